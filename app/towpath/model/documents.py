@@ -1,0 +1,98 @@
+"""Feed documents and subscription lists, as parsed."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+
+@dataclass(frozen=True, slots=True)
+class Enclosure:
+    url: str
+    media_type: str | None = None
+    size: int | None = None
+    seconds: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One item of a feed. Text is plain, addresses are absolute http(s), and times are UTC."""
+
+    raw_id: str | None = None  # as written, never resolved against a base address
+    title: str | None = None
+    link: str | None = None
+    author: str | None = None
+    published: datetime | None = None
+    updated: datetime | None = None
+    summary: str = ""
+    content_html: str = ""  # cleaned
+    categories: tuple[str, ...] = ()
+    enclosures: tuple[Enclosure, ...] = ()
+    comments_link: str | None = None
+    picture: str | None = None
+    place_name: str | None = None
+
+    @property
+    def date(self) -> datetime | None:
+        return self.published or self.updated
+
+
+@dataclass(frozen=True, slots=True)
+class Tombstone:
+    raw_id: str
+    when: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class PollingHints:
+    """What a feed says about when to ask for it."""
+
+    ttl: timedelta | None = None
+    update_period: timedelta | None = None  # sy:updatePeriod divided by sy:updateFrequency
+    skip_hours: frozenset[int] = frozenset()  # 0 to 23, UTC
+    skip_days: frozenset[int] = frozenset()  # Monday is 0
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    title: str | None = None
+    site_url: str | None = None
+    icon_url: str | None = None
+    entries: tuple[Entry, ...] = ()  # in document order, repeats included
+    tombstones: tuple[Tombstone, ...] = ()
+    hints: PollingHints = PollingHints()
+    next_url: str | None = None  # rel="next", which may lead to older or to newer entries
+    older_url: str | None = None  # rel="prev-archive", or JSON Feed's next_url
+    self_url: str | None = None
+    hubs: tuple[str, ...] = ()  # WebSub
+    cloud_url: str | None = None  # where to register with rssCloud over http-post
+
+
+@dataclass(frozen=True, slots=True)
+class ListedFeed:
+    url: str
+    title: str | None = None
+    site_url: str | None = None
+    folder: tuple[str, ...] = ()  # outermost first
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class FeedList:
+    """An OPML file. A feed that it lists twice is here twice."""
+
+    feeds: tuple[ListedFeed, ...] = ()
+    folders: tuple[tuple[str, ...], ...] = ()  # every folder, empty ones too, parents first
+    skipped: tuple[Skipped, ...] = ()
+    trusted: bool = True  # false for a list from a public server, whose feeds may not be private
+
+
+@dataclass(frozen=True, slots=True)
+class FeedLink:
+    """An address that may be a feed, from a page or a site rule."""
+
+    url: str
+    title: str | None = None

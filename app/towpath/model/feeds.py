@@ -1,0 +1,117 @@
+"""Subscriptions, their folders and their health."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import StrEnum
+from urllib.parse import urlsplit
+
+from towpath.model.documents import Entry, Skipped
+from towpath.model.trouble import Trouble
+
+
+class Reason(StrEnum):
+    """Why a feed's next check is when it is."""
+
+    NEW = "new"
+    DEFAULT = "default"
+    RHYTHM = "rhythm"
+    CHOSEN = "chosen"
+    TTL = "ttl"
+    UPDATE_PERIOD = "update-period"
+    CACHE = "cache"
+    SKIP = "skip"
+    BACKOFF = "backoff"
+    HOST_PAUSED = "host-paused"
+    MORE_PAGES = "more-pages"
+    LIVE = "live"
+    GONE = "gone"
+
+
+class Push(StrEnum):
+    LIVE = "live"
+    PENDING = "pending"
+    FAILED = "failed"
+    NONE = "none"
+
+
+class Remedy(StrEnum):
+    RETRY = "retry"
+    FIND_AGAIN = "find-again"
+    SIGN_IN = "sign-in"
+    UNSUBSCRIBE = "unsubscribe"
+
+
+@dataclass(frozen=True, slots=True)
+class Credentials:
+    name: str
+    password: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    id: int
+    parent_id: int | None
+    path: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.path[-1]
+
+
+@dataclass(frozen=True, slots=True)
+class Feed:
+    id: int
+    url: str
+    custom_title: str | None = None
+    publisher_title: str | None = None
+    folder_id: int | None = None
+    site_url: str | None = None
+    icon_url: str | None = None
+    interval: timedelta | None = None  # the user's own
+    trusted: bool = True  # the user gave this address, so it may be a private one
+    private: bool = False  # it was last served from a private address, so its links may lead to one
+    has_password: bool = False
+    has_older: bool = False  # "Load older stories" has somewhere to go
+    checked_at: datetime | None = None
+    fetched_at: datetime | None = None  # the last check that went well
+    next_check: datetime | None = None  # None once stopped
+    reason: Reason = Reason.NEW
+    trouble: Trouble | None = None
+    error: str | None = None
+    failures: int = 0
+    push: Push = Push.NONE
+
+    @property
+    def title(self) -> str:
+        return self.custom_title or self.publisher_title or urlsplit(self.url).hostname or self.url
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    feed: Feed
+    last_event: str  # what happened last, as a sentence
+    why_next: str  # why the next check is when it is, as a phrase
+    stories_a_week: float
+    last_story: datetime | None
+    silent: bool  # nothing for far longer than is usual for it
+    remedies: tuple[Remedy, ...]  # best first
+
+
+@dataclass(frozen=True, slots=True)
+class FoundFeed:
+    """An address that proved to be a feed, with enough of it for a preview."""
+
+    url: str
+    title: str
+    recent: tuple[Entry, ...]
+    trusted: bool
+    subscribed: bool = False
+    variant: str | None = None  # such as "Without Shorts" or "Releases"
+    credentials: Credentials | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ImportResult:
+    added: int
+    already_there: int
+    skipped: tuple[Skipped, ...]

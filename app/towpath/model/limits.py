@@ -1,0 +1,12 @@
+"""Limits on outside input, each well above real use. docs/limits.md lists them for users."""
+
+MEGABYTE = 1024 * 1024
+
+DOCUMENT_BYTES = 50 * MEGABYTE  # a feed or an OPML file, after decompression
+DOCUMENT_ENTRIES = 20_000
+OPML_FEEDS = 50_000
+NESTING_DEPTH = 200
+RESPONSE_SECONDS = 120.0  # from asking to the last byte
+SILENCE_SECONDS = 30.0
+REDIRECTS = 10
+PARSE_SECONDS = 120.0

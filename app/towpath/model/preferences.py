@@ -1,0 +1,21 @@
+"""What the user can choose."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class ShareService:
+    name: str
+    template: str  # an address with {url} and {title} in it
+
+
+@dataclass(frozen=True, slots=True)
+class Preferences:
+    theme: Literal["system", "light", "dark"] = "system"
+    compact: bool = False
+    show_counts: bool = False
+    load_pictures: bool = True  # also site icons and link previews
+    article_text_size: int = 17  # pixels
+    proxy: str | None = None  # http://, https:// or socks5://; None follows the system
+    share_services: tuple[ShareService, ...] = ()

@@ -1,0 +1,78 @@
+"""Stories as stored, and the ways of looking at them."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from towpath.model.documents import Enclosure
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MILLISECOND = timedelta(milliseconds=1)
+UNDATED = 0  # the foot of the river, for history that has no date to go by
+
+
+def to_millis(moment: datetime) -> int:
+    return (moment - EPOCH) // MILLISECOND
+
+
+def from_millis(millis: int) -> datetime:
+    return EPOCH + millis * MILLISECOND
+
+
+class Place(NamedTuple):
+    """A story's fixed position: the river is these in descending order. Times are in milliseconds."""
+
+    at: int
+    lift: int  # above zero for a late arrival, which sits on top of what had been shown at `at`
+    dated: int  # orders late arrivals among themselves
+    story_id: int
+
+    @property
+    def moment(self) -> datetime | None:
+        """The time for day headings, or None at the undated foot of the river."""
+        return None if self.at == UNDATED else from_millis(self.at)
+
+    @classmethod
+    def just_below(cls, moment: datetime) -> "Place":
+        """The boundary under every story placed at `moment` or later."""
+        return cls(to_millis(moment), -1, 0, 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    """Everything but the body, which is read only for an open story."""
+
+    id: int
+    place: Place
+    feed_id: int
+    feed_title: str
+    feed_url: str
+    arrived: datetime
+    title: str | None = None
+    link: str | None = None
+    author: str | None = None
+    published: datetime | None = None  # the entry's publication time, else its update time
+    updated: datetime | None = None
+    summary: str = ""
+    categories: tuple[str, ...] = ()
+    enclosures: tuple[Enclosure, ...] = ()
+    comments_link: str | None = None
+    picture: str | None = None
+    place_name: str | None = None
+    from_private: bool = False  # its feed is on a private address, so its pictures may be too
+    history: bool = False  # it came with a first fetch or a back-fill, and is not news
+    previewed: bool = False  # its page has been asked for Open Graph tags
+    seen: bool = False
+    opened: bool = False
+    starred: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """Which stories to show. The default is the whole river."""
+
+    feed_id: int | None = None
+    folder_id: int | None = None  # with its subfolders
+    starred: bool = False
+    only_unseen: bool = False
+    words: tuple[str, ...] = ()  # each must be in the title or the summary

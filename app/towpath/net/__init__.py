@@ -1,0 +1,1 @@
+"""The one HTTP client: limits, manners and the address guard."""

@@ -1,0 +1,145 @@
+"""The client that every request goes through. Any failure to get an answer is a TowpathError."""
+
+import asyncio
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from gettext import gettext as _
+from typing import TYPE_CHECKING
+from urllib.parse import quote, urljoin
+
+from towpath.model import limits
+from towpath.model.clock import Clock
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.guard import Resolver, system_resolver
+from towpath.net.headers import pause_asked
+from towpath.net.manners import HostPaused, Pauses, Turns, host_of, same_site
+from towpath.net.messages import Head, Request, Response, Stream
+
+if TYPE_CHECKING:
+    from towpath.net.exchange import Exchanges
+
+_PERMANENT = (301, 308)
+_REDIRECTS = (*_PERMANENT, 302, 303, 307)
+_ERROR_PAGE_BYTES = 65536
+
+
+class HttpClient:
+    def __init__(
+        self, clock: Clock, resolver: Resolver = system_resolver, tls: ssl.SSLContext | None = None
+    ) -> None:
+        self.proxy: str | None = None  # None follows the system
+        self.pauses = Pauses(clock)
+        self.resolver = resolver
+        self._clock = clock
+        self._tls = tls
+        self._turns = Turns()
+        self._exchanges: Exchanges | None = None
+        self._starting = asyncio.Lock()
+
+    async def fetch(self, request: Request) -> Response:
+        """The whole response, whatever its status."""
+        async with self.stream(request) as stream:
+            body = bytearray()
+            async for chunk in stream.chunks:
+                body += chunk
+                if stream.head.status >= 400 and len(body) > _ERROR_PAGE_BYTES:
+                    break
+        return Response(stream.head, bytes(body))
+
+    @asynccontextmanager
+    async def stream(self, request: Request) -> AsyncIterator[Stream]:
+        """The response after any redirects, with its body still to be read."""
+        moved_to: str | None = None
+        all_permanent = True
+        loop = asyncio.get_running_loop()
+        for _hop in range(limits.REDIRECTS + 1):
+            async with self._turn(request):
+                started = loop.time()
+                async with self._exchange(request) as stream:
+                    head = stream.head
+                    if not (
+                        request.follow_redirects and head.status in _REDIRECTS and "location" in head.headers
+                    ):
+                        yield Stream(replace(head, moved_to=moved_to), stream.chunks)
+                        return
+            request = _redirected(request, head, loop.time() - started)
+            all_permanent &= head.status in _PERMANENT
+            if all_permanent:
+                moved_to = request.url
+        raise TowpathError(Trouble.REDIRECT_LOOP, _("The address redirects round in circles."))
+
+    async def close_idle(self) -> None:
+        """Close the connections that are not in use. The client can still be used."""
+        if self._exchanges:
+            await self._exchanges.transport.close_idle()
+
+    @asynccontextmanager
+    async def _turn(self, request: Request) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            if request.polite:
+                host = host_of(request.url)
+                await stack.enter_async_context(self._turns.at(host))
+                # Asked after the wait: the request ahead in the queue may be the one that was told to pause.
+                if until := self.pauses.until(host):
+                    raise HostPaused(host, until)
+            yield
+
+    @asynccontextmanager
+    async def _exchange(self, request: Request) -> AsyncIterator[Stream]:
+        exchanges = await self._started()
+        host = host_of(request.url)
+        try:
+            async with (
+                asyncio.timeout(request.seconds) as deadline,
+                exchanges.open(request, self.proxy) as stream,
+            ):
+                now = self._clock.now()
+                if request.polite and (wait := pause_asked(stream.head, now)):
+                    self.pauses.pause(host, now + wait)
+                yield stream
+        except TimeoutError as error:
+            if not deadline.expired():
+                raise
+            raise TowpathError(
+                Trouble.TIMED_OUT, _("{host} took too long to answer.").format(host=host)
+            ) from error
+
+    async def _started(self) -> "Exchanges":
+        def start() -> "Exchanges":
+            from towpath.net.exchange import Exchanges
+
+            return Exchanges(self.resolver, self._tls)
+
+        # Importing httpx takes as long as painting the window, so it waits for first use and stays off the loop.
+        async with self._starting:
+            self._exchanges = self._exchanges or await asyncio.to_thread(start)
+            return self._exchanges
+
+
+def _redirected(request: Request, head: Head, seconds_spent: float) -> Request:
+    # Servers send raw UTF-8 and spaces here; percent-encoding the bytes keeps what they meant.
+    location = quote(head.headers["location"].encode("latin-1"), safe="%/:?#[]@!$&'()*+,;=~")
+    try:
+        url = urljoin(request.url, location).partition("#")[0]
+        stays = same_site(request.url, url)
+    except ValueError as error:
+        raise TowpathError(Trouble.BAD_ADDRESS, _("The server redirects to a broken address.")) from error
+    if not url.lower().startswith(("http://", "https://")):
+        raise TowpathError(
+            Trouble.FORBIDDEN_ADDRESS, _("The server redirects to something that is not a web address.")
+        )
+    see_other = head.status == 303
+    return replace(
+        request,
+        url=url,
+        allow_private=request.allow_private and head.private,
+        method="GET" if see_other else request.method,
+        body=None if see_other else request.body,
+        credentials=request.credentials if stays else None,
+        headers={
+            name: value for name, value in request.headers.items() if stays or name.lower() != "authorization"
+        },
+        seconds=None if request.seconds is None else request.seconds - seconds_spent,
+    )

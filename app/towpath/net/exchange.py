@@ -1,0 +1,110 @@
+"""One request and its response: no redirects, no cookies, no referrer."""
+
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from gettext import gettext as _
+
+import h2.exceptions
+import httpx
+import socksio
+
+from towpath import __version__
+from towpath.model.feeds import Credentials
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net import failures
+from towpath.net.decoding import ACCEPT_ENCODING, decoded, too_large
+from towpath.net.guard import Resolver
+from towpath.net.manners import host_of
+from towpath.net.messages import Head, Request, Stream
+from towpath.net.proxies import proxy_for
+from towpath.net.transport import Route, Transport
+
+USER_AGENT = f"Towpath/{__version__} (feed reader)"
+
+_CONNECTION_ERRORS = (httpx.TransportError, OSError, h2.exceptions.H2Error, socksio.SOCKSError)
+
+
+class Exchanges:
+    def __init__(self, resolver: Resolver, tls: ssl.SSLContext | None) -> None:
+        self.transport = Transport(resolver, tls)
+
+    @asynccontextmanager
+    async def open(self, request: Request, proxy: str | None) -> AsyncIterator[Stream]:
+        outgoing = _outgoing(request)
+        url, host = outgoing.url, outgoing.url.raw_host.decode()
+        route = Route(url.scheme, host, url.port, proxy_for(url.scheme, host, proxy), request.allow_private)
+        if request.credentials and url.scheme == "https":
+            # Some servers answer 404, not 401, until they see a password. In the clear we wait to be asked.
+            outgoing = _with_basic(outgoing, request.credentials)
+        async with AsyncExitStack() as stack:
+            try:
+                response, private = await stack.enter_async_context(self.transport.exchange(route, outgoing))
+                if request.credentials and (again := _answer(outgoing, response, request.credentials)):
+                    await stack.aclose()
+                    response, private = await stack.enter_async_context(self.transport.exchange(route, again))
+            except _CONNECTION_ERRORS as error:
+                proxied = route.proxy is not None
+                raise failures.explain(
+                    error, host_of(request.url), proxied=proxied, answered=False
+                ) from error
+            response.headers.encoding = "latin-1"
+            head = Head(response.status_code, request.url, dict(response.headers), private)
+            yield Stream(head, _body(request, response))
+
+
+def _outgoing(request: Request) -> httpx.Request:
+    headers = {
+        "User-Agent": USER_AGENT,
+        "Accept": "*/*",
+        "Accept-Encoding": ACCEPT_ENCODING,
+        **request.headers,
+    }
+    try:
+        url = httpx.URL(request.url)
+        url.raw_host.decode().encode("idna")  # the resolver would raise on an empty or overlong label
+        if url.scheme in ("http", "https") and url.host and 0 < (url.port or 1) < 65536:
+            return httpx.Request(
+                request.method,
+                url,
+                headers=[(name.encode(), value.encode("latin-1")) for name, value in headers.items()],
+                content=request.body,
+                extensions={"timeout": httpx.Timeout(request.silence_seconds).as_dict()},
+            )
+    except (httpx.InvalidURL, ValueError):
+        pass
+    raise TowpathError(Trouble.BAD_ADDRESS, _("That is not an http or https address."))
+
+
+def _with_basic(outgoing: httpx.Request, credentials: Credentials) -> httpx.Request:
+    return next(httpx.BasicAuth(credentials.name, credentials.password).auth_flow(outgoing))
+
+
+def _answer(
+    outgoing: httpx.Request, response: httpx.Response, credentials: Credentials
+) -> httpx.Request | None:
+    """The request again, with the answer to a 401's challenge; None if there is nothing more to try."""
+    if response.status_code != 401:
+        return None
+    challenges = response.headers.get_list("www-authenticate")
+    digest = next((challenge for challenge in challenges if challenge.lower().startswith("digest ")), None)
+    if digest is None:
+        return None if "authorization" in outgoing.headers else _with_basic(outgoing, credentials)
+    flow = httpx.DigestAuth(credentials.name, credentials.password).auth_flow(outgoing)
+    try:
+        # Only the challenge is passed on, as httpx would send the response's cookies back.
+        return flow.send(httpx.Response(401, headers={"WWW-Authenticate": digest}, request=next(flow)))
+    except (httpx.ProtocolError, KeyError, ValueError, NotImplementedError):
+        return None  # a kind of Digest that httpx does not know
+
+
+async def _body(request: Request, response: httpx.Response) -> AsyncIterator[bytes]:
+    length = response.headers.get("content-length", "")
+    if response.is_success and length.isdecimal() and int(length) > request.max_bytes:
+        raise too_large(request.max_bytes)
+    encoding = response.headers.get("content-encoding", "")
+    try:
+        async for piece in decoded(response.aiter_raw(), encoding, request.max_bytes):
+            yield piece
+    except _CONNECTION_ERRORS as error:
+        raise failures.explain(error, host_of(request.url), proxied=False, answered=True) from error

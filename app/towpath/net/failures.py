@@ -1,0 +1,50 @@
+"""A failed connection, in plain words."""
+
+import errno
+import socket
+import ssl
+from collections.abc import Iterator
+from gettext import gettext as _
+
+import httpx
+
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.decoding import cut_short
+
+_NO_NETWORK = (errno.ENETUNREACH, errno.ENETDOWN)
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def explain(error: Exception, host: str, *, proxied: bool, answered: bool) -> TowpathError:
+    """Library messages are left out: they can quote addresses and headers that hold secrets."""
+    causes = list(_causes(error))
+    lookup = next((cause for cause in causes if isinstance(cause, socket.gaierror)), None)
+    certificate = next((cause for cause in causes if isinstance(cause, ssl.SSLCertVerificationError)), None)
+    if certificate:
+        detail = getattr(certificate, "verify_message", None) or _("not trusted")
+        words = _("The certificate of {host} cannot be trusted ({detail}).")
+        return TowpathError(Trouble.BAD_CERTIFICATE, words.format(host=host, detail=detail.rstrip(".")))
+    if isinstance(error, TimeoutError | httpx.TimeoutException):
+        trouble, words = Trouble.TIMED_OUT, _("{host} took too long to answer.")
+    elif answered:
+        return cut_short()
+    elif (lookup and lookup.errno == socket.EAI_AGAIN) or any(
+        isinstance(cause, OSError) and cause.errno in _NO_NETWORK for cause in causes
+    ):
+        trouble, words = Trouble.OFFLINE, _("{host} could not be reached. Is this computer online?")
+    elif proxied and (lookup or isinstance(error, httpx.ProxyError | httpx.ConnectError)):
+        trouble, words = Trouble.PROXY, _("{host} could not be reached through the proxy.")
+    elif lookup:
+        trouble, words = Trouble.NO_SUCH_HOST, _("There is no server called {host}.")
+    elif any(isinstance(cause, ssl.SSLError) for cause in causes):
+        trouble, words = Trouble.UNREACHABLE, _("A secure connection to {host} could not be made.")
+    elif isinstance(error, httpx.ConnectError):
+        trouble, words = Trouble.UNREACHABLE, _("{host} is not taking connections.")
+    else:
+        trouble, words = Trouble.UNREACHABLE, _("{host} hung up without a proper answer.")
+    return TowpathError(trouble, words.format(host=host))

@@ -1,0 +1,73 @@
+"""Taking turns at a host, and staying away when it asks."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from datetime import datetime
+from gettext import gettext as _
+from urllib.parse import urlsplit
+from weakref import WeakValueDictionary
+
+from towpath.model.clock import Clock
+from towpath.model.trouble import TowpathError, Trouble
+
+REQUESTS_OVERALL = 64
+REQUESTS_PER_HOST = 2
+
+
+def origin_of(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+    except ValueError as error:
+        raise TowpathError(Trouble.BAD_ADDRESS, _("That is not an http or https address.")) from error
+    usual_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower().removesuffix(usual_port)}"
+
+
+def host_of(url: str) -> str:
+    """The server that manners apply to: its name, with the port where that is an unusual one."""
+    return origin_of(url).partition("://")[2]
+
+
+def same_site(url: str, other: str) -> bool:
+    """Whether `other` is on the origin of `url`, or is that origin's move from http to https."""
+    return origin_of(other) in (origin_of(url), origin_of(url).replace("http://", "https://", 1))
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._overall = asyncio.Semaphore(REQUESTS_OVERALL)
+        self._hosts: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def at(self, host: str) -> AsyncIterator[None]:
+        # The host's turn comes first, so that a queue at one slow host takes none of the overall places.
+        async with self._hosts.setdefault(host, asyncio.Semaphore(REQUESTS_PER_HOST)), self._overall:
+            yield
+
+
+class HostPaused(TowpathError):
+    """No request was made, because the host asked to be left alone."""
+
+    def __init__(self, host: str, until: datetime) -> None:
+        super().__init__(Trouble.RATE_LIMITED, _("{host} asked for a pause in requests.").format(host=host))
+        self.until = until
+
+
+class Pauses:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._until: dict[str, datetime] = {}
+        self.on_pause: Callable[[str, datetime], None] = lambda host, until: None
+
+    def restore(self, stored: dict[str, datetime]) -> None:
+        for host, until in stored.items():
+            self._until[host] = max(until, self._until.get(host, until))
+
+    def pause(self, host: str, until: datetime) -> None:
+        self.restore({host: until})
+        self.on_pause(host, self._until[host])
+
+    def until(self, host: str) -> datetime | None:
+        until = self._until.get(host)
+        return until if until and until > self._clock.now() else None

@@ -1,0 +1,50 @@
+"""What goes into the client and what comes out."""
+
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass, field
+
+from towpath.model import limits
+from towpath.model.feeds import Credentials
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    url: str
+    # True for an address the user gave or a private server named. After a public hop it no longer counts.
+    allow_private: bool = False
+    method: str = "GET"
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    body: bytes | None = field(default=None, repr=False)  # sent again after any redirect but 303
+    credentials: Credentials | None = None
+    follow_redirects: bool = True
+    max_bytes: int = limits.DOCUMENT_BYTES
+    seconds: float | None = limits.RESPONSE_SECONDS
+    silence_seconds: float = limits.SILENCE_SECONDS
+    # False for talk with a relay or a hub: it takes no turn at the host and ignores its pauses.
+    polite: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    status: int
+    url: str  # after redirects
+    # Lower-case names, repeats joined by commas. Latin-1, so that a validator goes back byte for byte.
+    headers: Mapping[str, str]
+    private: bool  # the answer came from a private address
+    moved_to: str | None = None  # where the leading permanent redirects ended
+
+    @property
+    def content_type(self) -> str | None:
+        return self.headers.get("content-type")
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    head: Head
+    body: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Stream:
+    head: Head
+    chunks: AsyncIterator[bytes]  # decompressed

@@ -1,0 +1,34 @@
+"""Which proxy, if any, a request goes through."""
+
+import urllib.request
+from gettext import gettext as _
+from urllib.parse import urlsplit
+
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.guard import is_plainly_private
+
+
+def checked_proxy(proxy: str) -> str:
+    """`proxy` as a full address. A bare host:port is an HTTP proxy."""
+    proxy = proxy.strip() if "://" in proxy else f"http://{proxy.strip()}"
+    try:
+        parts = urlsplit(proxy)
+        # Desktops write socks:// for SOCKS 5.
+        scheme = "socks5" if parts.scheme == "socks" else parts.scheme
+        if scheme in ("http", "https", "socks5", "socks5h") and parts.hostname and parts.port != 0:
+            return f"{scheme}://{parts.netloc}"
+    except ValueError:
+        pass
+    raise TowpathError(Trouble.PROXY, _("A proxy address looks like http://host:8080 or socks5://host:1080."))
+
+
+def proxy_for(scheme: str, host: str, chosen: str | None) -> str | None:
+    """The user's proxy, else the system's. This machine and its network are reached directly."""
+    if is_plainly_private(host):
+        return None
+    if chosen is None:
+        system = urllib.request.getproxies()
+        chosen = system.get(scheme) or system.get("all") or system.get("socks")
+        if not chosen or urllib.request.proxy_bypass(host):
+            return None
+    return checked_proxy(chosen)

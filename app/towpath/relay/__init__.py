@@ -1,0 +1,1 @@
+"""The public server that subscribes to hubs on behalf of readers."""

@@ -1,0 +1,1 @@
+"""The decisions that make the river, with no I/O."""

@@ -1,0 +1,35 @@
+"""The corpus and cases kept beside the checkout. They are read in place and may be absent."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).resolve().parents[3] / "shared"
+CORPUS = SHARED / "corpus"
+CASES = SHARED / "cases"
+
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
+needs_cases = pytest.mark.skipif(not CASES.is_dir(), reason="../shared/cases is absent")
+
+
+def corpus_files(folder):
+    """Parameters (path, expected values) for each file of `feeds` or `opml`."""
+    if not CORPUS.is_dir():
+        return [pytest.param(None, None, marks=needs_corpus)]
+    expected = json.loads((CORPUS / "expected.json").read_bytes())
+    return [
+        pytest.param(CORPUS / name, values, id=name)
+        for name, values in expected.items()
+        if name.startswith(f"{folder}/")
+    ]
+
+
+def cases(*, opml):
+    """A parameter for each OPML case, or for each feed case."""
+    if not CASES.is_dir():
+        return [pytest.param(None, marks=needs_cases)]
+    listed = json.loads((CASES / "cases.json").read_bytes())
+    return [
+        pytest.param(case, id=case["name"]) for case in listed if case["files"][0].endswith(".opml") == opml
+    ]

@@ -1,0 +1,342 @@
+"""The messages between app and relay. docs/push.md specifies them for other implementers.
+
+Decoders raise WireError for anything malformed or too large. They skip fields and kinds of event that they
+do not know, so that either side can be the newer.
+"""
+
+import base64
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+# Each follows the relay's address. All but the first need `authorization(token)`.
+PAIR_PATH = "/pair"
+SUBSCRIPTIONS_PATH = "/v1/subscriptions"  # PUT the whole wanted set; the answer is the standings
+STREAM_PATH = "/v1/stream"  # GET: endless events
+POLL_PATH = "/v1/poll"  # GET, optionally ?wait=SECONDS: the same bytes, ending once there is news
+CURSOR_HEADER = "Last-Event-ID"  # left out on a first connection
+
+HEARTBEAT_SECONDS = 15  # a stream is never silent for longer
+POLL_SECONDS = 25  # the longest and the default wait
+
+PUSH_BYTES = 8 * 1024 * 1024
+MESSAGE_BYTES = 16 * 1024 * 1024  # an event or a list
+SUBSCRIPTIONS = 20_000  # in one list; a relay's quota may be lower
+REASON_CHARACTERS = 400
+
+_TOKEN = re.compile(r"[A-Za-z0-9_-]{32,128}")
+_CURSOR = re.compile(r"[!-~]{1,128}")
+_T = TypeVar("_T")
+
+
+class WireError(ValueError):
+    """The text is for logs and developers, and never quotes the message."""
+
+
+class Kind(StrEnum):
+    WEBSUB = "websub"
+    RSSCLOUD = "rsscloud"
+
+
+class State(StrEnum):
+    PENDING = "pending"
+    LIVE = "live"
+    FAILED = "failed"  # the relay tries again by itself, unless it refused the entry outright
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Subscription:
+    kind: Kind
+    hub: str  # for rssCloud, the full address to register at
+    topic: str
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    subscription: Subscription
+    state: State
+    reason: str | None = None  # plain text, which may quote the hub
+
+
+@dataclass(frozen=True, slots=True)
+class Hello:
+    """Opens every stream and poll at once.
+
+    If `registered` is not the `fingerprint` of the set last PUT, the relay has lost it: act as on Reset.
+    """
+
+    registered: str
+
+
+@dataclass(frozen=True, slots=True)
+class Push:
+    """A body, byte for byte, that carried the hub's valid signature."""
+
+    cursor: str
+    subscription: Subscription
+    content_type: str | None
+    body: bytes = field(repr=False)
+    received: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Ping:
+    """The topic may have changed: fetch it."""
+
+    cursor: str
+    subscription: Subscription
+
+
+@dataclass(frozen=True, slots=True)
+class StateChange:
+    """This can overtake the answer to a PUT, so apply that answer before any event read since asking."""
+
+    cursor: str
+    standing: Standing
+
+
+@dataclass(frozen=True, slots=True)
+class Missed:
+    """Pushes may have been lost: poll these."""
+
+    cursor: str
+    subscriptions: tuple[Subscription, ...] | None  # None is all of them
+
+
+@dataclass(frozen=True, slots=True)
+class Reset:
+    """The relay was wiped or restored: PUT again and poll everything. The stream carries on."""
+
+    cursor: str
+
+
+@dataclass(frozen=True, slots=True)
+class Heartbeat:
+    cursor: str
+
+
+Event = Hello | Push | Ping | StateChange | Missed | Reset | Heartbeat
+
+
+@dataclass(frozen=True, slots=True)
+class Pairing:
+    url: str  # with no trailing slash
+    token: str = field(repr=False)
+
+
+def relay_url(text: str) -> str:
+    """`text` as an address that the paths above can follow."""
+    with _strictly("relay address"):
+        parts = urlsplit(text)
+        plain = text.isprintable() and not set(text) & set(" ?#@\\")
+        if not (plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
+            raise ValueError
+        return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}"
+
+
+def make_link(pairing: Pairing) -> str:
+    # Browsers never send a fragment, so a link that is opened by mistake leaves no token in any log.
+    return f"{pairing.url}{PAIR_PATH}#{pairing.token}"
+
+
+def parse_link(link: str) -> Pairing:
+    """Takes the link as pasted: mail and chat programs wrap it, and put it in quotes or brackets."""
+    url, found, token = "".join(link.split()).strip("<>\"'`“”‘’().,").partition(f"{PAIR_PATH}#")
+    if not (found and _TOKEN.fullmatch(token)):
+        raise WireError("malformed pairing link")
+    return Pairing(relay_url(url), token)
+
+
+def authorization(token: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {token}"}
+
+
+def fingerprint(wanted: Iterable[Subscription]) -> str:
+    """The same for the same set in any order."""
+    rows = [[each.kind, each.hub, each.topic] for each in sorted(set(wanted))]
+    return hashlib.sha256(_dump(rows)).hexdigest()
+
+
+def encode_wanted(wanted: Iterable[Subscription]) -> bytes:
+    return _dump({"subscriptions": [_subscription_fields(each) for each in wanted]})
+
+
+def decode_wanted(body: bytes) -> list[Subscription]:
+    with _strictly("list of subscriptions"):
+        return [_subscription(each) for each in _listed(_load(body))]
+
+
+def encode_standings(standings: Iterable[Standing]) -> bytes:
+    return _dump({"subscriptions": [_standing_fields(each) for each in standings]})
+
+
+def decode_standings(body: bytes) -> list[Standing]:
+    with _strictly("list of standings"):
+        return [_standing(each) for each in _listed(_load(body))]
+
+
+def encode_refusal(reason: str) -> bytes:
+    """The body of any 4xx or 5xx from the relay."""
+    return _dump({"error": reason})
+
+
+def decode_refusal(body: bytes) -> str:
+    with _strictly("refusal"):
+        return plain_reason(_typed(_load(body)["error"], str))
+
+
+def plain_reason(text: str) -> str:
+    """One short line with no control characters, safe to print."""
+    printable = "".join(each if each.isprintable() else " " for each in text[:REASON_CHARACTERS])
+    return " ".join(printable.split())
+
+
+def encode_event(event: Event) -> bytes:
+    """One Server-Sent Event, in ASCII, with its data on one line."""
+    name, fields = _event_fields(event)
+    cursor = "" if isinstance(event, Hello) else f"id: {event.cursor}\n"
+    return f"event: {name}\n{cursor}data: ".encode() + _dump(fields) + b"\n\n"
+
+
+class EventDecoder:
+    """Turns one response's chunks, cut anywhere, into events. An unfinished event is never given out."""
+
+    def __init__(self) -> None:
+        self._line = bytearray()
+        self._fields: dict[bytes, bytes] = {}
+
+    def feed(self, chunk: bytes) -> list[Event]:
+        events = []
+        for piece in chunk.splitlines(keepends=True):
+            self._line += piece
+            if len(self._line) > MESSAGE_BYTES:
+                raise WireError("oversized event")
+            if piece.endswith(b"\n") and (event := self._end_line()):
+                events.append(event)
+        return events
+
+    def _end_line(self) -> Event | None:
+        line = bytes(self._line).rstrip(b"\r\n")
+        self._line.clear()
+        name, _, value = line.partition(b":")
+        if name in (b"event", b"id", b"data"):
+            self._fields[name] = value.removeprefix(b" ")
+        if line:
+            return None
+        fields, self._fields = self._fields, {}
+        if b"data" not in fields:
+            return None
+        with _strictly("event"):
+            return _event(fields[b"event"].decode(), fields.get(b"id", b"").decode(), _load(fields[b"data"]))
+
+
+def _event_fields(event: Event) -> tuple[str, dict[str, object]]:
+    match event:
+        case Hello():
+            return "hello", {"registered": event.registered}
+        case Push():
+            return "push", {
+                **_subscription_fields(event.subscription),
+                "content_type": event.content_type,
+                "received": event.received.astimezone(UTC).isoformat().replace("+00:00", "Z"),
+                "body": base64.b64encode(event.body).decode(),
+            }
+        case Ping():
+            return "ping", _subscription_fields(event.subscription)
+        case StateChange():
+            return "state", _standing_fields(event.standing)
+        case Missed(subscriptions=None):
+            return "missed", {"subscriptions": None}
+        case Missed():
+            return "missed", {"subscriptions": [*map(_subscription_fields, event.subscriptions or ())]}
+        case Reset():
+            return "reset", {}
+        case Heartbeat():
+            return "heartbeat", {}
+
+
+def _event(name: str, cursor: str, fields: dict[str, Any]) -> Event | None:
+    event: Event
+    match name:
+        case "hello":
+            return Hello(_typed(fields["registered"], str))
+        case "push":
+            content_type = None if fields["content_type"] is None else _typed(fields["content_type"], str)
+            body = base64.b64decode(_typed(fields["body"], str), validate=True)
+            received = datetime.fromisoformat(fields["received"])
+            if received.tzinfo is None or len(body) > PUSH_BYTES:
+                raise ValueError
+            event = Push(cursor, _subscription(fields), content_type, body, received.astimezone(UTC))
+        case "ping":
+            event = Ping(cursor, _subscription(fields))
+        case "state":
+            event = StateChange(cursor, _standing(fields))
+        case "missed":
+            everything = fields["subscriptions"] is None
+            event = Missed(cursor, None if everything else tuple(map(_subscription, _listed(fields))))
+        case "reset":
+            event = Reset(cursor)
+        case "heartbeat":
+            event = Heartbeat(cursor)
+        case _:
+            return None
+    if not _CURSOR.fullmatch(cursor):  # it goes back in a header
+        raise ValueError
+    return event
+
+
+def _subscription_fields(subscription: Subscription) -> dict[str, object]:
+    return {"kind": subscription.kind, "hub": subscription.hub, "topic": subscription.topic}
+
+
+def _subscription(fields: dict[str, Any]) -> Subscription:
+    return Subscription(Kind(fields["kind"]), _typed(fields["hub"], str), _typed(fields["topic"], str))
+
+
+def _standing_fields(standing: Standing) -> dict[str, object]:
+    return {**_subscription_fields(standing.subscription), "state": standing.state, "reason": standing.reason}
+
+
+def _standing(fields: dict[str, Any]) -> Standing:
+    reason = None if fields["reason"] is None else plain_reason(_typed(fields["reason"], str))
+    return Standing(_subscription(fields), State(fields["state"]), reason)
+
+
+def _listed(fields: dict[str, Any]) -> list[Any]:
+    listed = _typed(fields["subscriptions"], list)
+    if len(listed) > SUBSCRIPTIONS:
+        raise WireError(f"more than {SUBSCRIPTIONS} subscriptions")
+    return listed
+
+
+def _typed(value: object, expected: type[_T]) -> _T:
+    if not isinstance(value, expected):
+        raise TypeError
+    return value
+
+
+def _dump(value: object) -> bytes:
+    return json.dumps(value, separators=(",", ":")).encode()
+
+
+def _load(body: bytes) -> dict[str, Any]:
+    if len(body) > MESSAGE_BYTES:
+        raise WireError("oversized message")
+    return _typed(json.loads(body), dict)
+
+
+@contextmanager
+def _strictly(what: str) -> Iterator[None]:
+    try:
+        yield
+    except WireError:
+        raise
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        raise WireError(f"malformed {what}") from None

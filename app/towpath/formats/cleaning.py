@@ -1,0 +1,191 @@
+"""An entry's text as safe HTML with absolute addresses, and the summary and picture that come out of it."""
+
+import re
+from dataclasses import dataclass
+from html import escape
+from urllib.parse import quote, unquote
+
+import nh3
+from lxml import etree
+
+from towpath.formats.addresses import absolute
+from towpath.formats.embeds import EMBED_TAGS, replace_embed
+from towpath.formats.images import could_lead, image_address
+from towpath.formats.recognition import MOST_PARTS, too_intricate
+from towpath.formats.text import (
+    BLOCK_TAGS,
+    INLINE_TAGS,
+    SUMMARY_LENGTH,
+    decode_references,
+    has_markup,
+    printable,
+    shorten,
+)
+
+_UNSEEN = ("script", "style", "title", "template", "svg", "select", "textarea", "button", "annotation")
+_CELL = {"colspan", "rowspan", "align"}
+_CLEANER = nh3.Cleaner(
+    tags={*INLINE_TAGS, *BLOCK_TAGS, "img", "thead", "tbody", "tfoot", "ruby", "rt", "rp"} - {"font", "nobr"},
+    clean_content_tags=set(_UNSEEN),
+    attributes={
+        "*": {"id", "dir", "lang"},
+        "a": {"href", "title"},
+        "abbr": {"title"},
+        "img": {"src", "alt", "title", "width", "height"},
+        "ol": {"start", "reversed", "type"},
+        "li": {"value"},
+        "td": _CELL,
+        "th": _CELL,
+    },
+    allowed_classes={"a": {"embed"}},
+    url_schemes={"http", "https", "mailto"},
+    link_rel=None,
+)
+_DOCUMENT_TAGS = re.compile(r"</?(?:html|head|body)(?:\s[^<>]*+)?>", re.IGNORECASE)
+_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n\s*+")
+_BARE_ADDRESS = re.compile(r"(https?://[^\s<>\"]++)")
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    """Text as a feed gave it."""
+
+    text: str
+    is_html: bool
+    base: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    html: str = ""
+    summary: str = ""
+    picture: str | None = None
+
+
+def clean_body(prose: Prose, own_page: str | None = None) -> Body:
+    """Links to `own_page` whose target is in the body become links within it."""
+    if (plain := _as_plain(prose)) is not None:
+        return Body(_paragraphs(plain), _summary_of_plain(plain))
+    root = _parse(prose.text)
+    for element in list(root.iter(*EMBED_TAGS)):
+        if element.getparent() is not None:
+            replace_embed(element, prose.base)
+    picture = _settle_images(root, prose.base)
+    _settle_links(root, prose.base, own_page)
+    summary = _summary_of_tree(root)
+    html = printable(_CLEANER.clean(etree.tostring(root, method="html", encoding="unicode"))).strip()
+    return Body(html if summary or "<img" in html or "<a " in html else "", summary, picture)
+
+
+def summarise(prose: Prose) -> str:
+    plain = _as_plain(prose)
+    return _summary_of_tree(_parse(prose.text)) if plain is None else _summary_of_plain(plain)
+
+
+def _as_plain(prose: Prose) -> str | None:
+    """The text, unless it holds markup. Much that is labelled HTML has none, and means its line breaks."""
+    if not prose.is_html:
+        return printable(prose.text)
+    if has_markup(prose.text):
+        return None
+    # Indented lines are the layout of the feed's source.
+    return printable(decode_references(re.sub(r"(?<!\n)\n[ \t]++(?!\n)", " ", prose.text)))
+
+
+def _paragraphs(plain: str) -> str:
+    plain = plain.replace("\r\n", "\n").replace("\r", "\n").strip()
+    return "".join(f"<p>{_linked(paragraph)}</p>" for paragraph in _BLANK_LINE.split(plain) if paragraph)
+
+
+def _linked(paragraph: str) -> str:
+    pieces = _BARE_ADDRESS.split(paragraph)
+    for index, piece in enumerate(pieces):
+        address = piece.rstrip(".,;:!?'’”]" + ("" if "(" in piece else ")")) if index % 2 else ""
+        link = f'<a href="{escape(address)}">{escape(address)}</a>' if absolute("", address) else ""
+        pieces[index] = link + escape(piece[len(address) if link else 0 :], quote=False)
+    return "".join(pieces).replace("\n", "<br>")
+
+
+def _parse(markup: str) -> etree._Element:
+    if markup.count("<") > MOST_PARTS:
+        raise too_intricate()
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False)
+    # libxml2 would stop at a stray </html>.
+    root = etree.fromstring(f"<body>{_DOCUMENT_TAGS.sub('', printable(markup))}".encode(), parser)
+    etree.strip_elements(root, *_UNSEEN, with_tail=False)
+    etree.strip_tags(root, "noscript")
+    return root
+
+
+def _settle_images(root: etree._Element, base: str) -> str | None:
+    """Gives each picture its real address and drops the rest. Returns the first that could lead."""
+    lead = previous = None
+    for image in list(root.iter("img")):
+        address = image_address(image, base)
+        # A lazy picture is followed by its twin for browsers without scripts.
+        if address is None or address == previous:
+            image.tag = "dropped"
+            previous = None
+            continue
+        previous = None if address.endswith(image.get("src") or "\0") else address
+        image.set("src", address)
+        if lead is None and could_lead(image):
+            lead = address
+    return lead
+
+
+def _settle_links(root: etree._Element, base: str, own_page: str | None) -> None:
+    links = list(root.iter("a"))
+    for link in links:
+        if (name := link.get("name")) and not link.get("id"):
+            link.set("id", name)
+    targets: dict[str, etree._Element] | None = None
+    page = (own_page or "").partition("#")[0]
+    for link in links:
+        reference = link.attrib.pop("href", "").strip()
+        address = reference if reference[:7].lower() == "mailto:" else absolute(base, reference)
+        if "#" in reference:
+            if targets is None:
+                targets = {element.attrib["id"]: element for element in root.iterfind(".//*[@id]")}
+            before, _hash, fragment = reference.partition("#")
+            target = targets.get(fragment, targets.get(unquote(fragment)))
+            if target is not None and (not before or _same_page(address or "", page)):
+                # Addresses are percent-encoded when written out, and the two must still match.
+                target.set("id", quote(unquote(fragment), safe=":/@,;+="))
+                address = f"#{target.get('id')}"
+            elif not before and page:
+                address = absolute(page, reference)
+        if address:
+            link.set("href", printable(address))
+
+
+def _same_page(one: str, other: str) -> bool:
+    def essence(address: str) -> str:
+        return re.split(r"#|[?&]utm_", address.partition("://")[2], maxsplit=1)[0].rstrip("/")
+
+    return bool(other) and essence(one) == essence(other)
+
+
+def _summary_of_plain(plain: str) -> str:
+    return shorten(" ".join(plain.split(maxsplit=SUMMARY_LENGTH)[:SUMMARY_LENGTH]))
+
+
+def _summary_of_tree(root: etree._Element) -> str:
+    """The opening words. Captions count only where there is nothing else."""
+    return _opening(root, ("figcaption", "rt", *EMBED_TAGS)) or _opening(root, EMBED_TAGS)
+
+
+def _opening(root: etree._Element, skipped: tuple[str, ...]) -> str:
+    pieces = []
+    length = 0
+    walk = etree.iterwalk(root, ("start", "end"))
+    for event, element in walk:
+        if event == "start" and (element.tag in skipped or element.get("class") == "embed"):
+            walk.skip_subtree()
+            continue
+        text = (element.text if event == "start" else element.tail) or ""
+        pieces.append(f" {text}" if element.tag in BLOCK_TAGS else text)
+        length += len(text.strip())
+        if length > 2 * SUMMARY_LENGTH:
+            break
+    return _summary_of_plain(printable("".join(pieces)))

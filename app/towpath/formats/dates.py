@@ -1,0 +1,129 @@
+"""Dates as feeds write them, in UTC."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+# Where an abbreviation is shared, the reading that RFC 822 gives it, or else the one commonest in feeds.
+_ZONES_BY_HOURS = {
+    -10: "HST",
+    -9: "AKST",
+    -8: "PST PT AKDT",
+    -7: "MST MT PDT",
+    -6: "CST CT MDT",
+    -5: "EST ET CDT COT PET",
+    -4: "AST EDT CLT VET",
+    -3.5: "NST",
+    -3: "ADT BRT ART CLST UYT",
+    -2.5: "NDT",
+    -2: "BRST",
+    1: "CET MET MEZ BST WEST WAT",
+    2: "CEST MEST MESZ EET SAST CAT",
+    3: "EEST MSK EAT IDT TRT",
+    3.5: "IRST",
+    4: "MSD GST",
+    5: "PKT",
+    5.5: "IST",
+    5.75: "NPT",
+    7: "ICT WIB",
+    8: "HKT SGT AWST PHT MYT WITA",
+    9: "JST KST WIT",
+    9.5: "ACST",
+    10: "AEST",
+    10.5: "ACDT",
+    11: "AEDT",
+    12: "NZST",
+    13: "NZDT",
+}
+_ZONES = {name: hours for hours, names in _ZONES_BY_HOURS.items() for name in names.lower().split()}
+
+# Servers often write RFC 822 dates in their own language.
+_MONTH_STEMS = (
+    "jan ene gen янв",
+    "feb fév fev фев",
+    "mar mär mrz mrt maa мар",
+    "apr avr abr апр",
+    "may mai mag mei maj мая май",
+    "jun juin giu июн",
+    "jul juil lug июл",
+    "aug aoû aou ago авг",
+    "sep set сен",
+    "oct okt ott out окт",
+    "nov ноя",
+    "dec déc dez dic дек",
+)
+_MONTHS = {stem: number for number, stems in enumerate(_MONTH_STEMS, 1) for stem in stems.split()}
+
+_DAY, _MONTH, _YEAR = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[^\W\d]{3,})", r"(?P<year>\d{4})"
+_DAYS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rf"{_YEAR}[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)",
+        rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?=t|$)",
+        rf"(?<!:){_DAY}[-. ]+(?:de )?{_MONTH}[-., ]+(?:de )?(?P<year>\d{{4}}|\d\d)(?![\d:])",
+        rf"{_MONTH}\.? {_DAY},? {_YEAR}",
+        rf"{_MONTH} {_DAY}(?= \d\d?:.* {_YEAR}$)",
+        rf"{_DAY}\.(?P<month>\d\d?)\.{_YEAR}",
+    )
+)
+_SLASHED = re.compile(r"(?<!\d)(\d\d?)/(\d\d?)/(\d{4})")
+_TIME = re.compile(
+    r"(?:(\d\d?):(\d\d?)(?::(\d\d?))?|^t(\d\d)(\d\d)(\d\d)?)(?:[.,]\d+)? ?(?:([ap])\.?m\b\.?)?(.*)"
+)
+_OFFSET = re.compile(r"([-+−]) ?(\d\d?):?(\d\d)?(?!\d)")
+_UNIX_TIME = re.compile(r"([0-9]{10})(?:[0-9]{3})?")
+
+
+def parse_date(text: str | None) -> datetime | None:
+    """None for no date, an unreadable one or an absurd one. A time without a zone counts as UTC."""
+    text = " ".join((text or "").lower().split())[:100]
+    try:
+        if unix := _UNIX_TIME.fullmatch(text):
+            return plausible(datetime.fromtimestamp(int(unix[1]), UTC))
+        found = _find_day(text)
+        return found and plausible(found[0] + _time_in_utc(found[1]))
+    except (ValueError, OverflowError):
+        return None
+
+
+def plausible(moment: datetime) -> datetime | None:
+    """None for the placeholders that stand for "no date": year 1, 1900, the epoch in any zone, 9999."""
+    near_epoch = abs(moment - datetime(1970, 1, 1, tzinfo=UTC)) <= timedelta(days=1)
+    return moment if 1900 < moment.year < 2200 and not near_epoch else None
+
+
+def _find_day(text: str) -> tuple[datetime, str] | None:
+    """The day's midnight, and the text after it."""
+    for pattern in _DAYS:
+        if found := pattern.search(text):
+            name = found["month"]
+            month = int(name) if name.isdigit() else _MONTHS.get(name[:4]) or _MONTHS.get(name[:3])
+            year = int(found["year"])
+            if len(found["year"]) == 2:
+                year += 1900 if year >= 69 else 2000
+            if month:
+                return datetime(year, month, int(found["day"]), tzinfo=UTC), text[found.end() :]
+    if found := _SLASHED.search(text):
+        month, day = sorted((int(found[1]), int(found[2])))
+        if day > 12 or day == month:  # 01/02/2024 could be either month
+            return datetime(int(found[3]), month, day, tzinfo=UTC), text[found.end() :]
+    return None
+
+
+def _time_in_utc(text: str) -> timedelta:
+    found = _TIME.search(text)
+    if found is None:
+        return timedelta()
+    hours, minutes, seconds = (int(found[n] or found[n + 3] or 0) for n in (1, 2, 3))
+    if hours > 24 or minutes > 59 or seconds > 60:
+        raise ValueError(text)
+    if found[7] and hours <= 12:
+        hours = hours % 12 + (12 if found[7] == "p" else 0)
+    return timedelta(hours=hours, minutes=minutes, seconds=seconds) - _zone(found[8])
+
+
+def _zone(text: str) -> timedelta:
+    if offset := _OFFSET.search(text):
+        size = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+        return size if offset[1] == "+" else -size
+    name = re.search("[a-z]+", text)
+    return timedelta(hours=_ZONES.get(name[0], 0) if name else 0)

@@ -1,0 +1,47 @@
+"""The rules for an entry that hold in every format."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from towpath.formats.addresses import absolute, host_of
+from towpath.formats.cleaning import Body, Prose, clean_body, summarise
+from towpath.formats.text import printable
+from towpath.model.documents import Entry
+
+MOST_OF_A_KIND = 100  # categories, authors, links or enclosures kept for one entry
+
+
+def with_body(entry: Entry, bodies: Iterable[Prose], summary: Prose | None) -> Entry:
+    """The entry with the first of `bodies` that shows anything, its summary, and a picture if it had none."""
+    body, source = Body(), None
+    for source in bodies:
+        body = clean_body(source, entry.link)
+        if body.html:
+            break
+    words = summarise(summary) if summary and not (source and source.text == summary.text) else ""
+    picture = entry.picture or body.picture
+    if picture is None and summary and summary is not source and "<img" in summary.text:
+        picture = clean_body(summary).picture
+    return replace(entry, content_html=body.html, summary=words or body.summary, picture=picture)
+
+
+def base_for_links(feed_url: str, site_url: str | None) -> str:
+    """A feed that a service hosts for its site means the site's addresses."""
+    return site_url if site_url and host_of(site_url) != host_of(feed_url) else feed_url
+
+
+def base_for_body(link: str | None, base: str) -> str:
+    """A body was written for the entry's page, unless the entry links to somebody else's."""
+    return link if link and host_of(link) == host_of(base) else base
+
+
+def raw_id(text: str | None) -> str | None:
+    return printable(text or "").strip() or None
+
+
+def link_from_id(identifier: str | None) -> str | None:
+    return absolute("", identifier)
+
+
+def distinct(values: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, values)))[:MOST_OF_A_KIND]

@@ -1,0 +1,153 @@
+"""OPML subscription lists."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import format_datetime
+from gettext import gettext as _
+
+from lxml import etree
+
+from towpath.formats.addresses import absolute, for_display, split_credentials, web_address
+from towpath.formats.recognition import Kind, not_opml, recognise
+from towpath.formats.text import one_line
+from towpath.formats.xml_tree import Element, name_of, read_tree
+from towpath.model import limits
+from towpath.model.documents import FeedList, ListedFeed, Skipped
+from towpath.model.trouble import TowpathError, Trouble
+
+_Path = tuple[str, ...]
+
+_FEED_TYPES = ("rss", "atom", "pie", "json", "feed")
+_SEARCH_TYPES = ("vfolder", "newsbin")
+
+
+def read_opml(body: bytes) -> FeedList:
+    document = recognise(body, None)
+    if document.kind is not Kind.OPML:
+        raise not_opml(document.kind)
+    reader = _Reader()
+    reader.read(read_tree(document, _refuse_too_many), (), commented=False)
+    return FeedList(tuple(reader.feeds), tuple(reader.folders), tuple(reader.skipped))
+
+
+def write_opml(feeds: FeedList, created: datetime) -> bytes:
+    """OPML 2.0 in UTF-8. No password is written."""
+    root = etree.Element("opml", version="2.0")
+    head = etree.SubElement(root, "head")
+    etree.SubElement(head, "title").text = _("Towpath subscriptions")
+    etree.SubElement(head, "dateCreated").text = format_datetime(created.astimezone(UTC), usegmt=True)
+    outlines: dict[_Path, Element] = {(): etree.SubElement(root, "body")}
+
+    def outline_of(path: _Path) -> Element:
+        if path not in outlines:
+            name = one_line(path[-1]) or _("Untitled")
+            outlines[path] = etree.SubElement(outline_of(path[:-1]), "outline", text=name, title=name)
+        return outlines[path]
+
+    for path in feeds.folders:
+        outline_of(path)
+    for feed in feeds.feeds:
+        url = _public(feed.url) or ""
+        name = one_line(feed.title) or url
+        outline = etree.SubElement(outline_of(feed.folder), "outline", type="rss", text=name, title=name)
+        outline.set("xmlUrl", url)
+        if site_url := _public(feed.site_url):
+            outline.set("htmlUrl", site_url)
+    return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+
+@dataclass
+class _Reader:
+    feeds: list[ListedFeed] = field(default_factory=list)
+    folders: dict[_Path, None] = field(default_factory=dict)  # an ordered set
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def read(self, parent: Element, folder: _Path, *, commented: bool) -> None:
+        for element in parent:
+            if name_of(element) != "outline":
+                self.read(element, folder, commented=commented)
+                continue
+            outline = {key.lower(): value.strip() for key, value in element.items()}
+            kind = outline.get("type", "").lower()
+            is_comment = commented or outline.get("iscomment", "").lower() == "true"
+            address = outline.get("xmlurl") or (outline.get("url") if kind in _FEED_TYPES else None)
+            # Some exporters give folders a feed's attributes, left empty.
+            points_somewhere = kind in _FEED_TYPES or outline.get("url") or outline.get("htmlurl")
+            inner = folder
+            if kind in _SEARCH_TYPES:
+                self._skip(outline, _("It is a search folder, not a feed."))
+                continue
+            if address and is_comment:
+                self._skip(outline, _("It is commented out."))
+            elif address:
+                self._add(outline, address, folder)
+            elif points_somewhere and not len(element):
+                self._skip(outline, _why_no_feed(kind, outline.get("url", "")))
+            elif not is_comment and (name := _name(outline)):
+                inner = (*folder, name)
+                self._add_folder(inner)
+            self.read(element, inner, commented=is_comment)
+
+    def _add(self, outline: dict[str, str], address: str, folder: _Path) -> None:
+        try:
+            url = web_address(address)
+        except TowpathError as error:
+            self._skip(outline, str(error))
+            return
+        if len(self.feeds) == limits.OPML_FEEDS:
+            raise _too_many()
+        folder = folder or _category_path(outline.get("category", ""))
+        self._add_folder(folder)
+        title = _name(outline)
+        if title and (_bare(title) == _bare(url) or title == one_line(address)):
+            title = None
+        self.feeds.append(ListedFeed(url, title, _public(outline.get("htmlurl")), folder))
+
+    def _add_folder(self, path: _Path) -> None:
+        if path and path not in self.folders:
+            self._add_folder(path[:-1])
+            self.folders[path] = None
+
+    def _skip(self, outline: dict[str, str], reason: str) -> None:
+        addresses = (outline.get(key) for key in ("xmlurl", "url", "htmlurl"))
+        name = _name(outline) or next(filter(None, addresses), _("Untitled"))
+        self.skipped.append(Skipped(for_display(name), reason))
+
+
+def _name(outline: dict[str, str]) -> str | None:
+    """`text` is what the user sees and edits, and `title` is often the publisher's name."""
+    return one_line(outline.get("text")) or one_line(outline.get("title"))
+
+
+def _bare(address: str) -> str:
+    """Without what does not tell one address from another. A name with no scheme is a name."""
+    return split_credentials(address)[0].lower().replace("https://", "http://", 1).rstrip("/")
+
+
+def _public(address: str | None) -> str | None:
+    url = absolute("", address)
+    return url and split_credentials(url)[0]
+
+
+def _category_path(categories: str) -> _Path:
+    """The first "/Folder/Inner" of a list that also holds tags, which have no slash."""
+    for category in categories.split(","):
+        if "/" in category and (path := tuple(filter(None, map(one_line, category.split("/"))))):
+            return path[: limits.NESTING_DEPTH // 2]
+    return ()
+
+
+def _why_no_feed(kind: str, url: str) -> str:
+    if kind == "include" or url.lower().endswith(".opml"):
+        return _("It points to another OPML file, which can be imported separately.")
+    return _("It has no feed address.")
+
+
+def _refuse_too_many(_element: Element, count: int) -> None:
+    if count > 2 * limits.OPML_FEEDS:  # room for a folder each
+        raise _too_many()
+
+
+def _too_many() -> TowpathError:
+    message = _("The list has more feeds than the limit of {count:,}.").format(count=limits.OPML_FEEDS)
+    return TowpathError(Trouble.TOO_LARGE, message)

@@ -1,0 +1,49 @@
+"""A web page as a tree."""
+
+import re
+from dataclasses import dataclass
+
+from lxml import etree
+
+from towpath.formats.addresses import absolute
+from towpath.formats.decoding import charset_of, decode
+from towpath.formats.text import printable
+from towpath.model.limits import MEGABYTE
+
+_READ_BYTES = 3 * MEGABYTE  # YouTube's <head> alone is most of a megabyte
+_META_CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}?charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    root: etree._Element
+    base: str
+
+    def links(self, *relations: str) -> list[etree._Element]:
+        """The <link> elements that have any of these relations."""
+        wanted = set(relations)
+        return [link for link in self.root.iter("link") if wanted & set(link.get("rel", "").lower().split())]
+
+    def meta(self) -> dict[str, str]:
+        """The first value that the page gives for each property or name."""
+        values: dict[str, str] = {}
+        for element in self.root.iter("meta"):
+            for key in ("property", "name", "itemprop"):
+                if element.get(key) and (content := element.get("content", "").strip()):
+                    values.setdefault(element.attrib[key].strip().lower(), content)
+        return values
+
+
+def read_page(body: bytes, url: str, content_type: str | None) -> Page:
+    """Never fails: what is no page has nothing in it."""
+    if len(body) > _READ_BYTES:
+        body = body[: body.rfind(b"<", 0, _READ_BYTES) + 1]
+    if not charset_of(content_type) and (meta := _META_CHARSET.search(body)):
+        content_type = f"text/html; charset={meta[1].decode()}"
+    try:
+        text = printable(decode(body, content_type))
+    except ValueError:
+        text = ""
+    root = etree.fromstring(f"<html>{text}".encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
+    bases = (absolute(url, base.get("href")) for base in root.iter("base"))
+    return Page(root, next(filter(None, bases), url))

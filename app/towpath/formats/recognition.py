@@ -1,0 +1,141 @@
+"""What kind of document some bytes are, and what to say when it is not the kind that was wanted."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from gettext import gettext as _
+
+from towpath.formats.decoding import decode
+from towpath.formats.text import BLOCK_TAGS, INLINE_TAGS
+from towpath.model import limits
+from towpath.model.trouble import TowpathError, Trouble
+
+# Elements or JSON values. Each costs far more memory parsed than written, so size alone is no bound.
+MOST_PARTS = 1_000_000
+
+
+class Kind(Enum):
+    XML_FEED = auto()
+    JSON = auto()
+    OPML = auto()
+    WEB_PAGE = auto()
+    SITEMAP = auto()
+    OTHER_XML = auto()
+    PICTURE = auto()
+    MEDIA = auto()
+    PDF = auto()
+    ARCHIVE = auto()
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Recognised:
+    kind: Kind
+    text: str = ""  # XML starts at its root element
+    prolog: str = ""
+
+
+_SIGNATURES = {
+    Kind.PICTURE: re.compile(
+        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavi|\0\0\x01\0", re.DOTALL
+    ),
+    Kind.MEDIA: re.compile(rb"ID3|OggS|fLaC|RIFF|\x1aE\xdf\xa3|\xff[\xfb\xf3\xf2]|\0...ftyp", re.DOTALL),
+    Kind.PDF: re.compile(rb"%PDF-"),
+    Kind.ARCHIVE: re.compile(rb"PK\x03\x04|\x1f\x8b|7z\xbc\xaf|\xfd7zXZ"),
+}
+_ROOTS = {
+    **dict.fromkeys(("rss", "feed", "rdf", "channel"), Kind.XML_FEED),
+    **dict.fromkeys(("html", "head", "body"), Kind.WEB_PAGE),
+    **dict.fromkeys(("urlset", "sitemapindex"), Kind.SITEMAP),
+    "opml": Kind.OPML,
+    "svg": Kind.PICTURE,
+}
+_PAGE_TAGS = BLOCK_TAGS | INLINE_TAGS | {"meta", "title", "script", "style", "link", "img", "form", "iframe"}
+_OPENING = re.compile(
+    r"<!--.*?(?:-->|\Z)|<!ENTITY(?:[^>\"']|\"[^\"]*+\"|'[^']*+')*+"
+    r"|(?P<page><!doctype\s+(?:html|netscape))|<(?:[\w.-]++:)?(?P<name>[^\W\d][\w.-]*+)(?=[\s/>])",
+    re.IGNORECASE | re.DOTALL,
+)
+_JSON = re.compile(r'\{\s*(?:["}]|\Z)|\[\s*(?:[\[\]{"]|\d+\s*[,\]])')
+_PROLOG_LENGTH = 200_000
+
+
+def recognise(body: bytes, content_type: str | None) -> Recognised:
+    """Refuses what can be no document at all: too large, empty, or cut off before it began."""
+    if len(body) > limits.DOCUMENT_BYTES:
+        message = _("The document is larger than the limit of {size} MB.")
+        raise TowpathError(Trouble.TOO_LARGE, message.format(size=limits.DOCUMENT_BYTES // limits.MEGABYTE))
+    for kind, signature in _SIGNATURES.items():
+        if signature.match(body):
+            return Recognised(kind)
+    try:
+        text = decode(body, content_type)
+    except ValueError:
+        raise TowpathError(Trouble.MALFORMED, _("The document’s text encoding cannot be read.")) from None
+    if not text and b"<" not in body:
+        raise TowpathError(Trouble.EMPTY, _("The document is empty."))
+    if _JSON.match(text):
+        return Recognised(Kind.JSON, text)
+    kind = Kind.UNKNOWN
+    for found in _OPENING.finditer(text, 0, _PROLOG_LENGTH):
+        name = "html" if found["page"] else (found["name"] or "").lower()
+        if name in _ROOTS:
+            return Recognised(_ROOTS[name], text[found.start() :], text[: found.start()])
+        if name in _PAGE_TAGS:
+            kind = Kind.WEB_PAGE  # unless this is a script's warning, and the feed follows
+        elif name and kind is Kind.UNKNOWN:
+            return Recognised(Kind.OTHER_XML if text.startswith("<") else kind)
+    if kind is Kind.UNKNOWN and text[:1] in ("", "<"):
+        raise cut_off()
+    return Recognised(kind)
+
+
+def cut_off() -> TowpathError:
+    return TowpathError(Trouble.TRUNCATED, _("The document is incomplete: it is cut off before its end."))
+
+
+def too_deep() -> TowpathError:
+    message = _("The document is nested more deeply than the limit of {depth} levels.")
+    return TowpathError(Trouble.TOO_LARGE, message.format(depth=limits.NESTING_DEPTH))
+
+
+def too_intricate() -> TowpathError:
+    message = _("The document has more parts than the limit of {count:,}.")
+    return TowpathError(Trouble.TOO_LARGE, message.format(count=MOST_PARTS))
+
+
+def too_many_entries() -> TowpathError:
+    message = _("The feed has more entries than the limit of {count:,}.")
+    return TowpathError(Trouble.TOO_LARGE, message.format(count=limits.DOCUMENT_ENTRIES))
+
+
+def not_a_feed(kind: Kind) -> TowpathError:
+    sentences = {
+        Kind.WEB_PAGE: _("This is a web page, not a feed."),
+        Kind.OPML: _("This is an OPML subscription list, not a feed. Import it instead."),
+        Kind.JSON: _("This is JSON, but not a JSON Feed."),
+        Kind.SITEMAP: _("This is a sitemap, not a feed."),
+        Kind.OTHER_XML: _("This is XML, but not an RSS or Atom feed."),
+        Kind.PICTURE: _("This is a picture, not a feed."),
+        Kind.MEDIA: _("This is audio or video, not a feed."),
+        Kind.PDF: _("This is a PDF document, not a feed."),
+        Kind.ARCHIVE: _("This is a compressed archive, not a feed."),
+    }
+    return _wrong(kind, sentences.get(kind, _("This is not an RSS, Atom or JSON feed.")))
+
+
+def not_opml(kind: Kind) -> TowpathError:
+    sentences = {
+        Kind.WEB_PAGE: _("This is a web page, not an OPML subscription list."),
+        Kind.XML_FEED: _("This is a feed, not an OPML subscription list. Add it by its address instead."),
+        Kind.JSON: _("This is JSON, not an OPML subscription list."),
+        Kind.OTHER_XML: _("This is XML, but not an OPML subscription list."),
+        Kind.PICTURE: _("This is a picture, not an OPML subscription list."),
+        Kind.PDF: _("This is a PDF document, not an OPML subscription list."),
+        Kind.ARCHIVE: _("This is a compressed archive. Unpack it, and import the OPML file inside."),
+    }
+    return _wrong(kind, sentences.get(kind, _("This is not an OPML subscription list.")))
+
+
+def _wrong(kind: Kind, sentence: str) -> TowpathError:
+    return TowpathError(Trouble.WEB_PAGE if kind is Kind.WEB_PAGE else Trouble.WRONG_FORMAT, sentence)

@@ -1,0 +1,83 @@
+"""Plain text out of what feeds call text."""
+
+import html
+import re
+from html.entities import html5
+
+SUMMARY_LENGTH = 400
+_LINE_LENGTH = 1000
+
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|(\w{2,32}));")
+_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)((?:[\s/][^<>]*+)?)>")
+_CDATA_MARKS = re.compile(r"\A\s*+<!\[CDATA\[(.*)\]\]>\s*\Z", re.DOTALL)
+_WHOLE_NUMBER = re.compile(r"\s*([0-9]{1,18})(?:\.[0-9]*)?\s*")
+
+_INLINE = "a abbr acronym b bdi bdo big cite code del dfn em font i ins kbd mark nobr q s samp small span "
+_INLINE += "strike strong sub sup time tt u var wbr"
+_BLOCKS = "address article aside blockquote br caption center dd details div dl dt figcaption figure footer "
+_BLOCKS += "h1 h2 h3 h4 h5 h6 header hr li main ol p pre section summary table td th tr ul"
+INLINE_TAGS = frozenset(_INLINE.split())
+BLOCK_TAGS = frozenset(_BLOCKS.split())
+_HIDDEN_TAGS = {"script", "style"}
+_OTHER_TAGS = {"img", "iframe", "video", "audio", "embed", "object", "svg", "picture", "html", "body"}
+_KNOWN_TAGS = INLINE_TAGS | BLOCK_TAGS | _HIDDEN_TAGS | _OTHER_TAGS
+
+
+def printable(text: str) -> str:
+    """Without control characters and lone surrogates; line breaks and tabs stay."""
+    return _CONTROLS.sub("", text)
+
+
+def one_line(text: str | None) -> str | None:
+    """Text that is already plain, on one line. None if nothing is left."""
+    return shorten(" ".join(printable(text or "").split()), _LINE_LENGTH) or None
+
+
+def shorten(line: str, length: int = SUMMARY_LENGTH) -> str:
+    if len(line) <= length:
+        return line
+    space = line.rfind(" ", length - 40, length)
+    return line[: space if space > 0 else length - 1].rstrip(" ,;:.") + "…"
+
+
+def decode_references(text: str) -> str:
+    """Unlike `html.unescape`, leaves "?a=1&copy=2" and "R&D" alone."""
+    return _REFERENCE.sub(
+        lambda found: html5.get(f"{found[1]};", found[0]) if found[1] else html.unescape(found[0]), text
+    )
+
+
+def strip_markup(text: str | None) -> str | None:
+    """A line that may or may not be HTML, as plain text.
+
+    "A <em>short</em> post" loses its tags, while "Vec<u8>" and "the <details> element" keep theirs.
+    """
+    text = _CDATA_MARKS.sub(r"\1", (text or "")[: 20 * _LINE_LENGTH])
+    closed = {tag[2].lower() for tag in _TAG.finditer(text) if tag[1]}
+    pieces, position, hidden = [], 0, False
+    for tag in _TAG.finditer(text):
+        name = tag[2].lower()
+        if _is_markup(tag) or (name in closed and name in _KNOWN_TAGS):
+            pieces += ["" if hidden else text[position : tag.start()], " " if name in BLOCK_TAGS else ""]
+            position, hidden = tag.end(), name in _HIDDEN_TAGS and not tag[1]
+    return one_line(decode_references("".join(pieces) + text[position:]))
+
+
+def has_markup(text: str) -> bool:
+    """Whether text of no stated type is HTML, and does not merely mention a tag."""
+    return (
+        any(_is_markup(tag) or (tag[2].lower() == "p" and not tag[3]) for tag in _TAG.finditer(text))
+        or "<!--" in text
+    )
+
+
+def whole_number(text: str | None) -> int | None:
+    """A positive number that fits a database column, or None."""
+    found = _WHOLE_NUMBER.fullmatch(text or "")
+    return (int(found[1]) or None) if found else None
+
+
+def _is_markup(tag: re.Match[str]) -> bool:
+    name = tag[2].lower()
+    return name in _KNOWN_TAGS and (bool(tag[1]) or name in ("br", "wbr") or "=" in tag[3])

@@ -1,0 +1,102 @@
+"""The fields that RSS and Atom define, read by feedparser.
+
+feedparser lets extensions overwrite them (media:title, itunes:summary, a nested item), and one exception
+costs it the whole feed. So it is given a well-formed copy of each entry that holds these fields alone.
+"""
+
+from collections.abc import Iterator
+from html import escape
+from io import BytesIO
+from typing import Any
+
+import feedparser
+
+from towpath.formats.entries import MOST_OF_A_KIND
+from towpath.formats.text import has_markup
+from towpath.formats.xml_media import Children
+from towpath.formats.xml_tree import XML, Element, attributes_of, inner_html, name_of
+
+Fields = dict[str, Any]
+
+_NAMESPACES = (
+    'xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:dcterms="http://purl.org/dc/terms/" '
+    'xmlns:content="http://purl.org/rss/1.0/modules/content/"'
+)
+# Of each of these groups only the first that has text is kept.
+_TITLES = ("title", "dc:title")
+_SUMMARIES = ("description", "summary", "dc:description")
+_PUBLISHED = ("pubdate", "published", "issued", "dcterms:issued")
+_UPDATED = ("updated", "modified", "dcterms:modified", "dc:date")
+_CREATED = ("created", "dcterms:created")
+_CONTENTS = ("content:encoded", "content", "fullitem", "xhtml:body", "body")
+_LISTS = ("link", "author", "dc:creator", "category", "dc:subject", "comments")
+_ATTRIBUTES = ("type", "mode", "rel", "href", "term", "label", "scheme")
+_LONGEST_VALUE = 8192
+_LONGEST_NAME = 300  # feedparser's search for an e-mail address is quadratic
+_BATCH = 200
+
+
+def read_fields(entries: list[tuple[Children, str]], *, is_atom: bool) -> Iterator[Fields]:
+    """For each entry's children and base address, what feedparser makes of them."""
+    for start in range(0, len(entries), _BATCH):
+        batch = entries[start : start + _BATCH]
+        yield from _parse([_copy_entry(children, base, is_atom) for children, base in batch], is_atom)
+
+
+def _parse(copies: list[str], is_atom: bool) -> list[Fields]:
+    root = "feed" if is_atom else "rss"
+    document = f"<{root} {_NAMESPACES}>{''.join(copies)}</{root}>"
+    try:
+        # A stream, since feedparser takes bytes or text for a file name or an address first.
+        parsed = feedparser.parse(
+            BytesIO(document.encode()), sanitize_html=False, resolve_relative_uris=False
+        )
+        if len(parsed.entries) == len(copies):
+            return [dict(entry.items()) for entry in parsed.entries]
+    except Exception:  # feedparser promises nothing about what odd values make it raise
+        pass
+    return [{}] if len(copies) == 1 else [_parse([copy], is_atom)[0] for copy in copies]
+
+
+def _copy_entry(children: Children, base: str, is_atom: bool) -> str:
+    def first(names: tuple[str, ...]) -> list[tuple[str, Element]]:
+        return [(n, e) for n in names for e in children.get(n, ()) if len(e) or (e.text or "").strip()][:1]
+
+    prose = first(_TITLES) + first(_SUMMARIES) + [found for name in _CONTENTS for found in first((name,))]
+    values = first(_PUBLISHED) + first(_UPDATED) + first(_CREATED)
+    values += [(name, element) for name in _LISTS for element in children.get(name, ())[:MOST_OF_A_KIND]]
+    copies = [_copy_prose(*found, is_atom) for found in prose] + [_copy_value(*found) for found in values]
+    return f'<item xml:base="{escape(base)}">{"".join(copies)}</item>'
+
+
+def _copy_prose(name: str, element: Element, is_atom: bool) -> str:
+    attributes = attributes_of(element)
+    text = inner_html(element) if len(element) else element.text or ""
+    stated = attributes.get("type", "").lower()
+    if len(element) or "html" in stated:
+        kind = "html"
+    elif stated:
+        kind = "text" if stated.startswith(("text", "plain")) else stated
+    elif is_atom and name in ("title", "summary", "content"):
+        kind = "html" if name != "title" and has_markup(text) else "text"
+    else:
+        kind = "html"
+    kept = {"type": kind, "mode": attributes.get("mode"), "xml:base": element.get(f"{XML}base")}
+    # CDATA reaches feedparser in far fewer pieces than escaped text does.
+    section = text.replace("]]>", "]]]]><![CDATA[>")
+    return _element("content" if name in _CONTENTS else name, kept, f"<![CDATA[{section}]]>")
+
+
+def _copy_value(name: str, element: Element) -> str:
+    attributes = attributes_of(element) if element.attrib else {}
+    kept = {key: attributes.get(key) for key in _ATTRIBUTES} | {"xml:base": element.get(f"{XML}base")}
+    parts = [part for part in element if name == "author" and name_of(part) in ("name", "email")]
+    if parts:
+        return _element(name, {}, "".join(_copy_value(name_of(part), part) for part in parts[:2]))
+    longest = _LONGEST_VALUE if name in ("link", "comments") else _LONGEST_NAME
+    return _element(name, kept, escape("".join(element.itertext()).strip()[:longest], quote=False))
+
+
+def _element(name: str, attributes: dict[str, str | None], inner: str) -> str:
+    written = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items() if value)
+    return f"<{name}{written}>{inner}</{name}>"

@@ -19,7 +19,8 @@ def nginx(server_block, port=None):
         configuration = Path(folder, "nginx.conf")
         configuration.write_text(
             "daemon off; master_process off; pid nginx.pid; events {}\n"
-            f"http {{ access_log off; {temporary}\nserver {{ listen 127.0.0.1:{port};\n{server_block}\n}} }}\n"
+            f"http {{ access_log off; {temporary}\n"
+            f"server {{ listen 127.0.0.1:{port};\n{server_block}\n}} }}\n"
         )
         with subprocess.Popen([program, "-p", folder, "-c", configuration, "-e", "stderr"]) as process:
             try:

@@ -1,0 +1,20 @@
+"""The `towpath-relay` entry point."""
+
+import sys
+from gettext import gettext as _
+from importlib.util import find_spec
+
+_EXTRA = ("starlette", "uvicorn", "sqlalchemy")
+
+
+def main() -> None:
+    if not all(find_spec(name) for name in _EXTRA):
+        words = _("The relay needs a few more packages. In Towpath’s source folder, run: {command}")
+        sys.exit(words.format(command='pip install ".[relay]"'))
+    from towpath.relay.commands import relay
+
+    relay(prog_name="towpath-relay")
+
+
+if __name__ == "__main__":
+    main()

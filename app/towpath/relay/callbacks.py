@@ -1,0 +1,104 @@
+"""What hubs say to the relay. The callback address alone tells which subscription is meant."""
+
+import asyncio
+import hmac
+from gettext import gettext as _
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from towpath import wire
+from towpath.relay import leases, log, web
+from towpath.relay.context import Context
+from towpath.relay.lease import ASKED_SECONDS, Lease
+from towpath.relay.limits import BYTES_PER_CALL, CHALLENGE_CHARACTERS
+
+_HASHES = ("sha1", "sha256", "sha384", "sha512")
+_CONTENT_TYPE_CHARACTERS = 200
+_BODIES_IN_MEMORY = 4
+
+
+class Callbacks:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._room = asyncio.Semaphore(_BODIES_IN_MEMORY)
+
+    async def verify(self, request: Request) -> Response:
+        lease, query = await self._lease(request), request.query_params
+        if lease is None:
+            raise _unwanted(404)
+        if wait := self._context.calls.wait(lease.id):
+            raise web.too_many(wait)
+        cloud = lease.subscription.kind is wire.Kind.RSSCLOUD
+        if query.get("url" if cloud else "hub.topic") != lease.subscription.topic:
+            raise _unwanted(404)
+        mode, now = None if cloud else query.get("hub.mode"), self._context.now()
+        if mode == "denied":
+            reason = _("The hub denied the subscription. {reason}").format(reason=query.get("hub.reason", ""))
+            await self._context.change(lease, lambda it: it.denied(reason, now))
+            return web.text("")
+        challenge = query.get("challenge" if cloud else "hub.challenge", "")
+        if not 0 < len(challenge) <= CHALLENGE_CHARACTERS:
+            raise _unwanted(404)
+        if mode == "subscribe":
+            seconds = web.whole_number(query.get("hub.lease_seconds", "")) or ASKED_SECONDS
+            after = await self._context.change(lease, lambda it: it.confirmed(seconds, now))
+            agreed = after is not None and after.wanted
+        elif mode == "unsubscribe":
+            agreed = await self._context.change(lease, lambda it: it if it.wanted else None) is None
+        else:
+            agreed = cloud and lease.wanted
+        if not agreed:
+            raise _unwanted(404)
+        return web.text(challenge)
+
+    async def deliver(self, request: Request) -> Response:
+        lease = await self._lease(request)
+        try:
+            if lease is None or not lease.wanted:
+                raise _unwanted(410)
+            outcome = await self._take(request, lease)
+        except HTTPException as refusal:
+            self._context.deliveries["refused"] += 1
+            if lease and refusal.status_code in (408, 413, 429):
+                await self._context.change(lease, lambda it: it.turned_away(self._context.now()))
+            raise
+        self._context.deliveries[outcome] += 1
+        return web.text("")
+
+    async def _take(self, request: Request, lease: Lease) -> str:
+        signature = request.headers.get("x-hub-signature", "")
+        takes_unsigned = lease.takes_unsigned or lease.subscription.kind is wire.Kind.RSSCLOUD
+        if not (signature or takes_unsigned):
+            raise HTTPException(403, _("The X-Hub-Signature header is missing."))
+        async with web.upload(request, wire.PUSH_BYTES) as file, self._room:
+            body = file.read()
+            signed = _is_signed(body, signature, lease.secret)
+            if not (signed or takes_unsigned):
+                return "forged"  # and yet a 2xx, as PubSubHubbub 0.3 demands
+            if wait := self._context.calls.wait(lease.id, 1 + len(body) // BYTES_PER_CALL):
+                raise web.too_many(wait)
+            content_type = request.headers.get("content-type", "")[:_CONTENT_TYPE_CHARACTERS] or None
+            audience = await self._context.database.write(
+                log.append, lease.id, content_type, body if signed else b"", self._context.now()
+            )
+        if not audience:
+            raise _unwanted(410)
+        self._context.listeners.wake(audience)
+        return "signed" if signed else "unsigned"
+
+    async def _lease(self, request: Request) -> Lease | None:
+        callback: str = request.path_params["callback"]
+        return await self._context.database.read(leases.find, callback) if callback.isalnum() else None
+
+
+def _is_signed(body: bytes, signature: str, secret: str) -> bool:
+    method, _equals, claimed = signature.lower().partition("=")
+    return method in _HASHES and hmac.compare_digest(
+        hmac.new(secret.encode(), body, method).hexdigest().encode(), claimed.encode()
+    )
+
+
+def _unwanted(status: int) -> HTTPException:
+    return HTTPException(status, _("No such subscription is wanted here."))

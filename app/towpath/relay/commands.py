@@ -1,0 +1,230 @@
+"""The `towpath-relay` command line."""
+
+import asyncio
+import json
+import logging
+import re
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
+from gettext import gettext as _
+from gettext import ngettext
+from pathlib import Path
+
+import click
+from sqlalchemy.exc import DBAPIError
+
+from towpath import __version__, wire
+from towpath.model.clock import SystemClock
+from towpath.model.trouble import TowpathError
+from towpath.net.client import HttpClient
+from towpath.relay import readers, server
+from towpath.relay.context import Context, Settings
+from towpath.relay.database import FILE_NAME, Database
+from towpath.relay.hubs import is_private_url
+from towpath.relay.limits import Limits
+
+STARTING_SECONDS = 10.0  # how long `invite` waits for a relay that was started just before it
+
+_DEFAULTS = Limits()
+_POSITIVE = click.IntRange(min=1)
+
+
+def _public_url(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    if text is None:
+        return None
+    try:
+        url = wire.relay_url(text)
+    except wire.WireError:
+        raise click.BadParameter(_("It should look like https://relay.example.org.")) from None
+    if url.startswith("http:") and not asyncio.run(is_private_url(HttpClient(SystemClock()), url)):
+        raise click.BadParameter(
+            _("Tokens travel to this address, so it must be https unless it is private.")
+        )
+    return url
+
+
+def _host_and_port(_context: click.Context, _option: click.Parameter, text: str) -> tuple[str, int]:
+    parts = re.fullmatch(r"\[?(.+?)\]?:([0-9]{1,5})", text)
+    if not (parts and 0 < int(parts[2]) < 65536):
+        raise click.BadParameter(_("It should look like 127.0.0.1:8080."))
+    return parts[1], int(parts[2])
+
+
+def _name(_context: click.Context, _option: click.Parameter, text: str) -> str:
+    if not (text.strip() and text.isprintable() and len(text) <= 100):
+        raise click.BadParameter(_("A name is one line of up to 100 characters."))
+    return text.strip()
+
+
+def _key(_context: click.Context, _option: click.Parameter, text: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]{64}", text):
+        raise click.BadParameter(_("A key is 64 characters from 0 to 9 and a to f."))
+    return text
+
+
+_data = click.option(
+    "--data",
+    required=True,
+    envvar="TOWPATH_RELAY_DATA",
+    show_envvar=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder that holds the relay's database.",
+)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(__version__, prog_name="towpath-relay")
+def relay() -> None:
+    """Subscribes to WebSub hubs and rssCloud servers for Towpath readers, and passes their pushes on."""
+
+
+@relay.command()
+@_data
+@click.option("--listen", default="127.0.0.1:8080", metavar="HOST:PORT", callback=_host_and_port)
+@click.option(
+    "--public-url",
+    required=True,
+    metavar="URL",
+    envvar="TOWPATH_RELAY_PUBLIC_URL",
+    show_envvar=True,
+    callback=_public_url,
+    help="Where hubs and readers reach the relay.",
+)
+@click.option("--allow-private-addresses", is_flag=True, help="Let readers name hubs on this network.")
+@click.option("--keep-days", type=_POSITIVE, default=_DEFAULTS.log_days, help="How long pushes are kept.")
+@click.option("--keep-megabytes", type=_POSITIVE, default=_DEFAULTS.log_megabytes, help="The log's size.")
+@click.option(
+    "--quota", type=_POSITIVE, default=_DEFAULTS.subscriptions, help="Subscriptions for each token."
+)
+@click.option(
+    "--metrics-token",
+    envvar="TOWPATH_RELAY_METRICS_TOKEN",
+    show_envvar=True,
+    help="Serve /metrics to whoever sends this bearer token.",
+)
+def serve(
+    data: Path,
+    listen: tuple[str, int],
+    public_url: str,
+    allow_private_addresses: bool,
+    keep_days: int,
+    keep_megabytes: int,
+    quota: int,
+    metrics_token: str | None,
+) -> None:
+    """Run the relay."""
+    logging.basicConfig(format="%(levelname)s %(message)s", level=logging.WARNING)
+    logging.getLogger("towpath").setLevel(logging.INFO)
+    limits = Limits(subscriptions=quota, log_days=keep_days, log_megabytes=keep_megabytes)
+    settings = Settings(public_url, allow_private_addresses, limits, metrics_token)
+    host, port = listen
+    try:
+        listener = server.listen(host, port)
+    except OSError as error:
+        words = _("Cannot listen on port {port} of {host}: {reason}")
+        raise click.ClickException(words.format(host=host, port=port, reason=error.strerror)) from None
+    # uvicorn raises the signal again once it has stopped, which would skip closing the database.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with listener, _opened(data, create=True) as database, suppress(KeyboardInterrupt):
+        words = _("Listening on port {port} of {host}, for {url}")
+        click.echo(words.format(host=host, port=port, url=public_url), err=True)
+        clock = SystemClock()
+        asyncio.run(server.Server(Context(settings, database, clock), HttpClient(clock)).serve_on(listener))
+
+
+@relay.command()
+@click.argument("name", callback=_name)
+@_data
+@click.option(
+    "--public-url", metavar="URL", callback=_public_url, help="By default, the one that serve was last given."
+)
+def invite(name: str, data: Path, public_url: str | None) -> None:
+    """Print a pairing link for one of NAME's computers. It cannot be shown again."""
+    url, token = public_url or _served_url(data), readers.new_token()
+    with _opened(data, create=True) as database, database.transaction() as connection:
+        readers.admit(connection, name, readers.key_of(token), time.time())
+    click.echo(wire.make_link(wire.Pairing(url, token)))
+
+
+@relay.command()
+@click.argument("name", callback=_name)
+@click.argument("key", callback=_key)
+@_data
+def readmit(name: str, key: str, data: Path) -> None:
+    """Accept an earlier link again after the relay has lost its data.
+
+    KEY is in the message that the reader's Towpath shows, and in what `tokens` printed before the loss.
+    """
+    with _opened(data) as database, database.transaction() as connection:
+        readers.admit(connection, name, key, time.time())
+    click.echo(_("{name} can connect again.").format(name=name), err=True)
+
+
+@relay.command()
+@_data
+@click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
+def tokens(data: Path, as_json: bool) -> None:
+    """List the tokens: key, date of invitation, subscriptions and name."""
+    with _opened(data) as database, database.transaction() as connection:
+        listed = readers.listed(connection)
+    for reader, count in listed:
+        invited = f"{datetime.fromtimestamp(reader.invited_at, UTC):%Y-%m-%dT%H:%M:%SZ}"
+        if as_json:
+            fields = {"name": reader.name, "key": reader.key, "invited": invited}
+            click.echo(json.dumps(fields | {"subscriptions": count, "revoked": reader.revoked}))
+        else:
+            click.echo(
+                f"{reader.key}  {invited}  {_('revoked') if reader.revoked else count:>7}  {reader.name}"
+            )
+
+
+@relay.command()
+@click.argument("name_or_key", callback=_name)
+@_data
+def revoke(name_or_key: str, data: Path) -> None:
+    """End one token, or all of a name's, with their streams and subscriptions."""
+    with _opened(data) as database, database.transaction() as connection:
+        count = readers.revoke(connection, name_or_key, time.time())
+    if not count:
+        raise click.ClickException(_("No token in force has that name or key."))
+    click.echo(
+        ngettext("Revoked {count} token.", "Revoked {count} tokens.", count).format(count=count), err=True
+    )
+
+
+def _served_url(data: Path) -> str:
+    deadline = time.monotonic() + STARTING_SECONDS
+    while time.monotonic() < deadline:
+        with _explained(data):
+            started = (data / FILE_NAME).exists()
+        if started:
+            with _opened(data) as database, database.transaction() as connection:
+                if url := server.last_public_url(connection):
+                    return url
+        time.sleep(0.1)
+    words = _("No relay has run in {folder}. Start one with serve, or give --public-url.")
+    raise click.ClickException(words.format(folder=data))
+
+
+@contextmanager
+def _opened(data: Path, *, create: bool = False) -> Iterator[Database]:
+    with _explained(data):
+        if not (create or (data / FILE_NAME).exists()):
+            raise click.ClickException(_("No relay has run in {folder}.").format(folder=data))
+        with closing(Database(data)) as database:
+            yield database
+
+
+@contextmanager
+def _explained(data: Path) -> Iterator[None]:
+    try:
+        yield
+    except TowpathError as error:
+        raise click.ClickException(str(error)) from None
+    except (OSError, DBAPIError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error.orig
+        words = _("The data in {folder} cannot be used: {reason}")
+        raise click.ClickException(words.format(folder=data, reason=reason)) from None

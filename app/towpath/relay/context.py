@@ -1,0 +1,45 @@
+"""What the parts of one running relay share."""
+
+import asyncio
+from collections import Counter
+from dataclasses import dataclass, field
+
+from towpath.model.clock import Clock
+from towpath.relay import leases
+from towpath.relay.database import Database
+from towpath.relay.lease import Lease
+from towpath.relay.limits import Limits, Throttle
+from towpath.relay.listeners import Listeners
+
+CALLBACK_PATH = "/hub"
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    public_url: str
+    allow_private: bool = False
+    limits: Limits = field(default_factory=Limits)
+    metrics_token: str | None = field(default=None, repr=False)
+
+
+class Context:
+    def __init__(self, settings: Settings, database: Database, clock: Clock) -> None:
+        self.settings = settings
+        self.database = database
+        self.clock = clock
+        self.listeners = Listeners(settings.limits.streams)
+        self.calls = Throttle(settings.limits.calls, clock)
+        self.work = asyncio.Event()  # a lease may have fallen due
+        self.deliveries: Counter[str] = Counter()  # by outcome
+        self.hub_requests: Counter[str] = Counter()  # by outcome
+
+    def now(self) -> float:
+        return self.clock.now().timestamp()
+
+    def callback_url(self, lease: Lease) -> str:
+        return f"{self.settings.public_url}{CALLBACK_PATH}/{lease.callback}"
+
+    async def change(self, lease: Lease, step: leases.Step) -> Lease | None:
+        changed = await self.database.write(leases.change, lease.callback, step)
+        self.listeners.wake(changed.audience)
+        return changed.lease

@@ -1,0 +1,141 @@
+"""What the relay says to WebSub hubs and rssCloud servers."""
+
+import html
+import re
+from dataclasses import replace
+from datetime import timedelta
+from gettext import gettext as _
+from urllib.parse import urlencode, urljoin, urlsplit
+
+from towpath.model import limits
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.client import HttpClient
+from towpath.net.headers import pause_asked
+from towpath.net.manners import host_of
+from towpath.net.messages import Request, Response
+from towpath.relay.context import Context
+from towpath.relay.lease import ASKED_SECONDS, HOUR, Lease
+from towpath.wire import Kind
+
+CLOUD_SECONDS = 25 * HOUR
+ANSWER_SECONDS = 30.0
+ANSWER_BYTES = 256 * 1024
+LONGEST_PAUSE = timedelta(hours=1)  # every reader of that hub waits too
+
+_REDIRECTS = (301, 302, 307, 308)
+_CLOUD_FIELD = re.compile(r"""\b(success|msg)\s*=\s*(?:"([^"<]*)"|'([^'<]*)')""")
+
+
+class Hubs:
+    def __init__(self, context: Context, client: HttpClient) -> None:
+        self._context = context
+        self._client = client
+        self._paused: dict[str, float] = {}
+
+    def paused_hosts(self) -> set[str]:
+        now = self._context.now()
+        self._paused = {host: until for host, until in self._paused.items() if until > now}
+        return set(self._paused)
+
+    async def ask(self, lease: Lease) -> None:
+        """Subscribe, or unsubscribe if the lease is no longer wanted. Raises TowpathError."""
+        if lease.subscription.kind is Kind.RSSCLOUD:
+            await self._register_with_cloud(lease)
+            return
+        form = [
+            ("hub.mode", "subscribe" if lease.wanted else "unsubscribe"),
+            ("hub.topic", lease.subscription.topic),
+            ("hub.callback", self._context.callback_url(lease)),
+            # PubSubHubbub 0.3 insists on this, and later hubs ignore it.
+            ("hub.verify", "async"),
+            ("hub.verify", "sync"),
+        ]
+        if lease.wanted:
+            form.append(("hub.lease_seconds", str(ASKED_SECONDS)))
+        await self._post(lease, form, with_secret=lease.wanted)
+
+    async def _register_with_cloud(self, lease: Lease) -> None:
+        callback = urlsplit(self._context.callback_url(lease))
+        port = callback.port or (443 if callback.scheme == "https" else 80)
+        form = [
+            # Port 443 implies TLS, and WordPress knows no protocol but http-post.
+            ("protocol", "https-post" if callback.scheme == "https" and port != 443 else "http-post"),
+            ("domain", callback.netloc.removesuffix(f":{port}")),
+            ("port", str(port)),
+            ("path", callback.path),
+            ("notifyProcedure", ""),
+            ("url1", lease.subscription.topic),
+        ]
+        response = await self._post(lease, form, with_secret=False)
+        found = _CLOUD_FIELD.findall(response.body.decode(errors="replace"))
+        result = {name: html.unescape(double or single) for name, double, single in found}
+        if result.get("success", "").lower() not in ("true", "1"):  # failure is a 200 too
+            words = _("The rssCloud server refused the subscription. {message}")
+            raise TowpathError(Trouble.REFUSED, words.format(message=result.get("msg", "")))
+        await self._context.change(lease, lambda it: it.confirmed(CLOUD_SECONDS, self._context.now()))
+
+    async def _post(self, lease: Lease, form: list[tuple[str, str]], *, with_secret: bool) -> Response:
+        """Redirects are followed here, because each hop must be judged before it is shown the secret."""
+        url, allow_private = lease.subscription.hub, self._context.settings.allow_private
+        for _hop in range(limits.REDIRECTS + 1):
+            if with_secret and not await self._keeps_secrets(url, allow_private):
+                # For good: whoever can read this hop can also choose the next.
+                with_secret = False
+                await self._context.change(lease, lambda it: replace(it, takes_unsigned=True))
+            secret = [("hub.secret", lease.secret)] if with_secret else []
+            response = await self._send(url, form + secret, allow_private)
+            if response.head.status not in _REDIRECTS or "location" not in response.head.headers:
+                self._check(lease, response)
+                if with_secret and lease.takes_unsigned:
+                    await self._context.change(lease, lambda it: replace(it, takes_unsigned=False))
+                return response
+            url = _next_hop(url, response.head.headers["location"])
+            allow_private &= response.head.private
+        raise TowpathError(Trouble.REDIRECT_LOOP, _("The hub redirects round in circles."))
+
+    async def _keeps_secrets(self, url: str, allow_private: bool) -> bool:
+        return urlsplit(url).scheme == "https" or (allow_private and await is_private_url(self._client, url))
+
+    async def _send(self, url: str, form: list[tuple[str, str]], allow_private: bool) -> Response:
+        request = Request(
+            url,
+            allow_private=allow_private,
+            method="POST",
+            headers={"Content-Type": "application/x-www-form-urlencoded", "Accept": "text/xml, */*;q=0.5"},
+            body=urlencode(form).encode(),
+            follow_redirects=False,
+            max_bytes=ANSWER_BYTES,
+            seconds=ANSWER_SECONDS,
+            polite=False,
+        )
+        try:
+            return await self._client.fetch(request)
+        except TowpathError as error:
+            if error.trouble is not Trouble.FORBIDDEN_ADDRESS:
+                raise
+            words = _("{host} is a private address, which this relay does not call.")
+            raise TowpathError(error.trouble, words.format(host=host_of(url))) from error
+
+    def _check(self, lease: Lease, response: Response) -> None:
+        head = response.head
+        if pause := pause_asked(head, self._context.clock.now()):
+            self._paused[lease.host] = self._context.now() + min(pause, LONGEST_PAUSE).total_seconds()
+        if not 200 <= head.status < 300:
+            # The body is left out, or a reader could use the relay to read other servers' pages.
+            words = _("The hub at {host} refused the subscription ({status}).")
+            raise TowpathError(Trouble.REFUSED, words.format(host=lease.host, status=head.status))
+
+
+async def is_private_url(client: HttpClient, url: str) -> bool:
+    try:
+        found = await client.resolver(urlsplit(url).hostname or "", 0)
+    except (OSError, UnicodeError):
+        return False
+    return all(address.private for address in found)
+
+
+def _next_hop(url: str, location: str) -> str:
+    try:
+        return urljoin(url, location)
+    except ValueError as error:
+        raise TowpathError(Trouble.BAD_ADDRESS, _("The hub redirects to a broken address.")) from error

@@ -1,0 +1,88 @@
+"""The life of one subscription at a hub, as decisions with no I/O. Times are Unix seconds."""
+
+from dataclasses import dataclass, field, replace
+from gettext import gettext as _
+
+from towpath.wire import Kind, State, Subscription, plain_reason
+
+MINUTE, HOUR, DAY = 60, 3600, 86400
+
+ASKED_SECONDS = 10 * DAY
+RENEW_AFTER = 0.8  # of what the hub granted
+SOONEST_RENEWAL = 2
+LONGEST_BACKOFF = 6 * HOUR
+FAREWELL_SECONDS = HOUR  # for the hub to verify an unsubscription
+
+
+@dataclass(frozen=True, slots=True)
+class Lease:
+    id: int
+    subscription: Subscription
+    host: str
+    sponsor: int
+    callback: str = field(repr=False)
+    secret: str = field(repr=False)
+    due_at: float
+    wanted: bool = True
+    state: State = State.PENDING
+    reason: str | None = None
+    takes_unsigned: bool = False  # the hub could not be given the secret, so its calls are only signals
+    asked_at: float | None = None
+    awaiting: bool = False  # the last request has been neither confirmed nor refused
+    attempts: int = 0  # since the last confirmation
+    expires_at: float = 0
+    gap: bool = False  # a push was turned away, and the hub has not confirmed since
+
+    def asking(self, now: float) -> "Lease | None":
+        """About to call the hub. None means that there is nothing left to do but forget it."""
+        if not self.wanted:
+            if self.awaiting or self.asked_at is None or self.subscription.kind is Kind.RSSCLOUD:
+                return None
+            return replace(self, awaiting=True, due_at=now + FAREWELL_SECONDS)
+        lease = self
+        if self.awaiting:
+            lease = self.failed(_("The hub has not confirmed the subscription."), now)
+        elif self.state is State.LIVE and now >= self.expires_at:
+            lease = replace(self, state=State.PENDING)
+        retry_at = now + min(MINUTE * 2 ** min(self.attempts, 20), LONGEST_BACKOFF)
+        # The lapse is an appointment too, so that readers hear of it when it happens.
+        due_at = min(retry_at, self.expires_at) if self.expires_at > now else retry_at
+        return replace(lease, asked_at=now, awaiting=True, attempts=self.attempts + 1, due_at=due_at)
+
+    def confirmed(self, seconds: int, now: float) -> "Lease":
+        if not self.wanted:
+            return self
+        return replace(
+            self,
+            state=State.LIVE,
+            reason=None,
+            awaiting=False,
+            attempts=0,
+            gap=False,
+            expires_at=now + seconds,
+            due_at=now + min(max(seconds * RENEW_AFTER, SOONEST_RENEWAL), ASKED_SECONDS),
+        )
+
+    def failed(self, reason: str, now: float) -> "Lease":
+        """A request came to nothing. What the hub granted earlier still stands."""
+        if not (self.wanted and self.awaiting):
+            return self
+        lease = replace(self, awaiting=False, gap=False)
+        return lease if self.expires_at > now else lease._failing(reason)
+
+    def denied(self, reason: str, now: float) -> "Lease":
+        if not self.wanted:
+            return self
+        return replace(self._failing(reason), awaiting=False, gap=False, expires_at=0, due_at=now + DAY)
+
+    def turned_away(self, now: float) -> "Lease":
+        """A push was refused. WordPress ends a subscription at the first refusal, so ask again soon."""
+        if not self.wanted or self.gap:
+            return self
+        return replace(self, gap=True, due_at=min(self.due_at, max(now, (self.asked_at or 0) + MINUTE)))
+
+    def _failing(self, reason: str) -> "Lease":
+        # A hub may quote our request, and a reader who saw these could feed the lease's other readers.
+        for hidden in (self.callback, self.secret):
+            reason = reason.replace(hidden, "…")
+        return replace(self, state=State.FAILED, reason=plain_reason(reason))

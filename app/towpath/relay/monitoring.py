@@ -1,0 +1,47 @@
+"""The health check, and metrics in Prometheus's text format. No label names a reader or a feed."""
+
+import hmac
+from collections.abc import Mapping
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from towpath.relay import leases, log, readers, web
+from towpath.relay.context import Context
+
+
+class Monitoring:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    async def health(self, _request: Request) -> Response:
+        await self._context.database.read(log.head)
+        return web.text("ok\n")
+
+    async def metrics(self, request: Request) -> Response:
+        context, read = self._context, self._context.database.read
+        token = context.settings.metrics_token
+        if not (token and hmac.compare_digest(token.encode(), web.bearer(request).encode())):
+            raise HTTPException(404)
+        admitted = sum(not reader.revoked for reader, _count in await read(readers.listed))
+        states = {state.value: count for state, count in (await read(leases.counts)).items()}
+        families = [
+            _family("readers", "Tokens in force.", admitted),
+            _family("streams", "Open streams and long polls.", len(context.listeners)),
+            _family("log_bytes", "Size of the log.", await read(log.size)),
+            _family("subscriptions", "Subscriptions at hubs.", states, "state"),
+            _family("deliveries_total", "Calls from hubs with news.", context.deliveries, "outcome"),
+            _family("hub_requests_total", "Requests made to hubs.", context.hub_requests, "outcome"),
+        ]
+        return Response("".join(families), headers=web.PRIVATE, media_type="text/plain; version=0.0.4")
+
+
+def _family(name: str, meaning: str, values: int | Mapping[str, int], label: str = "") -> str:
+    name = f"towpath_relay_{name}"
+    lines = [f"# HELP {name} {meaning}", f"# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}"]
+    if isinstance(values, int):
+        lines.append(f"{name} {values}")
+    else:
+        lines += [f'{name}{{{label}="{key}"}} {value}' for key, value in sorted(values.items())]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,75 @@
+"""Who may use the relay. A token is kept only as its hash, called its key."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+from gettext import gettext as _
+
+from sqlalchemy import Connection, func, insert, select, update
+
+from towpath import wire
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.relay import leases, schema
+
+_readers = schema.readers
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    id: int
+    name: str
+    key: str
+    invited_at: float
+    revoked: bool
+    registered: str
+
+
+def new_token() -> str:
+    # Hex, so that a double click selects it and no chat program takes part of it for markup.
+    return secrets.token_hex(24)
+
+
+def key_of(token: str) -> str:
+    """Tokens are long and random, so a fast hash with no salt is enough."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def admit(connection: Connection, name: str, key: str, now: float) -> None:
+    if known := find(connection, key):
+        words = (
+            _("That token was revoked. Make a new one with invite.")
+            if known.revoked
+            else _("That token is already admitted, as {name}.")
+        )
+        raise TowpathError(Trouble.REFUSED, words.format(name=known.name))
+    connection.execute(
+        insert(_readers).values(
+            name=name, key=key, invited_at=now, revoked=False, registered=wire.fingerprint([])
+        )
+    )
+
+
+def find(connection: Connection, key: str) -> Reader | None:
+    row = connection.execute(select(_readers).where(_readers.c.key == key)).first()
+    return Reader(*row) if row else None
+
+
+def listed(connection: Connection) -> list[tuple[Reader, int]]:
+    """Every reader, with its number of subscriptions."""
+    count = select(func.count()).where(schema.wants.c.reader_id == _readers.c.id).scalar_subquery()
+    rows = connection.execute(select(_readers, count).order_by(_readers.c.id))
+    return [(Reader(*row[:-1]), row[-1]) for row in rows]
+
+
+def revoke(connection: Connection, name_or_key: str, now: float) -> int:
+    """Returns how many tokens that ended: a name can have several."""
+    named = (_readers.c.name == name_or_key) | (_readers.c.key == name_or_key)
+    ids = connection.scalars(select(_readers.c.id).where(named, ~_readers.c.revoked)).all()
+    for reader_id in ids:
+        leases.register(connection, reader_id, [], 0, now)
+    connection.execute(update(_readers).where(named).values(revoked=True))
+    return len(ids)
+
+
+def revoked_ids(connection: Connection) -> list[int]:
+    return list(connection.scalars(select(_readers.c.id).where(_readers.c.revoked)))

@@ -1,0 +1,116 @@
+"""The relay, put together and listening."""
+
+import asyncio
+import logging
+import socket
+from gettext import gettext as _
+
+import uvicorn
+from sqlalchemy import Connection, select, update
+from sqlalchemy.exc import SQLAlchemyError
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from towpath import wire
+from towpath.net.client import HttpClient
+from towpath.relay import cursors, leases, schema, web
+from towpath.relay.api import Api
+from towpath.relay.callbacks import Callbacks
+from towpath.relay.context import CALLBACK_PATH, Context
+from towpath.relay.hubs import Hubs
+from towpath.relay.keeper import Keeper
+from towpath.relay.monitoring import Monitoring
+
+logger = logging.getLogger(__name__)
+
+
+class Server(uvicorn.Server):
+    def __init__(self, context: Context, client: HttpClient) -> None:
+        config = uvicorn.Config(
+            _application(context),
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,  # callback addresses are secrets
+            server_header=False,
+            # Longer than a proxy keeps idle connections, or it may send a push down one that is closing.
+            timeout_keep_alive=130,
+            timeout_graceful_shutdown=5,
+        )
+        super().__init__(config)
+        self._context = context
+        self._client = client
+
+    async def serve_on(self, listener: socket.socket) -> None:
+        context = self._context
+        await context.database.write(_start, context.settings.public_url, context.now())
+        try:
+            async with asyncio.TaskGroup() as group:
+                keeper = group.create_task(Keeper(context, Hubs(context, self._client)).run())
+                await self.serve([listener])
+                keeper.cancel()
+        finally:
+            await self._client.close_idle()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._context.listeners.dismiss_all()
+        await super().shutdown(sockets)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.create_server((host, port), family=family, backlog=2048)
+    # Connections inherit this. Without it a small event can wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def last_public_url(connection: Connection) -> str | None:
+    url: str | None = connection.scalar(select(schema.relay.c.public_url))
+    return url
+
+
+def _start(connection: Connection, public_url: str, now: float) -> None:
+    connection.execute(update(schema.relay).values(public_url=public_url))
+    cursors.begin_run(connection, now)
+    leases.renew_all(connection, now)
+
+
+def _application(context: Context) -> Starlette:
+    api, callbacks, monitoring = Api(context), Callbacks(context), Monitoring(context)
+    routes = [
+        Route(f"{CALLBACK_PATH}/{{callback}}", callbacks.deliver, methods=["POST"]),
+        Route(f"{CALLBACK_PATH}/{{callback}}", callbacks.verify),
+        Route(wire.SUBSCRIPTIONS_PATH, api.register, methods=["PUT"]),
+        Route(wire.STREAM_PATH, api.stream),
+        Route(wire.POLL_PATH, api.poll),
+        Route(wire.PAIR_PATH, _explain),
+        Route("/", _explain),
+        Route("/healthz", monitoring.health),
+        Route("/metrics", monitoring.metrics),
+    ]
+    application = Starlette(
+        routes=routes, exception_handlers={HTTPException: _refuse, SQLAlchemyError: _out_of_order}
+    )
+    application.router.redirect_slashes = False
+    return application
+
+
+async def _explain(_request: Request) -> Response:
+    return web.text(
+        _("This is a Towpath relay. To use it, paste the whole pairing link into Towpath’s Preferences.")
+    )
+
+
+async def _refuse(_request: Request, refusal: Exception) -> Response:
+    assert isinstance(refusal, HTTPException)
+    headers = {**web.PRIVATE, **(refusal.headers or {})}
+    return Response(wire.encode_refusal(refusal.detail), refusal.status_code, headers, "application/json")
+
+
+async def _out_of_order(request: Request, error: Exception) -> Response:
+    logger.error("The database failed: %s", error)
+    return await _refuse(request, HTTPException(503, _("The relay cannot use its database just now.")))

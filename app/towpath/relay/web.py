@@ -1,0 +1,58 @@
+"""What the relay's endpoints have in common: refusals, tokens and bounded uploads."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from gettext import gettext as _
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse
+
+from towpath.model.limits import MEGABYTE
+from towpath.relay.limits import UPLOAD_SECONDS
+
+PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+_IN_MEMORY_BYTES = 256 * 1024
+
+
+def text(words: str, status: int = 200) -> PlainTextResponse:
+    return PlainTextResponse(words, status, PRIVATE)
+
+
+def too_many(wait: float) -> HTTPException:
+    return HTTPException(
+        429, _("Too many requests. Try again shortly."), {"Retry-After": str(math.ceil(wait))}
+    )
+
+
+def bearer(request: Request) -> str:
+    scheme, _space, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def whole_number(words: str) -> int | None:
+    """Capped, since it may be a stranger's and is added to times."""
+    return int(min(float(words), 10**10)) if words.isascii() and words.isdigit() else None
+
+
+@asynccontextmanager
+async def upload(request: Request, limit: int) -> AsyncIterator[IO[bytes]]:
+    """The request's body. A large one waits on disk, so that many slow senders cannot fill the memory."""
+    too_large = HTTPException(413, _("The body is larger than {limit} MB.").format(limit=limit // MEGABYTE))
+    if (whole_number(request.headers.get("content-length", "")) or 0) > limit:
+        raise too_large
+    with SpooledTemporaryFile(_IN_MEMORY_BYTES) as file:
+        try:
+            async with asyncio.timeout(UPLOAD_SECONDS):
+                async for chunk in request.stream():
+                    file.write(chunk)
+                    if file.tell() > limit:
+                        raise too_large
+        except (TimeoutError, ClientDisconnect):
+            raise HTTPException(408, _("The body did not arrive in time.")) from None
+        file.seek(0)
+        yield file

@@ -1,0 +1,135 @@
+"""A relay in the test's own event loop, on a real socket but a manual clock, and a reader to talk to it."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+import httpx
+
+from tests.support.waiting import eventually
+from towpath import wire
+from towpath.net.client import HttpClient
+from towpath.relay import readers, server
+from towpath.relay.context import Context, Settings
+from towpath.relay.database import Database
+
+TOPIC = "https://site.invalid/feed"
+
+
+def websub(hub, topic=TOPIC):
+    return wire.Subscription(wire.Kind.WEBSUB, getattr(hub, "address", hub), topic)
+
+
+def of(kind, events):
+    return [event for event in events if isinstance(event, kind)]
+
+
+def bodies(events):
+    return [event.body for event in of(wire.Push, events)]
+
+
+class Relay:
+    def __init__(self, folder, clock, resolver, tls, http):
+        self.folder, self.clock, self.http = folder, clock, http
+        self._resolver, self._tls = resolver, tls
+        self._port, self._serving = 0, None
+
+    async def start(self, **settings):
+        """Or restart, with other settings."""
+        await self.stop()
+        listener = server.listen("127.0.0.1", self._port)
+        self._port = listener.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self._port}"
+        settings = Settings(**{"public_url": self.url, "allow_private": True} | settings)
+        self.context = Context(settings, Database(self.folder), self.clock)
+        self._server = server.Server(self.context, HttpClient(self.clock, self._resolver, self._tls))
+        self._serving = asyncio.create_task(self._server.serve_on(listener))
+        await eventually(lambda: self._server.started or self._serving.done())
+
+    async def stop(self):
+        if self._serving:
+            self._server.should_exit = True
+            await self._serving
+            self.context.database.close()
+            self._serving = None
+
+    async def admit(self, name="reader", token=None):
+        token = token or readers.new_token()
+        await self.context.database.write(readers.admit, name, readers.key_of(token), 0)
+        return Reader(self.http, self.url, token)
+
+    async def answered(self, count):
+        """Wait until that many requests to hubs have been dealt with since the start."""
+        await eventually(lambda: self.context.hub_requests.total() >= count)
+
+    async def idle(self):
+        """Wait until each of the relay's three errands has gone back to sleep."""
+        await eventually(lambda: len(self.clock.alarms) >= 3 and not self.context.work.is_set())
+
+    async def advance(self, **span):
+        await self.idle()
+        self.clock.advance(**span)
+        await self.idle()
+
+
+class Reader:
+    def __init__(self, http, url, token):
+        self.http, self.url, self.token = http, url, token
+        self.cursor, self.wanted = None, ()
+
+    @property
+    def headers(self):
+        return wire.authorization(self.token) | ({wire.CURSOR_HEADER: self.cursor} if self.cursor else {})
+
+    async def put(self, body):
+        return await self.http.put(self.url + wire.SUBSCRIPTIONS_PATH, content=body, headers=self.headers)
+
+    async def want(self, *wanted):
+        self.wanted = wanted
+        return wire.decode_standings((await self.put(wire.encode_wanted(wanted))).raise_for_status().content)
+
+    async def poll(self, wait=0):
+        response = await self.http.get(f"{self.url}{wire.POLL_PATH}?wait={wait}", headers=self.headers)
+        events = wire.EventDecoder().feed(response.raise_for_status().content)
+        self.cursor = events[-1].cursor
+        return events
+
+    async def news(self):
+        """All that has happened since last time, less hellos and heartbeats."""
+        news = []
+        while page := [e for e in await self.poll() if not isinstance(e, wire.Hello | wire.Heartbeat)]:
+            news += page
+        return news
+
+    async def until(self, state, subscription=None):
+        """Read on until the stream reports that state."""
+        subscription = subscription or self.wanted[0]
+
+        async def reported():
+            standings = [event.standing for event in of(wire.StateChange, await self.poll())]
+            return next((s for s in standings if (s.subscription, s.state) == (subscription, state)), None)
+
+        return await eventually(reported)
+
+    async def follow(self, subscription):
+        [*_others, standing] = await self.want(*self.wanted, subscription)
+        if standing.state is not wire.State.LIVE:
+            await self.until(wire.State.LIVE, subscription)
+
+    @asynccontextmanager
+    async def stream(self):
+        async with self.http.stream("GET", self.url + wire.STREAM_PATH, headers=self.headers) as response:
+            yield self._events(response.raise_for_status())
+
+    async def _events(self, response: httpx.Response):
+        decoder = wire.EventDecoder()
+        async for chunk in response.aiter_raw():
+            for event in decoder.feed(chunk):
+                self.cursor = getattr(event, "cursor", self.cursor)
+                yield event
+
+
+async def next_of(kind, stream):
+    async with asyncio.timeout(30):
+        while not isinstance(event := await anext(stream), kind):
+            pass
+    return event

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.clock import ManualClock
 from tests.support.publisher import Publisher
 from tests.support.resolver import StandInResolver
+from towpath.library import Library
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Neither the tests nor the programs they start may touch the developer's keyring or proxy.
@@ -46,3 +47,24 @@ def make_publisher():
 @pytest.fixture
 def publisher(make_publisher):
     return make_publisher()
+
+
+@pytest.fixture
+async def open_library(tmp_path, clock, resolver):
+    """Opens the test's profile. Opening it again stands for a restart, or for a second process."""
+    opened = []
+
+    async def open_(name="profile", **options):
+        opened.append(
+            await Library.open(tmp_path / name, **{"clock": clock, "resolver": resolver, **options})
+        )
+        return opened[-1]
+
+    yield open_
+    for library in opened:
+        await library.close()
+
+
+@pytest.fixture
+async def library(open_library):
+    return await open_library()

@@ -24,6 +24,7 @@ class Reason(StrEnum):
     HOST_PAUSED = "host-paused"
     MORE_PAGES = "more-pages"
     LIVE = "live"
+    ANNOUNCED = "announced"
     GONE = "gone"
 
 
@@ -70,8 +71,9 @@ class Feed:
     interval: timedelta | None = None  # the user's own
     trusted: bool = True  # the user gave this address, so it may be a private one
     private: bool = False  # it was last served from a private address, so its links may lead to one
-    has_password: bool = False
+    login: str | None = None  # the name of its keyring entry, if it has a password
     has_older: bool = False  # "Load older stories" has somewhere to go
+    added_at: datetime | None = None
     checked_at: datetime | None = None
     fetched_at: datetime | None = None  # the last check that went well
     next_check: datetime | None = None  # None once stopped
@@ -115,3 +117,11 @@ class ImportResult:
     added: int
     already_there: int
     skipped: tuple[Skipped, ...]
+    passwords_not_kept: int = 0  # there is no keyring, so they last only until exit
+
+
+@dataclass(frozen=True, slots=True)
+class Subscribed:
+    feed: Feed
+    already_there: bool
+    password_not_kept: bool  # there is no keyring, so it lasts only until exit

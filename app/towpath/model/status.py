@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
+from towpath.model.feeds import Feed
+from towpath.model.trouble import TowpathError
+
 
 class Change(Enum):
     STORIES = auto()  # added, edited or withdrawn
@@ -24,8 +27,18 @@ class Progress:
         return self.done < self.total
 
 
+@dataclass(frozen=True, slots=True)
+class Refreshed:
+    checked: int = 0
+    new_stories: int = 0
+    failed: tuple[tuple[Feed, TowpathError], ...] = ()
+    paused: int = 0  # not asked, because their host wants a rest
+    offline: int = 0  # not reached, because this computer is offline
+
+
 class Connection(StrEnum):
     UNPAIRED = "unpaired"
+    IDLE = "idle"  # paired, but neither the window nor `watch` is running
     CONNECTING = "connecting"
     CONNECTED = "connected"
     AWAY = "away"

@@ -75,4 +75,4 @@ class View:
     folder_id: int | None = None  # with its subfolders
     starred: bool = False
     only_unseen: bool = False
-    words: tuple[str, ...] = ()  # each must be in the title or the summary
+    query: str = ""  # what the user typed into the search box

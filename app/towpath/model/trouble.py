@@ -32,7 +32,7 @@ class Trouble(StrEnum):
     # This machine
     FILE = "file"
     STORE = "store"
-    NOT_SUBSCRIBED = "not-subscribed"
+    NOT_POSSIBLE = "not-possible"  # what the user asked for
     INTERNAL = "internal"
 
 

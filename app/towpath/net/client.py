@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from gettext import gettext as _
+from math import inf
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urljoin
 
@@ -31,7 +32,8 @@ class HttpClient:
     ) -> None:
         self.proxy: str | None = None  # None follows the system
         self.pauses = Pauses(clock)
-        self.resolver = resolver
+        self.last_public_answer = -inf  # on the event loop's clock; proof of being online then
+        self._resolver = resolver
         self._clock = clock
         self._tls = tls
         self._turns = Turns()
@@ -95,6 +97,8 @@ class HttpClient:
                 asyncio.timeout(request.seconds) as deadline,
                 exchanges.open(request, self.proxy) as stream,
             ):
+                if not stream.head.private:
+                    self.last_public_answer = asyncio.get_running_loop().time()
                 now = self._clock.now()
                 if request.polite and (wait := pause_asked(stream.head, now)):
                     self.pauses.pause(host, now + wait)
@@ -110,9 +114,9 @@ class HttpClient:
         def start() -> "Exchanges":
             from towpath.net.exchange import Exchanges
 
-            return Exchanges(self.resolver, self._tls)
+            return Exchanges(self._resolver, self._tls)
 
-        # Importing httpx takes as long as painting the window, so it waits for first use and stays off the loop.
+        # Importing httpx takes as long as painting the window, so it is done late and off the loop.
         async with self._starting:
             self._exchanges = self._exchanges or await asyncio.to_thread(start)
             return self._exchanges

@@ -33,7 +33,8 @@ class Exchanges:
     async def open(self, request: Request, proxy: str | None) -> AsyncIterator[Stream]:
         outgoing = _outgoing(request)
         url, host = outgoing.url, outgoing.url.raw_host.decode()
-        route = Route(url.scheme, host, url.port, proxy_for(url.scheme, host, proxy), request.allow_private)
+        proxy = proxy_for(url.scheme, host, proxy) if request.allow_public else None
+        route = Route(url.scheme, host, url.port, proxy, request.allow_private, request.allow_public)
         if request.credentials and url.scheme == "https":
             # Some servers answer 404, not 401, until they see a password. In the clear we wait to be asked.
             outgoing = _with_basic(outgoing, request.credentials)

@@ -58,3 +58,10 @@ def forbidden(host: str) -> TowpathError:
         Trouble.FORBIDDEN_ADDRESS,
         _("{host} is a private address, and a public server may not lead there.").format(host=host),
     )
+
+
+def not_private(host: str) -> TowpathError:
+    return TowpathError(
+        Trouble.FORBIDDEN_ADDRESS,
+        _("{host} is on the open internet, so it needs an https address.").format(host=host),
+    )

@@ -12,6 +12,7 @@ class Request:
     url: str
     # True for an address the user gave or a private server named. After a public hop it no longer counts.
     allow_private: bool = False
+    allow_public: bool = True  # false for a secret sent in the clear; no proxy is used then
     method: str = "GET"
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     body: bytes | None = field(default=None, repr=False)  # sent again after any redirect but 303

@@ -10,7 +10,7 @@ import httpcore
 import httpx
 import truststore
 
-from towpath.net.guard import Address, Resolver, forbidden
+from towpath.net.guard import Address, Resolver, forbidden, not_private
 
 IDLE_POOLS = 32
 # An address that swallows packets, as broken IPv6 does, gets this long before the next is tried.
@@ -23,14 +23,16 @@ class Route(NamedTuple):
     port: int | None
     proxy: str | None
     allow_private: bool  # part of the key, so that a guarded request never rides an unguarded connection
+    allow_public: bool
 
 
 class _GuardedBackend(httpcore.AsyncNetworkBackend):
     """Resolves once and connects to that very address, so a name cannot change between check and use."""
 
-    def __init__(self, resolver: Resolver, allow_private: bool) -> None:
+    def __init__(self, resolver: Resolver, route: Route) -> None:
         self._resolver = resolver
-        self._allow_private = allow_private
+        self._allow_private = route.allow_private or route.proxy is not None
+        self._allow_public = route.allow_public
         # One public peer is enough to clear this: the name is then a public server's to steer.
         self.only_private = True
 
@@ -43,9 +45,9 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
         socket_options: Iterable[httpcore.SOCKET_OPTION] | None = None,
     ) -> httpcore.AsyncNetworkStream:
         found = await self._resolver(host, port)
-        allowed = [address for address in found if self._allow_private or not address.private]
+        allowed = [each for each in found if (self._allow_private if each.private else self._allow_public)]
         if not allowed:
-            raise forbidden(host)
+            raise forbidden(host) if self._allow_public else not_private(host)
         for address in allowed[:-1]:
             with suppress(httpcore.ConnectError, httpcore.ConnectTimeout):
                 return await self._connect(address, port, ADDRESS_SECONDS)
@@ -62,7 +64,7 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
 class _Pool(httpx.AsyncHTTPTransport):
     def __init__(self, route: Route, tls: ssl.SSLContext, resolver: Resolver) -> None:
         super().__init__(verify=tls, http2=True, proxy=route.proxy)
-        self.backend = _GuardedBackend(resolver, route.allow_private or route.proxy is not None)
+        self.backend = _GuardedBackend(resolver, route)
         self._pool._network_backend = self.backend  # httpx has no argument for this
 
 
@@ -81,7 +83,8 @@ class Transport:
         private = route.proxy is not None and await self._is_private_behind_proxy(route)
         if private and not route.allow_private:
             raise forbidden(route.host)
-        pool = self._pools[route] = self._pools.pop(route, None) or _Pool(route, self._tls, self._resolver)
+        pool = self._pools.pop(route) if route in self._pools else _Pool(route, self._tls, self._resolver)
+        self._pools[route] = pool
         self._busy[route] += 1
         try:
             response = await pool.handle_async_request(request)

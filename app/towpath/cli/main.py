@@ -1,0 +1,58 @@
+"""The top of the command line."""
+
+import io
+import logging
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from towpath import __version__
+from towpath.cli import reading, relay, subscribing
+
+OpenWindow = Callable[[Path | None, str | None], int]
+
+
+@click.command(hidden=True)
+@click.argument("offered", required=False)
+@click.pass_context
+def window(context: click.Context, offered: str | None) -> None:
+    root = context.find_root()
+    open_window: OpenWindow = root.obj
+    context.exit(open_window(root.params["profile"], offered))
+
+
+class _CommandOrAddress(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        # A plain word that is no command is a slip, not something to subscribe to.
+        if args[0] not in self.commands and (set(args[0]) & set("./:\\") or Path(args[0]).is_file()):
+            return "window", window, args
+        return super().resolve_command(ctx, args)
+
+
+@click.group(
+    cls=_CommandOrAddress,
+    invoke_without_command=True,
+    subcommand_metavar="[FILE.opml | URL | COMMAND [ARGS]...]",
+    context_settings={"help_option_names": ["-h", "--help"]},
+    commands=[*subscribing.COMMANDS, *reading.COMMANDS, relay.relay],
+)
+@click.option(
+    "--profile",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="TOWPATH_PROFILE",
+    show_envvar=True,
+    help="Keep everything in this folder, caches too.",
+)
+@click.version_option(__version__)
+@click.pass_context
+def towpath(context: click.Context, profile: Path | None) -> None:
+    """A river of news. With no command it opens the window, and offers to import FILE or subscribe to URL."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    logging.basicConfig(level=logging.WARNING, format="towpath: %(message)s")
+    if context.invoked_subcommand is None:
+        context.invoke(window)

@@ -1,0 +1,60 @@
+"""Writing to the terminal. Whatever came from a feed stays text: no escape sequence gets through."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from gettext import gettext as _
+
+from towpath.library import Library
+from towpath.model.status import Change
+
+# Control characters, line separators, and the overrides that make text read in another order.
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: str) -> str:
+    return _NOT_TEXT.sub(" ", text)
+
+
+def show(*lines: str) -> None:
+    print(*map(plain, lines), sep="\n", flush=True)
+
+
+def show_json(record: dict[str, object]) -> None:
+    print(json.dumps(record, default=timestamp), flush=True)
+
+
+def tell(message: str) -> None:
+    print(plain(message), file=sys.stderr)
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+@contextmanager
+def progress_bar(library: Library) -> Iterator[None]:
+    """Follow the library's checks, on a terminal only."""
+    if not sys.stderr.isatty():
+        yield
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(_("Checking feeds"), total=None)
+
+        def follow(change: Change) -> None:
+            if change is Change.PROGRESS and (progress := library.poller.progress).total:
+                bar.update(task, completed=progress.done, total=progress.total)
+
+        stop = library.changes.listen(follow)
+        try:
+            yield
+        finally:
+            stop()

@@ -1,0 +1,87 @@
+"""Stories and feeds as the command line prints them: as JSON records, and as lines for people."""
+
+from dataclasses import asdict
+from gettext import gettext as _
+from shlex import quote
+
+from towpath.cli.output import timestamp
+from towpath.model.feeds import Folder, Health, Push, Remedy
+from towpath.model.stories import Story
+
+
+def story_record(story: Story, content_html: str) -> dict[str, object]:
+    return {
+        "id": story.id,
+        "feed_url": story.feed_url,
+        "feed_title": story.feed_title,
+        "title": story.title,
+        "link": story.link,
+        "author": story.author,
+        "published": story.published,
+        "updated": story.updated,
+        "arrived": story.arrived,
+        "summary": story.summary,
+        "content_html": content_html,
+        "categories": story.categories,
+        "enclosures": [asdict(enclosure) for enclosure in story.enclosures],
+        "comments_link": story.comments_link,
+        "picture": story.picture,
+        "place_name": story.place_name,
+        "seen": story.seen,
+        "starred": story.starred,
+    }
+
+
+def story_lines(story: Story) -> list[str]:
+    when = timestamp(story.published) if story.published else _("undated")
+    headline = story.title or (story.summary if len(story.summary) <= 160 else f"{story.summary[:159]}…")
+    return [f"{when}  {story.feed_title}", *(f"  {line}" for line in (headline, story.link) if line), ""]
+
+
+def feed_record(health: Health, folder: Folder | None) -> dict[str, object]:
+    feed = health.feed
+    return {
+        "url": feed.url,
+        "title": feed.title,
+        "folder": "/".join(folder.path) if folder else None,
+        "folder_path": folder.path if folder else (),
+        "site_url": feed.site_url,
+        "last_check": feed.checked_at,
+        "last_event": health.last_event,
+        "next_check": feed.next_check,
+        "next_check_reason": feed.reason,
+        "error": feed.error,
+        "trouble": feed.trouble,
+        "remedies": health.remedies,
+        "stories_a_week": round(health.stories_a_week, 1),
+        "last_story": health.last_story,
+        "silent": health.silent,
+        "push": feed.push,
+    }
+
+
+def feed_lines(health: Health, folder: Folder | None) -> list[str]:
+    feed = health.feed
+    schedule = _("Next check {when}: {why}.") if feed.next_check else _("Not checked any more: {why}.")
+    lines = [
+        feed.url,
+        health.last_event,
+        schedule.format(when=feed.next_check and timestamp(feed.next_check), why=health.why_next),
+    ]
+    if health.last_story:
+        activity = (
+            _("Silent since {when}.") if health.silent else _("Stories a week: {rate:g}, the last at {when}.")
+        )
+        lines.append(activity.format(rate=round(health.stories_a_week, 1), when=timestamp(health.last_story)))
+    if feed.push is not Push.NONE:
+        lines.append(_("Push: {state}.").format(state=feed.push))
+    if health.remedies:
+        command = {
+            Remedy.RETRY: f"towpath refresh {quote(feed.url)}",
+            Remedy.FIND_AGAIN: f"towpath add {quote(feed.site_url or 'SITE')}",
+            Remedy.SIGN_IN: f"towpath add {quote(feed.url)}",
+            Remedy.UNSUBSCRIBE: f"towpath remove {quote(feed.url)}",
+        }[health.remedies[0]]
+        lines.append(_("Try: {command}").format(command=command))
+    heading = f"{feed.title}  [{'/'.join(folder.path)}]" if folder else feed.title
+    return [heading, *(f"  {line}" for line in lines), ""]

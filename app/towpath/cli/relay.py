@@ -1,0 +1,65 @@
+"""The commands that pair with a relay."""
+
+from dataclasses import asdict
+from gettext import gettext as _
+
+import click
+
+from towpath.cli.output import show, show_json, tell
+from towpath.cli.running import json_option, with_library
+from towpath.library import Library
+from towpath.model.status import Connection, RelayStatus
+
+
+@click.group()
+def relay() -> None:
+    """Pair with a relay, to get stories by push."""
+
+
+@relay.command()
+@click.argument("link")
+@with_library
+async def connect(library: Library, link: str) -> None:
+    """Pair with the relay whose operator gave you LINK."""
+    for line in _status_lines(await library.relay.connect(link)):
+        tell(line)
+
+
+@relay.command()
+@json_option
+@with_library
+async def status(library: Library, as_json: bool) -> None:
+    """Say how the connection stands and how many feeds are live."""
+    await library.relay.catch_up()
+    standing = await library.relay.status()
+    if as_json:
+        show_json(asdict(standing))
+    else:
+        show(*_status_lines(standing))
+
+
+@relay.command()
+@with_library
+async def disconnect(library: Library) -> None:
+    """Forget the relay, and go back to polling."""
+    if (await library.relay.status()).connection is Connection.UNPAIRED:
+        tell(_("Not paired with a relay."))
+    elif await library.relay.disconnect():
+        tell(_("Disconnected."))
+    else:
+        tell(_("Disconnected. The relay could not be told, so ask its operator to revoke your link."))
+
+
+def _status_lines(standing: RelayStatus) -> list[str]:
+    headline = {
+        Connection.UNPAIRED: _("Not paired with a relay."),
+        Connection.IDLE: _(
+            "Paired with {url}. Pushes arrive while the window or “towpath watch” is running."
+        ),
+        Connection.CONNECTING: _("Connecting to {url}."),
+        Connection.CONNECTED: _("Connected to {url}."),
+        Connection.AWAY: _("The relay at {url} is away, so feeds are polled. {error}"),
+        Connection.REFUSED: _("The relay at {url} turned this profile away. {error}"),
+    }[standing.connection]
+    counts = _("Feeds that offer push: {offering}. Live: {live}.")
+    return [line.format(**asdict(standing)) for line in (headline, counts)]

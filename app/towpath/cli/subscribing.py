@@ -1,0 +1,107 @@
+"""The commands that change subscriptions: import, export, add and remove."""
+
+import sys
+from gettext import gettext as _
+from gettext import ngettext
+from pathlib import Path
+
+import click
+
+from towpath.cli.output import tell
+from towpath.cli.running import with_library
+from towpath.formats.sites import without_shorts
+from towpath.library import Library
+from towpath.model.feeds import Credentials, FoundFeed
+from towpath.model.trouble import TowpathError, Trouble
+
+
+@click.command("import")
+@click.argument("source", metavar="FILE_OR_URL")
+@with_library
+async def import_(library: Library, source: str) -> None:
+    """Subscribe to an OPML file's feeds. Fetches none of them."""
+    result = await library.feed_lists.subscribe(await library.feed_lists.read(source))
+    tell(
+        _("{added} added, {already_there} already there, {skipped} skipped.").format(
+            added=result.added, already_there=result.already_there, skipped=len(result.skipped)
+        )
+    )
+    for skipped in result.skipped:
+        tell(_("Skipped “{name}”: {reason}").format(name=skipped.name, reason=skipped.reason))
+    if result.passwords_not_kept:
+        _say_no_keyring(result.passwords_not_kept)
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path, allow_dash=True))
+@with_library
+async def export(library: Library, file: Path | None) -> None:
+    """Write the subscriptions as OPML, to standard output by default."""
+    if file is None or file == Path("-"):
+        sys.stdout.buffer.write(await library.feed_lists.export())
+    else:
+        await library.feed_lists.export_to(file)
+
+
+@click.command()
+@click.argument("url")
+@click.option("--folder", default="", metavar="F", help="Put it in this folder; News/Local is a nested one.")
+@click.option("--no-shorts", is_flag=True, help="For a YouTube channel, leave out its Shorts.")
+@with_library
+async def add(library: Library, url: str, folder: str, no_shorts: bool) -> None:
+    """Find the feed for an address, subscribe to it and fetch it."""
+    found = await _find(library, url)
+    wanted = without_shorts(found[0].url) if no_shorts else found[0].url
+    chosen = next((each for each in found if each.url == wanted), None) or (await _find(library, wanted))[0]
+    # `feeds` prints a path joined by slashes, so that is looked for first: a name may hold a slash.
+    paths = {"/".join(each.path): each.path for each in await library.folders.all()}
+    subscribed = await library.finding.subscribe(chosen, paths.get(folder) or folder.split("/"))
+    words = (
+        _("Already subscribed to {title} <{url}>") if subscribed.already_there else _("Added {title} <{url}>")
+    )
+    tell(words.format(title=subscribed.feed.title, url=subscribed.feed.url))
+    for other in found:
+        if other is not chosen:
+            tell(
+                _("Also on offer: {title} <{url}>").format(title=other.variant or other.title, url=other.url)
+            )
+    if subscribed.password_not_kept:
+        _say_no_keyring(1)
+    await library.relay.catch_up()
+
+
+@click.command()
+@click.argument("url")
+@with_library
+async def remove(library: Library, url: str) -> None:
+    """Unsubscribe from a feed. Its starred stories stay."""
+    feed = await library.subscriptions.at(url)
+    await library.subscriptions.unsubscribe([feed.id])
+    tell(_("Removed {title} <{url}>").format(title=feed.title, url=feed.url))
+    await library.relay.catch_up()
+
+
+async def _find(library: Library, url: str) -> list[FoundFeed]:
+    try:
+        return await library.finding.find(url)
+    except TowpathError as error:
+        if error.trouble is not Trouble.NEEDS_PASSWORD or not sys.stdin.isatty():
+            raise
+        tell(str(error))
+    name = click.prompt(_("Name"), err=True)
+    return await library.finding.find(
+        url, Credentials(name, click.prompt(_("Password"), hide_input=True, err=True))
+    )
+
+
+def _say_no_keyring(passwords: int) -> None:
+    tell(
+        ngettext(
+            "There is no system keyring, so the password is kept only until this command ends.",
+            "There is no system keyring, so the passwords are kept only until this command ends.",
+            passwords,
+        )
+    )
+
+
+COMMANDS = (import_, export, add, remove)

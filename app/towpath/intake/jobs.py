@@ -1,0 +1,21 @@
+"""What runs in a worker. The imports are inside, so that the parsers load only there."""
+
+from towpath.model.documents import Document, FeedLink, FeedList
+
+
+def parse_feed(body: bytes, url: str, content_type: str | None) -> Document:
+    from towpath.formats import feed
+
+    return feed.parse_feed(body, url, content_type)
+
+
+def feed_links(body: bytes, url: str, content_type: str | None) -> list[FeedLink]:
+    from towpath.formats import discovery
+
+    return discovery.feed_links(body, url, content_type)
+
+
+def read_opml(body: bytes) -> FeedList:
+    from towpath.formats import opml
+
+    return opml.read_opml(body)

@@ -1,0 +1,35 @@
+"""The ways in which a fetched feed offers push."""
+
+from urllib.parse import urlsplit
+
+from towpath.formats.sites import unadvertised_hub
+from towpath.model.documents import Document
+from towpath.net.guard import is_plainly_private
+from towpath.net.headers import links
+from towpath.net.messages import Head
+from towpath.wire import Kind, Subscription
+
+HUBS_A_FEED = 4
+LONGEST_ADDRESS = 2000
+
+
+def push_offers(head: Head, document: Document) -> list[Subscription]:
+    """Link headers win over the document, and the topic is the feed's own word for itself."""
+    topic = next(iter(links(head, "self")), None) or document.self_url or head.url
+    hubs = dict.fromkeys(links(head, "hub") or document.hubs)
+    offers = [Subscription(Kind.WEBSUB, hub, topic) for hub in hubs][:HUBS_A_FEED]
+    if not offers and (known := unadvertised_hub(head.url)):
+        offers.append(Subscription(Kind.WEBSUB, *known))
+    if document.cloud_url:
+        offers.append(Subscription(Kind.RSSCLOUD, document.cloud_url, topic))
+    return [offer for offer in offers if _may_pass_on(offer.hub, head) and _may_pass_on(offer.topic, head)]
+
+
+def _may_pass_on(url: str, head: Head) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    if len(url) > LONGEST_ADDRESS or not parts.hostname or parts.password is not None:
+        return False
+    return head.private or not is_plainly_private(parts.hostname)

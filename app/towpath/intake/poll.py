@@ -1,0 +1,176 @@
+"""One check of one feed."""
+
+import logging
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+
+from towpath.intake import backfill, outcomes
+from towpath.intake.fetching import DELTA, NOT_MODIFIED, Fetched
+from towpath.intake.ingest import Ingested, Source
+from towpath.intake.moving import move_feed
+from towpath.intake.offers import push_offers
+from towpath.intake.visit import Visit, own_links
+from towpath.model.documents import Document
+from towpath.model.feeds import Feed
+from towpath.model.polling import Paging, PollState, Validators
+from towpath.model.stories import from_millis, to_millis
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.headers import freshness
+from towpath.river import paging as pages
+from towpath.store import entries, feeds, push
+from towpath.store.database import Connection
+
+log = logging.getLogger(__name__)
+
+HEAD_REREAD = timedelta(days=1)  # how often a feed that is followed by cursor has its own address read
+
+
+class Poll:
+    def __init__(self, visit: Visit, *, prompted: bool) -> None:
+        self._visit = visit
+        self._prompted = prompted
+        self._clock = visit.services.clock
+        self._started = self._clock.now()
+        self._before = visit.feed
+
+    async def run(self, *, force: bool = False, fetched: Fetched | None = None) -> None:
+        """`fetched` is the feed's document where the caller already has it."""
+        paging = self._visit.state.paging
+        if (
+            fetched
+            or force
+            or not paging.cursor
+            or from_millis(paging.head_read_at) + HEAD_REREAD <= self._started
+        ):
+            await self._take_head(fetched or await self._read_head(self._visit.state.validators))
+        await self._follow_cursor(await self._probe())
+        try:
+            await backfill.close_gap(self._visit)
+        except TowpathError as error:
+            log.info("The gap in feed %d stays open until its next check: %s", self._before.id, error)
+
+    async def _read_head(self, validators: Validators) -> Fetched:
+        fetched = await self._visit.read_head(validators)
+        # Any page can answer 304 to a date, so only a body proves that a new address is a feed.
+        if fetched.head.status == NOT_MODIFIED and self._moved_to(fetched):
+            return await self._visit.read_head(Validators())
+        return fetched
+
+    def _moved_to(self, fetched: Fetched) -> str | None:
+        feed, target = self._visit.feed, fetched.head.moved_to
+        return None if target == feed.url else target
+
+    async def _take_head(self, fetched: Fetched) -> None:
+        head, document = fetched.head, own_links(fetched)
+        whole = head.status != DELTA
+
+        def settle(db: Connection, feed: Feed, ingested: Ingested) -> PollState:
+            state = replace(self._visit.state, validators=fetched.validators)
+            paging = replace(state.paging, head_read_at=to_millis(self._started))
+            feeds.update(db, [feed.id], private=head.private)
+            if document and whole:
+                feeds.update(
+                    db,
+                    [feed.id],
+                    publisher_title=document.title or feed.publisher_title,
+                    site_url=document.site_url or feed.site_url,
+                    icon_url=document.icon_url,
+                )
+                push.set_offers(db, feed.id, push_offers(head, document))
+                disjoint = ingested.added and not ingested.recognised and self._before.fetched_at
+                gap_floor = entries.latest_id(db, feed.id, skipping=ingested.added) if disjoint else None
+                paging = pages.after_head(paging, document, gap_floor)
+                state = replace(state, hints=document.hints)
+            return self._went_well(db, feed, replace(state, paging=paging), fetched, ingested)
+
+        target = self._moved_to(fetched)
+        trusted = self._visit.feed.trusted and head.private
+        move = partial(move_feed, feed_id=self._before.id, url=target, trusted=trusted) if target else None
+        await self._visit.commit(document, Source.POLL, settle, move)
+
+    async def _probe(self) -> Fetched | None:
+        """Find out where rel="next" leads. Returns the page if it is the first to follow."""
+        paging = self._visit.state.paging
+        if paging.probe_url is None or paging.probe_after > to_millis(self._started):
+            return None
+        try:
+            page = (
+                None
+                if self._visit.has_read(paging.probe_url)
+                else await self._visit.read_page(paging.probe_url)
+            )
+        except TowpathError:
+            page = None
+        judged = pages.after_probe(paging, page.document if page else None, self._started)
+        await self._visit.commit(None, Source.POLL, lambda *_: replace(self._visit.state, paging=judged))
+        return page if judged.cursor else None
+
+    async def _follow_cursor(self, page: Fetched | None) -> None:
+        restarted = False
+        while (url := self._visit.state.paging.cursor) and not self._visit.spent:
+            try:
+                page = page or await self._visit.read_page(url, self._visit.state.paging.cursor_validators)
+            except TowpathError as error:
+                if error.trouble not in (Trouble.NOT_FOUND, Trouble.GONE):
+                    raise
+                if restarted:
+                    return  # the feed's own address answers, and its next page is not there yet
+                restarted = True
+                self._visit.state = replace(self._visit.state, paging=self._without_cursor())
+                await self._take_head(await self._read_head(Validators()))
+                continue
+            await self._take_newer(page)
+            if self._visit.state.paging.cursor == url:
+                return
+            page = None
+
+    def _without_cursor(self) -> Paging:
+        return pages.moved_cursor(self._visit.state.paging, None)
+
+    async def _take_newer(self, page: Fetched) -> None:
+        document = own_links(page) or Document()
+        onward = (
+            document.next_url if document.entries and not self._visit.has_read(document.next_url) else None
+        )
+
+        def settle(db: Connection, feed: Feed, ingested: Ingested) -> PollState:
+            paging = self._visit.state.paging
+            paging = (
+                pages.moved_cursor(paging, onward)
+                if onward
+                else replace(paging, cursor_validators=page.validators)
+            )
+            return self._went_well(
+                db, feed, replace(self._visit.state, paging=paging), page, ingested, bool(onward)
+            )
+
+        await self._visit.commit(
+            document, Source.POLL if self._before.fetched_at else Source.BACKFILL, settle
+        )
+
+    def _went_well(
+        self,
+        db: Connection,
+        feed: Feed,
+        state: PollState,
+        fetched: Fetched,
+        ingested: Ingested,
+        more_pages: bool = False,
+    ) -> PollState:
+        now = self._clock.now()
+        fresh_for = freshness(fetched.head.headers, now)
+        if fresh_for is not None or fetched.head.status != NOT_MODIFIED:
+            state = replace(state, fresh_seconds=None if fresh_for is None else fresh_for.total_seconds())
+        if ingested.news and not (self._prompted or push.is_prompted(db, feed.id)):
+            push.doubt_hub(db, feed.id)
+        push.clear_prompt(db, feed.id, self._started)
+        outcomes.record_success(
+            db,
+            replace(feed, fetched_at=self._before.fetched_at),
+            state,
+            now,
+            more_pages=more_pages,
+            announced=self._prompted and not (self._visit.added or ingested.added),
+        )
+        return state

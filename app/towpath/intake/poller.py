@@ -1,0 +1,255 @@
+"""Checking the feeds that are due, many at once, now or for as long as the library is open."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from gettext import gettext as _
+from urllib.parse import urlsplit
+from weakref import WeakValueDictionary
+
+from towpath.intake import backfill, outcomes
+from towpath.intake.connectivity import MAY_MEAN_OFFLINE, is_online, loop_time
+from towpath.intake.fetching import Fetched
+from towpath.intake.locks import ProcessLock
+from towpath.intake.poll import Poll
+from towpath.intake.services import Services
+from towpath.intake.visit import Unsubscribed, Visit
+from towpath.model.clock import wait_for_event
+from towpath.model.feeds import Feed
+from towpath.model.polling import PollState
+from towpath.model.status import Change, Progress, Refreshed
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.guard import is_plainly_private
+from towpath.net.manners import HostPaused, Turns, host_of
+from towpath.store import feeds, polling, push
+from towpath.store.database import Connection
+
+log = logging.getLogger(__name__)
+
+OFFLINE_RETRY = timedelta(seconds=20)
+STORE_RETRY = timedelta(minutes=1)
+# With no other server to compare with, this many failing together is taken for the network.
+HOSTS_FOR_OUTAGE = 3
+
+
+@dataclass(slots=True)
+class _Round:
+    """One refresh, as it goes."""
+
+    force: bool
+    checked: int = 0
+    added: int = 0
+    paused: int = 0
+    failed: list[tuple[Feed, TowpathError]] = field(default_factory=list)
+    doubtful: list[tuple[Feed, TowpathError]] = field(default_factory=list)  # their fault, or the network's
+    last_doubt: float = 0.0
+    online: bool = False
+
+
+class Poller:
+    def __init__(self, services: Services) -> None:
+        self.progress = Progress()
+        self._services = services
+        self._polling = ProcessLock(services.profile.run / "polling.lock", retry_seconds=0.1)
+        # Held from request to commit, so that downloads cannot pile up in memory ahead of the parsers.
+        self._turns = Turns()
+        self._feed_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._claimed: set[int] = set()
+        self._put_off: dict[int, str] = {}  # until the network is back
+        self._wake = asyncio.Event()
+        self._rounds = 0
+
+    async def refresh(self, *, force: bool = False, feed_ids: Iterable[int] | None = None) -> Refreshed:
+        """Check what is due; with `force`, all but the stopped; or just `feed_ids`, stopped or not."""
+        self._put_off.clear()
+        async with self._polling:
+            if feed_ids is not None:
+                wanted = await self._services.db.read(polling.addresses, list(feed_ids))
+            else:
+                wanted = await self._services.db.read(
+                    polling.due, None if force else self._services.clock.now()
+                )
+            return await self._run_round(self._claim(wanted), force=force or feed_ids is not None)
+
+    async def take(self, feed_id: int, fetched: Fetched) -> None:
+        """Check a feed whose document is already here."""
+        async with self._visit(feed_id) as (visit, prompted):
+            await Poll(visit, prompted=prompted).run(fetched=fetched)
+
+    async def load_older(self, feed_id: int) -> int:
+        async with self._polling, self._visit(feed_id) as (visit, _prompted):
+            await backfill.load_older(visit)
+            return visit.added
+
+    def wake(self) -> None:
+        """Look at the schedule again."""
+        self._wake.set()
+
+    def catch_up(self) -> None:
+        """The network may be back."""
+        self._put_off.clear()
+        self.wake()
+
+    async def run_forever(self) -> None:
+        clock = self._services.clock
+        while True:
+            try:
+                await self._start_due_and_wait()
+            except TowpathError as error:
+                log.warning("The schedule cannot be read: %s", error)
+                await clock.sleep_until(clock.now() + STORE_RETRY)
+
+    async def _start_due_and_wait(self) -> None:
+        db, clock = self._services.db, self._services.clock
+        self._wake.clear()
+        due_at = await db.read(polling.earliest_due, [*self._claimed, *self._put_off])
+        if due_at is None or due_at > clock.now():
+            await wait_for_event(clock, self._wake, due_at)
+            return
+        started = asyncio.Event()
+        self._services.tasks.start(self._scheduled_round(started))
+        await started.wait()
+
+    async def _scheduled_round(self, started: asyncio.Event) -> None:
+        try:
+            async with self._polling:
+                due = await self._services.db.read(polling.due, self._services.clock.now())
+                claimed = self._claim([each for each in due if each[0] not in self._put_off])
+                started.set()
+                await self._run_round(claimed, force=False)
+        finally:
+            started.set()
+
+    def _claim(self, wanted: list[tuple[int, str]]) -> list[tuple[int, str]]:
+        claimed = [(feed_id, url) for feed_id, url in wanted if feed_id not in self._claimed]
+        self._claimed.update(feed_id for feed_id, _url in claimed)
+        return claimed
+
+    async def _run_round(self, claimed: list[tuple[int, str]], *, force: bool) -> Refreshed:
+        this = _Round(force)
+        unsettled = {feed_id for feed_id, _url in claimed}
+        self._rounds += 1
+        self._report(total=self.progress.total + len(claimed))
+
+        async def check(feed_id: int, url: str) -> None:
+            if await self._check(this, feed_id, url):
+                unsettled.remove(feed_id)
+                self._claimed.remove(feed_id)
+                self._report(done=self.progress.done + 1)
+                self.wake()
+
+        try:
+            pauses = await self._services.db.read(polling.pauses, self._services.clock.now())
+            self._services.client.pauses.restore(pauses)
+            await asyncio.gather(*(check(*each) for each in claimed))
+            offline = await self._settle_doubts(this)
+        finally:
+            self._claimed -= unsettled
+            self._rounds -= 1
+            done, total = (
+                (self.progress.done + len(unsettled), self.progress.total) if self._rounds else (0, 0)
+            )
+            self._report(done=done, total=total, offline=bool(self._put_off))
+            self.wake()
+        if not self._rounds:
+            await self._services.client.close_idle()
+        return Refreshed(this.checked, this.added, tuple(this.failed), this.paused, offline)
+
+    async def _check(self, this: _Round, feed_id: int, url: str) -> bool:
+        """False if it failed in a way that cannot be judged yet. Nothing that a feed does gets past here."""
+        try:
+            async with self._turns.at(host_of(url)), self._visit(feed_id) as (visit, prompted):
+                try:
+                    await Poll(visit, prompted=prompted).run(force=this.force)
+                finally:
+                    this.added += visit.added
+        except Unsubscribed:
+            return True
+        except TowpathError as error:
+            failure = error
+        except Exception:
+            log.exception("Checking feed %d failed", feed_id)
+            failure = TowpathError(Trouble.INTERNAL, _("Towpath failed while checking this feed."))
+        else:
+            this.checked += 1
+            return True
+        return await self._failed(this, feed_id, url, failure)
+
+    async def _failed(self, this: _Round, feed_id: int, url: str, error: TowpathError) -> bool:
+        services = self._services
+        try:
+            feed = await services.db.read(feeds.by_id, feed_id)
+            if feed is None:
+                return True
+            if not this.online and _may_be_the_network(feed, error):
+                this.doubtful.append((feed, error))
+                this.last_doubt = loop_time()
+                return False
+            if isinstance(error, HostPaused):
+                this.paused += 1
+            else:
+                this.checked += 1
+                this.failed.append((feed, error))
+                log.info("Feed %d: %s", feed_id, error, exc_info=error.trouble is Trouble.INTERNAL and error)
+            paused_until = services.client.pauses.until(host_of(url))
+            await services.db.write(
+                outcomes.record_failure, feed_id, error, paused_until, services.clock.now()
+            )
+            services.changes.announce(Change.FEEDS)
+        except TowpathError as store_error:
+            # Its next check cannot be stored, so without a wait it would be due again at once.
+            log.warning("%s", store_error)
+            self._hold_back({feed_id: url}, STORE_RETRY)
+        return True
+
+    async def _settle_doubts(self, this: _Round) -> int:
+        """Returns how many feeds are put off because this computer is offline."""
+        if not this.doubtful:
+            return 0
+        hosts = {host_of(feed.url) for feed, _error in this.doubtful}
+        online = await is_online(self._services, this.last_doubt, hosts)
+        no_route = any(error.trouble is Trouble.OFFLINE for _feed, error in this.doubtful)
+        if online is False or (online is None and (no_route or len(hosts) >= HOSTS_FOR_OUTAGE)):
+            self._hold_back({feed.id: feed.url for feed, _error in this.doubtful}, OFFLINE_RETRY)
+            return len(this.doubtful)
+        this.online = True
+        if online:  # the network may have come back only after they failed
+            await asyncio.gather(*(self._check(this, feed.id, feed.url) for feed, _error in this.doubtful))
+        else:
+            for feed, error in this.doubtful:
+                await self._failed(this, feed.id, feed.url, error)
+        return 0
+
+    def _hold_back(self, urls: dict[int, str], wait: timedelta) -> None:
+        async def release() -> None:
+            await self._services.clock.sleep_until(until)
+            for feed_id in urls:
+                self._put_off.pop(feed_id, None)
+            self.wake()
+
+        until = self._services.clock.now() + wait
+        self._put_off |= urls
+        self._services.tasks.start(release())
+
+    @asynccontextmanager
+    async def _visit(self, feed_id: int) -> AsyncIterator[tuple[Visit, bool]]:
+        def load(db: Connection) -> tuple[Feed | None, PollState, bool]:
+            return feeds.by_id(db, feed_id), polling.state(db, feed_id), push.is_prompted(db, feed_id)
+
+        async with self._feed_locks.setdefault(feed_id, asyncio.Lock()):
+            feed, state, prompted = await self._services.db.read(load)
+            if feed is None:
+                raise Unsubscribed
+            yield Visit(self._services, feed, state), prompted
+
+    def _report(self, **changed: int) -> None:
+        self.progress = replace(self.progress, **changed)  # type: ignore[arg-type]
+        self._services.changes.announce_here(Change.PROGRESS)
+
+
+def _may_be_the_network(feed: Feed, error: TowpathError) -> bool:
+    nearby = feed.private or is_plainly_private(urlsplit(feed.url).hostname or "")
+    return error.trouble is Trouble.OFFLINE or (error.trouble in MAY_MEAN_OFFLINE and not nearby)

@@ -1,0 +1,111 @@
+"""The requests that the app makes of its relay."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from gettext import gettext as _
+
+from towpath import wire
+from towpath.intake.push.pairing import Paired
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.client import HttpClient
+from towpath.net.messages import Head, Request
+
+HELLO_SECONDS = 4.0  # a relay says hello at once, so a longer wait means that a proxy is holding it back
+CALL_SECONDS = 20.0
+
+Handler = Callable[[wire.Event], Awaitable[None]]
+
+
+class Buffered(Exception):
+    """The stream does not get through as it is sent."""
+
+
+class Calls:
+    def __init__(self, client: HttpClient, paired: Paired) -> None:
+        self._client = client
+        self._paired = paired
+
+    async def register(self, wanted: list[wire.Subscription]) -> tuple[list[wire.Standing], Head]:
+        request = self._request(wire.SUBSCRIPTIONS_PATH, {"Content-Type": "application/json"})
+        response = await self._client.fetch(
+            replace(request, method="PUT", body=wire.encode_wanted(wanted), seconds=CALL_SECONDS)
+        )
+        with _understood():
+            if response.head.status != 200:
+                raise _refusal(response.head, response.body)
+            return wire.decode_standings(response.body), response.head
+
+    async def stream(self, cursor: str | None, handle: Handler) -> None:
+        """Hand over events until the relay ends the stream."""
+
+        async def greeted(event: wire.Event) -> None:
+            patience.reschedule(None)
+            await handle(event)
+
+        try:
+            async with asyncio.timeout(HELLO_SECONDS) as patience:
+                await self._read(wire.STREAM_PATH, cursor, greeted)
+        except TimeoutError:
+            raise Buffered from None
+
+    async def poll(self, cursor: str | None, handle: Handler, wait: int = wire.POLL_SECONDS) -> None:
+        await self._read(f"{wire.POLL_PATH}?wait={wait}", cursor, handle)
+
+    async def _read(self, path: str, cursor: str | None, handle: Handler) -> None:
+        # A compressor holds bytes back, just as a buffering proxy does.
+        headers = {"Accept": "text/event-stream", "Accept-Encoding": "identity"}
+        request = self._request(path, headers | ({wire.CURSOR_HEADER: cursor} if cursor else {}))
+        decoder, heard = wire.EventDecoder(), False
+        async with self._client.stream(replace(request, max_bytes=sys.maxsize)) as stream:
+            with _understood():
+                if stream.head.status != 200:
+                    raise _refusal(stream.head, await _opening(stream.chunks))
+                async for chunk in stream.chunks:
+                    for event in decoder.feed(chunk):
+                        heard = True
+                        await handle(event)
+                if not heard:
+                    raise wire.WireError("no events")
+
+    def _request(self, path: str, headers: dict[str, str]) -> Request:
+        return Request(
+            self._paired.url + path,
+            allow_private=True,
+            allow_public=self._paired.url.startswith("https://"),
+            headers=wire.authorization(self._paired.token) | headers,
+            follow_redirects=False,
+            max_bytes=wire.MESSAGE_BYTES,
+            seconds=None,
+            silence_seconds=wire.POLL_SECONDS + wire.HEARTBEAT_SECONDS,
+            polite=False,
+        )
+
+
+async def _opening(chunks: AsyncIterator[bytes]) -> bytes:
+    body = b""
+    async for chunk in chunks:
+        body += chunk
+        if len(body) > 4096:
+            break
+    return body
+
+
+def _refusal(head: Head, body: bytes) -> TowpathError:
+    try:
+        words = wire.decode_refusal(body)
+    except wire.WireError:
+        words = _("The relay is not answering at this address ({status}).").format(status=head.status)
+    return TowpathError(Trouble.NEEDS_PASSWORD if head.status == 401 else Trouble.SERVER_ERROR, words)
+
+
+@contextmanager
+def _understood() -> Iterator[None]:
+    try:
+        yield
+    except wire.WireError as error:
+        raise TowpathError(
+            Trouble.WRONG_FORMAT, _("That server does not answer as a Towpath relay.")
+        ) from error

@@ -1,0 +1,148 @@
+"""Pairing with a relay, and holding the profile's one connection to it."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from gettext import gettext as _
+
+from towpath import wire
+from towpath.intake.locks import ProcessLock
+from towpath.intake.push import pairing
+from towpath.intake.push.calls import Calls
+from towpath.intake.push.pairing import Paired
+from towpath.intake.push.receiver import Receiver
+from towpath.intake.push.session import REGISTERED, Session, set_connection
+from towpath.intake.services import Services
+from towpath.model.status import Change, Connection, RelayStatus
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.store import database, push, settings
+
+log = logging.getLogger(__name__)
+
+AFTER_A_FAULT = timedelta(seconds=30)
+
+
+class RelayLink:
+    def __init__(self, services: Services, wake_poller: Callable[[], None]) -> None:
+        self._services = services
+        self._receiver = Receiver(services, wake_poller)
+        self._listening = ProcessLock(services.profile.run / "relay.lock", retry_seconds=1.0)
+        self._retry_now = asyncio.Event()
+        self._stays_connected = False
+
+    async def connect(self, link: str) -> RelayStatus:
+        """Pair with the relay of a pairing link, in place of any other."""
+        try:
+            offered = wire.parse_link(link)
+        except wire.WireError:
+            words = _(
+                "That is not a pairing link. The relay’s operator makes one with “towpath-relay invite”."
+            )
+            raise TowpathError(Trouble.BAD_ADDRESS, words) from None
+        paired, former = Paired(offered.url, offered.token), await self._paired()
+        if former and replace(former, private=False) == paired:
+            self.retry_now()
+        else:
+            # Nothing about the feeds is sent until it is known whether the relay is on a private address.
+            _standings, head = await Calls(self._services.client, paired).register([])
+            await self.disconnect()
+            await self._services.db.save(settings.put, REGISTERED, wire.fingerprint([]))
+            await asyncio.to_thread(
+                pairing.save, self._services.profile, replace(paired, private=head.private)
+            )
+            self._services.changes.announce(Change.RELAY)
+        await self.catch_up()
+        return await self.status()
+
+    async def disconnect(self) -> bool:
+        """Forget the relay, and ask it to forget us. False if it could not be told."""
+        paired = await self._paired()
+        await asyncio.to_thread(pairing.forget, self._services.profile)
+        self._services.changes.announce(Change.RELAY)
+        told = paired is None
+        if paired:
+            with suppress(TowpathError):
+                await Calls(self._services.client, paired).register([])
+                told = True
+
+        def forget(db: database.Connection) -> None:
+            push.set_standings(db, [], self._services.clock.now())
+            settings.put_all(db, "relay.", dict.fromkeys(settings.starting_with(db, "relay.")))
+
+        await self._services.db.save(forget)
+        self._services.changes.announce(Change.RELAY, Change.FEEDS)
+        return told
+
+    async def status(self) -> RelayStatus:
+        paired = await self._paired()
+        offering, live = await self._services.db.read(push.counts)
+        if paired is None:
+            return RelayStatus(Connection.UNPAIRED, None, offering, 0)
+        stored = await self._services.db.read(settings.starting_with, "relay.")
+        resting = Connection.CONNECTING if self._stays_connected else Connection.IDLE
+        connection = Connection(stored.get("connection", resting))
+        return RelayStatus(connection, paired.url, offering, live, stored.get("error"))
+
+    async def catch_up(self) -> None:
+        """For one-shot commands. Where a process stays connected, it does this by itself."""
+        paired = await self._paired()
+        if paired is None or self._stays_connected or not self._listening.try_enter():
+            return
+        try:
+            await Session(self._services, paired, self._receiver).catch_up()
+            await set_connection(self._services, None)
+        except TowpathError as error:
+            refused = error.trouble is Trouble.NEEDS_PASSWORD
+            await set_connection(
+                self._services, Connection.REFUSED if refused else Connection.AWAY, str(error)
+            )
+        finally:
+            self._listening.leave()
+
+    async def clear_stale_connection(self) -> None:
+        """A process that was killed leaves "connected" behind, and feeds would go on trusting its stream."""
+        connection = await self._services.db.read(settings.get, "relay.connection")
+        if connection == Connection.CONNECTED and self._listening.try_enter():
+            try:
+                await set_connection(self._services, None)
+            finally:
+                self._listening.leave()
+
+    def retry_now(self) -> None:
+        self._retry_now.set()
+
+    async def run_forever(self) -> None:
+        """Follow the pairing, whichever process changes it."""
+        self._stays_connected = True
+        changed = asyncio.Event()
+        self._services.changes.listen(lambda change: changed.set() if change is Change.RELAY else None)
+        current: Paired | None = None
+        holding: asyncio.Task[None] | None = None
+        while True:
+            changed.clear()
+            if (paired := await self._paired()) != current:
+                if holding:
+                    holding.cancel()
+                    await asyncio.wait([holding])
+                current, holding = paired, self._services.tasks.start(self._hold(paired)) if paired else None
+            await changed.wait()
+
+    async def _hold(self, paired: Paired) -> None:
+        clock = self._services.clock
+        async with self._listening:
+            while True:
+                try:
+                    await set_connection(self._services, None)
+                    await Session(self._services, paired, self._receiver).stay_connected(self._retry_now)
+                except Exception:
+                    log.exception("The connection to the relay failed")
+                finally:
+                    with suppress(TowpathError):
+                        await set_connection(self._services, None)
+                await clock.sleep_until(clock.now() + AFTER_A_FAULT)
+
+    async def _paired(self) -> Paired | None:
+        return await asyncio.to_thread(pairing.load, self._services.profile)

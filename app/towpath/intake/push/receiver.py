@@ -1,0 +1,102 @@
+"""Acting on the relay's events. Each commits together with its cursor, so none is lost or taken twice."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from towpath import wire
+from towpath.intake import jobs
+from towpath.intake.ingest import Source, ingest
+from towpath.intake.services import Services
+from towpath.model.documents import Document, Entry
+from towpath.model.status import Change
+from towpath.model.trouble import TowpathError
+from towpath.store import feeds, push, settings
+from towpath.store.database import Connection
+
+CURSOR = "relay.cursor"
+
+# A burst of pings makes one fetch. The wait doubles while they keep coming, so no hub can make us hammer.
+FIRST_WAIT = timedelta(milliseconds=400)
+LONGEST_WAIT = timedelta(minutes=5)
+
+
+class Receiver:
+    def __init__(self, services: Services, wake_poller: Callable[[], None]) -> None:
+        self._services = services
+        self._wake_poller = wake_poller
+        self._prompts: dict[int, tuple[datetime, timedelta]] = {}  # the last one's due time and wait
+
+    async def push(self, event: wire.Push) -> None:
+        def subscribers(db: Connection) -> dict[int, str]:
+            found = (feeds.by_id(db, feed_id) for feed_id in push.subscribers(db, [event.subscription]))
+            return {feed.id: feed.url for feed in found if feed}
+
+        urls = await self._services.db.read(subscribers)
+        documents = {feed_id: await self._parse(event, url) for feed_id, url in urls.items()}
+
+        def store(db: Connection) -> None:
+            push.trust_hubs(db, documents)
+            for feed_id, document in documents.items():
+                whole = tuple(entry for entry in document.entries if not _is_stub(entry))
+                if feed := feeds.by_id(db, feed_id):
+                    ingest(
+                        db, feed, replace(document, entries=whole), Source.PUSH, self._services.clock.now()
+                    )
+                if len(whole) < len(document.entries) or not (whole or document.tombstones):
+                    self._prompt(db, [feed_id])
+
+        await self._commit(event.cursor, store, Change.STORIES)
+
+    async def ping(self, event: wire.Ping) -> None:
+        def store(db: Connection) -> None:
+            feed_ids = push.subscribers(db, [event.subscription])
+            push.trust_hubs(db, feed_ids)
+            self._prompt(db, feed_ids)
+
+        await self._commit(event.cursor, store)
+
+    async def missed(self, cursor: str | None, subscriptions: Iterable[wire.Subscription] | None) -> None:
+        await self._commit(cursor, lambda db: self._prompt(db, push.subscribers(db, subscriptions)))
+
+    async def state_change(self, event: wire.StateChange) -> None:
+        now = self._services.clock.now()
+        await self._commit(
+            event.cursor, lambda db: push.set_standing(db, event.standing, now), Change.FEEDS, Change.RELAY
+        )
+
+    async def heartbeat(self, event: wire.Heartbeat) -> None:
+        if event.cursor != await self._services.db.read(settings.get, CURSOR):
+            await self._services.db.write(settings.put, CURSOR, event.cursor)
+
+    async def _parse(self, event: wire.Push, feed_url: str) -> Document:
+        """What cannot be read counts as empty, which leads to a fetch."""
+        try:
+            return await self._services.workers.run(jobs.parse_feed, event.body, feed_url, event.content_type)
+        except TowpathError:
+            return Document()
+
+    async def _commit(
+        self, cursor: str | None, store: Callable[[Connection], None], *changes: Change
+    ) -> None:
+        def transaction(db: Connection) -> None:
+            store(db)
+            if cursor:
+                settings.put(db, CURSOR, cursor)
+
+        await self._services.db.write(transaction)
+        self._services.changes.announce(*changes)
+        self._wake_poller()
+
+    def _prompt(self, db: Connection, feed_ids: Iterable[int]) -> None:
+        now = self._services.clock.now()
+        for feed_id in feed_ids:
+            due, wait = self._prompts.get(feed_id, (None, FIRST_WAIT))
+            hurried = due is not None and now - due < max(4 * wait, timedelta(seconds=5))
+            wait = min(2 * wait, LONGEST_WAIT) if hurried else FIRST_WAIT
+            if push.prompt(db, feed_id, now + wait, now):
+                self._prompts[feed_id] = (now + wait, wait)
+
+
+def _is_stub(entry: Entry) -> bool:
+    return not (entry.content_html or entry.enclosures)

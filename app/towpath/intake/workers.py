@@ -1,0 +1,124 @@
+"""Processes for parsing: started when needed, ended when idle, replaced when they crash or hang."""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from gettext import gettext as _
+from multiprocessing.connection import Connection
+from traceback import format_exc
+from typing import Any, ParamSpec, TypeVar
+
+from towpath.model import limits
+from towpath.model.trouble import TowpathError, Trouble
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+IDLE_SECONDS = 20.0
+# At least two, so that one slow document never holds up the rest.
+WORKERS = min(max(2, os.cpu_count() or 2), 6)
+
+
+class WorkerFault(Exception):
+    """The traceback of a bug in a job, as the cause of the error that the user sees."""
+
+
+class Workers:
+    def __init__(self, size: int = WORKERS, job_seconds: float = limits.PARSE_SECONDS) -> None:
+        self._job_seconds = job_seconds
+        self._places = asyncio.Semaphore(size)
+        self._threads = ThreadPoolExecutor(size, "worker-pipe")
+        self._idle: list[_Worker] = []
+        self._retirement: asyncio.TimerHandle | None = None
+
+    async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call a module-level function in a worker. Whatever goes wrong there is a TowpathError here."""
+        loop = asyncio.get_running_loop()
+        async with self._places:
+            worker = self._idle.pop() if self._idle else _Worker()
+            try:
+                async with asyncio.timeout(self._job_seconds):
+                    value, error = await loop.run_in_executor(self._threads, worker.call, job, args, kwargs)
+            except BaseException as failure:
+                worker.end()
+                if isinstance(failure, TimeoutError):
+                    raise TowpathError(Trouble.TOO_LARGE, _("The document took too long to read.")) from None
+                if not isinstance(failure, EOFError | OSError):
+                    raise
+                value, error = None, WorkerFault("The worker process died.")
+            else:
+                self._rest(worker)
+        if isinstance(error, TowpathError):
+            raise error
+        if error:
+            raise TowpathError(Trouble.INTERNAL, _("Towpath failed while reading this document.")) from error
+        result: T = value
+        return result
+
+    def close(self) -> None:
+        self._retire()
+        self._threads.shutdown(wait=False)
+
+    def _rest(self, worker: "_Worker") -> None:
+        self._idle.append(worker)
+        if self._retirement:
+            self._retirement.cancel()
+        self._retirement = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._retire)
+
+    def _retire(self) -> None:
+        if self._retirement:
+            self._retirement.cancel()
+        while self._idle:
+            self._idle.pop().end()
+
+
+class _Worker:
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end,), name="towpath-worker", daemon=True)
+        self._process.start()
+        far_end.close()
+
+    def call(self, *job: object) -> tuple[Any, Exception | None]:
+        self._pipe.send(job)
+        outcome: tuple[Any, Exception | None] = self._pipe.recv()
+        return outcome
+
+    def end(self) -> None:
+        """Jobs are pure, so there is nothing to wait for."""
+        self._process.kill()
+        threading.Thread(target=self._process.join, daemon=True).start()
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(
+        signal.SIGINT, signal.SIG_IGN
+    )  # Ctrl+C reaches the whole group, and is the parent's to handle
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        while True:
+            job, args, kwargs = pipe.recv()
+            pipe.send(_outcome(job, args, kwargs))
+    except (EOFError, OSError):
+        return
+
+
+def _outcome(job: Callable[..., object], args: Any, kwargs: Any) -> tuple[object, Exception | None]:
+    try:
+        return job(*args, **kwargs), None
+    except TowpathError as error:
+        return None, error
+    except Exception:
+        return None, WorkerFault(format_exc())
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(0)

@@ -1,0 +1,133 @@
+"""Importing and exporting OPML."""
+
+import asyncio
+import os
+import tempfile
+from dataclasses import replace
+from gettext import gettext as _
+from pathlib import Path
+
+from towpath.formats.addresses import split_credentials
+from towpath.intake import jobs
+from towpath.intake.services import Services
+from towpath.model import limits
+from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.feeds import ImportResult
+from towpath.model.status import Change
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.messages import Request
+from towpath.net.statuses import raise_for_status
+from towpath.store import feeds, folders
+from towpath.store.database import Connection
+
+
+class FeedLists:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    async def read(self, source: Path | str) -> FeedList:
+        """The list in a file, or at a web address. Nothing is subscribed yet."""
+        if not str(source).lower().startswith(("http://", "https://")):
+            body, trusted = await asyncio.to_thread(_read_file, source), True
+        else:
+            url, credentials = split_credentials(str(source))
+            response = await self._services.client.fetch(
+                Request(url, allow_private=True, credentials=credentials)
+            )
+            raise_for_status(response)
+            body, trusted = response.body, response.head.private
+        return replace(await self._services.workers.run(jobs.read_opml, body), trusted=trusted)
+
+    async def already_there(self, listed: FeedList) -> set[str]:
+        """The addresses, as listed, that are subscribed."""
+        return await self._services.db.read(
+            lambda db: {feed.url for feed in listed.feeds if feeds.by_url(db, split_credentials(feed.url)[0])}
+        )
+
+    async def subscribe(self, listed: FeedList) -> ImportResult:
+        """All of it or none. The feeds are due at once, but nothing is fetched here."""
+        services, now = self._services, self._services.clock.now()
+        known = await self.already_there(listed)
+        logins, not_kept = {}, 0
+        for feed in listed.feeds:
+            url, credentials = split_credentials(feed.url)
+            if credentials and feed.url not in known and url not in logins:
+                logins[url], kept = await services.vault.keep(url, credentials)
+                not_kept += not kept
+
+        def add_all(db: Connection) -> int:
+            added = 0
+            for feed in listed.feeds:
+                url = split_credentials(feed.url)[0]
+                feed_id, new = feeds.add(db, replace(feed, url=url), trusted=listed.trusted, now=now, due=now)
+                added += new
+                if new and url in logins:
+                    feeds.update(db, [feed_id], login=logins[url])
+            # A folder whose feeds are all here already may since have been renamed, and must not come back.
+            used = {feed.folder[:depth] for feed in listed.feeds for depth in range(len(feed.folder) + 1)}
+            for path in listed.folders:
+                if path not in used or not known:
+                    folders.ensure(db, path)
+            return added
+
+        added = await services.db.save(add_all)
+        services.changes.announce(Change.FEEDS, Change.STORIES)
+        return ImportResult(added, len(listed.feeds) - added, listed.skipped, not_kept)
+
+    async def export(self) -> bytes:
+        def write(db: Connection) -> bytes:
+            from towpath.formats.opml import write_opml  # lxml is not needed to paint the window
+
+            paths: dict[int | None, tuple[str, ...]] = {
+                each.id: each.path for each in folders.all_folders(db)
+            }
+            subscribed = tuple(
+                ListedFeed(
+                    feed.url,
+                    feed.custom_title or feed.publisher_title,
+                    feed.site_url,
+                    paths.get(feed.folder_id, ()),
+                )
+                for feed in feeds.all_feeds(db)
+            )
+            return write_opml(FeedList(subscribed, tuple(paths.values())), self._services.clock.now())
+
+        return await self._services.db.read(write)
+
+    async def export_to(self, path: Path) -> None:
+        await asyncio.to_thread(write_file, path, await self.export())
+
+
+def _read_file(path: Path | str) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            body = file.read(limits.DOCUMENT_BYTES + 1)
+    except OSError as error:
+        words = _("{file} cannot be read: {cause}.")
+        raise TowpathError(Trouble.FILE, words.format(file=path, cause=error.strerror)) from error
+    if len(body) > limits.DOCUMENT_BYTES:
+        words = _("{file} is larger than the limit of {size} MB.")
+        raise TowpathError(
+            Trouble.TOO_LARGE, words.format(file=path, size=limits.DOCUMENT_BYTES // limits.MEGABYTE)
+        )
+    return body
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """A file that is already there is replaced whole or not at all."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)  # a pipe or a device
+            return
+        with tempfile.TemporaryDirectory(dir=path.resolve().parent) as folder:
+            draft = Path(folder, "draft")
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            draft.replace(path.resolve())
+    except OSError as error:
+        words = _("{file} cannot be written: {cause}.")
+        raise TowpathError(Trouble.FILE, words.format(file=path, cause=error.strerror)) from error

@@ -1,0 +1,108 @@
+"""Finding feeds and subscribing to them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from gettext import gettext as _
+
+from towpath.intake.finder import Find, find_feeds
+from towpath.intake.moving import move_feed
+from towpath.intake.poller import Poller
+from towpath.intake.services import Services
+from towpath.library.subscriptions import one_line
+from towpath.model.documents import ListedFeed
+from towpath.model.feeds import Credentials, Feed, FoundFeed, Subscribed
+from towpath.model.polling import PollState
+from towpath.model.status import Change
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.manners import origin_of
+from towpath.store import feeds, polling
+from towpath.store.columns import millis
+from towpath.store.database import Connection
+
+# Its document is stored a moment after it is added. Should that fail, the schedule takes over.
+FIRST_CHECK = timedelta(minutes=2)
+REMEMBERED_FINDS = 24
+
+
+class Finding:
+    def __init__(self, services: Services, poller: Poller) -> None:
+        self._services = services
+        self._poller = poller
+        self._finds: dict[str, Find] = {}
+
+    async def find(self, pasted: str, credentials: Credentials | None = None) -> list[FoundFeed]:
+        """At least one feed, best first. Trouble.NEEDS_PASSWORD means: ask, and call again."""
+        return await self._offer(await find_feeds(self._services, pasted, credentials))
+
+    async def find_again(self, feed: Feed) -> list[FoundFeed]:
+        """The feeds that a troubled feed's site names now."""
+        site = feed.site_url or origin_of(feed.url)
+        credentials = await self._services.vault.credentials(feed.login, site)
+        return await self._offer(await find_feeds(self._services, site, credentials, trusted=feed.private))
+
+    async def subscribe(self, found: FoundFeed, folder: Sequence[str] = (), title: str = "") -> Subscribed:
+        """Its stories are in the river when this returns."""
+        now = self._services.clock.now()
+        listed = ListedFeed(
+            found.url, one_line(title) or None, folder=tuple(filter(None, map(one_line, folder)))
+        )
+
+        def add(db: Connection, find: Find | None) -> tuple[int, bool]:
+            # It may be subscribed under the address that has just redirected, and then the poll moves it.
+            if find and (known := feeds.by_url(db, find.asked_url)):
+                return known.id, False
+            feed_id, added = feeds.add(db, listed, trusted=found.trusted, now=now, due=now + FIRST_CHECK)
+            if find:
+                feeds.add_former_url(db, feed_id, find.asked_url)
+            return feed_id, added
+
+        feed_id, added = await self._services.db.save(add, self._finds.get(found.url))
+        return await self._first_check(feed_id, found, already_there=not added)
+
+    async def replace(self, feed_id: int, found: FoundFeed) -> Subscribed:
+        """Point a subscription at another address. It keeps its name, folder and stories."""
+
+        def change(db: Connection) -> None:
+            move_feed(db, feed_id, found.url, trusted=found.trusted)
+            polling.save_state(db, feed_id, PollState())
+            feeds.update(db, [feed_id], next_check=millis(self._services.clock.now() + FIRST_CHECK))
+
+        await self._services.db.save(change)
+        return await self._first_check(feed_id, found, already_there=False)
+
+    async def _first_check(self, feed_id: int, found: FoundFeed, *, already_there: bool) -> Subscribed:
+        services, kept = self._services, True
+        if found.credentials:
+            former = await self._subscribed(feed_id)
+            login, kept = await services.vault.keep(found.url, found.credentials)
+            await services.db.save(feeds.update, [feed_id], login=login)
+            await services.vault.forget(former.login)
+        services.changes.announce(Change.FEEDS, Change.STORIES)
+        if find := self._finds.pop(found.url, None):
+            with suppress(TowpathError):  # a further page failed, which the next check will report
+                await self._poller.take(feed_id, find.fetched)
+        else:
+            await self._poller.refresh(feed_ids=[feed_id])
+        return Subscribed(await self._subscribed(feed_id), already_there, password_not_kept=not kept)
+
+    async def _subscribed(self, feed_id: int) -> Feed:
+        feed = await self._services.db.read(feeds.by_id, feed_id)
+        if feed is None:
+            raise TowpathError(Trouble.NOT_POSSIBLE, _("That feed has been unsubscribed."))
+        return feed
+
+    async def _offer(self, finds: list[Find]) -> list[FoundFeed]:
+        def offers(db: Connection) -> list[FoundFeed]:
+            return [
+                replace(
+                    find.feed,
+                    subscribed=any(feeds.by_url(db, url) for url in (find.feed.url, find.asked_url)),
+                )
+                for find in finds
+            ]
+
+        remembered = self._finds | {find.feed.url: find for find in finds}
+        self._finds = dict(list(remembered.items())[-REMEMBERED_FINDS:])
+        return await self._services.db.read(offers)

@@ -1,0 +1,69 @@
+"""Making, moving and deleting folders."""
+
+from collections.abc import Sequence
+from gettext import gettext as _
+
+from towpath.intake.services import Services
+from towpath.library.subscriptions import Subscriptions, one_line
+from towpath.library.undo import Undo
+from towpath.model.feeds import Folder
+from towpath.model.status import Change
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.store import feeds, folders
+from towpath.store.database import Connection
+
+
+def _named(name: str) -> str:
+    if not one_line(name):
+        raise TowpathError(Trouble.NOT_POSSIBLE, _("A folder needs a name."))
+    return one_line(name)
+
+
+class Folders:
+    def __init__(self, services: Services, subscriptions: Subscriptions) -> None:
+        self._db = services.db
+        self._changes = services.changes
+        self._subscriptions = subscriptions
+
+    async def all(self) -> list[Folder]:
+        """By name, each straight after its parent."""
+        return await self._db.read(folders.all_folders)
+
+    async def create(self, path: Sequence[str]) -> int | None:
+        """The id of the folder at `path`, whether or not it was there. The empty path is the top level."""
+        folder_id = await self._db.save(folders.ensure, [_named(name) for name in path])
+        self._changes.announce(Change.FEEDS)
+        return folder_id
+
+    async def rename(self, folder: Folder, name: str) -> None:
+        await self._db.save(folders.relocate, folder.id, folder.parent_id, _named(name))
+        self._changes.announce(Change.FEEDS)
+
+    async def move(self, folder: Folder, parent_id: int | None) -> None:
+        await self._db.save(folders.relocate, folder.id, parent_id, folder.name)
+        self._changes.announce(Change.FEEDS)
+
+    async def delete(self, folder_id: int) -> Undo:
+        """Its subfolders go with it, and the feeds in them are unsubscribed."""
+
+        def contents(db: Connection) -> dict[tuple[str, ...], list[int]]:
+            inside, subscribed = folders.with_descendants(db, folder_id), feeds.all_feeds(db)
+            return {
+                folder.path: [feed.id for feed in subscribed if feed.folder_id == folder.id]
+                for folder in folders.all_folders(db)
+                if folder.id in inside
+            }
+
+        def put_back(db: Connection) -> None:
+            for path, feed_ids in held.items():
+                feeds.update(db, feed_ids, folder_id=folders.ensure(db, path))
+
+        async def undo() -> None:
+            await self._db.save(put_back)
+            await resubscribe()
+
+        held = await self._db.read(contents)
+        resubscribe = await self._subscriptions.unsubscribe(each for ids in held.values() for each in ids)
+        await self._db.save(folders.delete, folder_id)
+        self._changes.announce(Change.FEEDS)
+        return undo

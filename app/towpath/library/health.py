@@ -1,0 +1,94 @@
+"""How each feed is doing, in plain words."""
+
+from datetime import datetime, timedelta
+from gettext import gettext as _
+
+from towpath.model.feeds import Feed, Health, Reason, Remedy
+from towpath.model.trouble import Trouble
+from towpath.store import activity, feeds
+from towpath.store.database import Connection
+
+WEEK = timedelta(weeks=1)
+SILENT_AFTER = timedelta(days=30)
+SILENT_GAPS = 5  # and for this many times its usual gap between stories
+
+_MOVED = (Remedy.FIND_AGAIN, Remedy.RETRY, Remedy.UNSUBSCRIBE)
+_PASSING = (Remedy.RETRY, Remedy.FIND_AGAIN, Remedy.UNSUBSCRIBE)
+_REMEDIES = {
+    Trouble.NOT_FOUND: _MOVED,
+    Trouble.WEB_PAGE: _MOVED,
+    Trouble.WRONG_FORMAT: _MOVED,
+    Trouble.REDIRECT_LOOP: _MOVED,
+    Trouble.FORBIDDEN_ADDRESS: _MOVED,
+    Trouble.BOT_WALL: _MOVED,
+    Trouble.GONE: (Remedy.UNSUBSCRIBE, Remedy.FIND_AGAIN, Remedy.RETRY),
+    Trouble.NEEDS_PASSWORD: (Remedy.SIGN_IN, Remedy.UNSUBSCRIBE),
+    Trouble.RATE_LIMITED: (Remedy.RETRY, Remedy.UNSUBSCRIBE),
+}
+
+
+def of_all(db: Connection, now: datetime) -> list[Health]:
+    report = [_health(feed, activity.of_feed(db, feed.id, now), now) for feed in feeds.all_feeds(db)]
+    return sorted(report, key=lambda each: (each.feed.trouble is None, not each.silent))
+
+
+def _health(feed: Feed, done: activity.Activity, now: datetime) -> Health:
+    # A busy feed lists only its last few hours, so its rate is over the time that we know about.
+    known_from = min(filter(None, (done.oldest, feed.added_at)), default=now)
+    known_for = min(max(now - known_from, timedelta(days=1)), activity.SPAN)
+    silent = _is_silent(done.latest, now)
+    if feed.trouble:
+        remedies = _REMEDIES.get(feed.trouble, _PASSING)
+    else:
+        remedies = (Remedy.FIND_AGAIN, Remedy.UNSUBSCRIBE) if silent else ()
+    return Health(
+        feed=feed,
+        last_event=_last_event(feed, silent),
+        why_next=_why(feed.reason),
+        stories_a_week=done.stories_lately * (WEEK / known_for),
+        last_story=done.latest[0] if done.latest else None,
+        silent=silent,
+        remedies=remedies,
+    )
+
+
+def _is_silent(latest: list[datetime], now: datetime) -> bool:
+    if not latest:
+        return False
+    usual = (latest[0] - latest[-1]) / max(1, len(latest) - 1)
+    return now - latest[0] > max(SILENT_AFTER, SILENT_GAPS * usual)
+
+
+def _last_event(feed: Feed, silent: bool) -> str:
+    if feed.trouble is None:
+        if feed.checked_at is None:
+            return _("Not checked yet.")
+        return _("It answers, but has gone quiet.") if silent else _("The last check went well.")
+    advice = {
+        Trouble.NOT_FOUND: _("The feed may have moved."),
+        Trouble.GONE: _("Towpath has stopped checking it."),
+        Trouble.RATE_LIMITED: _("Towpath is leaving it alone for a while."),
+        Trouble.BAD_CERTIFICATE: _("Nothing is read from it until the publisher mends that."),
+        Trouble.BOT_WALL: _("Only the publisher can let them in."),
+        Trouble.MALFORMED: _("Publishers often mend this with their next story."),
+    }.get(feed.trouble)
+    return " ".join(filter(None, (feed.error, advice)))
+
+
+def _why(reason: Reason) -> str:
+    return {
+        Reason.NEW: _("it is new"),
+        Reason.DEFAULT: _("hourly until its rhythm is known"),
+        Reason.RHYTHM: _("to match how often it publishes"),
+        Reason.CHOSEN: _("the interval that you chose"),
+        Reason.TTL: _("the feed asks not to be checked sooner (ttl)"),
+        Reason.UPDATE_PERIOD: _("the feed says that it updates no sooner"),
+        Reason.CACHE: _("the server says that its copy is good until then"),
+        Reason.SKIP: _("the feed asks to be left alone at certain hours"),
+        Reason.BACKOFF: _("waiting longer after each failure"),
+        Reason.HOST_PAUSED: _("the server asked for a pause"),
+        Reason.MORE_PAGES: _("there are more pages to read"),
+        Reason.LIVE: _("stories come by push, so this is only a safety check"),
+        Reason.ANNOUNCED: _("its hub has announced something new"),
+        Reason.GONE: _("the publisher has removed it"),
+    }[reason]

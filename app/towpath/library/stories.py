@@ -1,0 +1,78 @@
+"""Reading the river and marking its stories."""
+
+from collections.abc import Iterable
+
+from towpath.intake.services import Services
+from towpath.library.undo import Undo
+from towpath.model.status import Change
+from towpath.model.stories import Place, Story, View
+from towpath.store import marks, pages
+
+COUNT_UP_TO = 1000  # counts stop here, so that they cost the same in any library
+
+
+class Stories:
+    def __init__(self, services: Services) -> None:
+        self._db = services.db
+        self._changes = services.changes
+
+    async def older(self, view: View, than: Place | None = None, limit: int = 100) -> list[Story]:
+        """The stories just below `than`, or from the top. Newest first."""
+        return await self._db.read(pages.older, view, than, limit)
+
+    async def newer(self, view: View, than: Place, limit: int = 100) -> list[Story]:
+        """The stories just above `than`. Newest first."""
+        return await self._db.read(pages.newer, view, than, limit)
+
+    async def count_newer(self, view: View, than: Place) -> int:
+        return await self._db.read(pages.count_newer, view, than, COUNT_UP_TO)
+
+    async def by_ids(self, story_ids: Iterable[int]) -> list[Story]:
+        """Those that still exist, newest first."""
+        return await self._db.read(pages.by_ids, list(story_ids))
+
+    async def bodies(self, story_ids: Iterable[int]) -> dict[int, str]:
+        """Cleaned HTML, by story id."""
+        return await self._db.read(pages.bodies, list(story_ids))
+
+    async def last_stored(self) -> int:
+        return await self._db.read(pages.last_stored)
+
+    async def stored_after(self, story_id: int, limit: int = 200) -> list[Story]:
+        """In the order in which they were stored, wherever they were placed."""
+        return await self._db.read(pages.stored_after, story_id, limit)
+
+    async def unseen_counts(self) -> dict[int, int]:
+        """By feed id, for the feeds that have any."""
+        return await self._db.read(marks.unseen_counts, COUNT_UP_TO)
+
+    async def note_shown(self, place: Place) -> None:
+        """The window has had this story on screen. From now on, late arrivals go above it."""
+        await self._db.write(marks.note_shown, place)
+
+    async def mark_seen(self, story_ids: Iterable[int], seen: bool = True) -> None:
+        await self._db.write(marks.set_seen, list(story_ids), seen)
+        self._changes.announce(Change.MARKS)
+
+    async def mark_opened(self, story_id: int) -> None:
+        await self._db.write(marks.set_opened, story_id)
+        self._changes.announce(Change.MARKS)
+
+    async def star(self, story_id: int, starred: bool = True) -> None:
+        await self._db.save(marks.set_starred, story_id, starred)
+        self._changes.announce(Change.MARKS)
+
+    async def mark_all_seen(self, view: View, up_to: Place | None = None) -> Undo:
+        """`up_to` spares newer stories, which the user has had no chance to see."""
+        batch = await self._db.save(marks.see_all, view, up_to)
+        self._changes.announce(Change.MARKS)
+
+        async def undo() -> None:
+            await self._db.save(marks.unsee_all, batch)
+            self._changes.announce(Change.MARKS)
+
+        return undo
+
+    async def save_preview(self, story_id: int, summary: str, picture: str | None) -> None:
+        await self._db.write(marks.save_preview, story_id, summary, picture)
+        self._changes.announce(Change.STORIES)

@@ -1,0 +1,51 @@
+"""What one poll of a feed leaves for the next."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from towpath.model.documents import PollingHints
+
+
+@dataclass(frozen=True, slots=True)
+class Validators:
+    etag: str | None = None
+    last_modified: str | None = None
+    body_hash: str | None = None
+
+
+class Direction(StrEnum):
+    """Where a feed's rel="next" leads."""
+
+    UNKNOWN = "unknown"
+    OLDER = "older"
+    NEWER = "newer"
+
+
+@dataclass(frozen=True, slots=True)
+class Paging:
+    """Times are in milliseconds."""
+
+    direction: Direction = Direction.UNKNOWN
+    # While the direction is unknown: the page to try, and what to compare it with.
+    probe_url: str | None = None
+    probe_after: int = 0
+    probes: int = 0
+    head_newest: int | None = None
+    # Forward: the page that new entries will appear on.
+    cursor: str | None = None
+    cursor_validators: Validators = Validators()
+    head_read_at: int = 0
+    # Backward: an open gap, which the first story with an id up to `gap_floor` closes.
+    gap_url: str | None = None
+    gap_floor: int = 0
+    # Backward, on request.
+    older_url: str | None = None
+    older_ended: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class PollState:
+    validators: Validators = Validators()
+    hints: PollingHints = PollingHints()
+    fresh_seconds: float | None = None  # kept because a 304 need not repeat its cache headers
+    paging: Paging = Paging()

@@ -1,0 +1,127 @@
+"""The tables, as numbered migrations. A released one is never edited: add the next.
+
+Times are milliseconds since 1970, in UTC.
+"""
+
+FIRST = """
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE folders (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    parent_id INTEGER REFERENCES folders ON DELETE CASCADE,
+    name TEXT NOT NULL
+);
+CREATE UNIQUE INDEX folders_by_name ON folders (ifnull(parent_id, 0), name);
+
+CREATE TABLE feeds (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    url TEXT NOT NULL UNIQUE,
+    custom_title TEXT,
+    publisher_title TEXT,
+    folder_id INTEGER REFERENCES folders ON DELETE SET NULL,
+    site_url TEXT,
+    icon_url TEXT,
+    interval_seconds INTEGER,
+    trusted INTEGER NOT NULL,
+    private INTEGER NOT NULL DEFAULT 0,
+    login TEXT,  -- the name of its entry in the keyring, never the password
+    added_at INTEGER NOT NULL,
+    removed_at INTEGER,  -- the row stays, for undo and for its starred stories
+    checked_at INTEGER,
+    fetched_at INTEGER,
+    next_check INTEGER,
+    reason TEXT NOT NULL DEFAULT 'new',
+    safety_check INTEGER,  -- stands in for next_check while pushes are arriving
+    prompt_due INTEGER,  -- a hub said that there is something to fetch
+    hub_doubted INTEGER NOT NULL DEFAULT 0,  -- a poll found a story that the hub never sent
+    trouble TEXT,
+    error TEXT,
+    failures INTEGER NOT NULL DEFAULT 0,
+    has_older INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE poll_states (
+    feed_id INTEGER PRIMARY KEY REFERENCES feeds ON DELETE CASCADE,
+    state TEXT NOT NULL  -- JSON
+);
+
+-- Where feeds used to be, so that an old OPML file adds nothing.
+CREATE TABLE former_urls (
+    url TEXT PRIMARY KEY,
+    feed_id INTEGER NOT NULL REFERENCES feeds ON DELETE CASCADE
+) WITHOUT ROWID;
+
+CREATE TABLE host_pauses (host TEXT PRIMARY KEY, until INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE push_offers (
+    feed_id INTEGER NOT NULL REFERENCES feeds ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    hub TEXT NOT NULL,
+    topic TEXT NOT NULL,
+    state TEXT NOT NULL DEFAULT 'none',
+    live_since INTEGER,
+    PRIMARY KEY (feed_id, kind, hub, topic)
+) WITHOUT ROWID;
+CREATE INDEX push_offers_by_topic ON push_offers (topic);
+
+-- One row for every story there has ever been, so that a pruned one never returns as new.
+CREATE TABLE identities (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    feed_id INTEGER NOT NULL REFERENCES feeds ON DELETE CASCADE,
+    guid INTEGER,
+    link INTEGER,
+    title INTEGER,
+    date INTEGER,
+    body INTEGER,
+    revision INTEGER NOT NULL,
+    updated INTEGER
+);
+CREATE INDEX identities_by_guid ON identities (feed_id, guid);
+CREATE INDEX identities_by_link ON identities (feed_id, link);
+CREATE INDEX identities_by_words ON identities (feed_id, ifnull(title, body));
+
+CREATE TABLE tombstones (
+    feed_id INTEGER NOT NULL REFERENCES feeds ON DELETE CASCADE,
+    guid INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (feed_id, guid)
+) WITHOUT ROWID;
+
+CREATE TABLE stories (
+    id INTEGER PRIMARY KEY REFERENCES identities ON DELETE CASCADE,
+    feed_id INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    lift INTEGER NOT NULL,
+    dated INTEGER NOT NULL,
+    arrived INTEGER NOT NULL,
+    history INTEGER NOT NULL,
+    seen INTEGER NOT NULL DEFAULT 0,  -- 1, or the number of the "Mark all seen" that undo would take back
+    opened INTEGER NOT NULL DEFAULT 0,
+    starred INTEGER NOT NULL DEFAULT 0,
+    previewed INTEGER NOT NULL DEFAULT 0,
+    published INTEGER,
+    updated INTEGER,
+    title TEXT,
+    link TEXT,
+    author TEXT,
+    summary TEXT NOT NULL,
+    categories TEXT,  -- JSON
+    enclosures TEXT,  -- JSON
+    comments_link TEXT,
+    picture TEXT,
+    place_name TEXT
+);
+-- SQLite ends every index with the row id, which completes the river's order.
+CREATE INDEX stories_in_river ON stories (at, lift, dated);
+CREATE INDEX stories_in_feed ON stories (feed_id, at, lift, dated);
+CREATE INDEX stories_starred ON stories (at, lift, dated) WHERE starred;
+CREATE INDEX stories_unseen ON stories (feed_id) WHERE seen = 0;
+
+-- Apart from stories, so that paging reads few disk pages.
+CREATE TABLE bodies (
+    id INTEGER PRIMARY KEY REFERENCES stories ON DELETE CASCADE,
+    html BLOB NOT NULL  -- zlib
+);
+"""
+
+MIGRATIONS = (FIRST,)

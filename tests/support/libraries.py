@@ -1,0 +1,31 @@
+"""Short ways to set up and look into a real library."""
+
+from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.stories import View
+
+
+async def subscribe(library, *urls, folder=()):
+    """Subscribe as an import does, without fetching. Returns the first feed."""
+    await library.feed_lists.subscribe(FeedList(tuple(ListedFeed(url, folder=folder) for url in urls)))
+    return await library.subscriptions.at(urls[0])
+
+
+async def follow(library, *urls, folder=()):
+    """Subscribe and fetch. Returns the first feed."""
+    feed = await subscribe(library, *urls, folder=folder)
+    await library.poller.refresh()
+    return await library.subscriptions.get(feed.id)
+
+
+async def check(library, feed):
+    """Check one feed now. Returns it as it then stands."""
+    await library.poller.refresh(feed_ids=[feed.id])
+    return await library.subscriptions.get(feed.id)
+
+
+async def stories(library, view=None):
+    return await library.stories.older(view or View(), limit=100_000)
+
+
+async def titles(library, view=None):
+    return [story.title for story in await stories(library, view)]

@@ -108,8 +108,7 @@ def test_a_wrong_call_exits_with_2(run, arguments):
 
 
 def test_a_public_address_must_be_https(run, monkeypatch, resolver):
-    client = commands.HttpClient
-    monkeypatch.setattr(commands, "HttpClient", lambda clock: client(clock, resolver))
+    monkeypatch.setattr(commands, "system_resolver", resolver)
     resolver.private.add("nas.test")
     assert "must be https" in run("invite", "Ada", "--public-url", "http://relay.test").stderr
     assert run("invite", "Ada", "--public-url", "http://nas.test").exit_code == 0

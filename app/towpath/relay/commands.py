@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from gettext import gettext as _
 from gettext import ngettext
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 from sqlalchemy.exc import DBAPIError
@@ -20,10 +21,10 @@ from towpath import __version__, wire
 from towpath.model.clock import SystemClock
 from towpath.model.trouble import TowpathError
 from towpath.net.client import HttpClient
+from towpath.net.guard import system_resolver
 from towpath.relay import readers, server
 from towpath.relay.context import Context, Settings
 from towpath.relay.database import FILE_NAME, Database
-from towpath.relay.hubs import is_private_url
 from towpath.relay.limits import Limits
 
 STARTING_SECONDS = 10.0  # how long `invite` waits for a relay that was started just before it
@@ -39,11 +40,19 @@ def _public_url(_context: click.Context, _option: click.Parameter, text: str | N
         url = wire.relay_url(text)
     except wire.WireError:
         raise click.BadParameter(_("It should look like https://relay.example.org.")) from None
-    if url.startswith("http:") and not asyncio.run(is_private_url(HttpClient(SystemClock()), url)):
+    if url.startswith("http:") and not _is_private(url):
         raise click.BadParameter(
             _("Tokens travel to this address, so it must be https unless it is private.")
         )
     return url
+
+
+def _is_private(url: str) -> bool:
+    try:
+        found = asyncio.run(system_resolver(urlsplit(url).hostname or "", 0))
+    except (OSError, UnicodeError):
+        return False
+    return all(address.private for address in found)
 
 
 def _host_and_port(_context: click.Context, _option: click.Parameter, text: str) -> tuple[str, int]:

@@ -22,6 +22,8 @@ ANSWER_SECONDS = 30.0
 ANSWER_BYTES = 256 * 1024
 LONGEST_PAUSE = timedelta(hours=1)  # every reader of that hub waits too
 
+Form = list[tuple[str, str]]
+
 _REDIRECTS = (301, 302, 307, 308)
 _CLOUD_FIELD = re.compile(r"""\b(success|msg)\s*=\s*(?:"([^"<]*)"|'([^'<]*)')""")
 
@@ -74,16 +76,19 @@ class Hubs:
             raise TowpathError(Trouble.REFUSED, words.format(message=result.get("msg", "")))
         await self._context.change(lease, lambda it: it.confirmed(CLOUD_SECONDS, self._context.now()))
 
-    async def _post(self, lease: Lease, form: list[tuple[str, str]], *, with_secret: bool) -> Response:
+    async def _post(self, lease: Lease, form: Form, *, with_secret: bool) -> Response:
         """Redirects are followed here, because each hop must be judged before it is shown the secret."""
         url, allow_private = lease.subscription.hub, self._context.settings.allow_private
         for _hop in range(limits.REDIRECTS + 1):
-            if with_secret and not await self._keeps_secrets(url, allow_private):
-                # For good: whoever can read this hop can also choose the next.
-                with_secret = False
-                await self._context.change(lease, lambda it: replace(it, takes_unsigned=True))
-            secret = [("hub.secret", lease.secret)] if with_secret else []
-            response = await self._send(url, form + secret, allow_private)
+            response = (
+                await self._send_secret(url, form, lease.secret, allow_private) if with_secret else None
+            )
+            if response is None:
+                if with_secret:
+                    # For good: whoever can read this hop can also choose the next.
+                    with_secret = False
+                    await self._context.change(lease, lambda it: replace(it, takes_unsigned=True))
+                response = await self._send(url, form, allow_private)
             if response.head.status not in _REDIRECTS or "location" not in response.head.headers:
                 self._check(lease, response)
                 if with_secret and lease.takes_unsigned:
@@ -93,13 +98,25 @@ class Hubs:
             allow_private &= response.head.private
         raise TowpathError(Trouble.REDIRECT_LOOP, _("The hub redirects round in circles."))
 
-    async def _keeps_secrets(self, url: str, allow_private: bool) -> bool:
-        return urlsplit(url).scheme == "https" or (allow_private and await is_private_url(self._client, url))
+    async def _send_secret(self, url: str, form: Form, secret: str, allow_private: bool) -> Response | None:
+        """None, with nothing sent, if the secret would cross the internet in the clear."""
+        form = [*form, ("hub.secret", secret)]
+        if urlsplit(url).scheme == "https":
+            return await self._send(url, form, allow_private)
+        if not allow_private:
+            return None
+        try:
+            return await self._send(url, form, allow_private, allow_public=False)
+        except TowpathError as error:
+            if error.trouble is not Trouble.FORBIDDEN_ADDRESS:
+                raise
+            return None
 
-    async def _send(self, url: str, form: list[tuple[str, str]], allow_private: bool) -> Response:
+    async def _send(self, url: str, form: Form, allow_private: bool, allow_public: bool = True) -> Response:
         request = Request(
             url,
             allow_private=allow_private,
+            allow_public=allow_public,
             method="POST",
             headers={"Content-Type": "application/x-www-form-urlencoded", "Accept": "text/xml, */*;q=0.5"},
             body=urlencode(form).encode(),
@@ -124,14 +141,6 @@ class Hubs:
             # The body is left out, or a reader could use the relay to read other servers' pages.
             words = _("The hub at {host} refused the subscription ({status}).")
             raise TowpathError(Trouble.REFUSED, words.format(host=lease.host, status=head.status))
-
-
-async def is_private_url(client: HttpClient, url: str) -> bool:
-    try:
-        found = await client.resolver(urlsplit(url).hostname or "", 0)
-    except (OSError, UnicodeError):
-        return False
-    return all(address.private for address in found)
 
 
 def _next_hop(url: str, location: str) -> str:

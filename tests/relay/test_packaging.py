@@ -1,0 +1,31 @@
+"""The container installs a short list of packages, which must stay enough for the relay."""
+
+import subprocess
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+from packaging.requirements import Requirement
+
+ROOT = Path(__file__).parents[2]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+DECLARED = {*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["relay"]}
+LISTED = set((ROOT / "packaging/relay/requirements.txt").read_text().splitlines()[1:])
+
+
+def test_the_list_repeats_the_projects_own_requirements():
+    assert LISTED < DECLARED
+
+
+def test_the_relay_imports_nothing_that_the_list_leaves_out():
+    left_out = {Requirement(line).name.lower() for line in DECLARED - LISTED}
+    blocked = [
+        name for name, owners in packages_distributions().items() if {*map(str.lower, owners)} & left_out
+    ]
+    assert "feedparser" in blocked
+    program = (
+        f"import sys; sys.modules.update(dict.fromkeys({blocked!r}));"
+        "import towpath.relay.commands, towpath.net.exchange"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

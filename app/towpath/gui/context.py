@@ -1,0 +1,105 @@
+"""What every widget is handed."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from gettext import gettext as _
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QUrl, Signal
+from PySide6.QtGui import QDesktopServices
+
+from towpath.gui.theme import Theme
+from towpath.library import Library
+from towpath.library.undo import Undo
+from towpath.model.preferences import Preferences
+from towpath.model.status import Change
+from towpath.model.trouble import TowpathError
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+OPENABLE = ("http", "https", "mailto")
+
+
+class Context(QObject):
+    told = Signal(str, object)  # the words, and an Undo or None
+    changed = Signal(Change)  # in bursts of thousands: see Reloader
+    preferences_changed = Signal()
+
+    def __init__(
+        self, library: Library, theme: Theme, opener: Callable[[QUrl], bool] = QDesktopServices.openUrl
+    ) -> None:
+        super().__init__()
+        self.library = library
+        self.theme = theme
+        self.opener = opener
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._saving: set[asyncio.Task[Any]] = set()
+        self._closed = False
+        self._stop_listening = library.changes.listen(self._heard)
+        theme.choose(self.preferences.theme)
+
+    @property
+    def preferences(self) -> Preferences:
+        return self.library.settings.preferences
+
+    def run(self, work: Coroutine[Any, Any, T], owner: QObject | None = None) -> asyncio.Task[T]:
+        """Start `work`, and tell the user if it fails. It ends at exit, or when `owner` is deleted."""
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+        if self._closed:
+            task.cancel()
+        elif owner is not None:
+            watch = owner.destroyed.connect(lambda: task.cancel())
+            task.add_done_callback(lambda _task: QObject.disconnect(watch))
+        return task
+
+    def save(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Like `run`, for a short write of the user's own change: exit waits for it."""
+        task = self.run(work)
+        self._saving.add(task)
+        return task
+
+    def tell(self, text: str, undo: Undo | None = None) -> None:
+        self.told.emit(text, undo)
+
+    def open_url(self, url: str) -> None:
+        """In the system's browser or mail program."""
+        address = QUrl(url)
+        if not address.isValid() or address.scheme() not in OPENABLE:
+            self.tell(_("Towpath opens only web and mail links."))
+        elif not self.opener(address):
+            self.tell(
+                _("No program would open that link. Choose a default browser in your system’s settings.")
+            )
+
+    async def close(self) -> None:
+        if self._closed:
+            return
+        self._stop_listening()
+        while self._saving:
+            await asyncio.wait(self._saving)
+        self._closed = True
+        while self._tasks:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.wait(self._tasks)
+
+    def _heard(self, change: Change) -> None:
+        if change is Change.PREFERENCES:
+            self.theme.choose(self.preferences.theme)
+            self.preferences_changed.emit()
+        self.changed.emit(change)
+
+    def _finished(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        self._saving.discard(task)
+        error = None if task.cancelled() else task.exception()
+        if isinstance(error, TowpathError):
+            self.tell(str(error))
+        elif error:
+            log.error("Something in the window failed", exc_info=error)
+            self.tell(_("Something went wrong inside Towpath. Please try that again."))

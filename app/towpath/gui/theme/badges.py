@@ -1,0 +1,52 @@
+"""A feed's mark: its site icon, or a coloured initial until there is one."""
+
+import zlib
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPixmap, QTransform
+
+from towpath.gui.theme.colours import BADGES, ON_BADGE
+from towpath.gui.theme.fonts import BOLD, font
+
+
+def initial(title: str) -> str:
+    return next((letter.upper()[0] for letter in title.removeprefix("www.") if letter.isalnum()), "#")
+
+
+def paint_badge(painter: QPainter, rect: QRect, title: str, icon: QPixmap | None = None) -> None:
+    radius = rect.width() / 4
+    if icon is not None:
+        paint_rounded(painter, rect, icon, radius)
+        return
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(BADGES[zlib.crc32(title.encode(errors="replace")) % len(BADGES)]))
+    painter.drawRoundedRect(rect, radius, radius)
+    painter.setPen(QColor(ON_BADGE))
+    painter.setFont(font(round(rect.height() * 0.62), BOLD))
+    painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, initial(title))
+    painter.restore()
+
+
+def badge_pixmap(title: str, size: int, ratio: float, icon: QPixmap | None = None) -> QPixmap:
+    pixmap = QPixmap(round(size * ratio), round(size * ratio))
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        paint_badge(painter, QRect(0, 0, size, size), title, icon)
+    return pixmap
+
+
+def paint_rounded(painter: QPainter, rect: QRect, picture: QPixmap, radius: float) -> None:
+    outline = QPainterPath()
+    outline.addRoundedRect(QRectF(rect), radius, radius)
+    # A textured fill has smooth corners, which a clip has not.
+    brush = QBrush(picture)
+    ratio = picture.devicePixelRatio()
+    across, down = rect.width() * ratio / picture.width(), rect.height() * ratio / picture.height()
+    brush.setTransform(QTransform(across, 0, 0, down, rect.x(), rect.y()))
+    painter.save()
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    painter.fillPath(outline, brush)
+    painter.restore()

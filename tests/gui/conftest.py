@@ -1,0 +1,91 @@
+"""Tests here are coroutines on Qt's event loop, as the program is.
+
+Wait with `await eventually(...)`. qtbot's own waits spin a second event loop inside the test's task.
+"""
+
+import asyncio
+import logging
+
+import pytest
+import qasync
+from PySide6.QtCore import QEvent, QLocale
+from PySide6.QtWidgets import QApplication
+
+from towpath.gui.context import Context
+from towpath.gui.theme import Theme
+
+
+class Loop(qasync.QEventLoop):
+    """pytest-qt also handles events between a test's phases, when asyncio believes that no loop runs."""
+
+    def call_later(self, delay, callback, *args, context=None):
+        return super().call_later(delay, self._as_running, callback, args, context=context)
+
+    def _as_running(self, callback, args):
+        before = asyncio._get_running_loop()
+        asyncio._set_running_loop(self)
+        try:
+            callback(*args)
+        finally:
+            asyncio._set_running_loop(before)
+
+
+def application():
+    app = QApplication.instance() or QApplication(["towpath"])
+    app.setQuitOnLastWindowClosed(False)
+    QLocale.setDefault(QLocale("en_GB"))
+    return app
+
+
+def pytest_asyncio_loop_factories(config, item):
+    return {"qt": lambda: Loop(application())}
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    return application()
+
+
+@pytest.fixture
+def opened():
+    """The addresses handed to the system's browser."""
+    return []
+
+
+@pytest.fixture
+def told():
+    """(words, undo) for everything that the user has been told."""
+    return []
+
+
+@pytest.fixture
+async def make_context(qapp, qtbot, open_library, opened, told, caplog):
+    made = []
+
+    def open_url(url):
+        opened.append(bytes(url.toEncoded().data()).decode())
+        return True
+
+    def make(library):
+        made.append(Context(library, Theme(qapp), open_url))
+        made[-1].told.connect(lambda words, undo: told.append((words, undo)))
+        return made[-1]
+
+    yield make
+    for context in made:
+        await context.close()
+    for widget in qapp.topLevelWidgets():
+        if widget.parent() is None:
+            widget.hide()
+            widget.deleteLater()
+    for context in made:
+        context.theme.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    errors = [each for each in caplog.get_records("call") + caplog.records if each.levelno >= logging.ERROR]
+    assert not errors, "\n".join(map(logging.Formatter().format, errors))
+
+
+@pytest.fixture
+async def context(make_context, library):
+    """Windows are deleted after the test, so there is no need for qtbot.addWidget."""
+    return make_context(library)

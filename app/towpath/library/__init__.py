@@ -12,6 +12,7 @@ from towpath.intake.services import Services
 from towpath.library.feed_lists import FeedLists
 from towpath.library.finding import Finding
 from towpath.library.folders import Folders
+from towpath.library.media import Media
 from towpath.library.settings import Settings
 from towpath.library.stories import Stories
 from towpath.library.subscriptions import Subscriptions
@@ -42,6 +43,7 @@ class Library:
         self.folders = Folders(services, self.subscriptions)
         self.finding = Finding(services, self.poller)
         self.feed_lists = FeedLists(services)
+        self.media = Media(services, self.settings)
         services.client.pauses.on_pause = self._store_pause
 
     @classmethod

@@ -1,0 +1,24 @@
+"""What a story points to: its pictures, its site's icon, its page's preview and its enclosures."""
+
+from towpath.intake.services import Services
+from towpath.library.media.downloads import Downloads
+from towpath.library.media.fetcher import Fetcher
+from towpath.library.media.icons import Icons
+from towpath.library.media.pictures import Pictures
+from towpath.library.media.player import Player
+from towpath.library.media.previews import Previews
+from towpath.library.media.studio import Studio
+from towpath.library.settings import Settings
+from towpath.store.picture_cache import PictureCache
+
+
+class Media:
+    def __init__(self, services: Services, settings: Settings) -> None:
+        fetcher = Fetcher(services, settings)
+        studio = Studio(services.tasks)
+        cache = PictureCache(services.profile.cache / "pictures", services.clock)
+        self.pictures = Pictures(services, fetcher, studio, cache)
+        self.icons = Icons(services, fetcher, studio, cache)
+        self.previews = Previews(services, fetcher, studio)
+        self.downloads = Downloads(services)
+        self.player = Player(services)

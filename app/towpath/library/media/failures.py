@@ -1,0 +1,47 @@
+"""Remembering for a while what could not be had, so that it is not asked for at every glance."""
+
+from collections.abc import Hashable
+from datetime import datetime, timedelta
+
+from towpath.model.clock import Clock
+from towpath.model.trouble import TowpathError, Trouble
+
+AFTER_PASSING_TROUBLE = timedelta(minutes=2)
+AFTER_LASTING_TROUBLE = timedelta(hours=6)
+_MOST = 5000
+_PASSING = {
+    Trouble.OFFLINE,
+    Trouble.NO_SUCH_HOST,
+    Trouble.UNREACHABLE,
+    Trouble.PROXY,
+    Trouble.BAD_CERTIFICATE,  # as behind a hotel's sign-in page
+    Trouble.TIMED_OUT,
+    Trouble.RATE_LIMITED,
+    Trouble.SERVER_ERROR,
+    Trouble.TRUNCATED,
+    Trouble.STORE,
+    Trouble.NOT_POSSIBLE,
+}
+
+
+def may_pass(error: TowpathError) -> bool:
+    return error.trouble in _PASSING
+
+
+class Failures:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._known: dict[Hashable, tuple[datetime, Trouble, str]] = {}
+
+    def note(self, key: Hashable, error: TowpathError) -> None:
+        if error.trouble is Trouble.NOT_POSSIBLE:
+            return  # pictures were turned off, so nothing was tried
+        until = self._clock.now() + (AFTER_PASSING_TROUBLE if may_pass(error) else AFTER_LASTING_TROUBLE)
+        self._known.pop(key, None)
+        self._known[key] = (until, error.trouble, error.message)
+        if len(self._known) > _MOST:
+            del self._known[next(iter(self._known))]
+
+    def recent(self, key: Hashable) -> TowpathError | None:
+        known = self._known.get(key)
+        return TowpathError(*known[1:]) if known and self._clock.now() < known[0] else None

@@ -1,0 +1,94 @@
+"""Every request for a picture, an icon or a preview.
+
+These queue by themselves and keep their own pauses. On the feeds' turns, a slow picture could hold up a
+feed, and a host that limits its pages would stop its feeds being read.
+"""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from gettext import gettext as _
+
+from towpath.formats import pictures_values
+from towpath.intake.services import Services
+from towpath.library.media.queue import LatestFirst
+from towpath.library.settings import Settings
+from towpath.model.limits import MEGABYTE
+from towpath.model.stories import Story
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.headers import pause_asked
+from towpath.net.manners import REQUESTS_PER_HOST, HostPaused, Pauses, host_of, same_site
+from towpath.net.messages import Head, Request, Response, Stream
+from towpath.net.statuses import raise_for_status
+from towpath.store import feeds
+
+REQUESTS_OVERALL = 8
+SECONDS = 60.0
+SILENCE_SECONDS = 15.0
+PAGE_BYTES = 2 * MEGABYTE  # read from the start of a page; the rest is left
+
+_PICTURE_TYPES = "image/webp, image/avif, image/png, image/jpeg, image/gif, */*;q=0.5"
+_PAGE_TYPES = "text/html, application/xhtml+xml, */*;q=0.5"
+
+
+async def request_for(services: Services, story: Story, url: str) -> Request:
+    """A request for a file that a story names. Only the feed's own origin is given the feed's password."""
+    feed = await services.db.read(feeds.by_id, story.feed_id) if same_site(story.feed_url, url) else None
+    credentials = await services.vault.credentials(feed.login, url) if feed else None
+    return Request(url, story.from_private, credentials=credentials, polite=False)
+
+
+def media_type(head: Head) -> str:
+    return (head.content_type or "").partition(";")[0].strip().lower()
+
+
+class Fetcher:
+    def __init__(self, services: Services, settings: Settings) -> None:
+        self._services = services
+        self._settings = settings
+        self._turns = LatestFirst(REQUESTS_OVERALL, REQUESTS_PER_HOST)
+        self._pauses = Pauses(services.clock)
+
+    @property
+    def allowed(self) -> bool:
+        return self._settings.preferences.load_pictures
+
+    async def picture(self, request: Request) -> bytes:
+        async with self._open(request, _PICTURE_TYPES) as stream:
+            return b"".join([chunk async for chunk in stream.chunks])
+
+    async def page(self, request: Request) -> Response:
+        """The start of a web page. What is not a page is not downloaded, and has an empty body."""
+        body = bytearray()
+        async with self._open(request, _PAGE_TYPES) as stream:
+            if media_type(stream.head) in ("text/html", "application/xhtml+xml", ""):
+                async for chunk in stream.chunks:
+                    body += chunk
+                    if len(body) > PAGE_BYTES:
+                        del body[body.rfind(b"<") :]  # so that it does not end inside a character
+                        break
+        return Response(stream.head, bytes(body))
+
+    @asynccontextmanager
+    async def _open(self, request: Request, accept: str) -> AsyncIterator[Stream]:
+        client, host = self._services.client, host_of(request.url)
+        request = replace(
+            request,
+            headers={"Accept": accept},
+            max_bytes=pictures_values.MOST_BYTES,
+            seconds=SECONDS,
+            silence_seconds=SILENCE_SECONDS,
+            polite=False,
+        )
+        async with self._turns.turn(host):
+            # Asked after the wait, during which either may have changed.
+            if not self.allowed:
+                raise TowpathError(Trouble.NOT_POSSIBLE, _("Pictures and previews are turned off."))
+            if until := client.pauses.until(host) or self._pauses.until(host):
+                raise HostPaused(host, until)
+            async with client.stream(request) as stream:
+                now = self._services.clock.now()
+                if wait := pause_asked(stream.head, now):
+                    self._pauses.pause(host, now + wait)
+                raise_for_status(Response(stream.head, b""))
+                yield stream

@@ -1,0 +1,78 @@
+"""A feed's icon: its own, else one that its site's page names, else the site's /favicon.ico."""
+
+import asyncio
+from datetime import timedelta
+
+from towpath.formats.pictures_values import Pixels
+from towpath.intake.services import Services
+from towpath.library.media import studio
+from towpath.library.media.failures import Failures, may_pass
+from towpath.library.media.fetcher import Fetcher
+from towpath.model.feeds import Feed
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.manners import origin_of
+from towpath.net.messages import Request
+from towpath.store import feeds
+from towpath.store.picture_cache import PictureCache
+
+ICON_KEPT = timedelta(days=30)
+ABSENCE_KEPT = timedelta(days=3)
+_MOST_LINKS_TRIED = 3
+
+
+class Icons:
+    def __init__(
+        self, services: Services, fetcher: Fetcher, workers: studio.Studio, cache: PictureCache
+    ) -> None:
+        self._services = services
+        self._fetcher = fetcher
+        self._studio = workers
+        self._cache = cache
+        self._failures = Failures(services.clock)
+
+    async def of_feed(self, feed_id: int, side: int) -> Pixels | None:
+        feed = await self._services.db.read(feeds.by_id, feed_id)
+        # Until a feed has been read, neither its site nor how far to trust it is known.
+        file = await self._file(feed) if feed and feed.fetched_at else b""
+        return await self._studio.run(studio.filled, file, side, side) if file else None
+
+    async def _file(self, feed: Feed) -> bytes:
+        site = feed.site_url or f"{origin_of(feed.url)}/"
+        key = f"icon {feed.private} {feed.icon_url} {site}"
+        kept = await asyncio.to_thread(self._cache.get, key)
+        old = kept.body if kept else b""
+        if kept and self._services.clock.now() - kept.since < (ICON_KEPT if old else ABSENCE_KEPT):
+            return old
+        if self._failures.recent(key):
+            return old
+        troubles: list[TowpathError] = []
+        found = await self._search(feed, site, troubles)
+        if not found and (passing := next(filter(may_pass, troubles), None)):
+            turned_off = (error for error in troubles if error.trouble is Trouble.NOT_POSSIBLE)
+            self._failures.note(key, next(turned_off, passing))
+        else:
+            await asyncio.to_thread(self._cache.put, key, found or old)
+        return found or old
+
+    async def _search(self, feed: Feed, site: str, troubles: list[TowpathError]) -> bytes:
+        if feed.icon_url and (found := await self._try(Request(feed.icon_url, feed.private), troubles)):
+            return found
+        candidates = []
+        try:
+            page = await self._fetcher.page(Request(site, feed.private))
+            links = await self._studio.run(studio.icon_links, page)
+            candidates = [Request(link, page.head.private) for link in links[:_MOST_LINKS_TRIED]]
+        except TowpathError as error:
+            troubles.append(error)
+        candidates.append(Request(f"{origin_of(site)}/favicon.ico", feed.private))
+        for request in {request.url: request for request in candidates}.values():
+            if found := await self._try(request, troubles):
+                return found
+        return b""
+
+    async def _try(self, request: Request, troubles: list[TowpathError]) -> bytes:
+        try:
+            return await self._studio.run(studio.icon_file, await self._fetcher.picture(request))
+        except TowpathError as error:
+            troubles.append(error)
+            return b""

@@ -1,0 +1,53 @@
+"""Handing an enclosure to the system's player.
+
+The system gives any web address to the browser, so the player is reached through a playlist of one line.
+"""
+
+import asyncio
+from dataclasses import replace
+from gettext import gettext as _
+from pathlib import Path
+from urllib.parse import quote
+
+from towpath.intake.services import Services
+from towpath.library.media.downloads import check_answer, enclosure_request
+from towpath.library.media.names import PLAYABLE, ending_of
+from towpath.model.documents import Enclosure
+from towpath.model.stories import Story
+from towpath.model.trouble import TowpathError, Trouble
+
+
+def is_playable(enclosure: Enclosure) -> bool:
+    return (enclosure.media_type or "").startswith(("audio", "video")) or ending_of(enclosure.url) in PLAYABLE
+
+
+class Player:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    async def playlist(self, story: Story, enclosure: Enclosure) -> Path:
+        """The player has no address guard, so it is given only an address that has just passed ours."""
+        request = await enclosure_request(self._services, story, enclosure)
+        async with self._services.client.stream(replace(request, credentials=None)) as stream:
+            if stream.head.status in (401, 403, 404) and request.credentials:
+                words = _(
+                    "This file needs the feed’s password, which stays in Towpath. Download it to play it."
+                )
+                raise TowpathError(Trouble.NEEDS_PASSWORD, words)
+            check_answer(stream, enclosure)
+        address = quote(stream.head.url, safe="%/:?@!$&'()*+,;=~[]#")
+        title = " ".join((story.title or story.feed_title).split())
+        file = self._services.profile.cache / "player" / "Towpath.m3u"
+        try:
+            await asyncio.to_thread(_write, file, f"#EXTM3U\n#EXTINF:-1,{title}\n{address}\n")
+        except OSError as error:
+            words = _("The file could not be saved in {folder}: {cause}.")
+            raise TowpathError(
+                Trouble.FILE, words.format(folder=file.parent, cause=error.strerror)
+            ) from error
+        return file
+
+
+def _write(file: Path, text: str) -> None:
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    file.write_text(text, encoding="utf-8")

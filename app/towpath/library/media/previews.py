@@ -1,0 +1,78 @@
+"""A summary and a picture for a story that is only a link, from its page's Open Graph tags."""
+
+import re
+
+from towpath.intake.services import Services
+from towpath.library.media import studio
+from towpath.library.media.failures import Failures, may_pass
+from towpath.library.media.fetcher import Fetcher, media_type
+from towpath.library.stories import Stories
+from towpath.model.stories import Story
+from towpath.model.trouble import TowpathError
+from towpath.net.messages import Request
+from towpath.store import pages
+
+_ADDRESS = re.compile(r"https?://\S+|/?\b[ur]/[\w-]+")
+_WORD = re.compile(r"[^\s!-/:-@\[-`{-~·•…»«→›–—]+")
+# What aggregators write round their links, as in "Article URL: … Points: 12 # Comments: 3".
+_SIGNPOST_WORDS = "article by comment comments continue discuss discussion full here link more permalink "
+_SIGNPOST_WORDS += "points post read reading source story submitted the to url via view"
+_SIGNPOSTS = frozenset(_SIGNPOST_WORDS.split())
+
+
+def says_nothing(text: str, title: str | None) -> bool:
+    """Whether `text` holds no more than the title, addresses and words that point at them."""
+    words = set(_WORD.findall(_ADDRESS.sub(" ", text).casefold().replace((title or "\0").casefold(), " ", 1)))
+    if not title and not _ADDRESS.search(text):
+        return not words  # a post without a title is its text, however short
+    return all(word in _SIGNPOSTS or word.isdecimal() for word in words)
+
+
+class Previews:
+    def __init__(self, services: Services, fetcher: Fetcher, workers: studio.Studio) -> None:
+        self._db = services.db
+        self._stories = Stories(services)
+        self._fetcher = fetcher
+        self._studio = workers
+        self._failures = Failures(services.clock)
+
+    def wanted(self, story: Story) -> bool:
+        return (
+            self._fetcher.allowed
+            and story.link is not None
+            and not story.previewed
+            and says_nothing(story.summary, story.title)
+            and not self._failures.recent(story.id)
+        )
+
+    async def fetch(self, story_id: int) -> None:
+        """A page that has answered is never asked again. One that could not be reached is, later."""
+        story = next(iter(await self._db.read(pages.by_ids, [story_id])), None)
+        if story is None or story.link is None or not self.wanted(story):
+            return
+        try:
+            await self._stories.save_preview(story.id, *await self._read(story.link, story.from_private))
+        except TowpathError as error:
+            self._failures.note(story.id, error)
+
+    async def _read(self, link: str, allow_private: bool) -> tuple[str, str | None]:
+        try:
+            page = await self._fetcher.page(Request(link, allow_private))
+            if media_type(page.head).startswith("image/"):
+                return "", link
+            summary, picture = await self._studio.run(studio.summary_and_picture, page)
+            if picture and allow_private and not page.head.private:
+                picture = await self._if_public(picture)
+            return summary, picture
+        except TowpathError as error:
+            if may_pass(error):
+                raise
+            return "", None
+
+    async def _if_public(self, picture: str) -> str | None:
+        """A private feed's pictures pass the guard, and a public page may not borrow that trust."""
+        try:
+            await self._fetcher.page(Request(picture))
+        except TowpathError:
+            return None
+        return picture

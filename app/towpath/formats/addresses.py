@@ -1,6 +1,7 @@
 """Web addresses, as people paste them and as documents hold them."""
 
 import re
+from functools import lru_cache
 from gettext import gettext as _
 from ipaddress import ip_address
 from urllib.parse import unquote, urljoin, urlsplit
@@ -63,10 +64,10 @@ def absolute(base: str, reference: str | None) -> str | None:
     if not reference or len(reference) > _LONGEST:
         return None
     try:
-        parts = _PARTS.fullmatch(reference) or _PARTS.fullmatch(urljoin(base, reference))
+        parts = _PARTS.fullmatch(reference) or _PARTS.fullmatch(_join(base, reference))
     except ValueError:
         return None
-    if parts is None or not _is_host(parts[3].lower()):
+    if parts is None or parts.end() > _LONGEST or not _is_host(parts[3].lower()):
         return None
     return parts[1].lower() + parts.string[parts.end(1) :]
 
@@ -76,6 +77,18 @@ def host_of(url: str) -> str:
     parts = _PARTS.fullmatch(url)
     host = parts and _HOST_AND_PORT.fullmatch(parts[3].lower())
     return host[1].removeprefix("www.") if host else ""
+
+
+def _join(base: str, reference: str) -> str:
+    # Most relative links start at the root, and urljoin is a tenth of the cost of an entry that has several.
+    if (
+        reference[0] == "/"
+        and "//" not in reference
+        and "/." not in reference
+        and (parts := _PARTS.match(base))
+    ):
+        return base[: parts.start(4)] + reference
+    return urljoin(base, reference)
 
 
 def _with_scheme(address: str) -> str:
@@ -92,20 +105,18 @@ def _with_scheme(address: str) -> str:
     host = parts.hostname or ""
     if parts.username is not None and parts.password is None:
         return address  # an e-mail address
-    # A server at home seldom has a certificate.
-    if host == "localhost" or _is_private_number(host):
-        return "http://" + bare
-    name, _dot, ending = host.rstrip(".").rpartition(".")
-    return "https://" + bare if name.strip(".") and ending not in _FILE_ENDINGS else address
-
-
-def _is_private_number(host: str) -> bool:
     try:
-        return ip_address(host).is_private
+        is_at_home = ip_address(host).is_private
     except ValueError:
-        return False
+        name, _dot, ending = host.rstrip(".").rpartition(".")
+        is_at_home = host == "localhost" or ending == "local"
+        if not is_at_home and (not name.strip(".") or ending in _FILE_ENDINGS or ending.isdigit()):
+            return address
+    # A server at home seldom has a certificate.
+    return ("http://" if is_at_home else "https://") + bare
 
 
+@lru_cache(maxsize=256)
 def _is_host(host_and_port: str) -> bool:
     found = _HOST_AND_PORT.fullmatch(host_and_port)
     if found is None or found[1].startswith(".") or ".." in found[1] or int(found[2] or 0) > 65535:

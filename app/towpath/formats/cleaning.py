@@ -10,7 +10,7 @@ from lxml import etree
 
 from towpath.formats.addresses import absolute
 from towpath.formats.embeds import EMBED_TAGS, replace_embed
-from towpath.formats.images import could_lead, image_address
+from towpath.formats.images import could_lead, image_address, lazy_address
 from towpath.formats.recognition import MOST_PARTS, too_intricate
 from towpath.formats.text import (
     BLOCK_TAGS,
@@ -21,8 +21,10 @@ from towpath.formats.text import (
     printable,
     shorten,
 )
+from towpath.model.limits import DOCUMENT_BYTES
 
 _UNSEEN = ("script", "style", "title", "template", "svg", "select", "textarea", "button", "annotation")
+_UNWRAPPED = "unwrapped"  # the cleaner drops a tag that it does not know, and keeps what it holds
 _CELL = {"colspan", "rowspan", "align"}
 _CLEANER = nh3.Cleaner(
     tags={*INLINE_TAGS, *BLOCK_TAGS, "img", "thead", "tbody", "tfoot", "ruby", "rt", "rp"} - {"font", "nobr"},
@@ -42,6 +44,8 @@ _CLEANER = nh3.Cleaner(
     link_rel=None,
 )
 _DOCUMENT_TAGS = re.compile(r"</?(?:html|head|body)(?:\s[^<>]*+)?>", re.IGNORECASE)
+_EMBED = re.compile(r"<embed\s[^<>]*+>", re.IGNORECASE)
+_HOLDING_TAGS = re.compile(r"</?(?!(?:p|br|img|script|style)\b)[a-z][^<>]*+>", re.IGNORECASE)
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n\s*+")
 _BARE_ADDRESS = re.compile(r"(https?://[^\s<>\"]++)")
 
@@ -64,6 +68,7 @@ class Body:
 
 def clean_body(prose: Prose, own_page: str | None = None) -> Body:
     """Links to `own_page` whose target is in the body become links within it."""
+    _refuse_if_intricate(prose)
     if (plain := _as_plain(prose)) is not None:
         return Body(_paragraphs(plain), _summary_of_plain(plain))
     root = _parse(prose.text)
@@ -78,8 +83,16 @@ def clean_body(prose: Prose, own_page: str | None = None) -> Body:
 
 
 def summarise(prose: Prose) -> str:
+    _refuse_if_intricate(prose)
     plain = _as_plain(prose)
     return _summary_of_tree(_parse(prose.text)) if plain is None else _summary_of_plain(plain)
+
+
+def _refuse_if_intricate(prose: Prose) -> None:
+    tags = prose.text.count("<")
+    # Each relative address grows by the length of the base.
+    if tags + prose.text.count("\n") > MOST_PARTS or tags * len(prose.base) > 2 * DOCUMENT_BYTES:
+        raise too_intricate()
 
 
 def _as_plain(prose: Prose) -> str | None:
@@ -107,30 +120,32 @@ def _linked(paragraph: str) -> str:
 
 
 def _parse(markup: str) -> etree._Element:
-    if markup.count("<") > MOST_PARTS:
-        raise too_intricate()
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False)
-    # libxml2 would stop at a stray </html>.
-    root = etree.fromstring(f"<body>{_DOCUMENT_TAGS.sub('', printable(markup))}".encode(), parser)
+    # libxml2 would stop at a stray </html>, and put all that follows an <embed> inside it.
+    markup = _EMBED.sub(r"\g<0></embed>", _DOCUMENT_TAGS.sub("", printable(markup)))
+    root = etree.fromstring(f"<body>{markup}".encode(), parser)
+    if parser.error_log.filter_from_fatals():
+        # Thousands of unclosed tags nest deeper than it will go.
+        root = etree.fromstring(f"<body>{_HOLDING_TAGS.sub('', markup)}".encode(), parser)
     etree.strip_elements(root, *_UNSEEN, with_tail=False)
-    etree.strip_tags(root, "noscript")
     return root
 
 
 def _settle_images(root: etree._Element, base: str) -> str | None:
     """Gives each picture its real address and drops the rest. Returns the first that could lead."""
-    lead = previous = None
+    lead = None
+    for twin in list(root.iter("noscript")):
+        # A lazy picture stands beside its twin for browsers without scripts.
+        neighbours = (twin.getprevious(), twin.getnext())
+        if any(other is not None and lazy_address(other, base) for other in neighbours):
+            twin.clear(keep_tail=True)
+        twin.tag = _UNWRAPPED
     for image in list(root.iter("img")):
-        address = image_address(image, base)
-        # A lazy picture is followed by its twin for browsers without scripts.
-        if address is None or address == previous:
-            image.tag = "dropped"
-            previous = None
-            continue
-        previous = None if address.endswith(image.get("src") or "\0") else address
-        image.set("src", address)
-        if lead is None and could_lead(image):
-            lead = address
+        if address := image_address(image, base):
+            image.set("src", address)
+            lead = lead or (address if could_lead(image) else None)
+        else:
+            image.tag = _UNWRAPPED
     return lead
 
 
@@ -142,7 +157,7 @@ def _settle_links(root: etree._Element, base: str, own_page: str | None) -> None
     targets: dict[str, etree._Element] | None = None
     page = (own_page or "").partition("#")[0]
     for link in links:
-        reference = link.attrib.pop("href", "").strip()
+        reference = link.get("href", "").strip()
         address = reference if reference[:7].lower() == "mailto:" else absolute(base, reference)
         if "#" in reference:
             if targets is None:
@@ -157,6 +172,8 @@ def _settle_links(root: etree._Element, base: str, own_page: str | None) -> None
                 address = absolute(page, reference)
         if address:
             link.set("href", printable(address))
+        else:
+            link.attrib.pop("href", None)
 
 
 def _same_page(one: str, other: str) -> bool:

@@ -38,18 +38,18 @@ _ZONES = {name: hours for hours, names in _ZONES_BY_HOURS.items() for name in na
 
 # Servers often write RFC 822 dates in their own language.
 _MONTH_STEMS = (
-    "jan ene gen янв",
-    "feb fév fev фев",
-    "mar mär mrz mrt maa мар",
-    "apr avr abr апр",
-    "may mai mag mei maj мая май",
-    "jun juin giu июн",
-    "jul juil lug июл",
-    "aug aoû aou ago авг",
-    "sep set сен",
-    "oct okt ott out окт",
-    "nov ноя",
-    "dec déc dez dic дек",
+    "jan ene gen янв ιαν",
+    "feb fév fev фев φεβ",
+    "mar mär mrz mrt maa мар μαρ μάρ",
+    "apr avr abr апр απρ",
+    "may mai mag mei maj мая май μαϊ μαΐ μάι",
+    "jun juin giu июн ιουν ιούν",
+    "jul juil lug июл ιουλ ιούλ",
+    "aug aoû aou ago авг αυγ αύγ",
+    "sep set сен σεπ",
+    "oct okt ott out окт οκτ",
+    "nov ноя νοε νοέ",
+    "dec déc dez dic дек δεκ",
 )
 _MONTHS = {stem: number for number, stems in enumerate(_MONTH_STEMS, 1) for stem in stems.split()}
 
@@ -57,7 +57,7 @@ _DAY, _MONTH, _YEAR = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[^\W
 _DAYS = tuple(
     re.compile(pattern)
     for pattern in (
-        rf"{_YEAR}[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)",
+        rf"{_YEAR}[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)",
         rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?=t|$)",
         rf"(?<!:){_DAY}[-. ]+(?:de )?{_MONTH}[-., ]+(?:de )?(?P<year>\d{{4}}|\d\d)(?![\d:])",
         rf"{_MONTH}\.? {_DAY},? {_YEAR}",
@@ -69,6 +69,7 @@ _SLASHED = re.compile(r"(?<!\d)(\d\d?)/(\d\d?)/(\d{4})")
 _TIME = re.compile(
     r"(?:(\d\d?):(\d\d?)(?::(\d\d?))?|^t(\d\d)(\d\d)(\d\d)?)(?:[.,]\d+)? ?(?:([ap])\.?m\b\.?)?(.*)"
 )
+_HALVES = {"오전": "a", "오후": "p", "上午": "a", "下午": "p", "午前": "a", "午後": "p"}
 _OFFSET = re.compile(r"([-+−]) ?(\d\d?):?(\d\d)?(?!\d)")
 _UNIX_TIME = re.compile(r"([0-9]{10})(?:[0-9]{3})?")
 
@@ -116,8 +117,9 @@ def _time_in_utc(text: str) -> timedelta:
     hours, minutes, seconds = (int(found[n] or found[n + 3] or 0) for n in (1, 2, 3))
     if hours > 24 or minutes > 59 or seconds > 60:
         raise ValueError(text)
-    if found[7] and hours <= 12:
-        hours = hours % 12 + (12 if found[7] == "p" else 0)
+    half = found[7] or next((half for word, half in _HALVES.items() if word in text), None)
+    if half and hours <= 12:
+        hours = hours % 12 + (12 if half == "p" else 0)
     return timedelta(hours=hours, minutes=minutes, seconds=seconds) - _zone(found[8])
 
 

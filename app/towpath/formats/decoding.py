@@ -6,7 +6,12 @@ from email.message import Message
 
 from feedparser.encodings import convert_to_utf8
 
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32le",
+    codecs.BOM_UTF16_LE: "utf-16le",
+    codecs.BOM_UTF16_BE: "utf-16be",
+    codecs.BOM_UTF8: "utf-8",
+}
 _FIRST_MARKUP = re.compile(rb"(<\?xml\s)|\{\s*\"|<(?:rss|feed|rdf|opml|html|head|body|!doctype)", re.I)
 # .NET writes this label on files that are UTF-8. In real UTF-16 these bytes cannot occur.
 _FALSE_UTF16 = re.compile(rb"""\A(<\?xml[^>]{0,40}encoding=["'])utf-?16""", re.IGNORECASE)
@@ -20,11 +25,11 @@ def charset_of(content_type: str | None) -> str | None:
 
 def decode(body: bytes, content_type: str | None) -> str:
     """The text, without its XML declaration or the blank lines and server warnings in front of that."""
-    charset = None if body.startswith(_MARKS) else charset_of(content_type)
+    marked = next((name for mark, name in _MARKS.items() if body.startswith(mark)), None)
     first = _FIRST_MARKUP.search(body, 0, 8192)
-    if first and first[1] and not body.startswith(_MARKS):
+    if first and first[1] and not marked:
         body = body[first.start() :]
     body = _FALSE_UTF16.sub(rb"\1utf-8", body)
-    headers = {"content-type": f"application/xml; charset={charset or ''}"}
+    headers = {"content-type": f"application/xml; charset={marked or charset_of(content_type) or ''}"}
     converted: bytes = convert_to_utf8(headers, body, {})
     return converted.decode(errors="replace").partition("?>")[2].lstrip("\ufeff\0 \t\r\n")

@@ -71,18 +71,19 @@ def _advertised(page: Page, types: tuple[str, ...]) -> Iterator[FeedLink]:
             yield FeedLink(address, strip_markup(link.get("title")))
 
 
-def _mentioned(page: Page, url: str) -> list[FeedLink]:
-    """Links in the text, the site's own before those of a blogroll."""
-    found = []
+def _mentioned(page: Page, url: str) -> Iterator[FeedLink]:
+    """Links in the text. One to another site has to be called a feed too, or it may be a blogroll's."""
+    site = "." + host_of(url)
     for link in page.root.iter("a"):
         address = _feed_address(page, link.get("href", ""))
         if address is None or address.partition("#")[0] == url:
             continue
-        words = one_line(link.text) or one_line(link.get("title") or link.get("aria-label")) or ""
-        is_own = host_of(address) == host_of(url)
-        if _FEED_ADDRESS.search(address) or (is_own and _FEED_WORDS.fullmatch(words)):
-            found.append(FeedLink(address))
-    return sorted(found, key=lambda link: host_of(link.url) != host_of(url))
+        words = one_line(link.xpath("string()")) or one_line(link.get("title") or link.get("aria-label"))
+        host = "." + host_of(address)
+        is_own = host.endswith(site) or site.endswith(host) or host == ".feeds.feedburner.com"
+        signs = (_FEED_ADDRESS.search(address), _FEED_WORDS.fullmatch(words or ""))
+        if any(signs) if is_own else all(signs):
+            yield FeedLink(address)
 
 
 def _feed_address(page: Page, reference: str) -> str | None:

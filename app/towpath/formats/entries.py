@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from towpath.formats.addresses import absolute, host_of
 from towpath.formats.cleaning import Body, Prose, clean_body, summarise
+from towpath.formats.recognition import too_large
 from towpath.formats.text import printable
 from towpath.model.documents import Entry
+from towpath.model.limits import DOCUMENT_BYTES
 
 MOST_OF_A_KIND = 100  # categories, authors, links or enclosures kept for one entry
 
@@ -23,6 +25,26 @@ def with_body(entry: Entry, bodies: Iterable[Prose], summary: Prose | None) -> E
     if picture is None and summary and summary is not source and "<img" in summary.text:
         picture = clean_body(summary).picture
     return replace(entry, content_html=body.html, summary=words or body.summary, picture=picture)
+
+
+def collect(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    """Without those that say nothing, and within a bound, since cleaning can make a body grow."""
+    kept = []
+    size = 0
+    for entry in entries:
+        size += len(entry.content_html)
+        if size > 2 * DOCUMENT_BYTES:
+            raise too_large()
+        if (
+            entry.raw_id
+            or entry.title
+            or entry.link
+            or entry.content_html
+            or entry.enclosures
+            or entry.picture
+        ):
+            kept.append(entry)
+    return tuple(kept)
 
 
 def base_for_links(feed_url: str, site_url: str | None) -> str:

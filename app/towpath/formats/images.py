@@ -17,16 +17,18 @@ _COUNTERS = re.compile(
     r"//(?:feeds\d?\.feedburner\.com/~(?:r|ff?|a)/|feedproxy\.google\.com/~r/.*/~4/|(?:pixel|stats)\.wp\.com/"
     r"|stats\.wordpress\.com/|feeds\.wordpress\.com/1\.0/|medium\.com/_/stat|www\.google-analytics\.com/"
     r"|blogger\.googleusercontent\.com/tracker/|feeds\.feedblitz\.com/~/i/|[\w.]{1,30}\.feedsportal\.com/"
-    r"|vg\d\d\.met\.vgwort\.de/|www\.facebook\.com/tr\?)"
+    r"|vg\d\d\.met\.vgwort\.de/|www\.facebook\.com/tr\?)|/(?:blank|spacer|transparent|1x1)\.gif$"
 )
-_ORNAMENT = re.compile(r"emoji|smil(?:ey|ies)|emoticon|avatar|badge|shields\.io|\.svg(?:$|\?)", re.IGNORECASE)
+_ORNAMENT = re.compile(
+    r"emoji|smil(?:ey|ies)|emoticon|avatar|badge|[/_-]icons?[/_-]|shields\.io|\.svg(?:$|\?)", re.IGNORECASE
+)
 _WIDE_ENOUGH = 1200
 _SMALLEST_LEAD = 100
 
 
 def image_address(image: etree._Element, base: str) -> str | None:
     """None for a tracking pixel, and for a picture that is not on the web."""
-    lazy = next(filter(None, (absolute(base, image.get(name)) for name in _LAZY_SOURCES)), None)
+    lazy = lazy_address(image, base)
     if lazy and is_invisible(image):
         # The size is that of the placeholder.
         for name in ("width", "height", "style"):
@@ -35,6 +37,14 @@ def image_address(image: etree._Element, base: str) -> str | None:
     if address is None or _PLACEHOLDER.search(address):
         address = _from_source_sets(image, base) or address
     return None if address is None or is_invisible(image) or _COUNTERS.search(address) else address
+
+
+def lazy_address(image: etree._Element, base: str) -> str | None:
+    """What a script would have loaded in place of `src`."""
+    return next(
+        filter(None, (absolute(base, image.get(name)) for name in _LAZY_SOURCES if name in image.attrib)),
+        None,
+    )
 
 
 def could_lead(image: etree._Element) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from gettext import gettext as _
 from typing import Any
 
@@ -12,6 +13,7 @@ from towpath.formats.entries import (
     MOST_OF_A_KIND,
     base_for_body,
     base_for_links,
+    collect,
     distinct,
     link_from_id,
     raw_id,
@@ -48,12 +50,11 @@ def read_json_feed(text: str, url: str) -> Document:
         raise too_many_entries()
     site_url = _address(feed, url, "home_page_url")
     base, author = base_for_links(url, site_url), _author(feed)
-    entries = (_entry(item, base, author) for item in items)
     return Document(
         title=strip_markup(_text(feed, "title")),
         site_url=site_url,
         icon_url=_address(feed, url, "favicon", "icon"),
-        entries=tuple(entry for entry in entries if entry != Entry(author=author)),
+        entries=collect(_entry(item, base, author) for item in items),
         older_url=_address(feed, url, "next_url"),
         self_url=_address(feed, url, "feed_url"),
         hubs=_hubs(feed, url, "websub", "pubsubhubbub"),
@@ -130,7 +131,7 @@ def _entry(item: _Object, base: str, feed_author: str | None) -> Entry:
 
 
 def _author(holder: _Object) -> str | None:
-    people = [*_objects(holder, "authors")] or [holder.get("author")]
+    people: Sequence[object] = _objects(holder, "authors") or [holder.get("author")]
     names = (_text(person, "name") if isinstance(person, dict) else person for person in people)
     return one_line(", ".join(distinct(one_line(name) for name in names if isinstance(name, str))))
 

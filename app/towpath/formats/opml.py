@@ -1,6 +1,7 @@
 """OPML subscription lists."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.utils import format_datetime
 from gettext import gettext as _
@@ -17,6 +18,8 @@ from towpath.model.trouble import TowpathError, Trouble
 
 _Path = tuple[str, ...]
 
+# Between two lists that were pasted into one file.
+_JOINT = re.compile(r"</opml>[\s\ufeff]*+(?:<\?xml[^<>]*+>\s*+)?<opml[^<>]*+>", re.IGNORECASE)
 _FEED_TYPES = ("rss", "atom", "pie", "json", "feed")
 _SEARCH_TYPES = ("vfolder", "newsbin")
 
@@ -25,6 +28,7 @@ def read_opml(body: bytes) -> FeedList:
     document = recognise(body, None)
     if document.kind is not Kind.OPML:
         raise not_opml(document.kind)
+    document = replace(document, text=_JOINT.sub("", document.text))
     reader = _Reader()
     reader.read(read_tree(document, _refuse_too_many), (), commented=False)
     return FeedList(tuple(reader.feeds), tuple(reader.folders), tuple(reader.skipped))

@@ -10,7 +10,8 @@ from towpath.formats.text import BLOCK_TAGS, INLINE_TAGS
 from towpath.model import limits
 from towpath.model.trouble import TowpathError, Trouble
 
-# Elements or JSON values. Each costs far more memory parsed than written, so size alone is no bound.
+# Elements, JSON values or lines of one text.
+# Each costs far more parsed than written, so size alone is no bound.
 MOST_PARTS = 1_000_000
 
 
@@ -63,8 +64,7 @@ _PROLOG_LENGTH = 200_000
 def recognise(body: bytes, content_type: str | None) -> Recognised:
     """Refuses what can be no document at all: too large, empty, or cut off before it began."""
     if len(body) > limits.DOCUMENT_BYTES:
-        message = _("The document is larger than the limit of {size} MB.")
-        raise TowpathError(Trouble.TOO_LARGE, message.format(size=limits.DOCUMENT_BYTES // limits.MEGABYTE))
+        raise too_large()
     for kind, signature in _SIGNATURES.items():
         if signature.match(body):
             return Recognised(kind)
@@ -92,6 +92,11 @@ def recognise(body: bytes, content_type: str | None) -> Recognised:
 
 def cut_off() -> TowpathError:
     return TowpathError(Trouble.TRUNCATED, _("The document is incomplete: it is cut off before its end."))
+
+
+def too_large() -> TowpathError:
+    message = _("The document is larger than the limit of {size} MB.")
+    return TowpathError(Trouble.TOO_LARGE, message.format(size=limits.DOCUMENT_BYTES // limits.MEGABYTE))
 
 
 def too_deep() -> TowpathError:

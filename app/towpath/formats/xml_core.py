@@ -2,6 +2,7 @@
 
 feedparser lets extensions overwrite them (media:title, itunes:summary, a nested item), and one exception
 costs it the whole feed. So it is given a well-formed copy of each entry that holds these fields alone.
+Ids and dates are not among them: it resolves the first as addresses, and takes most named zones for UTC.
 """
 
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from typing import Any
 import feedparser
 
 from towpath.formats.entries import MOST_OF_A_KIND
+from towpath.formats.recognition import MOST_PARTS, too_intricate
 from towpath.formats.text import has_markup
 from towpath.formats.xml_media import Children
 from towpath.formats.xml_tree import XML, Element, attributes_of, inner_html, name_of
@@ -19,15 +21,11 @@ from towpath.formats.xml_tree import XML, Element, attributes_of, inner_html, na
 Fields = dict[str, Any]
 
 _NAMESPACES = (
-    'xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:dcterms="http://purl.org/dc/terms/" '
-    'xmlns:content="http://purl.org/rss/1.0/modules/content/"'
+    'xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:content="http://purl.org/rss/1.0/modules/content/"'
 )
 # Of each of these groups only the first that has text is kept.
 _TITLES = ("title", "dc:title")
 _SUMMARIES = ("description", "summary", "dc:description")
-_PUBLISHED = ("pubdate", "published", "issued", "dcterms:issued")
-_UPDATED = ("updated", "modified", "dcterms:modified", "dc:date")
-_CREATED = ("created", "dcterms:created")
 _CONTENTS = ("content:encoded", "content", "fullitem", "xhtml:body", "body")
 _LISTS = ("link", "author", "dc:creator", "category", "dc:subject", "comments")
 _ATTRIBUTES = ("type", "mode", "rel", "href", "term", "label", "scheme")
@@ -63,15 +61,18 @@ def _copy_entry(children: Children, base: str, is_atom: bool) -> str:
         return [(n, e) for n in names for e in children.get(n, ()) if len(e) or (e.text or "").strip()][:1]
 
     prose = first(_TITLES) + first(_SUMMARIES) + [found for name in _CONTENTS for found in first((name,))]
-    values = first(_PUBLISHED) + first(_UPDATED) + first(_CREATED)
-    values += [(name, element) for name in _LISTS for element in children.get(name, ())[:MOST_OF_A_KIND]]
+    values = [(name, element) for name in _LISTS for element in children.get(name, ())[:MOST_OF_A_KIND]]
     copies = [_copy_prose(*found, is_atom) for found in prose] + [_copy_value(*found) for found in values]
-    return f'<item xml:base="{escape(base)}">{"".join(copies)}</item>'
+    # Given a base address, feedparser works it out afresh for every element.
+    needs_base = any(element.get(f"{XML}base") for _name, element in prose + values)
+    return _element("item", {"xml:base": base if needs_base else None}, "".join(copies))
 
 
 def _copy_prose(name: str, element: Element, is_atom: bool) -> str:
     attributes = attributes_of(element)
     text = inner_html(element) if len(element) else element.text or ""
+    if text.count("\n") > MOST_PARTS:
+        raise too_intricate()
     stated = attributes.get("type", "").lower()
     if len(element) or "html" in stated:
         kind = "html"

@@ -1,12 +1,11 @@
 """RSS items and Atom entries."""
 
-import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 
 from towpath.formats.addresses import absolute
 from towpath.formats.cleaning import Prose
-from towpath.formats.dates import parse_date, plausible
+from towpath.formats.dates import parse_date
 from towpath.formats.entries import base_for_body, distinct, link_from_id, raw_id, with_body
 from towpath.formats.text import has_markup, one_line, strip_markup
 from towpath.formats.xml_core import Fields, read_fields
@@ -15,8 +14,8 @@ from towpath.formats.xml_tree import Element, attributes_of, base_of, children_o
 from towpath.model.documents import Entry
 
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
-# The Korean and Greek forms that feedparser knows. It reads other odd dates wrongly, or as today.
-_LOCAL_DATE = re.compile("[\u0370-\u03ff\uac00-\ud7af]")
+_PUBLISHED = ("pubdate", "published", "issued", "dcterms:issued", "dc:date", "created", "dcterms:created")
+_UPDATED = ("updated", "modified", "dcterms:modified")
 
 
 def read_entries(
@@ -36,8 +35,8 @@ def read_entries(
             title=title_in(fields) or strip_markup(first_text(children["itunes:title"])),
             link=link,
             author=author_in(fields) or strip_markup(first_text(children["itunes:author"])) or author,
-            published=_date(fields, "published") or _date(fields, "created") or _dc_date(children),
-            updated=_date(fields, "updated"),
+            published=_date(children, _PUBLISHED),
+            updated=_date(children, _UPDATED),
             categories=_categories(fields),
             enclosures=enclosures_of(children, own_base),
             comments_link=_comments_link(fields, own_base),
@@ -45,9 +44,7 @@ def read_entries(
             place_name=strip_markup(first_text(children["georss:featurename"])),
         )
         guessed = None if has_base else base
-        entry = _with_text(entry, fields, children, own_base, guessed)
-        if entry != Entry(author=author):
-            yield entry
+        yield _with_text(entry, fields, children, own_base, guessed)
 
 
 def title_in(fields: Fields) -> str | None:
@@ -117,15 +114,6 @@ def _categories(fields: Fields) -> tuple[str, ...]:
     )
 
 
-def _date(fields: Fields, name: str) -> datetime | None:
-    text, parsed = fields.get(name), fields.get(f"{name}_parsed")
-    if parsed and _LOCAL_DATE.search(text or "") and str(parsed[0]) in (text or ""):
-        return plausible(
-            datetime(parsed[0], parsed[1], parsed[2], parsed[3], parsed[4], parsed[5], tzinfo=UTC)
-        )
-    return parse_date(text)
-
-
-def _dc_date(children: Children) -> datetime | None:
-    """feedparser calls it an update, but it is the only date that RSS 1.0 has."""
-    return parse_date(first_text(children["dc:date"]))
+def _date(children: Children, names: tuple[str, ...]) -> datetime | None:
+    dates = (parse_date(first_text(children[name])) for name in names if name in children)
+    return next(filter(None, dates), None)

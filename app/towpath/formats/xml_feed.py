@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from towpath.formats.addresses import absolute
 from towpath.formats.dates import parse_date
-from towpath.formats.entries import base_for_links, distinct, raw_id
+from towpath.formats.entries import base_for_links, collect, distinct, raw_id
 from towpath.formats.recognition import Kind, Recognised, not_a_feed, too_many_entries
 from towpath.formats.text import whole_number
 from towpath.formats.xml_core import read_fields
@@ -55,7 +55,7 @@ def read_xml_feed(document: Recognised, url: str, *, accept_cut_off: bool) -> Do
         title=title_in(fields),
         site_url=site_url,
         icon_url=_icon(channel, base),
-        entries=tuple(entries),
+        entries=collect(entries),
         tombstones=tuple(_tombstones(channel)),
         hints=read_hints(channel),
         next_url=next(iter(links["next"]), None),

@@ -22,7 +22,7 @@ Children = defaultdict[str, list[Element]]
 def gather_media(children: Children) -> None:
     """Lists what media:group and media:content hold as if it were the entry's own."""
     for holder in ("media:group", "media:content"):
-        for element in list(children[holder]):
+        for element in children[holder][:MOST_OF_A_KIND]:
             for child in element:
                 if (name := name_of(child)).startswith("media:"):
                     children[name].append(child)
@@ -35,7 +35,7 @@ def enclosures_of(children: Children, base: str) -> tuple[Enclosure, ...]:
             found.setdefault(enclosure.url, enclosure)
     # A group holds versions of one thing, which needs listing once.
     versions: defaultdict[Element | None, list[Enclosure]] = defaultdict(list)
-    for element in children["media:content"]:
+    for element in children["media:content"][:MOST_OF_A_KIND]:
         attributes = attributes_of(element)
         if _is_playable(attributes) and (enclosure := _enclosure(attributes, base)):
             parent = element.getparent()

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple
 
-from towpath.formats.recognition import MOST_PARTS, cut_off, too_deep, too_intricate
+from towpath.formats.recognition import MOST_PARTS, cut_off, too_deep, too_intricate, too_many_entries
 from towpath.formats.text import decode_references, printable
 from towpath.model import limits
 
@@ -20,7 +20,7 @@ _MARKUP = re.compile(
     rf"<(?:(?P<aside>!--|!\[CDATA\[|\?)|/(?P<end>{_NAME})\s*+>|(?P<start>{_NAME})(?=[\s/>]))"
 )
 _ASIDE_ENDS = {"!--": "-->", "![CDATA[": "]]>", "?": ">"}
-_AFTER_VALUE = rf"(?=\s*+(?:/?>|{_NAME}\s*+=))"
+_AFTER_VALUE = rf"(?=\s*+(?:/?>(?![^<>]{{0,300}}xmlUrl=)|{_NAME}\s*+=))"
 _QUOTED_TAG = rf"""</?{_NAME}(?:\s++{_NAME}=(?:"[^"<>]*+"|'[^'<>]*+'))*+\s*+/?>"""
 _ATTRIBUTE = re.compile(
     rf"""\s*+(?P<name>{_NAME})\s*+=\s*+(?:
@@ -60,11 +60,14 @@ _Token = _Start | _End | str
 def mend(text: str, prolog: str, *, accept_cut_off: bool) -> str:
     """`text` starts at the root element. Whatever follows the root's end is dropped."""
     tokens: list[_Token] = []
-    parts = 0
+    parts = entries = 0
     for token in _tokens(_expand_entities(printable(text), prolog)):
         tokens.append(token)
         if isinstance(token, _Start):
             parts += 1 + len(token.attributes)
+            entries += token.name in _ENTRIES
+        if entries > limits.DOCUMENT_ENTRIES:
+            raise too_many_entries()
         if parts > MOST_PARTS or len(tokens) > 4 * MOST_PARTS:
             raise too_intricate()
     return "".join(_balanced(tokens, accept_cut_off))
@@ -101,6 +104,9 @@ def _tokens(text: str) -> Iterator[_Token]:
             if end < len(text):
                 yield text[position:end] if closer == "]]>" else ""
                 position = end + len(closer)
+            elif closer == "]]>" and ahead.find("</(?:item|entry|channel|feed)>", position) == len(text):
+                yield text[position:]  # the document is cut off in this section
+                return
         else:
             name = found["start"].lower()
             attributes, empty, position = _attributes(text, position)
@@ -148,7 +154,7 @@ def _end_of_prose(text: str, name: str, start: int, ahead: _Lookahead) -> int:
     position = start
     while (opening := ahead.find(r"<!\[CDATA\[", position)) < ahead.find(rf"</{name}\s*>", position):
         closing = ahead.find(r"\]\]>", opening)
-        if closing == len(text) or ahead.find(rf"<{name}>\s*<!\[CDATA\[", opening) < closing:
+        if closing == len(text):
             break  # the section is never closed
         if ahead.find(r"</(?:item|entry)>", position) < opening:
             return start

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from gettext import gettext as _
 from html import escape
-from urllib.parse import urljoin
 
 from lxml import etree
 
+from towpath.formats.addresses import absolute
 from towpath.formats.recognition import MOST_PARTS, Recognised, too_deep, too_intricate
 from towpath.formats.xml_mending import UNDECLARED, mend
 from towpath.model import limits
@@ -81,10 +81,7 @@ def first_text(elements: list[Element]) -> str | None:
 
 
 def base_of(element: Element, outer: str) -> str:
-    try:
-        return urljoin(outer, element.get(f"{XML}base", "").strip()) if element.attrib else outer
-    except ValueError:
-        return outer
+    return absolute(outer, element.get(f"{XML}base")) or outer
 
 
 def inner_html(parent: Element) -> str:

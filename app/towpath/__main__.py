@@ -1,6 +1,5 @@
 """The `towpath` program. Worker processes import this module too, so it imports nothing until it runs."""
 
-import sys
 from pathlib import Path
 
 
@@ -11,10 +10,9 @@ def main() -> None:
 
 
 def _open_window(profile: Path | None, offered: str | None) -> int:
-    from towpath.gui.system_libraries import missing_libraries_message
+    from towpath.gui.system_libraries import ready_to_start
 
-    if message := missing_libraries_message():
-        print(message, file=sys.stderr)
+    if not ready_to_start():
         return 1
 
     from towpath.gui.app import run

@@ -1,6 +1,7 @@
 """A real HTTP server on loopback whose answers a test sets."""
 
 import threading
+from base64 import b64encode
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
@@ -75,7 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             self._send(route(asked) if route else Reply(status=404))
 
-    do_POST = do_GET
+    do_POST = do_HEAD = do_GET
 
     def _send(self, reply):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
@@ -88,8 +89,22 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self.send_header("Connection", "close")
         self.end_headers()
+        if self.command == "HEAD":
+            return
         for chunk in [body] if whole else body:
             self.wfile.write(chunk)
 
     def log_message(self, *arguments):
         pass
+
+
+def behind_basic(name, password, body):
+    """A route that wants this name and password."""
+    wanted = "Basic " + b64encode(f"{name}:{password}".encode()).decode()
+
+    def route(asked):
+        if asked.headers["Authorization"] == wanted:
+            return Reply(body)
+        return Reply(status=401, headers={"WWW-Authenticate": 'Basic realm="feeds"'})
+
+    return route

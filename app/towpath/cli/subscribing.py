@@ -60,6 +60,8 @@ async def add(library: Library, url: str, folder: str, no_shorts: bool) -> None:
         _("Already subscribed to {title} <{url}>") if subscribed.already_there else _("Added {title} <{url}>")
     )
     tell(words.format(title=subscribed.feed.title, url=subscribed.feed.url))
+    if subscribed.feed.error:
+        tell(subscribed.feed.error)
     for other in found:
         if other is not chosen:
             tell(

@@ -1,6 +1,7 @@
 """Asking for one feed document, conditionally, and parsing it if it has changed."""
 
 from dataclasses import dataclass
+from functools import partial
 from gettext import gettext as _
 from hashlib import blake2b
 
@@ -26,20 +27,7 @@ class Fetched:
     head: Head
     validators: Validators
     document: Document | None  # None if nothing has changed
-    size: int = 0
-
-
-async def fetch_feed(
-    services: Services,
-    url: str,
-    *,
-    allow_private: bool,
-    credentials: Credentials | None,
-    validators: Validators | None = None,
-) -> Fetched:
-    validators = validators or Validators()
-    response = await ask(services, url, allow_private, credentials, validators)
-    return await read(services, response, validators)
+    damage: TowpathError | None = None  # the document is only what could be read of it
 
 
 async def ask(
@@ -57,7 +45,10 @@ async def ask(
     return await services.client.fetch(Request(url, allow_private, headers=headers, credentials=credentials))
 
 
-async def read(services: Services, response: Response, before: Validators | None = None) -> Fetched:
+async def read(
+    services: Services, response: Response, before: Validators | None = None, *, salvage: bool = False
+) -> Fetched:
+    """`salvage` is for a feed that has never been read whole: a few publishers always stop short."""
     before, head = before or Validators(), response.head
     etag, last_modified = head.headers.get("etag"), head.headers.get("last-modified")
     if head.status == NOT_MODIFIED:
@@ -73,9 +64,17 @@ async def read(services: Services, response: Response, before: Validators | None
     body_hash.update((head.content_type or "").encode())
     validators = Validators(etag, last_modified, body_hash.hexdigest())
     if validators.body_hash == before.body_hash:
-        return Fetched(head, validators, None, len(response.body))
+        return Fetched(head, validators, None)
+    parse = partial(services.workers.run, jobs.parse_feed, response.body, head.url, head.content_type)
     try:
-        document = await services.workers.run(jobs.parse_feed, response.body, head.url, head.content_type)
+        return Fetched(head, validators, await parse())
     except TowpathError as error:
-        raise (error.trouble in (Trouble.WEB_PAGE, Trouble.EMPTY) and bot_wall(response)) or error  # noqa: B904
-    return Fetched(head, validators, document, len(response.body))
+        if error.trouble in (Trouble.WEB_PAGE, Trouble.EMPTY) and (wall := bot_wall(response)):
+            raise wall from error
+        if (
+            error.trouble is Trouble.TRUNCATED
+            and salvage
+            and (part := await parse(accept_cut_off=True)).entries
+        ):
+            return Fetched(head, Validators(), part, damage=error)
+        raise

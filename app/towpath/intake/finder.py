@@ -60,9 +60,7 @@ class _Search:
         page = None
         try:
             page = await self._ask(self._url, self._trusted)
-            finds = [
-                self._find(FeedLink(self._url), await fetching.read(self._services, page), self._trusted)
-            ]
+            finds = [self._find(FeedLink(self._url), await self._read(page), self._trusted)]
         except TowpathError as error:
             finds = await self._beyond(page if error.trouble is Trouble.WEB_PAGE else None, error)
         variants = [link for find in finds for link in sites.variants(find.feed.url)]
@@ -79,6 +77,8 @@ class _Search:
         labels = {link.url: link.title for link in by_rule}
         links = [FeedLink(link.url, labels.get(link.url)) for link in await self._links_on(page)]
         finds = await self._try_all([*links, *by_rule], allow_private=private, labelled=True)
+        # A playlist's page names its owner's channel, and a repository's its commits: a rule knows better.
+        finds.sort(key=lambda find: [*labels, find.asked_url].index(find.asked_url))
         if page and not finds and not self._failures:
             finds = await self._try_site(page)
         if finds:
@@ -115,7 +115,7 @@ class _Search:
     ) -> list[Find]:
         async def attempt(link: FeedLink) -> Find | None:
             try:
-                fetched = await fetching.read(self._services, await self._ask(link.url, allow_private))
+                fetched = await self._read(await self._ask(link.url, allow_private))
             except TowpathError as error:
                 self._failures.append(error)
                 return None
@@ -131,6 +131,9 @@ class _Search:
 
     async def _ask(self, url: str, allow_private: bool) -> Response:
         return await fetching.ask(self._services, url, allow_private, self._credentials_for(url))
+
+    async def _read(self, response: Response) -> Fetched:
+        return await fetching.read(self._services, response, salvage=True)
 
     def _credentials_for(self, url: str) -> Credentials | None:
         return self._credentials if same_site(self._url, url) else None

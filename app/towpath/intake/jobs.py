@@ -3,10 +3,10 @@
 from towpath.model.documents import Document, FeedLink, FeedList
 
 
-def parse_feed(body: bytes, url: str, content_type: str | None) -> Document:
+def parse_feed(body: bytes, url: str, content_type: str | None, *, accept_cut_off: bool = False) -> Document:
     from towpath.formats import feed
 
-    return feed.parse_feed(body, url, content_type)
+    return feed.parse_feed(body, url, content_type, accept_cut_off=accept_cut_off)
 
 
 def feed_links(body: bytes, url: str, content_type: str | None) -> list[FeedLink]:

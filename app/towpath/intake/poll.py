@@ -62,6 +62,9 @@ class Poll:
         return None if target == feed.url else target
 
     async def _take_head(self, fetched: Fetched) -> None:
+        if fetched.damage:
+            await self._take_damaged(fetched)
+            raise fetched.damage
         head, document = fetched.head, own_links(fetched)
         whole = head.status != DELTA
 
@@ -88,6 +91,14 @@ class Poll:
         trusted = self._visit.feed.trusted and head.private
         move = partial(move_feed, feed_id=self._before.id, url=target, trusted=trusted) if target else None
         await self._visit.commit(document, Source.POLL, settle, move)
+
+    async def _take_damaged(self, fetched: Fetched) -> None:
+        def settle(db: Connection, feed: Feed, ingested: Ingested) -> PollState:
+            assert fetched.document is not None
+            feeds.update(db, [feed.id], publisher_title=fetched.document.title, private=fetched.head.private)
+            return self._visit.state
+
+        await self._visit.commit(fetched.document, Source.BACKFILL, settle)
 
     async def _probe(self) -> Fetched | None:
         """Find out where rel="next" leads. Returns the page if it is the first to follow."""

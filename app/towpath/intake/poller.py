@@ -74,10 +74,9 @@ class Poller:
                 )
             return await self._run_round(self._claim(wanted), force=force or feed_ids is not None)
 
-    async def take(self, feed_id: int, fetched: Fetched) -> None:
+    async def take(self, feed_id: int, url: str, fetched: Fetched) -> None:
         """Check a feed whose document is already here."""
-        async with self._visit(feed_id) as (visit, prompted):
-            await Poll(visit, prompted=prompted).run(fetched=fetched)
+        await self._check(_Round(force=True, online=True), feed_id, url, fetched)
 
     async def load_older(self, feed_id: int) -> int:
         async with self._polling, self._visit(feed_id) as (visit, _prompted):
@@ -158,12 +157,12 @@ class Poller:
             await self._services.client.close_idle()
         return Refreshed(this.checked, this.added, tuple(this.failed), this.paused, offline)
 
-    async def _check(self, this: _Round, feed_id: int, url: str) -> bool:
+    async def _check(self, this: _Round, feed_id: int, url: str, fetched: Fetched | None = None) -> bool:
         """False if it failed in a way that cannot be judged yet. Nothing that a feed does gets past here."""
         try:
             async with self._turns.at(host_of(url)), self._visit(feed_id) as (visit, prompted):
                 try:
-                    await Poll(visit, prompted=prompted).run(force=this.force)
+                    await Poll(visit, prompted=prompted).run(force=this.force, fetched=fetched)
                 finally:
                     this.added += visit.added
         except Unsubscribed:

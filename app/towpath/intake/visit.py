@@ -47,13 +47,8 @@ class Visit:
     async def read_head(self, validators: Validators) -> Fetched:
         feed = self.feed
         credentials = await self.services.vault.credentials(feed.login, feed.url)
-        fetched = await fetching.fetch_feed(
-            self.services,
-            feed.url,
-            allow_private=feed.trusted,
-            credentials=credentials,
-            validators=validators,
-        )
+        response = await fetching.ask(self.services, feed.url, feed.trusted, credentials, validators)
+        fetched = await fetching.read(self.services, response, validators, salvage=feed.fetched_at is None)
         self._visited.add(fetched.head.url)
         return fetched
 

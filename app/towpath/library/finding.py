@@ -1,7 +1,6 @@
 """Finding feeds and subscribing to them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from gettext import gettext as _
@@ -81,8 +80,7 @@ class Finding:
             await services.vault.forget(former.login)
         services.changes.announce(Change.FEEDS, Change.STORIES)
         if find := self._finds.pop(found.url, None):
-            with suppress(TowpathError):  # a further page failed, which the next check will report
-                await self._poller.take(feed_id, find.fetched)
+            await self._poller.take(feed_id, found.url, find.fetched)
         else:
             await self._poller.refresh(feed_ids=[feed_id])
         return Subscribed(await self._subscribed(feed_id), already_there, password_not_kept=not kept)

@@ -3,10 +3,11 @@
 from dataclasses import asdict, fields, replace
 from typing import Any
 
+from towpath.formats.addresses import split_credentials
 from towpath.intake.services import Services
 from towpath.model.preferences import Preferences, ShareService
 from towpath.model.status import Change
-from towpath.net.proxies import checked_proxy
+from towpath.net.proxies import checked_proxy, with_credentials
 from towpath.store import settings
 
 _PREFERENCE = "preference."
@@ -18,22 +19,26 @@ class Settings:
         self.preferences = Preferences()
         self._services = services
         self._memory: dict[str, Any] = {}
+        self._proxy_login: str | None = None
 
     async def load(self) -> None:
         stored = await self._services.db.read(settings.starting_with, _PREFERENCE)
         self._memory = await self._services.db.read(settings.starting_with, _MEMORY)
         known = {field.name: stored[field.name] for field in fields(Preferences) if field.name in stored}
         known["share_services"] = tuple(ShareService(**each) for each in known.get("share_services", ()))
-        self._apply(Preferences(**known))
+        self._proxy_login = stored.get("proxy_login")
+        await self._apply(Preferences(**known))
         self._services.changes.announce_here(Change.PREFERENCES)
 
     async def change(self, **changed: Any) -> None:
         """Set some fields of Preferences. They apply at once."""
+        login = {}
         if "proxy" in changed:
-            changed["proxy"] = checked_proxy(changed["proxy"]) if changed["proxy"] else None
-        self._apply(replace(self.preferences, **changed))
-        values = asdict(self.preferences)
-        await self._services.db.save(settings.put_all, _PREFERENCE, {name: values[name] for name in changed})
+            changed["proxy"] = await self._without_password(changed["proxy"])
+            login["proxy_login"] = self._proxy_login
+        await self._apply(replace(self.preferences, **changed))
+        values = {name: value for name, value in asdict(self.preferences).items() if name in changed}
+        await self._services.db.save(settings.put_all, _PREFERENCE, values | login)
         self._services.changes.announce(Change.PREFERENCES)
 
     def remembered(self, name: str, default: Any = None) -> Any:
@@ -47,6 +52,17 @@ class Settings:
             self._memory[name] = value
         await self._services.db.write(settings.put, _MEMORY + name, value)
 
-    def _apply(self, preferences: Preferences) -> None:
+    async def _without_password(self, typed: str | None) -> str | None:
+        """The proxy's address. A password in it goes to the keyring."""
+        vault = self._services.vault
+        proxy, credentials = split_credentials(checked_proxy(typed)) if typed else (None, None)
+        if credentials or proxy != self.preferences.proxy:
+            await vault.forget(self._proxy_login)
+            self._proxy_login = (await vault.keep(proxy, credentials))[0] if proxy and credentials else None
+        return proxy
+
+    async def _apply(self, preferences: Preferences) -> None:
         self.preferences = preferences
-        self._services.client.proxy = preferences.proxy
+        proxy = preferences.proxy
+        credentials = await self._services.vault.credentials(self._proxy_login, proxy) if proxy else None
+        self._services.client.proxy = with_credentials(proxy, credentials) if proxy and credentials else proxy

@@ -18,6 +18,7 @@ _LOCAL_NAT64 = ip_network("64:ff9b:1::/48")
 class Address:
     ip: str
     private: bool
+    port: int | None = None  # where that differs from the one asked about
 
 
 Resolver = Callable[[str, int], Awaitable[list[Address]]]

@@ -2,8 +2,9 @@
 
 import urllib.request
 from gettext import gettext as _
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
+from towpath.model.feeds import Credentials
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.guard import is_plainly_private
 
@@ -20,6 +21,11 @@ def checked_proxy(proxy: str) -> str:
     except ValueError:
         pass
     raise TowpathError(Trouble.PROXY, _("A proxy address looks like http://host:8080 or socks5://host:1080."))
+
+
+def with_credentials(proxy: str, credentials: Credentials) -> str:
+    name, password = (quote(part, safe="") for part in (credentials.name, credentials.password))
+    return proxy.replace("://", f"://{name}:{password}@", 1)
 
 
 def proxy_for(scheme: str, host: str, chosen: str | None) -> str | None:

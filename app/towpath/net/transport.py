@@ -56,7 +56,7 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
     async def _connect(
         self, address: Address, port: int, seconds: float | None
     ) -> httpcore.AsyncNetworkStream:
-        stream = await httpcore.AnyIOBackend().connect_tcp(address.ip, port, seconds)
+        stream = await httpcore.AnyIOBackend().connect_tcp(address.ip, address.port or port, seconds)
         self.only_private &= address.private
         return stream
 

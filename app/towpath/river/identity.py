@@ -28,9 +28,9 @@ class Fingerprint(NamedTuple):
     body: int | None
 
     @property
-    def words(self) -> int | None:
+    def words(self) -> int:
         """What to look it up by when neither id nor link helps."""
-        return self.body if self.title is None else self.title
+        return self.title or self.body or 0
 
 
 def digest(text: str) -> int:

@@ -32,7 +32,7 @@ def resembling(db: Connection, feed_id: int, prints: Sequence[Fingerprint]) -> d
                WHERE feed_id = :feed AND link IN (SELECT value FROM json_each(:links))
                UNION ALL
                SELECT id FROM identities
-               WHERE feed_id = :feed AND ifnull(title, body) IN (SELECT value FROM json_each(:words))
+               WHERE feed_id = :feed AND coalesce(title, body, 0) IN (SELECT value FROM json_each(:words))
            )""",
         {
             "feed": feed_id,

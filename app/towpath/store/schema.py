@@ -78,7 +78,7 @@ CREATE TABLE identities (
 );
 CREATE INDEX identities_by_guid ON identities (feed_id, guid);
 CREATE INDEX identities_by_link ON identities (feed_id, link);
-CREATE INDEX identities_by_words ON identities (feed_id, ifnull(title, body));
+CREATE INDEX identities_by_words ON identities (feed_id, coalesce(title, body, 0));
 
 CREATE TABLE tombstones (
     feed_id INTEGER NOT NULL REFERENCES feeds ON DELETE CASCADE,

@@ -1,0 +1,61 @@
+from datetime import timedelta
+
+import pytest
+
+from tests.support.clock import START
+from tests.support.feeds import item, rss
+from tests.support.libraries import check, follow, stories, subscribe, titles
+from tests.support.publisher import Reply
+from towpath.model.trouble import Trouble
+
+A, B, C = (item(name, START - timedelta(hours=hours)) for name, hours in (("A", 3), ("B", 2), ("C", 1)))
+
+
+@pytest.mark.parametrize(
+    ("status", "path"), [(301, "/new"), (308, "/new"), (302, "/old"), (303, "/old"), (307, "/old")]
+)
+async def test_only_permanent_redirects_move_a_subscription(library, publisher, status, path):
+    feed = await follow(library, publisher.serve("/old", rss(A)))
+    publisher.redirect("/old", publisher.serve("/new", rss(B, A)), status)
+    assert (await check(library, feed)).url == publisher.url(path)
+    assert await titles(library) == ["B", "A"]
+    await subscribe(library, publisher.url("/old"))
+    assert len(await library.subscriptions.all()) == 1
+
+
+async def test_a_redirect_to_something_that_is_no_feed_moves_nothing(library, publisher):
+    def parked(asked):
+        return (
+            Reply(status=304) if asked.headers["If-Modified-Since"] else Reply("<html><p>For sale</p></html>")
+        )
+
+    url = publisher.serve("/old", rss(A), headers={"Last-Modified": "Mon, 01 Jun 2026 10:00:00 GMT"})
+    feed = await follow(library, url)
+    publisher.redirect("/old", publisher.serve("/parked", parked))
+    feed = await check(library, feed)
+    assert (feed.url, feed.trouble) == (url, Trouble.WEB_PAGE)
+
+
+async def test_moving_onto_another_subscription_merges_the_two(library, publisher):
+    old = await follow(library, publisher.serve("/old", rss(B, A)))
+    new = await follow(library, publisher.serve("/new", rss(C, B)), folder=("News",))
+    await library.subscriptions.rename(old.id, "Mine")
+    await library.stories.star(
+        next(s.id for s in await stories(library) if (s.title, s.feed_id) == ("B", new.id))
+    )
+    publisher.redirect("/old", new.url)
+    await library.poller.refresh(force=True)
+    [merged] = await library.subscriptions.all()
+    assert (merged.url, merged.title, merged.folder_id) == (new.url, "Mine", new.folder_id)
+    assert [(story.title, story.starred) for story in await stories(library)] == [
+        ("C", False),
+        ("B", True),
+        ("A", False),
+    ]
+
+
+async def test_an_address_that_a_public_server_gave_stays_guarded(library, publisher, resolver):
+    url = publisher.redirect("/old", publisher.serve("/new", rss(A), host="new.test"), host="old.test")
+    feed = await follow(library, url)
+    resolver.private.add("new.test")
+    assert (await check(library, feed)).trouble is Trouble.FORBIDDEN_ADDRESS

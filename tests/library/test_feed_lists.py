@@ -1,0 +1,81 @@
+import pytest
+
+from tests.support.feeds import opml, rss
+from tests.support.libraries import follow, subscribe
+from tests.support.shared import CASES, cases, corpus_files
+from tests.support.troubles import raises
+from towpath.model.trouble import Trouble
+
+
+async def import_(library, source):
+    return await library.feed_lists.subscribe(await library.feed_lists.read(source))
+
+
+async def contents(library):
+    paths = {folder.id: folder.path for folder in await library.folders.all()}
+    feeds = {(feed.url, feed.title, paths.get(feed.folder_id)) for feed in await library.subscriptions.all()}
+    return feeds, sorted(paths.values())
+
+
+@pytest.mark.parametrize(("path", "expected"), corpus_files("opml"))
+async def test_corpus_imports_whole_and_survives_export(open_library, resolver, tmp_path, path, expected):
+    library, other = await open_library(), await open_library("other")
+    assert (await import_(library, path)).added == expected["feeds"]
+    before = await contents(library)
+    assert (await import_(library, path)).added == 0
+    await library.feed_lists.export_to(tmp_path / "out.opml")
+    await import_(other, tmp_path / "out.opml")
+    assert await contents(other) == await contents(library) == before
+    assert resolver.asked == []
+
+
+@pytest.mark.parametrize("case", cases(opml=True))
+async def test_case(library, case):
+    await import_(library, CASES / case["files"][0])
+    feeds = {(feed.title, feed.url) for feed in await library.subscriptions.all()}
+    assert feeds == set(zip(case["expect"]["titles"], case["expect"]["links"], strict=True))
+
+
+async def test_the_result_counts_and_explains(library, publisher):
+    await subscribe(library, "http://a.test/")
+    result = await import_(
+        library, publisher.serve("/", opml("http://a.test/", "http://b.test/", "file:///feed"))
+    )
+    assert (result.added, result.already_there, len(result.skipped)) == (1, 1, 1)
+
+
+async def test_the_users_own_names_and_folders_outlast_fetches_and_imports(library, publisher, tmp_path):
+    feed = await follow(library, publisher.serve("/", rss()), folder=("News", "Local"))
+    await library.feed_lists.export_to(tmp_path / "old.opml")
+    await library.subscriptions.rename(feed.id, "Mine <&>")
+    await library.folders.rename((await library.folders.all())[0], "Town")
+    await library.poller.refresh(force=True)
+    await import_(library, tmp_path / "old.opml")
+    assert await contents(library) == (
+        {(feed.url, "Mine <&>", ("Town", "Local"))},
+        [("Town",), ("Town", "Local")],
+    )
+
+
+async def test_a_public_list_cannot_name_a_private_feed(library, publisher):
+    await import_(library, publisher.serve("/list", opml(publisher.serve("/inner", rss())), host="news.test"))
+    [(_feed, error)] = (await library.poller.refresh()).failed
+    assert (error.trouble, publisher.asked("/inner")) == (Trouble.FORBIDDEN_ADDRESS, [])
+
+
+@pytest.mark.parametrize(
+    ("body", "trouble"),
+    [
+        (None, Trouble.FILE),
+        (b"", Trouble.EMPTY),
+        (b"<!doctype html><html><body>Hello</body></html>", Trouble.WEB_PAGE),
+        (rss(), Trouble.WRONG_FORMAT),
+        (opml("http://a.test/", "http://b.test/")[:-30], Trouble.TRUNCATED),
+    ],
+)
+async def test_a_bad_file_names_its_cause_and_adds_nothing(library, tmp_path, body, trouble):
+    if body is not None:
+        (tmp_path / "list").write_bytes(body)
+    with raises(trouble):
+        await import_(library, tmp_path / "list")
+    assert await contents(library) == (set(), [])

@@ -1,0 +1,65 @@
+import logging
+
+from tests.support.feeds import item, rss
+from tests.support.keyrings import working_keyring
+from tests.support.libraries import check, follow, titles
+from tests.support.publisher import behind_basic
+from tests.support.troubles import raises
+from towpath.model.feeds import Credentials
+from towpath.model.trouble import Trouble
+
+MEMBERS = behind_basic("ann", "sesame", rss(item("Inside")))
+
+
+def on_disk(library):
+    return b"".join(file.read_bytes() for file in library.profile.data.rglob("*") if file.is_file())
+
+
+async def test_a_password_goes_to_the_keyring_and_nowhere_else(open_library, publisher, caplog):
+    caplog.set_level(logging.DEBUG)
+    with working_keyring() as keyring:
+        library = await open_library()
+        [found] = await library.finding.find(publisher.serve("/", MEMBERS, host="ann:sesame@127.0.0.1"))
+        subscribed = await library.finding.subscribe(found)
+        assert (subscribed.feed.url, subscribed.password_not_kept) == (publisher.url("/"), False)
+        assert (await check(await open_library(), subscribed.feed)).error is None
+        everything = on_disk(library) + await library.feed_lists.export() + f"{caplog.text}{found}".encode()
+        assert b"sesame" not in everything
+
+        undo = await library.subscriptions.unsubscribe([subscribed.feed.id])
+        assert keyring.entries == {}
+        await undo()
+        assert (await check(await open_library(), subscribed.feed)).error is None
+
+
+async def test_with_no_keyring_it_lasts_until_exit(open_library, publisher):
+    library, url = await open_library(), publisher.serve("/", MEMBERS)
+    with raises(Trouble.NEEDS_PASSWORD):
+        await library.finding.find(url)
+    subscribed = await library.finding.subscribe(
+        (await library.finding.find(url, Credentials("ann", "sesame")))[0]
+    )
+    assert subscribed.password_not_kept
+    assert (await check(library, subscribed.feed)).error is None
+    assert (await check(await open_library(), subscribed.feed)).trouble is Trouble.NEEDS_PASSWORD
+
+
+async def test_a_feed_that_moves_to_another_origin_leaves_its_password_behind(library, publisher):
+    feed = await follow(library, publisher.serve("/", MEMBERS, host="ann:sesame@old.test"))
+    assert await titles(library) == ["Inside"]
+    publisher.redirect("/", publisher.serve("/new", rss(), host="new.test"))
+    assert "new.test" in (await check(library, feed)).url
+    publisher.serve("/new", MEMBERS)
+    assert (await check(library, feed)).trouble is Trouble.NEEDS_PASSWORD
+    assert not any(asked.headers["Authorization"] for asked in publisher.asked("/new"))
+
+
+async def test_a_proxys_password_is_kept_the_same_way(open_library, publisher):
+    with working_keyring():
+        library = await open_library()
+        await library.settings.change(proxy=f"ann:ses%40me@127.0.0.1:{publisher.port}")
+        restarted = await open_library()
+    await follow(restarted, "http://news.test/feed")
+    assert publisher.requests[0].headers["Proxy-Authorization"] == "Basic YW5uOnNlc0BtZQ=="
+    assert restarted.settings.preferences.proxy == publisher.url("")
+    assert b"ses%40me" not in on_disk(library)

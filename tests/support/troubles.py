@@ -1,0 +1,12 @@
+from contextlib import contextmanager
+
+import pytest
+
+from towpath.model.trouble import TowpathError
+
+
+@contextmanager
+def raises(trouble, match=None):
+    with pytest.raises(TowpathError, match=match) as caught:
+        yield
+    assert caught.value.trouble is trouble

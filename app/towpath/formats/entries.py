@@ -35,14 +35,7 @@ def collect(entries: Iterable[Entry]) -> tuple[Entry, ...]:
         size += len(entry.content_html)
         if size > 2 * DOCUMENT_BYTES:
             raise too_large()
-        if (
-            entry.raw_id
-            or entry.title
-            or entry.link
-            or entry.content_html
-            or entry.enclosures
-            or entry.picture
-        ):
+        if entry != Entry(author=entry.author):  # an author may be inherited from the feed
             kept.append(entry)
     return tuple(kept)
 

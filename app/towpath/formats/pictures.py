@@ -111,11 +111,13 @@ def _file(image: Image.Image, kind: str, **options: int) -> bytes:
 
 
 def _pixels(image: Image.Image, natural: tuple[int, int]) -> Pixels:
-    rgba = image.convert("RGBA").tobytes()
-    return Pixels(image.width, image.height, rgba, *natural, dark_ink=_is_dark_ink(image))
+    if _is_dark_ink(image):
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+    return Pixels(image.width, image.height, image.convert("RGBA").tobytes(), *natural)
 
 
 def _is_dark_ink(image: Image.Image) -> bool:
+    """Whether it is dark on a transparent ground, as diagrams are, and would vanish on a dark page."""
     if image.mode != "RGBA":
         return False
     alpha = image.getchannel("A")

@@ -16,4 +16,3 @@ class Pixels:
     rgba: bytes = field(repr=False)
     natural_width: int
     natural_height: int
-    dark_ink: bool  # dark on a transparent ground, so it would vanish on a dark page

@@ -1,0 +1,254 @@
+"""The document that blocks are set into, and where on it each of them lies.
+
+It is built with a cursor, a few blocks at a time. No markup is ever given to Qt.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+from PySide6.QtCore import QObject, QPointF, QRectF, Qt, QUrl
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QTextBlockFormat,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+    QTextImageFormat,
+    QTextLine,
+    QTextList,
+    QTextListFormat,
+)
+
+from towpath.formats.addresses import host_of
+from towpath.formats.article_values import LINE_BREAK, Block, Indent, Kind, Mark, Marker, Picture, Span
+from towpath.gui.article.figures import Figures, Slot
+from towpath.gui.article.style import GUTTER, Style
+from towpath.gui.article.tables import insert_table
+from towpath.gui.widgets import plain_tooltip
+
+TOP_MARGIN = 14
+_BLANK = "towpath:blank"
+_WORK_AT_A_TIME = 6000  # in letters; a span counts as _SPAN_WORK more
+_SPAN_WORK = 60
+_LONGEST_LIST = 200  # adding to a list costs by its length, so a longer one carries on as another
+_POSITION = attrgetter("position")
+_Style = QTextListFormat.Style
+_NUMBERS = {
+    "1": _Style.ListDecimal,
+    "a": _Style.ListLowerAlpha,
+    "A": _Style.ListUpperAlpha,
+    "i": _Style.ListLowerRoman,
+    "I": _Style.ListUpperRoman,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    position: int
+    end: int
+    block: Block
+
+
+class Page(QTextDocument):
+    def __init__(self, parent: QObject, style: Style, figures: Figures, blocks: Iterable[Block]) -> None:
+        super().__init__(parent)
+        self.style = style
+        self.measure = 0
+        self.placed: list[Placed] = []
+        self.slots: list[Slot] = []
+        self.anchors: dict[str, int] = {}
+        self._figures = figures
+        self._waiting = deque(blocks)
+        self._lists: dict[int, tuple[QTextList, int]] = {}  # each with the number that would come next
+        self._formats: dict[tuple[object, ...], QTextCharFormat] = {}
+        self._blank = QImage(1, 1, QImage.Format.Format_ARGB32_Premultiplied)
+        self._blank.fill(Qt.GlobalColor.transparent)
+        self.addResource(QTextDocument.ResourceType.ImageResource, QUrl(_BLANK), self._blank)
+        self.setUndoRedoEnabled(False)
+        self.setDefaultFont(style.letters(Block(Kind.TEXT)).font())
+        frame = self.rootFrame().frameFormat()
+        frame.setMargin(GUTTER)
+        frame.setTopMargin(TOP_MARGIN)
+        frame.setBottomMargin(style.em(4))
+        self.rootFrame().setFrameFormat(frame)
+
+    def loadResource(self, kind: int, name: QUrl | str) -> object:
+        """Never nothing, for then Qt would go and look for a file of that name."""
+        return self._blank
+
+    @property
+    def finished(self) -> bool:
+        return not self._waiting
+
+    def set_some(self) -> None:
+        cursor = QTextCursor(self)
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        cursor.beginEditBlock()
+        work = 0
+        while self._waiting and work < _WORK_AT_A_TIME:
+            block = self._waiting.popleft()
+            self._set(cursor, block)
+            work += len(block.text) + _SPAN_WORK * (1 + len(block.all_spans))
+        cursor.endEditBlock()
+
+    def fit_pictures(self, slots: Iterable[Slot]) -> None:
+        cursor = QTextCursor(self)
+        cursor.beginEditBlock()
+        for slot in slots:
+            size = self._figures.size(slot, self.style, self.measure)
+            if size == slot.size:
+                continue
+            slot.size = size
+            cursor.setPosition(slot.position)
+            cursor.setPosition(slot.position + 1, QTextCursor.MoveMode.KeepAnchor)
+            cursor.setCharFormat(self._sized(cursor.charFormat().toImageFormat(), slot))
+            self._close_up(cursor, slot)
+        cursor.endEditBlock()
+
+    def leave_room(self, index: int, height: int) -> None:
+        """Under the block at `index`, for widgets."""
+        cursor = QTextCursor(self.findBlock(self.placed[index].position))
+        paragraph = cursor.blockFormat()
+        if paragraph.bottomMargin() != height:
+            paragraph.setBottomMargin(height)
+            cursor.setBlockFormat(paragraph)
+
+    def position_at(self, y: float) -> int:
+        point = QPointF(GUTTER + 1, max(0, y))
+        return max(0, self.documentLayout().hitTest(point, Qt.HitTestAccuracy.FuzzyHit))
+
+    def placed_between(self, top: float, bottom: float) -> range:
+        """Indexes into `placed`, with one to spare at each end."""
+        first = bisect_right(self.placed, self.position_at(top), key=_POSITION) - 2
+        last = bisect_right(self.placed, self.position_at(bottom), key=_POSITION) + 1
+        return range(max(0, first), min(len(self.placed), last))
+
+    def slots_between(self, top: float, bottom: float) -> list[Slot]:
+        if not self.slots or not (indexes := self.placed_between(top, bottom)):
+            return []
+        first = bisect_left(self.slots, self.placed[indexes[0]].position, key=_POSITION)
+        return self.slots[first : bisect_right(self.slots, self.placed[indexes[-1]].end, key=_POSITION)]
+
+    def line_at(self, position: int) -> QRectF:
+        line, origin, _offset = self._line(position)
+        return line.rect().translated(origin) if line.isValid() else QRectF(origin, origin)
+
+    def extent(self, placed: Placed) -> QRectF:
+        """From its first line to its last, across what its indent leaves of the measure."""
+        block = placed.block
+        top, bottom = self.line_at(placed.position).top(), self.line_at(placed.end).bottom()
+        indent, padding = self.style.indent(block.indents), self.style.padding(block)
+        left = GUTTER + (0 if block.rtl else indent)
+        return QRectF(left, top - padding, self.measure - indent, bottom - top + 2 * padding)
+
+    def rect_of(self, slot: Slot) -> QRectF:
+        line, origin, offset = self._line(slot.position)
+        if not line.isValid():
+            return QRectF()
+        edges = (x_of(line, offset), x_of(line, offset, QTextLine.Edge.Trailing))
+        top = line.y() + line.ascent() - slot.size.height()
+        return QRectF(QPointF(round(origin.x() + min(edges)), round(origin.y() + top)), slot.size)
+
+    def _line(self, position: int) -> tuple[QTextLine, QPointF, int]:
+        block = self.findBlock(min(position, self.characterCount() - 1))
+        origin = self.documentLayout().blockBoundingRect(block).topLeft()
+        offset = position - block.position()
+        return block.layout().lineForTextPosition(offset), origin, offset
+
+    def _set(self, cursor: QTextCursor, block: Block) -> None:
+        above = self.placed[-1].block if self.placed else None
+        gap = self.style.gap(above, block)
+        if block.kind is Kind.TABLE:
+            position = insert_table(cursor, block, self.style, gap, self._write)
+            self.placed.append(Placed(position, cursor.position() - 1, block))
+            return
+        paragraph, letters = self.style.paragraph(block, gap), self.style.letters(block)
+        letters.setForeground(QColor(self.style.colours.muted))  # of the list marker
+        if above is None or above.kind is Kind.TABLE:  # Qt leaves an empty block after a table
+            cursor.setBlockFormat(paragraph)
+            cursor.setBlockCharFormat(letters)
+        else:
+            cursor.insertBlock(paragraph, letters)
+        position = cursor.position()
+        if block.marker:
+            self._add_to_list(cursor, block, block.marker)
+        self._write(cursor, block, _card(block) if block.kind is Kind.EMBED else block.spans, 1)
+        self.placed.append(Placed(position, cursor.position(), block))
+
+    def _write(self, cursor: QTextCursor, block: Block, spans: Iterable[Span], share: float) -> None:
+        for span in spans:
+            for anchor in span.anchors:
+                self.anchors.setdefault(f"#{anchor}", cursor.position())
+            if span.picture:
+                self._insert_picture(cursor, block, span.picture, span.link, share)
+                continue
+            key = (block.kind, block.level, block.indents, span.marks, span.link)
+            if key not in self._formats:
+                self._formats[key] = self.style.letters(block, span.marks, span.link)
+            cursor.insertText(span.text, self._formats[key])
+
+    def _insert_picture(
+        self, cursor: QTextCursor, block: Block, picture: Picture, link: str | None, share: float
+    ) -> None:
+        """Only its room is in the document. The view paints the picture, at the screen's own resolution."""
+        slot = Slot(cursor.position(), picture, block, share, cursor.blockFormat().topMargin())
+        slot.size = self._figures.size(slot, self.style, self.measure)
+        self.slots.append(slot)
+        image = QTextImageFormat()
+        image.setName(_BLANK)
+        image.setProperty(QTextFormat.Property.ImageAltText, picture.alt)
+        image.setToolTip(plain_tooltip(picture.title or picture.alt))
+        if link:
+            image.setAnchor(True)
+            image.setAnchorHref(link)
+        cursor.insertImage(self._sized(image, slot))
+        self._close_up(cursor, slot)
+
+    @staticmethod
+    def _sized(image: QTextImageFormat, slot: Slot) -> QTextImageFormat:
+        image.setWidth(max(1, slot.size.width()))
+        image.setHeight(max(1, slot.size.height()))
+        return image
+
+    @staticmethod
+    def _close_up(cursor: QTextCursor, slot: Slot) -> None:
+        """A picture with nothing to show leaves no gap."""
+        if slot.alone:
+            gone, heights = slot.size.isEmpty(), QTextBlockFormat.LineHeightTypes
+            paragraph = cursor.blockFormat()
+            paragraph.setTopMargin(0 if gone else slot.gap)
+            paragraph.setLineHeight(1, (heights.FixedHeight if gone else heights.SingleHeight).value)
+            cursor.setBlockFormat(paragraph)
+
+    def _add_to_list(self, cursor: QTextCursor, block: Block, marker: Marker) -> None:
+        items, expected = self._lists.get(marker.list_id, (None, 0))
+        if items is not None and marker.number == expected and items.count() < _LONGEST_LIST:
+            items.add(cursor.block())
+        else:
+            bullet = _Style.ListDisc if block.indents.count(Indent.LIST) % 2 else _Style.ListCircle
+            shape = QTextListFormat()
+            shape.setStyle(_NUMBERS.get(marker.style, bullet))
+            shape.setStart(marker.number)
+            shape.setIndent(0)
+            items = cursor.createList(shape)
+        self._lists[marker.list_id] = (items, marker.number + 1)
+
+
+def x_of(line: QTextLine, offset: int, edge: QTextLine.Edge = QTextLine.Edge.Leading) -> float:
+    x: float = line.cursorToX(offset, edge)[0]  # type: ignore[index]
+    return x
+
+
+def _card(block: Block) -> list[Span]:
+    first = block.spans[0]
+    address = (first.link or "").partition("://")[2].removeprefix("www.")
+    under = host_of(first.link or "") if block.text != host_of(first.link or "") else address[:60]
+    return [
+        replace(first, text=block.text, marks=Mark.BOLD),
+        Span(LINE_BREAK + under, Mark.SMALL, first.link),
+    ]

@@ -1,0 +1,107 @@
+"""What is painted under the text: pictures, boxes, bars and rules."""
+
+from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPixmap, QTextOption
+
+from towpath.formats.article_values import Indent, Kind
+from towpath.gui.article.figures import Figures, Slot, stand_in_font
+from towpath.gui.article.page import Page, Placed
+from towpath.gui.article.style import BADGE, GUTTER, RADIUS
+from towpath.gui.theme.icons import paint_icon
+
+_BAR = 3
+_SMALLEST_ROUNDED = 120
+
+
+def paint_under(painter: QPainter, page: Page, figures: Figures, top: float, bottom: float) -> None:
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    for index in page.placed_between(top, bottom):
+        placed = page.placed[index]
+        if Indent.QUOTE in placed.block.indents:
+            _paint_quote_bars(painter, page, placed, page.placed[index - 1])
+        if placed.block.kind is Kind.CODE:
+            paint_box(painter, page.extent(placed), QColor(page.style.colours.panel))
+        elif placed.block.kind is Kind.EMBED:
+            _paint_card(painter, page, placed)
+        elif placed.block.kind is Kind.RULE:
+            area = page.extent(placed)
+            rule = QRectF(area.left(), round(area.center().y()), area.width(), 1)
+            painter.fillRect(rule, QColor(page.style.colours.rule))
+    for slot in page.slots_between(top, bottom):
+        if not slot.size.isEmpty():
+            _paint_slot(painter, page, figures, slot)
+
+
+def badge_rect(page: Page) -> QRect:
+    return QRect(GUTTER, round(page.line_at(0).center().y() - BADGE / 2), BADGE, BADGE)
+
+
+def paint_box(painter: QPainter, area: QRectF, colour: QColor, radius: float = RADIUS) -> None:
+    box = QPainterPath()
+    box.addRoundedRect(area, radius, radius)
+    painter.fillPath(box, colour)
+
+
+def _paint_quote_bars(painter: QPainter, page: Page, placed: Placed, above: Placed) -> None:
+    block, area = placed.block, page.extent(placed)
+    for depth, indent in enumerate(block.indents):
+        if indent is Indent.QUOTE:
+            joined = above.block.indents[: depth + 1] == block.indents[: depth + 1]
+            top = round(page.extent(above).bottom() if joined else area.top())
+            inset = page.style.indent(block.indents[:depth])
+            left = GUTTER + (page.measure - inset - _BAR if block.rtl else inset)
+            painter.fillRect(
+                QRectF(left, top, _BAR, round(area.bottom()) - top), QColor(page.style.colours.edge)
+            )
+
+
+def _paint_card(painter: QPainter, page: Page, placed: Placed) -> None:
+    style, area = page.style, page.extent(placed)
+    paint_box(painter, area, QColor(style.colours.panel))
+    side, inset = style.em(2.2), style.em(1.9)
+    disc = QRectF(0, 0, side, side)
+    disc.moveCenter(
+        QPointF(area.right() - inset if placed.block.rtl else area.left() + inset, area.center().y())
+    )
+    paint_box(painter, disc, QColor(style.colours.accent), side / 2)
+    margin = side / 4
+    paint_icon(
+        painter, disc.adjusted(margin, margin, -margin, -margin).toRect(), "play", style.colours.on_accent
+    )
+
+
+def _paint_slot(painter: QPainter, page: Page, figures: Figures, slot: Slot) -> None:
+    style, area = page.style, page.rect_of(slot)
+    words, pixmap = figures.stand_in(slot), figures.pixmap(slot)
+    if words is None and pixmap is not None:
+        _paint_picture(painter, area, pixmap, QColor(style.colours.page))
+        return
+    if words and not slot.alone:
+        area.translate(0, style.em(0.2))  # on to the line's own baseline
+    paint_box(painter, area, QColor(style.colours.panel), RADIUS if slot.alone else 3)
+    if not words:
+        return
+    painter.setFont(stand_in_font(style))
+    painter.setPen(QColor(style.colours.muted))
+    if slot.alone:
+        side = style.em(1.1)
+        icon = QRect(round(area.left() + style.em(0.8)), round(area.center().y() - side / 2), side, side)
+        paint_icon(painter, icon, "picture", style.colours.muted)
+        text = area.adjusted(style.em(2.5), 0, -style.em(0.8), 0)
+        painter.drawText(text, words, QTextOption(Qt.AlignmentFlag.AlignVCenter))
+    else:
+        shown = painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, int(area.width()) - 6)
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, shown)
+
+
+def _paint_picture(painter: QPainter, area: QRectF, pixmap: QPixmap, ground: QColor) -> None:
+    ratio = painter.device().devicePixelRatioF()
+    exact = QSizeF(pixmap.width() / ratio, pixmap.height() / ratio)
+    if abs(exact.width() - area.width()) < 1 and abs(exact.height() - area.height()) <= 1:
+        area = QRectF(area.topLeft(), exact)  # pixel for pixel, or it would be blurred
+    painter.drawPixmap(area, pixmap, QRectF(pixmap.rect()))
+    if min(area.width(), area.height()) >= _SMALLEST_ROUNDED:
+        corners = QPainterPath()
+        corners.addRect(area.adjusted(-1, -1, 1, 1))
+        corners.addRoundedRect(area, RADIUS - 2, RADIUS - 2)
+        painter.fillPath(corners, ground)

@@ -1,0 +1,147 @@
+"""The article's typography. Every length follows from the size of the text."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat, QTextOption
+
+from towpath.formats.article_values import Block, Indent, Kind, Mark
+from towpath.gui.theme.colours import Colours
+from towpath.gui.theme.fonts import BOLD, REGULAR, SEMIBOLD, font
+
+GUTTER = 20  # beside the text in the narrowest pane, and inside the document
+BADGE = 16
+RADIUS = 8
+
+_MEASURE_EMS = 38  # about 75 letters of Inter
+_MONOSPACED = ["JetBrains Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono", "monospace"]
+_HEADING_SCALES = {1: 1.36, 2: 1.28, 3: 1.13}
+_SCALES = {Kind.TITLE: 1.65, Kind.CODE: 0.8, Kind.CAPTION: 0.82, Kind.TABLE: 0.88, Kind.EMBED: 0.9}
+_LEADINGS = {Kind.TITLE: 1.22, Kind.HEADING: 1.3, Kind.CAPTION: 1.45, Kind.TABLE: 1.35, Kind.EMBED: 1.35}
+_SPACE_AROUND = {Kind.PICTURE: 1.3, Kind.CODE: 1.1, Kind.EMBED: 1.1, Kind.TABLE: 1.1, Kind.RULE: 0.9}
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    size: int
+    colours: Colours
+
+    def measure(self, pane_width: int) -> int:
+        margin = min(48, max(GUTTER, round(pane_width * 0.07)))
+        return max(120, min(_MEASURE_EMS * self.size, pane_width - 2 * margin))
+
+    def em(self, count: float) -> int:
+        return round(count * self.size)
+
+    def indent(self, indents: tuple[Indent, ...]) -> int:
+        # Deep nesting gets less, so that a narrow pane keeps room for the words.
+        return sum(
+            self.em((1.2 if each is Indent.QUOTE else 1.8) * (1 if depth < 3 else 0.6))
+            for depth, each in enumerate(indents)
+        )
+
+    def padding(self, block: Block) -> int:
+        """Between the words and the box that is painted round them."""
+        return self.em(0.8) if block.kind in (Kind.CODE, Kind.EMBED) else 0
+
+    def pixels(self, block: Block) -> int:
+        if block.kind is Kind.SOURCE:
+            return max(12, self.em(0.76))
+        if block.kind is Kind.HEADING:
+            return self.em(_HEADING_SCALES.get(block.level, 1))
+        if block.kind is Kind.TITLE and len(block.text) > 120:
+            return self.em(1.3)
+        return self.em(_SCALES.get(block.kind, 1))
+
+    def gap(self, above: Block | None, block: Block) -> int:
+        if above is None:
+            return 0
+        return self.em(_ems_between(above, block)) + self.padding(above) + self.padding(block)
+
+    def paragraph(self, block: Block, gap: int) -> QTextBlockFormat:
+        made = QTextBlockFormat()
+        made.setTopMargin(gap)
+        made.setLayoutDirection(
+            Qt.LayoutDirection.RightToLeft if block.rtl else Qt.LayoutDirection.LeftToRight
+        )
+        padding = self.padding(block)
+        start = self.indent(block.indents) + padding
+        start += {Kind.SOURCE: BADGE + 8, Kind.EMBED: self.em(3)}.get(block.kind, 0)
+        made.setLeftMargin(padding if block.rtl else start)
+        made.setRightMargin(start if block.rtl else padding)
+        if block.kind is Kind.PICTURE:
+            if not block.marker:
+                made.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        else:
+            leading = round(self.pixels(block) * _LEADINGS.get(block.kind, 1.6))
+            made.setLineHeight(leading, QTextBlockFormat.LineHeightTypes.MinimumHeight.value)
+        if block.kind in (Kind.TITLE, Kind.HEADING):
+            made.setHeadingLevel(min(6, block.level + 1))
+        if block.kind is Kind.CODE:
+            tab = 4 * 0.602 * self.pixels(block)
+            made.setTabPositions(
+                [QTextOption.Tab(tab * n, QTextOption.TabType.LeftTab) for n in range(1, 17)]
+            )
+        return made
+
+    def letters(self, block: Block, marks: Mark = Mark.NONE, link: str | None = None) -> QTextCharFormat:
+        made = QTextCharFormat()
+        made.setFont(self._font(block, marks))
+        quiet = block.kind in (Kind.SOURCE, Kind.CAPTION) or Mark.SMALL in marks
+        quiet |= Indent.QUOTE in block.indents and block.kind is Kind.TEXT
+        made.setForeground(QColor(self.colours.muted if quiet else self.colours.text))
+        if Mark.RAISED in marks:
+            made.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignSuperScript)
+        elif Mark.LOWERED in marks:
+            made.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignSubScript)
+        if Mark.HIGHLIGHTED in marks:
+            made.setBackground(self.wash)
+        if link:
+            made.setAnchor(True)
+            made.setAnchorHref(link)
+            if block.kind is not Kind.EMBED and not (block.kind is Kind.HEADING and link[0] == "#"):
+                made.setForeground(QColor(self.colours.accent))
+                made.setFontUnderline(link[0] != "#" and Mark.RAISED not in marks)
+                made.setUnderlineColor(self._accent(0.5))
+        return made
+
+    @property
+    def wash(self) -> QColor:
+        return self._accent(0.2)
+
+    def _accent(self, opacity: float) -> QColor:
+        colour = QColor(self.colours.accent)
+        colour.setAlphaF(opacity)
+        return colour
+
+    def _font(self, block: Block, marks: Mark) -> QFont:
+        pixels = self.pixels(block) * (0.86 if Mark.SMALL in marks else 1)
+        strong = Mark.BOLD in marks or block.kind is Kind.HEADING
+        weight = BOLD if block.kind is Kind.TITLE else SEMIBOLD if strong else REGULAR
+        is_code = block.kind is Kind.CODE or Mark.CODE in marks
+        made = font(round(pixels * (0.9 if is_code and block.kind is not Kind.CODE else 1)), weight)
+        if is_code:
+            made.setFamilies(_MONOSPACED)
+            made.setStyleHint(QFont.StyleHint.Monospace)
+        made.setItalic(Mark.ITALIC in marks)
+        made.setUnderline(Mark.UNDERLINED in marks)
+        made.setStrikeOut(Mark.STRUCK in marks)
+        return made
+
+
+def _ems_between(above: Block, block: Block) -> float:
+    if above.kind is Kind.SOURCE:
+        return 0.7
+    if block.kind is Kind.CAPTION and above.kind in (Kind.PICTURE, Kind.TABLE, Kind.EMBED, Kind.CAPTION):
+        return 0.45
+    if above.kind is Kind.TITLE:
+        return 1.1 if block.kind in _SPACE_AROUND else 0.8
+    if above.kind is Kind.HEADING:
+        return 0.8 if block.kind in _SPACE_AROUND or block.kind is Kind.HEADING else 0.35
+    if block.kind is Kind.HEADING:
+        return 1.8
+    if above.kind is Kind.CAPTION:
+        return 1.2
+    if block.marker and Indent.LIST in above.indents and block.kind is above.kind is Kind.TEXT:
+        return 0.35
+    return max(_SPACE_AROUND.get(each.kind, 0.85) for each in (above, block))

@@ -1,0 +1,154 @@
+"""Thumbnails and site icons for painting: what is at hand is given at once, and the rest is sent for."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable, Coroutine, Hashable
+from datetime import datetime
+from typing import Any
+
+from PySide6.QtCore import QObject, QSize, Signal
+from PySide6.QtGui import QImage, QPixmap
+
+from towpath.formats.pictures_values import Pixels
+from towpath.gui.context import Context
+from towpath.gui.reloading import Reloader
+from towpath.library.media.failures import AFTER_PASSING_TROUBLE
+from towpath.model.limits import MEGABYTE
+from towpath.model.status import Change
+from towpath.model.stories import Story
+from towpath.model.trouble import TowpathError
+
+THUMBNAIL_BYTES = 16 * MEGABYTE
+ICON_BYTES = 4 * MEGABYTE
+MOST_LOADS = 48  # of each kind: more than a screen shows, so the oldest is for a card long gone
+_MOST_ABSENT = 2000
+
+
+def as_pixmap(pixels: Pixels, ratio: float) -> QPixmap:
+    image = QImage(pixels.rgba, pixels.width, pixels.height, QImage.Format.Format_RGBA8888)
+    pixmap = QPixmap.fromImage(image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
+    pixmap.setDevicePixelRatio(ratio)
+    return pixmap
+
+
+class Images(QObject):
+    ready = Signal()  # something that was asked for may now have another answer
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._media = context.library.media
+        self._allowed = context.preferences.load_pictures
+        self._thumbnails = _Shelf(context, self, THUMBNAIL_BYTES)
+        self._icons = _Shelf(context, self, ICON_BYTES)
+        self._previews = _Loads(context, self)
+        context.preferences_changed.connect(self._follow_switch)
+        Reloader(context, self, self._look_again_for_icons, Change.FEEDS, rest=1.0)
+
+    def thumbnail(self, story: Story, size: QSize, ratio: float) -> QPixmap | None:
+        """Cropped to fill `size`."""
+        if (url := story.picture) is None or not self._allowed:
+            return None
+        width, height = round(size.width() * ratio), round(size.height() * ratio)
+        return self._thumbnails.get(
+            (url, story.from_private, width, height, ratio),
+            lambda: self._media.pictures.thumbnail(story, url, width, height),
+            ratio,
+        )
+
+    def icon(self, feed_id: int, size: int, ratio: float) -> QPixmap | None:
+        if not self._allowed:
+            return None
+        return self._icons.get(
+            (feed_id, size, ratio), lambda: self._media.icons.of_feed(feed_id, round(size * ratio)), ratio
+        )
+
+    def awaits_preview(self, story: Story) -> bool:
+        """Whether `want_preview` would fetch for it, so that its card can leave room."""
+        return self._media.previews.wanted(story)
+
+    def want_preview(self, story: Story) -> None:
+        """For a card on screen. What is found comes as Change.STORIES."""
+        if self.awaits_preview(story):
+            self._previews.want(story.id, lambda: self._media.previews.fetch(story.id))
+
+    def _follow_switch(self) -> None:
+        if self._allowed != self._context.preferences.load_pictures:
+            self._allowed = not self._allowed
+            for each in (self._thumbnails, self._icons, self._previews):
+                each.clear()
+            self.ready.emit()
+
+    async def _look_again_for_icons(self) -> None:
+        """A feed has no icon until it has first been read."""
+        if self._icons.absent:
+            self._icons.absent.clear()
+            self.ready.emit()
+
+
+class _Loads:
+    """Work under way. What has gone longest without being wanted again is dropped to make room."""
+
+    def __init__(self, context: Context, owner: QObject) -> None:
+        self._context = context
+        self._owner = owner
+        self._tasks: OrderedDict[Hashable, asyncio.Task[None]] = OrderedDict()
+
+    def want(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        if key in self._tasks:
+            self._tasks.move_to_end(key)
+            return
+        task = self._tasks[key] = self._context.run(work(), self._owner)
+        task.add_done_callback(lambda _task: self._tasks.pop(key) if self._tasks.get(key) is task else None)
+        if len(self._tasks) > MOST_LOADS:
+            self._tasks.popitem(last=False)[1].cancel()
+
+    def clear(self) -> None:
+        while self._tasks:
+            self._tasks.popitem()[1].cancel()
+
+
+class _Shelf:
+    """The pixmaps last used, up to a number of bytes."""
+
+    def __init__(self, context: Context, images: Images, most_bytes: int) -> None:
+        self.absent: OrderedDict[Hashable, datetime] = OrderedDict()  # and when to ask again
+        self._clock = context.library.clock
+        self._images = images
+        self._loads = _Loads(context, images)
+        self._pixmaps: OrderedDict[Hashable, QPixmap] = OrderedDict()
+        self._most_bytes = most_bytes
+        self._bytes = 0
+
+    def get(
+        self, key: Hashable, load: Callable[[], Awaitable[Pixels | None]], ratio: float
+    ) -> QPixmap | None:
+        if key in self._pixmaps:
+            self._pixmaps.move_to_end(key)
+            return self._pixmaps[key]
+        if key not in self.absent or self.absent[key] <= self._clock.now():
+            self._loads.want(key, lambda: self._fill(key, load, ratio))
+        return None
+
+    def clear(self) -> None:
+        self._loads.clear()
+        self._pixmaps.clear()
+        self.absent.clear()
+        self._bytes = 0
+
+    async def _fill(self, key: Hashable, load: Callable[[], Awaitable[Pixels | None]], ratio: float) -> None:
+        try:
+            pixels = await load()
+        except TowpathError:
+            pixels = None
+        if pixels is None:
+            self.absent[key] = self._clock.now() + AFTER_PASSING_TROUBLE
+            if len(self.absent) > _MOST_ABSENT:
+                self.absent.popitem(last=False)
+            return
+        self._pixmaps[key] = as_pixmap(pixels, ratio)
+        self._bytes += len(pixels.rgba)
+        while self._bytes > self._most_bytes and len(self._pixmaps) > 1:
+            _key, oldest = self._pixmaps.popitem(last=False)
+            self._bytes -= oldest.width() * oldest.height() * 4
+        self._images.ready.emit()

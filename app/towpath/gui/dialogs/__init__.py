@@ -1,0 +1,89 @@
+"""Every dialog. Each function shows one and returns it at once; none is imported until it is wanted."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from towpath.gui.context import Context
+from towpath.model.feeds import Feed, Folder
+
+if TYPE_CHECKING:
+    from towpath.gui.dialogs.adding import AddFeedDialog
+
+
+def add_feed(
+    context: Context, parent: QWidget | None, address: str = "", folder: Folder | None = None
+) -> "AddFeedDialog":
+    """An `address` is looked up straight away. The dialog emits `subscribed(Feed)`."""
+    from towpath.gui.dialogs.adding import AddFeedDialog
+
+    return AddFeedDialog(context, parent, address, folder).present()
+
+
+def import_opml(context: Context, parent: QWidget | None, source: Path | str | None = None) -> QDialog:
+    """`source` is a file or a web address. Without one, a file chooser comes first."""
+    from towpath.gui.dialogs.files import choose_opml
+    from towpath.gui.dialogs.importing import ImportDialog
+
+    if source is None:
+        return choose_opml(parent, lambda path: import_opml(context, parent, path))
+    return ImportDialog(context, parent, source).present()
+
+
+def export_opml(context: Context, parent: QWidget | None) -> QDialog:
+    from towpath.gui.dialogs.files import export
+
+    return export(context, parent)
+
+
+def feed_health(context: Context, parent: QWidget | None) -> QDialog:
+    from towpath.gui.dialogs.health import HealthDialog
+
+    return (HealthDialog.open_over(parent) or HealthDialog(context, parent)).present()
+
+
+def feed_settings(context: Context, parent: QWidget | None, feed: Feed) -> QDialog:
+    from towpath.gui.dialogs.subscription import FeedSettingsDialog
+
+    return FeedSettingsDialog(context, parent, feed).present()
+
+
+def preferences(context: Context, parent: QWidget | None, page: str | None = None) -> QDialog:
+    """`page` is a key of `pages.PAGES`."""
+    from towpath.gui.dialogs.pages import PreferencesDialog
+
+    dialog = PreferencesDialog.open_over(parent) or PreferencesDialog(context, parent)
+    if page:
+        dialog.turn_to(page)
+    return dialog.present()
+
+
+def go_to_date(context: Context, parent: QWidget | None, on_chosen: Callable[[date], object]) -> QDialog:
+    from towpath.gui.dialogs.dates import DateDialog
+
+    return DateDialog(context, parent, on_chosen).present()
+
+
+def ask_name(
+    context: Context, parent: QWidget | None, title: str, text: str, on_named: Callable[[str], object]
+) -> QDialog:
+    """`text` is the name so far. `on_named` may be async, and may refuse a name with a TowpathError."""
+    from towpath.gui.dialogs.naming import NameDialog
+
+    return NameDialog(context, parent, title, text, on_named).present()
+
+
+def show_keys(context: Context, parent: QWidget | None, rows: Sequence[tuple[str, str, str]]) -> QDialog:
+    """Each row is (section, keys, what). Alternative keys are separated by a comma and a space."""
+    from towpath.gui.dialogs.keys import KeysDialog
+
+    return (KeysDialog.open_over(parent) or KeysDialog(context, parent, rows)).present()
+
+
+def about(context: Context, parent: QWidget | None) -> QDialog:
+    from towpath.gui.dialogs.colophon import AboutDialog
+
+    return AboutDialog(context, parent).present()

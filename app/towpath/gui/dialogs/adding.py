@@ -1,0 +1,55 @@
+"""Subscribing to a feed."""
+
+from gettext import gettext as _
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from towpath.gui.context import Context
+from towpath.gui.dialogs.controls import FolderChooser, line_edit
+from towpath.gui.dialogs.finder import FinderSheet
+from towpath.gui.dialogs.layouts import field, group, row
+from towpath.gui.dialogs.text import no_keyring
+from towpath.model.feeds import Feed, Folder, FoundFeed
+
+
+class AddFeedDialog(FinderSheet):
+    subscribed = Signal(Feed)  # also when the user asks to see a feed that they already have
+
+    def __init__(self, context: Context, parent: QWidget | None, address: str, folder: Folder | None) -> None:
+        hint = _(
+            "Paste the address of a site, an article or a feed, and press Enter. "
+            "A YouTube channel, r/name and @name@mastodon.social work too."
+        )
+        super().__init__(context, parent, _("Add a feed"), _("Subscribe"), hint)
+        self._name = line_edit()
+        self._folder = FolderChooser(context, folder.id if folder else None)
+        filing = row(field(_("Name"), self._name), self._folder, gap=12)
+        filing.setStretch(0, 2)
+        filing.setStretch(1, 3)
+        self._filing = group(filing)
+        self.arrange_over(self._filing)
+        self.address.setText(address)
+        self.find_typed()
+
+    def choice_changed(self, found: FoundFeed | None) -> None:
+        known = found is not None and found.subscribed
+        self._filing.setVisible(found is not None and not known)
+        self.primary.setText(_("Show feed") if known else _("Subscribe"))
+        if known:
+            self.notice.say(_("You are already subscribed to this feed."), "good")
+        elif found:
+            self._name.setPlaceholderText(found.title)
+
+    async def confirm(self) -> None:
+        if (found := self.chosen()) is None:
+            return
+        if not found.subscribed:
+            self.notice.say(_("Subscribing…"), waiting=True)
+        outcome = await self.library.finding.subscribe(found, await self._folder.path(), self._name.text())
+        self.subscribed.emit(outcome.feed)
+        if outcome.password_not_kept:
+            self.heading.setText(_("Subscribed"))
+            self.conclude(no_keyring())
+        else:
+            self.accept()

@@ -1,0 +1,88 @@
+"""How one feed is doing, for the health view and the feed's settings."""
+
+from datetime import datetime
+from gettext import gettext as _
+from gettext import ngettext
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from towpath.gui import words
+from towpath.gui.dialogs.text import Paragraph
+from towpath.gui.widgets import Label, Tone, set_tone
+from towpath.model.feeds import Feed, Health, Push
+
+
+class Facts(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(16)
+        grid.setVerticalSpacing(8)
+        self._event = Paragraph(size=14)
+        grid.addWidget(self._event, 0, 0, 1, 2)
+        names = (_("Last check"), _("Next check"), _("Stories"), _("Push"))
+        self._values = [Paragraph(size=13) for _name in names]
+        for line, (name, value) in enumerate(zip(names, self._values, strict=True), start=1):
+            label = Label(name, tone="muted", size=13)
+            label.setFixedHeight(value.sizeHint().height())
+            grid.addWidget(label, line, 0, Qt.AlignmentFlag.AlignTop)
+            grid.addWidget(value, line, 1)
+
+    def show_health(self, health: Health, now: datetime) -> None:
+        feed = health.feed
+        self._event.setText(health.last_event)
+        set_tone(self._event, "warning" if feed.trouble else "text")
+        last = _capital(words.date_and_time(feed.checked_at, now)) if feed.checked_at else _("Never")
+        texts = (last, _capital(_next_check(health, now)), _stories(health, now), _push(feed))
+        for value, text in zip(self._values, texts, strict=True):
+            value.setText(text)
+
+
+def headline(health: Health, now: datetime) -> tuple[str, Tone]:
+    """The one thing most worth knowing."""
+    if health.feed.trouble:
+        return health.last_event, "warning"
+    if health.silent:
+        return _stories(health, now), "text"
+    return _("Next check {when}").format(when=_next_check(health, now)), "muted"
+
+
+def rate(health: Health) -> str:
+    if not health.stories_a_week:
+        return ""
+    count = round(health.stories_a_week)
+    if not count:
+        return _("Under 1 a week")
+    return ngettext("{count} a week", "{count} a week", count).format(count=words.number(count))
+
+
+def _next_check(health: Health, now: datetime) -> str:
+    due = health.feed.next_check
+    when = _("never") if due is None else _("now") if due <= now else words.date_and_time(due, now)
+    return _("{when} · {why}").format(when=when, why=health.why_next)
+
+
+def _stories(health: Health, now: datetime) -> str:
+    if health.last_story is None:
+        return _("None with a date") if health.feed.fetched_at else _("None yet")
+    if health.silent:
+        return _("Silent since {date}").format(date=words.short_date(health.last_story, now))
+    latest = _("{rate} · the latest {when}")
+    return latest.format(rate=rate(health) or _("None lately"), when=words.ago(health.last_story, now))
+
+
+def _push(feed: Feed) -> str:
+    if feed.login:
+        return _("Never used for a feed with a password")
+    return {
+        Push.LIVE: _("Live: stories arrive as they are published"),
+        Push.PENDING: _("Waiting for its hub to confirm"),
+        Push.FAILED: _("Its hub refused or did not answer, so it is checked as usual"),
+        Push.NONE: _("Not in use"),
+    }[feed.push]
+
+
+def _capital(phrase: str) -> str:
+    return phrase[:1].upper() + phrase[1:]

@@ -1,0 +1,51 @@
+"""Choosing OPML files, with the system's own chooser."""
+
+from collections.abc import Callable
+from gettext import gettext as _
+from gettext import ngettext
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from towpath.gui import words
+from towpath.gui.context import Context
+from towpath.gui.dialogs.text import inline
+
+
+def choose_opml(parent: QWidget | None, on_chosen: Callable[[Path], object]) -> QFileDialog:
+    chooser = _chooser(parent, _("Import feeds"), QStandardPaths.StandardLocation.DownloadLocation, on_chosen)
+    chooser.setFileMode(QFileDialog.FileMode.ExistingFile)
+    chooser.setNameFilters([_("OPML files (*.opml *.xml)"), _("All files (*)")])
+    chooser.open()
+    return chooser
+
+
+def export(context: Context, parent: QWidget | None) -> QFileDialog:
+    async def write(path: Path) -> None:
+        await context.library.feed_lists.export_to(path)
+        count = len(await context.library.subscriptions.all())
+        told = ngettext("Exported {count} feed to {file}.", "Exported {count} feeds to {file}.", count)
+        context.tell(told.format(count=words.number(count), file=inline(path.name)))
+
+    documents = QStandardPaths.StandardLocation.DocumentsLocation
+    chooser = _chooser(parent, _("Export feeds"), documents, lambda path: context.save(write(path)))
+    chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    chooser.setNameFilter(_("OPML files (*.opml *.xml)"))
+    chooser.setDefaultSuffix("opml")
+    chooser.selectFile(f"towpath-{words.local_day(context.library.clock.now())}.opml")
+    chooser.open()
+    return chooser
+
+
+def _chooser(
+    parent: QWidget | None,
+    title: str,
+    place: QStandardPaths.StandardLocation,
+    on_chosen: Callable[[Path], object],
+) -> QFileDialog:
+    usual = Path(QStandardPaths.writableLocation(place))
+    chooser = QFileDialog(parent, title, str(usual if usual.is_dir() else Path.home()))
+    chooser.fileSelected.connect(lambda name: on_chosen(Path(name)))
+    chooser.finished.connect(chooser.deleteLater)
+    return chooser

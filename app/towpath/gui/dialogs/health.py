@@ -1,0 +1,189 @@
+"""Every feed, the troubled first, with what can be done about each."""
+
+from collections.abc import Sequence
+from gettext import gettext as _
+from gettext import ngettext
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QWidget
+
+from towpath.gui import words
+from towpath.gui.context import Context
+from towpath.gui.dialogs import facts
+from towpath.gui.dialogs.base import Dialog
+from towpath.gui.dialogs.controls import line_edit
+from towpath.gui.dialogs.health_details import FeedDetails
+from towpath.gui.dialogs.layouts import MARGIN, STRETCH, column, group, row, scrolling
+from towpath.gui.dialogs.mending import AddressDialog, SignInDialog
+from towpath.gui.dialogs.rows import Row, RowList
+from towpath.gui.dialogs.subscription import FeedSettingsDialog
+from towpath.gui.dialogs.text import Paragraph, inline
+from towpath.gui.reloading import Reloader
+from towpath.gui.widgets import ElidedLabel, Tone, button, frame
+from towpath.library.undo import Undo
+from towpath.model.feeds import Feed, Health, Remedy
+from towpath.model.status import Change, Refreshed
+
+REST_SECONDS = 0.5  # the report reads every feed, and a refresh changes them all
+
+
+class HealthDialog(Dialog):
+    def __init__(self, context: Context, parent: QWidget | None) -> None:
+        super().__init__(context, parent, _("Feed health"))
+        self._report: dict[int, Health] = {}
+        self._undos: list[tuple[str, Undo]] = []
+        self._summary = ElidedLabel(_("Looking at your feeds…"), tone="muted", size=13)
+        self._filter = line_edit(_("Filter"))
+        self._filter.setAccessibleName(_("Filter by name, address or trouble"))
+        self._filter.setProperty("kind", "search")
+        self._filter.setFixedWidth(220)
+        self._filter.textChanged.connect(self._filter_changed)
+        self._list = RowList(context.theme, _("Feeds"))
+        self._list.setSelectionMode(RowList.SelectionMode.ExtendedSelection)
+        self._list.chosen.connect(self._show_selected)
+        self._details = FeedDetails()
+        self._details.wanted.connect(self._apply)
+        self._empty = Paragraph(tone="muted")
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self._undo_button = button(_("Undo"), self._undo, "link")
+        self._arrange()
+        for keys, action in (
+            (QKeySequence.StandardKey.Find, self._filter.setFocus),
+            (QKeySequence.StandardKey.Undo, self._undo),
+        ):
+            QShortcut(QKeySequence(keys), self).activated.connect(action)
+        self.finished.connect(self._hand_over_undo)
+        Reloader(context, self, self._load, Change.FEEDS, Change.RELAY, rest=REST_SECONDS).request()
+
+    def entered(self) -> None:
+        (self._list if self.focusWidget() is self._filter else self._details).setFocus()
+
+    def _arrange(self) -> None:
+        header = row(column(self.heading, self._summary, gap=2), self._filter, gap=16)
+        header.setContentsMargins(MARGIN, 16, MARGIN, 14)
+        listing = row(self._list)
+        listing.setContentsMargins(12, 8, 4, 0)
+        details = scrolling(self._details, _("The selected feed"))
+        details.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        details.setFixedWidth(390)
+        self._split = group(row(listing, details, gap=0))
+        self._nothing = group(column(STRETCH, self._empty, STRETCH))
+        footer = row(group(row(self.notice)), self._undo_button, button(_("Close"), self.reject))
+        footer.setStretch(0, 1)
+        footer.setContentsMargins(MARGIN, 12, MARGIN, 12)
+        layout = column(header, frame("rule"), self._split, self._nothing, frame("rule"), footer, gap=0)
+        layout.setStretch(2, 1)
+        layout.setStretch(3, 1)
+        self.setLayout(layout)
+        self._nothing.hide()
+        self._undo_button.hide()
+        self.setMinimumSize(680, 380)
+        self.resize_within_screen(940, 620)
+        self._list.setFocus()
+
+    async def _load(self) -> None:
+        self._report = {each.feed.id: each for each in await self.library.subscriptions.health()}
+        self._summary.setText(_summary(list(self._report.values())))
+        self._show_matching()
+
+    def _filter_changed(self) -> None:
+        self._list.show_rows([])
+        self._list.scrollToTop()
+        self._show_matching()
+
+    def _show_matching(self) -> None:
+        terms, now, rows = self._filter.text().casefold().split(), self.library.clock.now(), []
+        for health in self._report.values():
+            feed, (detail, tone) = health.feed, facts.headline(health, now)
+            text = f"{feed.title} {feed.url} {detail}".casefold()
+            if all(term in text for term in terms):
+                rows.append(Row(feed.id, feed.title, detail, tone, facts.rate(health)))
+        self._list.show_rows(rows)
+        self._empty.setText(
+            _("No feed matches. Try fewer words.")
+            if self._report
+            else _("Add a feed or import an OPML file, and you will see here how each feed is doing.")
+        )
+        self._split.setVisible(bool(rows))
+        self._nothing.setVisible(not rows)
+
+    def _selected(self) -> list[Health]:
+        return [self._report[feed_id] for feed_id in self._list.selected()]
+
+    def _show_selected(self) -> None:
+        self._details.show_feeds(self._selected(), self.library.clock.now())
+
+    def _apply(self, remedy: Remedy | None) -> None:
+        feeds = [health.feed for health in self._selected()]
+        match remedy:
+            case Remedy.RETRY:
+                self.perform(self._check(feeds))
+            case Remedy.UNSUBSCRIBE:
+                self.perform(self._unsubscribe(feeds))
+            case Remedy.FIND_AGAIN:
+                AddressDialog(self.context, self, feeds[0], from_site=True).present()
+            case Remedy.SIGN_IN:
+                SignInDialog(self.context, self, feeds[0]).present()
+            case None:
+                FeedSettingsDialog(self.context, self, feeds[0]).present()
+
+    async def _check(self, feeds: Sequence[Feed]) -> None:
+        self._undo_button.hide()
+        self.notice.say(_("Checking…"), waiting=True)
+        self.notice.say(*_outcome(await self.library.poller.refresh(feed_ids=[feed.id for feed in feeds])))
+
+    async def _unsubscribe(self, feeds: Sequence[Feed]) -> None:
+        undo = await self.library.subscriptions.unsubscribe(feed.id for feed in feeds)
+        if len(feeds) == 1:
+            told = _("Unsubscribed from “{feed}”.").format(feed=inline(feeds[0].title))
+        else:
+            told = ngettext("Unsubscribed from {count} feed.", "Unsubscribed from {count} feeds.", len(feeds))
+            told = told.format(count=words.number(len(feeds)))
+        self._undos.append((told, undo))
+        self._offer_undo()
+        self._list.setFocus()
+
+    def _undo(self) -> None:
+        if self._undos:
+            self.perform(self._undos.pop()[1]())
+            self._offer_undo()
+
+    def _offer_undo(self) -> None:
+        self.notice.say(self._undos[-1][0] if self._undos else "")
+        self._undo_button.setVisible(bool(self._undos))
+
+    def _hand_over_undo(self) -> None:
+        if self._undos:
+            self.context.tell(*self._undos[-1])
+
+
+def _summary(report: Sequence[Health]) -> str:
+    troubled = sum(each.feed.trouble is not None for each in report)
+    silent = sum(each.silent and each.feed.trouble is None for each in report)
+    if not report:
+        return _("No feeds yet")
+    counts = (
+        (len(report), ngettext("{count} feed", "{count} feeds", len(report))),
+        (troubled, ngettext("{count} needs attention", "{count} need attention", troubled)),
+        (silent, ngettext("{count} has gone quiet", "{count} have gone quiet", silent)),
+    )
+    return " · ".join(text.format(count=words.number(count)) for count, text in counts if count)
+
+
+def _outcome(refreshed: Refreshed) -> tuple[str, Tone]:
+    if refreshed.offline:
+        return _("This computer seems to be offline. Towpath will check when the network is back."), "warning"
+    if failed := len(refreshed.failed):
+        text = ngettext("Checked. {count} feed is failing.", "Checked. {count} feeds are failing.", failed)
+        return text.format(count=words.number(failed)), "warning"
+    if refreshed.paused:
+        return _("The server has asked for a pause. Towpath will check when that is over."), "warning"
+    if not refreshed.checked:
+        return _("A check is already under way."), "muted"
+    if new := refreshed.new_stories:
+        text = ngettext(
+            "Checked. There is {count} new story.", "Checked. There are {count} new stories.", new
+        )
+        return text.format(count=words.number(new)), "good"
+    return _("Checked. All is well, and nothing is new."), "good"

@@ -1,0 +1,73 @@
+"""The selected feeds of the health view, and their remedies, best first."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import partial
+from gettext import gettext as _
+from gettext import ngettext
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from towpath.gui import words
+from towpath.gui.dialogs import facts
+from towpath.gui.dialogs.layouts import MARGIN, STRETCH, column, tab_in_reading_order
+from towpath.gui.dialogs.text import Paragraph
+from towpath.gui.theme.fonts import SEMIBOLD
+from towpath.gui.widgets import button
+from towpath.model.feeds import Health, Remedy
+
+
+class FeedDetails(QWidget):
+    wanted = Signal(object)  # a Remedy, or None for the feed's settings
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._title = Paragraph(size=16, weight=SEMIBOLD)
+        self._address = Paragraph(tone="muted", size=12)
+        self._facts = facts.Facts()
+        self._offered: list[Remedy | None] = []
+        self._actions = column(gap=8)
+        self._buttons = {
+            remedy: button(text, partial(self.wanted.emit, remedy))
+            for remedy, text in (
+                (Remedy.RETRY, _("Check now")),
+                (Remedy.FIND_AGAIN, _("Find the feed again…")),
+                (Remedy.SIGN_IN, _("Sign in…")),
+                (Remedy.UNSUBSCRIBE, _("Unsubscribe")),
+                (None, _("Settings…")),
+            )
+        }
+        for each in self._buttons.values():
+            self._actions.addWidget(each)
+        layout = column(column(self._title, self._address, gap=2), self._facts, self._actions, STRETCH)
+        layout.setContentsMargins(16, 16, MARGIN, 16)
+        self.setLayout(layout)
+        self._offer([])
+        self._facts.hide()
+
+    def show_feeds(self, selected: Sequence[Health], now: datetime) -> None:
+        self._facts.setVisible(len(selected) == 1)
+        if len(selected) == 1:
+            (health,) = selected
+            self._title.setText(health.feed.title[:200])
+            self._address.setText(health.feed.url[:300])
+            self._facts.show_health(health, now)
+            self._offer([*(health.remedies or (Remedy.RETRY, Remedy.UNSUBSCRIBE)), None])
+        else:
+            count = ngettext("{count} feed selected", "{count} feeds selected", len(selected))
+            self._title.setText(count.format(count=words.number(len(selected))))
+            self._address.setText("" if selected else _("Select a feed to see how it is doing."))
+            self._offer([Remedy.RETRY, Remedy.UNSUBSCRIBE] if selected else [])
+
+    def _offer(self, remedies: list[Remedy | None]) -> None:
+        for remedy, each in self._buttons.items():
+            each.setVisible(remedy in remedies)
+        if remedies != self._offered:
+            self._offered = remedies
+            ordered = [self._buttons[remedy] for remedy in remedies]
+            for number, each in enumerate(ordered):
+                self._actions.removeWidget(each)
+                self._actions.insertWidget(number, each)
+            self.setFocusProxy(ordered[0] if ordered else self._title)
+            tab_in_reading_order(self.window())

@@ -1,0 +1,141 @@
+"""Importing OPML: a preview, and then what came of it."""
+
+from gettext import gettext as _
+from gettext import ngettext
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from towpath.formats.addresses import for_display
+from towpath.gui import words
+from towpath.gui.context import Context
+from towpath.gui.dialogs.base import Sheet
+from towpath.gui.dialogs.files import choose_opml
+from towpath.gui.dialogs.layouts import STRETCH, column, group, row
+from towpath.gui.dialogs.opml_tree import OpmlTree
+from towpath.gui.dialogs.text import Paragraph, inline
+from towpath.gui.theme.fonts import SEMIBOLD
+from towpath.gui.widgets import Label, button, frame
+from towpath.model.feeds import ImportResult
+from towpath.model.trouble import TowpathError
+
+TREE_HEIGHT = 360
+TREE_ROW = 28
+
+
+class ImportDialog(Sheet):
+    def __init__(self, context: Context, parent: QWidget | None, source: Path | str) -> None:
+        super().__init__(context, parent, _("Import feeds"), _("Import"))
+        self._summary = Paragraph(tone="muted")
+        self._figures = row(gap=12)
+        self._tally = group(self._figures)
+        self._tree = OpmlTree(context.theme)
+        self._tree.ticked.connect(self._count)
+        self._all_or_none = group(
+            row(
+                button(_("Tick all"), lambda: self._tree.tick_all(True), "link"),
+                button(_("Tick none"), lambda: self._tree.tick_all(False), "link"),
+                gap=0,
+            )
+        )
+        self._another = button(_("Choose another file…"), lambda: choose_opml(self, self._read))
+        self._imported = False
+        self.arrange(640, self._summary, self._tally, self._tree, aside=row(self._all_or_none, self._another))
+        self._read(source)
+
+    async def confirm(self) -> None:
+        if self._imported:
+            self.accept()
+        elif self._tree.wanted():
+            self.notice.say(_("Importing…"), waiting=True)
+            self._show_result(await self.library.feed_lists.subscribe(self._tree.choice()))
+
+    def _read(self, source: Path | str) -> None:
+        name = inline(
+            for_display(source) if isinstance(source, str) and "://" in source else Path(source).name
+        )
+        for each in (self.body, self._tally, self._all_or_none, self._another):
+            each.hide()
+        self.primary.setEnabled(False)
+        self.notice.say(_("Reading {file}…").format(file=name), waiting=True)
+        self.context.run(self._preview(source, name), self)
+
+    async def _preview(self, source: Path | str, name: str) -> None:
+        try:
+            listed = await self.library.feed_lists.read(source)
+            subscribed = await self.library.feed_lists.already_there(listed)
+        except TowpathError as error:
+            advice = _("{cause} Choose an OPML file that your other feed reader has exported.")
+            self.notice.say(advice.format(cause=error), "danger")
+            self._offer_another()
+            return
+        self.notice.clear()
+        self._tree.show_list(listed, subscribed)
+        if offered := self._tree.offered():
+            summary = ngettext(
+                "{file} has {count} new feed.",
+                "{file} has {count} new feeds. Untick any that you do not want.",
+                offered,
+            )
+        elif listed.feeds:
+            summary = _("You are already subscribed to every feed in {file}.")
+        else:
+            summary = _("{file} lists no feeds. Export it again from your other feed reader.")
+        self._summary.setText(summary.format(file=name, count=words.number(offered)))
+        self._size_tree(len(listed.feeds) + len(listed.folders) + len(listed.skipped))
+        self.body.show()
+        self._count()
+        if offered:
+            self._all_or_none.show()
+            self._tree.setFocus()
+        else:
+            self._offer_another()
+
+    def _offer_another(self) -> None:
+        self._another.show()
+        self._another.setFocus()
+
+    def _size_tree(self, rows: int) -> None:
+        self._tree.setVisible(rows > 0)
+        self._tree.setFixedHeight(min((rows + 2) * TREE_ROW, TREE_HEIGHT))
+
+    def _count(self) -> None:
+        if not self._imported:
+            count = len(self._tree.wanted())
+            action = ngettext("Import {count} feed", "Import {count} feeds", count)
+            self.primary.setText(action.format(count=words.number(count)) if count else _("Import"))
+            self.primary.setEnabled(count > 0)
+
+    def _show_result(self, result: ImportResult) -> None:
+        self._imported = True
+        self.heading.setText(_("Feeds imported"))
+        self._summary.setText(_("Towpath is fetching the new feeds. Their stories appear as they arrive."))
+        self._figures.addWidget(_figure(result.added, _("Added")))
+        self._figures.addWidget(_figure(result.already_there, _("Already there")))
+        self._figures.addWidget(_figure(len(result.skipped), _("Skipped")))
+        self._tally.show()
+        self._tree.show_skipped(result.skipped)
+        self._size_tree(min(len(result.skipped), 7))
+        self.notice.clear()
+        if result.passwords_not_kept:
+            warning = ngettext(
+                "This computer has no keyring, so {count} password is kept only until you quit Towpath.",
+                "This computer has no keyring, so {count} passwords are kept only until you quit Towpath.",
+                result.passwords_not_kept,
+            )
+            self.notice.say(warning.format(count=words.number(result.passwords_not_kept)), "warning")
+        self._all_or_none.hide()
+        self.cancel.hide()
+        self.primary.setText(_("Done"))
+        self.primary.setEnabled(True)
+        self.primary.setFocus()
+
+
+def _figure(count: int, name: str) -> QWidget:
+    figure = Label(words.number(count), tone="text" if count else "muted", size=24, weight=SEMIBOLD)
+    figure.setAccessibleName(_("{what}: {count}").format(what=name, count=figure.text()))
+    layout = column(figure, Label(name, tone="muted", size=13), STRETCH, gap=0)
+    layout.setContentsMargins(14, 10, 14, 12)
+    card = frame("card")
+    card.setLayout(layout)
+    return card

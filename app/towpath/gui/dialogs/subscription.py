@@ -1,0 +1,113 @@
+"""One feed's settings."""
+
+from datetime import timedelta
+from gettext import gettext as _
+
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from towpath.gui import words
+from towpath.gui.context import Context
+from towpath.gui.dialogs.base import Sheet
+from towpath.gui.dialogs.controls import FolderChooser, line_edit
+from towpath.gui.dialogs.facts import Facts
+from towpath.gui.dialogs.layouts import column, field, row
+from towpath.gui.dialogs.mending import AddressDialog, SignInDialog
+from towpath.gui.reloading import Reloader
+from towpath.gui.widgets import ElidedLabel, button, frame
+from towpath.model.feeds import Feed
+from towpath.model.status import Change
+
+
+class FeedSettingsDialog(Sheet):
+    """Save is for the name, the folder and the interval. Address and password have their own steps."""
+
+    def __init__(self, context: Context, parent: QWidget | None, feed: Feed) -> None:
+        super().__init__(context, parent, _("Feed settings"), _("Save"))
+        self._feed = feed
+        self._name = line_edit(feed.publisher_title or feed.title, feed.custom_title or "")
+        self._folder = FolderChooser(context, feed.folder_id)
+        self._intervals = _intervals(feed.interval)
+        self._interval = QComboBox()
+        self._interval.addItems(list(self._intervals.values()))
+        self._interval.setCurrentText(self._intervals[feed.interval])
+        self._address = line_edit()
+        self._address.setReadOnly(True)
+        self._password = ElidedLabel()
+        self._set_password = button(_("Set password…"), self._sign_in)
+        self._forget = button(_("Forget"), lambda: self.perform(self._forget_password()))
+        self._forget.setAccessibleName(_("Forget the password"))
+        change_address = button(_("Change…"), self._change_address)
+        change_address.setAccessibleName(_("Change the address"))
+        self._facts = Facts()
+        self._health = frame("card")
+        inside = column(self._facts)
+        inside.setContentsMargins(14, 12, 14, 12)
+        self._health.setLayout(inside)
+        filing = row(self._folder, field(_("Check for stories"), self._interval), gap=12)
+        filing.setStretch(0, 1)
+        self.arrange(
+            560,
+            field(_("Name"), self._name),
+            filing,
+            field(_("Address"), self._address, change_address),
+            field(_("Password"), self._password, self._forget, self._set_password),
+            self._health,
+        )
+        self._show_feed()
+        self._name.setFocus()
+        Reloader(context, self, self._load, Change.FEEDS, Change.RELAY, rest=0.5).request()
+
+    async def confirm(self) -> None:
+        feed, subscriptions = self._feed, self.library.subscriptions
+        interval = list(self._intervals)[self._interval.currentIndex()]
+        if self._name.text() != (feed.custom_title or ""):
+            await subscriptions.rename(feed.id, self._name.text())
+        if self._folder.changed_by_user:
+            await subscriptions.move([feed.id], await self.library.folders.create(await self._folder.path()))
+        if interval != feed.interval:
+            await subscriptions.set_interval(feed.id, interval)
+        self.accept()
+
+    async def _load(self) -> None:
+        report = await self.library.subscriptions.health()
+        health = next((each for each in report if each.feed.id == self._feed.id), None)
+        if health is None:
+            self.conclude(_("That feed has been unsubscribed."))
+            return
+        self._feed = health.feed
+        self._facts.show_health(health, self.library.clock.now())
+        self._show_feed()
+
+    def _show_feed(self) -> None:
+        if self._address.text() != self._feed.url:
+            self._address.setText(self._feed.url)
+            self._address.setCursorPosition(0)
+        self._password.setText(_("A password is set.") if self._feed.login else _("None is set."))
+        self._password.setAccessibleDescription(self._password.text())
+        self._forget.setVisible(self._feed.login is not None)
+
+    def _change_address(self) -> None:
+        AddressDialog(self.context, self, self._feed, from_site=False).present()
+
+    def _sign_in(self) -> None:
+        SignInDialog(self.context, self, self._feed).present()
+
+    async def _forget_password(self) -> None:
+        await self.library.subscriptions.set_credentials(self._feed.id, None)
+        self._set_password.setFocus()
+
+
+def _intervals(present: timedelta | None) -> dict[timedelta | None, str]:
+    names = {
+        None: _("To match its rhythm"),
+        timedelta(minutes=15): _("Every 15 minutes"),
+        timedelta(minutes=30): _("Every 30 minutes"),
+        timedelta(hours=1): _("Every hour"),
+        timedelta(hours=3): _("Every 3 hours"),
+        timedelta(hours=12): _("Every 12 hours"),
+        timedelta(days=1): _("Every day"),
+        timedelta(weeks=1): _("Every week"),
+    }
+    if present and present not in names:
+        names[present] = _("Every {span}").format(span=words.duration(int(present.total_seconds())))
+    return names

@@ -1,9 +1,7 @@
 """A feed's mark: its site icon, or a coloured initial until there is one."""
 
-import zlib
-
-from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPixmap, QTransform
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPixmap
 
 from towpath.gui.theme.colours import BADGES, ON_BADGE
 from towpath.gui.theme.fonts import BOLD, font
@@ -21,7 +19,7 @@ def paint_badge(painter: QPainter, rect: QRect, title: str, icon: QPixmap | None
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(BADGES[zlib.crc32(title.encode(errors="replace")) % len(BADGES)]))
+    painter.setBrush(QColor(BADGES[sum(map(ord, title)) % len(BADGES)]))
     painter.drawRoundedRect(rect, radius, radius)
     painter.setPen(QColor(ON_BADGE))
     painter.setFont(font(round(rect.height() * 0.62), BOLD))
@@ -39,14 +37,14 @@ def badge_pixmap(title: str, size: int, ratio: float, icon: QPixmap | None = Non
 
 
 def paint_rounded(painter: QPainter, rect: QRect, picture: QPixmap, radius: float) -> None:
-    outline = QPainterPath()
-    outline.addRoundedRect(QRectF(rect), radius, radius)
     # A textured fill has smooth corners, which a clip has not.
-    brush = QBrush(picture)
-    ratio = picture.devicePixelRatio()
-    across, down = rect.width() * ratio / picture.width(), rect.height() * ratio / picture.height()
-    brush.setTransform(QTransform(across, 0, 0, down, rect.x(), rect.y()))
+    size = picture.deviceIndependentSize()
+    scale = rect.width() / size.width()
+    outline = QPainterPath()
+    outline.addRoundedRect(QRectF(QPointF(), size), radius / scale, radius / scale)
     painter.save()
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-    painter.fillPath(outline, brush)
+    painter.translate(rect.topLeft())
+    painter.scale(scale, rect.height() / size.height())
+    painter.fillPath(outline, QBrush(picture))
     painter.restore()

@@ -1,0 +1,264 @@
+"""Every command, with its place in the menus and its keys."""
+
+from collections.abc import Callable
+from functools import partial
+from gettext import gettext as _
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcut
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QWidget
+
+from towpath.gui import dialogs
+from towpath.gui.views import RIVER, STARRED
+from towpath.model.feeds import Feed, Folder
+from towpath.model.stories import View
+
+if TYPE_CHECKING:
+    from towpath.gui.window import Window
+
+Key = str | QKeySequence.StandardKey
+Standard = QKeySequence.StandardKey
+
+
+class Menus(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self.actions: dict[str, QAction] = {}
+        self._menus: list[QMenu] = []
+        self._window = window
+        self._context = window.context
+        for title, fill in (
+            (_("&File"), self._file),
+            (_("&Edit"), self._edit),
+            (_("&View"), self._view),
+            (_("&Go"), self._go),
+            (_("&Story"), self._story),
+            (_("Fee&ds"), self._feeds),
+            (_("&Help"), self._help),
+        ):
+            fill(self._add_menu(title))
+        self._context.preferences_changed.connect(self.update)
+        window.panes.arranged.connect(self.update)
+        window.catalogue.changed.connect(self.update)
+        window.river.filled.connect(self.update)
+        window.sidebar.feeds.itemSelectionChanged.connect(self.update)
+        window.toast.undoable.connect(self.actions["undo"].setEnabled)
+        window.river.cards.menu_wanted.connect(self._pop_up_for_story)
+        window.sidebar.menu_wanted.connect(self._pop_up_for_feeds)
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        app.focusChanged.connect(self._focus_moved)
+        self.update()
+
+    def update(self) -> None:
+        window, actions, preferences = self._window, self.actions, self._context.preferences
+        actions["only_unseen"].setChecked(window.only_unseen)
+        actions["sidebar"].setChecked(not window.sidebar.isHidden())
+        actions["compact"].setChecked(preferences.compact)
+        actions["counts"].setChecked(preferences.show_counts)
+        actions[preferences.theme].setChecked(True)
+        for name in ("open", "browser", "star", "seen", "share", "next", "previous", "date", "all_seen"):
+            actions[name].setEnabled(bool(window.river.cards.river.stories or window.reading.story))
+        subjects = [each for view in window.sidebar.selection() if (each := window.catalogue.subject(view))]
+        one = subjects[0] if len(subjects) == 1 else None
+        actions["rename"].setEnabled(one is not None)
+        actions["settings"].setEnabled(isinstance(one, Feed))
+        actions["site"].setEnabled(isinstance(one, Feed) and one.site_url is not None)
+        actions["older"].setEnabled(isinstance(one, Feed) and one.has_older)
+        for name in ("check", "move", "remove"):
+            actions[name].setEnabled(bool(subjects))
+        folder = any(isinstance(each, Folder) for each in subjects)
+        actions["remove"].setText(_("Delete and &unsubscribe") if folder else _("&Unsubscribe"))
+
+    def key_rows(self) -> list[tuple[str, str, str]]:
+        """(menu, keys, command), for the list of keys."""
+        native = QKeySequence.SequenceFormat.NativeText
+        return [
+            (
+                menu.title(),
+                ", ".join(keys.toString(native) for keys in action.shortcuts()),
+                action.iconText().rstrip("…"),
+            )
+            for menu in self._menus
+            for action in menu.actions()
+            if action.shortcuts()
+        ]
+
+    def _add_menu(self, title: str) -> QMenu:
+        """Alt and the marked letter open it, though the bar shows no underline."""
+        bar = self._window.menuBar()
+        menu = bar.addMenu(title.replace("&", ""))
+        opener = QShortcut(QKeySequence.mnemonic(title), self._window)
+        opener.activated.connect(lambda: bar.setActiveAction(menu.menuAction()))
+        self._menus.append(menu)
+        return menu
+
+    def _add(
+        self,
+        menu: QMenu,
+        name: str,
+        text: str,
+        do: Callable[[], object],
+        *keys: Key,
+        within: QWidget | None = None,
+    ) -> QAction:
+        """Its keys work anywhere in the window, or only `within` one widget."""
+        action = self.actions[name] = QAction(text, self)
+        action.setMenuRole(QAction.MenuRole.NoRole)
+        sequences: list[QKeySequence] = []
+        for key in keys:
+            found = [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)[:1]
+            sequences += [each for each in found if each not in sequences]
+        action.setShortcuts(sequences)
+        action.triggered.connect(lambda: do())
+        menu.addAction(action)
+        if within:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            within.addAction(action)
+        return action
+
+    def _add_switch(
+        self, menu: QMenu, name: str, text: str, do: Callable[[bool], object], *keys: Key
+    ) -> QAction:
+        action = self._add(menu, name, text, lambda: do(self.actions[name].isChecked()), *keys)
+        action.setCheckable(True)
+        return action
+
+    def _prefer(self, **changed: object) -> None:
+        self._context.save(self._context.library.settings.change(**changed))
+
+    def _file(self, menu: QMenu) -> None:
+        context, window = self._context, self._window
+        self._add(menu, "add", _("&Add a feed…"), window.add_feed, "Ctrl+N", "A")
+        self._add(menu, "folder", _("New &folder…"), window.sidebar.organiser.new_folder, "Ctrl+Shift+N")
+        menu.addSeparator()
+        self._add(menu, "import", _("&Import OPML…"), lambda: dialogs.import_opml(context, window), "Ctrl+O")
+        self._add(menu, "export", _("&Export OPML…"), lambda: dialogs.export_opml(context, window))
+        menu.addSeparator()
+        self._add(menu, "close", _("&Close window"), window.close, "Ctrl+W")
+        self._add(menu, "quit", _("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _edit(self, menu: QMenu) -> None:
+        context, window = self._context, self._window
+        self._add(menu, "undo", _("&Undo"), window.toast.undo, Standard.Undo).setEnabled(False)
+        menu.addSeparator()
+        self._add(menu, "search", _("&Search"), window.focus_search, "/", Standard.Find)
+        self._add(menu, "filter", _("&Filter feeds"), window.focus_filter, "Ctrl+Shift+F")
+        menu.addSeparator()
+        self._add(
+            menu, "preferences", _("&Preferences…"), lambda: dialogs.preferences(context, window), "Ctrl+,"
+        ).setMenuRole(QAction.MenuRole.PreferencesRole)
+
+    def _view(self, menu: QMenu) -> None:
+        window, resize = self._window, self._window.reading.change_text_size
+        self._add_switch(menu, "only_unseen", _("Only &unseen"), window.show_only_unseen, "U")
+        self._add_switch(menu, "sidebar", _("&Sidebar"), window.show_sidebar, "F9")
+        self._add_switch(menu, "compact", _("&Compact cards"), lambda on: self._prefer(compact=on))
+        self._add_switch(menu, "counts", _("Unseen cou&nts"), lambda on: self._prefer(show_counts=on))
+        themes, group = menu.addMenu(_("&Theme")), QActionGroup(self)
+        for name, text in (("system", _("As the &system")), ("light", _("&Light")), ("dark", _("&Dark"))):
+            group.addAction(self._add(themes, name, text, partial(self._prefer, theme=name))).setCheckable(
+                True
+            )
+        menu.addSeparator()
+        self._add(menu, "larger", _("&Larger article text"), lambda: resize(1), "Ctrl++", "Ctrl+=")
+        self._add(menu, "smaller", _("S&maller article text"), lambda: resize(-1), "Ctrl+-")
+        self._add(menu, "usual", _("Usual &article text"), lambda: resize(0), "Ctrl+0")
+
+    def _go(self, menu: QMenu) -> None:
+        window, reading = self._window, self._window.reading
+        self._add(menu, "next", _("&Next story"), lambda: reading.step(1), "J")
+        self._add(menu, "previous", _("&Previous story"), lambda: reading.step(-1), "K")
+        self._add(menu, "on", _("Read &on"), reading.read_on, "Space")
+        self._add(menu, "back", _("&Back"), window.go_back, "Esc")
+        menu.addSeparator()
+        self._add(menu, "top", _("Ne&west stories"), window.river.go_to_top, "T")
+        self._add(menu, "date", _("Go to &date…"), window.go_to_date, "D")
+        menu.addSeparator()
+        self._add(menu, "river", _("&River"), lambda: window.show_view(RIVER), "Ctrl+1")
+        self._add(menu, "starred", _("&Starred"), lambda: window.show_view(STARRED), "Ctrl+2")
+
+    def _story(self, menu: QMenu) -> None:
+        window, reading = self._window, self._window.reading
+        self._add(menu, "open", _("&Open"), reading.open, "Return", "Enter", within=window.river.cards)
+        self._add(menu, "browser", _("Open in &browser"), reading.open_in_browser, "O", "V")
+        self._add(menu, "share", _("S&hare…"), self._pop_up_sharing, "Shift+S")
+        menu.addSeparator()
+        self._add(menu, "star", _("&Star or unstar"), reading.toggle_star, "S").setAutoRepeat(False)
+        self._add(menu, "seen", _("&Mark seen or unseen"), reading.toggle_seen, "M").setAutoRepeat(False)
+        selection = window.sidebar.selection
+        self._add(
+            menu, "all_seen", _("Mark &all seen"), lambda: reading.mark_all_seen(selection()), "Shift+A"
+        )
+
+    def _feeds(self, menu: QMenu) -> None:
+        context, window = self._context, self._window
+        organiser, selection, tree = window.sidebar.organiser, window.sidebar.selection, window.sidebar.feeds
+        self._add(menu, "refresh", _("&Refresh"), window.refresh, "R", Standard.Refresh).setAutoRepeat(False)
+        self._add(menu, "health", _("Feed &health…"), lambda: dialogs.feed_health(context, window))
+        menu.addSeparator()
+        self._add(menu, "check", _("&Check now"), lambda: window.refresh(selection()))
+        self._add(menu, "older", _("Load &older stories"), window.river.foot.load_older)
+        self._add(menu, "site", _("Open &website"), lambda: context.open_url(self._feed().site_url or ""))
+        self._add(menu, "rename", _("Re&name…"), lambda: organiser.rename(selection()[0]), "F2")
+        moving = menu.addMenu(_("&Move to"))
+        moving.aboutToShow.connect(lambda: organiser.fill_move_menu(moving, selection()))
+        self.actions["move"] = moving.menuAction()
+        self._add(
+            menu,
+            "settings",
+            _("Feed &settings…"),
+            lambda: dialogs.feed_settings(context, window, self._feed()),
+        )
+        menu.addSeparator()
+        self._add(
+            menu, "remove", _("&Unsubscribe"), lambda: organiser.remove(selection()), "Del", within=tree
+        ).setAutoRepeat(False)
+
+    def _help(self, menu: QMenu) -> None:
+        context, window = self._context, self._window
+        self._add(menu, "keys", _("&Keys"), lambda: dialogs.show_keys(context, window, self.key_rows()), "?")
+        about = self._add(menu, "about", _("&About Towpath"), lambda: dialogs.about(context, window))
+        about.setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _feed(self) -> Feed:
+        feed = self._window.catalogue.subject(self._window.sidebar.selection()[0])
+        assert isinstance(feed, Feed)
+        return feed
+
+    def _focus_moved(self, _old: QWidget | None, new: QWidget | None) -> None:
+        # Space belongs to a button that has the focus.
+        self.actions["on"].setEnabled(not isinstance(new, QAbstractButton))
+
+    def _context_menu(self, *groups: str) -> QMenu:
+        self.update()
+        menu = QMenu(self._window)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for group in groups:
+            menu.addSeparator()
+            menu.addActions([self.actions[name] for name in group.split() if self.actions[name].isEnabled()])
+        return menu
+
+    def _pop_up_for_story(self, point: QPoint) -> None:
+        window, story = self._window, self._window.river.cards.current
+        menu = self._context_menu("open browser", "star seen")
+        if sharing := window.reading.share_menu(menu):
+            sharing.setTitle(_("S&hare"))
+            menu.addSeparator()
+            menu.addMenu(sharing)
+        if story and story.feed_id in window.catalogue.feeds and story.feed_id != window.river.view.feed_id:
+            menu.addAction(_("Go to its &feed"), lambda: window.show_view(View(feed_id=story.feed_id)))
+        menu.popup(point)
+
+    def _pop_up_for_feeds(self, point: QPoint) -> None:
+        window = self._window
+        menu = self._context_menu("all_seen check site", "rename move settings", "remove", "add folder")
+        if isinstance(folder := window.catalogue.subject(window.sidebar.selection()[0]), Folder):
+            menu.addAction(_("New folder &inside…"), lambda: window.sidebar.organiser.new_folder(folder))
+        menu.popup(point)
+
+    def _pop_up_sharing(self) -> None:
+        if menu := self._window.reading.share_menu(self._window):
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.popup(self._window.mapToGlobal(self._window.rect().center()))

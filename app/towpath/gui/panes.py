@@ -1,0 +1,88 @@
+"""Which of the sidebar, the river and the article there is room for."""
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSplitter, QWidget
+
+SIDEBAR_WIDTH = 232
+# The least widths of the window for:
+SIDEBAR_AND_RIVER = 720
+RIVER_AND_ARTICLE = 900
+ALL_THREE = 1400
+
+
+class Panes(QSplitter):
+    arranged = Signal()
+
+    def __init__(self, sidebar: QWidget, river: QWidget) -> None:
+        super().__init__()
+        self.setChildrenCollapsible(False)
+        self.setHandleWidth(1)
+        self.reading = False
+        self._sidebar = sidebar
+        self._river = river
+        self._article: QWidget | None = None
+        self._sidebar_width = SIDEBAR_WIDTH
+        self._river_share = 0.46  # of what it shares with the article
+        self._sidebar_wanted = True
+        self._sidebar_forced = False
+        self.addWidget(sidebar)
+        self.addWidget(river)
+        self.splitterMoved.connect(self._note_widths)
+
+    @property
+    def crowded(self) -> bool:
+        """The sidebar was asked for where there is no room for it."""
+        return self._sidebar_forced
+
+    def add_article(self, article: QWidget) -> None:
+        self._article = article
+        self.addWidget(article)
+        self._arrange()
+
+    def set_reading(self, reading: bool) -> None:
+        if reading != self.reading:
+            self.reading, self._sidebar_forced = reading, False
+            self._arrange()
+
+    def show_sidebar(self, shown: bool) -> None:
+        self._sidebar_forced = shown and not self._room_for_sidebar
+        if shown or self._room_for_sidebar:
+            self._sidebar_wanted = shown
+        self._arrange()
+
+    def put_sidebar_away(self) -> None:
+        """If it was only called up to choose a view."""
+        self._sidebar_forced = False
+        self._arrange()
+
+    def minimumSizeHint(self) -> QSize:
+        # Panes give way as the window narrows, so their widths must not add up to a limit on it.
+        return QSize(0, 0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    @property
+    def _room_for_sidebar(self) -> bool:
+        return self.width() >= (ALL_THREE if self.reading else SIDEBAR_AND_RIVER)
+
+    def _arrange(self) -> None:
+        with_sidebar = self._sidebar_forced or (self._sidebar_wanted and self._room_for_sidebar)
+        sidebar = self._sidebar_width if with_sidebar else 0
+        rest = self.width() - sidebar - with_sidebar
+        river = rest
+        if self.reading:
+            river = round(rest * self._river_share) if rest >= RIVER_AND_ARTICLE else 0
+        self._sidebar.setVisible(with_sidebar)
+        self._river.setVisible(river > 0 or not self.reading)
+        if self._article:
+            self._article.setVisible(self.reading)
+        self.setSizes([sidebar, river, rest - river][: self.count()])
+        self.arranged.emit()
+
+    def _note_widths(self) -> None:
+        sidebar, river, *article = self.sizes()
+        self._sidebar_width = sidebar or self._sidebar_width
+        if river and any(article):
+            self._river_share = river / (river + sum(article))

@@ -1,0 +1,135 @@
+"""A row of the river: a card, and above it any day heading and the "You stopped here" line."""
+
+from datetime import date, datetime
+from gettext import gettext as _
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from towpath.gui import words
+from towpath.gui.context import Context
+from towpath.gui.images import Images
+from towpath.gui.river.card import INSET, Card, Style
+from towpath.gui.river.model import Index, Stretch
+from towpath.model.stories import Place, Story
+
+WIDEST = 696
+GUTTER = 12
+HEADING = 44
+STOP_LINE = 38
+FOOT = 84
+
+
+class Stop(NamedTuple):
+    """The newest story of the last visit, and when that visit ended."""
+
+    place: Place
+    moment: datetime
+
+
+class Row(NamedTuple):
+    card: Card
+    day: date | None
+    heading: bool
+    stop_line: bool
+    card_top: int  # from the top of the row
+    top: int  # from the top of the first row
+    height: int
+
+
+class RiverDelegate(QStyledItemDelegate):
+    def __init__(self, context: Context, images: Images, view: QListView) -> None:
+        super().__init__(view)
+        self.rows: list[Row] = []
+        self.stop: Stop | None = None
+        self.left = GUTTER
+        self.hovered: int | None = None  # a story's id
+        self.focus_ring = False
+        self._context = context
+        self._images = images
+        self._view = view
+        self._style = Style(WIDEST, context.preferences)
+        self._styled_for: object = None
+        self._cards: dict[int, Card] = {}
+
+    @property
+    def width(self) -> int:
+        return self._style.width
+
+    def arrange(self, stretch: Stretch) -> None:
+        view, preferences = self._view, self._context.preferences
+        # The scroll bar is the right-hand gutter.
+        width = min(WIDEST, view.width() - 2 * GUTTER)
+        self.left = (view.width() - width) // 2
+        if (styled_for := (width, preferences.compact, preferences.load_pictures)) != self._styled_for:
+            self._styled_for, self._style, self._cards = styled_for, Style(width, preferences), {}
+        self._cards = {story.id: self._card(story) for story in stretch.stories}
+        stop_row = stretch.row_at(self.stop.place) if self.stop else 0
+        self.rows, top = [], 0
+        for number, card in enumerate(self._cards.values()):
+            moment = card.story.place.moment
+            day = words.local_day(moment) if moment else None
+            heading = day != self.rows[-1].day if number else not stretch.more_above
+            stop_line = 0 < number == stop_row
+            card_top = HEADING * heading + STOP_LINE * stop_line
+            height = card_top + card.height + (FOOT if number == len(self._cards) - 1 else 0)
+            self.rows.append(Row(card, day, heading, stop_line, card_top, top, height))
+            top += height
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(1, self.rows[index.row()].height)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        row, colours, now = (
+            self.rows[index.row()],
+            self._context.theme.colours,
+            self._context.library.clock.now(),
+        )
+        area: QRect = option.rect  # type: ignore[attr-defined, unused-ignore]
+        state: QStyle.StateFlag = option.state  # type: ignore[attr-defined, unused-ignore]
+        rect = QRect(self.left, area.y() + row.card_top, self.width, row.card.height)
+        painter.save()
+        painter.setClipRect(area, Qt.ClipOperation.IntersectClip)  # stacked accents stay on their own card
+        if row.stop_line:
+            self._paint_stop_line(painter, QRect(self.left, area.y(), self.width, STOP_LINE), now)
+        if row.heading:
+            painter.setFont(self._style.source.font)
+            painter.setPen(QColor(colours.muted))
+            painter.drawText(self.left + INSET, rect.y() - 12, words.day_heading(row.day, now))
+        selected = bool(state & QStyle.StateFlag.State_Selected)
+        if selected or row.card.story.id == self.hovered:
+            ring = selected and self.focus_ring and self._view.hasFocus()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(colours.accent), 1) if ring else QPen(Qt.PenStyle.NoPen))
+            painter.setBrush(QColor(colours.selected if selected else colours.panel))
+            painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+        elif not self._is_above_highlight(index.row()):
+            painter.fillRect(rect.x(), rect.bottom(), rect.width(), 1, QColor(colours.rule))
+        row.card.paint(painter, rect, colours, self._images, now, selected)
+        painter.restore()
+
+    def _card(self, story: Story) -> Card:
+        card = self._cards.get(story.id)
+        if card and card.take(story):
+            return card
+        return Card(story, self._style, awaits_preview=self._images.awaits_preview(story))
+
+    def _is_above_highlight(self, number: int) -> bool:
+        if number + 1 == len(self.rows) or (below := self.rows[number + 1]).card_top:
+            return False
+        return below.card.story.id == self.hovered or self._view.currentIndex().row() == number + 1
+
+    def _paint_stop_line(self, painter: QPainter, rect: QRect, now: datetime) -> None:
+        assert self.stop
+        moment, accent = self.stop.moment, QColor(self._context.theme.colours.accent)
+        today = words.local_day(moment) == words.local_day(now)
+        when = words.clock_time(moment) if today else words.date_and_time(moment, now)
+        text = _("You stopped here · {time}").format(time=when)
+        length = max(0, (rect.width() - self._style.source.width(text)) // 2 - 10)
+        painter.fillRect(rect.x(), rect.center().y() + 1, length, 1, accent)
+        painter.fillRect(rect.right() + 1 - length, rect.center().y() + 1, length, 1, accent)
+        painter.setFont(self._style.source.font)
+        painter.setPen(accent)
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)

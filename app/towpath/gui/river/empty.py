@@ -1,0 +1,112 @@
+"""What stands in the river's place when it has no stories: why, and what to do next."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from gettext import gettext as _
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+
+from towpath.gui.theme import Theme
+from towpath.gui.theme.fonts import SEMIBOLD
+from towpath.gui.theme.icons import icon_pixmap
+from towpath.gui.widgets import Label, button
+from towpath.model.feeds import Feed
+from towpath.model.status import Progress
+from towpath.model.stories import View
+
+
+class Way(Enum):
+    """Out of an empty view."""
+
+    CLEAR_SEARCH = auto()
+    SEARCH_RIVER = auto()
+    SHOW_SEEN = auto()
+    GO_TO_RIVER = auto()
+    ADD_FEED = auto()
+    REFRESH = auto()
+    FEED_HEALTH = auto()
+    READ_AGAIN = auto()
+
+
+class Notice(NamedTuple):
+    icon: str
+    title: str
+    advice: str
+    action: str = ""
+    way: Way | None = None
+
+
+def unreadable(cause: str) -> Notice:
+    return Notice("warning", _("The stories cannot be read"), cause, _("Try again"), Way.READ_AGAIN)
+
+
+def explain(view: View, feeds: Sequence[Feed], progress: Progress) -> Notice:
+    """`feeds` are those that the view draws on."""
+    if view.query:
+        title = _("No stories match")
+        if view != View(query=view.query):
+            advice = _("Only this view was searched.")
+            return Notice("search", title, advice, _("Search everything"), Way.SEARCH_RIVER)
+        return Notice(
+            "search", title, _("Try fewer words, or other ones."), _("Clear search"), Way.CLEAR_SEARCH
+        )
+    if view.starred:
+        advice = _("Press S on a story to keep it here, even after you leave its feed.")
+        return Notice("star", _("Nothing starred yet"), advice, _("Go to the river"), Way.GO_TO_RIVER)
+    if not feeds:
+        advice = _("Drag feeds onto it in the sidebar, or add a new one.")
+        return Notice("folder", _("This folder is empty"), advice, _("Add a feed"), Way.ADD_FEED)
+    if view.only_unseen and any(feed.fetched_at for feed in feeds):
+        advice = _("New stories will appear here as they arrive.")
+        return Notice("check", _("You have seen everything"), advice, _("Show all stories"), Way.SHOW_SEEN)
+    if progress.offline:
+        advice = _("Stories will arrive by themselves when the connection is back.")
+        return Notice("offline", _("You are offline"), advice, _("Try now"), Way.REFRESH)
+    if progress.busy and any(feed.checked_at is None for feed in feeds):
+        return Notice("river", _("Fetching stories…"), _("They will appear here as they arrive."))
+    if all(feed.error for feed in feeds):
+        title = _("This feed cannot be read") if len(feeds) == 1 else _("These feeds cannot be read")
+        return Notice("warning", title, feeds[0].error or "", _("See what can be done"), Way.FEED_HEALTH)
+    advice = _("They will appear here as soon as they are published.")
+    return Notice("river", _("No stories yet"), advice, _("Check now"), Way.REFRESH)
+
+
+class EmptyRiver(QWidget):
+    way_chosen = Signal(Way)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.notice = Notice("river", "", "")
+        self._theme = theme
+        self._icon = QLabel()
+        self._title = Label(size=18, weight=SEMIBOLD, wrap=True)
+        self._advice = Label(tone="muted", wrap=True)
+        self.action = button("", lambda: self.way_chosen.emit(self.notice.way))
+        middle = QWidget()
+        middle.setMaximumWidth(420)
+        column = QVBoxLayout(middle)
+        column.setSpacing(8)
+        column.addStretch(4)
+        for label in (self._icon, self._title, self._advice):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            column.addWidget(label)
+        column.addSpacing(8)
+        column.addWidget(self.action, alignment=Qt.AlignmentFlag.AlignCenter)
+        column.addStretch(5)
+        QHBoxLayout(self).addWidget(middle)
+        theme.changed.connect(self._draw_icon)
+
+    def show_notice(self, notice: Notice) -> None:
+        if notice != self.notice:
+            self.notice = notice
+            self._title.setText(notice.title)
+            self._advice.setText(notice.advice)
+            self.action.setText(notice.action)
+            self.action.setVisible(notice.way is not None)
+            self._draw_icon()
+
+    def _draw_icon(self) -> None:
+        colour = self._theme.colours.outline
+        self._icon.setPixmap(icon_pixmap(self.notice.icon, colour, 40, self.devicePixelRatioF()))

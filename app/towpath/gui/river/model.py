@@ -1,0 +1,93 @@
+"""The few hundred stories around the reader's place, however long the river is."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+
+from towpath.gui.river import captions
+from towpath.model.clock import Clock
+from towpath.model.stories import Place, Story
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """Neighbouring stories of one view, newest first."""
+
+    stories: list[Story] = field(default_factory=list)
+    more_above: bool = False
+    more_below: bool = False
+
+    def row_at(self, place: Place) -> int:
+        """The first row at or below `place`, which may be one past the end."""
+        return bisect_left(self.stories, True, key=lambda story: story.place <= place)
+
+    def row_of(self, story: Story) -> int | None:
+        row = self.row_at(story.place)
+        return row if row < len(self.stories) and self.stories[row].id == story.id else None
+
+    def covers(self, place: Place | None) -> bool:
+        """None is the very top."""
+        if place is None:
+            return not self.more_above
+        return not (
+            (self.more_above and place > self.stories[0].place)
+            or (self.more_below and place < self.stories[-1].place)
+        )
+
+
+class RiverModel(QAbstractListModel):
+    def __init__(self, clock: Clock, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.stretch = Stretch()
+        self._clock = clock
+
+    @property
+    def stories(self) -> list[Story]:
+        return self.stretch.stories
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.stretch.stories)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        match role:
+            case Qt.ItemDataRole.DisplayRole:
+                return captions.headline(self.stories[index.row()])
+            case Qt.ItemDataRole.AccessibleTextRole:
+                return captions.spoken(self.stories[index.row()], self._clock.now())
+            case Qt.ItemDataRole.AccessibleDescriptionRole:
+                story = self.stories[index.row()]
+                return story.summary if story.title else ""
+        return None
+
+    def hold(self, stretch: Stretch) -> None:
+        """Rows that stay keep their identity, so the selection and a screen reader's focus stay on them."""
+        held, wanted = list(self.stories), stretch.stories
+        self.stretch = Stretch(held, stretch.more_above, stretch.more_below)
+        had, keeping = {story.place for story in held}, {story.place for story in wanted}
+        for first, last in reversed(_runs(story.place not in keeping for story in held)):
+            self.beginRemoveRows(ROOT, first, last)
+            del held[first : last + 1]
+            self.endRemoveRows()
+        for first, last in _runs(story.place not in had for story in wanted):
+            self.beginInsertRows(ROOT, first, last)
+            held[first:first] = wanted[first : last + 1]
+            self.endInsertRows()
+        self.stretch = stretch
+
+
+def _runs(flags: Iterable[bool]) -> list[tuple[int, int]]:
+    """The first and last position of each run of True."""
+    runs, position = [], 0
+    for flag, run in groupby(flags):
+        length = len(list(run))
+        if flag:
+            runs.append((position, position + length - 1))
+        position += length
+    return runs

@@ -1,0 +1,248 @@
+"""The river as the window sees it: one view at a time, kept up to date without losing the reader's place."""
+
+from datetime import datetime
+from gettext import ngettext
+
+from PySide6.QtCore import QEvent, QSize, Signal
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from towpath.gui import words
+from towpath.gui.catalogue import Catalogue
+from towpath.gui.context import Context
+from towpath.gui.images import Images
+from towpath.gui.reloading import Reloader
+from towpath.gui.river import empty, paging
+from towpath.gui.river.cards import Anchor, Cards
+from towpath.gui.river.delegate import Stop
+from towpath.gui.river.foot import Foot
+from towpath.gui.river.model import Stretch
+from towpath.gui.river.visit import Visit
+from towpath.gui.timers import each_minute, once
+from towpath.gui.welcome import Welcome
+from towpath.gui.widgets import button
+from towpath.library.stories import COUNT_UP_TO
+from towpath.model.status import Change
+from towpath.model.stories import Place, Story, View
+from towpath.model.trouble import TowpathError
+
+SAVE_AFTER_MILLISECONDS = 400
+FOOT_OF_THE_RIVER = Anchor(Place(-1, 0, 0, 0), 0)
+
+
+class RiverPane(QWidget):
+    filled = Signal()
+
+    def __init__(self, context: Context, images: Images, catalogue: Catalogue, view: View) -> None:
+        super().__init__()
+        self.visit = Visit(context, view)
+        self.held_still = False  # while a story is open, nothing flows in
+        self._context = context
+        self._images = images
+        self._catalogue = catalogue
+        self._jumping = True  # the cards do not yet show the visit's place
+        self._afresh = True  # nor its view
+        self._turn = 0  # a read that began in an earlier turn is out of date
+        self._looked_away: Stop | None = None
+        self._failure: str | None = None
+
+        self.foot = Foot(context)
+        self.cards = Cards(context, images, self.foot)
+        self.empty = empty.EmptyRiver(context.theme)
+        self.welcome: Welcome | None = None
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.cards)
+        self._pages.addWidget(self.empty)
+        self.pill = button("", self.go_to_top, "pill")
+        self.pill.setParent(self)
+        self.pill.setIconSize(QSize(14, 14))
+        self.pill.hide()
+        context.theme.set_icon(self.pill, "up", "on_accent")
+        self.setFocusProxy(self.cards)
+
+        self._reader = Reloader(context, self, self._read, rest=0)
+        Reloader(context, self, self._changed, Change.STORIES, Change.MARKS, rest=0.25)
+        Reloader(context, self, self._progressed, Change.PROGRESS)
+        self._counter = Reloader(context, self, self._count_new)
+        self._saver = once(self, SAVE_AFTER_MILLISECONDS, self._save)
+        self._ages = each_minute(self, self.cards.repaint_cards)
+        self.cards.moved.connect(self._moved)
+        self.cards.passed.connect(self._passed)
+        self.cards.end_wanted.connect(lambda top: self._jump(None if top else FOOT_OF_THE_RIVER))
+        self.cards.verticalScrollBar().sliderReleased.connect(self._reader.request)
+        catalogue.changed.connect(self._feeds_changed)
+        self._reader.request()
+
+    @property
+    def view(self) -> View:
+        return self.visit.view
+
+    @property
+    def ready(self) -> bool:
+        """The cards show the view and the place that were last asked for."""
+        return not self._jumping
+
+    def show_view(self, view: View) -> None:
+        if view == self.view:
+            return
+        self.leave()
+        self.visit, self._looked_away = Visit(self._context, view), None
+        self.pill.hide()
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """Read the view again, without the stories that were only lingering in it."""
+        self._afresh = True
+        self._jump(self.visit.anchor)
+
+    def go_to_top(self) -> None:
+        self._jump(None)
+
+    def go_to(self, moment: datetime) -> None:
+        """To the last story before `moment`."""
+        self._jump(Anchor(Place.just_below(moment), 0))
+
+    def leave(self) -> None:
+        self.visit.save(leaving=True)
+
+    def _jump(self, anchor: Anchor | None) -> None:
+        self.cards.halt()
+        self.visit.anchor, self._jumping = anchor, True
+        self._turn += 1
+        self._reader.request()
+
+    async def _changed(self) -> None:
+        self._reader.request()
+
+    async def _progressed(self) -> None:
+        self._show_page()
+
+    async def _read(self) -> None:
+        if self.cards.verticalScrollBar().isSliderDown():
+            return  # the rows must not shift under the handle
+        turn, anchor = self._turn, self._wanted_anchor()
+        held = Stretch() if self._afresh else self.cards.river.stretch
+        stories, subscribed = self._context.library.stories, self._catalogue.feeds
+        try:
+            stretch = await paging.read_around(stories, self.view, anchor and anchor.place, held, subscribed)
+            self._failure = None
+        except TowpathError as error:
+            stretch, self._failure = held, str(error)
+            if held.stories:
+                raise
+        anchor = self._wanted_anchor()
+        if turn != self._turn or not stretch.covers(anchor and anchor.place):
+            self._reader.request()
+        elif not self.cards.verticalScrollBar().isSliderDown():
+            self._show(stretch, anchor)
+
+    def _wanted_anchor(self) -> Anchor | None:
+        if self._jumping:
+            return self.visit.anchor
+        unattended = self.held_still or not self._on_display
+        return self.cards.anchor or (self.cards.here() if unattended else None)
+
+    def _show(self, stretch: Stretch, anchor: Anchor | None) -> None:
+        away = self._looked_away
+        if away and stretch.stories and stretch.stories[0].place > away.place:
+            self.visit.stop = away
+        if self._afresh or (self._jumping and anchor is None):
+            self.cards.select(None)
+        jumped, self._jumping, self._afresh = self._jumping, False, False
+        self.cards.hold(stretch, anchor, self.visit.stop)
+        if jumped and self.cards.anchor and self.cards.anchor.place.story_id == 0:
+            self.cards.anchor = self.visit.anchor = self.cards.here()  # from a date to the story found there
+        self._feeds_changed()
+        self._counter.request()
+        self.filled.emit()
+
+    def _feeds_changed(self) -> None:
+        feed_id = self.view.feed_id
+        self.foot.show_feed(None if feed_id is None else self._catalogue.feeds.get(feed_id))
+        self._show_page()
+
+    def _show_page(self) -> None:
+        page: QWidget = self.empty
+        if self._jumping:
+            return
+        if self.cards.river.stories or not (self._catalogue.loaded or self._failure):
+            page = self.cards
+        elif self._failure:
+            self.empty.show_notice(empty.unreadable(self._failure))
+        elif not self._catalogue.feeds and not self.view.starred and self.view.folder_id is None:
+            page = self.welcome = self.welcome or Welcome(self._context)
+        else:
+            progress = self._context.library.poller.progress
+            self.empty.show_notice(empty.explain(self.view, self._catalogue.feeds_in(self.view), progress))
+        if page is not self._pages.currentWidget():
+            had_focus = self.isAncestorOf(self.window().focusWidget() or self)
+            if self._pages.indexOf(page) < 0:
+                self._pages.addWidget(page)
+            elsewhere = None if had_focus else self.window().focusWidget()
+            self._pages.setCurrentWidget(page)
+            self.setFocusProxy(page)
+            (elsewhere or page).setFocus()
+
+    @property
+    def _on_display(self) -> bool:
+        return self.isVisible() and not self.window().isMinimized()
+
+    def _moved(self) -> None:
+        if self._jumping:
+            return
+        cards = self.cards
+        self.visit.anchor = cards.anchor
+        if paging.runs_short(cards.river.stretch, cards.rows_on_screen().start):
+            self._reader.request()
+        if self._on_display and (shown := cards.on_screen()):
+            if self.visit.note_shown(shown[0].place):
+                self._counter.request()
+            for story in shown:
+                self._images.want_preview(story)
+        self._save_soon()
+
+    def _passed(self, stories: list[Story]) -> None:
+        self.visit.note_passed(stories)
+        self._save_soon()
+
+    def _save_soon(self) -> None:
+        if not self._saver.isActive():
+            self._saver.start()
+
+    def _save(self) -> None:
+        self.visit.save()
+
+    async def _count_new(self) -> None:
+        visit, count = self.visit, 0
+        if visit.follows_news and visit.newest and self.cards.anchor:
+            count = await self._context.library.stories.count_newer(visit.view, visit.newest)
+        if visit is self.visit:
+            amount = words.number(count) + ("+" if count >= COUNT_UP_TO else "")
+            self.pill.setText(
+                ngettext("{count} new story", "{count} new stories", count).format(count=amount)
+            )
+            self.pill.setVisible(count > 0)
+            self._place_pill()
+
+    def _place_pill(self) -> None:
+        self.pill.adjustSize()
+        self.pill.move((self.width() - self.pill.width()) // 2, 8)
+        self.pill.raise_()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_pill()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._ages.start()
+        self._reader.request()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._ages.stop()
+
+    def event(self, event: QEvent) -> bool:
+        # What flows in while the reader is in another program gets a line under it.
+        if event.type() == QEvent.Type.WindowDeactivate and self.visit.newest and self.visit.follows_news:
+            self._looked_away = Stop(self.visit.newest, self._context.library.clock.now())
+        elif event.type() == QEvent.Type.WindowActivate:
+            self._looked_away = None
+        return super().event(event)

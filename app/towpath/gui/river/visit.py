@@ -1,0 +1,57 @@
+"""One stay in one view: where the reader is, what they have had on screen, and what they have gone past."""
+
+from collections.abc import Iterable
+
+from towpath.gui.context import Context
+from towpath.gui.river.cards import Anchor
+from towpath.gui.river.delegate import Stop
+from towpath.gui.views import key_of
+from towpath.model.stories import Place, Story, View, from_millis, to_millis
+
+
+class Visit:
+    def __init__(self, context: Context, view: View) -> None:
+        self.view = view
+        # A search or Starred is looked through, not followed: nothing in it is new.
+        self.follows_news = not (view.query or view.starred)
+        self.anchor: Anchor | None = None
+        self.newest: Place | None = None  # of the stories that have been on screen
+        self.stop: Stop | None = None
+        self._context = context
+        self._name = None if view.query else f"place.{key_of(view)}"
+        self._passed: set[int] = set()
+        self._settled: set[int] = set()  # marked by hand, which scrolling must not overrule
+        self._saved: object = None
+        if self._name and (left := context.library.settings.remembered(self._name)):
+            if left["anchor"]:
+                self.anchor = Anchor(Place(*left["anchor"]), left["offset"])
+            if left["newest"] and self.follows_news:
+                self.newest = Place(*left["newest"])
+                self.stop = Stop(self.newest, from_millis(left["when"]))
+
+    def note_shown(self, place: Place) -> bool:
+        """True if it is the newest so far."""
+        if self.newest and place <= self.newest:
+            return False
+        self.newest = place
+        self._context.save(self._context.library.stories.note_shown(place))
+        return True
+
+    def note_passed(self, stories: Iterable[Story]) -> None:
+        self._passed |= {story.id for story in stories if not story.seen} - self._settled
+
+    def leave_alone(self, story: Story) -> None:
+        self._settled.add(story.id)
+        self._passed.discard(story.id)
+
+    def save(self, *, leaving: bool = False) -> None:
+        context, library = self._context, self._context.library
+        if self._passed:
+            context.save(library.stories.mark_seen(self._passed))
+            self._passed = set()
+        if self._name and (leaving or self._saved != (self.anchor, self.newest)):
+            self._saved = (self.anchor, self.newest)
+            place, offset = self.anchor or (None, 0)
+            when = to_millis(library.clock.now())
+            left = {"anchor": place, "offset": offset, "newest": self.newest, "when": when}
+            context.save(library.settings.remember(self._name, left))

@@ -1,0 +1,245 @@
+"""The sidebar: the fixed views, then folders and feeds, then how the checking is going."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from gettext import gettext as _
+from gettext import ngettext
+
+from PySide6.QtCore import QItemSelectionModel, QPoint, Qt, Signal
+from PySide6.QtWidgets import QFrame, QLineEdit, QTreeWidgetItem, QVBoxLayout
+
+from towpath.gui.catalogue import Catalogue
+from towpath.gui.context import Context
+from towpath.gui.images import Images
+from towpath.gui.sidebar.delegate import KEY, ROW_HEIGHT, SidebarDelegate, count_label
+from towpath.gui.sidebar.organising import Organiser
+from towpath.gui.sidebar.status import Status
+from towpath.gui.sidebar.tree import Tree
+from towpath.gui.theme.fonts import SEMIBOLD, font
+from towpath.gui.views import RIVER, STARRED, key_of, title_of, view_of
+from towpath.gui.widgets import Label, plain_tooltip
+from towpath.model.feeds import Feed
+from towpath.model.stories import View
+
+FILTER_FROM = 12  # feeds
+OPEN_FOLDERS = "open-folders"
+
+Row = tuple[str, str, int | None]  # a view's key, its title, and the folder that it is in
+
+
+class Sidebar(QFrame):
+    view_chosen = Signal(View)
+    entered = Signal()
+    menu_wanted = Signal(QPoint)
+
+    def __init__(self, context: Context, images: Images, catalogue: Catalogue) -> None:
+        super().__init__()
+        self.organiser = Organiser(context, catalogue, self)
+        self._context = context
+        self._catalogue = catalogue
+        self._shown = key_of(RIVER)
+        self._rows: list[Row] = []
+        self._notes: dict[str, tuple[str | None, int]] = {}
+        self._open: set[str] = set(context.library.settings.remembered(OPEN_FOLDERS, []))
+        self._quiet = False
+        self.setProperty("kind", "panel")
+        self.setAccessibleName(_("Sidebar"))
+        self.setMinimumWidth(180)
+
+        self.fixed = Tree(_("Views"), SidebarDelegate(context, images, catalogue))
+        for view in (RIVER, STARRED):
+            self.fixed.add(key_of(view), title_of(view, catalogue))
+        self.fixed.setFixedHeight(ROW_HEIGHT * len(self.fixed.items))
+        self.feeds = Tree(_("Feeds"), SidebarDelegate(context, images, catalogue))
+        self.feeds.setSelectionMode(Tree.SelectionMode.ExtendedSelection)
+        self.feeds.setDragEnabled(True)
+        self.feeds.setDropIndicatorShown(False)
+        self.feeds.itemExpanded.connect(self._folded)
+        self.feeds.itemCollapsed.connect(self._folded)
+        for tree in (self.fixed, self.feeds):
+            tree.setAcceptDrops(True)
+            tree.itemSelectionChanged.connect(lambda tree=tree: self._selected_in(tree))
+            tree.entered_river.connect(self.entered)
+            tree.menu_wanted.connect(self.menu_wanted)
+            tree.dropped.connect(self._dropped)
+        self.fixed.ran_off.connect(lambda step: self._enter(self.feeds, 0) if step > 0 else None)
+        self.feeds.ran_off.connect(
+            lambda step: self._enter(self.fixed, len(self.fixed.items) - 1) if step < 0 else None
+        )
+        self._heading = Label(_("Feeds"), tone="muted", size=12, weight=SEMIBOLD)
+        self._heading.setContentsMargins(20, 18, 20, 6)
+        self.filter = QLineEdit()
+        self.filter.setPlaceholderText(_("Filter feeds"))
+        self.filter.setClearButtonEnabled(True)
+        self.filter.setAccessibleName(_("Filter feeds"))
+        self.filter.setProperty("kind", "search")
+        self.filter.setFont(font(13))
+        self.filter.textChanged.connect(self._rebuild)
+        self.filter.returnPressed.connect(self._enter_first_match)
+        self.no_match = Label(_("No feed or folder has that name."), tone="muted", size=13, wrap=True)
+        self.no_match.setContentsMargins(20, 8, 20, 0)
+        self.status = Status(context, catalogue)
+        self._lay_out()
+
+        catalogue.changed.connect(self._rebuild)
+        catalogue.counted.connect(self._annotate)
+        for signal in (images.ready, context.theme.changed):
+            signal.connect(self._repaint)
+        context.preferences_changed.connect(self._preferences_changed)
+        self._rebuild()
+
+    def _lay_out(self) -> None:
+        around_filter = QVBoxLayout()
+        around_filter.setContentsMargins(10, 0, 10, 4)
+        around_filter.addWidget(self.filter)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 10, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.fixed)
+        column.addWidget(self._heading)
+        column.addLayout(around_filter)
+        column.addWidget(self.no_match)
+        column.addWidget(self.feeds, 1)
+        column.addWidget(self.status)
+
+    def selection(self) -> list[View]:
+        """The chosen feeds and folders, or else the view on show."""
+        return [view_of(key) for key in self.feeds.selected_keys() or [self._shown]]
+
+    def show_view(self, view: View) -> None:
+        key = key_of(view)
+        if key == self._shown and self.fixed.selected_keys() + self.feeds.selected_keys() == [key]:
+            return
+        self._shown = key
+        with self._unheard():
+            self._select([key])
+        if item := self.feeds.items.get(key):
+            self.feeds.scrollToItem(item)
+
+    def focus_views(self) -> None:
+        (self.feeds if self._shown in self.feeds.items else self.fixed).setFocus(
+            Qt.FocusReason.TabFocusReason
+        )
+
+    def focus_filter(self) -> None:
+        self.filter.show()
+        self.filter.setFocus()
+        self.filter.selectAll()
+
+    @contextmanager
+    def _unheard(self) -> Iterator[None]:
+        self._quiet = True
+        try:
+            yield
+        finally:
+            self._quiet = False
+
+    def _wanted_rows(self) -> list[Row]:
+        catalogue, terms = self._catalogue, self.filter.text().casefold().split()
+
+        def matches(*names: str) -> bool:
+            return all(term in " ".join(names).casefold() for term in terms)
+
+        paths: dict[int | None, tuple[str, ...]] = {each.id: each.path for each in catalogue.folders.values()}
+        feeds = [
+            feed for feed in catalogue.feeds.values() if matches(feed.title, *paths.get(feed.folder_id, ()))
+        ]
+        holding = {feed.folder_id for feed in feeds} | {each for each in paths if matches(*paths[each])}
+        needed = {outer for folder_id in holding for outer in catalogue.lineage(folder_id)}
+        return [
+            (key_of(View(folder_id=folder.id)), folder.name, folder.parent_id)
+            for folder in catalogue.folders.values()
+            if folder.id in needed
+        ] + [(key_of(View(feed_id=feed.id)), feed.title, feed.folder_id) for feed in feeds]
+
+    def _rebuild(self) -> None:
+        rows, tree, filtering = self._wanted_rows(), self.feeds, bool(self.filter.text().strip())
+        self._heading.setVisible(bool(rows) or filtering)
+        self.no_match.setVisible(filtering and not rows)
+        self.filter.setVisible(
+            len(self._catalogue.feeds) >= FILTER_FROM or filtering or self.filter.hasFocus()
+        )
+        tree.setFocusPolicy(Qt.FocusPolicy.StrongFocus if rows else Qt.FocusPolicy.NoFocus)
+        with self._unheard():
+            if rows != self._rows:
+                selected, scrolled = tree.selected_keys(), tree.verticalScrollBar().value()
+                self._rows, self._notes = rows, {}
+                tree.remove_all()
+                for key, title, folder_id in rows:
+                    tree.add(key, title, tree.items.get(f"folder:{folder_id}"))
+                tree.setAutoScroll(False)
+                self._select(selected if len(selected) > 1 else [self._shown])
+                tree.setAutoScroll(True)
+                self._unfold(filtering)
+                tree.doItemsLayout()
+                tree.verticalScrollBar().setValue(scrolled)
+            else:
+                self._unfold(filtering)
+        self._annotate()
+
+    def _unfold(self, everything: bool) -> None:
+        for folder_id in self._catalogue.folders:
+            if item := self.feeds.items.get(key := key_of(View(folder_id=folder_id))):
+                item.setExpanded(everything or key in self._open)
+
+    def _annotate(self) -> None:
+        """Put into words what the rows show as dots and signs."""
+        for key, item in (self.fixed.items | self.feeds.items).items():
+            view = view_of(key)
+            subject, unseen = self._catalogue.subject(view), self._catalogue.unseen(view)
+            error = subject.error if isinstance(subject, Feed) else None
+            if self._notes.get(key) == (error, unseen):
+                continue
+            self._notes[key] = (error, unseen)
+            state = _("Has unseen stories") if unseen else ""
+            if unseen and self._context.preferences.show_counts:
+                state = ngettext("{count} unseen", "{count} unseen", unseen).format(count=count_label(unseen))
+            item.setData(
+                0, Qt.ItemDataRole.AccessibleDescriptionRole, ". ".join(filter(None, (state, error)))
+            )
+            if subject:
+                item.setToolTip(0, plain_tooltip("\n".join(filter(None, (item.text(0), error)))))
+        self._repaint()
+
+    def _preferences_changed(self) -> None:
+        self._notes = {}
+        self._annotate()
+
+    def _repaint(self) -> None:
+        self.fixed.viewport().update()
+        self.feeds.viewport().update()
+
+    def _select(self, keys: list[str]) -> None:
+        for tree in (self.fixed, self.feeds):
+            tree.clearSelection()
+            for item in filter(None, map(tree.items.get, keys)):
+                tree.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.Select)
+
+    def _selected_in(self, tree: Tree) -> None:
+        keys = tree.selected_keys()
+        if self._quiet or not keys:
+            return
+        with self._unheard():
+            (self.feeds if tree is self.fixed else self.fixed).clearSelection()
+        if len(keys) == 1 and keys[0] != self._shown:
+            self._shown = keys[0]
+            self.view_chosen.emit(view_of(keys[0]))
+
+    def _enter(self, tree: Tree, row: int) -> None:
+        if item := tree.topLevelItem(row):
+            tree.setFocus(Qt.FocusReason.TabFocusReason)
+            tree.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def _enter_first_match(self) -> None:
+        items = self.feeds.items.values()
+        if item := next((each for each in items if not each.childCount()), None):
+            self.feeds.setFocus(Qt.FocusReason.TabFocusReason)
+            self.feeds.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def _folded(self, item: QTreeWidgetItem) -> None:
+        if not self._quiet and not self.filter.text().strip():
+            (self._open.add if item.isExpanded() else self._open.discard)(item.data(0, KEY))
+            self._context.save(self._context.library.settings.remember(OPEN_FOLDERS, sorted(self._open)))
+
+    def _dropped(self, views: list[View], target: View | None) -> None:
+        self.organiser.move(views, self._catalogue.folder_id_of(target))

@@ -1,0 +1,116 @@
+"""A row of the sidebar."""
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from towpath.gui import words
+from towpath.gui.catalogue import Catalogue
+from towpath.gui.context import Context
+from towpath.gui.images import Images
+from towpath.gui.river.model import Index
+from towpath.gui.theme.badges import paint_badge
+from towpath.gui.theme.fonts import MEDIUM, REGULAR, SEMIBOLD, font
+from towpath.gui.theme.icons import paint_icon
+from towpath.gui.views import view_of
+from towpath.library.stories import COUNT_UP_TO
+from towpath.model.feeds import Feed
+from towpath.model.stories import View
+
+KEY = Qt.ItemDataRole.UserRole
+ROW_HEIGHT = 32
+MARGIN = 10
+INDENT = 14
+DEEPEST_INDENT = 5
+
+_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute
+
+
+def chevron_rect(row: QRect, index: Index) -> QRect:
+    return QRect(_start(row, index) - 3, row.center().y() - 6, 14, 14)
+
+
+def count_label(count: int) -> str:
+    return words.number(count) if count < COUNT_UP_TO else f"{words.number(COUNT_UP_TO - 1)}+"
+
+
+def _start(row: QRect, index: Index) -> int:
+    depth = 0
+    while (index := index.parent()).isValid():
+        depth += 1
+    return row.x() + 2 * MARGIN + INDENT * min(depth, DEEPEST_INDENT)
+
+
+class SidebarDelegate(QStyledItemDelegate):
+    def __init__(self, context: Context, images: Images, catalogue: Catalogue) -> None:
+        super().__init__()
+        self.aimed_at: View | None = None  # by a drag
+        self.focus_ring = False
+        self._context = context
+        self._images = images
+        self._catalogue = catalogue
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(1, ROW_HEIGHT)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        row: QRect = option.rect  # type: ignore[attr-defined, unused-ignore]
+        state: QStyle.StateFlag = option.state  # type: ignore[attr-defined, unused-ignore]
+        colours, view = self._context.theme.colours, view_of(index.data(KEY))
+        subject = self._catalogue.subject(view)
+        selected = bool(state & QStyle.StateFlag.State_Selected)
+        quiet = colours.on_accent if selected else colours.muted
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(row, QColor(colours.panel))
+        self._paint_ground(painter, row, state, view)
+
+        left, right, middle = _start(row, index), row.right() - 2 * MARGIN, row.center().y() + 1
+        if isinstance(subject, Feed):
+            icon = self._images.icon(subject.id, 16, painter.device().devicePixelRatioF())
+            paint_badge(painter, QRect(left, middle - 8, 16, 16), subject.title, icon)
+            left += 23
+        elif subject:
+            chevron = "chevron-down" if state & QStyle.StateFlag.State_Open else "chevron-right"
+            paint_icon(painter, chevron_rect(row, index), chevron, quiet)
+            left += 14
+
+        if unseen := self._catalogue.unseen(view):
+            if self._context.preferences.show_counts:
+                painter.setFont(font(12, MEDIUM))
+                painter.setPen(QColor(quiet))
+                width = painter.fontMetrics().horizontalAdvance(count_label(unseen)) + 1
+                painter.drawText(
+                    QRect(right - width + 2, row.y(), width, row.height()), _LEFT, count_label(unseen)
+                )
+                right -= width + 6
+            elif subject:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(colours.on_accent if selected else colours.accent))
+                painter.drawEllipse(QRectF(right - 6, middle - 3.5, 7, 7))
+                right -= 13
+        if isinstance(subject, Feed) and subject.trouble:
+            tone = colours.on_accent if selected else colours.warning
+            paint_icon(painter, QRect(right - 10, middle - 7, 14, 14), "warning", tone)
+            right -= 16
+
+        painter.setFont(font(14, SEMIBOLD if selected else REGULAR))
+        painter.setPen(QColor(colours.on_accent if selected else colours.text))
+        title = painter.fontMetrics().elidedText(index.data(), Qt.TextElideMode.ElideRight, right - left)
+        painter.drawText(QRect(left, row.y(), right - left + 2, row.height()), _LEFT, title)
+        painter.restore()
+
+    def _paint_ground(self, painter: QPainter, row: QRect, state: QStyle.StateFlag, view: View) -> None:
+        colours = self._context.theme.colours
+        shape = QRectF(row).adjusted(MARGIN, 1, -MARGIN, -1)
+        painter.setPen(Qt.PenStyle.NoPen)
+        if state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
+            painter.setBrush(
+                QColor(colours.accent if state & QStyle.StateFlag.State_Selected else colours.hover)
+            )
+            painter.drawRoundedRect(shape, 6, 6)
+        aimed = view.folder_id is not None and view.folder_id == self._catalogue.folder_id_of(self.aimed_at)
+        if aimed or (self.focus_ring and state & QStyle.StateFlag.State_HasFocus):
+            painter.setPen(QPen(QColor(colours.accent if aimed else colours.text), 2))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(shape, 6, 6)

@@ -1,0 +1,101 @@
+"""The foot of the sidebar: how the checking is going."""
+
+from gettext import gettext as _
+from gettext import ngettext
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from towpath.gui import words
+from towpath.gui.catalogue import Catalogue
+from towpath.gui.context import Context
+from towpath.gui.reloading import Reloader
+from towpath.gui.theme.fonts import font
+from towpath.gui.timers import each_minute
+from towpath.gui.widgets import ElidedLabel, Label, Tone, button, plain_tooltip, set_tone
+from towpath.model.status import Change, Connection, RelayStatus
+
+
+def _push_line(status: RelayStatus) -> tuple[str, Tone]:
+    match status.connection:
+        case Connection.CONNECTED:
+            live = ngettext("Live: {count} feed by push", "Live: {count} feeds by push", status.live)
+            return live.format(count=words.number(status.live)), "good"
+        case Connection.CONNECTING | Connection.IDLE:
+            return _("Connecting to the relay…"), "muted"
+        case Connection.AWAY:
+            return _("Relay away, so polling"), "warning"
+        case Connection.REFUSED:
+            return _("Pair with the relay again"), "danger"
+    return "", "muted"
+
+
+class Status(QWidget):
+    health_wanted = Signal()
+
+    def __init__(self, context: Context, catalogue: Catalogue) -> None:
+        super().__init__()
+        self._library = context.library
+        self._catalogue = catalogue
+        self._light = Label("●", size=10)
+        self.push = ElidedLabel(tone="muted", size=12)
+        self.checked = Label(tone="muted", size=12, wrap=True)
+        self.checked.setContentsMargins(8, 0, 0, 0)
+        self.attention = button("", self.health_wanted.emit, "quiet")
+        self.attention.setFont(font(12))
+        set_tone(self.attention, "warning")
+        self._push_row = QWidget()
+        row = QHBoxLayout(self._push_row)
+        row.setContentsMargins(8, 0, 0, 3)
+        row.setSpacing(4)
+        row.addWidget(self._light)
+        row.addWidget(self.push, 1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 8, 12, 10)
+        column.setSpacing(0)
+        column.addWidget(self._push_row)
+        column.addWidget(self.checked)
+        column.addWidget(self.attention, alignment=Qt.AlignmentFlag.AlignLeft)
+        self._push_row.hide()
+        self.attention.hide()
+        self._ageing = each_minute(self, self._show_checking)
+        catalogue.changed.connect(self._show_checking)
+        Reloader(context, self, self._progressed, Change.PROGRESS)
+        Reloader(context, self, self._show_push, Change.RELAY, Change.FEEDS, rest=1).request()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._ageing.start()
+        self._show_checking()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._ageing.stop()
+
+    async def _progressed(self) -> None:
+        self._show_checking()
+
+    def _show_checking(self) -> None:
+        progress, feeds = self._library.poller.progress, self._catalogue.feeds.values()
+        last = max((feed.checked_at for feed in feeds if feed.checked_at), default=None)
+        if progress.offline:
+            text = _("Offline. Towpath will catch up when the connection is back.")
+        elif progress.busy:
+            text = _("Checking {done} of {total}…").format(
+                done=words.number(progress.done + 1), total=words.number(progress.total)
+            )
+        else:
+            text = _("Checked {when}").format(when=words.ago(last, self._library.clock.now())) if last else ""
+        self.checked.setText(text)
+        set_tone(self.checked, "warning" if progress.offline else "muted")
+        troubled = sum(feed.trouble is not None for feed in feeds)
+        needing = ngettext("{count} feed needs attention", "{count} feeds need attention", troubled)
+        self.attention.setText(needing.format(count=words.number(troubled)))
+        self.attention.setVisible(troubled > 0)
+
+    async def _show_push(self) -> None:
+        status = await self._library.relay.status()
+        text, tone = _push_line(status)
+        self.push.setText(text)
+        self.push.setToolTip(plain_tooltip(status.error or ""))
+        set_tone(self._light, tone)
+        self._push_row.setVisible(bool(text))

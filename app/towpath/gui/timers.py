@@ -1,0 +1,21 @@
+"""Timers, made in one line."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QTimer
+
+
+def once(owner: QObject, milliseconds: int, do: Callable[[], object]) -> QTimer:
+    """Not started yet. Starting it again puts it off."""
+    timer = QTimer(owner)
+    timer.setSingleShot(True)
+    timer.setInterval(milliseconds)
+    timer.timeout.connect(do)
+    return timer
+
+
+def each_minute(owner: QObject, do: Callable[[], object]) -> QTimer:
+    """For words such as "4 min". Run it only while they are on screen."""
+    timer = once(owner, 60_000, do)
+    timer.setSingleShot(False)
+    return timer

@@ -1,0 +1,219 @@
+"""The main window. It joins the parts together, and leaves the work to them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
+from gettext import gettext as _
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
+
+from towpath.gui import dialogs, offers
+from towpath.gui.catalogue import Catalogue
+from towpath.gui.context import Context
+from towpath.gui.header import Header
+from towpath.gui.images import Images
+from towpath.gui.menus import Menus
+from towpath.gui.panes import Panes
+from towpath.gui.reading import Reading
+from towpath.gui.refreshing import refresh
+from towpath.gui.river.empty import Way
+from towpath.gui.river.pane import RiverPane
+from towpath.gui.sidebar import Sidebar
+from towpath.gui.toast import Toast
+from towpath.gui.views import RIVER, key_of, title_of, view_of
+from towpath.model.feeds import Feed
+from towpath.model.stories import View
+
+
+class Window(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context = context
+        settings = context.library.settings
+        self.only_unseen: bool = settings.remembered("only-unseen", False)
+        self._place = view_of(settings.remembered("view", ""))  # the view, before search and "Only unseen"
+
+        images = Images(context)
+        images.setParent(self)
+        self.catalogue = Catalogue(context, self)
+        self.sidebar = Sidebar(context, images, self.catalogue)
+        self.header = Header(context)
+        self.river = RiverPane(context, images, self.catalogue, self._view())
+        middle = QWidget()
+        middle.setMinimumWidth(300)
+        column = QVBoxLayout(middle)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.header)
+        column.addWidget(self.river)
+        self.panes = Panes(self.sidebar, middle)
+        self.setCentralWidget(self.panes)
+        self.reading = Reading(context, images, self.river, self.panes)
+        self.toast = Toast(context, self)
+        self.menus = Menus(self)
+        self._join_parts()
+
+        self.setAcceptDrops(True)
+        self.setMinimumSize(360, 360)
+        self.resize(QSize(1240, 820).boundedTo(self.screen().availableSize() * 0.92))
+        self._show()
+        self.river.setFocus()
+
+    def _join_parts(self) -> None:
+        header, sidebar, actions = self.header, self.sidebar, self.menus.actions
+        self.catalogue.changed.connect(self._feeds_changed)
+        self.panes.arranged.connect(lambda: header.offer_sidebar(sidebar.isHidden() or self.panes.crowded))
+        sidebar.view_chosen.connect(self.show_view)
+        sidebar.entered.connect(self._enter_river)
+        sidebar.status.health_wanted.connect(actions["health"].trigger)
+        header.searched.connect(self._show)
+        header.search.returnPressed.connect(self._enter_river)
+        header.sidebar_button.clicked.connect(actions["sidebar"].trigger)
+        header.only_unseen.clicked.connect(lambda: self.show_only_unseen(False))
+        header.refresh.clicked.connect(actions["refresh"].trigger)
+        header.add.clicked.connect(actions["add"].trigger)
+        self.river.empty.way_chosen.connect(self._take_way)
+
+    def show_view(self, view: View) -> None:
+        self._place = view
+        self.header.search.clear()
+        self._remember("view", key_of(view))
+        self._show()
+
+    def show_only_unseen(self, only: bool) -> None:
+        self.only_unseen = only
+        self._remember("only-unseen", only)
+        self._show()
+
+    def show_sidebar(self, shown: bool) -> None:
+        self.panes.show_sidebar(shown)
+        if shown:
+            self.sidebar.focus_views()
+        elif not self.reading.story:
+            self.river.setFocus()
+
+    def focus_search(self) -> None:
+        if not self.header.isVisible():
+            self.reading.close()
+        self.header.search.setFocus()
+        self.header.search.selectAll()
+
+    def focus_filter(self) -> None:
+        self.panes.show_sidebar(True)
+        self.sidebar.focus_filter()
+
+    def go_back(self) -> None:
+        search, filter_box = self.header.search, self.sidebar.filter
+        if filter_box.hasFocus():
+            filter_box.clear()
+        elif self.reading.story and not search.hasFocus():
+            self.reading.close()
+        else:
+            search.clear()
+        self._enter_river()
+
+    def go_to_date(self) -> None:
+        def go(day: date) -> None:
+            self.river.go_to(datetime.combine(day + timedelta(days=1), time()).astimezone())
+
+        dialogs.go_to_date(self.context, self, go)
+
+    def add_feed(self, address: str = "") -> None:
+        folder = None if self._place.folder_id is None else self.catalogue.folders.get(self._place.folder_id)
+        dialogs.add_feed(self.context, self, address, folder).subscribed.connect(self._subscribed)
+
+    def offer(self, offered: str) -> None:
+        """Offer to import an OPML file, or to subscribe to an address."""
+        if source := offers.as_feed_list(offered):
+            dialogs.import_opml(self.context, self, source)
+        else:
+            self.add_feed(offered)
+
+    def refresh(self, views: Sequence[View] | None = None) -> None:
+        feed_ids = {feed.id for view in views or () for feed in self.catalogue.feeds_in(view)}
+        self.context.run(refresh(self.context, list(feed_ids) if views else None))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.river.leave()
+        self.closed.emit()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.source() is None and offers.dropped(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if offered := offers.dropped(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, a file manager deletes the file
+            event.accept()
+            self.offer(offered)
+
+    def _view(self) -> View:
+        # What is starred or searched for has nearly always been seen.
+        query = self.header.search.text().strip()
+        only_unseen = self.only_unseen and not (self._place.starred or query)
+        return replace(self._place, query=query, only_unseen=only_unseen)
+
+    def _show(self) -> None:
+        view = self._view()
+        if key_of(view) != key_of(self.river.view):
+            self.reading.close()
+        self.river.show_view(view)
+        self.sidebar.show_view(view)
+        self.header.only_unseen.setVisible(view.only_unseen)
+        self._show_title()
+        self.menus.update()
+
+    def _show_title(self) -> None:
+        title = title_of(self._place, self.catalogue)
+        self.header.title.setText(title)
+        named = _("{view} – Towpath").format(
+            view=title.replace("[*]", "[*][*]")
+        )  # Qt's mark for unsaved work
+        self.setWindowTitle("Towpath" if self._place == RIVER else named)
+
+    def _feeds_changed(self) -> None:
+        if not self.catalogue.has(self._place):
+            self.show_view(RIVER)
+        self._show_title()
+
+    def _subscribed(self, feed: Feed) -> None:
+        async def show() -> None:
+            await self.catalogue.load()
+            if len(self.catalogue.feeds) > 1 and feed.id in self.catalogue.feeds:
+                # Its stories take their places by date, which may be far down the river.
+                self.show_view(View(feed_id=feed.id))
+
+        self.context.run(show(), self)
+
+    def _enter_river(self) -> None:
+        self._show()
+        self.panes.put_sidebar_away()
+        self.river.setFocus()
+
+    def _take_way(self, way: Way) -> None:
+        match way:
+            case Way.CLEAR_SEARCH:
+                self.show_view(self._place)
+            case Way.SEARCH_RIVER:
+                self._place = RIVER
+                self._show()
+            case Way.SHOW_SEEN:
+                self.show_only_unseen(False)
+            case Way.GO_TO_RIVER:
+                self.show_view(RIVER)
+            case Way.ADD_FEED:
+                self.add_feed()
+            case Way.REFRESH:
+                self.refresh(None if self._place == RIVER else [self._place])
+            case Way.FEED_HEALTH:
+                dialogs.feed_health(self.context, self)
+            case Way.READ_AGAIN:
+                self.river.start_afresh()
+
+    def _remember(self, name: str, value: object) -> None:
+        self.context.save(self.context.library.settings.remember(name, value))

@@ -1,0 +1,211 @@
+"""Makes docs/images/river.png: the real window, on made-up feeds with drawn pictures.
+
+Run it with the project's Python: python packaging/screenshot.py [--dark] [--article] [FILE]
+"""
+
+import argparse
+import asyncio
+import io
+import os
+import tempfile
+import threading
+import time
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import NamedTuple
+from xml.sax.saxutils import escape
+
+import qasync
+from PIL import Image, ImageDraw
+from PySide6.QtCore import QLocale
+
+from towpath.gui.app import make_application
+from towpath.gui.context import Context
+from towpath.gui.theme import Theme
+from towpath.gui.window import Window
+from towpath.library import Library
+from towpath.model.clock import SystemClock
+from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.stories import View, to_millis
+
+NOW = datetime(2026, 6, 10, 12, 45, tzinfo=UTC)
+FOLDERS = {
+    "Harbour Notes": ("Local",),
+    "Town Wire": ("Local",),
+    "Field Log": ("Local",),
+    "Slow Radio": ("Listening",),
+    "Query Plans": ("Programming",),
+    "Night Sky Notes": (),
+    "The Bread Board": (),
+}
+SCENES = {  # sky, sun, far, near
+    "harbour": ("#b5d8ea", "#fdf6e3", "#4d8ba0", "#27596e"),
+    "meadow": ("#f4c98a", "#fff1cf", "#86a65c", "#4d7442"),
+    "night": ("#2b3566", "#f3efdc", "#1f2750", "#141a38"),
+}
+BRIDGE = """<p>Volunteers freed the last bearing on Tuesday, and the first boat went through a little after
+noon. The bridge had been fixed shut since its gearing cracked.</p><p>The new pinion was cast from the
+original pattern, found in the loft of the <a href="office">harbour office</a>. It took three attempts.</p>
+<blockquote>Two people can now open it by hand in under four minutes.</blockquote>
+<p>It will swing on request at weekends until the spring.</p>"""
+
+
+class Post(NamedTuple):
+    feed: str
+    minutes_ago: int
+    title: str
+    text: str
+    scene: str = ""
+    extra: str = ""
+
+
+POSTS = (
+    Post("Harbour Notes", 4, "The old swing bridge turns again after nine years", BRIDGE, "harbour"),
+    Post(
+        "Field Log",
+        18,
+        "",
+        "The swifts are back over the square, a week earlier than last year. Counted forty before the rain.",
+        extra="<georss:featureName>Market Square</georss:featureName>",
+    ),
+    Post(
+        "Town Wire",
+        25,
+        "Council approves the winter ferry timetable",
+        "Two more crossings on weekdays, and none after nine on Sundays.",
+    ),
+    Post(
+        "Slow Radio",
+        190,
+        "Episode 112: Listening to a weir",
+        "An hour beside the water with a hydrophone and a flask of tea.",
+        "meadow",
+        '<enclosure url="weir.mp3" type="audio/mpeg"/><itunes:duration>58:00</itunes:duration>',
+    ),
+    Post(
+        "Query Plans",
+        930,
+        "Why your index is ignored when you page by offset",
+        "A short tour of keyset paging, with plans before and after.",
+    ),
+    Post(
+        "Night Sky Notes",
+        1010,
+        "A thin moon and two planets before dawn",
+        "Look low in the east an hour before sunrise. Binoculars help, but a clear horizon matters more.",
+        "night",
+    ),
+    Post("The Bread Board", 1200, "A slower rye", "Less starter, a colder night, and a better crust."),
+)
+
+
+class StoppedClock(SystemClock):
+    def now(self) -> datetime:
+        return NOW
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+def draw(scene: str) -> bytes:
+    sky, sun, far, near = SCENES[scene]
+    picture = Image.new("RGB", (2400, 1400), sky)
+    pen = ImageDraw.Draw(picture)
+    pen.ellipse((1500, 220, 1800, 520), sun)
+    pen.ellipse((-900, 620, 1900, 2400), far)
+    pen.ellipse((500, 820, 3600, 2600), near)
+    picture.reduce(2).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def publish(site: Path, address: str) -> FeedList:
+    for scene in SCENES:
+        (site / f"{scene}.png").write_bytes(draw(scene))
+    for number, post in enumerate(POSTS):
+        picture = f'<media:thumbnail url="{address}/{post.scene}.png"/>' if post.scene else ""
+        (site / f"{number}.xml").write_text(
+            f"""<rss version="2.0" xmlns:media="http://search.yahoo.com/mrss/"
+            xmlns:georss="http://www.georss.org/georss" xmlns:itunes="http://www.itunes.com/dtds/podcast-1.0.dtd">
+            <channel><title>{post.feed}</title><item><title>{post.title}</title><link>{address}/{number}</link>
+            <pubDate>{format_datetime(NOW - timedelta(minutes=post.minutes_ago))}</pubDate>
+            <description>{escape(post.text)}</description>{picture}{post.extra}</item></channel></rss>""",
+            "utf-8",
+        )
+    return FeedList(
+        tuple(ListedFeed(f"{address}/{n}.xml", folder=FOLDERS[post.feed]) for n, post in enumerate(POSTS))
+    )
+
+
+async def read_a_little(library: Library) -> None:
+    """As if the reader had been here this morning."""
+    stories = await library.stories.older(View())
+    await library.stories.mark_seen(story.id for story in stories[3:])
+    await library.stories.star(stories[3].id)
+    await library.stories.mark_opened(stories[4].id)
+    left = {"anchor": None, "newest": stories[3].place, "when": to_millis(NOW - timedelta(minutes=185))}
+    await library.settings.remember("place.river", left)
+    local = next(folder for folder in await library.folders.all() if folder.name == "Local")
+    await library.settings.remember("open-folders", [f"folder:{local.id}"])
+
+
+async def settled(window: Window) -> None:
+    """Until the pictures have stopped arriving."""
+    before = None
+    while before != (before := window.grab().toImage()):  # noqa: ASYNC110
+        await asyncio.sleep(1.5)
+
+
+async def photograph(theme: Theme, feeds: FeedList, profile: Path, options: argparse.Namespace) -> None:
+    library = await Library.open(profile, StoppedClock())
+    context = Context(library, theme)
+    try:
+        await library.settings.change(theme="dark" if options.dark else "light")
+        await library.feed_lists.subscribe(feeds)
+        await library.poller.refresh()
+        await read_a_little(library)
+        window = Window(context)
+        window.resize(1200, 860)
+        window.show()
+        await settled(window)
+        window.river.cards.select(0)
+        if options.article:
+            window.reading.open()
+        await settled(window)
+        options.file.parent.mkdir(parents=True, exist_ok=True)
+        window.grab().save(str(options.file))
+    finally:
+        await context.close()
+        await library.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "file", nargs="?", type=Path, default=Path(__file__).parents[1] / "docs/images/river.png"
+    )
+    parser.add_argument("--dark", action="store_true")
+    parser.add_argument("--article", action="store_true", help="with the first story open")
+    options = parser.parse_args()
+    os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="2", TZ="UTC")
+    if hasattr(time, "tzset"):
+        time.tzset()
+    app = make_application()
+    QLocale.setDefault(QLocale("en_GB"))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder)) as server,
+        qasync.QEventLoop(app) as loop,
+    ):
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        feeds = publish(Path(folder), f"http://127.0.0.1:{server.server_port}")
+        loop.run_until_complete(photograph(Theme(app), feeds, Path(folder, "profile"), options))
+        server.shutdown()
+
+
+if __name__ == "__main__":
+    main()

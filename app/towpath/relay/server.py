@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import socket
+import sys
 from gettext import gettext as _
 
 import uvicorn
@@ -23,6 +24,8 @@ from towpath.relay.context import CALLBACK_PATH, Context
 from towpath.relay.hubs import Hubs
 from towpath.relay.keeper import Keeper
 from towpath.relay.monitoring import Monitoring
+
+STALLED_SECONDS = 120
 
 logger = logging.getLogger(__name__)
 
@@ -65,6 +68,9 @@ def listen(host: str, port: int) -> socket.socket:
     listener = socket.create_server((host, port), family=family, backlog=2048)
     # Connections inherit this. Without it a small event can wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if sys.platform == "linux":
+        # Closing a connection waits for its last bytes to be read, which a stalled reader never does.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STALLED_SECONDS * 1000)
     return listener
 
 

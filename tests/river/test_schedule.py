@@ -84,9 +84,9 @@ def test_jitter_spreads_feeds_out():
     [
         (replace(every(MINUTE), known_since=None), 60, Reason.DEFAULT),
         (Situation(START, START - HOUR), 60, Reason.DEFAULT),
-        (Situation(START, START - 4 * DAY), 240, Reason.RHYTHM),
+        (Situation(START, START - 4 * DAY), 300, Reason.RHYTHM),
         (every(MINUTE), 15, Reason.RHYTHM),
-        (every(DAY), 114, Reason.RHYTHM),
+        (every(DAY), 142, Reason.RHYTHM),
         (every(365 * DAY), 1440, Reason.RHYTHM),
         (every(DAY, chosen=3 * DAY), 4320, Reason.CHOSEN),
         (every(MINUTE, hints=PollingHints(ttl=2 * HOUR)), 126, Reason.TTL),

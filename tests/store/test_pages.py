@@ -1,4 +1,5 @@
 import random
+import re
 from datetime import timedelta
 
 import pytest
@@ -44,12 +45,14 @@ async def test_paging_either_way_gives_every_story_once(library, views, size):
         assert await library.stories.count_newer(view, whole[7].place) == 7
 
 
-async def test_a_page_is_a_search_of_an_index_and_is_never_sorted(library, views):
+async def test_a_page_is_a_search_of_an_index_and_is_never_sorted(library, views, monkeypatch):
+    monkeypatch.setattr("towpath.store.selection.FEW", 1)  # as in a large library
+
     def plans(db, view):
         statements = []
         db.set_trace_callback(statements.append)
-        pages.older(db, view, Place.just_below(START), 10)
-        pages.newer(db, view, Place.just_below(START), 10)
+        pages.older(db, view, START, Place.just_below(START), 10)
+        pages.newer(db, view, START, Place.just_below(START), 10)
         db.set_trace_callback(None)
         return [
             " / ".join(row["detail"] for row in db.execute(f"EXPLAIN QUERY PLAN {statement}"))
@@ -60,5 +63,5 @@ async def test_a_page_is_a_search_of_an_index_and_is_never_sorted(library, views
     for view in views:
         down, up = await library._services.db.read(plans, view)
         for plan in (down, up):
-            assert "SEARCH s USING INDEX stories_" in plan
+            assert re.search(r"SEARCH s USING (COVERING )?INDEX stories_\w+ \(.*\(at,lift,dated", plan)
             assert "TEMP B-TREE" not in plan

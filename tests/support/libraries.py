@@ -24,7 +24,7 @@ async def check(library, feed):
 
 
 async def stories(library, view=None):
-    return await library.stories.older(view or View(), limit=100_000)
+    return await library.stories.older(view or View(every_copy=True), limit=100_000)
 
 
 async def titles(library, view=None):

@@ -10,7 +10,7 @@ import click
 
 from towpath.cli import records
 from towpath.cli.output import progress_bar, show, show_json, tell
-from towpath.cli.running import json_option, with_library
+from towpath.cli.running import QUERY_SETTINGS, json_option, with_library
 from towpath.library import Library
 from towpath.model.status import Change
 from towpath.model.stories import Place, Story, View
@@ -45,23 +45,32 @@ async def refresh(library: Library, urls: tuple[str, ...], force: bool) -> None:
     tell(", ".join(words.format(n=n) for n, words in counts + [each for each in setbacks if each[0]]) + ".")
 
 
-@click.command()
+@click.command(context_settings=QUERY_SETTINGS)
 @click.argument("query", nargs=-1)
 @click.option(
     "--limit", type=click.IntRange(min=0), default=50, show_default=True, metavar="N", help="0 is all."
 )
+@click.option("--favourites", is_flag=True, help="Only the unseen stories of favourite feeds.")
+@click.option("--muted", is_flag=True, help="Only what mutes hide.")
 @json_option
 @with_library
-async def river(library: Library, query: tuple[str, ...], limit: int, as_json: bool) -> None:
+async def river(
+    library: Library, query: tuple[str, ...], limit: int, favourites: bool, muted: bool, as_json: bool
+) -> None:
     """Print the stories that match QUERY, or all, newest first."""
-    view, shown = View(query=" ".join(query)), 0
+    view, shown = (
+        View(query=records.query_text(query), favourites=favourites, muted=muted, every_copy=True),
+        0,
+    )
     last: Place | None = None
     while stories := await library.stories.older(view, last, min(PAGE, limit - shown) if limit else PAGE):
         await _show_stories(library, stories, as_json)
         shown, last = shown + len(stories), stories[-1].place
     if not (shown or as_json):
         tell(
-            _("No story matches.") if query else _("No stories yet. Try “towpath add” or “towpath refresh”.")
+            _("No story matches.")
+            if query or favourites or muted
+            else _("No stories yet. Try “towpath add” or “towpath refresh”.")
         )
 
 

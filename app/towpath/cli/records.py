@@ -4,9 +4,22 @@ from dataclasses import asdict
 from gettext import gettext as _
 from shlex import quote
 
+import click
+
 from towpath.cli.output import timestamp
+from towpath.library.stories import COUNT_UP_TO
 from towpath.model.feeds import Folder, Health, Push, Remedy
 from towpath.model.stories import Story
+
+
+def query_text(arguments: tuple[str, ...]) -> str:
+    if unknown := next((each for each in arguments if each.startswith("--")), None):
+        raise click.NoSuchOption(unknown)
+    return " ".join(arguments)
+
+
+def capped(count: int) -> str:
+    return f"{count}+" if count == COUNT_UP_TO else str(count)
 
 
 def story_record(story: Story, content_html: str) -> dict[str, object]:
@@ -29,13 +42,20 @@ def story_record(story: Story, content_html: str) -> dict[str, object]:
         "place_name": story.place_name,
         "seen": story.seen,
         "starred": story.starred,
+        "also_in": [copy.story_id for copy in story.also_in],
+        "muted_by": story.muted_by,
     }
 
 
 def story_lines(story: Story) -> list[str]:
     when = timestamp(story.published) if story.published else _("undated")
+    muted_by = story.muted_by and _("Muted by: {rule}").format(rule=story.muted_by)
     headline = story.title or (story.summary if len(story.summary) <= 160 else f"{story.summary[:159]}…")
-    return [f"{when}  {story.feed_title}", *(f"  {line}" for line in (headline, story.link) if line), ""]
+    return [
+        f"{when}  {story.feed_title}",
+        *(f"  {line}" for line in (headline, story.link, muted_by) if line),
+        "",
+    ]
 
 
 def feed_record(health: Health, folder: Folder | None) -> dict[str, object]:
@@ -46,6 +66,10 @@ def feed_record(health: Health, folder: Folder | None) -> dict[str, object]:
         "folder": "/".join(folder.path) if folder else None,
         "folder_path": folder.path if folder else (),
         "site_url": feed.site_url,
+        "favourite": feed.favourite,
+        "apart": feed.apart,
+        "full_text": feed.full_text,
+        "notify": feed.notify,
         "last_check": feed.checked_at,
         "last_event": health.last_event,
         "next_check": feed.next_check,

@@ -11,6 +11,9 @@ from towpath.cli.output import plain
 from towpath.library import Library
 from towpath.model.trouble import TowpathError
 
+# A query may hold words such as -not, and then -h must not be help either.
+QUERY_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 
 

@@ -5,11 +5,11 @@ from functools import partial
 
 from towpath.intake.ingest import Ingested, Source
 from towpath.intake.visit import Visit, own_links
-from towpath.model.documents import Document
 from towpath.model.feeds import Feed
 from towpath.model.polling import PollState
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.river.paging import backward_link
+from towpath.river.prepared import PreparedDocument
 from towpath.store.database import Connection
 
 # After any other failure the page is tried again later.
@@ -52,7 +52,7 @@ async def load_older(visit: Visit) -> None:
         await visit.commit(page, Source.BACKFILL, partial(settle, onward))
 
 
-async def _read_older(visit: Visit, url: str) -> tuple[Document | None, str | None]:
+async def _read_older(visit: Visit, url: str) -> tuple[PreparedDocument | None, str | None]:
     """The page, and the address of the one before it."""
     try:
         page = own_links(await visit.read_page(url))

@@ -7,12 +7,12 @@ from hashlib import blake2b
 
 from towpath.intake import jobs
 from towpath.intake.services import Services
-from towpath.model.documents import Document
 from towpath.model.feeds import Credentials
 from towpath.model.polling import Validators
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.messages import Head, Request, Response
 from towpath.net.statuses import bot_wall, raise_for_status
+from towpath.river.prepared import PreparedDocument
 
 ACCEPT = (
     "application/atom+xml, application/rss+xml, application/feed+json, "
@@ -26,7 +26,7 @@ NOT_MODIFIED = 304
 class Fetched:
     head: Head
     validators: Validators
-    document: Document | None  # None if nothing has changed
+    document: PreparedDocument | None  # None if nothing has changed
     damage: TowpathError | None = None  # the document is only what could be read of it
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
 
-from towpath.model.documents import Document, Entry
 from towpath.model.feeds import Feed
 from towpath.model.stories import to_millis
 from towpath.river import identity, placement
+from towpath.river.identity import Known
+from towpath.river.prepared import PreparedDocument, PreparedEntry
 from towpath.store import entries, marks
-from towpath.store.columns import millis
 from towpath.store.database import Connection
 
 
@@ -28,31 +28,26 @@ class Ingested:
     recognised: tuple[int, ...] = ()  # the ids of the stories that were already there
 
 
-def ingest(db: Connection, feed: Feed, document: Document, source: Source, now: datetime) -> Ingested:
+def ingest(db: Connection, feed: Feed, document: PreparedDocument, source: Source, now: datetime) -> Ingested:
     """Runs inside the caller's transaction, so that validators and cursors commit with the stories."""
     tombstones = {identity.id_hash(each.raw_id): to_millis(each.when or now) for each in document.tombstones}
     changed = entries.bury(db, feed.id, tombstones)
     arrived = _standing(db, feed.id, document.entries)
-    prints = [mark.fingerprint for _entry, mark in arrived]
+    prints = [entry.known.fingerprint for entry in arrived]
     known = entries.resembling(db, feed.id, prints)
     matches = identity.match(prints, {story_id: each.fingerprint for story_id, each in known.items()})
     positions = placement.place(
-        [
-            placement.Arrival(entry.date, found is None)
-            for (entry, _), found in zip(arrived, matches, strict=True)
-        ],
+        [placement.Arrival(entry.date, found is None) for entry, found in zip(arrived, matches, strict=True)],
         now=now,
         newest_shown=marks.newest_shown(db),
         last_fetch=None if source is Source.BACKFILL else feed.fetched_at,
     )
-    # Ids break ties, so the last goes in first and the document's order is kept.
-    for index in reversed(range(len(arrived))):
-        (entry, mark), story_id = arrived[index], matches[index]
-        if story_id is None:
-            entries.insert(db, feed.id, entry, mark, positions[index], now)
-        elif _supersedes(mark, known[story_id], source):
-            entries.revise(db, story_id, entry, mark)
+    for entry, story_id in zip(arrived, matches, strict=True):
+        if story_id is not None and _supersedes(entry.known, known[story_id], source):
+            entries.revise(db, story_id, entry)
             changed += 1
+    # Ids break ties, so the last goes in first and the document's order is kept.
+    entries.insert(db, feed.id, [(arrived[index], positions[index]) for index in reversed(positions)], now)
     return Ingested(
         added=len(positions),
         news=sum(not position.history for position in positions.values()),
@@ -61,19 +56,19 @@ def ingest(db: Connection, feed: Feed, document: Document, source: Source, now: 
     )
 
 
-def _standing(db: Connection, feed_id: int, listed: Sequence[Entry]) -> list[tuple[Entry, entries.Known]]:
-    """The entries with their marks, without repeats and without those that a tombstone outdates."""
-    prints = [identity.fingerprint(entry) for entry in listed]
+def _standing(db: Connection, feed_id: int, listed: Sequence[PreparedEntry]) -> list[PreparedEntry]:
+    """Without repeats, and without the entries that a tombstone outdates."""
+    prints = [entry.known.fingerprint for entry in listed]
     buried = entries.buried(db, feed_id, {mark.guid for mark in prints})
-    standing = []
-    for index in identity.distinct(prints):
-        entry, mark = listed[index], prints[index]
-        if mark.guid not in buried or (millis(entry.updated or entry.published) or 0) > buried[mark.guid]:
-            standing.append((entry, entries.Known(mark, identity.digest(repr(entry)), millis(entry.updated))))
-    return standing
+
+    def stands(known: Known) -> bool:
+        guid = known.fingerprint.guid
+        return guid not in buried or (known.updated or known.fingerprint.date or 0) > buried[guid]
+
+    return [listed[index] for index in identity.distinct(prints) if stands(listed[index].known)]
 
 
-def _supersedes(new: entries.Known, old: entries.Known, source: Source) -> bool:
+def _supersedes(new: Known, old: Known, source: Source) -> bool:
     if new.revision == old.revision:
         return False
     if source is Source.POLL:

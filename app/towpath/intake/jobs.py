@@ -1,12 +1,15 @@
 """What runs in a worker. The imports are inside, so that the parsers load only there."""
 
-from towpath.model.documents import Document, FeedLink, FeedList
+from towpath.model.documents import FeedLink, FeedList
+from towpath.river.prepared import PreparedDocument, prepare
 
 
-def parse_feed(body: bytes, url: str, content_type: str | None, *, accept_cut_off: bool = False) -> Document:
+def parse_feed(
+    body: bytes, url: str, content_type: str | None, *, accept_cut_off: bool = False
+) -> PreparedDocument:
     from towpath.formats import feed
 
-    return feed.parse_feed(body, url, content_type, accept_cut_off=accept_cut_off)
+    return prepare(feed.parse_feed(body, url, content_type, accept_cut_off=accept_cut_off))
 
 
 def feed_links(body: bytes, url: str, content_type: str | None) -> list[FeedLink]:

@@ -11,13 +11,13 @@ from towpath.intake.ingest import Ingested, Source
 from towpath.intake.moving import move_feed
 from towpath.intake.offers import push_offers
 from towpath.intake.visit import Visit, own_links
-from towpath.model.documents import Document
 from towpath.model.feeds import Feed
 from towpath.model.polling import Paging, PollState, Validators
 from towpath.model.stories import from_millis, to_millis
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.headers import freshness
 from towpath.river import paging as pages
+from towpath.river.prepared import PreparedDocument
 from towpath.store import entries, feeds, push
 from towpath.store.database import Connection
 
@@ -140,7 +140,7 @@ class Poll:
         return pages.moved_cursor(self._visit.state.paging, None)
 
     async def _take_newer(self, page: Fetched) -> None:
-        document = own_links(page) or Document()
+        document = own_links(page) or PreparedDocument()
         onward = (
             document.next_url if document.entries and not self._visit.has_read(document.next_url) else None
         )

@@ -8,13 +8,13 @@ from towpath.intake import fetching
 from towpath.intake.fetching import Fetched
 from towpath.intake.ingest import Ingested, Source, ingest
 from towpath.intake.services import Services
-from towpath.model.documents import Document
 from towpath.model.feeds import Feed
 from towpath.model.limits import MEGABYTE
 from towpath.model.polling import PollState, Validators
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.manners import same_site
+from towpath.river.prepared import PreparedDocument
 from towpath.store import feeds, polling
 from towpath.store.database import Connection
 
@@ -61,12 +61,12 @@ class Visit:
         if not same_site(url, response.head.url):
             raise TowpathError(Trouble.FORBIDDEN_ADDRESS, _("A page of this feed redirects to another site."))
         if response.head.status in (200, 204) and not response.body.strip():
-            return Fetched(response.head, Validators(), Document())
+            return Fetched(response.head, Validators(), PreparedDocument())
         return await fetching.read(self.services, response, validators)
 
     async def commit(
         self,
-        document: Document | None,
+        document: PreparedDocument | None,
         source: Source,
         settle: Settle,
         prepare: Callable[[Connection], None] | None = None,
@@ -97,7 +97,7 @@ class Visit:
         return feed
 
 
-def own_links(fetched: Fetched) -> Document | None:
+def own_links(fetched: Fetched) -> PreparedDocument | None:
     """The document, without any link to a page on another origin."""
 
     def own(url: str | None) -> str | None:

@@ -13,6 +13,7 @@ from towpath.library.feed_lists import FeedLists
 from towpath.library.finding import Finding
 from towpath.library.folders import Folders
 from towpath.library.media import Media
+from towpath.library.rules import Rules
 from towpath.library.settings import Settings
 from towpath.library.stories import Stories
 from towpath.library.subscriptions import Subscriptions
@@ -21,7 +22,7 @@ from towpath.model.status import Change
 from towpath.model.trouble import TowpathError
 from towpath.net.client import HttpClient
 from towpath.net.guard import Resolver, system_resolver
-from towpath.store import feeds, polling
+from towpath.store import feeds, polling, rules
 from towpath.store.changes import Changes
 from towpath.store.database import Database
 from towpath.store.profile import Profile
@@ -39,6 +40,7 @@ class Library:
         self.relay = RelayLink(services, self.poller.wake)
         self.settings = Settings(services)
         self.stories = Stories(services)
+        self.rules = Rules(services)
         self.subscriptions = Subscriptions(services)
         self.folders = Folders(services, self.subscriptions)
         self.finding = Finding(services, self.poller)
@@ -72,7 +74,12 @@ class Library:
         """Keep the river running until `close`: poll on schedule, take pushes, hear other processes."""
         self.changes.hear_others(self._changed_elsewhere)
         self.changes.listen(lambda change: self.poller.wake() if change is Change.FEEDS else None)
-        for work in (self.poller.run_forever(), self.relay.run_forever(), self.tidy()):
+        for work in (
+            self.poller.run_forever(),
+            self.relay.run_forever(),
+            self.rules.announce_expiries(),
+            self.tidy(),
+        ):
             self._services.tasks.start(work)
 
     def catch_up(self) -> None:
@@ -83,6 +90,7 @@ class Library:
     async def tidy(self) -> None:
         with suppress(TowpathError):  # it can wait for a day when the store takes writes
             await self._services.db.write(feeds.purge_removed, self.clock.now() - UNSUBSCRIBED_KEPT)
+            await self._services.db.write(rules.delete_expired, self.clock.now())
 
     async def close(self) -> None:
         services = self._services

@@ -43,20 +43,26 @@ class Folders:
         await self._db.save(folders.relocate, folder.id, parent_id, folder.name)
         self._changes.announce(Change.FEEDS)
 
+    async def set_favourite(self, folder_id: int, favourite: bool) -> None:
+        await self._db.save(folders.set_favourite, folder_id, favourite)
+        self._changes.announce(Change.FEEDS, Change.STORIES)
+
     async def delete(self, folder_id: int) -> Undo:
         """Its subfolders go with it, and the feeds in them are unsubscribed."""
 
-        def contents(db: Connection) -> dict[tuple[str, ...], list[int]]:
+        def contents(db: Connection) -> dict[Folder, list[int]]:
             inside, subscribed = folders.with_descendants(db, folder_id), feeds.all_feeds(db)
             return {
-                folder.path: [feed.id for feed in subscribed if feed.folder_id == folder.id]
+                folder: [feed.id for feed in subscribed if feed.folder_id == folder.id]
                 for folder in folders.all_folders(db)
                 if folder.id in inside
             }
 
         def put_back(db: Connection) -> None:
-            for path, feed_ids in held.items():
-                feeds.update(db, feed_ids, folder_id=folders.ensure(db, path))
+            for folder, feed_ids in held.items():
+                restored_id = folders.ensure(db, folder.path)
+                folders.set_favourite(db, restored_id, folder.favourite)
+                feeds.update(db, feed_ids, folder_id=restored_id)
 
         async def undo() -> None:
             await self._db.save(put_back)

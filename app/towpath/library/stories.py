@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from towpath.intake.services import Services
 from towpath.library.undo import Undo
+from towpath.model.rules import News
 from towpath.model.status import Change
 from towpath.model.stories import Place, Story, View
-from towpath.store import marks, pages
+from towpath.store import marks, news, pages, search
 
 COUNT_UP_TO = 1000  # counts stop here, so that they cost the same in any library
 
@@ -15,17 +16,21 @@ class Stories:
     def __init__(self, services: Services) -> None:
         self._db = services.db
         self._changes = services.changes
+        self._clock = services.clock
 
     async def older(self, view: View, than: Place | None = None, limit: int = 100) -> list[Story]:
         """The stories just below `than`, or from the top. Newest first."""
-        return await self._db.read(pages.older, view, than, limit)
+        return await self._db.read(pages.older, view, self._clock.now(), than, limit)
 
     async def newer(self, view: View, than: Place, limit: int = 100) -> list[Story]:
         """The stories just above `than`. Newest first."""
-        return await self._db.read(pages.newer, view, than, limit)
+        return await self._db.read(pages.newer, view, self._clock.now(), than, limit)
 
     async def count_newer(self, view: View, than: Place) -> int:
-        return await self._db.read(pages.count_newer, view, than, COUNT_UP_TO)
+        return await self._db.read(pages.count, view, self._clock.now(), than, COUNT_UP_TO)
+
+    async def count(self, view: View) -> int:
+        return await self._db.read(pages.count, view, self._clock.now(), None, COUNT_UP_TO)
 
     async def by_ids(self, story_ids: Iterable[int]) -> list[Story]:
         """Those that still exist, newest first."""
@@ -42,9 +47,17 @@ class Stories:
         """In the order in which they were stored, wherever they were placed."""
         return await self._db.read(pages.stored_after, story_id, limit)
 
-    async def unseen_counts(self) -> dict[int, int]:
-        """By feed id, for the feeds that have any."""
-        return await self._db.read(marks.unseen_counts, COUNT_UP_TO)
+    async def news_since(self, story_id: int) -> tuple[list[News], int]:
+        """What deserves a notification among stories stored after that one, and the id to ask with next."""
+        return await self._db.read(news.since, story_id, self._clock.now())
+
+    async def unseen_counts(self, most: int = COUNT_UP_TO) -> dict[int, int]:
+        """By feed id, for the feeds that have any. For dots, `most=1` is far quicker."""
+        return await self._db.read(marks.unseen_counts, self._clock.now(), most)
+
+    async def rebuild_index(self) -> None:
+        await self._db.write(search.rebuild)
+        self._changes.announce(Change.STORIES)
 
     async def note_shown(self, place: Place) -> None:
         """The window has had this story on screen. From now on, late arrivals go above it."""
@@ -64,7 +77,7 @@ class Stories:
 
     async def mark_all_seen(self, view: View, up_to: Place | None = None) -> Undo:
         """`up_to` spares newer stories, which the user has had no chance to see."""
-        batch = await self._db.save(marks.see_all, view, up_to)
+        batch = await self._db.save(marks.see_all, view, self._clock.now(), up_to)
         self._changes.announce(Change.MARKS)
 
         async def undo() -> None:

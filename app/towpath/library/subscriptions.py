@@ -9,7 +9,7 @@ from towpath.intake import outcomes
 from towpath.intake.services import Services
 from towpath.library import health
 from towpath.library.undo import Undo
-from towpath.model.feeds import Credentials, Feed, Health
+from towpath.model.feeds import Credentials, Feed, Health, Notify
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.store import feeds
@@ -54,6 +54,21 @@ class Subscriptions:
 
     async def move(self, feed_ids: Iterable[int], folder_id: int | None) -> None:
         await self._update(list(feed_ids), folder_id=folder_id)
+
+    async def configure(
+        self,
+        feed_ids: Iterable[int],
+        *,
+        favourite: bool | None = None,
+        apart: bool | None = None,
+        full_text: bool | None = None,
+        notify: Notify | None = None,
+    ) -> None:
+        """None leaves a setting as it is."""
+        given = {"favourite": favourite, "apart": apart, "full_text": full_text, "notify": notify}
+        if columns := {name: value for name, value in given.items() if value is not None}:
+            await self._update(list(feed_ids), **columns)
+            self._services.changes.announce(Change.STORIES)
 
     async def set_interval(self, feed_id: int, interval: timedelta | None) -> None:
         """None goes back to following the feed's rhythm."""

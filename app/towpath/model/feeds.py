@@ -35,6 +35,12 @@ class Push(StrEnum):
     NONE = "none"
 
 
+class Notify(StrEnum):
+    ALWAYS = "always"
+    NORMAL = "normal"
+    NEVER = "never"
+
+
 class Remedy(StrEnum):
     RETRY = "retry"
     FIND_AGAIN = "find-again"
@@ -53,6 +59,7 @@ class Folder:
     id: int
     parent_id: int | None
     path: tuple[str, ...]
+    favourite: bool = False
 
     @property
     def name(self) -> str:
@@ -69,6 +76,10 @@ class Feed:
     site_url: str | None = None
     icon_url: str | None = None
     interval: timedelta | None = None  # the user's own
+    favourite: bool = False  # by its own mark; a favourite folder's feeds are favourites too
+    apart: bool = False  # kept out of the main river
+    full_text: bool = False  # whole articles are fetched for its new stories
+    notify: Notify = Notify.NORMAL
     trusted: bool = True  # the user gave this address, so it may be a private one
     private: bool = False  # it was last served from a private address, so its links may lead to one
     login: str | None = None  # the name of its keyring entry, if it has a password

@@ -11,6 +11,7 @@ class Change(Enum):
     STORIES = auto()  # added, edited or withdrawn
     MARKS = auto()  # seen, opened or starred
     FEEDS = auto()  # subscriptions, folders, names or health
+    RULES = auto()  # also when a mute runs out
     PROGRESS = auto()
     RELAY = auto()
     PREFERENCES = auto()

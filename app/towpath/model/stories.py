@@ -38,6 +38,12 @@ class Place(NamedTuple):
         return cls(to_millis(moment), -1, 0, 0)
 
 
+class OtherCopy(NamedTuple):
+    story_id: int
+    feed_id: int
+    feed_title: str
+
+
 @dataclass(frozen=True, slots=True)
 class Story:
     """Everything but the body, which is read only for an open story."""
@@ -65,6 +71,9 @@ class Story:
     seen: bool = False
     opened: bool = False
     starred: bool = False
+    favourite: bool = False  # its feed is one
+    also_in: tuple[OtherCopy, ...] = ()
+    muted_by: str | None = None  # the rule's name, in the Muted view only
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,5 +83,8 @@ class View:
     feed_id: int | None = None
     folder_id: int | None = None  # with its subfolders
     starred: bool = False
+    favourites: bool = False  # the unseen stories of favourite feeds
+    muted: bool = False  # what mutes hide from the other views
     only_unseen: bool = False
+    every_copy: bool = False  # of a story that is in several feeds
     query: str = ""  # what the user typed into the search box

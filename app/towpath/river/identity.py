@@ -33,6 +33,12 @@ class Fingerprint(NamedTuple):
         return self.title or self.body or 0
 
 
+class Known(NamedTuple):
+    fingerprint: Fingerprint
+    revision: int  # changes with any part of the entry
+    updated: int | None
+
+
 def digest(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
 

@@ -17,7 +17,7 @@ JITTER = 0.1
 
 # For a given number of requests, delay is least when the interval grows with the square root of the gap
 # between stories. This is the interval for one story a day.
-DAILY_FEED_INTERVAL = timedelta(hours=2)
+DAILY_FEED_INTERVAL = timedelta(hours=2.5)
 RHYTHM_STORIES = 20
 _BURST_STORIES = 5
 

@@ -97,7 +97,6 @@ class Database:
         if not hasattr(self._thread, "db"):
             db = sqlite3.connect(self._path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
             db.row_factory = sqlite3.Row
-            db.create_function("casefold", 1, str.casefold, deterministic=True)
             self._thread.db = db
             self._connections.append(db)
         connection: Connection = self._thread.db

@@ -1,24 +1,24 @@
 """Writing stories, and the identities by which they are known again."""
 
 import json
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple
 from datetime import datetime
+from mimetypes import guess_type
 from sqlite3 import Connection, Row
-from typing import NamedTuple
 
-from towpath.model.documents import Entry
+from towpath.model.documents import Enclosure, Entry
 from towpath.model.stories import to_millis
-from towpath.river.identity import Fingerprint
+from towpath.river.identity import Fingerprint, Known
 from towpath.river.placement import Position
+from towpath.river.prepared import PreparedEntry, pack
+from towpath.store import search, twins
 from towpath.store.columns import listed, millis
 
-
-class Known(NamedTuple):
-    fingerprint: Fingerprint
-    revision: int
-    updated: int | None
+_UNSTARRED = "NOT EXISTS (SELECT 1 FROM stories WHERE stories.id = identities.id AND starred)"
+_CONTENT = """
+    published, updated, title, link, author, summary, categories, enclosures, media, comments_link, picture,
+    place_name
+"""
 
 
 def resembling(db: Connection, feed_id: int, prints: Sequence[Fingerprint]) -> dict[int, Known]:
@@ -59,49 +59,73 @@ def latest_id(db: Connection, feed_id: int, *, skipping: int) -> int | None:
 
 
 def insert(
-    db: Connection, feed_id: int, entry: Entry, known: Known, position: Position, now: datetime
-) -> int:
-    story_id = db.execute(
-        """INSERT INTO identities (feed_id, guid, link, title, date, body, revision, updated)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
-        (feed_id, *known.fingerprint, known.revision, known.updated),
-    ).lastrowid
-    assert story_id is not None
-    db.execute(
-        """INSERT INTO stories (
-               id, feed_id, arrived, at, lift, dated, history, published, updated, title, link, author,
-               summary, categories, enclosures, comments_link, picture, place_name
-           ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-        (story_id, feed_id, to_millis(now), *position, *_columns(entry)),
+    db: Connection, feed_id: int, placed: Sequence[tuple[PreparedEntry, Position]], now: datetime
+) -> None:
+    """Ids are given in this order."""
+    if not placed:
+        return
+    first = db.execute(
+        "SELECT ifnull(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'identities'"
+    ).fetchone()[0]
+    new = {first + index: entry for index, (entry, _position) in enumerate(placed)}
+    db.executemany(
+        "INSERT INTO identities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [(story_id, feed_id, *entry.known.fingerprint, *entry.known[1:]) for story_id, entry in new.items()],
     )
-    db.execute("INSERT INTO bodies VALUES (?, ?)", (story_id, zlib.compress(entry.content_html.encode())))
-    return story_id
+    db.executemany(
+        f"""INSERT INTO stories (id, feed_id, arrived, at, lift, dated, history, {_CONTENT})
+            VALUES ({", ".join("?" * 19)})""",
+        [
+            (story_id, feed_id, to_millis(now), *position, *_content(entry))
+            for story_id, (entry, position) in zip(new, placed, strict=True)
+        ],
+    )
+    db.executemany(
+        "INSERT INTO bodies VALUES (?, ?)", [(story_id, entry.packed) for story_id, entry in new.items()]
+    )
+    search.add_new(db, {story_id: entry.indexed for story_id, entry in new.items()})
+    twins.link_new(db, feed_id, {story_id: entry.twin_keys for story_id, entry in new.items()})
 
 
-def revise(db: Connection, story_id: int, entry: Entry, known: Known) -> None:
+def revise(db: Connection, story_id: int, entry: PreparedEntry) -> None:
     """Its place and marks stay, and a pruned story stays pruned."""
     db.execute(
         """UPDATE identities SET (guid, link, title, date, body, revision, updated) = (?, ?, ?, ?, ?, ?, ?)
            WHERE id = ?""",
-        (*known.fingerprint, known.revision, known.updated, story_id),
+        (*entry.known.fingerprint, *entry.known[1:], story_id),
     )
+    search.remove(db, [story_id])
     db.execute(
-        """UPDATE stories SET (
-               published, updated, title, link, author, summary, categories, enclosures, comments_link,
-               picture, place_name, previewed
-           ) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0) WHERE id = ?""",
-        (*_columns(entry), story_id),
+        f"UPDATE stories SET ({_CONTENT}, previewed) = ({'?, ' * 12}0) WHERE id = ?",
+        (*_content(entry), story_id),
     )
-    # Feeds empty their older entries, and hubs send stubs: neither is a reason to lose the text.
-    if entry.content_html:
-        db.execute(
-            "UPDATE bodies SET html = ? WHERE id = ?", (zlib.compress(entry.content_html.encode()), story_id)
-        )
+    # Feeds empty their older entries, which is no reason to lose the text.
+    if entry.packed:
+        db.execute("UPDATE bodies SET html = ? WHERE id = ?", (entry.packed, story_id))
+    search.add(db, story_id)
+
+
+def save_full_text(db: Connection, story_id: int, html: str) -> None:
+    """Beside the feed's own text, and searched with it."""
+    search.remove(db, [story_id])
+    db.execute("REPLACE INTO full_texts SELECT id, ? FROM stories WHERE id = ?", (pack(html), story_id))
+    search.add(db, story_id)
+
+
+def forget(db: Connection, story_ids: list[int]) -> None:
+    """Delete stories together with their identities."""
+    search.remove(db, story_ids)
+    db.execute("DELETE FROM identities WHERE id IN (SELECT value FROM json_each(?))", (listed(story_ids),))
+
+
+def forget_unstarred(db: Connection, feed_id: int) -> None:
+    rows = db.execute(f"SELECT id FROM identities WHERE feed_id = ? AND {_UNSTARRED}", (feed_id,))
+    forget(db, [row[0] for row in rows])
 
 
 def bury(db: Connection, feed_id: int, tombstones: Mapping[int, int]) -> int:
     """Record tombstones (id hash to time) and withdraw what they outdate. Returns how many stories went."""
-    withdrawn = 0
+    withdrawn = []
     for guid, at in tombstones.items():
         values = {"feed": feed_id, "guid": guid, "at": at}
         db.execute(
@@ -109,13 +133,16 @@ def bury(db: Connection, feed_id: int, tombstones: Mapping[int, int]) -> int:
                ON CONFLICT DO UPDATE SET at = max(at, excluded.at)""",
             values,
         )
-        withdrawn += db.execute(
-            """DELETE FROM identities
-               WHERE feed_id = :feed AND guid = :guid AND coalesce(updated, date, 0) <= :at
-               AND NOT EXISTS (SELECT 1 FROM stories WHERE stories.id = identities.id AND starred)""",
+        rows = db.execute(
+            f"""SELECT id FROM identities
+                WHERE feed_id = :feed AND guid = :guid AND coalesce(updated, date, 0) <= :at
+                AND {_UNSTARRED}""",
             values,
-        ).rowcount
-    return withdrawn
+        )
+        withdrawn += [row[0] for row in rows]
+    if withdrawn:
+        forget(db, withdrawn)
+    return len(withdrawn)
 
 
 def buried(db: Connection, feed_id: int, guids: Iterable[int | None]) -> dict[int | None, int]:
@@ -139,7 +166,7 @@ def fold_into(db: Connection, keeper_id: int, twin_id: int) -> None:
            FROM stories AS twin WHERE stories.id = ? AND twin.id = ?""",
         (keeper_id, twin_id),
     )
-    db.execute("DELETE FROM identities WHERE id = ?", (twin_id,))
+    forget(db, [twin_id])
 
 
 def exists(db: Connection, story_id: int) -> bool:
@@ -150,7 +177,13 @@ def _known(row: Row) -> Known:
     return Known(Fingerprint(*(row[part] for part in Fingerprint._fields)), row["revision"], row["updated"])
 
 
-def _columns(entry: Entry) -> tuple[object, ...]:
+def _media(enclosure: Enclosure) -> int:
+    stated, guessed = enclosure.media_type or "", guess_type(enclosure.url.partition("?")[0])[0] or ""
+    kinds = {"audio": 1, "video": 2}
+    return kinds.get(stated.partition("/")[0]) or kinds.get(guessed.partition("/")[0], 0)
+
+
+def _content(entry: Entry) -> tuple[object, ...]:
     return (
         millis(entry.date),
         millis(entry.updated),
@@ -159,7 +192,10 @@ def _columns(entry: Entry) -> tuple[object, ...]:
         entry.author,
         entry.summary,
         json.dumps(entry.categories, ensure_ascii=False) if entry.categories else None,
-        json.dumps([astuple(enclosure) for enclosure in entry.enclosures]) if entry.enclosures else None,
+        json.dumps([(each.url, each.media_type, each.size, each.seconds) for each in entry.enclosures])
+        if entry.enclosures
+        else None,
+        sum(set(map(_media, entry.enclosures))),
         entry.comments_link,
         entry.picture,
         entry.place_name,

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 from sqlite3 import Connection, Row
 
 from towpath.model.documents import ListedFeed
-from towpath.model.feeds import Feed, Push, Reason
+from towpath.model.feeds import Feed, Notify, Push, Reason
 from towpath.model.stories import to_millis
 from towpath.model.trouble import Trouble
-from towpath.store import folders
+from towpath.store import entries, folders
 from towpath.store.columns import listed, moment
 
 # Whatever the feed has published since its last fetch (give or take two minutes) should have been pushed.
@@ -60,6 +60,22 @@ def in_folder(db: Connection, folder_id: int) -> list[int]:
         "SELECT id FROM feeds WHERE removed_at IS NULL AND folder_id IN (SELECT value FROM json_each(?))",
         (listed(folders.with_descendants(db, folder_id)),),
     )
+    return [row[0] for row in rows]
+
+
+def favourites(db: Connection) -> set[int]:
+    rows = db.execute(
+        """WITH RECURSIVE loved(id) AS (
+               SELECT id FROM folders WHERE favourite
+               UNION SELECT folders.id FROM folders JOIN loved ON parent_id = loved.id
+           ) SELECT id FROM feeds WHERE removed_at IS NULL AND (favourite OR folder_id IN loved)"""
+    )
+    return {row[0] for row in rows}
+
+
+def left_out(db: Connection, *, apart_too: bool) -> list[int]:
+    """The unsubscribed, and if asked those kept out of the main river."""
+    rows = db.execute("SELECT id FROM feeds WHERE removed_at IS NOT NULL OR (apart AND ?)", (apart_too,))
     return [row[0] for row in rows]
 
 
@@ -124,6 +140,8 @@ def absorb(db: Connection, keeper_id: int, other_id: int) -> None:
                custom_title = ifnull(other.custom_title, feeds.custom_title),
                folder_id = ifnull(other.folder_id, feeds.folder_id),
                interval_seconds = ifnull(other.interval_seconds, feeds.interval_seconds),
+               favourite = other.favourite OR feeds.favourite,
+               full_text = other.full_text OR feeds.full_text,
                login = ifnull(other.login, feeds.login)
            FROM feeds AS other WHERE feeds.id = :keeper AND other.id = :other AND other.removed_at IS NULL""",
         ids,
@@ -138,11 +156,7 @@ def purge_removed(db: Connection, before: datetime) -> None:
     for (feed_id,) in db.execute(
         "SELECT id FROM feeds WHERE removed_at < ?", (to_millis(before),)
     ).fetchall():
-        db.execute(
-            """DELETE FROM identities WHERE feed_id = ?
-               AND NOT EXISTS (SELECT 1 FROM stories WHERE stories.id = identities.id AND starred)""",
-            (feed_id,),
-        )
+        entries.forget_unstarred(db, feed_id)
         db.execute(
             "DELETE FROM feeds WHERE id = :id AND NOT EXISTS (SELECT 1 FROM identities WHERE feed_id = :id)",
             {"id": feed_id},
@@ -165,6 +179,10 @@ def _feed(row: Row) -> Feed:
         site_url=row["site_url"],
         icon_url=row["icon_url"],
         interval=timedelta(seconds=row["interval_seconds"]) if row["interval_seconds"] else None,
+        favourite=bool(row["favourite"]),
+        apart=bool(row["apart"]),
+        full_text=bool(row["full_text"]),
+        notify=Notify(row["notify"]),
         trusted=bool(row["trusted"]),
         private=bool(row["private"]),
         login=row["login"],

@@ -15,7 +15,9 @@ def all_folders(db: Connection) -> list[Folder]:
     def path(folder_id: int | None) -> tuple[str, ...]:
         return () if folder_id is None else (*path(rows[folder_id]["parent_id"]), rows[folder_id]["name"])
 
-    folders = [Folder(row["id"], row["parent_id"], path(row["id"])) for row in rows.values()]
+    folders = [
+        Folder(row["id"], row["parent_id"], path(row["id"]), bool(row["favourite"])) for row in rows.values()
+    ]
     return sorted(folders, key=lambda folder: [(name.casefold(), name) for name in folder.path])
 
 
@@ -48,6 +50,10 @@ def relocate(db: Connection, folder_id: int, parent_id: int | None, name: str) -
             Trouble.NOT_POSSIBLE, _("There is already a folder called “{name}” there.").format(name=name)
         )
     db.execute("UPDATE folders SET parent_id = ?, name = ? WHERE id = ?", (parent_id, name, folder_id))
+
+
+def set_favourite(db: Connection, folder_id: int | None, favourite: bool) -> None:
+    db.execute("UPDATE folders SET favourite = ? WHERE id = ?", (favourite, folder_id))
 
 
 def delete(db: Connection, folder_id: int) -> None:

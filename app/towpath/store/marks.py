@@ -1,37 +1,50 @@
 """What the user has seen, opened and starred."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
 from sqlite3 import Connection
 
 from towpath.model.stories import Place, View
 from towpath.store import settings
 from towpath.store.columns import listed
-from towpath.store.pages import Selection
+from towpath.store.conditions import Compiler
+from towpath.store.selection import Selection, muted
 
-_THESE = "id IN (SELECT value FROM json_each(?))"
+
+def _with_copies(select: str) -> str:
+    """Seeing one copy of a story sees them all."""
+    return f"""id IN (
+        WITH these AS MATERIALIZED ({select}) SELECT id FROM these
+        UNION ALL SELECT copy.id FROM these CROSS JOIN stories AS copy USING (twin_of)
+    )"""
 
 
 def set_seen(db: Connection, story_ids: Iterable[int], seen: bool) -> None:
+    these = _with_copies("SELECT id, twin_of FROM stories WHERE id IN (SELECT value FROM json_each(?2))")
     db.execute(
-        f"UPDATE stories SET seen = ?, opened = opened AND ? WHERE {_THESE}", (seen, seen, listed(story_ids))
+        f"UPDATE stories SET seen = ?1, opened = opened AND ?1 WHERE {these}", (seen, listed(story_ids))
     )
 
 
 def set_opened(db: Connection, story_id: int) -> None:
-    db.execute("UPDATE stories SET seen = 1, opened = 1 WHERE id = ?", (story_id,))
+    these = _with_copies("SELECT id, twin_of FROM stories WHERE id = ?")
+    db.execute(f"UPDATE stories SET seen = 1, opened = 1 WHERE {these}", (story_id,))
 
 
 def set_starred(db: Connection, story_id: int, starred: bool) -> None:
     db.execute("UPDATE stories SET starred = ? WHERE id = ?", (starred, story_id))
 
 
-def see_all(db: Connection, view: View, up_to: Place | None) -> int:
+def see_all(db: Connection, view: View, now: datetime, up_to: Place | None) -> int:
     """Returns the number by which `unsee_all` takes it back."""
     batch: int = (settings.get(db, "marks.batch") or 1) + 1
     settings.put(db, "marks.batch", batch)
-    chosen = Selection(db, view, below=up_to and up_to._replace(story_id=up_to.story_id + 1))
+    just_above = up_to and up_to._replace(story_id=up_to.story_id + 1)
+    chosen = Selection(db, replace(view, only_unseen=True), now, below=just_above)
+    these = _with_copies(f"SELECT s.id, s.twin_of FROM {chosen.table} WHERE {chosen.where}")
     db.execute(
-        f"UPDATE stories AS s SET seen = ? WHERE seen = 0 AND {chosen.where}", (batch, *chosen.parameters)
+        f"UPDATE stories SET seen = {chosen.bind(batch)} WHERE +seen = 0 AND {these}", chosen.parameters
     )
     return batch
 
@@ -40,12 +53,15 @@ def unsee_all(db: Connection, batch: int) -> None:
     db.execute("UPDATE stories SET seen = 0 WHERE seen = ?", (batch,))
 
 
-def unseen_counts(db: Connection, most: int) -> dict[int, int]:
+def unseen_counts(db: Connection, now: datetime, most: int) -> dict[int, int]:
+    compiler = Compiler(db)
     rows = db.execute(
-        """SELECT id, (SELECT count(*) FROM (
-               SELECT 1 FROM stories INDEXED BY stories_unseen WHERE feed_id = feeds.id AND seen = 0 LIMIT ?
-           )) FROM feeds WHERE removed_at IS NULL""",
-        (most,),
+        f"""SELECT id, (SELECT count(*) FROM (
+                SELECT 1 FROM stories AS s INDEXED BY stories_unseen_in_feed
+                WHERE feed_id = feeds.id AND seen = 0 AND NOT ({muted(db, compiler, now).sql.format(s="s")})
+                LIMIT {compiler.bind(most)}
+            )) FROM feeds WHERE removed_at IS NULL""",
+        compiler.parameters,
     )
     return {feed_id: count for feed_id, count in rows if count}
 

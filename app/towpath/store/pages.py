@@ -1,89 +1,63 @@
 """Reading the river, a page at a time, by key."""
 
 import json
-import zlib
+from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
 from sqlite3 import Connection, Row
 from urllib.parse import urlsplit
 
 from towpath.model.documents import Enclosure
-from towpath.model.stories import Place, Story, View, from_millis
-from towpath.store import feeds
+from towpath.model.rules import RuleKind
+from towpath.model.stories import OtherCopy, Place, Story, View, from_millis
+from towpath.river import query
+from towpath.river.prepared import unpack
+from towpath.store import feeds, rules
 from towpath.store.columns import listed, moment
+from towpath.store.conditions import Compiler
+from towpath.store.selection import Selection
 
-_KEY = "(s.at, s.lift, s.dated, s.id)"
-_SELECT = """
-    SELECT s.*, f.url AS feed_url, ifnull(f.custom_title, f.publisher_title) AS feed_title, f.private
-    FROM stories AS s {index} CROSS JOIN feeds AS f ON f.id = s.feed_id
-"""
-
-
-class Selection:
-    """A view, between two places, as SQL over `stories AS s`."""
-
-    def __init__(self, db: Connection, view: View, below: Place | None = None, above: Place | None = None):
-        self.index = "INDEXED BY stories_in_river"
-        self._conditions = ["1"]
-        self.parameters: list[object] = []
-        if view.starred:
-            self.index = "INDEXED BY stories_starred"
-            self._require("s.starred")
-        else:
-            self._require("s.feed_id NOT IN (SELECT id FROM feeds WHERE removed_at IS NOT NULL)")
-        if view.feed_id is not None:
-            self.index = "INDEXED BY stories_in_feed"
-            self._require("s.feed_id = ?", view.feed_id)
-        if view.folder_id is not None:
-            inside = listed(feeds.in_folder(db, view.folder_id))
-            self._require("s.feed_id IN (SELECT value FROM json_each(?))", inside)
-        if view.only_unseen:
-            self._require("s.seen = 0")
-        for word in view.query.casefold().split():
-            self._require("instr(casefold(ifnull(s.title, '') || ' ' || s.summary), ?)", word)
-        if below:
-            self._require(f"{_KEY} < (?, ?, ?, ?)", *below)
-        if above:
-            self._require(f"{_KEY} > (?, ?, ?, ?)", *above)
-
-    @property
-    def where(self) -> str:
-        return " AND ".join(self._conditions)
-
-    def _require(self, condition: str, *parameters: object) -> None:
-        self._conditions.append(condition)
-        self.parameters += parameters
+_FEED = "f.url AS feed_url, ifnull(f.custom_title, f.publisher_title) AS feed_title"
+_WITH_FEEDS = "stories AS s CROSS JOIN feeds AS f ON f.id = s.feed_id"
+_THESE = "IN (SELECT value FROM json_each(?))"
 
 
-def older(db: Connection, view: View, than: Place | None, limit: int) -> list[Story]:
+def older(db: Connection, view: View, now: datetime, than: Place | None, limit: int) -> list[Story]:
     """The stories just below `than`, or at the top if it is None. Newest first."""
-    return _page(db, Selection(db, view, below=than), "DESC", limit)
+    return _page(db, view, now, Selection(db, view, now, below=than), "DESC", limit)
 
 
-def newer(db: Connection, view: View, than: Place, limit: int) -> list[Story]:
+def newer(db: Connection, view: View, now: datetime, than: Place, limit: int) -> list[Story]:
     """The stories just above `than`. Newest first."""
-    return _page(db, Selection(db, view, above=than), "ASC", limit)[::-1]
+    return _page(db, view, now, Selection(db, view, now, above=than), "ASC", limit)
 
 
-def count_newer(db: Connection, view: View, than: Place, most: int) -> int:
-    chosen = Selection(db, view, above=than)
-    count: int = db.execute(
-        f"SELECT count(*) FROM (SELECT 1 FROM stories AS s {chosen.index} WHERE {chosen.where} LIMIT ?)",
-        (*chosen.parameters, most),
+def count(db: Connection, view: View, now: datetime, above: Place | None, most: int) -> int:
+    chosen = Selection(db, view, now, above=above)
+    found: int = db.execute(
+        f"SELECT count(*) FROM (SELECT 1 FROM {chosen.table} WHERE {chosen.where} LIMIT {chosen.bind(most)})",
+        chosen.parameters,
     ).fetchone()[0]
-    return count
+    return found
 
 
 def by_ids(db: Connection, story_ids: Iterable[int]) -> list[Story]:
+    """Newest first."""
     rows = db.execute(
-        f"{_SELECT.format(index='')} WHERE s.id IN (SELECT value FROM json_each(?))", (listed(story_ids),)
-    )
-    return sorted(map(_story, rows), key=lambda story: story.place, reverse=True)
+        f"SELECT s.*, {_FEED}, f.private FROM {_WITH_FEEDS} WHERE s.id {_THESE}",
+        (listed(story_ids),),
+    ).fetchall()
+    favourites = feeds.favourites(db) if rows else set()
+    copies = _copies(db, {row["twin_of"] for row in rows} - {None})
+    stories = [_story(row, favourites, copies[row["twin_of"]]) for row in rows]
+    return sorted(stories, key=lambda story: story.place, reverse=True)
 
 
 def stored_after(db: Connection, story_id: int, limit: int) -> list[Story]:
     """In the order in which they were stored."""
-    rows = db.execute(f"{_SELECT.format(index='')} WHERE s.id > ? ORDER BY s.id LIMIT ?", (story_id, limit))
-    return [_story(row) for row in rows]
+    rows = db.execute("SELECT id FROM stories WHERE id > ? ORDER BY id LIMIT ?", (story_id, limit))
+    return sorted(by_ids(db, [row[0] for row in rows]), key=lambda story: story.id)
 
 
 def last_stored(db: Connection) -> int:
@@ -92,27 +66,60 @@ def last_stored(db: Connection) -> int:
 
 
 def bodies(db: Connection, story_ids: Iterable[int]) -> dict[int, str]:
-    rows = db.execute(
-        "SELECT * FROM bodies WHERE id IN (SELECT value FROM json_each(?))", (listed(story_ids),)
-    )
-    return {story_id: zlib.decompress(html).decode() for story_id, html in rows}
+    rows = db.execute(f"SELECT * FROM bodies WHERE id {_THESE}", (listed(story_ids),))
+    return {story_id: unpack(html) for story_id, html in rows}
 
 
-def _page(db: Connection, chosen: Selection, direction: str, limit: int) -> list[Story]:
+def full_text(db: Connection, story_id: int) -> str | None:
+    row = db.execute("SELECT html FROM full_texts WHERE id = ?", (story_id,)).fetchone()
+    return unpack(row[0]) if row else None
+
+
+def _page(
+    db: Connection, view: View, now: datetime, chosen: Selection, direction: str, limit: int
+) -> list[Story]:
     order = ", ".join(f"s.{column} {direction}" for column in ("at", "lift", "dated", "id"))
     rows = db.execute(
-        f"{_SELECT.format(index=chosen.index)} WHERE {chosen.where} ORDER BY {order} LIMIT ?",
-        (*chosen.parameters, limit),
+        f"SELECT s.id FROM {chosen.table} WHERE {chosen.where} ORDER BY {order} LIMIT {chosen.bind(limit)}",
+        chosen.parameters,
     )
-    return [_story(row) for row in rows]
+    stories = by_ids(db, [row[0] for row in rows])
+    return _with_their_mutes(db, stories, now) if view.muted else stories
 
 
-def _story(row: Row) -> Story:
+def _with_their_mutes(db: Connection, stories: list[Story], now: datetime) -> list[Story]:
+    compiler, names = Compiler(db), {}
+    these = f"s.id IN (SELECT value FROM json_each({compiler.bind(listed(story.id for story in stories))}))"
+    for rule in reversed(rules.current(db, now, RuleKind.MUTE)):
+        hides = compiler.mute(query.parse(rule.query)).sql.format(s="s")
+        rows = db.execute(
+            f"SELECT id FROM stories AS s NOT INDEXED WHERE {these} AND {hides}", compiler.parameters
+        )
+        names |= {row[0]: rule.name for row in rows}
+    return [replace(story, muted_by=names.get(story.id)) for story in stories]
+
+
+def _copies(db: Connection, groups: set[int]) -> defaultdict[int | None, list[OtherCopy]]:
+    copies: defaultdict[int | None, list[OtherCopy]] = defaultdict(list)
+    for row in db.execute(
+        f"""SELECT s.id, s.feed_id, s.twin_of, {_FEED} FROM {_WITH_FEEDS}
+            WHERE s.twin_of {_THESE} AND f.removed_at IS NULL ORDER BY s.id""",
+        (listed(groups),),
+    ):
+        copies[row["twin_of"]].append(OtherCopy(row["id"], row["feed_id"], _feed_title(row)))
+    return copies
+
+
+def _feed_title(row: Row) -> str:
+    return str(row["feed_title"] or urlsplit(row["feed_url"]).hostname or row["feed_url"])
+
+
+def _story(row: Row, favourites: set[int], copies: list[OtherCopy]) -> Story:
     return Story(
         id=row["id"],
         place=Place(row["at"], row["lift"], row["dated"], row["id"]),
         feed_id=row["feed_id"],
-        feed_title=row["feed_title"] or urlsplit(row["feed_url"]).hostname or row["feed_url"],
+        feed_title=_feed_title(row),
         feed_url=row["feed_url"],
         arrived=from_millis(row["arrived"]),
         title=row["title"],
@@ -132,4 +139,6 @@ def _story(row: Row) -> Story:
         seen=bool(row["seen"]),
         opened=bool(row["opened"]),
         starred=bool(row["starred"]),
+        favourite=row["feed_id"] in favourites,
+        also_in=tuple(copy for copy in copies if copy.story_id != row["id"]),
     )

@@ -9,7 +9,8 @@ CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID
 CREATE TABLE folders (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     parent_id INTEGER REFERENCES folders ON DELETE CASCADE,
-    name TEXT NOT NULL
+    name TEXT NOT NULL,
+    favourite INTEGER NOT NULL DEFAULT 0
 );
 CREATE UNIQUE INDEX folders_by_name ON folders (ifnull(parent_id, 0), name);
 
@@ -22,6 +23,10 @@ CREATE TABLE feeds (
     site_url TEXT,
     icon_url TEXT,
     interval_seconds INTEGER,
+    favourite INTEGER NOT NULL DEFAULT 0,
+    apart INTEGER NOT NULL DEFAULT 0,
+    full_text INTEGER NOT NULL DEFAULT 0,
+    notify TEXT NOT NULL DEFAULT 'normal',
     trusted INTEGER NOT NULL,
     private INTEGER NOT NULL DEFAULT 0,
     login TEXT,  -- the name of its entry in the keyring, never the password
@@ -99,6 +104,8 @@ CREATE TABLE stories (
     opened INTEGER NOT NULL DEFAULT 0,
     starred INTEGER NOT NULL DEFAULT 0,
     previewed INTEGER NOT NULL DEFAULT 0,
+    twin_of INTEGER,  -- the same for all copies of a story that is in several feeds
+    media INTEGER NOT NULL,  -- 1 for audio, plus 2 for video
     published INTEGER,
     updated INTEGER,
     title TEXT,
@@ -111,17 +118,38 @@ CREATE TABLE stories (
     picture TEXT,
     place_name TEXT
 );
--- SQLite ends every index with the row id, which completes the river's order.
-CREATE INDEX stories_in_river ON stories (at, lift, dated);
-CREATE INDEX stories_in_feed ON stories (feed_id, at, lift, dated);
+-- The first four columns are the river's order. With the feed, a walk can pass over stories unread.
+CREATE INDEX stories_in_river ON stories (at, lift, dated, id, feed_id);
+CREATE INDEX stories_unseen ON stories (at, lift, dated, id, feed_id) WHERE seen = 0;
 CREATE INDEX stories_starred ON stories (at, lift, dated) WHERE starred;
-CREATE INDEX stories_unseen ON stories (feed_id) WHERE seen = 0;
+CREATE INDEX stories_in_feed ON stories (feed_id, at, lift, dated);
+CREATE INDEX stories_unseen_in_feed ON stories (feed_id) WHERE seen = 0;
+CREATE INDEX stories_with_media ON stories (media) WHERE media;
+CREATE INDEX stories_twins ON stories (twin_of) WHERE twin_of IS NOT NULL;
 
--- Apart from stories, so that paging reads few disk pages.
-CREATE TABLE bodies (
-    id INTEGER PRIMARY KEY REFERENCES stories ON DELETE CASCADE,
-    html BLOB NOT NULL  -- zlib
+-- Apart from stories, so that paging reads few disk pages. Both hold HTML packed with zlib.
+CREATE TABLE bodies (id INTEGER PRIMARY KEY REFERENCES stories ON DELETE CASCADE, html BLOB NOT NULL);
+CREATE TABLE full_texts (id INTEGER PRIMARY KEY REFERENCES stories ON DELETE CASCADE, html BLOB NOT NULL);
+
+CREATE TABLE twin_keys (key INTEGER, dated INTEGER, story_id INTEGER, PRIMARY KEY (key, dated, story_id))
+WITHOUT ROWID;
+
+-- Case and accents are folded before the text gets here.
+CREATE VIRTUAL TABLE search USING fts5 (
+    title, author, tag, body, content = '', columnsize = 0,
+    tokenize = "unicode61 remove_diacritics 0 categories 'L* N* M* Co'"
 );
+
+CREATE TABLE rules (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    query TEXT NOT NULL,
+    until INTEGER
+);
+CREATE TABLE watched_terms (id INTEGER PRIMARY KEY, expression TEXT NOT NULL UNIQUE);
+CREATE TABLE term_hits (story_id INTEGER, term_id INTEGER, PRIMARY KEY (story_id, term_id)) WITHOUT ROWID;
+CREATE INDEX term_hits_by_term ON term_hits (term_id);
 """
 
 MIGRATIONS = (FIRST,)

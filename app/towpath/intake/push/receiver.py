@@ -8,9 +8,9 @@ from towpath import wire
 from towpath.intake import jobs
 from towpath.intake.ingest import Source, ingest
 from towpath.intake.services import Services
-from towpath.model.documents import Document, Entry
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError
+from towpath.river.prepared import PreparedDocument, PreparedEntry
 from towpath.store import feeds, push, settings
 from towpath.store.database import Connection
 
@@ -69,12 +69,12 @@ class Receiver:
         if event.cursor != await self._services.db.read(settings.get, CURSOR):
             await self._services.db.write(settings.put, CURSOR, event.cursor)
 
-    async def _parse(self, event: wire.Push, feed_url: str) -> Document:
+    async def _parse(self, event: wire.Push, feed_url: str) -> PreparedDocument:
         """What cannot be read counts as empty, which leads to a fetch."""
         try:
             return await self._services.workers.run(jobs.parse_feed, event.body, feed_url, event.content_type)
         except TowpathError:
-            return Document()
+            return PreparedDocument()
 
     async def _commit(
         self, cursor: str | None, store: Callable[[Connection], None], *changes: Change
@@ -98,5 +98,5 @@ class Receiver:
                 self._prompts[feed_id] = (now + wait, wait)
 
 
-def _is_stub(entry: Entry) -> bool:
-    return not (entry.content_html or entry.enclosures)
+def _is_stub(entry: PreparedEntry) -> bool:
+    return not (entry.packed or entry.enclosures)

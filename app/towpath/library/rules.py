@@ -1,0 +1,59 @@
+"""Saved rivers, mutes and alerts."""
+
+import asyncio
+from dataclasses import replace
+from datetime import timedelta
+from gettext import gettext as _
+
+from towpath.intake.services import Services
+from towpath.library.subscriptions import one_line
+from towpath.library.undo import Undo
+from towpath.model.clock import wait_for_event
+from towpath.model.rules import Rule, RuleKind
+from towpath.model.status import Change
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.river.query import parse
+from towpath.store import rules
+
+
+class Rules:
+    def __init__(self, services: Services) -> None:
+        self._db = services.db
+        self._changes = services.changes
+        self._clock = services.clock
+
+    async def all(self, kind: RuleKind | None = None) -> list[Rule]:
+        """Oldest first, without mutes that have run out."""
+        return await self._db.read(rules.current, self._clock.now(), kind)
+
+    async def add(self, kind: RuleKind, query: str, name: str = "", lasting: timedelta | None = None) -> Rule:
+        """To show what a mute would hide before it is saved, page through `View(query=query)`."""
+        return await self.save(Rule(0, kind, name, query, self._clock.now() + lasting if lasting else None))
+
+    async def save(self, rule: Rule) -> Rule:
+        if not parse(rule.query):
+            raise TowpathError(Trouble.NOT_POSSIBLE, _("An empty query would match every story."))
+        rule = replace(rule, name=one_line(rule.name) or one_line(rule.query), query=one_line(rule.query))
+        rule_id = await self._db.save(rules.save, rule)
+        self._changes.announce(Change.RULES)
+        return replace(rule, id=rule_id)
+
+    async def delete(self, rule: Rule) -> Undo:
+        await self._db.save(rules.delete, rule.id)
+        self._changes.announce(Change.RULES)
+
+        async def undo() -> None:
+            await self.save(rule)
+
+        return undo
+
+    async def announce_expiries(self) -> None:
+        """For as long as the library is open, tell listeners when a mute runs out."""
+        changed = asyncio.Event()
+        self._changes.listen(lambda change: changed.set() if change is Change.RULES else None)
+        while True:
+            changed.clear()
+            soonest = min((rule.until for rule in await self.all() if rule.until), default=None)
+            await wait_for_event(self._clock, changed, soonest)
+            if not changed.is_set():
+                self._changes.announce_here(Change.RULES)

@@ -1,0 +1,54 @@
+"""Entries made ready to store. This is done in the worker that parsed them, so the writer only writes."""
+
+import zlib
+from dataclasses import dataclass, fields
+from typing import Any
+
+from towpath.model.documents import Document, Entry
+from towpath.model.stories import to_millis
+from towpath.river import identity, twins, words
+from towpath.river.identity import Known
+
+_ENTRY_FIELDS = [field.name for field in fields(Entry)]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PreparedEntry(Entry):
+    """Its `content_html` is empty: the body is in `packed`."""
+
+    known: Known
+    packed: bytes  # empty for no body
+    indexed: words.Indexed
+    twin_keys: set[int]
+
+
+@dataclass(frozen=True, slots=True)
+class PreparedDocument(Document):
+    entries: tuple[PreparedEntry, ...] = ()
+
+
+def pack(html: str) -> bytes:
+    return zlib.compress(html.encode()) if html else b""
+
+
+def unpack(packed: bytes | None) -> str:
+    return zlib.decompress(packed).decode() if packed else ""
+
+
+def prepare(document: Document) -> PreparedDocument:
+    values: dict[str, Any] = {field.name: getattr(document, field.name) for field in fields(Document)}
+    return PreparedDocument(**values | {"entries": tuple(map(_prepare_entry, document.entries))})
+
+
+def _prepare_entry(entry: Entry) -> PreparedEntry:
+    values: dict[str, Any] = {name: getattr(entry, name) for name in _ENTRY_FIELDS} | {"content_html": ""}
+    revision = identity.digest(f"{values}{entry.content_html}")
+    return PreparedEntry(
+        **values,
+        known=Known(
+            identity.fingerprint(entry), revision, to_millis(entry.updated) if entry.updated else None
+        ),
+        packed=pack(entry.content_html),
+        indexed=words.indexed(entry.title, entry.author, entry.categories, entry.content_html),
+        twin_keys=twins.keys(twins.Copy(entry.title, entry.link, entry.summary, 0)),
+    )

@@ -1,0 +1,40 @@
+"""Which newly stored stories are worth a notification."""
+
+from datetime import datetime
+from sqlite3 import Connection
+
+from towpath.model.feeds import Notify
+from towpath.model.rules import News, RuleKind
+from towpath.river import query
+from towpath.store import feeds, pages, rules
+from towpath.store.conditions import Compiler
+from towpath.store.selection import muted
+
+
+def since(db: Connection, story_id: int, now: datetime) -> tuple[list[News], int]:
+    """The news stored after that story, newest first, and the id to ask with next time."""
+    compiler = Compiler(db)
+    fresh = (
+        f"SELECT s.id FROM stories AS s NOT INDEXED WHERE s.id > {compiler.bind(story_id)} AND NOT s.history"
+    )
+
+    def meeting(sql: str) -> set[int]:
+        return {row[0] for row in db.execute(f"{fresh} AND {sql.format(s='s')}", compiler.parameters)}
+
+    stories = pages.by_ids(db, meeting(f"s.seen = 0 AND NOT ({muted(db, compiler, now).sql})"))
+    alerts = {
+        rule.name: meeting(compiler.among(query.parse(rule.query), story_id).sql)
+        for rule in rules.current(db, now, RuleKind.ALERT)
+    }
+    sources = {feed_id: feeds.by_id(db, feed_id) for feed_id in {story.feed_id for story in stories}}
+    news = []
+    for story in stories:
+        if feed := sources[story.feed_id]:
+            alert = next((name for name, matched in alerts.items() if story.id in matched), None)
+            repeat = any(copy.story_id < story.id for copy in story.also_in)
+            always = story.favourite or feed.notify is Notify.ALWAYS
+            if always or (alert and not repeat):
+                news.append(News(story, urgent=True, alert=alert))
+            elif feed.notify is Notify.NORMAL and not (repeat or feed.apart):
+                news.append(News(story, urgent=False))
+    return news, max(story_id, pages.last_stored(db))

@@ -40,6 +40,14 @@ async def test_a_job_that_hangs_is_ended():
     pool.close()
 
 
+async def test_one_worker_can_be_kept_warm(pool, monkeypatch):
+    monkeypatch.setattr(workers, "IDLE_SECONDS", 0)
+    with pool.kept_warm():
+        pids = set(await asyncio.gather(pool.run(os.getpid), pool.run(os.getpid)))
+        await eventually(lambda: len(pids & {child.pid for child in multiprocessing.active_children()}) == 1)
+        assert await pool.run(os.getpid) in pids
+
+
 async def test_idle_workers_end(pool, monkeypatch):
     monkeypatch.setattr(workers, "IDLE_SECONDS", 0)
     pid = await pool.run(os.getpid)

@@ -12,6 +12,12 @@ def parse_feed(
     return prepare(feed.parse_feed(body, url, content_type, accept_cut_off=accept_cut_off))
 
 
+def warm_up() -> None:
+    parse_feed(
+        b"<rss><channel><item><description>.</description></item></channel></rss>", "http://localhost/", None
+    )
+
+
 def feed_links(body: bytes, url: str, content_type: str | None) -> list[FeedLink]:
     from towpath.formats import discovery
 

@@ -5,8 +5,9 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from gettext import gettext as _
 from multiprocessing.connection import Connection
 from traceback import format_exc
@@ -33,6 +34,7 @@ class Workers:
         self._places = asyncio.Semaphore(size)
         self._threads = ThreadPoolExecutor(size, "worker-pipe")
         self._idle: list[_Worker] = []
+        self._warm = 0
         self._retirement: asyncio.TimerHandle | None = None
 
     async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -59,6 +61,16 @@ class Workers:
         result: T = value
         return result
 
+    @contextmanager
+    def kept_warm(self) -> Iterator[None]:
+        """Meanwhile one worker stays when idle, as starting one takes longer than a push should."""
+        self._warm += 1
+        try:
+            yield
+        finally:
+            self._warm -= 1
+            self._retire()
+
     def close(self) -> None:
         self._retire()
         self._threads.shutdown(wait=False)
@@ -72,7 +84,7 @@ class Workers:
     def _retire(self) -> None:
         if self._retirement:
             self._retirement.cancel()
-        while self._idle:
+        while len(self._idle) > bool(self._warm):
             self._idle.pop().end()
 
 

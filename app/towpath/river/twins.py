@@ -4,33 +4,28 @@ import re
 from datetime import timedelta
 from difflib import SequenceMatcher
 from typing import NamedTuple
-from urllib.parse import parse_qsl, unquote, urlsplit
 
 from towpath.river.identity import digest
-from towpath.river.words import words_of
+from towpath.river.links import Link, plain_link
+from towpath.river.words import fold, words_of
 
 LINK_SPAN = timedelta(days=14)
 TEXT_SPAN = timedelta(days=3)
 
-_TRACKING = re.compile(
-    r"utm_.*|.*clid|mc_[ce]id|_hs.*|mkt_tok|igshid|[gw]braid|(?:at|ns|pk|mtm|wt|itm|oly|vero)[_.].*|"
-    r"ref|ref_.*|referr?er|source|src|via|from|rss|feed|cmp|cmpid|ncid|ocid|icid|smid|smtyp|partner|emc|"
-    r"campaign|xtor|sr_share|share|si|feature|_ga|_gl|amp|outputtype|guccounter|traffic_source|maca|ito|mod"
-)
-_IDLE_FRAGMENT = re.compile(
-    r"|(?:ref|xtor|utm_\w+|ftag)=.*|rss|atom(?:-\w+)?|comments|respond|more(?:-\d+)?|top"
-)
-_HOST_NOISE = re.compile(r"^(?:(?:www\d?|m|mobile|amp)\.)+(?=.*\.)|(?<=\.)m\.(?=.*\.)|:(?:80|443)$")
-_PATH_NOISE = re.compile(r"^/amp(?=/)|(?:/amp|\.amp|/index\.(?:html?|php))?/*$|\.amp(?=\.html?$)")
-_NAMES_ONE_PAGE = re.compile(r"\d|[^/]+[-_][^/]+[-_]|\?.")
-_TITLE_PARTS = re.compile(r"\s+[-–—|·»]\s+|\s*[|｜]\s*|:\s+")
+_TITLE_PARTS = re.compile(r" [-–—|·»] |[|｜]|: |(?<=[^\x00-\x7f])_")
+_TITLE_NOTES = re.compile(
+    r"^\[\D{1,40}\] | (?:\[\D{1,12}\]|\((?:[\w-]+\.)+[a-z]+\))$|（\D{1,12}）$"
+)  # [Blog], [pdf], (host)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _TEASER_END = re.compile(
-    r"\s*(?:The post .* appeared first on|(?:Continue reading|Read more)\b).*|\S*\s*\[?(?:…|\.\.\.)\]?\s*$"
+    r"\b(?:The post .* appeared first on|Continue reading|Read more\b).*|"
+    r"\S{0,30} ?(?:\[(?:…|\.\.\.)\].*|(?:…|\.\.\.)(?: \S+){0,2})$"
 )
 
-_SHORTEST_TEXT = 10  # words; fewer prove nothing
-_OPENING = 8
-_LOOSE_ENDS = 6  # words before or after the shared text: a dateline, a "read more"
+# In words. Fewer prove nothing: many sites have a "Scheduled maintenance" in the same stock phrases.
+_TELLING_TITLE = 4
+_TELLING_TEXT = 10
+_DATELINE = 10
 
 
 class Copy(NamedTuple):
@@ -40,31 +35,17 @@ class Copy(NamedTuple):
     time: int  # milliseconds
 
 
-def plain_link(link: str | None) -> str | None:
-    """The link without what varies between copies of it, or None for a site's front page."""
-    try:
-        parts = urlsplit(link or "")
-    except ValueError:
-        return None
-    host, path = _HOST_NOISE.sub("", parts.netloc.lower()), _PATH_NOISE.sub("", unquote(parts.path))
-    pairs = sorted(pair for pair in parse_qsl(parts.query, keep_blank_values=True) if not _is_tracking(*pair))
-    if host == "youtu.be":
-        host, path, pairs = "youtube.com", "/watch", [("v", path.lstrip("/")), *pairs]
-    query = "&".join(f"{name}={value}" for name, value in pairs)
-    fragment = "" if _IDLE_FRAGMENT.fullmatch(parts.fragment) else parts.fragment
-    rest = path + (f"?{query}" if query else "") + (f"#{fragment}" if fragment else "")
-    return host + rest if host and rest else None
-
-
 def keys(copy: Copy) -> set[int]:
     """Hashes of which two copies of a story share at least one, so that it is found without a search."""
-    link, text = plain_link(copy.link), words_of(copy.text[:160])
-    found = {f"link {link}"} if link else set()
-    if len(text) >= _SHORTEST_TEXT:
-        # The longest part of a title survives a prefixed author and an appended site name.
-        main_part = max(_TITLE_PARTS.split(copy.title or ""), key=len)
-        found.add(" ".join(words_of(main_part) or text[:_OPENING]))
-    return {digest(each) for each in found}
+    link = plain_link(copy.link)
+    # The longest part of a title survives a prefixed author and an appended site name.
+    title = max(_title_parts(copy.title), key=len)
+    found = [f"{link.host} {link.path} {sorted(link.parameters)} {link.fragment}"] if link else []
+    if len(title) >= _TELLING_TITLE:
+        found.append(" ".join(title))
+    elif len(opening := words_of(copy.text[:160])[:_TELLING_TEXT]) == _TELLING_TEXT:
+        found.append(" ".join(opening))
+    return set(map(digest, found))
 
 
 def same_story(one: Copy, other: Copy) -> bool:
@@ -72,65 +53,81 @@ def same_story(one: Copy, other: Copy) -> bool:
     link, other_link = plain_link(one.link), plain_link(other.link)
     if link and link == other_link:
         return apart <= LINK_SPAN and _share_a_page(one, other, link)
-    if apart > TEXT_SPAN or not (_same_title(one.title, other.title) and _same_text(one.text, other.text)):
+    if apart > TEXT_SPAN or not _same_title(one.title, other.title):
         return False
-    # Two pages of one site that read alike are two editions of a template.
-    return not (link and other_link and _is_other_page(link, other_link))
-
-
-def _is_tracking(name: str, value: str) -> bool:
-    # A few of these names also select a page, and then their value holds a number or a path.
-    selects = name in ("ref", "source", "src", "from", "feed", "mod") and re.search(r"\d|/", value)
-    return bool(_TRACKING.fullmatch(name.lower())) and not selects
-
-
-def _share_a_page(one: Copy, other: Copy, link: str) -> bool:
-    """A page that is rewritten, such as a changelog or a status page, carries a new story each time."""
-    words, other_words = (set(words_of(copy.title or "")) for copy in (one, other))
-    if _numbers(words - other_words) and _numbers(other_words - words):
-        return False
-    if _NAMES_ONE_PAGE.search(re.sub(r"^[^/?#]*", "", link)):
-        return True
-    same_text = _same_text(one.text, other.text)
-    too_short = min(len(words_of(copy.text)) for copy in (one, other)) < _SHORTEST_TEXT
-    return _same_title(one.title, other.title) and (same_text or (too_short and len(words) > 3))
-
-
-def _is_other_page(link: str, other: str) -> bool:
-    (host, _, rest), (other_host, _, other_rest) = link.partition("/"), other.partition("/")
-    return host == other_host and rest.rpartition("/")[2] != other_rest.rpartition("/")[2]
-
-
-def _same_title(one: str | None, other: str | None) -> bool:
-    """Equal, but for a name before or after one of them, or a site's name after each."""
-    if one is None or other is None:
-        return one == other
-    whole, other_whole = words_of(one), words_of(other)
-    parts, other_parts = ([words_of(part) for part in _TITLE_PARTS.split(title)] for title in (one, other))
-    if whole == other_whole or whole in _trimmed(other_parts) or other_whole in _trimmed(parts):
-        return True
-    return len(parts) > 1 and parts[:-1] == other_parts[:-1] and _may_be_names(parts, other_parts)
-
-
-def _trimmed(parts: list[list[str]]) -> list[list[str]]:
-    ends = ((parts[0], parts[1:]), (parts[-1], parts[:-1]))
-    return [[word for part in kept for word in part] for end, kept in ends if kept and not _numbers(set(end))]
-
-
-def _may_be_names(*titles: list[list[str]]) -> bool:
-    return all(
-        len(parts[-1]) < sum(map(len, parts[:-1])) and not _numbers(set(parts[-1])) for parts in titles
+    if link and other_link and link.host == other_link.host:
+        if link.may_be(other_link):
+            return _is_telling(one.title) and link.may_name_one_story
+        # Two pages of one site that read alike are two editions of a template.
+        is_short_link = bool(link.path) != bool(other_link.path)  # such as /?p=12
+        if not is_short_link and _without_sections(link) != _without_sections(other_link):
+            return False
+    return (one.title is None or (_is_telling(one.title) and _is_telling(other.title))) and _same_text(
+        one, other
     )
 
 
-def _same_text(one: str, other: str) -> bool:
+def _share_a_page(one: Copy, other: Copy, link: Link) -> bool:
+    """A page that is rewritten, such as a changelog or a status page, carries a new story each time."""
+    words, other_words = (set(words_of(copy.title or "")) for copy in (one, other))
+    numbers, other_numbers = (set(_NUMBER.findall(fold(copy.title or ""))) for copy in (one, other))
+    if numbers - other_numbers and other_numbers - numbers:
+        return False
+    if link.names_one_story:
+        return True
+    if _same_title(one.title, other.title) and (link.path.count("/") > 1 or _same_text(one, other)):
+        return True
+    if _is_telling(one.title) and _is_telling(other.title) and (words <= other_words or other_words <= words):
+        return True
+    # An aggregator rewords the title and adds no text of its own.
+    is_bare = min(len(words_of(copy.text)) for copy in (one, other)) < _TELLING_TITLE
+    return link.may_name_one_story and is_bare
+
+
+def _without_sections(link: Link) -> Link:
+    *sections, last = link.path.split("/")
+    return link._replace(path="/".join([*(each for each in sections if _has_numbers({each})), last]))
+
+
+def _is_telling(title: str | None) -> bool:
+    return len(words_of(title or "")) >= _TELLING_TITLE
+
+
+def _title_parts(title: str | None) -> list[list[str]]:
+    return [words_of(part) for part in _TITLE_PARTS.split(_TITLE_NOTES.sub("", title or ""))]
+
+
+def _same_title(one: str | None, other: str | None) -> bool:
+    """Equal, but for names before or after one of them, or a site's name after each."""
+    if one is None or other is None:
+        return one == other
+    parts, other_parts = _title_parts(one), _title_parts(other)
+    if _joined(parts) in _trimmed(other_parts) or _joined(other_parts) in _trimmed(parts):
+        return True
+    return parts[:-1] == other_parts[:-1] and all(
+        len(each[-1]) < len(_joined(each[:-1])) and not _has_numbers(set(each[-1]))
+        for each in (parts, other_parts)
+    )
+
+
+def _trimmed(parts: list[list[str]]) -> list[list[str]]:
+    """The title whole, and without its first part or its last one or two, unless those hold a number."""
+    cuts = ((parts, []), (parts[1:], parts[:1]), (parts[:-1], parts[-1:]), (parts[:-2], parts[-2:]))
+    return [_joined(kept) for kept, cut in cuts if kept and not _has_numbers(set(_joined(cut)))]
+
+
+def _joined(parts: list[list[str]]) -> list[str]:
+    return [word for part in parts for word in part]
+
+
+def _same_text(one: Copy, other: Copy) -> bool:
     """One unbroken run of words, which may be cut at another length. One changed word is another story."""
-    words, other_words = (words_of(_TEASER_END.sub("", text)) for text in (one, other))
+    words, other_words = (words_of(_TEASER_END.sub("", copy.text)) for copy in (one, other))
     run = SequenceMatcher(None, words, other_words, autojunk=False).find_longest_match()
     before = sorted((run.a, run.b))
-    after = sorted((len(words) - run.a - run.size, len(other_words) - run.b - run.size))
-    return run.size >= _SHORTEST_TEXT and before[0] == 0 and before[1] <= _LOOSE_ENDS and after[0] == 0
+    reaches_an_end = run.a + run.size == len(words) or run.b + run.size == len(other_words)
+    return run.size >= _TELLING_TEXT and before[0] == 0 and before[1] <= _DATELINE and reaches_an_end
 
 
-def _numbers(words: set[str]) -> bool:
+def _has_numbers(words: set[str]) -> bool:
     return any(character.isdigit() for word in words for character in word)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 # Scripts written without spaces, Korean with its joined particles, and emoji. Each character is a word of its
 # own, and a search for several is a phrase, so that a two-character word is found inside a sentence.
 _ALONE = (
-    "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u2600-\u27bf\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff"
+    "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u2600-\u27bf\u2b00-\u2bff\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff"
     "\u3400-\u9fff\uac00-\ud7a3\U0001f300-\U0001faff\U00020000-\U0003ffff"
 )
-_EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]")
+_EMOJI = re.compile("[\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]")
 _ALONE_RUN = re.compile(f"[{_ALONE}]+")
 # Accents, Hebrew points, Arabic vowels, and what is invisible.
 _UNSEEN = re.compile(

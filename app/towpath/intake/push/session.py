@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import NoReturn
 
 from towpath import wire
+from towpath.intake import jobs
 from towpath.intake.push.calls import Buffered, Calls
 from towpath.intake.push.pairing import Paired
 from towpath.intake.push.receiver import CURSOR, Receiver
@@ -55,7 +56,8 @@ class Session:
             self._greeted.clear()
             retry_now.clear()
             try:
-                await self._listen_and_keep_in_step()
+                with self._services.workers.kept_warm():
+                    await self._listen_and_keep_in_step()
             except TowpathError as error:
                 log.info("The relay is away: %s", error)
                 refused = error.trouble is Trouble.NEEDS_PASSWORD
@@ -93,6 +95,7 @@ class Session:
         try:
             # Once regardless: states may have changed in a part of the log that is gone.
             await self._register(regardless=True)
+            await self._services.workers.run(jobs.warm_up)
             while True:
                 await changed.wait()
                 changed.clear()

@@ -1,0 +1,48 @@
+"""Telling copies of a story from near misses. The pairs in twin_pairs.jsonl are made up and model-labelled."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+
+from tests.support.libraries import follow, stories
+from tests.support.shared import CORPUS, needs_corpus
+from towpath.model.stories import View
+from towpath.river.links import plain_link
+from towpath.river.twins import LINK_SPAN, Copy, keys, same_story
+
+HOUR = 3_600_000
+PAIRS = [
+    json.loads(line) for line in Path(__file__).with_name("twin_pairs.jsonl").read_text("utf-8").splitlines()
+]
+
+
+def merged(pair):
+    one, other = Copy(**pair["a"], time=0), Copy(**pair["b"], time=int(pair["hours_apart"] * HOUR))
+    assert same_story(one, other) == same_story(other, one)
+    return bool(keys(one) & keys(other)) and same_story(one, other)
+
+
+def test_no_near_miss_is_merged():
+    assert [pair for pair in PAIRS if not pair["same"] and merged(pair)] == []
+
+
+def test_nine_in_ten_copies_are_found():
+    copies = [pair for pair in PAIRS if pair["same"]]
+    assert sum(map(merged, copies)) >= 0.9 * len(copies) >= 100
+
+
+def test_a_link_that_comes_round_again_much_later_is_news():
+    story = Copy("The bridge turns", "https://paper.test/2026/bridge", "", 0)
+    assert not same_story(story, story._replace(time=(LINK_SPAN.days + 1) * 24 * HOUR))
+
+
+@needs_corpus
+async def test_in_the_corpus_only_stories_with_one_link_and_title_are_merged(library, publisher):
+    files = sorted((CORPUS / "feeds").iterdir())
+    await follow(library, *(publisher.serve(f"/{file.name}", file.read_bytes()) for file in files))
+    groups = defaultdict(set)
+    for story in await stories(library):
+        first = min([story.id, *(copy.story_id for copy in story.also_in)])
+        groups[first].add((plain_link(story.link), story.title))
+    assert [group for group in groups.values() if len(group) > 1] == []
+    assert len(await stories(library, View())) == len(groups)

@@ -1,13 +1,10 @@
-"""Telling copies of a story from near misses. The pairs in twin_pairs.jsonl are made up and model-labelled."""
+"""Copies of a story and near misses. The pairs in twin_pairs.jsonl are made up and model-labelled."""
 
 import json
-from collections import defaultdict
 from pathlib import Path
 
 from tests.support.libraries import follow, stories
 from tests.support.shared import CORPUS, needs_corpus
-from towpath.model.stories import View
-from towpath.river.links import plain_link
 from towpath.river.twins import LINK_SPAN, Copy, keys, same_story
 
 HOUR = 3_600_000
@@ -37,12 +34,12 @@ def test_a_link_that_comes_round_again_much_later_is_news():
 
 
 @needs_corpus
-async def test_in_the_corpus_only_stories_with_one_link_and_title_are_merged(library, publisher):
+async def test_in_the_corpus_only_one_sites_two_feeds_are_merged(library, publisher):
     files = sorted((CORPUS / "feeds").iterdir())
     await follow(library, *(publisher.serve(f"/{file.name}", file.read_bytes()) for file in files))
-    groups = defaultdict(set)
-    for story in await stories(library):
-        first = min([story.id, *(copy.story_id for copy in story.also_in)])
-        groups[first].add((plain_link(story.link), story.title))
-    assert [group for group in groups.values() if len(group) > 1] == []
-    assert len(await stories(library, View())) == len(groups)
+    by_id = {story.id: story for story in await stories(library)}
+    pairs = [(story, by_id[copy.story_id]) for story in by_id.values() for copy in story.also_in]
+    assert pairs
+    for story, copy in pairs:
+        assert (story.feed_title, story.published) == (copy.feed_title, copy.published)
+        assert story.title.lstrip("★ ") == copy.title.lstrip("★ ")

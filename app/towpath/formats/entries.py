@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from hashlib import sha256
 
 from towpath.formats.addresses import absolute, host_of
 from towpath.formats.cleaning import Body, Prose, clean_body, summarise
@@ -25,6 +26,11 @@ def with_body(entry: Entry, bodies: Iterable[Prose], summary: Prose | None) -> E
     if picture is None and summary and summary is not source and "<img" in summary.text:
         picture = clean_body(summary).picture
     return replace(entry, content_html=body.html, summary=words or body.summary, picture=picture)
+
+
+def source_of(markup: bytes, *context: object) -> int:
+    """`context` is all else that reading the entry depends on."""
+    return int.from_bytes(sha256(repr(context).encode() + markup).digest()[:8], signed=True)
 
 
 def collect(entries: Iterable[Entry]) -> tuple[Entry, ...]:

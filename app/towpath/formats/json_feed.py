@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from gettext import gettext as _
 from typing import Any
 
@@ -17,6 +17,7 @@ from towpath.formats.entries import (
     distinct,
     link_from_id,
     raw_id,
+    source_of,
     with_body,
 )
 from towpath.formats.recognition import (
@@ -41,7 +42,7 @@ _TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+")|,(?=\s*+[\]}])', re.DOTALL
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
 
 
-def read_json_feed(text: str, url: str) -> Document:
+def read_json_feed(text: str, url: str, known: Container[int]) -> Document:
     feed = _load(text)
     if not isinstance(feed, dict) or not _is_feed(feed):
         raise not_a_feed(Kind.JSON)
@@ -50,11 +51,14 @@ def read_json_feed(text: str, url: str) -> Document:
         raise too_many_entries()
     site_url = _address(feed, url, "home_page_url")
     base, author = base_for_links(url, site_url), _author(feed)
+    sources = tuple(source_of(json.dumps(item).encode(), base, author) for item in items)
+    unread = [(source, item) for source, item in zip(sources, items, strict=True) if source not in known]
     return Document(
         title=strip_markup(_text(feed, "title")),
         site_url=site_url,
         icon_url=_address(feed, url, "favicon", "icon"),
-        entries=collect(_entry(item, base, author) for item in items),
+        entries=collect(_entry(source, item, base, author) for source, item in unread),
+        sources=sources,
         older_url=_address(feed, url, "next_url"),
         self_url=_address(feed, url, "feed_url"),
         hubs=_hubs(feed, url, "websub", "pubsubhubbub"),
@@ -98,11 +102,12 @@ def _is_feed(feed: _Object) -> bool:
     return any("content_html" in item or "content_text" in item for item in _objects(feed, "items"))
 
 
-def _entry(item: _Object, base: str, feed_author: str | None) -> Entry:
+def _entry(source: int, item: _Object, base: str, feed_author: str | None) -> Entry:
     identifier = raw_id(_text(item, "id"))
     link = _address(item, base, "url", "external_url") or link_from_id(identifier)
     tags = item.get("tags")
     entry = Entry(
+        source=source,
         raw_id=identifier,
         title=strip_markup(_text(item, "title")),
         link=link,

@@ -19,18 +19,22 @@ _UPDATED = ("updated", "modified", "dcterms:modified")
 
 
 def read_entries(
-    elements: list[Element], base: str, *, is_atom: bool, has_base: bool, author: str | None
+    elements: list[tuple[int, Element]], base: str, *, is_atom: bool, has_base: bool, author: str | None
 ) -> Iterator[Entry]:
-    """`has_base` says that `base` comes from xml:base. `author` is for entries that name none."""
-    entries = [(children_of(element), base_of(element, base)) for element in elements]
+    """Each element comes with its source hash.
+
+    `has_base` says that `base` comes from xml:base. `author` is for entries that name none.
+    """
+    entries = [(children_of(element), base_of(element, base)) for _source, element in elements]
     parsed = read_fields(entries, is_atom=is_atom)
-    for element, (children, own_base), fields in zip(elements, entries, parsed, strict=True):
+    for (source, element), (children, own_base), fields in zip(elements, entries, parsed, strict=True):
         gather_media(children)
         identifier = raw_id(
             first_text(children["guid"] + children["id"]) or attributes_of(element).get("about")
         )
         link = _link(fields, own_base) or _permalink(children, identifier, own_base)
         entry = Entry(
+            source=source,
             raw_id=identifier,
             title=title_in(fields) or strip_markup(first_text(children["itunes:title"])),
             link=link,

@@ -1,11 +1,13 @@
 """RSS and Atom documents."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+
+from lxml import etree
 
 from towpath.formats.addresses import absolute
 from towpath.formats.dates import parse_date
-from towpath.formats.entries import base_for_links, collect, distinct, raw_id
+from towpath.formats.entries import base_for_links, collect, distinct, raw_id, source_of
 from towpath.formats.recognition import Kind, Recognised, not_a_feed, too_many_entries
 from towpath.formats.text import whole_number
 from towpath.formats.xml_core import read_fields
@@ -28,7 +30,7 @@ from towpath.model.documents import Document, Tombstone
 _ENTRIES = ("item", "entry")
 
 
-def read_xml_feed(document: Recognised, url: str, *, accept_cut_off: bool) -> Document:
+def read_xml_feed(document: Recognised, url: str, known: Container[int], *, accept_cut_off: bool) -> Document:
     root = read_tree(document, _refuse_too_many, accept_cut_off=accept_cut_off)
     is_atom = name_of(root).endswith("feed")
     elements = list(_entry_elements(root))
@@ -44,18 +46,24 @@ def read_xml_feed(document: Recognised, url: str, *, accept_cut_off: bool) -> Do
     site_url = next(iter(links["alternate"]), None)
     about: Children = defaultdict(list, {name: channel[name] for name in ("title", "dc:title", "author")})
     (fields,) = read_fields([(about, base)], is_atom=is_atom)
-    entries = read_entries(
-        elements,
-        base if has_base else base_for_links(url, site_url),
-        is_atom=is_atom,
-        has_base=has_base,
-        author=author_in(fields) if is_atom else None,
+    entry_base = base if has_base else base_for_links(url, site_url)
+    author = author_in(fields) if is_atom else None
+    sources = tuple(
+        source_of(
+            etree.tostring(element, encoding="utf-8", with_tail=False), entry_base, is_atom, has_base, author
+        )
+        for element in elements
     )
+    unread = [
+        (source, element) for source, element in zip(sources, elements, strict=True) if source not in known
+    ]
+    entries = read_entries(unread, entry_base, is_atom=is_atom, has_base=has_base, author=author)
     return Document(
         title=title_in(fields),
         site_url=site_url,
         icon_url=_icon(channel, base),
         entries=collect(entries),
+        sources=sources,
         tombstones=tuple(_tombstones(channel)),
         hints=read_hints(channel),
         next_url=next(iter(links["next"]), None),

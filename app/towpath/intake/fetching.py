@@ -1,5 +1,6 @@
 """Asking for one feed document, conditionally, and parsing it if it has changed."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import partial
 from gettext import gettext as _
@@ -46,7 +47,12 @@ async def ask(
 
 
 async def read(
-    services: Services, response: Response, before: Validators | None = None, *, salvage: bool = False
+    services: Services,
+    response: Response,
+    before: Validators | None = None,
+    *,
+    known: Container[int] = (),
+    salvage: bool = False,
 ) -> Fetched:
     """`salvage` is for a feed that has never been read whole: a few publishers always stop short."""
     before, head = before or Validators(), response.head
@@ -65,7 +71,9 @@ async def read(
     validators = Validators(etag, last_modified, body_hash.hexdigest())
     if validators.body_hash == before.body_hash:
         return Fetched(head, validators, None)
-    parse = partial(services.workers.run, jobs.parse_feed, response.body, head.url, head.content_type)
+    parse = partial(
+        services.workers.run, jobs.parse_feed, response.body, head.url, head.content_type, known=known
+    )
     try:
         return Fetched(head, validators, await parse())
     except TowpathError as error:

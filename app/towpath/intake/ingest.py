@@ -1,9 +1,10 @@
 """The one step by which entries become stories, whether polled, pushed or back-filled."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
+from typing import NamedTuple
 
 from towpath.model.feeds import Feed
 from towpath.model.stories import to_millis
@@ -11,6 +12,7 @@ from towpath.river import identity, placement
 from towpath.river.identity import Known
 from towpath.river.prepared import PreparedDocument, PreparedEntry
 from towpath.store import entries, marks
+from towpath.store.columns import moment
 from towpath.store.database import Connection
 
 
@@ -26,39 +28,81 @@ class Ingested:
     news: int = 0  # of the added, those that are not history
     changed: int = 0  # edited or withdrawn
     recognised: tuple[int, ...] = ()  # the ids of the stories that were already there
+    stories: Mapping[int, int] = field(default_factory=dict)  # the id for each entry's source hash
+    newest: int | None = None  # the latest date of any entry, in milliseconds
 
 
-def ingest(db: Connection, feed: Feed, document: PreparedDocument, source: Source, now: datetime) -> Ingested:
-    """Runs inside the caller's transaction, so that validators and cursors commit with the stories."""
+class _Listed(NamedTuple):
+    source: int
+    known: Known
+    entry: PreparedEntry | None  # None for one that has not changed, and was not parsed
+
+
+def ingest(
+    db: Connection,
+    feed: Feed,
+    document: PreparedDocument,
+    source: Source,
+    now: datetime,
+    unparsed: Mapping[int, int] | None = None,
+) -> Ingested:
+    """Runs inside the caller's transaction, so that validators and cursors commit with the stories.
+
+    `unparsed` has the story ids of the entries that the parser was told it could skip.
+    """
     tombstones = {identity.id_hash(each.raw_id): to_millis(each.when or now) for each in document.tombstones}
     changed = entries.bury(db, feed.id, tombstones)
-    arrived = _standing(db, feed.id, document.entries)
-    prints = [entry.known.fingerprint for entry in arrived]
-    known = entries.resembling(db, feed.id, prints)
-    matches = identity.match(prints, {story_id: each.fingerprint for story_id, each in known.items()})
+    skipped = entries.known_by_id(db, unparsed.values()) if unparsed else {}
+    listed = _standing(db, feed.id, _in_order(document, unparsed or {}, skipped))
+    parsed = [each.known.fingerprint for each in listed if each.entry]
+    known = skipped | entries.resembling(db, feed.id, parsed)
+    matches = identity.match(
+        [each.known.fingerprint for each in listed],
+        {story_id: each.fingerprint for story_id, each in known.items()},
+    )
+    dates = [each.known.fingerprint.date for each in listed]
     positions = placement.place(
-        [placement.Arrival(entry.date, found is None) for entry, found in zip(arrived, matches, strict=True)],
+        [placement.Arrival(moment(date), found is None) for date, found in zip(dates, matches, strict=True)],
         now=now,
         newest_shown=marks.newest_shown(db),
         last_fetch=None if source is Source.BACKFILL else feed.fetched_at,
     )
-    for entry, story_id in zip(arrived, matches, strict=True):
-        if story_id is not None and _supersedes(entry.known, known[story_id], source):
-            entries.revise(db, story_id, entry)
+    recognised = {each.source: story_id for each, story_id in zip(listed, matches, strict=True) if story_id}
+    for each, story_id in zip(listed, matches, strict=True):
+        if story_id and each.entry and _supersedes(each.known, known[story_id], source):
+            entries.revise(db, story_id, each.entry)
             changed += 1
     # Ids break ties, so the last goes in first and the document's order is kept.
-    entries.insert(db, feed.id, [(arrived[index], positions[index]) for index in reversed(positions)], now)
+    new = [(entry, positions[index]) for index in reversed(positions) if (entry := listed[index].entry)]
+    new_ids = entries.insert(db, feed.id, new, now)
     return Ingested(
-        added=len(positions),
-        news=sum(not position.history for position in positions.values()),
+        added=len(new),
+        news=sum(not position.history for _entry, position in new),
         changed=changed,
-        recognised=tuple(story_id for story_id in matches if story_id is not None),
+        recognised=tuple(filter(None, matches)),
+        stories=recognised
+        | {entry.source: story_id for (entry, _), story_id in zip(new, new_ids, strict=True)},
+        newest=max(filter(None, dates), default=None),
     )
 
 
-def _standing(db: Connection, feed_id: int, listed: Sequence[PreparedEntry]) -> list[PreparedEntry]:
+def _in_order(
+    document: PreparedDocument, unparsed: Mapping[int, int], skipped: dict[int, Known]
+) -> list[_Listed]:
+    """Skipped entries take their places again, as they show how the feed uses its ids and links."""
+    parsed = [_Listed(entry.source, entry.known, entry) for entry in document.entries]
+    if not skipped:
+        return parsed
+    by_source = {
+        source: _Listed(source, skipped[each], None) for source, each in unparsed.items() if each in skipped
+    }
+    by_source |= {each.source: each for each in parsed}
+    return [by_source[source] for source in document.sources if source in by_source]
+
+
+def _standing(db: Connection, feed_id: int, listed: Sequence[_Listed]) -> list[_Listed]:
     """Without repeats, and without the entries that a tombstone outdates."""
-    prints = [entry.known.fingerprint for entry in listed]
+    prints = [each.known.fingerprint for each in listed]
     buried = entries.buried(db, feed_id, {mark.guid for mark in prints})
 
     def stands(known: Known) -> bool:

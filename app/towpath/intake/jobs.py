@@ -1,15 +1,22 @@
 """What runs in a worker. The imports are inside, so that the parsers load only there."""
 
+from collections.abc import Container
+
 from towpath.model.documents import FeedLink, FeedList
 from towpath.river.prepared import PreparedDocument, prepare
 
 
 def parse_feed(
-    body: bytes, url: str, content_type: str | None, *, accept_cut_off: bool = False
+    body: bytes,
+    url: str,
+    content_type: str | None,
+    *,
+    known: Container[int] = (),
+    accept_cut_off: bool = False,
 ) -> PreparedDocument:
     from towpath.formats import feed
 
-    return prepare(feed.parse_feed(body, url, content_type, accept_cut_off=accept_cut_off))
+    return prepare(feed.parse_feed(body, url, content_type, known=known, accept_cut_off=accept_cut_off))
 
 
 def warm_up() -> None:

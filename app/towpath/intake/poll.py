@@ -83,8 +83,8 @@ class Poll:
                 push.set_offers(db, feed.id, push_offers(head, document))
                 disjoint = ingested.added and not ingested.recognised and self._before.fetched_at
                 gap_floor = entries.latest_id(db, feed.id, skipping=ingested.added) if disjoint else None
-                paging = pages.after_head(paging, document, gap_floor)
-                state = replace(state, hints=document.hints)
+                paging = pages.after_head(paging, document, ingested.newest, gap_floor)
+                state = replace(state, hints=document.hints, stories=ingested.stories)
             return self._went_well(db, feed, replace(state, paging=paging), fetched, ingested)
 
         target = self._moved_to(fetched)

@@ -48,7 +48,13 @@ class Visit:
         feed = self.feed
         credentials = await self.services.vault.credentials(feed.login, feed.url)
         response = await fetching.ask(self.services, feed.url, feed.trusted, credentials, validators)
-        fetched = await fetching.read(self.services, response, validators, salvage=feed.fetched_at is None)
+        fetched = await fetching.read(
+            self.services,
+            response,
+            validators,
+            known=set(self.state.stories),
+            salvage=feed.fetched_at is None,
+        )
         self._visited.add(fetched.head.url)
         return fetched
 
@@ -79,7 +85,7 @@ class Visit:
                 prepare(db)
             feed = self._current(db)
             now = self.services.clock.now()
-            ingested = ingest(db, feed, document, source, now) if document else Ingested()
+            ingested = ingest(db, feed, document, source, now, self.state.stories) if document else Ingested()
             state = settle(db, feed, ingested)
             polling.save_state(db, feed.id, state)
             return self._current(db), state, ingested

@@ -1,6 +1,6 @@
 """Feed documents and subscription lists, as parsed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 
@@ -29,6 +29,7 @@ class Entry:
     comments_link: str | None = None
     picture: str | None = None
     place_name: str | None = None
+    source: int = field(default=0, compare=False)  # a hash of the markup that it was read from
 
     @property
     def date(self) -> datetime | None:
@@ -57,6 +58,8 @@ class Document:
     site_url: str | None = None
     icon_url: str | None = None
     entries: tuple[Entry, ...] = ()  # in document order, repeats included
+    # The `source` of every entry in order, also of those left out of `entries` as already known.
+    sources: tuple[int, ...] = field(default=(), compare=False)
     tombstones: tuple[Tombstone, ...] = ()
     hints: PollingHints = PollingHints()
     next_url: str | None = None  # rel="next", which may lead to older or to newer entries

@@ -1,6 +1,7 @@
 """What one poll of a feed leaves for the next."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from towpath.model.documents import PollingHints
@@ -49,3 +50,5 @@ class PollState:
     hints: PollingHints = PollingHints()
     fresh_seconds: float | None = None  # kept because a 304 need not repeat its cache headers
     paging: Paging = Paging()
+    # The story that each entry of the last document became, by its source hash. These are not parsed again.
+    stories: Mapping[int, int] = field(default_factory=dict)

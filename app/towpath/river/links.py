@@ -39,7 +39,7 @@ class Link(NamedTuple):
         return self.names_one_story or self.path.count("/") > 1 or "-" in self.path
 
     def may_be(self, other: "Link") -> bool:
-        """Whether they differ only in parameters that one of them lacks, which may be tracking of some new kind."""
+        """Whether they differ only in parameters that one lacks, which may be tracking of a new kind."""
         names, other_names = dict(self.parameters), dict(other.parameters)
         agree = all(names[name] == other_names[name] for name in names.keys() & other_names.keys())
         return agree and (self.host, self.path, self.fragment) == (other.host, other.path, other.fragment)

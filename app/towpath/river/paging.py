@@ -15,13 +15,11 @@ def backward_link(paging: Paging, page: Document) -> str | None:
     return page.older_url or (page.next_url if paging.direction is Direction.OLDER else None)
 
 
-def after_head(paging: Paging, head: Document, gap_floor: int | None) -> Paging:
+def after_head(paging: Paging, head: Document, newest: int | None, gap_floor: int | None) -> Paging:
     """`gap_floor` is the feed's latest story id before this fetch, if the two have no entry in common."""
     if paging.direction is Direction.UNKNOWN:
-        dates = [to_millis(entry.date) for entry in head.entries if entry.date]
         # With no entries at all, any dated page is newer.
-        newest = max(dates, default=None) if head.entries else 0
-        paging = replace(paging, head_newest=newest)
+        paging = replace(paging, head_newest=newest if head.sources else 0)
         if head.next_url != paging.probe_url:
             paging = replace(paging, probe_url=head.next_url, probe_after=0, probes=0)
     elif paging.direction is Direction.NEWER and paging.cursor is None:

@@ -42,7 +42,7 @@ def prepare(document: Document) -> PreparedDocument:
 
 def _prepare_entry(entry: Entry) -> PreparedEntry:
     values: dict[str, Any] = {name: getattr(entry, name) for name in _ENTRY_FIELDS} | {"content_html": ""}
-    revision = identity.digest(f"{values}{entry.content_html}")
+    revision = identity.digest(f"{values | {'source': 0}}{entry.content_html}")
     return PreparedEntry(
         **values,
         known=Known(

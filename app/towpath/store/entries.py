@@ -44,6 +44,13 @@ def resembling(db: Connection, feed_id: int, prints: Sequence[Fingerprint]) -> d
     return {row["id"]: _known(row) for row in rows}
 
 
+def known_by_id(db: Connection, story_ids: Iterable[int]) -> dict[int, Known]:
+    rows = db.execute(
+        "SELECT * FROM identities WHERE id IN (SELECT value FROM json_each(?))", (listed(story_ids),)
+    )
+    return {row["id"]: _known(row) for row in rows}
+
+
 def all_known(db: Connection, feed_id: int) -> dict[int, Known]:
     return {
         row["id"]: _known(row) for row in db.execute("SELECT * FROM identities WHERE feed_id = ?", (feed_id,))
@@ -60,10 +67,10 @@ def latest_id(db: Connection, feed_id: int, *, skipping: int) -> int | None:
 
 def insert(
     db: Connection, feed_id: int, placed: Sequence[tuple[PreparedEntry, Position]], now: datetime
-) -> None:
-    """Ids are given in this order."""
+) -> list[int]:
+    """Returns their ids, which are given in this order."""
     if not placed:
-        return
+        return []
     first = db.execute(
         "SELECT ifnull(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'identities'"
     ).fetchone()[0]
@@ -85,6 +92,7 @@ def insert(
     )
     search.add_new(db, {story_id: entry.indexed for story_id, entry in new.items()})
     twins.link_new(db, feed_id, {story_id: entry.twin_keys for story_id, entry in new.items()})
+    return list(new)
 
 
 def revise(db: Connection, story_id: int, entry: PreparedEntry) -> None:
@@ -174,7 +182,7 @@ def exists(db: Connection, story_id: int) -> bool:
 
 
 def _known(row: Row) -> Known:
-    return Known(Fingerprint(*(row[part] for part in Fingerprint._fields)), row["revision"], row["updated"])
+    return Known(Fingerprint(*row[2:7]), row["revision"], row["updated"])
 
 
 def _media(enclosure: Enclosure) -> int:

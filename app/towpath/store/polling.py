@@ -1,8 +1,9 @@
 """The schedule, and what each poll leaves for the next."""
 
 import json
+import struct
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import fields
 from datetime import datetime, timedelta
 from sqlite3 import Connection
 
@@ -11,6 +12,8 @@ from towpath.model.polling import Direction, Paging, PollState, Validators
 from towpath.model.stories import from_millis, to_millis
 from towpath.store import feeds
 from towpath.store.columns import listed, moment
+
+_PAIR = struct.Struct("<qq")
 
 
 def due(db: Connection, by: datetime | None) -> list[tuple[int, str]]:
@@ -61,7 +64,7 @@ def story_times(db: Connection, feed_id: int, limit: int) -> list[datetime]:
 
 
 def state(db: Connection, feed_id: int) -> PollState:
-    row = db.execute("SELECT state FROM poll_states WHERE feed_id = ?", (feed_id,)).fetchone()
+    row = db.execute("SELECT state, stories FROM poll_states WHERE feed_id = ?", (feed_id,)).fetchone()
     if row is None:
         return PollState()
     stored = json.loads(row[0])
@@ -78,11 +81,16 @@ def state(db: Connection, feed_id: int) -> PollState:
         ),
         stored["fresh_seconds"],
         Paging(**paging),
+        dict(_PAIR.iter_unpack(row[1])),
     )
 
 
 def save_state(db: Connection, feed_id: int, state: PollState) -> None:
-    db.execute("REPLACE INTO poll_states VALUES (?, ?)", (feed_id, json.dumps(asdict(state), default=_plain)))
+    parts = {name: getattr(state, name) for name in ("validators", "hints", "fresh_seconds", "paging")}
+    pairs = b"".join(_PAIR.pack(*pair) for pair in state.stories.items())
+    db.execute(
+        "REPLACE INTO poll_states VALUES (?, ?, ?)", (feed_id, json.dumps(parts, default=_plain), pairs)
+    )
     feeds.update(db, [feed_id], has_older=state.paging.older_url is not None)
 
 
@@ -100,5 +108,9 @@ def _span(seconds: float | None) -> timedelta | None:
     return None if seconds is None else timedelta(seconds=seconds)
 
 
-def _plain(value: timedelta | frozenset[int]) -> object:
-    return value.total_seconds() if isinstance(value, timedelta) else sorted(value)
+def _plain(value: Validators | PollingHints | Paging | timedelta | frozenset[int]) -> object:
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    if isinstance(value, frozenset):
+        return sorted(value)
+    return {field.name: getattr(value, field.name) for field in fields(value)}

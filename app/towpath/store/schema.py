@@ -47,7 +47,8 @@ CREATE TABLE feeds (
 
 CREATE TABLE poll_states (
     feed_id INTEGER PRIMARY KEY REFERENCES feeds ON DELETE CASCADE,
-    state TEXT NOT NULL  -- JSON
+    state TEXT NOT NULL,  -- JSON
+    stories BLOB NOT NULL  -- pairs of 64-bit integers: source hash, story id
 );
 
 -- Where feeds used to be, so that an old OPML file adds nothing.

@@ -4,19 +4,36 @@ Wait with `await eventually(...)`. qtbot's own waits spin a second event loop in
 """
 
 import asyncio
+import gc
 import logging
+from contextlib import ExitStack
 
 import pytest
 import qasync
+import shiboken6
 from PySide6.QtCore import QEvent, QLocale
 from PySide6.QtWidgets import QApplication
 
+from tests.gui.desk import Desk, Site
 from towpath.gui.context import Context
+from towpath.gui.garbage import collected_on_this_thread
 from towpath.gui.theme import Theme
 
 
 class Loop(qasync.QEventLoop):
     """pytest-qt also handles events between a test's phases, when asyncio believes that no loop runs."""
+
+    def __init__(self, app):
+        super().__init__(app)
+        self._collecting = ExitStack()
+        self._collecting.enter_context(collected_on_this_thread())
+
+    def close(self):
+        if not self.is_closed():
+            super().close()
+            shiboken6.delete(self._timer)  # or a later test's thread would collect it, timers and all
+            gc.collect(1)
+            self._collecting.close()
 
     def call_later(self, delay, callback, *args, context=None):
         return super().call_later(delay, self._as_running, callback, args, context=context)
@@ -39,6 +56,13 @@ def application():
 
 def pytest_asyncio_loop_factories(config, item):
     return {"qt": lambda: Loop(application())}
+
+
+def pytest_itemcollected(item):
+    # The offscreen platform says so whenever a dialog is raised or a menu takes the keyboard.
+    offscreen = "^This plugin does not support"
+    fallback = "OpenType support missing"  # for a script that Inter lacks; Qt then uses another font
+    item.add_marker(pytest.mark.qt_log_ignore(offscreen, fallback, extend=True))
 
 
 @pytest.fixture(scope="session")
@@ -89,3 +113,14 @@ async def make_context(qapp, qtbot, open_library, opened, told, caplog):
 async def context(make_context, library):
     """Windows are deleted after the test, so there is no need for qtbot.addWidget."""
     return make_context(library)
+
+
+@pytest.fixture
+def site(publisher, clock):
+    return Site(publisher, clock)
+
+
+@pytest.fixture
+def sit(make_context, library):
+    """Opens the real window on the test's library, or on another."""
+    return lambda on=library, **size: Desk(make_context(on)).open(**size)

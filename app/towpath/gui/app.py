@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from towpath import __version__
 from towpath.gui.context import Context
+from towpath.gui.garbage import collected_on_this_thread
 from towpath.gui.theme import Theme
 from towpath.gui.theme.icons import icon_pixmap, tinted_icon
 from towpath.gui.window import Window
@@ -35,7 +36,7 @@ def run(profile: Path | None, offered: str | None) -> int:
 
 def run_with(open_library: Opener, offered: str | None) -> int:
     app = make_application()
-    with qasync.QEventLoop(app) as loop:
+    with collected_on_this_thread(), qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
         ending = asyncio.Event()
         app.aboutToQuit.connect(ending.set)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from towpath.gui.context import Context
 from towpath.gui.reloading import Reloader
+from towpath.library.stories import COUNT_UP_TO
 from towpath.model.feeds import Feed, Folder
 from towpath.model.status import Change
 from towpath.model.stories import View
@@ -26,7 +27,9 @@ class Catalogue(QObject):
         self._unseen: dict[int, int] = {}
         self._unseen_in_folders: Counter[int] = Counter()
         Reloader(context, self, self.load, Change.FEEDS, rest=REST_SECONDS).request()
-        self._counter = Reloader(context, self, self._count, Change.STORIES, Change.MARKS, rest=REST_SECONDS)
+        self._counter = Reloader(
+            context, self, self._count, Change.STORIES, Change.MARKS, Change.PREFERENCES, rest=REST_SECONDS
+        )
 
     async def load(self) -> None:
         feeds, folders = await self._library.subscriptions.all(), await self._library.folders.all()
@@ -73,7 +76,8 @@ class Catalogue(QObject):
         return 0 if view.starred else sum(self._unseen.values())
 
     async def _count(self) -> None:
-        self._unseen = await self._library.stories.unseen_counts()
+        most = COUNT_UP_TO if self._library.settings.preferences.show_counts else 1
+        self._unseen = await self._library.stories.unseen_counts(most)
         self._unseen_in_folders.clear()
         for feed_id, count in self._unseen.items():
             if feed := self.feeds.get(feed_id):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Key = str | QKeySequence.StandardKey
 Standard = QKeySequence.StandardKey
+KEYPAD_ENTER = QKeySequence(Qt.Key.Key_Enter)
 
 
 class Menus(QObject):
@@ -72,15 +73,16 @@ class Menus(QObject):
         actions["remove"].setText(_("Delete and &unsubscribe") if folder else _("&Unsubscribe"))
 
     def key_rows(self) -> list[tuple[str, str, str]]:
-        """(menu, keys, command), for the list of keys."""
+        """(menu, keys, command), for the list of keys. Those for reading come first."""
         native = QKeySequence.SequenceFormat.NativeText
+        reading = {self.actions["next"], self.actions["open"]}
         return [
             (
                 menu.title(),
-                ", ".join(keys.toString(native) for keys in action.shortcuts()),
+                ", ".join(keys.toString(native) for keys in action.shortcuts() if keys != KEYPAD_ENTER),
                 action.iconText().rstrip("…"),
             )
-            for menu in self._menus
+            for menu in sorted(self._menus, key=lambda menu: reading.isdisjoint(menu.actions()))
             for action in menu.actions()
             if action.shortcuts()
         ]

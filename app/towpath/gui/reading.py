@@ -41,7 +41,7 @@ class Reading(QObject):
     def at_hand(self) -> Story | None:
         """The story that a key acts on. It is never one that is off the screen."""
         cards = self._cards
-        if self.story and not cards.hasFocus():
+        if self.story and cards.window().focusWidget() is not cards:
             return self.story
         if cards.currentIndex().row() in cards.rows_on_screen() or (cards.current and cards.gliding):
             return cards.current

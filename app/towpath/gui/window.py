@@ -25,6 +25,7 @@ from towpath.gui.toast import Toast
 from towpath.gui.views import RIVER, key_of, title_of, view_of
 from towpath.model.feeds import Feed
 from towpath.model.stories import View
+from towpath.river.query import completing
 
 
 class Window(QMainWindow):
@@ -154,7 +155,7 @@ class Window(QMainWindow):
 
     def _view(self) -> View:
         # What is starred or searched for has nearly always been seen.
-        query = self.header.search.text().strip()
+        query = completing(self.header.search.text()).strip()
         only_unseen = self.only_unseen and not (self._place.starred or query)
         return replace(self._place, query=query, only_unseen=only_unseen)
 

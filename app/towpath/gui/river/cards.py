@@ -90,6 +90,11 @@ class Cards(QListView):
         end = bisect_left(rows, top + self.viewport().height(), key=lambda row: row.top + row.card_top)
         return range(first, end)
 
+    def first_whole_row(self) -> int:
+        """The first card on screen whose top can be seen. There must be cards."""
+        shown = self.rows_on_screen()
+        return next((row for row in shown if self.card_rect(row).y() >= 0), shown.start)
+
     def on_screen(self) -> list[Story]:
         return [self.river.stories[row] for row in self.rows_on_screen()]
 
@@ -186,6 +191,8 @@ class Cards(QListView):
         if event.phase() != Qt.ScrollPhase.NoScrollPhase and not event.pixelDelta().isNull():
             self._glide.halt()
             self._bar.setValue(self._bar.value() - event.pixelDelta().y())
+            if event.pixelDelta().y() < 0:
+                self._pass_the_last()
         else:
             self.scroll_by(-event.angleDelta().y() * QApplication.wheelScrollLines() * PIXELS_A_LINE // 120)
         event.accept()
@@ -219,7 +226,7 @@ class Cards(QListView):
             if not 0 <= row < len(self.river.stories):
                 return None
         else:
-            row = next((each for each in shown if self.card_rect(each).y() >= 0), shown[0])
+            row = self.first_whole_row()
         self._delegate.focus_ring = True
         self.select(row)
         self.reveal(row)

@@ -19,6 +19,7 @@ from towpath.gui.river.foot import Foot
 from towpath.gui.river.model import Stretch
 from towpath.gui.river.visit import Visit
 from towpath.gui.timers import each_minute, once
+from towpath.gui.views import key_of
 from towpath.gui.welcome import Welcome
 from towpath.gui.widgets import button
 from towpath.library.stories import COUNT_UP_TO
@@ -44,6 +45,7 @@ class RiverPane(QWidget):
         self._afresh = True  # nor its view
         self._turn = 0  # a read that began in an earlier turn is out of date
         self._looked_away: Stop | None = None
+        self._earlier: dict[str, Visit] = {}
         self._failure: str | None = None
 
         self.foot = Foot(context)
@@ -86,7 +88,11 @@ class RiverPane(QWidget):
         if view == self.view:
             return
         self.leave()
+        if self.visit.follows_news:
+            self._earlier[key_of(self.view)] = self.visit
         self.visit, self._looked_away = Visit(self._context, view), None
+        if self.visit.follows_news and (earlier := self._earlier.get(key_of(view))):
+            self.visit.continue_from(earlier)
         self.pill.hide()
         self.start_afresh()
 
@@ -144,7 +150,8 @@ class RiverPane(QWidget):
 
     def _show(self, stretch: Stretch, anchor: Anchor | None) -> None:
         away = self._looked_away
-        if away and stretch.stories and stretch.stories[0].place > away.place:
+        catching_up = self.cards.anchor and self.visit.has_news_above_stop
+        if away and not catching_up and stretch.stories and stretch.stories[0].place > away.place:
             self.visit.stop = away
         if self._afresh or (self._jumping and anchor is None):
             self.cards.select(None)
@@ -195,7 +202,7 @@ class RiverPane(QWidget):
         if paging.runs_short(cards.river.stretch, cards.rows_on_screen().start):
             self._reader.request()
         if self._on_display and (shown := cards.on_screen()):
-            if self.visit.note_shown(shown[0].place):
+            if self.visit.note_shown(cards.river.stories[cards.first_whole_row()].place):
                 self._counter.request()
             for story in shown:
                 self._images.want_preview(story)

@@ -1,12 +1,15 @@
 """One stay in one view: where the reader is, what they have had on screen, and what they have gone past."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 
 from towpath.gui.context import Context
 from towpath.gui.river.cards import Anchor
 from towpath.gui.river.delegate import Stop
 from towpath.gui.views import key_of
 from towpath.model.stories import Place, Story, View, from_millis, to_millis
+
+SHORT_ABSENCE = timedelta(minutes=30)
 
 
 class Visit:
@@ -22,12 +25,23 @@ class Visit:
         self._passed: set[int] = set()
         self._settled: set[int] = set()  # marked by hand, which scrolling must not overrule
         self._saved: object = None
+        self._touched = context.library.clock.now()
         if self._name and (left := context.library.settings.remembered(self._name)):
             if left["anchor"]:
                 self.anchor = Anchor(Place(*left["anchor"]), left["offset"])
             if left["newest"] and self.follows_news:
                 self.newest = Place(*left["newest"])
                 self.stop = Stop(self.newest, from_millis(left["when"]))
+
+    def continue_from(self, earlier: "Visit") -> None:
+        """A short look at another view does not end a visit, so its line stays where it was."""
+        brief = self._context.library.clock.now() - earlier._touched < SHORT_ABSENCE
+        if brief and earlier.has_news_above_stop:
+            self.stop = earlier.stop
+
+    @property
+    def has_news_above_stop(self) -> bool:
+        return bool(self.stop and self.newest and self.newest > self.stop.place)
 
     def note_shown(self, place: Place) -> bool:
         """True if it is the newest so far."""
@@ -38,7 +52,8 @@ class Visit:
         return True
 
     def note_passed(self, stories: Iterable[Story]) -> None:
-        self._passed |= {story.id for story in stories if not story.seen} - self._settled
+        shown = (story for story in stories if self.newest and story.place <= self.newest)
+        self._passed |= {story.id for story in shown if not story.seen} - self._settled
 
     def leave_alone(self, story: Story) -> None:
         self._settled.add(story.id)
@@ -46,12 +61,13 @@ class Visit:
 
     def save(self, *, leaving: bool = False) -> None:
         context, library = self._context, self._context.library
+        self._touched = library.clock.now()
         if self._passed:
             context.save(library.stories.mark_seen(self._passed))
             self._passed = set()
         if self._name and (leaving or self._saved != (self.anchor, self.newest)):
             self._saved = (self.anchor, self.newest)
             place, offset = self.anchor or (None, 0)
-            when = to_millis(library.clock.now())
+            when = to_millis(self._touched)
             left = {"anchor": place, "offset": offset, "newest": self.newest, "when": when}
             context.save(library.settings.remember(self._name, left))

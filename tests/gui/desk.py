@@ -1,0 +1,166 @@
+"""A reader at the real window, and a site that publishes to it."""
+
+from datetime import timedelta
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QContextMenuEvent, QKeySequence, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QMenu
+
+from tests.support.feeds import item, rss
+from tests.support.libraries import check, follow
+from tests.support.waiting import eventually
+from towpath.gui.window import Window
+
+
+class Site:
+    """One feed whose stories are numbered, oldest first."""
+
+    def __init__(self, publisher, clock, name="Harbour Notes", prefix="Story"):
+        self.feed = None
+        self._publisher, self._clock, self._name, self._prefix = publisher, clock, name, prefix
+        self._items = []
+
+    async def start(self, library, count, *, apart=timedelta(minutes=1), folder=()):
+        self.feed = await follow(library, self.write(count, apart), folder=folder)
+        return self
+
+    async def publish(self, library, count):
+        self._clock.advance(minutes=10)
+        self.write(count, timedelta(seconds=1))
+        await check(library, self.feed)
+
+    def write(self, count, apart):
+        for left in range(count, 0, -1):
+            number = len(self._items) + 1
+            text = "Words about the harbour. " * (1 + number % 7)
+            self._items.insert(
+                0, item(f"{self._prefix} {number}", self._clock.now() - left * apart, text=text)
+            )
+        return self._publisher.serve(f"/{self._prefix}", rss(*self._items, title=self._name))
+
+
+class Desk:
+    def __init__(self, context):
+        self.context, self.library = context, context.library
+        self.window = Window(context)
+        self.river, self.sidebar = self.window.river, self.window.sidebar
+        self.cards = self.river.cards
+
+    async def open(self, width=1240, height=800):
+        self.window.resize(width, height)
+        self.window.show()
+        await self.activate()
+        await eventually(lambda: self.window.catalogue.loaded)
+        await self.still()
+        return self
+
+    async def activate(self):
+        self.window.activateWindow()
+        await eventually(self.window.isActiveWindow)
+
+    async def quit(self):
+        self.window.close()
+        await self.context.close()
+        await self.library.close()
+
+    async def still(self):
+        await eventually(lambda: self.river.ready and not self.cards.gliding)
+
+    async def resize(self, width, height):
+        self.window.resize(width, height)
+        await eventually(lambda: self.window.panes.width() == width)
+
+    @property
+    def titles(self):
+        return [story.title for story in self.cards.river.stories]
+
+    @property
+    def top(self):
+        """The title of the story at the top of the screen, and where its card begins."""
+        row = self.cards.rows_on_screen()[0]
+        return self.cards.river.stories[row].title, self.cards.card_rect(row).y()
+
+    @property
+    def rows(self):
+        return self.cards.itemDelegate().rows
+
+    @property
+    def pill(self):
+        return self.river.pill.text() if self.river.pill.isVisible() else None
+
+    @property
+    def notice(self):
+        return self.river.empty.notice.title if self.river.empty.isVisible() else None
+
+    @property
+    def toast(self):
+        return self.window.toast.message.text() if self.window.toast.isVisible() else None
+
+    def press(self, *keys):
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            QTest.keyClick(QApplication.focusWidget(), combination.key(), combination.keyboardModifiers())
+
+    def type(self, text):
+        QTest.keyClicks(QApplication.focusWidget(), text)
+
+    def click(
+        self, widget, point=None, button=Qt.MouseButton.LeftButton, keys=Qt.KeyboardModifier.NoModifier
+    ):
+        assert widget.isVisible()
+        QTest.mouseClick(widget, button, keys, point or widget.rect().center())
+
+    def click_card(self, row, **options):
+        self.click(self.cards.viewport(), self.cards.card_rect(row).center(), **options)
+
+    def row(self, title):
+        """(tree, item) of a row in the sidebar, or None."""
+        trees = (self.sidebar.fixed, self.sidebar.feeds)
+        return next(
+            ((tree, each) for tree in trees for each in tree.items.values() if each.text(0) == title), None
+        )
+
+    async def choose(self, title, **options):
+        tree, each = await eventually(lambda: self.row(title))
+        self.click(tree.viewport(), tree.visualItemRect(each).center(), **options)
+        await self.still()
+
+    def menu_at(self, widget, point):
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, widget.mapToGlobal(point))
+        QApplication.sendEvent(widget, event)
+        return QApplication.activePopupWidget()
+
+    def pick(self, menu, *labels):
+        """Through submenus, as the labels lead."""
+        for label in labels:
+            action = next(each for each in menu.actions() if each.iconText().rstrip("…") == label)
+            # Not action.menu(), after which PySide deletes the menu along with the action's wrapper.
+            if inner := [each for each in menu.findChildren(QMenu) if each.menuAction() is action]:
+                menu = inner[0]
+                menu.aboutToShow.emit()
+        while popup := QApplication.activePopupWidget():
+            popup.hide()
+        assert action.isEnabled()
+        action.trigger()
+
+    def command(self, *labels):
+        self.pick(self.window.menuBar(), *labels)
+
+    async def dialog(self):
+        shown = await eventually(
+            lambda: [each for each in self.window.findChildren(QDialog) if each.isVisible()]
+        )
+        shown[0].activateWindow()
+        await eventually(shown[0].isActiveWindow)
+        return shown[0]
+
+    async def scroll(self, notches):
+        """Turn the wheel, downwards for a positive number."""
+        point, none = QPointF(self.cards.rect().center()), Qt.KeyboardModifier.NoModifier
+        turn = QPoint(0, -120 * notches)
+        event = QWheelEvent(
+            point, point, QPoint(), turn, Qt.MouseButton.NoButton, none, Qt.ScrollPhase.NoScrollPhase, False
+        )
+        QApplication.sendEvent(self.cards.viewport(), event)
+        await self.still()

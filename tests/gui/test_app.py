@@ -1,0 +1,138 @@
+"""The whole program, as a process."""
+
+import asyncio
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import weakref
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.support.feeds import item, rss
+from tests.support.libraries import follow, subscribe
+from tests.support.programs import require
+from tests.support.publisher import Reply
+from tests.support.waiting import eventually
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+
+
+@contextmanager
+def running(*command, **options):
+    with subprocess.Popen(command, text=True, stderr=subprocess.PIPE, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def towpath(profile):
+    return sys.executable, "-m", "towpath", "--profile", str(profile)
+
+
+@posix_only
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT])
+async def test_a_signal_ends_it_cleanly_in_the_middle_of_a_refresh(library, publisher, ending):
+    await subscribe(library, publisher.serve("/slow", lambda asked: publisher.closing.wait() and Reply()))
+    with running(*towpath(library.profile.data)) as process:
+        await eventually(lambda: publisher.asked("/slow"))
+        process.send_signal(ending)
+        complaints = process.communicate(timeout=30)[1]
+    assert process.returncode == 0
+    assert "Traceback" not in complaints
+    await library.settings.load()
+    assert library.settings.remembered("place.river")
+
+
+@posix_only
+def test_a_profile_that_cannot_be_opened_is_explained_and_left_alone(tmp_path):
+    (database := tmp_path / "library.sqlite").write_text("Not a database. " * 100)
+    with running(*towpath(tmp_path)) as process:
+        assert any("not a database" in line for line in process.stderr)
+        assert process.poll() is None  # its dialog is waiting
+        process.terminate()
+        assert process.wait(30) == 1
+    assert database.read_text() == "Not a database. " * 100
+
+
+QUIT_AT_FIRST_CARD = """
+import sys
+from pathlib import Path
+from PySide6.QtCore import QCoreApplication, QTimer
+from towpath.gui import app
+from towpath.gui.river.card import Card
+
+def painted(*arguments):
+    print(*sorted({"httpx", "lxml", "PIL", "feedparser", "keyring"} & sys.modules.keys()), "painted")
+    Card.paint = lambda *arguments: None
+    QTimer.singleShot(0, QCoreApplication.quit)
+
+Card.paint = painted
+sys.exit(app.run(Path(sys.argv[1]), None))
+"""
+
+
+async def test_it_paints_before_loading_the_heavy_libraries_and_quits_when_the_desktop_asks(library, site):
+    await site.start(library, 1)
+    with running(
+        sys.executable, "-c", QUIT_AT_FIRST_CARD, library.profile.data, stdout=subprocess.PIPE
+    ) as process:
+        said, complaints = process.communicate(timeout=60)
+    assert (said, process.returncode) == ("painted\n", 0), complaints
+
+
+async def test_garbage_made_on_another_thread_is_collected_on_this_one():
+    collected_on = []
+
+    class Knot:
+        def __init__(self):
+            self.itself = self
+
+    def litter():
+        weakref.finalize(Knot(), lambda: collected_on.append(threading.current_thread()))
+        return [Knot() for _ in range(20_000)]
+
+    kept = await asyncio.to_thread(litter)
+    await eventually(lambda: collected_on)
+    assert kept and collected_on == [threading.main_thread()]
+
+
+async def test_a_screen_reader_hears_the_cards_and_a_name_for_every_control(library, publisher, tmp_path):
+    programs = [
+        require(name)
+        for name in ("xvfb-run", "dbus-run-session", "xdotool", "openbox", "at-spi-bus-launcher")
+    ]
+    if subprocess.run(["/usr/bin/python3", "-c", "import pyatspi"], check=False).returncode:  # noqa: ASYNC221
+        require("python3-pyatspi")
+    stories = (
+        item("Swing bridge", library.clock.now()),
+        item("Ferry times", library.clock.now().replace(hour=1)),
+    )
+    await follow(library, publisher.serve("/feed", rss(*stories)), folder=("Local",))
+    await library.settings.change(load_pictures=False)
+    listener = Path(__file__).with_name("screen_reader.py")
+    command = [programs[0], "-a", programs[1], "--", "/usr/bin/python3", listener, programs[4]]
+    environment = os.environ | {
+        "QT_QPA_PLATFORM": "xcb",
+        "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1",
+        "XDG_RUNTIME_DIR": str(tmp_path),
+    }
+    with running(
+        *command, *towpath(library.profile.data), stdout=subprocess.PIPE, env=environment
+    ) as process:
+        said, complaints = process.communicate(timeout=120)
+    assert process.returncode == 0, complaints
+    heard = json.loads(said.splitlines()[-1])
+    assert [name.rsplit(", ", 1)[0] for name in heard["cards"]] == [
+        "Harbour Notes, Swing bridge",
+        "Harbour Notes, Ferry times",
+    ]
+    assert all(name.rsplit(", ", 1)[1] for name in heard["cards"])
+    assert set(heard["cards"]) <= set(heard["focused"])
+    assert {"Refresh", "Add a feed", "Search stories", "Local", "Back"} <= set(heard["named"])
+    assert heard["nameless"] == []

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from towpath import __version__
-from towpath.cli import reading, relay, subscribing, taming
+from towpath.cli import desktop, reading, relay, subscribing, taming
 
 OpenWindow = Callable[[Path | None, str | None], int]
 
@@ -38,7 +38,13 @@ class _CommandOrAddress(click.Group):
     invoke_without_command=True,
     subcommand_metavar="[FILE.opml | URL | COMMAND [ARGS]...]",
     context_settings={"help_option_names": ["-h", "--help"]},
-    commands=[*subscribing.COMMANDS, *reading.COMMANDS, *taming.COMMANDS, relay.relay],
+    commands=[
+        *subscribing.COMMANDS,
+        *reading.COMMANDS,
+        *taming.COMMANDS,
+        relay.relay,
+        desktop.desktop_install,
+    ],
 )
 @click.option(
     "--profile",

@@ -92,6 +92,10 @@ class Library:
             await self._services.db.write(feeds.purge_removed, self.clock.now() - UNSUBSCRIBED_KEPT)
             await self._services.db.write(rules.delete_expired, self.clock.now())
 
+    async def stop(self) -> None:
+        """End the background work, which leaves the store free for the user's last changes."""
+        await self._services.tasks.close()
+
     async def close(self) -> None:
         services = self._services
         await services.tasks.close()

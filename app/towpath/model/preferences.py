@@ -19,3 +19,7 @@ class Preferences:
     article_text_size: int = 17  # pixels
     proxy: str | None = None  # http://, https:// or socks5://; None follows the system
     share_services: tuple[ShareService, ...] = ()
+    notifications_paused: bool = False
+    quiet_hours: bool = False
+    quiet_from: int = 22 * 60  # minutes after local midnight
+    quiet_until: int = 7 * 60

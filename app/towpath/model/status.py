@@ -15,6 +15,7 @@ class Change(Enum):
     PROGRESS = auto()
     RELAY = auto()
     PREFERENCES = auto()
+    LAUNCHED = auto()  # Towpath was started again, and has left a note for the window
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 READERS = 2
 BUSY_SECONDS = 60
+STEPS_BETWEEN_LOOKS = 10_000  # of SQLite's machine, at whether a write is still wanted
 
 
 class Database:
@@ -59,8 +60,23 @@ class Database:
     async def write(
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """For what can be fetched again: safe from a crash, though a power cut may take back the latest."""
-        return await self._write("NORMAL", lambda db: change(db, *args, **kwargs))
+        """For what can be fetched again: safe from a crash, though a power cut may take back the latest.
+
+        Cancelling it rolls it back, so that a huge feed does not hold up Quit.
+        """
+        cancelled = threading.Event()
+
+        def unless_cancelled(db: Connection) -> T:
+            db.set_progress_handler(cancelled.is_set, STEPS_BETWEEN_LOOKS)
+            try:
+                return change(db, *args, **kwargs)
+            finally:
+                db.set_progress_handler(None, 0)
+
+        try:
+            return await self._write("NORMAL", unless_cancelled)
+        finally:
+            cancelled.set()
 
     async def save(
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs

@@ -1,0 +1,1 @@
+"""Towpath as a program among others: its launcher, its log, its one instance. No Qt."""

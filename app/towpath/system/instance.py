@@ -1,0 +1,90 @@
+"""One window a profile.
+
+The first launch holds a lock, which the system frees however that process ends. A later launch leaves a
+note in the profile, rings the bell that every process on it listens to, and waits for the note to be taken.
+"""
+
+import json
+import os
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from gettext import gettext as _
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from towpath.model.status import Change
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.store.changes import Changes
+from towpath.store.profile import Profile
+from towpath.system.files import changing
+
+PATIENCE_SECONDS = 30.0
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    offered: str | None = None  # a file or an address
+    hidden: bool = False
+    activation_token: str | None = None  # on Wayland, the permission to come to the front
+
+
+class NotAnswering(TowpathError):
+    pass
+
+
+class Instance:
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
+        self._lock = FileLock(profile.run / "window.lock", blocking=False, thread_local=False)
+
+    def claim(self, launch: Launch, patience: float = PATIENCE_SECONDS) -> bool:
+        """True if this process is to open the window. Otherwise the one that has it has taken `launch`."""
+        self._profile.create()
+        with changing(self._profile.run):
+            return self._try_lock() or self._hand_over(launch, time.monotonic() + patience)
+
+    def release(self) -> None:
+        self._lock.release()
+
+    def take_launches(self) -> list[Launch]:
+        """Call this once the window is ready, and on every Change.LAUNCHED."""
+        launches = []
+        for note in sorted(self._profile.run.glob("*.launch")):
+            with suppress(OSError, ValueError, TypeError):  # withdrawn, or cut short by a power failure
+                written = note.read_bytes()
+                note.unlink()
+                launches.append(Launch(**json.loads(written)))
+        return launches
+
+    def _try_lock(self) -> bool:
+        try:
+            self._lock.acquire()
+        except Timeout:
+            return False
+        return True
+
+    def _hand_over(self, launch: Launch, deadline: float) -> bool:
+        draft = self._profile.run / f"{time.time_ns()}-{os.getpid()}.draft"
+        draft.write_text(json.dumps(asdict(launch)), encoding="ascii")
+        note, bell = draft.replace(draft.with_suffix(".launch")), Changes(self._profile.run)
+        try:
+            while note.exists():
+                if self._try_lock():  # it has quit or crashed meanwhile
+                    return True
+                if time.monotonic() > deadline:
+                    words = _("Towpath is already running on this profile, but it does not answer.")
+                    raise NotAnswering(Trouble.NOT_POSSIBLE, words)
+                bell.announce(Change.LAUNCHED)
+                time.sleep(0.03)
+            return False
+        finally:
+            note.unlink(missing_ok=True)
+
+
+def from_anywhere(offered: str) -> str:
+    """The running window has another working folder, so a file is given by its whole path."""
+    path = Path(offered)
+    is_file = os.path.exists(offered) or offered.startswith(".")  # noqa: PTH110 (never raises)
+    return str(path.absolute()) if is_file else offered

@@ -1,0 +1,76 @@
+"""The window's log: small, rotating, and fit to attach to a public report."""
+
+import logging
+import re
+import sys
+import threading
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from types import TracebackType
+
+from towpath.store.profile import Profile
+
+FILE_BYTES = 500_000
+OLDER_FILES = 2
+
+# A private feed's secret can be in its name and password, its path or its query.
+_ADDRESS = re.compile(r"""\b([a-z][a-z0-9+.-]{1,15}://)([^\s/?#]*)(\S*)""", re.IGNORECASE)
+_CLOSING_MARKS = "\"'”’)]>.,;:"
+_SECRETS = (
+    re.compile(r"(\?)[^\s=?]+=\S*"),
+    re.compile(r"\b((?:Bearer|Basic) )[\w+/=.~-]{8,}"),
+    re.compile(
+        r"""((?:password|token|secret)["']?(?:=|: (?=b?["'])))(?:b?(["'])(?:\\.|(?!\2).)*\2|\S+)""",
+        re.IGNORECASE,
+    ),
+    re.compile(r"()(?<![\w-])(?=[\w-]*\d)[\w-]{32,}"),  # a token on its own
+)
+
+
+def without_secrets(text: str) -> str:
+    """Of an address, only the scheme and the host are left."""
+    text = _ADDRESS.sub(_shortened, text)
+    for secret in _SECRETS:
+        text = secret.sub(r"\1…", text)
+    return text
+
+
+def _shortened(address: re.Match[str]) -> str:
+    scheme, host, rest = address.groups()
+    if "@" in rest:  # a password with a slash in it, perhaps, so what looks like the host may be its start
+        return f"{scheme}…"
+    path = rest.rstrip(_CLOSING_MARKS)
+    return scheme + host.rpartition("@")[2] + ("/…" if path else "") + rest[len(path) :]
+
+
+class SafeFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return without_secrets(super().format(record))
+
+
+def log_file(profile: Profile) -> Path:
+    return profile.data / "logs" / "towpath.log"
+
+
+def start_logging(profile: Profile) -> None:
+    """From now on, every exception that nothing catches is logged too."""
+    handlers: list[logging.Handler] = []
+    if sys.stderr:  # a Windows program with no console has none
+        handlers.append(logging.StreamHandler())
+        handlers[-1].setLevel(logging.WARNING)
+        handlers[-1].setFormatter(SafeFormatter("towpath: %(message)s"))
+    file = log_file(profile)
+    with suppress(OSError):  # opening the library will say what is wrong with the folder
+        file.parent.mkdir(mode=0o700, exist_ok=True)
+        handlers.append(RotatingFileHandler(file, "a", FILE_BYTES, OLDER_FILES, "utf-8", errors="replace"))
+        handlers[-1].setFormatter(SafeFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
+    logging.getLogger("towpath").setLevel(logging.INFO)
+    sys.excepthook = _log_uncaught
+    threading.excepthook = lambda it: _log_uncaught(it.exc_type, it.exc_value, it.exc_traceback)
+
+
+def _log_uncaught(kind: type[BaseException], error: BaseException | None, _at: TracebackType | None) -> None:
+    if not issubclass(kind, KeyboardInterrupt | SystemExit):
+        logging.getLogger("towpath").error("Nothing caught this error", exc_info=error)

@@ -1,0 +1,30 @@
+"""How this copy of Towpath is started, and what it leaves to the programs that it starts."""
+
+import os
+import sys
+from collections.abc import MutableMapping
+from pathlib import Path
+
+from towpath.store.profile import Profile
+
+
+def window_command(profile: Profile) -> list[str]:
+    """What opens the window on this profile, with no console beside it."""
+    program, frozen = Path(sys.executable), getattr(sys, "frozen", False)
+    if sys.platform == "win32":
+        program = program.with_name("towpathw.exe" if frozen else "pythonw.exe")
+    # -P: the folder that a launcher happens to start in holds no modules of ours.
+    command = [str(program)] if frozen else [str(program), "-P", "-m", "towpath"]
+    return command if profile == Profile.at(None) else [*command, "--profile", str(profile.data)]
+
+
+def restore_environment(environment: MutableMapping[str, str] = os.environ) -> None:
+    """Undo what a Linux bundle's loader set, so that a browser or a player uses its own libraries.
+
+    This process has read the search path already. A worker, finding no marks, sets its own up again.
+    """
+    environment.pop("LD_LIBRARY_PATH", None)
+    if "LD_LIBRARY_PATH_ORIG" in environment:
+        environment["LD_LIBRARY_PATH"] = environment.pop("LD_LIBRARY_PATH_ORIG")
+    for name in [name for name in environment if name.startswith("_PYI_")]:
+        del environment[name]

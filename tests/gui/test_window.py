@@ -115,6 +115,13 @@ async def test_the_article_is_beside_the_river_or_in_its_place(desk, width, brow
     assert (shown(), desk.top, desk.window.width()) == (browsing, top, width)
 
 
+async def test_in_a_narrow_window_the_sidebar_is_called_up_and_goes_once_used(desk):
+    await desk.resize(400, 700)
+    desk.click(desk.window.header.sidebar_button)
+    await desk.choose("Harbour Notes")
+    assert (desk.window.header.title.text(), desk.sidebar.isVisible()) == ("Harbour Notes", False)
+
+
 async def test_searching_takes_letters_as_text_and_escape_goes_back_to_the_same_place(desk):
     await desk.scroll(6)
     top = desk.top

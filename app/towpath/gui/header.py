@@ -14,6 +14,7 @@ from towpath.gui.widgets import ElidedLabel, button, icon_button, plain_tooltip
 from towpath.model.status import Change
 
 HEIGHT = 48
+ROOMY = 520
 TYPING_PAUSE_MILLISECONDS = 150
 
 
@@ -44,6 +45,7 @@ class Header(QFrame):
         self.setFixedHeight(HEIGHT)
         self.sidebar_button = icon_button(context.theme, "sidebar", _("Show or hide the sidebar"))
         self.title = ElidedLabel(size=16, weight=BOLD)
+        self.title.setMinimumWidth(44)
         self.only_unseen = button(_("Only unseen"), kind="link")
         self.only_unseen.setFont(font(12))
         self.only_unseen.setToolTip(plain_tooltip(_("Show all stories")))
@@ -77,7 +79,8 @@ class Header(QFrame):
         self._row.setContentsMargins(10 if offered else 20, 0, 12, 0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.search.setFixedWidth(max(110, min(220, self.width() // 3)))
+        self.search.setFixedWidth(max(92, min(220, self.width() - 320)))
+        self.only_unseen.setText(_("Only unseen") if self.width() >= ROOMY else _("Unseen"))
         self.progress.setGeometry(0, HEIGHT - 4, self.width(), 4)
 
     async def _show_progress(self) -> None:

@@ -1,5 +1,6 @@
 """Naming a view, for the reader and for the profile."""
 
+from functools import lru_cache
 from gettext import gettext as _
 
 from towpath.gui.catalogue import Catalogue
@@ -19,6 +20,7 @@ def key_of(view: View) -> str:
     return "starred" if view.starred else "river"
 
 
+@lru_cache(maxsize=32_768)
 def view_of(key: str) -> View:
     match key.split(":"):
         case ["feed", number]:

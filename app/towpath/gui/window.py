@@ -70,6 +70,7 @@ class Window(QMainWindow):
         self.panes.arranged.connect(lambda: header.offer_sidebar(sidebar.isHidden() or self.panes.crowded))
         sidebar.view_chosen.connect(self.show_view)
         sidebar.entered.connect(self._enter_river)
+        sidebar.clicked_one.connect(lambda: self._enter_river() if self.panes.crowded else None)
         sidebar.status.health_wanted.connect(actions["health"].trigger)
         header.searched.connect(self._show)
         header.search.returnPressed.connect(self._enter_river)

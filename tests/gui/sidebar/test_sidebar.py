@@ -123,6 +123,17 @@ async def test_naming_and_moving_without_a_mouse(desk):
     await eventually(lambda: outline(desk) == {"Query <b>notes</b>": ("R&D",)})
 
 
+async def test_rows_stay_in_order_and_selected_as_names_change(desk, library):
+    await desk.choose("Query Plans")
+    await library.subscriptions.rename(desk.river.view.feed_id, "Zebra")
+    await library.folders.create(["Art"])
+    tree = desk.sidebar.feeds
+    await eventually(lambda: desk.row("Art") and desk.row("Zebra"))
+    top_level = [tree.topLevelItem(row).text(0) for row in range(tree.topLevelItemCount())]
+    assert top_level == ["Art", "Local", "Slow Radio", "Zebra"]
+    assert [each.text(0) for each in tree.selectedItems()] == ["Zebra"]
+
+
 async def test_arrow_keys_run_through_both_lists(desk):
     desk.press("F9", "F9", "Down", "Down")
     assert desk.window.header.title.text() == "Local"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from PySide6.QtCore import QRect, QSize
+from PySide6.QtCore import QRect, QSize, QUrl
 from PySide6.QtGui import QPainter
 
 from towpath.gui.images import Images
@@ -146,6 +146,8 @@ class Card:
         measured = style.title if story.title else style.post
         # An opened title is lighter, and keeps the line breaks that it had.
         drawn = style.opened_title if story.title and dim else measured
+        # Room that was left for a preview says where the link leads until there is one.
+        summary = self._summary or QUrl(story.link or "").host()
         marks, left = [], width
         for mark in captions.marks(story):
             if left > 3 * MARK_ICON:
@@ -158,8 +160,6 @@ class Card:
             headline=Lines(
                 measured.wrap(captions.headline(story), width, self._headline_lines), drawn, width
             ),
-            summary=Lines(
-                style.summary.wrap(self._summary, width, self._summary_lines), style.summary, width
-            ),
+            summary=Lines(style.summary.wrap(summary, width, self._summary_lines), style.summary, width),
             marks=marks,
         )

@@ -14,7 +14,7 @@ from towpath.gui.images import Images
 from towpath.gui.sidebar.delegate import KEY, ROW_HEIGHT, SidebarDelegate, count_label
 from towpath.gui.sidebar.organising import Organiser
 from towpath.gui.sidebar.status import Status
-from towpath.gui.sidebar.tree import Tree
+from towpath.gui.sidebar.tree import Row, Tree
 from towpath.gui.theme.fonts import SEMIBOLD, font
 from towpath.gui.views import RIVER, STARRED, key_of, title_of, view_of
 from towpath.gui.widgets import Label, plain_tooltip
@@ -24,12 +24,11 @@ from towpath.model.stories import View
 FILTER_FROM = 12  # feeds
 OPEN_FOLDERS = "open-folders"
 
-Row = tuple[str, str, int | None]  # a view's key, its title, and the folder that it is in
-
 
 class Sidebar(QFrame):
     view_chosen = Signal(View)
     entered = Signal()
+    clicked_one = Signal()
     menu_wanted = Signal(QPoint)
 
     def __init__(self, context: Context, images: Images, catalogue: Catalogue) -> None:
@@ -38,8 +37,7 @@ class Sidebar(QFrame):
         self._context = context
         self._catalogue = catalogue
         self._shown = key_of(RIVER)
-        self._rows: list[Row] = []
-        self._notes: dict[str, tuple[str | None, int]] = {}
+        self._notes: dict[str, tuple[QTreeWidgetItem, str | None, int]] = {}
         self._open: set[str] = set(context.library.settings.remembered(OPEN_FOLDERS, []))
         self._quiet = False
         self.setProperty("kind", "panel")
@@ -47,8 +45,7 @@ class Sidebar(QFrame):
         self.setMinimumWidth(180)
 
         self.fixed = Tree(_("Views"), SidebarDelegate(context, images, catalogue))
-        for view in (RIVER, STARRED):
-            self.fixed.add(key_of(view), title_of(view, catalogue))
+        self.fixed.hold([Row(key_of(view), title_of(view, catalogue)) for view in (RIVER, STARRED)])
         self.fixed.setFixedHeight(ROW_HEIGHT * len(self.fixed.items))
         self.feeds = Tree(_("Feeds"), SidebarDelegate(context, images, catalogue))
         self.feeds.setSelectionMode(Tree.SelectionMode.ExtendedSelection)
@@ -60,6 +57,7 @@ class Sidebar(QFrame):
             tree.setAcceptDrops(True)
             tree.itemSelectionChanged.connect(lambda tree=tree: self._selected_in(tree))
             tree.entered_river.connect(self.entered)
+            tree.clicked.connect(self._clicked)
             tree.menu_wanted.connect(self.menu_wanted)
             tree.dropped.connect(self._dropped)
         self.fixed.ran_off.connect(lambda step: self._enter(self.feeds, 0) if step > 0 else None)
@@ -140,17 +138,17 @@ class Sidebar(QFrame):
         def matches(*names: str) -> bool:
             return all(term in " ".join(names).casefold() for term in terms)
 
-        paths: dict[int | None, tuple[str, ...]] = {each.id: each.path for each in catalogue.folders.values()}
-        feeds = [
-            feed for feed in catalogue.feeds.values() if matches(feed.title, *paths.get(feed.folder_id, ()))
+        feeds, folders = list(catalogue.feeds.values()), list(catalogue.folders.values())
+        if terms:
+            paths: dict[int | None, tuple[str, ...]] = {folder.id: folder.path for folder in folders}
+            feeds = [feed for feed in feeds if matches(feed.title, *paths.get(feed.folder_id, ()))]
+            holding = {feed.folder_id for feed in feeds} | {each for each in paths if matches(*paths[each])}
+            needed = {outer for folder_id in holding for outer in catalogue.lineage(folder_id)}
+            folders = [folder for folder in folders if folder.id in needed]
+        keys: dict[int | None, str] = {folder.id: key_of(View(folder_id=folder.id)) for folder in folders}
+        return [Row(keys[folder.id], folder.name, keys.get(folder.parent_id)) for folder in folders] + [
+            Row(key_of(View(feed_id=feed.id)), feed.title, keys.get(feed.folder_id)) for feed in feeds
         ]
-        holding = {feed.folder_id for feed in feeds} | {each for each in paths if matches(*paths[each])}
-        needed = {outer for folder_id in holding for outer in catalogue.lineage(folder_id)}
-        return [
-            (key_of(View(folder_id=folder.id)), folder.name, folder.parent_id)
-            for folder in catalogue.folders.values()
-            if folder.id in needed
-        ] + [(key_of(View(feed_id=feed.id)), feed.title, feed.folder_id) for feed in feeds]
 
     def _rebuild(self) -> None:
         rows, tree, filtering = self._wanted_rows(), self.feeds, bool(self.filter.text().strip())
@@ -160,21 +158,17 @@ class Sidebar(QFrame):
             len(self._catalogue.feeds) >= FILTER_FROM or filtering or self.filter.hasFocus()
         )
         tree.setFocusPolicy(Qt.FocusPolicy.StrongFocus if rows else Qt.FocusPolicy.NoFocus)
+        selected, scrolled = tree.selected_keys(), tree.verticalScrollBar().value()
         with self._unheard():
-            if rows != self._rows:
-                selected, scrolled = tree.selected_keys(), tree.verticalScrollBar().value()
-                self._rows, self._notes = rows, {}
-                tree.remove_all()
-                for key, title, folder_id in rows:
-                    tree.add(key, title, tree.items.get(f"folder:{folder_id}"))
+            changed = tree.hold(rows)
+            if changed:
                 tree.setAutoScroll(False)
                 self._select(selected if len(selected) > 1 else [self._shown])
                 tree.setAutoScroll(True)
-                self._unfold(filtering)
-                tree.doItemsLayout()
-                tree.verticalScrollBar().setValue(scrolled)
-            else:
-                self._unfold(filtering)
+            self._unfold(filtering)
+        if changed:
+            tree.doItemsLayout()
+            tree.verticalScrollBar().setValue(scrolled)
         self._annotate()
 
     def _unfold(self, everything: bool) -> None:
@@ -188,9 +182,10 @@ class Sidebar(QFrame):
             view = view_of(key)
             subject, unseen = self._catalogue.subject(view), self._catalogue.unseen(view)
             error = subject.error if isinstance(subject, Feed) else None
-            if self._notes.get(key) == (error, unseen):
+            noted = self._notes.get(key)
+            if noted and noted[0] is item and noted[1:] == (error, unseen):
                 continue
-            self._notes[key] = (error, unseen)
+            self._notes[key] = (item, error, unseen)
             state = _("Has unseen stories") if unseen else ""
             if unseen and self._context.preferences.show_counts:
                 state = ngettext("{count} unseen", "{count} unseen", unseen).format(count=count_label(unseen))
@@ -224,6 +219,10 @@ class Sidebar(QFrame):
         if len(keys) == 1 and keys[0] != self._shown:
             self._shown = keys[0]
             self.view_chosen.emit(view_of(keys[0]))
+
+    def _clicked(self) -> None:
+        if len(self.selection()) == 1:
+            self.clicked_one.emit()
 
     def _enter(self, tree: Tree, row: int) -> None:
         if item := tree.topLevelItem(row):

@@ -1,6 +1,8 @@
 """A list of views in the sidebar, and dragging feeds and folders about in it."""
 
+from collections import Counter
 from gettext import gettext as _
+from typing import NamedTuple
 
 from PySide6.QtCore import QMimeData, QPoint, Qt, Signal
 from PySide6.QtGui import (
@@ -23,6 +25,12 @@ from towpath.model.stories import View
 DRAGGED = "application/x-towpath-views"
 
 
+class Row(NamedTuple):
+    key: str  # of its view
+    title: str
+    parent: str | None = None
+
+
 class Tree(QTreeWidget):
     entered_river = Signal()  # the reader is done here, and wants the stories
     ran_off = Signal(int)  # an arrow key went past the first row (-1) or the last (1)
@@ -32,6 +40,7 @@ class Tree(QTreeWidget):
     def __init__(self, name: str, delegate: SidebarDelegate) -> None:
         super().__init__()
         self.items: dict[str, QTreeWidgetItem] = {}
+        self._rows: list[Row] = []
         self._delegate = delegate
         delegate.setParent(self)
         self.setItemDelegate(delegate)
@@ -46,14 +55,27 @@ class Tree(QTreeWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().setSingleStep(ROW_HEIGHT)
 
-    def add(self, key: str, title: str, parent: QTreeWidgetItem | None = None) -> QTreeWidgetItem:
-        item = self.items[key] = QTreeWidgetItem(parent or self.invisibleRootItem(), [title])
-        item.setData(0, KEY, key)
-        return item
-
-    def remove_all(self) -> None:
-        self.items = {}
-        self.clear()
+    def hold(self, rows: list[Row]) -> bool:
+        """Parents come before their children. Only what differs is touched. False if nothing does."""
+        if rows == self._rows:
+            return False
+        root, gone = self.invisibleRootItem(), set(self._rows) - set(rows)
+        if any(self.items[row.key].childCount() for row in gone):
+            self.items = {}
+            self.clear()
+        else:
+            for row in gone:
+                item = self.items.pop(row.key)
+                (item.parent() or root).removeChild(item)
+        places: Counter[str | None] = Counter()
+        for key, title, parent in rows:
+            if key not in self.items:
+                item = self.items[key] = QTreeWidgetItem([title])
+                item.setData(0, KEY, key)
+                (self.items[parent] if parent else root).insertChild(places[parent], item)
+            places[parent] += 1
+        self._rows = rows
+        return True
 
     def selected_keys(self) -> list[str]:
         return [item.data(0, KEY) for item in self.selectedItems()]

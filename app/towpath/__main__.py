@@ -9,15 +9,34 @@ def main() -> None:
     towpath.main(prog_name="towpath", obj=_open_window)
 
 
-def _open_window(profile: Path | None, offered: str | None) -> int:
-    from towpath.gui.system_libraries import ready_to_start
+def _open_window(folder: Path | None, offered: str | None, hidden: bool) -> int:
+    import os
+    import sys
 
+    from towpath.gui.system_libraries import ready_to_start
+    from towpath.model.trouble import TowpathError
+    from towpath.store.profile import Profile
+    from towpath.system.instance import Instance, Launch, NotAnswering, from_anywhere
+    from towpath.system.log import start_logging
+
+    profile = Profile.at(folder)
+    instance = Instance(profile)
+    launch = Launch(offered and from_anywhere(offered), hidden, os.environ.get("XDG_ACTIVATION_TOKEN"))
+    try:
+        if not instance.claim(launch):
+            return 0
+    except NotAnswering as error:
+        print(error, file=sys.stderr)
+        return 1
+    except TowpathError:
+        pass  # the folder is unusable, which the library will find too, with a window to say it in
     if not ready_to_start():
         return 1
+    start_logging(profile)
 
     from towpath.gui.app import run
 
-    return run(profile, offered)
+    return run(folder, launch, instance)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import click
 from towpath import __version__
 from towpath.cli import desktop, reading, relay, subscribing, taming
 
-OpenWindow = Callable[[Path | None, str | None], int]
+OpenWindow = Callable[[Path | None, str | None, bool], int]
 
 
 @click.command(hidden=True)
@@ -20,7 +20,7 @@ OpenWindow = Callable[[Path | None, str | None], int]
 def window(context: click.Context, offered: str | None) -> None:
     root = context.find_root()
     open_window: OpenWindow = root.obj
-    context.exit(open_window(root.params["profile"], offered))
+    context.exit(open_window(root.params["profile"], offered, root.params["hidden"]))
 
 
 class _CommandOrAddress(click.Group):
@@ -53,9 +53,10 @@ class _CommandOrAddress(click.Group):
     show_envvar=True,
     help="Keep everything in this folder, caches too.",
 )
+@click.option("--hidden", is_flag=True, help="Start in the tray, with the window hidden.")
 @click.version_option(__version__)
 @click.pass_context
-def towpath(context: click.Context, profile: Path | None) -> None:
+def towpath(context: click.Context, profile: Path | None, hidden: bool) -> None:
     """A river of news. With no command it opens the window, and offers to import FILE or subscribe to URL."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

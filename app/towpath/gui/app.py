@@ -3,18 +3,23 @@
 import asyncio
 import logging
 import signal
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from functools import partial
+import sys
+from contextlib import closing, suppress
 from gettext import gettext as _
 from pathlib import Path
 
 import qasync
 from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
+from PySide6.QtGui import QSessionManager
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from towpath import __version__
 from towpath.gui.context import Context
+from towpath.gui.desktop.faults import Faults
+from towpath.gui.desktop.leaving import SAVING_SECONDS, TIDYING_SECONDS, leave_within
+from towpath.gui.desktop.opening import SystemLaunches
+from towpath.gui.desktop.placement import Placement
+from towpath.gui.desktop.presence import Presence
 from towpath.gui.garbage import collected_on_this_thread
 from towpath.gui.theme import Theme
 from towpath.gui.theme.icons import icon_pixmap, tinted_icon
@@ -22,28 +27,31 @@ from towpath.gui.window import Window
 from towpath.library import Library
 from towpath.model.trouble import TowpathError
 from towpath.resources import bind_translations
+from towpath.system import desktop_entry
+from towpath.system.instance import Instance, Launch
 
 log = logging.getLogger(__name__)
-
-Opener = Callable[[], Awaitable[Library]]
 
 FIRST_PAINT_SECONDS = 1.0
 
 
-def run(profile: Path | None, offered: str | None) -> int:
-    return run_with(partial(Library.open, profile), offered)
-
-
-def run_with(open_library: Opener, offered: str | None) -> int:
+def run(profile: Path | None, launch: Launch, instance: Instance) -> int:
+    """The process ends soon after this, whatever its other threads are doing."""
     app = make_application()
+    # Starting at login is the user's choice, not the session manager's.
+    app.saveStateRequest.connect(
+        lambda session: session.setRestartHint(QSessionManager.RestartHint.RestartNever),
+        Qt.ConnectionType.DirectConnection,
+    )
+    system = SystemLaunches(app) if sys.platform == "darwin" else None
     with collected_on_this_thread(), qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
         ending = asyncio.Event()
         app.aboutToQuit.connect(ending.set)
-        with suppress(NotImplementedError):  # on Windows
-            for number in (signal.SIGINT, signal.SIGTERM):
+        if sys.platform != "win32":
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 loop.add_signal_handler(number, ending.set)
-        main: asyncio.Task[int] = loop.create_task(_main(app, open_library, offered, ending))
+        main: asyncio.Task[int] = loop.create_task(_main(app, profile, launch, instance, system, ending))
         main.add_done_callback(lambda _task: loop.stop())
         # When the desktop asks for it, Qt leaves its loop at once. The library still has to close.
         while not main.done():
@@ -55,6 +63,7 @@ def make_application() -> QApplication:
     bind_translations()
     app = QApplication(["towpath"])
     app.setApplicationName("Towpath")
+    app.setDesktopFileName(desktop_entry.NAME)
     app.setApplicationVersion(__version__)
     app.setWindowIcon(tinted_icon("towpath", "", (16, 32, 64, 128)))
     app.setQuitOnLastWindowClosed(False)
@@ -67,28 +76,48 @@ def make_application() -> QApplication:
     return app
 
 
-async def _main(app: QApplication, open_library: Opener, offered: str | None, ending: asyncio.Event) -> int:
+async def _main(
+    app: QApplication,
+    profile: Path | None,
+    launch: Launch,
+    instance: Instance,
+    system: SystemLaunches | None,
+    ending: asyncio.Event,
+) -> int:
     theme = Theme(app)
     try:
-        library = await open_library()
+        library = await Library.open(profile)
     except TowpathError as error:
         await _explain(error, ending)
         return 1
-    context = Context(library, theme)
+    context, status = Context(library, theme), 1
     try:
         window = Window(context)
-        window.closed.connect(ending.set)
-        await _show(window)
-        library.start()
-        _watch_network(context)
-        if offered:
-            window.offer(offered)
-        await ending.wait()
+        window.quit_wanted.connect(ending.set)
+        Placement(window)
+        with closing(Faults(context, window)):
+            if not launch.hidden:
+                await _show(window)
+            presence = Presence(window, ending)
+            await presence.notifier.start()
+            library.start()
+            _watch_network(context)
+            if launch.offered:
+                presence.answer(launch)
+            elif launch.hidden:
+                context.run(presence.stay_hidden())
+            presence.follow(instance, system)
+            await ending.wait()
+        presence.tray.hide()
         window.close()
+        status = 0
     finally:
+        leave_within(SAVING_SECONDS, status)
+        await library.stop()
         await context.close()
+        leave_within(TIDYING_SECONDS, status)
         await library.close()
-    return 0
+    return status
 
 
 async def _show(window: Window) -> None:

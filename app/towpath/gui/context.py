@@ -80,6 +80,8 @@ class Context(QObject):
         if self._closed:
             return
         self._stop_listening()
+        for task in self._tasks - self._saving:  # a refresh may be ahead of them in the store's queue
+            task.cancel()
         while self._saving:
             await asyncio.wait(self._saving)
         self._closed = True

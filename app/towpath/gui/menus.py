@@ -139,7 +139,8 @@ class Menus(QObject):
         self._add(menu, "export", _("&Export OPML…"), lambda: dialogs.export_opml(context, window))
         menu.addSeparator()
         self._add(menu, "close", _("&Close window"), window.close, "Ctrl+W")
-        self._add(menu, "quit", _("&Quit"), window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+        leave = self._add(menu, "quit", _("&Quit"), window.quit_wanted.emit, "Ctrl+Q")
+        leave.setMenuRole(QAction.MenuRole.QuitRole)
 
     def _edit(self, menu: QMenu) -> None:
         context, window = self._context, self._window

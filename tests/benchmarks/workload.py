@@ -41,11 +41,13 @@ def story(feed, number):
     """Its title, link, time and body."""
     dice = random.Random(f"{feed} {number}")
     title, site = some_words(dice, 7).capitalize(), f"https://site{feed}.invalid"
-    body = f'<p><img src="{site}/pictures/{number}.jpg" alt="{some_words(dice, 3)}" width="800" height="450"></p>'
+    alt = some_words(dice, 3)
+    body = f'<p><img src="{site}/pictures/{number}.jpg" alt="{alt}" width="800" height="450"></p>'
     while len(body) < 2750:
         link = f'<a href="{site}/{some_words(dice, 3).replace(" ", "-")}">{some_words(dice, 3)}</a>'
         opening = some_words(dice, 30).capitalize()
-        body += f"<p>{opening}, {link} {some_words(dice, 20)} <em>{some_words(dice, 2)}</em> {some_words(dice, 15)}.</p>"
+        body += f"<p>{opening}, {link} {some_words(dice, 20)} "
+        body += f"<em>{some_words(dice, 2)}</em> {some_words(dice, 15)}.</p>"
     when = NEWEST + timedelta(hours=7 * (number - ENTRIES), seconds=dice.randrange(20_000))
     return title, f"{site}/{number}/{title.lower().replace(' ', '-')}", when, body
 
@@ -118,7 +120,8 @@ async def _serve(folder):
                 if f'if-none-match: "{name}"' not in request:
                     zipped = "gzip" in request
                     body = (folder / (name + ".gz" * zipped)).read_bytes()
-                    head = f'200 OK\r\nETag: "{name}"\r\nContent-Type: application/xml\r\nContent-Length: {len(body)}'
+                    head = f'200 OK\r\nETag: "{name}"\r\nContent-Length: {len(body)}'
+                    head += "\r\nContent-Type: application/xml"
                     head += "\r\nContent-Encoding: gzip" * zipped
                 await asyncio.sleep(DELAY)
                 writer.write(f"HTTP/1.1 {head}\r\n\r\n".encode() + body)

@@ -275,6 +275,7 @@ def test_an_entry_that_feedparser_fails_on_costs_no_other(monkeypatch):
         return parse(stream, **options)
 
     monkeypatch.setattr(feedparser, "parse", fragile)
+    monkeypatch.setattr("towpath.formats.xml_core.plain_fields", lambda *parts, is_atom: None)
     items = (
         f"<item><guid>{n}</guid><title>{title}</title></item>" for n, title in enumerate(("a", "poison", "c"))
     )

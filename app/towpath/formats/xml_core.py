@@ -16,6 +16,7 @@ from towpath.formats.entries import MOST_OF_A_KIND
 from towpath.formats.recognition import MOST_PARTS, too_intricate
 from towpath.formats.text import has_markup
 from towpath.formats.xml_media import Children
+from towpath.formats.xml_plain import Part, plain_fields
 from towpath.formats.xml_tree import XML, Element, attributes_of, inner_html, name_of
 
 Fields = dict[str, Any]
@@ -28,7 +29,7 @@ _TITLES = ("title", "dc:title")
 _SUMMARIES = ("description", "summary", "dc:description")
 _CONTENTS = ("content:encoded", "content", "fullitem", "xhtml:body", "body")
 _LISTS = ("link", "author", "dc:creator", "category", "dc:subject", "comments")
-_ATTRIBUTES = ("type", "mode", "rel", "href", "term", "label", "scheme")
+_ATTRIBUTES = {"link": ("type", "rel", "href"), "category": ("term", "label", "scheme")}
 _LONGEST_VALUE = 8192
 _LONGEST_NAME = 300  # feedparser's search for an e-mail address is quadratic
 _BATCH = 200
@@ -37,8 +38,11 @@ _BATCH = 200
 def read_fields(entries: list[tuple[Children, str]], *, is_atom: bool) -> Iterator[Fields]:
     """For each entry's children and base address, what feedparser makes of them."""
     for start in range(0, len(entries), _BATCH):
-        batch = entries[start : start + _BATCH]
-        yield from _parse([_copy_entry(children, base, is_atom) for children, base in batch], is_atom)
+        batch = [(*_parts(children, is_atom), base) for children, base in entries[start : start + _BATCH]]
+        plain = [plain_fields(prose, values, is_atom=is_atom) for prose, values, _base in batch]
+        odd = [_copy_entry(*entry) for entry, fields in zip(batch, plain, strict=True) if fields is None]
+        parsed = iter(_parse(odd, is_atom) if odd else ())
+        yield from (fields or next(parsed) for fields in plain)
 
 
 def _parse(copies: list[str], is_atom: bool) -> list[Fields]:
@@ -56,19 +60,20 @@ def _parse(copies: list[str], is_atom: bool) -> list[Fields]:
     return [{}] if len(copies) == 1 else [_parse([copy], is_atom)[0] for copy in copies]
 
 
-def _copy_entry(children: Children, base: str, is_atom: bool) -> str:
+def _parts(children: Children, is_atom: bool) -> tuple[list[Part], list[Part]]:
+    """The entry's prose, and its other values."""
+
     def first(names: tuple[str, ...]) -> list[tuple[str, Element]]:
         return [(n, e) for n in names for e in children.get(n, ()) if len(e) or (e.text or "").strip()][:1]
 
-    prose = first(_TITLES) + first(_SUMMARIES) + [found for name in _CONTENTS for found in first((name,))]
-    values = [(name, element) for name in _LISTS for element in children.get(name, ())[:MOST_OF_A_KIND]]
-    copies = [_copy_prose(*found, is_atom) for found in prose] + [_copy_value(*found) for found in values]
-    # Given a base address, feedparser works it out afresh for every element.
-    needs_base = any(element.get(f"{XML}base") for _name, element in prose + values)
-    return _element("item", {"xml:base": base if needs_base else None}, "".join(copies))
+    contents = [found for name in _CONTENTS if name in children for found in first((name,))]
+    return (
+        [_prose(*found, is_atom) for found in first(_TITLES) + first(_SUMMARIES) + contents],
+        [_value(name, element) for name in _LISTS for element in children.get(name, ())[:MOST_OF_A_KIND]],
+    )
 
 
-def _copy_prose(name: str, element: Element, is_atom: bool) -> str:
+def _prose(name: str, element: Element, is_atom: bool) -> Part:
     attributes = attributes_of(element)
     text = inner_html(element) if len(element) else element.text or ""
     if text.count("\n") > MOST_PARTS:
@@ -83,21 +88,38 @@ def _copy_prose(name: str, element: Element, is_atom: bool) -> str:
     else:
         kind = "html"
     kept = {"type": kind, "mode": attributes.get("mode"), "xml:base": element.get(f"{XML}base")}
-    # CDATA reaches feedparser in far fewer pieces than escaped text does.
-    section = text.replace("]]>", "]]]]><![CDATA[>")
-    return _element("content" if name in _CONTENTS else name, kept, f"<![CDATA[{section}]]>")
+    return Part("content" if name in _CONTENTS else name, _stated(kept), text)
 
 
-def _copy_value(name: str, element: Element) -> str:
-    attributes = attributes_of(element) if element.attrib else {}
-    kept = {key: attributes.get(key) for key in _ATTRIBUTES} | {"xml:base": element.get(f"{XML}base")}
+def _value(name: str, element: Element) -> Part:
     parts = [part for part in element if name == "author" and name_of(part) in ("name", "email")]
     if parts:
-        return _element(name, {}, "".join(_copy_value(name_of(part), part) for part in parts[:2]))
+        return Part(name, {}, "", tuple(_value(name_of(part), part) for part in parts[:2]))
+    attributes = attributes_of(element)
+    kept = {key: attributes.get(key) for key in _ATTRIBUTES.get(name, ())} | {
+        "xml:base": element.get(f"{XML}base")
+    }
     longest = _LONGEST_VALUE if name in ("link", "comments") else _LONGEST_NAME
-    return _element(name, kept, escape("".join(element.itertext()).strip()[:longest], quote=False))
+    return Part(name, _stated(kept), "".join(element.itertext()).strip()[:longest])
 
 
-def _element(name: str, attributes: dict[str, str | None], inner: str) -> str:
-    written = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items() if value)
-    return f"<{name}{written}>{inner}</{name}>"
+def _stated(attributes: dict[str, str | None]) -> dict[str, str]:
+    return {key: value for key, value in attributes.items() if value}
+
+
+def _copy_entry(prose: list[Part], values: list[Part], base: str) -> str:
+    # CDATA reaches feedparser in far fewer pieces than escaped text does.
+    copies = [_element(part, f"<![CDATA[{part.text.replace(']]>', ']]]]><![CDATA[>')}]]>") for part in prose]
+    # Given a base address, feedparser works it out afresh for every element.
+    needs_base = any("xml:base" in part.attributes for part in prose + values)
+    entry = Part("item", {"xml:base": base} if needs_base else {}, "")
+    return _element(entry, "".join([*copies, *map(_copy_value, values)]))
+
+
+def _copy_value(value: Part) -> str:
+    return _element(value, escape(value.text, quote=False) + "".join(map(_copy_value, value.parts)))
+
+
+def _element(part: Part, inner: str) -> str:
+    written = "".join(f' {key}="{escape(value)}"' for key, value in part.attributes.items())
+    return f"<{part.name}{written}>{inner}</{part.name}>"

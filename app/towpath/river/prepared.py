@@ -28,7 +28,7 @@ class PreparedDocument(Document):
 
 
 def pack(html: str) -> bytes:
-    return zlib.compress(html.encode()) if html else b""
+    return zlib.compress(html.encode(), level=1) if html else b""
 
 
 def unpack(packed: bytes | None) -> str:

@@ -135,11 +135,12 @@ CREATE TABLE full_texts (id INTEGER PRIMARY KEY REFERENCES stories ON DELETE CAS
 CREATE TABLE twin_keys (key INTEGER, dated INTEGER, story_id INTEGER, PRIMARY KEY (key, dated, story_id))
 WITHOUT ROWID;
 
--- Case and accents are folded before the text gets here.
+-- Case and accents are folded before the text gets here. Words in the first column take the least room.
 CREATE VIRTUAL TABLE search USING fts5 (
-    title, author, tag, body, content = '', columnsize = 0,
+    body, title, author, tag, content = '', columnsize = 0,
     tokenize = "unicode61 remove_diacritics 0 categories 'L* N* M* Co'"
 );
+INSERT INTO search (search, rank) VALUES ('automerge', 8);
 
 CREATE TABLE rules (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -45,16 +45,6 @@ class Panes(QSplitter):
         self._sidebar_wanted = sidebar_wanted
         self._arrange()
 
-    @property
-    def proportions(self) -> tuple[int, float, bool]:
-        """What the user has chosen, whatever there is room for now."""
-        return self._sidebar_width, self._river_share, self._sidebar_wanted
-
-    def restore(self, sidebar_width: int, river_share: float, sidebar_wanted: bool) -> None:
-        self._sidebar_width, self._river_share = sidebar_width, river_share
-        self._sidebar_wanted = sidebar_wanted
-        self._arrange()
-
     def add_article(self, article: QWidget) -> None:
         self._article = article
         self.addWidget(article)

@@ -31,7 +31,6 @@ from towpath.river.query import completing
 class Window(QMainWindow):
     closed = Signal()
     quit_wanted = Signal()
-    quit_wanted = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__()

@@ -45,9 +45,6 @@ class Instance:
         with changing(self._profile.run):
             return self._try_lock() or self._hand_over(launch, time.monotonic() + patience)
 
-    def release(self) -> None:
-        self._lock.release()
-
     def take_launches(self) -> list[Launch]:
         """Call this once the window is ready, and on every Change.LAUNCHED."""
         launches = []

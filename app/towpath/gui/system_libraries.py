@@ -150,9 +150,10 @@ def _missing(files: list[Path]) -> list[str]:
 def _not_found_by_ldd(file: Path) -> set[str]:
     if shutil.which("ldd") is None:
         return set()
-    listing = subprocess.run(
-        ["ldd", file], capture_output=True, text=True, env={**os.environ, "LC_ALL": "C"}, check=False
-    )
+    environment = {**os.environ, "LC_ALL": "C"}
+    if bundle := getattr(sys, "_MEIPASS", None):  # what a bundle carries is not missing
+        environment["LD_LIBRARY_PATH"] = bundle
+    listing = subprocess.run(["ldd", file], capture_output=True, text=True, env=environment, check=False)
     return set(re.findall(r"(\S+) => not found", listing.stdout))
 
 

@@ -1,16 +1,17 @@
 """What all dialogs have in common."""
 
 import asyncio
+import sys
 from collections.abc import Awaitable
 from gettext import gettext as _
 from typing import Self
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QLayout, QPushButton, QWidget
 
 from towpath.gui.context import Context
-from towpath.gui.dialogs.layouts import GAP, MARGIN, Part, column, group, row, tab_in_reading_order
+from towpath.gui.dialogs.layouts import GAP, MARGIN, STRETCH, Part, column, group, row, tab_in_reading_order
 from towpath.gui.dialogs.notice import Notice
 from towpath.gui.theme.fonts import SEMIBOLD
 from towpath.gui.widgets import ElidedLabel, button
@@ -58,6 +59,9 @@ class Dialog(QDialog):
                 if self._closed:
                     raise
                 (notice or self.notice).say(str(error), "danger")
+            except Exception:
+                (notice or self.notice).clear()  # it may be saying that work is under way
+                raise
 
         task = self.context.run(attempt(), self)
         self._performing.add(task)
@@ -104,12 +108,11 @@ class Sheet(Dialog):
     def arrange(self, width: int, *parts: Part, aside: Part = None) -> None:
         """`aside` goes at the other end of the buttons' row."""
         self.body = group(column(*parts))
-        buttons = QDialogButtonBox()  # for the platform's order
-        buttons.addButton(self.primary, QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.addButton(self.cancel, QDialogButtonBox.ButtonRole.RejectRole)
-        for each in (self.primary, self.cancel):
-            each.setMinimumWidth(max(84, each.minimumWidth()))
-        footer = row(aside, None, buttons)
+        # Not a QDialogButtonBox, which takes the focus off its buttons whenever it is restyled.
+        buttons = (self.primary, self.cancel) if sys.platform == "win32" else (self.cancel, self.primary)
+        for each in buttons:
+            each.setProperty("wide", True)
+        footer = row(aside, STRETCH, *buttons)
         footer.setContentsMargins(0, 4, 0, 0)
         self._layout = column(self.heading, self.body, self.notice, footer)
         self._layout.setContentsMargins(MARGIN, MARGIN - 4, MARGIN, GAP + 4)
@@ -151,7 +154,7 @@ class Sheet(Dialog):
         return handled
 
     def _confirmed(self) -> None:
-        if not self._performing:
+        if all(task.done() for task in self._performing):
             self.perform(self.confirm())
 
     def _fit(self) -> None:

@@ -25,13 +25,23 @@ def line_edit(placeholder: str = "", text: str = "") -> QLineEdit:
     return made
 
 
+def radio(name: str) -> QRadioButton:
+    """Tab stops at the one that is chosen, where Qt would stop at the first."""
+    made = QRadioButton(name)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.toggled.connect(
+        lambda on: made.setFocusPolicy(Qt.FocusPolicy.TabFocus if on else Qt.FocusPolicy.NoFocus)
+    )
+    return made
+
+
 class Segments(QFrame, Generic[T]):
     """One of a few, side by side. To the keyboard and to screen readers they are radio buttons."""
 
     def __init__(self, names: Mapping[T, str], chosen: Callable[[T], object]) -> None:
         super().__init__()
         self.setProperty("kind", "segments")
-        self._buttons = {value: QRadioButton(name) for value, name in names.items()}
+        self._buttons = {value: radio(name) for value, name in names.items()}
         for value, each in self._buttons.items():
             each.clicked.connect(lambda _checked=True, value=value: chosen(value))
         line = row(*self._buttons.values(), gap=2)

@@ -1,12 +1,13 @@
 """Choosing a day to go to."""
 
+import re
 from collections.abc import Callable
 from datetime import date
 from gettext import gettext as _
 
 from PySide6.QtCore import QDate, QLocale, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTextCharFormat
-from PySide6.QtWidgets import QCalendarWidget, QDateEdit, QTableView, QWidget
+from PySide6.QtWidgets import QCalendarWidget, QLineEdit, QTableView, QWidget
 
 from towpath.gui import words
 from towpath.gui.context import Context
@@ -15,6 +16,7 @@ from towpath.gui.dialogs.layouts import STRETCH, column, field, row
 from towpath.gui.theme import Theme
 from towpath.gui.theme.fonts import REGULAR, SEMIBOLD, font
 from towpath.gui.widgets import Label, icon_button
+from towpath.model.trouble import TowpathError, Trouble
 
 EARLIEST = QDate(1970, 1, 2)
 
@@ -27,13 +29,8 @@ class DateDialog(Sheet):
         today = QDate(day.year, day.month, day.day)
         self._calendar = _Calendar(context.theme, today)
         self._month = Label(weight=SEMIBOLD)
-        self._typed = QDateEdit(today)
-        self._typed.setDateRange(EARLIEST, today)
-        self._typed.setButtonSymbols(QDateEdit.ButtonSymbols.NoButtons)
-        self._typed.setKeyboardTracking(False)  # so that a date may pass through the future as it is typed
-        pattern = QLocale().dateFormat(QLocale.FormatType.ShortFormat)
-        self._typed.setDisplayFormat(pattern if "yyyy" in pattern else pattern.replace("yy", "yyyy"))
-        self._typed.dateChanged.connect(self._calendar.setSelectedDate)
+        self._typed = QLineEdit()
+        self._typed.textEdited.connect(self.notice.clear)
         self._calendar.selectionChanged.connect(self._follow)
         self._calendar.activated.connect(self.primary.click)
         earlier = icon_button(context.theme, "chevron-left", _("Previous month"), lambda: self._turn(-1))
@@ -44,19 +41,35 @@ class DateDialog(Sheet):
         self._calendar.setFocus()
 
     async def confirm(self) -> None:
-        self._typed.interpretText()
+        typed = _read(self._typed.text())
+        if not typed.isValid():
+            example = QLocale().toString(self._calendar.maximumDate(), _pattern())
+            raise TowpathError(Trouble.NOT_POSSIBLE, _("Type a date such as {date}.").format(date=example))
+        self._calendar.setSelectedDate(typed)  # which keeps it in range
         day = self._calendar.selectedDate()
         self.accept()
         self._on_chosen(date(day.year(), day.month(), day.day()))
 
     def _turn(self, months: int) -> None:
-        self._typed.setDate(self._calendar.selectedDate().addMonths(months))  # which keeps it in range
+        self._calendar.setSelectedDate(self._calendar.selectedDate().addMonths(months))
 
     def _follow(self) -> None:
         day = self._calendar.selectedDate()
-        self._typed.setDate(day)
+        self._typed.setText(QLocale().toString(day, _pattern()))
+        self.notice.clear()
         month = QLocale().standaloneMonthName(day.month())
         self._month.setText(_("{month} {year}").format(month=month, year=day.year()))
+
+
+def _pattern() -> str:
+    """The locale's short form, with the year in full and no need for leading zeros."""
+    short = QLocale().dateFormat(QLocale.FormatType.ShortFormat)
+    return re.sub("y+", "yyyy", re.sub(r"([dM])\1+", r"\1", short))
+
+
+def _read(text: str) -> QDate:
+    local = QLocale().toDate(text.strip(), _pattern())
+    return local if local.isValid() else QDate.fromString(text.strip(), "yyyy-M-d")
 
 
 class _Calendar(QCalendarWidget):

@@ -46,6 +46,7 @@ def _chooser(
 ) -> QFileDialog:
     usual = Path(QStandardPaths.writableLocation(place))
     chooser = QFileDialog(parent, title, str(usual if usual.is_dir() else Path.home()))
+    chooser.resize(760, 480)
     chooser.fileSelected.connect(lambda name: on_chosen(Path(name)))
     chooser.finished.connect(chooser.deleteLater)
     return chooser

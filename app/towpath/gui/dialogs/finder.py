@@ -34,7 +34,7 @@ class FinderSheet(Sheet):
         self.address = line_edit(_("example.org"))
         self.address.textChanged.connect(self._address_changed)
         self._find_button = button(_("Find"), self._find_or_stop)
-        self._find_button.setMinimumWidth(84)
+        self._find_button.setProperty("wide", True)
         self._standing = Notice(context.theme)
         self._sign_in = SignInFields()
         self._choices_caption = caption("")
@@ -188,7 +188,7 @@ def _next_step(trouble: Trouble) -> str:
         case Trouble.PROXY:
             return _("Check the proxy in Preferences.")
         case Trouble.NOT_FOUND | Trouble.GONE | Trouble.EMPTY | Trouble.WRONG_FORMAT:
-            return _("Try the address of the site’s front page.")
+            return _("Check the address, or paste another from the same site.")
         case Trouble.WEB_PAGE | Trouble.BOT_WALL | Trouble.REFUSED:
             return _("Look on the site for a link called RSS, Atom or Feed, and paste that.")
         case Trouble.FORBIDDEN_ADDRESS:

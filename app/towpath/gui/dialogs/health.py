@@ -1,12 +1,14 @@
 """Every feed, the troubled first, with what can be done about each."""
 
+import asyncio
 from collections.abc import Sequence
+from datetime import datetime
 from gettext import gettext as _
 from gettext import ngettext
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from towpath.gui import words
 from towpath.gui.context import Context
@@ -32,6 +34,7 @@ class HealthDialog(Dialog):
     def __init__(self, context: Context, parent: QWidget | None) -> None:
         super().__init__(context, parent, _("Feed health"))
         self._report: dict[int, Health] = {}
+        self._rows: list[tuple[str, Row]] = []
         self._undos: list[tuple[str, Undo]] = []
         self._summary = ElidedLabel(_("Looking at your feeds…"), tone="muted", size=13)
         self._filter = line_edit(_("Filter"))
@@ -67,10 +70,15 @@ class HealthDialog(Dialog):
         details = scrolling(self._details, _("The selected feed"))
         details.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         details.setFixedWidth(390)
-        self._split = group(row(listing, details, gap=0))
+        self._split = group(row(listing, _divide(), details, gap=0))
         self._nothing = group(column(STRETCH, self._empty, STRETCH))
-        footer = row(group(row(self.notice)), self._undo_button, button(_("Close"), self.reject))
-        footer.setStretch(0, 1)
+        footer = row(
+            column(STRETCH, self.notice, STRETCH, gap=0),
+            STRETCH,
+            self._undo_button,
+            button(_("Close"), self.reject),
+        )
+        footer.setStretch(0, 100)
         footer.setContentsMargins(MARGIN, 12, MARGIN, 12)
         layout = column(header, frame("rule"), self._split, self._nothing, frame("rule"), footer, gap=0)
         layout.setStretch(2, 1)
@@ -83,23 +91,21 @@ class HealthDialog(Dialog):
         self._list.setFocus()
 
     async def _load(self) -> None:
-        self._report = {each.feed.id: each for each in await self.library.subscriptions.health()}
-        self._summary.setText(_summary(list(self._report.values())))
+        report = await self.library.subscriptions.health()
+        self._rows = await asyncio.to_thread(_rows_of, report, self.library.clock.now())
+        self._report = {each.feed.id: each for each in report}
+        self._summary.setText(_summary(report))
         self._show_matching()
 
     def _filter_changed(self) -> None:
         self._list.show_rows([])
-        self._list.scrollToTop()
         self._show_matching()
 
     def _show_matching(self) -> None:
-        terms, now, rows = self._filter.text().casefold().split(), self.library.clock.now(), []
-        for health in self._report.values():
-            feed, (detail, tone) = health.feed, facts.headline(health, now)
-            text = f"{feed.title} {feed.url} {detail}".casefold()
-            if all(term in text for term in terms):
-                rows.append(Row(feed.id, feed.title, detail, tone, facts.rate(health)))
-        self._list.show_rows(rows)
+        rows = self._rows
+        for term in self._filter.text().casefold().split():
+            rows = [(text, each) for text, each in rows if term in text]
+        self._list.show_rows([each for _text, each in rows])
         self._empty.setText(
             _("No feed matches. Try fewer words.")
             if self._report
@@ -107,6 +113,7 @@ class HealthDialog(Dialog):
         )
         self._split.setVisible(bool(rows))
         self._nothing.setVisible(not rows)
+        self._filter.setVisible(bool(self._report))
 
     def _selected(self) -> list[Health]:
         return [self._report[feed_id] for feed_id in self._list.selected()]
@@ -156,6 +163,22 @@ class HealthDialog(Dialog):
     def _hand_over_undo(self) -> None:
         if self._undos:
             self.context.tell(*self._undos[-1])
+
+
+def _divide() -> QFrame:
+    line = QFrame()
+    line.setProperty("kind", "divide")
+    return line
+
+
+def _rows_of(report: Sequence[Health], now: datetime) -> list[tuple[str, Row]]:
+    """Each row, after the text that the filter searches."""
+    rows = []
+    for health in report:
+        feed, (detail, tone) = health.feed, facts.headline(health, now)
+        searched = f"{feed.title} {feed.url} {detail}".casefold()
+        rows.append((searched, Row(feed.id, feed.title, detail, tone, facts.rate(health))))
+    return rows
 
 
 def _summary(report: Sequence[Health]) -> str:

@@ -7,7 +7,7 @@ from gettext import gettext as _
 from gettext import ngettext
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from towpath.gui import words
 from towpath.gui.dialogs import facts
@@ -27,12 +27,13 @@ class FeedDetails(QWidget):
         self._address = Paragraph(tone="muted", size=12)
         self._facts = facts.Facts()
         self._offered: list[Remedy | None] = []
-        self._actions = column(gap=8)
+        self._actions = QGridLayout()
+        self._actions.setSpacing(8)
         self._buttons = {
             remedy: button(text, partial(self.wanted.emit, remedy))
             for remedy, text in (
                 (Remedy.RETRY, _("Check now")),
-                (Remedy.FIND_AGAIN, _("Find the feed again…")),
+                (Remedy.FIND_AGAIN, _("Find it again…")),
                 (Remedy.SIGN_IN, _("Sign in…")),
                 (Remedy.UNSUBSCRIBE, _("Unsubscribe")),
                 (None, _("Settings…")),
@@ -53,21 +54,24 @@ class FeedDetails(QWidget):
             self._title.setText(health.feed.title[:200])
             self._address.setText(health.feed.url[:300])
             self._facts.show_health(health, now)
-            self._offer([*(health.remedies or (Remedy.RETRY, Remedy.UNSUBSCRIBE)), None])
+            self._offer([*(health.remedies or (Remedy.RETRY, Remedy.UNSUBSCRIBE)), None], health.remedies[:1])
         else:
             count = ngettext("{count} feed selected", "{count} feeds selected", len(selected))
             self._title.setText(count.format(count=words.number(len(selected))))
             self._address.setText("" if selected else _("Select a feed to see how it is doing."))
             self._offer([Remedy.RETRY, Remedy.UNSUBSCRIBE] if selected else [])
 
-    def _offer(self, remedies: list[Remedy | None]) -> None:
+    def _offer(self, remedies: list[Remedy | None], advised: Sequence[Remedy] = ()) -> None:
         for remedy, each in self._buttons.items():
             each.setVisible(remedy in remedies)
+            if each.property("kind") != (kind := "primary" if remedy in advised else "plain"):
+                each.setProperty("kind", kind)
+                each.style().polish(each)
         if remedies != self._offered:
             self._offered = remedies
             ordered = [self._buttons[remedy] for remedy in remedies]
             for number, each in enumerate(ordered):
                 self._actions.removeWidget(each)
-                self._actions.insertWidget(number, each)
+                self._actions.addWidget(each, number // 2, number % 2)
             self.setFocusProxy(ordered[0] if ordered else self._title)
             tab_in_reading_order(self.window())

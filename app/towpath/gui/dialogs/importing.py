@@ -65,8 +65,7 @@ class ImportDialog(Sheet):
             listed = await self.library.feed_lists.read(source)
             subscribed = await self.library.feed_lists.already_there(listed)
         except TowpathError as error:
-            advice = _("{cause} Choose an OPML file that your other feed reader has exported.")
-            self.notice.say(advice.format(cause=error), "danger")
+            self.notice.say(str(error), "danger")
             self._offer_another()
             return
         self.notice.clear()

@@ -27,9 +27,10 @@ class KeysDialog(Dialog):
         halves: tuple[list[QLayout], list[QLayout]] = ([], [])
         placed = 0
         for section, lines in sections.items():
-            past_the_middle = placed + len(lines) / 2 > len(rows) / 2
+            height = len(lines) + 1  # with its caption
+            past_the_middle = placed + height / 2 > (len(rows) + len(sections)) / 2
             halves[past_the_middle].append(column(caption(section), *lines, gap=6))
-            placed += len(lines)
+            placed += height
         columns = row(*(column(*half, STRETCH, gap=22) for half in halves if half), gap=40)
         for number in range(columns.count()):
             columns.setStretch(number, 1)

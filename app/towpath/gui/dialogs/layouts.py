@@ -5,7 +5,15 @@ from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLayout,
+    QRadioButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from towpath.gui.theme.fonts import SEMIBOLD
 from towpath.gui.widgets import Label
@@ -67,7 +75,7 @@ def _stops(part: Part) -> Iterator[QWidget]:
         for item in filter(None, map(part.itemAt, range(part.count()))):
             yield from _stops(item.widget() or item.layout())
     elif part is not None:
-        if part.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        if part.focusPolicy() & Qt.FocusPolicy.TabFocus or isinstance(part, QRadioButton):
             yield part
         yield from _stops(part.widget() if isinstance(part, QScrollArea) else part.layout())
 

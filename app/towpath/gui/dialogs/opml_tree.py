@@ -5,11 +5,12 @@ from dataclasses import replace
 from gettext import gettext as _
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
+from PySide6.QtGui import QColor, QKeyEvent, QPalette, QResizeEvent
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from towpath.formats.addresses import for_display, host_of, split_credentials
 from towpath.gui import words
+from towpath.gui.dialogs.rows import Index
 from towpath.gui.theme import Theme
 from towpath.gui.theme.fonts import SEMIBOLD, font
 from towpath.gui.widgets import plain_tooltip
@@ -25,15 +26,15 @@ class OpmlTree(QTreeWidget):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self._theme = theme
         self._listed = FeedList()
         self._known: list[ListedFeed] = []
         self._boxes: list[tuple[ListedFeed, QTreeWidgetItem]] = []
+        self._outermost: list[QTreeWidgetItem] = []
         self.setAccessibleName(_("Feeds in the list"))
         self.setHeaderLabels([_("Name"), _("Address or reason")])
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
-        self.setAllColumnsShowFocus(True)
+        self.setItemDelegateForColumn(1, _Muted(theme, self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFont(font(13))
         # Ticking a folder changes every feed in it, one signal each.
@@ -52,26 +53,28 @@ class OpmlTree(QTreeWidget):
             if feed.url in subscribed or address in addresses:
                 self._known.append(feed)
                 why = _("You are subscribed.") if feed.url in subscribed else _("It is listed twice.")
-                known_items.append(self._item(_name(feed), why))
+                known_items.append(_item(_name(feed), why))
             else:
-                item = self._item(_name(feed), address.partition("://")[2])
+                item = _item(_name(feed), address.partition("://")[2])
                 item.setCheckState(0, Qt.CheckState.Checked)
                 _folder(folders, feed.folder).addChild(item)
                 self._boxes.append((feed, item))
             addresses.add(address)
         self.clear()
-        self.addTopLevelItems(folders[()].takeChildren())
+        self._outermost = folders[()].takeChildren()
+        self.addTopLevelItems(self._outermost)
         self.expandAll()
         self._add_group(_("Already there ({count})"), known_items, OPEN_UP_TO)
         self._add_skipped(listed.skipped, OPEN_UP_TO)
+        self.setCurrentIndex(self.model().index(0, 0))
 
     def show_skipped(self, skipped: Sequence[Skipped]) -> None:
-        self._boxes = []
+        self._boxes, self._outermost = [], []
         self.clear()
         self._add_skipped(skipped, len(skipped))
 
     def tick_all(self, ticked: bool) -> None:
-        for _feed, item in self._boxes:
+        for item in self._outermost:  # a folder passes it on to all that it holds
             item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
 
     def offered(self) -> int:
@@ -97,10 +100,10 @@ class OpmlTree(QTreeWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.setColumnWidth(0, self.viewport().width() // 2)
+        self.setColumnWidth(0, self.viewport().width() * 45 // 100)
 
     def _add_skipped(self, skipped: Sequence[Skipped], open_up_to: int) -> None:
-        items = [self._item(each.name, each.reason) for each in skipped]
+        items = [_item(each.name, each.reason) for each in skipped]
         self._add_group(_("Skipped ({count})"), items, open_up_to)
 
     def _add_group(self, name: str, items: list[QTreeWidgetItem], open_up_to: int) -> None:
@@ -111,11 +114,22 @@ class OpmlTree(QTreeWidget):
             self.insertTopLevelItem(0, heading)
             heading.setExpanded(len(items) <= open_up_to or not self._boxes)
 
-    def _item(self, name: str, detail: str) -> QTreeWidgetItem:
-        item = QTreeWidgetItem([name, detail])
-        item.setForeground(1, QColor(self._theme.colours.muted))
-        item.setToolTip(1, plain_tooltip(detail))
-        return item
+
+class _Muted(QStyledItemDelegate):
+    def __init__(self, theme: Theme, tree: QTreeWidget) -> None:
+        super().__init__(tree)
+        self._theme = theme
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        palette: QPalette = option.palette  # type: ignore[attr-defined]
+        palette.setColor(QPalette.ColorRole.Text, QColor(self._theme.colours.muted))
+
+
+def _item(name: str, detail: str) -> QTreeWidgetItem:
+    item = QTreeWidgetItem([name, detail])
+    item.setToolTip(1, plain_tooltip(detail))
+    return item
 
 
 def _folder(folders: dict[_Path, QTreeWidgetItem], path: _Path) -> QTreeWidgetItem:

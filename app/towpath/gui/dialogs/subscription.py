@@ -60,7 +60,7 @@ class FeedSettingsDialog(Sheet):
     async def confirm(self) -> None:
         feed, subscriptions = self._feed, self.library.subscriptions
         interval = list(self._intervals)[self._interval.currentIndex()]
-        if self._name.text() != (feed.custom_title or ""):
+        if self._name.isModified():
             await subscriptions.rename(feed.id, self._name.text())
         if self._folder.changed_by_user:
             await subscriptions.move([feed.id], await self.library.folders.create(await self._folder.path()))

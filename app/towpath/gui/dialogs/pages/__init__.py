@@ -2,8 +2,8 @@
 
 from gettext import gettext as _
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from towpath.gui.context import Context
 from towpath.gui.dialogs.base import Dialog
@@ -32,7 +32,7 @@ class PreferencesDialog(Dialog):
         self._index.setProperty("kind", "pages")
         self._stack = QStackedWidget()
         for page in self._pages:
-            self._index.addItem(page.title)
+            QListWidgetItem(page.title, self._index).setSizeHint(QSize(0, 35))
             area = scrolling(page, page.title)
             area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self._stack.addWidget(area)
@@ -47,7 +47,7 @@ class PreferencesDialog(Dialog):
         footer.setContentsMargins(MARGIN, 8, MARGIN, 16)
         self.setLayout(row(side, column(header, frame("rule"), self._stack, footer, gap=0), gap=0))
         self.setMinimumSize(660, 360)
-        self.resize_within_screen(740, 560)
+        self.resize_within_screen(740, 540)
         self._index.setFocus()
 
     def turn_to(self, name: str) -> None:

@@ -6,7 +6,7 @@ from gettext import ngettext
 from towpath.gui import words
 from towpath.gui.dialogs.base import Dialog
 from towpath.gui.dialogs.controls import line_edit
-from towpath.gui.dialogs.layouts import column, field, group, row
+from towpath.gui.dialogs.layouts import STRETCH, column, field, group, row
 from towpath.gui.dialogs.notice import Notice
 from towpath.gui.dialogs.pages.page import Page, explained
 from towpath.gui.dialogs.text import Paragraph
@@ -25,7 +25,7 @@ class PushPage(Page):
         self._detail = Paragraph(tone="muted", size=13)
         self._retry = button(_("Try again"), self.library.relay.retry_now)
         self._disconnect = button(_("Disconnect"), lambda: dialog.perform(self._unpair(), self._notice))
-        self._actions = group(row(self._retry, self._disconnect, None))
+        self._actions = group(row(self._retry, self._disconnect, STRETCH))
         self._link = line_edit(_("Paste it here"))
         self._link.returnPressed.connect(self._connect)
         self._entry = field(_("Pairing link"), self._link, button(_("Connect"), self._connect, "primary"))
@@ -42,8 +42,9 @@ class PushPage(Page):
             "make a link with “towpath-relay invite”. The manual’s page on push has the steps."
         )
         learning = _(
-            "Which of your feeds offer push, their stories, your network address and when you are connected. "
-            "It never learns what you read or star, and feeds with a password are never sent to it."
+            "The addresses of your feeds that offer push, their stories, your network address and "
+            "when you are connected. It never learns what you read or star, and feeds with a password "
+            "are never sent to it."
         )
         self._getting = group(explained(_("How to get a relay"), getting))
         self.arrange(card, self._getting, explained(_("What a relay learns"), learning))

@@ -7,11 +7,10 @@ from PySide6.QtWidgets import QSpinBox
 from towpath.gui.dialogs.base import Dialog
 from towpath.gui.dialogs.controls import Segments, Switch
 from towpath.gui.dialogs.pages.page import Page, setting
+from towpath.gui.reading import TEXT_SIZES
 from towpath.gui.theme.fonts import font
 from towpath.gui.widgets import ElidedLabel, frame
 from towpath.model.preferences import Preferences
-
-TEXT_SIZES = (12, 32)
 
 
 class ReadingPage(Page):
@@ -28,7 +27,7 @@ class ReadingPage(Page):
         self._counts = Switch(self.context.theme, lambda on: self.change(show_counts=on))
         self._pictures = Switch(self.context.theme, lambda on: self.change(load_pictures=on))
         self._size = QSpinBox()
-        self._size.setRange(*TEXT_SIZES)
+        self._size.setRange(min(TEXT_SIZES), max(TEXT_SIZES))
         self._size.setSuffix(_(" px"))
         self._size.setKeyboardTracking(False)
         self._size.setFixedWidth(96)

@@ -23,6 +23,7 @@ class SharingPage(Page):
     def __init__(self, dialog: Dialog) -> None:
         super().__init__(dialog)
         self.title = _("Sharing")
+        self._listed: tuple[ShareService, ...] = ()
         self._removed: ShareService | None = None
         self._list = RowList(self.context.theme, _("Share services"))
         self._list.activated.connect(self._edit)
@@ -44,14 +45,14 @@ class SharingPage(Page):
         )
 
     def show_preferences(self, preferences: Preferences) -> None:
-        services = preferences.share_services
+        services = self._listed = preferences.share_services
         self._list.show_rows([Row(number, each.name, each.template) for number, each in enumerate(services)])
         self._list.setFixedHeight(round(min(len(services), SERVICES_IN_VIEW) * ROW_HEIGHT))
         for each in (self._list, self._edit_button, self._remove_button):
             each.setVisible(bool(services))
 
     def _selected(self) -> ShareService | None:
-        return next((self.context.preferences.share_services[each] for each in self._list.selected()), None)
+        return next((self._listed[each] for each in self._list.selected()), None)
 
     def _edit(self) -> None:
         if service := self._selected():
@@ -91,7 +92,7 @@ class _ServiceDialog(Sheet):
         self._name = line_edit("Mastodon", service.name if service else "")
         example = "https://mastodon.social/share?text={title}%20{url}"
         self._template = line_edit(example, service.template if service else "")
-        about = _("Towpath puts the story’s link in place of {url}, and its title in place of {title}.")
+        about = _("{url} stands for the story’s link, and {title} for its title.")
         self.arrange(
             500,
             field(_("Name"), self._name),
@@ -119,7 +120,7 @@ def checked_template(text: str) -> str:
     filled = template.replace("{url}", "x").replace("{title}", "x")
     site = re.match(r"https?://[^/?#]*", template, re.I)
     if not (template.lower().startswith("mailto:") or (site and absolute("", filled))):
-        problem = _("The address has to be a whole one that starts with https://, http:// or mailto:.")
+        problem = _("Type a whole web address (https or http) or a mailto link.")
     elif site and "{" in site[0]:
         problem = _("The name of the site cannot hold {url} or {title}. Put them after a / or a ?.")
     elif "{" in filled or "}" in filled:

@@ -1,0 +1,102 @@
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QLabel,
+    QLineEdit,
+    QRadioButton,
+)
+
+from tests.gui.dialogs.driving import (
+    key,
+    locked,
+    name_of,
+    says,
+    showing,
+)
+from tests.support.feeds import item, opml, rss
+from tests.support.libraries import check, subscribe
+from tests.support.waiting import eventually
+from towpath.gui import dialogs
+from towpath.gui.dialogs.text import Paragraph
+from towpath.model.preferences import ShareService
+
+AWKWARD = "<b>שלום</b> & " + "W" * 300
+CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit)
+
+# How to open each, and what it says once it has loaded.
+EVERY = {
+    "add": (lambda c, p, s: dialogs.add_feed(c, p, s["url"]), "Recent stories"),
+    "add, signing in": (lambda c, p, s: dialogs.add_feed(c, p, s["locked"]), "401"),
+    "add, mistyped": (lambda c, p, s: dialogs.add_feed(c, p, AWKWARD), "not a web address"),
+    "import": (lambda c, p, s: dialogs.import_opml(c, p, s["list"]), "new feed"),
+    "health": (lambda c, p, s: dialogs.feed_health(c, p), "went well"),
+    "settings": (lambda c, p, s: dialogs.feed_settings(c, p, s["feed"]), "went well"),
+    "reading": (lambda c, p, s: dialogs.preferences(c, p), "Density"),
+    "sharing": (lambda c, p, s: dialogs.preferences(c, p, "sharing"), "Share services"),
+    "push": (lambda c, p, s: dialogs.preferences(c, p, "push"), "Pairing link"),
+    "network": (lambda c, p, s: dialogs.preferences(c, p, "network"), "using this proxy"),
+    "date": (lambda c, p, s: dialogs.go_to_date(c, p, print), "2026"),
+    "name": (lambda c, p, s: dialogs.ask_name(c, p, AWKWARD, AWKWARD, print), "Name"),
+    "keys": (lambda c, p, s: dialogs.show_keys(c, p, [("River", "J", "Next")]), "Next"),
+    "about": (lambda c, p, s: dialogs.about(c, p), "Version"),
+}
+
+
+@pytest.fixture(params=EVERY)
+async def dialog(request, context, parent, library, publisher):
+    body = rss(item("W" * 300), title=AWKWARD.replace("<", "&lt;"))
+    feed = await subscribe(library, publisher.serve("/known", body), folder=(AWKWARD,))
+    if request.param in ("health", "settings"):
+        feed = await check(library, feed)
+    await library.settings.change(
+        proxy="http://proxy.test:8080", share_services=(ShareService(AWKWARD, "https://a.test/{url}"),)
+    )
+    scene = {
+        "feed": feed,
+        "url": publisher.serve("/feed", body),
+        "locked": publisher.serve("/locked", locked(body)),
+        "list": publisher.serve("/" + "W" * 300, opml("https://new.test/feed")),
+    }
+    open_, loaded = EVERY[request.param]
+    dialog = open_(context, parent, scene)
+    await says(dialog, loaded)
+    await eventually(dialog.isActiveWindow)
+    for _level in range(8):  # a change of size climbs one layout at a time
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+    return dialog
+
+
+def controls(dialog):
+    return [
+        each
+        for each in showing(dialog)
+        if isinstance(each, CONTROLS) and not isinstance(each.parent(), CONTROLS)
+    ]
+
+
+async def test_it_is_named_reachable_plain_unclipped_and_leaves_nothing(dialog, parent):
+    assert [each for each in controls(dialog) if not name_of(each)] == []
+
+    reached = set()
+    for _press in range(40):
+        reached.add(dialog.focusWidget())
+        key(dialog, "Tab")
+    # Of a set of radio buttons, Tab stops at one, and the arrows reach the others.
+    stops = [each for each in controls(dialog) if not isinstance(each, QRadioButton) or each.isChecked()]
+    assert [name_of(each) for each in stops if each.isEnabled() and each not in reached] == []
+
+    labels = [each for each in showing(dialog, QLabel) if each.text()]
+    assert {each.textFormat() for each in labels} == {Qt.TextFormat.PlainText}
+    for each in [*labels, *controls(dialog)]:
+        assert each.mapTo(dialog, each.rect().topRight()).x() < dialog.width(), name_of(each) or each.text()
+    for each in showing(dialog, Paragraph):
+        assert each.height() >= each.heightForWidth(each.width()), each.text()
+
+    key(dialog, "Escape")
+    await eventually(lambda: not parent.findChildren(QDialog))

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from towpath import __version__
 from towpath.gui.context import Context
 from towpath.gui.desktop.faults import Faults
-from towpath.gui.desktop.leaving import SAVING_SECONDS, TIDYING_SECONDS, leave_within
+from towpath.gui.desktop.leaving import TIDYING_SECONDS, hold_to_time, leave_within
 from towpath.gui.desktop.opening import SystemLaunches
 from towpath.gui.desktop.placement import Placement
 from towpath.gui.desktop.presence import Presence
@@ -52,6 +52,8 @@ def run(profile: Path | None, launch: Launch, instance: Instance) -> int:
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 loop.add_signal_handler(number, ending.set)
         main: asyncio.Task[int] = loop.create_task(_main(app, profile, launch, instance, system, ending))
+        deadline = loop.create_task(hold_to_time(ending))
+        main.add_done_callback(lambda _task: deadline.cancel())
         main.add_done_callback(lambda _task: loop.stop())
         # When the desktop asks for it, Qt leaves its loop at once. The library still has to close.
         while not main.done():
@@ -109,10 +111,10 @@ async def _main(
             presence.follow(instance, system)
             await ending.wait()
         presence.tray.hide()
-        window.close()
+        if window.isVisible():  # otherwise the reader stopped when it was closed, and not now
+            window.close()
         status = 0
     finally:
-        leave_within(SAVING_SECONDS, status)
         await library.stop()
         await context.close()
         leave_within(TIDYING_SECONDS, status)

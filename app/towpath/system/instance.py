@@ -15,10 +15,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from towpath.model.status import Change
-from towpath.model.trouble import TowpathError, Trouble
 from towpath.store.changes import Changes
 from towpath.store.profile import Profile
-from towpath.system.files import changing
 
 PATIENCE_SECONDS = 30.0
 
@@ -30,8 +28,9 @@ class Launch:
     activation_token: str | None = None  # on Wayland, the permission to come to the front
 
 
-class NotAnswering(TowpathError):
-    pass
+class NotAnswering(Exception):
+    def __str__(self) -> str:
+        return _("Towpath is already running on this profile, but it does not answer.")
 
 
 class Instance:
@@ -42,8 +41,15 @@ class Instance:
     def claim(self, launch: Launch, patience: float = PATIENCE_SECONDS) -> bool:
         """True if this process is to open the window. Otherwise the one that has it has taken `launch`."""
         self._profile.create()
-        with changing(self._profile.run):
-            return self._try_lock() or self._hand_over(launch, time.monotonic() + patience)
+        try:
+            if self._try_lock():
+                return True
+        except OSError:
+            return True  # a read-only profile, which any number of windows can look at
+        try:
+            return self._hand_over(launch, time.monotonic() + patience)
+        except OSError as error:  # such as a full disk
+            raise NotAnswering from error
 
     def take_launches(self) -> list[Launch]:
         """Call this once the window is ready, and on every Change.LAUNCHED."""
@@ -71,8 +77,7 @@ class Instance:
                 if self._try_lock():  # it has quit or crashed meanwhile
                     return True
                 if time.monotonic() > deadline:
-                    words = _("Towpath is already running on this profile, but it does not answer.")
-                    raise NotAnswering(Trouble.NOT_POSSIBLE, words)
+                    raise NotAnswering
                 bell.announce(Change.LAUNCHED)
                 time.sleep(0.03)
             return False
@@ -83,5 +88,6 @@ class Instance:
 def from_anywhere(offered: str) -> str:
     """The running window has another working folder, so a file is given by its whole path."""
     path = Path(offered)
-    is_file = os.path.exists(offered) or offered.startswith(".")  # noqa: PTH110 (never raises)
+    named_as_file = offered.startswith(".") or (":" not in offered and path.suffix.lower() == ".opml")
+    is_file = named_as_file or os.path.exists(offered)  # noqa: PTH110 (never raises)
     return str(path.absolute()) if is_file else offered

@@ -1,5 +1,6 @@
 """Ending the process on time."""
 
+import asyncio
 import os
 import threading
 
@@ -7,6 +8,11 @@ import threading
 SAVING_SECONDS = 5.0
 # After those, only tidying is left, and the store is safe from a sudden end.
 TIDYING_SECONDS = 0.4
+
+
+async def hold_to_time(ending: asyncio.Event) -> None:
+    await ending.wait()
+    leave_within(SAVING_SECONDS, 0)
 
 
 def leave_within(seconds: float, status: int) -> None:

@@ -74,7 +74,7 @@ class Presence(QObject):
                 for launch in instance.take_launches() + (system.take_launches() if system else []):
                     self.answer(launch)
 
-        self._context.changed.connect(lambda change: change is Change.LAUNCHED and answer_all())
+        self._context.changed.connect(lambda change: answer_all() if change is Change.LAUNCHED else None)
         if system:
             system.arrived.connect(answer_all)
         answer_all()
@@ -119,8 +119,9 @@ class Presence(QObject):
         if not self._has_tray():
             self._ending.set()
             return
-        for dialog in self._window.findChildren(QDialog):
-            dialog.close()
+        for child in self._window.children():
+            if isinstance(child, QDialog):
+                child.close()
         self._context.run(self._say_where(), self)
 
     async def _say_where(self) -> None:

@@ -63,13 +63,12 @@ class Tray(QSystemTrayIcon):
         menu.addAction(_("&Refresh"), lambda: context.run(refresh(context)))
         self._pause = menu.addAction(_("&Pause notifications"))
         self._pause.setCheckable(True)
-        self._pause.triggered.connect(
-            lambda: context.save(
-                context.library.settings.change(notifications_paused=self._pause.isChecked())
-            )
-        )
+        self._pause.triggered.connect(self._pause_chosen)
         menu.addSeparator()
         menu.addAction(_("&Quit"), lambda: self.quit_wanted.emit())
+
+    def _pause_chosen(self, paused: bool) -> None:
+        self._context.save(self._context.library.settings.change(notifications_paused=paused))
 
     def _choose(self, row: int) -> None:
         self.story_chosen.emit(self._stories[row])

@@ -1,0 +1,31 @@
+import asyncio
+import threading
+
+import pytest
+
+from towpath.store import settings
+from towpath.store.database import Database
+
+COUNT = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) SELECT max(i) FROM n"
+
+
+@pytest.mark.parametrize(("kind", "kept"), [("write", None), ("save", "done")])
+async def test_cancelling_takes_back_a_write_under_way_but_never_a_save(tmp_path, kind, kept):
+    db, begun, cancelled = await Database.open(tmp_path / "db"), threading.Event(), threading.Event()
+
+    def change(connection):
+        settings.put(connection, "long", "done")
+        begun.set()
+        cancelled.wait()
+        connection.execute(COUNT, (100_000,)).fetchone()
+
+    try:
+        task = asyncio.create_task(getattr(db, kind)(change))
+        await asyncio.to_thread(begun.wait)
+        task.cancel()
+        await asyncio.wait([task])
+        cancelled.set()
+        await db.write(settings.put, "next", "done")
+        assert [await db.read(settings.get, name) for name in ("long", "next")] == [kept, "done"]
+    finally:
+        await db.close()

@@ -3,15 +3,21 @@ import threading
 
 import pytest
 
+from tests.support.clock import ManualClock
 from towpath.store import settings
 from towpath.store.database import Database
+from towpath.store.profile import Profile
 
 COUNT = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) SELECT max(i) FROM n"
 
 
 @pytest.mark.parametrize(("kind", "kept"), [("write", None), ("save", "done")])
 async def test_cancelling_takes_back_a_write_under_way_but_never_a_save(tmp_path, kind, kept):
-    db, begun, cancelled = await Database.open(tmp_path / "db"), threading.Event(), threading.Event()
+    db, begun, cancelled = (
+        await Database.open(Profile.at(tmp_path), ManualClock()),
+        threading.Event(),
+        threading.Event(),
+    )
 
     def change(connection):
         settings.put(connection, "long", "done")

@@ -4,9 +4,11 @@ from contextlib import closing
 
 import pytest
 
+from tests.support.clock import ManualClock
 from tests.support.troubles import raises
 from towpath.model.trouble import Trouble
 from towpath.store.database import Database
+from towpath.store.profile import Profile
 
 FIRST = "CREATE TABLE parents (id INTEGER PRIMARY KEY, name); INSERT INTO parents VALUES (1, 'a; b');"
 SECOND = "CREATE TABLE children (parent REFERENCES parents); -- a comment; with a semicolon\n"
@@ -18,11 +20,11 @@ def look(path, query):
 
 
 async def upgrade(path, *migrations):
-    await (await Database.open(path, migrations)).close()
+    await (await Database.open(Profile.at(path.parent), ManualClock(), migrations)).close()
 
 
 async def test_each_step_runs_once(tmp_path):
-    path = tmp_path / "db"
+    path = Profile.at(tmp_path).database
     await upgrade(path, FIRST)
     await asyncio.gather(*(upgrade(path, FIRST, SECOND) for _ in range(4)))
     assert look(path, "SELECT * FROM parents") == [(1, "a; b")]
@@ -31,7 +33,7 @@ async def test_each_step_runs_once(tmp_path):
 
 @pytest.mark.parametrize("fault", ["NONSENSE;", "INSERT INTO children VALUES (9);"])
 async def test_a_step_that_fails_leaves_no_trace(tmp_path, fault):
-    path = tmp_path / "db"
+    path = Profile.at(tmp_path).database
     with raises(Trouble.STORE):
         await upgrade(path, FIRST, SECOND + fault)
     assert look(path, "SELECT name FROM sqlite_schema") == [("parents",)]
@@ -39,7 +41,7 @@ async def test_a_step_that_fails_leaves_no_trace(tmp_path, fault):
 
 
 async def test_a_newer_schema_is_refused_untouched(tmp_path):
-    path = tmp_path / "db"
+    path = Profile.at(tmp_path).database
     await upgrade(path, FIRST, SECOND)
     before = path.read_bytes()
     with raises(Trouble.STORE, "newer Towpath"):

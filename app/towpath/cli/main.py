@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from towpath import __version__
-from towpath.cli import desktop, reading, relay, subscribing, taming
+from towpath.cli import desktop, keeping, reading, relay, subscribing, taming
 
 OpenWindow = Callable[[Path | None, str | None, bool], int]
 
@@ -42,6 +42,7 @@ class _CommandOrAddress(click.Group):
         *subscribing.COMMANDS,
         *reading.COMMANDS,
         *taming.COMMANDS,
+        *keeping.COMMANDS,
         relay.relay,
         desktop.desktop_install,
     ],

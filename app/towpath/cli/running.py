@@ -1,15 +1,17 @@
 """Running a command against the library."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
+from gettext import gettext as _
 from typing import Any
 
 import click
 
-from towpath.cli.output import plain
+from towpath.cli.output import plain, tell
 from towpath.library import Library
-from towpath.model.trouble import TowpathError
+from towpath.model.trouble import TowpathError, Trouble
 
 # A query may hold words such as -not, and then -h must not be help either.
 QUERY_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -24,14 +26,31 @@ def with_library(command: Callable[..., Awaitable[None]]) -> Callable[..., None]
         library = await Library.open(click.get_current_context().find_root().params["profile"])
         try:
             await command(library, **options)
+            if library.fault:
+                tell(_with_remedy(library.fault))
         finally:
             await library.close()
 
     @wraps(command)
     def callback(**options: Any) -> None:
-        try:
+        with failures_as_messages():
             asyncio.run(run(**options))
-        except TowpathError as error:
-            raise click.ClickException(plain(str(error))) from error
 
     return callback
+
+
+@contextmanager
+def failures_as_messages() -> Iterator[None]:
+    try:
+        yield
+    except TowpathError as error:
+        raise click.ClickException(plain(_with_remedy(error))) from error
+
+
+def _with_remedy(error: TowpathError) -> str:
+    if error.trouble is not Trouble.DAMAGED:
+        return str(error)
+    return _(
+        "{cause} “towpath restore --rescue” rebuilds it from what can still be read and from its daily "
+        "backups. “towpath restore FILE” uses a backup of your choice."
+    ).format(cause=error)

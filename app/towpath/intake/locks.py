@@ -1,9 +1,12 @@
 """A turn that only one of the processes on a profile has at a time."""
 
 import asyncio
+from gettext import gettext as _
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+
+from towpath.model.trouble import TowpathError, Trouble
 
 
 class ProcessLock:
@@ -18,6 +21,11 @@ class ProcessLock:
             self._file.acquire()
         except Timeout:
             return False
+        except OSError as error:
+            words = _("The lock {file} cannot be taken: {cause}.")
+            raise TowpathError(
+                Trouble.FILE, words.format(file=self._file.lock_file, cause=error.strerror)
+            ) from error
         return True
 
     def leave(self) -> None:

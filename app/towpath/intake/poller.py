@@ -64,6 +64,7 @@ class Poller:
 
     async def refresh(self, *, force: bool = False, feed_ids: Iterable[int] | None = None) -> Refreshed:
         """Check what is due; with `force`, all but the stopped; or just `feed_ids`, stopped or not."""
+        await self._services.db.require_writable()
         self._put_off.clear()
         async with self._polling:
             if feed_ids is not None:
@@ -72,13 +73,17 @@ class Poller:
                 wanted = await self._services.db.read(
                     polling.due, None if force else self._services.clock.now()
                 )
-            return await self._run_round(self._claim(wanted), force=force or feed_ids is not None)
+            done = await self._run_round(self._claim(wanted), force=force or feed_ids is not None)
+        if self._services.db.fault:
+            raise self._services.db.fault.with_traceback(None)
+        return done
 
     async def take(self, feed_id: int, url: str, fetched: Fetched) -> None:
         """Check a feed whose document is already here."""
         await self._check(_Round(force=True, online=True), feed_id, url, fetched)
 
     async def load_older(self, feed_id: int) -> int:
+        await self._services.db.require_writable()
         async with self._polling, self._visit(feed_id) as (visit, _prompted):
             await backfill.load_older(visit)
             return visit.added
@@ -104,7 +109,7 @@ class Poller:
     async def _start_due_and_wait(self) -> None:
         db, clock = self._services.db, self._services.clock
         self._wake.clear()
-        due_at = await db.read(polling.earliest_due, [*self._claimed, *self._put_off])
+        due_at = None if db.fault else await db.read(polling.earliest_due, [*self._claimed, *self._put_off])
         if due_at is None or due_at > clock.now():
             await wait_for_event(clock, self._wake, due_at)
             return
@@ -119,6 +124,9 @@ class Poller:
                 claimed = self._claim([each for each in due if each[0] not in self._put_off])
                 started.set()
                 await self._run_round(claimed, force=False)
+        except TowpathError as error:
+            log.warning("%s", error)
+            await self._services.clock.sleep_until(self._services.clock.now() + STORE_RETRY)
         finally:
             started.set()
 
@@ -161,6 +169,8 @@ class Poller:
         """False if it failed in a way that cannot be judged yet. Nothing that a feed does gets past here."""
         try:
             async with self._turns.at(host_of(url)), self._visit(feed_id) as (visit, prompted):
+                if self._services.db.fault and not fetched:
+                    return False  # nothing is asked for that could not be kept
                 try:
                     await Poll(visit, prompted=prompted).run(force=this.force, fetched=fetched)
                 finally:
@@ -183,6 +193,7 @@ class Poller:
             feed = await services.db.read(feeds.by_id, feed_id)
             if feed is None:
                 return True
+            await services.db.require_writable()  # a full disk is not the feed's fault
             if not this.online and _may_be_the_network(feed, error):
                 this.doubtful.append((feed, error))
                 this.last_doubt = loop_time()
@@ -200,7 +211,7 @@ class Poller:
             services.changes.announce(Change.FEEDS)
         except TowpathError as store_error:
             # Its next check cannot be stored, so without a wait it would be due again at once.
-            log.warning("%s", store_error)
+            log.info("%s", store_error)
             self._hold_back({feed_id: url}, STORE_RETRY)
         return True
 

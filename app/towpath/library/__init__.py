@@ -2,32 +2,33 @@
 
 import ssl
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import Self
 
 from towpath.intake.poller import Poller
 from towpath.intake.push.link import RelayLink
 from towpath.intake.services import Services
+from towpath.library.backups import Backups
 from towpath.library.feed_lists import FeedLists
 from towpath.library.finding import Finding
 from towpath.library.folders import Folders
 from towpath.library.media import Media
+from towpath.library.retention import Retention
 from towpath.library.rules import Rules
 from towpath.library.settings import Settings
 from towpath.library.stories import Stories
 from towpath.library.subscriptions import Subscriptions
+from towpath.library.upkeep import Upkeep
 from towpath.model.clock import Clock, SystemClock
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError
 from towpath.net.client import HttpClient
 from towpath.net.guard import Resolver, system_resolver
-from towpath.store import feeds, polling, rules
+from towpath.store import polling
 from towpath.store.changes import Changes
 from towpath.store.database import Database
 from towpath.store.profile import Profile
-
-UNSUBSCRIBED_KEPT = timedelta(days=1)
 
 
 class Library:
@@ -46,6 +47,10 @@ class Library:
         self.finding = Finding(services, self.poller)
         self.feed_lists = FeedLists(services)
         self.media = Media(services, self.settings)
+        self.backups = Backups(services)
+        self.retention = Retention(services, self.settings)
+        self._upkeep = Upkeep(services, self.backups, self.retention)
+        services.db.on_fault = lambda: self.changes.announce_here(Change.STORE)
         services.client.pauses.on_pause = self._store_pause
 
     @classmethod
@@ -58,8 +63,7 @@ class Library:
     ) -> Self:
         """Open the profile in `folder`, or the user's own. This contacts nobody."""
         profile, clock = Profile.at(folder), clock or SystemClock()
-        profile.create()
-        db = await Database.open(profile.database)
+        db = await Database.open(profile, clock)
         library = cls(Services(profile, clock, db, HttpClient(clock, resolver, tls), Changes(profile.run)))
         try:
             await library.settings.load()
@@ -70,6 +74,11 @@ class Library:
             raise
         return library
 
+    @property
+    def fault(self) -> TowpathError | None:
+        """Why nothing can be saved just now. Change.STORE says when it comes and goes."""
+        return self._services.db.fault
+
     def start(self) -> None:
         """Keep the river running until `close`: poll on schedule, take pushes, hear other processes."""
         self.changes.hear_others(self._changed_elsewhere)
@@ -78,7 +87,8 @@ class Library:
             self.poller.run_forever(),
             self.relay.run_forever(),
             self.rules.announce_expiries(),
-            self.tidy(),
+            self._upkeep.run_daily(),
+            self._upkeep.see_out_faults(self._resume),
         ):
             self._services.tasks.start(work)
 
@@ -88,9 +98,7 @@ class Library:
         self.relay.retry_now()
 
     async def tidy(self) -> None:
-        with suppress(TowpathError):  # it can wait for a day when the store takes writes
-            await self._services.db.write(feeds.purge_removed, self.clock.now() - UNSUBSCRIBED_KEPT)
-            await self._services.db.write(rules.delete_expired, self.clock.now())
+        await self._upkeep.tidy()
 
     async def stop(self) -> None:
         """End the background work, which leaves the store free for the user's last changes."""
@@ -102,7 +110,15 @@ class Library:
         await services.changes.close()
         await services.client.close_idle()
         services.workers.close()
-        await services.db.close()
+        try:
+            if services.db.writes or services.db.saves:
+                await self.backups.keep_up()
+        finally:
+            await services.db.close()
+
+    def _resume(self) -> None:
+        self.changes.hear_others(self._changed_elsewhere)
+        self.catch_up()
 
     def _changed_elsewhere(self, change: Change) -> None:
         if change is Change.PREFERENCES:
@@ -111,4 +127,8 @@ class Library:
             self.changes.announce_here(change)
 
     def _store_pause(self, host: str, until: datetime) -> None:
-        self._services.tasks.start(self._services.db.write(polling.save_pause, host, until, self.clock.now()))
+        async def store() -> None:
+            with suppress(TowpathError):  # it still holds in memory
+                await self._services.db.write(polling.save_pause, host, until, self.clock.now())
+
+        self._services.tasks.start(store())

@@ -76,6 +76,7 @@ class Feed:
     site_url: str | None = None
     icon_url: str | None = None
     interval: timedelta | None = None  # the user's own
+    keep_days: int | None = None  # 0 is for ever, and None follows the preference
     favourite: bool = False  # by its own mark; a favourite folder's feeds are favourites too
     apart: bool = False  # kept out of the main river
     full_text: bool = False  # whole articles are fetched for its new stories

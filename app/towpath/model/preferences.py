@@ -17,6 +17,7 @@ class Preferences:
     show_counts: bool = False
     load_pictures: bool = True  # also site icons and link previews
     article_text_size: int = 17  # pixels
+    keep_days: int | None = None  # None keeps stories for ever
     proxy: str | None = None  # http://, https:// or socks5://; None follows the system
     share_services: tuple[ShareService, ...] = ()
     notifications_paused: bool = False

@@ -15,6 +15,7 @@ class Change(Enum):
     PROGRESS = auto()
     RELAY = auto()
     PREFERENCES = auto()
+    STORE = auto()  # it has stopped taking writes, or takes them again
     LAUNCHED = auto()  # Towpath was started again, and has left a note for the window
 
 

@@ -32,6 +32,8 @@ class Trouble(StrEnum):
     # This machine
     FILE = "file"
     STORE = "store"
+    UNWRITABLE = "unwritable"  # the profile's disk is full or read-only
+    DAMAGED = "damaged"  # the library
     NOT_POSSIBLE = "not-possible"  # what the user asked for
     INTERNAL = "internal"
 

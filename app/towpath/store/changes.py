@@ -53,11 +53,18 @@ class Changes:
                     log.exception("A listener failed")
 
     def hear_others(self, heard: Callable[[Change], None]) -> None:
+        """Does nothing if it hears them already, or while the profile is read-only."""
+        if self._door:
+            return
         door = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         door.bind(("127.0.0.1", 0))
         door.setblocking(False)
         lock = FileLock(self._folder / f"{door.getsockname()[1]}.listener", thread_local=False)
-        lock.acquire()
+        try:
+            lock.acquire()
+        except OSError:
+            door.close()
+            return
         self._door = (door, lock, asyncio.create_task(self._answer(door, heard)))
 
     async def close(self) -> None:

@@ -3,17 +3,20 @@
 import asyncio
 import sqlite3
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from gettext import gettext as _
-from pathlib import Path
+from contextlib import closing, contextmanager, suppress
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
-from filelock import FileLock
+from filelock import BaseFileLock
 
+from towpath.model.clock import Clock
+from towpath.model.limits import MEGABYTE
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.store.migrations import checked_version, migrate
+from towpath.store import faults, files, opening
+from towpath.store.migrations import checked_version
+from towpath.store.profile import Profile
 from towpath.store.schema import MIGRATIONS
 
 Connection = sqlite3.Connection
@@ -21,25 +24,40 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 READERS = 2
-BUSY_SECONDS = 60
-STEPS_BETWEEN_LOOKS = 10_000  # of SQLite's machine, at whether a write is still wanted
+STEPS_BETWEEN_LOOKS = 10_000  # of SQLite's machine, at whether the work is still wanted
+TURN_SECONDS = 600  # the longest wait for another process's write, such as rebuilding a large index
+ROOM_BYTES = 4 * MEGABYTE  # what must fit before a full disk counts as usable again
+LOG_BYTES = 16 * MEGABYTE  # what the log shrinks to after a large transaction
 
 
 class Database:
-    """Each call takes a function of a connection, and runs it in one transaction."""
+    """Each call takes a function of a connection, and runs it in one transaction.
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    `fault` is why it takes no writes, while that lasts. Reading goes on meanwhile.
+    """
+
+    def __init__(self, profile: Profile, clock: Clock, migrations: Sequence[str]) -> None:
+        self.fault: TowpathError | None = None
+        self.on_fault: Callable[[], None] = lambda: None  # also called when it is over
+        self.writes = 0
+        self.saves = 0
+        self._profile = profile
+        self._clock = clock
+        self._migrations = migrations
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(READERS, "store-reader")
+        self._copier = ThreadPoolExecutor(1, "store-copier")
         self._thread = threading.local()
         self._connections: list[Connection] = []
+        self._seat: BaseFileLock | None = None  # None until the profile has been found writable
+        self._writing: Connection | None = None
+        self._closing = False
 
     @classmethod
-    async def open(cls, path: Path, migrations: Sequence[str] = MIGRATIONS) -> Self:
-        database = cls(path)
+    async def open(cls, profile: Profile, clock: Clock, migrations: Sequence[str] = MIGRATIONS) -> Self:
+        database = cls(profile, clock, migrations)
         try:
-            await database._run(database._writer, partial(database._prepare, migrations))
+            await database._open()
         except BaseException:
             await database.close()
             raise
@@ -48,80 +66,186 @@ class Database:
     async def read(
         self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        def transaction(db: Connection) -> T:
-            db.execute("BEGIN")
-            try:
-                return query(db, *args, **kwargs)
-            finally:
-                db.rollback()
+        def transaction() -> T:
+            with self._reading(own=False) as db:
+                db.execute("BEGIN")
+                try:
+                    return query(db, *args, **kwargs)
+                finally:
+                    db.rollback()
 
-        return await self._run(self._readers, transaction)
+        return await self._run(self._readers if self._seat else self._writer, transaction, writing=False)
 
     async def write(
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """For what can be fetched again: safe from a crash, though a power cut may take back the latest.
 
-        Cancelling it rolls it back, so that a huge feed does not hold up Quit.
+        Cancelling it rolls it back, so that quitting need not wait for a huge feed.
         """
-        cancelled = threading.Event()
-
-        def unless_cancelled(db: Connection) -> T:
-            db.set_progress_handler(cancelled.is_set, STEPS_BETWEEN_LOOKS)
-            try:
-                return change(db, *args, **kwargs)
-            finally:
-                db.set_progress_handler(None, 0)
-
-        try:
-            return await self._write("NORMAL", unless_cancelled)
-        finally:
-            cancelled.set()
+        with _abandoned_if_cancelled() as abandoned:
+            result = await self._write("NORMAL", lambda db: change(db, *args, **kwargs), abandoned)
+        self.writes += 1
+        return result
 
     async def save(
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """For the user's own changes: on the disk before this returns."""
-        return await self._write("FULL", lambda db: change(db, *args, **kwargs))
+        result = await self._write("FULL", lambda db: change(db, *args, **kwargs), threading.Event())
+        self.saves += 1
+        return result
+
+    async def copy(
+        self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """For a long read, on a connection of its own and outside any transaction. It can be cancelled."""
+
+        def copying() -> T:
+            with self._reading(own=True) as db, _until(abandoned, db):
+                return work(db, *args, **kwargs)
+
+        with _abandoned_if_cancelled() as abandoned:
+            return await self._run(self._copier if self._seat else self._writer, copying, writing=False)
+
+    async def checkpoint(self) -> None:
+        """Move the log into the database, which is when a database that has shrunk gives up its space."""
+
+        def move() -> None:
+            self._writable().execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+        await self._run(self._writer, move, writing=True)
+
+    async def require_writable(self) -> None:
+        """Raises the fault, unless a trial shows that it is over."""
+
+        def trial(db: Connection) -> None:
+            db.execute("CREATE TABLE trial AS SELECT zeroblob(?)", (ROOM_BYTES,))
+            db.rollback()
+
+        if self.fault:
+            await self._write("NORMAL", trial, threading.Event())
+            self._set_fault(None)
 
     async def close(self) -> None:
         def finish() -> None:
             self._readers.shutdown(cancel_futures=True)
+            self._copier.shutdown(cancel_futures=True)
             self._writer.shutdown()
             for connection in self._connections:
                 connection.close()
+            if self._seat:
+                self._seat.release()
 
+        self._closing = True
         await asyncio.to_thread(finish)
 
-    async def _write(self, synchronous: str, change: Callable[[Connection], T]) -> T:
-        def transaction(db: Connection) -> T:
-            db.execute(f"PRAGMA synchronous = {synchronous}")
-            db.execute("BEGIN IMMEDIATE")
-            with db:
+    async def _open(self) -> None:
+        try:
+            await self._run(self._writer, self._writable, writing=True)
+        except TowpathError as error:
+            if error.trouble is not Trouble.UNWRITABLE or not await self._is_readable():
+                raise
+
+    async def _is_readable(self) -> bool:
+        with suppress(OSError):
+            if files.size_of(self._profile.database):
+                return await self.read(checked_version, self._migrations) == len(self._migrations)
+        return False
+
+    async def _write(
+        self, synchronous: str, change: Callable[[Connection], T], abandoned: threading.Event
+    ) -> T:
+        def transaction() -> T:
+            db = self._writable()
+            self._begin(db, synchronous)
+            with db, _until(abandoned, db):
                 return change(db)
 
-        return await self._run(self._writer, transaction)
+        if self.fault and self.fault.trouble is Trouble.DAMAGED:
+            raise faults.damaged()
+        return await self._run(self._writer, transaction, writing=True)
 
-    async def _run(self, threads: ThreadPoolExecutor, work: Callable[[Connection], T]) -> T:
+    def _begin(self, db: Connection, synchronous: str) -> None:
+        deadline = time.monotonic() + TURN_SECONDS
+        while not db.in_transaction:
+            try:
+                db.execute(f"PRAGMA synchronous = {synchronous}")
+                db.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                if (
+                    faults.code_of(error) != sqlite3.SQLITE_BUSY
+                    or self._closing
+                    or time.monotonic() > deadline
+                ):
+                    raise
+
+    async def _run(self, threads: ThreadPoolExecutor, work: Callable[[], T], *, writing: bool) -> T:
         try:
-            return await asyncio.wrap_future(threads.submit(lambda: work(self._connection())))
-        except (sqlite3.DatabaseError, OSError) as error:
-            words = _("The library at {path} cannot be used: {cause}.")
-            raise TowpathError(Trouble.STORE, words.format(path=self._path, cause=error)) from error
+            return await asyncio.wrap_future(threads.submit(work))
+        except faults.FAILURES as error:
+            failure = faults.explain(error, self._profile, writing=writing)
+            if failure.trouble is Trouble.DAMAGED and self._seat:
+                opening.note_damage(self._profile)
+                self._set_fault(failure)
+            elif failure.trouble is Trouble.UNWRITABLE and not self.fault:
+                self._set_fault(failure)
+            raise failure from error
 
-    def _connection(self) -> Connection:
-        if not hasattr(self._thread, "db"):
-            db = sqlite3.connect(self._path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-            db.row_factory = sqlite3.Row
-            self._thread.db = db
+    def _set_fault(self, fault: TowpathError | None) -> None:
+        if str(fault) != str(self.fault):
+            self.fault = fault
+            self.on_fault()
+
+    def _writable(self) -> Connection:
+        if self._writing is None:
+            seat = opening.prepare(self._profile, self._migrations, self._clock.now())
+            db = files.connect(self._profile.database)
+            try:
+                for pragma in (
+                    f"journal_size_limit = {LOG_BYTES}",
+                    "foreign_keys = ON",
+                    "fullfsync = ON",  # without it, macOS leaves synced data in the drive's cache
+                    "user_version",  # a first read, which needs room for the shared memory
+                    "busy_timeout = 500",  # `_begin` asks again
+                ):
+                    db.execute(f"PRAGMA {pragma}").fetchall()
+            except BaseException:
+                db.close()
+                seat.release()
+                raise
             self._connections.append(db)
-        connection: Connection = self._thread.db
-        return connection
+            self._writing, self._seat = db, seat
+        return self._writing
 
-    def _prepare(self, migrations: Sequence[str], db: Connection) -> None:
-        # SQLite does not wait its turn when two processes switch one new file to WAL.
-        with FileLock(self._path.with_suffix(".opening")):
-            checked_version(db, migrations)
-            db.execute("PRAGMA journal_mode = WAL")
-            migrate(db, migrations)
-        db.execute("PRAGMA foreign_keys = ON")
+    @contextmanager
+    def _reading(self, *, own: bool) -> Iterator[Connection]:
+        if own or not self._seat:
+            with closing(
+                (files.connect if self._seat else files.connect_to_read)(self._profile.database)
+            ) as db:
+                yield db
+            return
+        if not hasattr(self._thread, "db"):
+            self._thread.db = files.connect(self._profile.database)
+            self._connections.append(self._thread.db)
+        yield self._thread.db
+
+
+@contextmanager
+def _abandoned_if_cancelled() -> Iterator[threading.Event]:
+    abandoned = threading.Event()
+    try:
+        yield abandoned
+    except asyncio.CancelledError:
+        abandoned.set()
+        raise
+
+
+@contextmanager
+def _until(abandoned: threading.Event, db: Connection) -> Iterator[None]:
+    db.set_progress_handler(abandoned.is_set, STEPS_BETWEEN_LOOKS)
+    try:
+        yield
+    finally:
+        db.set_progress_handler(None, 0)

@@ -126,11 +126,6 @@ def forget(db: Connection, story_ids: list[int]) -> None:
     db.execute("DELETE FROM identities WHERE id IN (SELECT value FROM json_each(?))", (listed(story_ids),))
 
 
-def forget_unstarred(db: Connection, feed_id: int) -> None:
-    rows = db.execute(f"SELECT id FROM identities WHERE feed_id = ? AND {_UNSTARRED}", (feed_id,))
-    forget(db, [row[0] for row in rows])
-
-
 def bury(db: Connection, feed_id: int, tombstones: Mapping[int, int]) -> int:
     """Record tombstones (id hash to time) and withdraw what they outdate. Returns how many stories went."""
     withdrawn = []

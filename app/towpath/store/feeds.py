@@ -8,7 +8,7 @@ from towpath.model.documents import ListedFeed
 from towpath.model.feeds import Feed, Notify, Push, Reason
 from towpath.model.stories import to_millis
 from towpath.model.trouble import Trouble
-from towpath.store import entries, folders
+from towpath.store import folders
 from towpath.store.columns import listed, moment
 
 # Whatever the feed has published since its last fetch (give or take two minutes) should have been pushed.
@@ -140,6 +140,7 @@ def absorb(db: Connection, keeper_id: int, other_id: int) -> None:
                custom_title = ifnull(other.custom_title, feeds.custom_title),
                folder_id = ifnull(other.folder_id, feeds.folder_id),
                interval_seconds = ifnull(other.interval_seconds, feeds.interval_seconds),
+               keep_days = iif(other.keep_days = 0, 0, feeds.keep_days),
                favourite = other.favourite OR feeds.favourite,
                full_text = other.full_text OR feeds.full_text,
                login = ifnull(other.login, feeds.login)
@@ -151,16 +152,9 @@ def absorb(db: Connection, keeper_id: int, other_id: int) -> None:
     db.execute("DELETE FROM feeds WHERE id = :other", ids)
 
 
-def purge_removed(db: Connection, before: datetime) -> None:
-    """Delete what is left of feeds unsubscribed before then, but for their starred stories."""
-    for (feed_id,) in db.execute(
-        "SELECT id FROM feeds WHERE removed_at < ?", (to_millis(before),)
-    ).fetchall():
-        entries.forget_unstarred(db, feed_id)
-        db.execute(
-            "DELETE FROM feeds WHERE id = :id AND NOT EXISTS (SELECT 1 FROM identities WHERE feed_id = :id)",
-            {"id": feed_id},
-        )
+def any_known(db: Connection) -> bool:
+    """Unsubscribed ones count too, as they may have starred stories."""
+    return db.execute("SELECT 1 FROM feeds LIMIT 1").fetchone() is not None
 
 
 def _reason(row: Row) -> Reason:
@@ -179,6 +173,7 @@ def _feed(row: Row) -> Feed:
         site_url=row["site_url"],
         icon_url=row["icon_url"],
         interval=timedelta(seconds=row["interval_seconds"]) if row["interval_seconds"] else None,
+        keep_days=row["keep_days"],
         favourite=bool(row["favourite"]),
         apart=bool(row["apart"]),
         full_text=bool(row["full_text"]),

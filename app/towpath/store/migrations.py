@@ -7,6 +7,12 @@ from gettext import gettext as _
 from towpath.model.trouble import TowpathError, Trouble
 
 
+def lay_out(db: sqlite3.Connection) -> None:
+    """For an empty file: neither can be changed later."""
+    db.execute("PRAGMA page_size = 8192")  # two usual bodies would waste a quarter of a smaller page
+    db.execute("PRAGMA auto_vacuum = INCREMENTAL")
+
+
 def migrate(db: sqlite3.Connection, migrations: Sequence[str]) -> None:
     """Call this with foreign keys off, as rebuilding a table needs; each step is checked for them instead."""
     while checked_version(db, migrations) < len(migrations):

@@ -23,6 +23,7 @@ CREATE TABLE feeds (
     site_url TEXT,
     icon_url TEXT,
     interval_seconds INTEGER,
+    keep_days INTEGER,  -- 0 is for ever, and NULL follows the preference
     favourite INTEGER NOT NULL DEFAULT 0,
     apart INTEGER NOT NULL DEFAULT 0,
     full_text INTEGER NOT NULL DEFAULT 0,

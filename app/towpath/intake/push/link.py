@@ -16,6 +16,7 @@ from towpath.intake.push.pairing import Paired
 from towpath.intake.push.receiver import Receiver
 from towpath.intake.push.session import REGISTERED, Session, set_connection
 from towpath.intake.services import Services
+from towpath.model.clock import wait_for_event
 from towpath.model.status import Change, Connection, RelayStatus
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.store import database, push, settings
@@ -89,7 +90,12 @@ class RelayLink:
     async def catch_up(self) -> None:
         """For one-shot commands. Where a process stays connected, it does this by itself."""
         paired = await self._paired()
-        if paired is None or self._stays_connected or not self._listening.try_enter():
+        if (
+            paired is None
+            or self._stays_connected
+            or self._services.db.fault
+            or not self._listening.try_enter()
+        ):
             return
         try:
             await Session(self._services, paired, self._receiver).catch_up()
@@ -105,11 +111,12 @@ class RelayLink:
     async def clear_stale_connection(self) -> None:
         """A process that was killed leaves "connected" behind, and feeds would go on trusting its stream."""
         connection = await self._services.db.read(settings.get, "relay.connection")
-        if connection == Connection.CONNECTED and self._listening.try_enter():
-            try:
-                await set_connection(self._services, None)
-            finally:
-                self._listening.leave()
+        with suppress(TowpathError):  # on a full disk, the library still opens for reading
+            if connection == Connection.CONNECTED and self._listening.try_enter():
+                try:
+                    await set_connection(self._services, None)
+                finally:
+                    self._listening.leave()
 
     def retry_now(self) -> None:
         self._retry_now.set()
@@ -132,17 +139,25 @@ class RelayLink:
 
     async def _hold(self, paired: Paired) -> None:
         clock = self._services.clock
+        while True:
+            try:
+                if not self._services.db.fault:  # the relay keeps what cannot be stored yet
+                    await self._take_turn(paired)
+            except TowpathError as error:
+                log.info("The connection to the relay must wait: %s", error)
+            except Exception:
+                log.exception("The connection to the relay failed")
+            self._retry_now.clear()
+            await wait_for_event(clock, self._retry_now, clock.now() + AFTER_A_FAULT)
+
+    async def _take_turn(self, paired: Paired) -> None:
         async with self._listening:
-            while True:
-                try:
+            try:
+                await set_connection(self._services, None)
+                await Session(self._services, paired, self._receiver).stay_connected(self._retry_now)
+            finally:
+                with suppress(TowpathError):
                     await set_connection(self._services, None)
-                    await Session(self._services, paired, self._receiver).stay_connected(self._retry_now)
-                except Exception:
-                    log.exception("The connection to the relay failed")
-                finally:
-                    with suppress(TowpathError):
-                        await set_connection(self._services, None)
-                await clock.sleep_until(clock.now() + AFTER_A_FAULT)
 
     async def _paired(self) -> Paired | None:
         return await asyncio.to_thread(pairing.load, self._services.profile)

@@ -1,0 +1,88 @@
+"""Backing a library up, and restoring one. A restore needs the library closed, so those are functions."""
+
+import asyncio
+import logging
+from datetime import date, datetime
+from gettext import gettext as _
+from gettext import ngettext
+from pathlib import Path
+
+from towpath.intake.services import Services
+from towpath.model.backups import Backup, BackupKind, Contents, Restored
+from towpath.model.trouble import TowpathError
+from towpath.store import backups, feeds
+from towpath.store.profile import Profile
+
+log = logging.getLogger(__name__)
+
+
+class Backups:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._db = services.db
+        self._day: date | None = None  # the last that is known to have its backup
+        self._saves = 0  # how many of this process's are in it
+
+    @property
+    def behind(self) -> bool:
+        return self._saves != self._db.saves or self._day != self._services.clock.now().date()
+
+    async def write(self, file: Path) -> None:
+        """The whole library, but for passwords and the relay's token."""
+        await self._db.copy(backups.write_whole, self._services.profile, file)
+
+    async def keep_up(self) -> None:
+        """Take today's backup, or take it again if the user has changed something since."""
+        profile, now, saves = self._services.profile, self._services.clock.now(), self._db.saves
+        if self._db.fault or not self.behind:
+            return
+        days = {each.taken.date() for each in await kept(profile) if each.kind is BackupKind.DAILY}
+        try:
+            if (saves != self._saves or now.date() not in days) and await self._db.read(feeds.any_known):
+                await self._db.copy(backups.keep, profile, BackupKind.DAILY, now)
+        except TowpathError as error:
+            log.warning("%s", error)
+        self._day, self._saves = now.date(), saves
+
+
+async def kept(profile: Profile) -> list[Backup]:
+    """The profile's own backups, newest first."""
+    return await asyncio.to_thread(backups.kept, profile)
+
+
+async def describe(file: Path) -> Contents:
+    from towpath.store import restoring
+
+    return await asyncio.to_thread(restoring.describe, file)
+
+
+async def restore(profile: Profile, file: Path | None, now: datetime) -> Restored:
+    """Without a file, a damaged library is rebuilt from what is left of it and from its own backups."""
+    from towpath.store import restoring
+
+    if file is None:
+        return await asyncio.to_thread(restoring.rescue, profile, now)
+    return await asyncio.to_thread(restoring.restore, profile, file, now)
+
+
+def in_words(contents: Contents) -> str:
+    return _("{feeds} and {stories} ({stars:,} starred)").format(
+        feeds=ngettext("{count:,} feed", "{count:,} feeds", contents.feeds).format(count=contents.feeds),
+        stories=ngettext("{count:,} story", "{count:,} stories", contents.stories).format(
+            count=contents.stories
+        ),
+        stars=contents.stars,
+    )
+
+
+def left_out() -> str:
+    return _("Passwords and the pairing with a relay are secrets, so a backup does not hold them.")
+
+
+def outcome_in_words(restored: Restored) -> list[str]:
+    sentences = [_("Restored {contents}.").format(contents=in_words(restored.contents))]
+    if restored.contents.partial:
+        sentences.append(_("The next refresh brings back any other stories that the feeds still offer."))
+    if restored.replaced:
+        sentences.append(_("The former library is kept in {file}.").format(file=restored.replaced))
+    return sentences

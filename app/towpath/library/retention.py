@@ -1,0 +1,100 @@
+"""How long stories are kept: for ever, unless the user says otherwise."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from gettext import gettext as _
+from gettext import ngettext
+from typing import TypeVar
+
+from towpath.intake.services import Services
+from towpath.library.settings import Settings
+from towpath.model.backups import Removal
+from towpath.model.limits import MEGABYTE
+from towpath.model.status import Change
+from towpath.store import feeds, retention
+from towpath.store.database import Connection
+
+T = TypeVar("T")
+
+UNSUBSCRIBED_KEPT = timedelta(days=1)
+BREATH_SECONDS = 0.005  # between transactions, in which another process can take its turn
+
+
+class Retention:
+    """`days` is for one feed if there is a `feed_id`, else for all that have no setting of their own."""
+
+    def __init__(self, services: Services, settings: Settings) -> None:
+        self._services = services
+        self._db = services.db
+        self._settings = settings
+        self._removing = asyncio.Lock()
+
+    async def preview(self, days: int | None, feed_id: int | None = None) -> Removal:
+        """What `choose` would remove at once."""
+
+        def estimate(db: Connection) -> Removal:
+            if feed_id is None:
+                return retention.estimate(db, retention.cutoffs(db, now, days))
+            befores = retention.cutoffs(db, now, retention.overall_days(db), {feed_id: days})
+            return retention.estimate(db, {feed_id: befores[feed_id]} if feed_id in befores else {})
+
+        now = self._services.clock.now()
+        return await self._db.read(estimate)
+
+    async def choose(self, days: int | None, feed_id: int | None = None) -> int:
+        """Returns how many stories it removed."""
+        if feed_id is None:
+            await self._settings.change(keep_days=days or None)
+        else:
+            await self._db.save(feeds.update, [feed_id], keep_days=days)
+            self._services.changes.announce(Change.FEEDS)
+        return await self.apply()
+
+    async def apply(self) -> int:
+        """Remove what has expired, and what is left of unsubscribed feeds. It can stop at any point."""
+        async with self._removing:
+            now, pruned, purged = self._services.clock.now(), 0, 0
+            for feed_id in await self._db.read(retention.feeds_to_purge, now - UNSUBSCRIBED_KEPT):
+                purged += await self._repeat(
+                    partial(retention.purge_some, feed_id=feed_id, before=now - UNSUBSCRIBED_KEPT)
+                )
+            for feed_id in await self._db.read(retention.feeds_to_prune, now):
+                pruned += await self._repeat(partial(retention.prune_some, feed_id=feed_id, now=now))
+            if pruned:
+                self._services.changes.announce(Change.STORIES)
+            if await self._db.read(retention.needs_sweeping):
+                await self._sweep()
+            if pruned or purged or await self._db.read(retention.is_slack):
+                await self._repeat(retention.release_some_pages)
+                await self._db.checkpoint()
+            return pruned
+
+    async def _sweep(self) -> None:
+        key: int | None = -(2**63)
+        while key is not None:
+            key = await self._step(partial(retention.sweep_some_keys, first=key))
+        await self._step(partial(retention.merge_some_index, starting=True))
+        await self._repeat(partial(retention.merge_some_index, starting=False))
+        await self._step(retention.note_swept)
+
+    async def _repeat(self, step: Callable[[Connection], int]) -> int:
+        total = 0
+        while done := await self._step(step):
+            total += done
+        return total
+
+    async def _step(self, step: Callable[[Connection], T]) -> T:
+        await asyncio.sleep(BREATH_SECONDS)
+        return await self._db.write(step)
+
+
+def removal_in_words(removal: Removal) -> str:
+    if not removal.stories:
+        return _("No story is removed now.")
+    return ngettext(
+        "This removes {count:,} story for good, and frees about {size:,.1f} MB. Starred stories stay.",
+        "This removes {count:,} stories for good, and frees about {size:,.1f} MB. Starred stories stay.",
+        removal.stories,
+    ).format(count=removal.stories, size=max(0.1, removal.size / MEGABYTE))

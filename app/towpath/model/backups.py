@@ -1,0 +1,43 @@
+"""Backups of a library, and what retention takes out of one."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+
+SUFFIX = ".towpath"
+FOREVER = 0  # as a feed's `keep_days`; None follows the preference
+MOST_DAYS = 36_500
+
+
+class BackupKind(StrEnum):
+    DAILY = "daily"
+    BEFORE_UPGRADE = "before-upgrade"
+    BEFORE_RESTORE = "before-restore"
+
+
+@dataclass(frozen=True, slots=True)
+class Backup:
+    file: Path
+    kind: BackupKind
+    taken: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    feeds: int
+    stories: int
+    stars: int
+    partial: bool  # the rest of its stories have to be fetched again
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    contents: Contents
+    replaced: Path | None  # where the former library now is
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    stories: int
+    size: int  # roughly, in bytes

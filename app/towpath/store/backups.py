@@ -1,0 +1,115 @@
+"""Writing backups. Each is one SQLite file with the library's own tables."""
+
+import itertools
+import re
+import secrets
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
+from gettext import gettext as _
+from pathlib import Path
+from sqlite3 import Connection
+
+from filelock import FileLock
+
+from towpath.model.backups import SUFFIX, Backup, BackupKind
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.store import faults, files, settings, tables
+from towpath.store.columns import listed
+from towpath.store.profile import Profile
+
+DAYS_KEPT = 14
+UPGRADES_KEPT = 2
+PARTIAL = "backup.partial"  # the setting that marks a file as holding only what cannot be fetched again
+
+_FETCHED_AGAIN = ("poll_states", "twin_keys")
+_STAMP = "%Y-%m-%d-%H%M%S"
+_NAME = re.compile(rf"({'|'.join(BackupKind)})-(\d{{4}}-\d\d-\d\d-\d{{6}})(?:-(\d+))?{SUFFIX}")
+
+
+def kept(profile: Profile) -> list[Backup]:
+    """The profile's own backups, newest first."""
+    found = []
+    for file in profile.backups.glob(f"*{SUFFIX}"):
+        if name := _NAME.fullmatch(file.name):
+            with suppress(ValueError):
+                taken = datetime.strptime(name[2], _STAMP).replace(tzinfo=UTC)
+                found.append((taken, int(name[3] or 1), file, BackupKind(name[1])))
+    return [Backup(file, kind, taken) for taken, _number, file, kind in sorted(found, reverse=True)]
+
+
+def unused_name(folder: Path, kind: str, now: datetime, suffix: str = SUFFIX) -> Path:
+    stem = f"{kind}-{now:{_STAMP}}"
+    names = (folder / f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in itertools.count(1))
+    return next(name for name in names if not name.exists())
+
+
+def write_whole(db: Connection, profile: Profile, file: Path) -> None:
+    """A file that is already there is replaced whole or not at all."""
+    with _writing(file):
+        target = file.resolve()
+        own = target.parent == profile.data.resolve() and target.name.startswith(
+            ("library.sqlite", "relay.json")
+        )
+        if own or (target.exists() and not target.is_file()):
+            words = _("A backup cannot be written over {file}. Choose another name.")
+            raise TowpathError(Trouble.NOT_POSSIBLE, words.format(file=file))
+        _write(db, _whole, target.with_name(f"towpath-{secrets.token_hex(4)}.part"), target)
+
+
+def keep(db: Connection, profile: Profile, kind: BackupKind, now: datetime) -> None:
+    """Add to the profile's own backups. Old ones go only once the new one is on the disk."""
+    with _writing(profile.backups), FileLock(profile.run / "backups.lock"):
+        profile.backups.mkdir(mode=0o700, exist_ok=True)
+        file, daily = unused_name(profile.backups, kind, now), kind is BackupKind.DAILY
+        _write(db, _essentials if daily else _whole, profile.backups / "backup.part", file)
+        days = {now.date()}
+        older = [each for each in kept(profile) if each.kind is kind and each.file != file]
+        for number, each in enumerate(older, start=2):
+            if (each.taken.date() in days or len(days) == DAYS_KEPT) if daily else number > UPGRADES_KEPT:
+                each.file.unlink()
+            else:
+                days.add(each.taken.date())
+
+
+@contextmanager
+def _writing(file: Path) -> Iterator[None]:
+    """No room for a backup is no fault of the library's."""
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        if faults.is_damage(error):
+            raise
+        full = faults.code_of(error) == sqlite3.SQLITE_FULL
+        cause = _("the disk is full") if full else faults.cause_of(error)
+        words = _("A backup cannot be written to {file}: {cause}.")
+        raise TowpathError(Trouble.FILE, words.format(file=file, cause=cause)) from error
+
+
+def _write(db: Connection, fill: Callable[[Connection, Path], None], draft: Path, file: Path) -> None:
+    with files.draft_at(draft):
+        fill(db, draft)
+        files.publish(draft, file)
+
+
+def _whole(db: Connection, draft: Path) -> None:
+    """Unlike a copy of its pages, this reads every row, so damage is noticed and not passed on."""
+    db.execute("VACUUM INTO CAST(? AS TEXT)", (str(draft).encode(errors="surrogateescape"),))
+
+
+def _essentials(db: Connection, draft: Path) -> None:
+    """Every table, but of the stories only the starred. It costs the same however many others there are."""
+    db.execute("BEGIN")
+    with db, closing(files.connect_to_draft(draft)) as copy:
+        tables.create(copy, db.execute("PRAGMA user_version").fetchone()[0])
+        starred = listed(row[0] for row in db.execute("SELECT id FROM stories WHERE starred"))
+        copy.execute("BEGIN")
+        for table in set(tables.names(copy)).difference(_FETCHED_AGAIN):
+            names, story = tables.columns(copy, table), tables.story_column(copy, table)
+            only = f"WHERE {story} IN (SELECT value FROM json_each(:starred))" if story else ""
+            rows = db.execute(f"SELECT {tables.quoted(names)} FROM {table} {only}", {"starred": starred})
+            copy.executemany(tables.inserting(table, names), rows)
+        tables.carry_on_numbering(db, copy)
+        settings.put(copy, PARTIAL, True)
+        copy.commit()

@@ -1,0 +1,117 @@
+"""Gathering what can still be read of a damaged database. A backup fills the holes."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from sqlite3 import Connection
+
+from towpath.river.prepared import unpack
+from towpath.store import backups, faults, files, settings, tables
+from towpath.store.schema import MIGRATIONS
+
+PACKED = ("bodies", "full_texts")
+_LAST_ROWID = 2**40
+
+
+def gather(target: Connection, damaged: Path, backup_files: Sequence[Path]) -> None:
+    """Fills the empty `target` and marks it as partial. `backup_files` are newest first."""
+    with ExitStack() as stack:
+        sources = [db for file in (damaged, *backup_files) if (db := _opened(stack, file))]
+        tables.create(target, _version(sources[0]) if sources else len(MIGRATIONS))
+        target.execute("BEGIN")
+        holed = set()
+        for table in tables.names(target):
+            # An older source is asked only where a newer has a hole, so what was deleted stays deleted.
+            for source in sources:
+                if _copy(source, target, table):
+                    break
+                holed.add(table)
+        for source in sources:
+            with suppress(sqlite3.DatabaseError):
+                tables.carry_on_numbering(source, target)
+        _mend(target, stories_lost="stories" in holed)
+        settings.put(target, backups.PARTIAL, True)
+        target.commit()
+
+
+def _opened(stack: ExitStack, file: Path) -> Connection | None:
+    with suppress(sqlite3.DatabaseError):
+        db = stack.enter_context(closing(files.connect_to_read(file)))
+        db.execute("PRAGMA writable_schema = ON")  # which also lets a file that is cut short be read
+        if 0 < _version(db) <= len(MIGRATIONS) and tables.columns(db, "feeds"):
+            return db
+    return None
+
+
+def _version(db: Connection) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    return version
+
+
+def _copy(source: Connection, target: Connection, table: str) -> bool:
+    """Whether every row could be read."""
+    names = [name for name in tables.columns(target, table) if name in tables.columns(source, table)]
+    if not names:
+        return False
+    insert, whole = tables.inserting(table, names), True
+    for row in _rows(source, table, names, by_rowid=tables.has_rowid(target, table)):
+        if row is None or (table in PACKED and not _unpacks(row[names.index("html")])):
+            whole = False
+        else:
+            target.execute(insert, row)
+    return whole
+
+
+def _rows(
+    db: Connection, table: str, names: list[str], *, by_rowid: bool
+) -> Iterator[tuple[object, ...] | None]:
+    """Each row that can be read, and None for each failure."""
+    if not by_rowid:
+        try:
+            yield from map(tuple, db.execute(f"SELECT {tables.quoted(names)} FROM {table} NOT INDEXED"))
+        except sqlite3.DatabaseError:
+            yield None
+        return
+    select = f"SELECT rowid, {tables.quoted(names)} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1"
+    last = failures = 0
+    while last < _LAST_ROWID:
+        try:
+            row = db.execute(select, (last,)).fetchone()
+        except sqlite3.DatabaseError as error:
+            if faults.code_of(error) == sqlite3.SQLITE_ERROR:
+                last = _LAST_ROWID
+            # Feel for the far side of the hole, in growing strides.
+            failures += 1
+            last += int(1.002**failures)
+            yield None
+            continue
+        if row is None:
+            return
+        last, failures = max(row[0], last + 1), 0
+        yield row[1:]
+
+
+def _unpacks(packed: object) -> bool:
+    with suppress(zlib.error, UnicodeDecodeError):
+        return isinstance(packed, bytes) and unpack(packed) is not None
+    return False
+
+
+def _mend(db: Connection, *, stories_lost: bool) -> None:
+    # A story that has lost its identity may come a second time, which is better than losing it.
+    db.execute("INSERT OR IGNORE INTO identities (id, feed_id, revision) SELECT id, feed_id, 0 FROM stories")
+    # What has been lost is to be fetched again, and not taken for pruned.
+    if stories_lost:
+        db.execute("DELETE FROM identities WHERE id NOT IN (SELECT id FROM stories)")
+    db.execute("UPDATE identities SET revision = 0 WHERE id NOT IN (SELECT id FROM bodies)")
+    db.execute("INSERT OR IGNORE INTO bodies (id, html) SELECT id, x'' FROM stories")
+    while orphans := db.execute("PRAGMA foreign_key_check").fetchall():
+        for table, parent, key in {(row[0], row[2], row[3]) for row in orphans}:
+            column, optional = db.execute(
+                """SELECT "from", on_delete = 'SET NULL' FROM pragma_foreign_key_list(?) WHERE id = ?""",
+                (table, key),
+            ).fetchone()
+            action = f"UPDATE {table} SET {column} = NULL" if optional else f"DELETE FROM {table}"
+            db.execute(f"{action} WHERE {column} NOT IN (SELECT rowid FROM {parent})")

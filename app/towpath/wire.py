@@ -8,7 +8,8 @@ import base64
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -21,10 +22,14 @@ PAIR_PATH = "/pair"
 SUBSCRIPTIONS_PATH = "/v1/subscriptions"  # PUT the whole wanted set; the answer is the standings
 STREAM_PATH = "/v1/stream"  # GET: endless events
 POLL_PATH = "/v1/poll"  # GET, optionally ?wait=SECONDS: the same bytes, ending once there is news
+COPY_PATH = "/v1/copy"  # POST, which keeps the feed's address out of a proxy's log
 CURSOR_HEADER = "Last-Event-ID"  # left out on a first connection
 
 HEARTBEAT_SECONDS = 15  # a stream is never silent for longer
 POLL_SECONDS = 25  # the longest and the default wait
+COPY_SECONDS = 25  # a relay gives a copy or refuses within this time
+COPIES_AT_ONCE = 16  # more requests of one token wait their turn
+NO_COPY = 404  # the one status for every reason that has to do with the feed
 
 PUSH_BYTES = 8 * 1024 * 1024
 MESSAGE_BYTES = 16 * 1024 * 1024  # an event or a list
@@ -43,6 +48,8 @@ class WireError(ValueError):
 class Kind(StrEnum):
     WEBSUB = "websub"
     RSSCLOUD = "rsscloud"
+    SUP = "sup"  # the hub is DOCUMENT#TOKEN
+    COPY = "copy"  # the relay watches the feed, whose address is both hub and topic
 
 
 class State(StrEnum):
@@ -73,17 +80,19 @@ class Hello:
     """
 
     registered: str
+    copies: bool = False  # the relay shares copies
 
 
 @dataclass(frozen=True, slots=True)
 class Push:
-    """A body, byte for byte, that carried the hub's valid signature."""
+    """A body, byte for byte, that carried the hub's valid signature, or that the relay fetched itself."""
 
     cursor: str
     subscription: Subscription
     content_type: str | None
     body: bytes = field(repr=False)
     received: datetime
+    base: str | None = None  # where the relay fetched it, after redirects
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,6 +132,29 @@ class Heartbeat:
 
 
 Event = Hello | Push | Ping | StateChange | Missed | Reset | Heartbeat
+
+
+@dataclass(frozen=True, slots=True)
+class CopyRequest:
+    url: str
+    digest: str | None = None  # of the document that the reader has
+    watched: bool = False  # changes will come down the stream, so what the watch last saw will do
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    url: str  # after redirects
+    headers: Mapping[str, str]
+    private: bool  # it came from a private address
+    packed: bytes | None = field(repr=False)  # the body, by zlib; None if the reader has it
+
+    def body(self) -> bytes:
+        with _strictly("copy"):
+            unpacker = zlib.decompressobj()
+            body = unpacker.decompress(self.packed or b"", PUSH_BYTES + 1)
+            if not unpacker.eof:
+                raise ValueError
+            return body
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,6 +212,32 @@ def encode_standings(standings: Iterable[Standing]) -> bytes:
 def decode_standings(body: bytes) -> list[Standing]:
     with _strictly("list of standings"):
         return [_standing(each) for each in _listed(_load(body))]
+
+
+def encode_copy_request(request: CopyRequest) -> bytes:
+    return _dump({"url": request.url, "digest": request.digest, "watched": request.watched})
+
+
+def decode_copy_request(body: bytes) -> CopyRequest:
+    with _strictly("request for a copy"):
+        fields = _load(body)
+        return CopyRequest(
+            _typed(fields["url"], str), _text(fields.get("digest")), fields.get("watched") is True
+        )
+
+
+def encode_copy(copy: Copy) -> bytes:
+    body = copy.packed and base64.b64encode(copy.packed).decode()
+    return _dump({"url": copy.url, "headers": dict(copy.headers), "private": copy.private, "body": body})
+
+
+def decode_copy(body: bytes) -> Copy:
+    with _strictly("copy"):
+        fields = _load(body)
+        headers = {name: _typed(value, str) for name, value in _typed(fields["headers"], dict).items()}
+        "".join(headers.values()).encode("latin-1")  # validators go back in headers
+        packed = None if fields["body"] is None else base64.b64decode(fields["body"], validate=True)
+        return Copy(_typed(fields["url"], str), headers, _typed(fields["private"], bool), packed)
 
 
 def encode_refusal(reason: str) -> bytes:
@@ -240,13 +298,14 @@ class EventDecoder:
 def _event_fields(event: Event) -> tuple[str, dict[str, object]]:
     match event:
         case Hello():
-            return "hello", {"registered": event.registered}
+            return "hello", {"registered": event.registered, "copies": event.copies}
         case Push():
             return "push", {
                 **_subscription_fields(event.subscription),
                 "content_type": event.content_type,
                 "received": event.received.astimezone(UTC).isoformat().replace("+00:00", "Z"),
                 "body": base64.b64encode(event.body).decode(),
+                "base": event.base,
             }
         case Ping():
             return "ping", _subscription_fields(event.subscription)
@@ -266,14 +325,14 @@ def _event(name: str, cursor: str, fields: dict[str, Any]) -> Event | None:
     event: Event
     match name:
         case "hello":
-            return Hello(_typed(fields["registered"], str))
+            return Hello(_typed(fields["registered"], str), fields.get("copies") is True)
         case "push":
-            content_type = None if fields["content_type"] is None else _typed(fields["content_type"], str)
+            content_type, base = _text(fields["content_type"]), _text(fields.get("base"))
             body = base64.b64decode(_typed(fields["body"], str), validate=True)
             received = datetime.fromisoformat(fields["received"])
             if received.tzinfo is None or len(body) > PUSH_BYTES:
                 raise ValueError
-            event = Push(cursor, _subscription(fields), content_type, body, received.astimezone(UTC))
+            event = Push(cursor, _subscription(fields), content_type, body, received.astimezone(UTC), base)
         case "ping":
             event = Ping(cursor, _subscription(fields))
         case "state":
@@ -322,6 +381,10 @@ def _typed(value: object, expected: type[_T]) -> _T:
     return value
 
 
+def _text(value: object) -> str | None:
+    return None if value is None else _typed(value, str)
+
+
 def _dump(value: object) -> bytes:
     return json.dumps(value, separators=(",", ":")).encode()
 
@@ -338,5 +401,5 @@ def _strictly(what: str) -> Iterator[None]:
         yield
     except WireError:
         raise
-    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError, zlib.error):
         raise WireError(f"malformed {what}") from None

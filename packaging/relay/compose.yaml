@@ -1,4 +1,4 @@
-# The relay behind Caddy, which gets and renews its certificate. See docs/push.md.
+# The relay behind Caddy, which gets and renews its certificate. See docs/relay.md.
 name: towpath
 
 services:
@@ -10,6 +10,7 @@ services:
     environment:
       TOWPATH_RELAY_PUBLIC_URL: https://${RELAY_HOST:?Put RELAY_HOST=relay.example.org in .env}
       TOWPATH_RELAY_METRICS_TOKEN: ${RELAY_METRICS_TOKEN:-}
+      TOWPATH_RELAY_SHARE_COPIES: ${RELAY_SHARE_COPIES:-false}
     cap_drop: [ALL]
     volumes:
       - relay:/data

@@ -7,7 +7,8 @@ import pytest
 
 from tests.support.troubles import raises
 from tests.support.waiting import eventually
-from towpath.intake import jobs, workers
+from towpath import workers
+from towpath.intake import jobs
 from towpath.model.trouble import Trouble
 
 

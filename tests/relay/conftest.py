@@ -1,3 +1,4 @@
+import asyncio
 import ssl
 from contextlib import ExitStack, closing
 
@@ -7,6 +8,7 @@ import trustme
 
 from tests.relay.harness import Relay, websub
 from tests.support.hubs import Cloud, Hub
+from tests.support.postgres import Cluster
 
 
 @pytest.fixture(scope="session")
@@ -23,14 +25,36 @@ async def http():
         yield http
 
 
+@pytest.fixture(scope="session")
+def cluster():
+    with Cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def place(request, tmp_path):
+    """Where the relay keeps its data. Every test of a relay runs on both."""
+    return tmp_path / "data" if request.param == "sqlite" else request.getfixturevalue("cluster").emptied()
+
+
 @pytest.fixture
-async def relay(tmp_path, clock, resolver, authority, http):
+async def start_relay(clock, resolver, authority, http):
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     authority.configure_trust(tls)
-    relay = Relay(tmp_path / "data", clock, resolver, tls, http)
-    await relay.start()
-    yield relay
-    await relay.stop()
+    started = []
+
+    async def start(place, **settings):
+        started.append(Relay(place, clock, resolver, tls, http))
+        await started[-1].start(**settings)
+        return started[-1]
+
+    yield start
+    await asyncio.gather(*(relay.stop() for relay in started))
+
+
+@pytest.fixture
+async def relay(start_relay, place):
+    return await start_relay(place)
 
 
 @pytest.fixture

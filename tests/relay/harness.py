@@ -11,6 +11,8 @@ from towpath.net.client import HttpClient
 from towpath.relay import readers, server
 from towpath.relay.context import Context, Settings
 from towpath.relay.database import Database
+from towpath.relay.postgres import Postgres
+from towpath.relay.sqlite import Sqlite
 
 TOPIC = "https://site.invalid/feed"
 
@@ -27,9 +29,15 @@ def bodies(events):
     return [event.body for event in of(wire.Push, events)]
 
 
+def open_database(place):
+    return Database(Postgres(place) if isinstance(place, str) else Sqlite(place))
+
+
 class Relay:
-    def __init__(self, folder, clock, resolver, tls, http):
-        self.folder, self.clock, self.http = folder, clock, http
+    """`place` is a folder, or the address of a PostgreSQL database."""
+
+    def __init__(self, place, clock, resolver, tls, http):
+        self.place, self.clock, self.http = place, clock, http
         self._resolver, self._tls = resolver, tls
         self._port, self._serving = 0, None
 
@@ -40,7 +48,7 @@ class Relay:
         self._port = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self._port}"
         settings = Settings(**{"public_url": self.url, "allow_private": True} | settings)
-        self.context = Context(settings, Database(self.folder), self.clock)
+        self.context = Context(settings, open_database(self.place), self.clock)
         self._server = server.Server(self.context, HttpClient(self.clock, self._resolver, self._tls))
         self._serving = asyncio.create_task(self._server.serve_on(listener))
         await eventually(lambda: self._server.started or self._serving.done())
@@ -62,8 +70,8 @@ class Relay:
         await eventually(lambda: self.context.hub_requests.total() >= count)
 
     async def idle(self):
-        """Wait until each of the relay's three errands has gone back to sleep."""
-        await eventually(lambda: len(self.clock.alarms) >= 3 and not self.context.work.is_set())
+        """Wait until each of the relay's four errands has gone back to sleep."""
+        await eventually(lambda: len(self.clock.alarms) >= 4 and not self.context.work.is_set())
 
     async def advance(self, **span):
         await self.idle()

@@ -10,7 +10,8 @@ from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-DECLARED = {*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["relay"]}
+EXTRAS = PROJECT["optional-dependencies"]
+DECLARED = {*PROJECT["dependencies"], *EXTRAS["relay"], *EXTRAS["postgresql"]} - {"towpath[relay]"}
 LISTED = set((ROOT / "packaging/relay/requirements.txt").read_text().splitlines()[1:])
 
 
@@ -23,9 +24,9 @@ def test_the_relay_imports_nothing_that_the_list_leaves_out():
     blocked = [
         name for name, owners in packages_distributions().items() if {*map(str.lower, owners)} & left_out
     ]
-    assert "feedparser" in blocked
+    assert "keyring" in blocked
     program = (
         f"import sys; sys.modules.update(dict.fromkeys({blocked!r}));"
-        "import towpath.relay.commands, towpath.net.exchange"
+        "import towpath.relay.commands, towpath.relay.postgres, towpath.net.exchange, towpath.formats.feed"
     )
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -1,9 +1,7 @@
 """The stream and the long poll: resuming, falling behind, and relays that lost their past."""
 
 import asyncio
-import shutil
 import socket
-import sqlite3
 import tracemalloc
 from asyncio import to_thread
 from contextlib import closing
@@ -11,11 +9,10 @@ from datetime import timedelta
 
 import pytest
 
-from tests.relay.harness import TOPIC, bodies, next_of, of, websub
+from tests.relay.harness import TOPIC, bodies, next_of, of, open_database, websub
 from tests.support.waiting import eventually
 from towpath import wire
-from towpath.relay import log, readers
-from towpath.relay.database import FILE_NAME
+from towpath.relay import log, readers, schema
 from towpath.relay.limits import Limits
 
 
@@ -123,17 +120,19 @@ async def test_one_stream_too_many_ends_the_oldest(relay, reader, subscriber):
 
 
 def back_up(relay):
-    backup = relay.folder.with_name("backup")
-    backup.mkdir()
-    with closing(sqlite3.connect(relay.folder / FILE_NAME)) as live:  # noqa: SIM117
-        with closing(sqlite3.connect(backup / FILE_NAME)) as copy:
-            live.backup(copy)
+    with relay.context.database.backend.reading() as connection:
+        tables = schema.metadata.sorted_tables
+        relay.backup = {table: connection.execute(table.select()).mappings().all() for table in tables}
 
 
 async def restore(relay):
     await relay.stop()
-    shutil.rmtree(relay.folder)
-    shutil.copytree(relay.folder.with_name("backup"), relay.folder)
+    with closing(open_database(relay.place)) as database, database.transaction() as connection:
+        for table in reversed(relay.backup):
+            connection.execute(table.delete())
+        for table, rows in relay.backup.items():
+            for row in rows:
+                connection.execute(table.insert(), dict(row))
     relay.clock.advance(seconds=5)
     await relay.start()
 
@@ -177,7 +176,8 @@ async def test_a_lost_registration_alone_shows_in_the_hello(relay, reader, hub, 
 
 async def test_a_wiped_relay_is_closed_until_the_token_is_readmitted(relay, reader, subscriber):
     await relay.stop()
-    shutil.rmtree(relay.folder)
+    with closing(open_database(relay.place)) as database, database.transaction() as connection:
+        schema.metadata.drop_all(connection)
     await relay.start()
     response = await reader.put(wire.encode_wanted(reader.wanted))
     assert response.status_code == 401

@@ -16,12 +16,14 @@ class RelayProcess:
     """`with RelayProcess(tmp_path) as relay: link = relay.invite()`. Restarts keep the port and the data.
 
     `options` go to `serve`. Behind a proxy, set `public_url` to the proxy's before starting.
+    With `database`, the data is in PostgreSQL.
     """
 
-    def __init__(self, folder, *options, allow_private=True):
+    def __init__(self, folder, *options, allow_private=True, database=None):
         self.port = free_port()
         self.url = self.public_url = f"http://127.0.0.1:{self.port}"
         self.data = Path(folder, f"relay-{self.port}")
+        self._place = ["--database", database] if database else ["--data", self.data]
         self.log = Path(folder, f"relay-{self.port}.log")
         self.options = [*options, *(["--allow-private-addresses"] if allow_private else [])]
         self.process = None
@@ -34,7 +36,7 @@ class RelayProcess:
         self.kill()
 
     def start(self, wait=True):
-        places = ["--data", self.data, "--listen", f"127.0.0.1:{self.port}", "--public-url", self.public_url]
+        places = [*self._place, "--listen", f"127.0.0.1:{self.port}", "--public-url", self.public_url]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 [*COMMAND, "serve", *places, *self.options], stdout=log, stderr=log
@@ -72,5 +74,5 @@ class RelayProcess:
 
     def run(self, *arguments, check=True):
         """Any other subcommand, such as `run("revoke", "reader")`."""
-        command = [*COMMAND, *arguments, "--data", self.data]
+        command = [*COMMAND, *arguments, *self._place]
         return subprocess.run(command, capture_output=True, text=True, check=check, timeout=60)

@@ -28,6 +28,7 @@ from towpath.model import limits
 from towpath.model.documents import Document, Tombstone
 
 _ENTRIES = ("item", "entry")
+_SUP = ("http://api.friendfeed.com/2008/03#sup", "updates")
 
 
 def read_xml_feed(document: Recognised, url: str, known: Container[int], *, accept_cut_off: bool) -> Document:
@@ -71,6 +72,7 @@ def read_xml_feed(document: Recognised, url: str, known: Container[int], *, acce
         self_url=next(iter(links["self"]), None),
         hubs=distinct(links["hub"]),
         cloud_url=_cloud(channel),
+        sup_url=next((url for relation in _SUP for url in links[relation] if url.partition("#")[2]), None),
     )
 
 

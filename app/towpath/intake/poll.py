@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import partial
 
 from towpath.intake import backfill, outcomes
-from towpath.intake.fetching import DELTA, NOT_MODIFIED, Fetched
+from towpath.intake.fetching import Fetched
 from towpath.intake.ingest import Ingested, Source
 from towpath.intake.moving import move_feed
 from towpath.intake.offers import push_offers
@@ -15,6 +15,7 @@ from towpath.model.feeds import Feed
 from towpath.model.polling import Paging, PollState, Validators
 from towpath.model.stories import from_millis, to_millis
 from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.conditional import DELTA, NOT_MODIFIED
 from towpath.net.headers import freshness
 from towpath.river import paging as pages
 from towpath.river.prepared import PreparedDocument

@@ -6,13 +6,13 @@ from collections.abc import Coroutine
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from towpath.intake.workers import Workers
 from towpath.model.clock import Clock
 from towpath.net.client import HttpClient
 from towpath.store.changes import Changes
 from towpath.store.database import Database
 from towpath.store.profile import Profile
 from towpath.store.vault import Vault
+from towpath.workers import Workers
 
 log = logging.getLogger(__name__)
 

@@ -67,6 +67,7 @@ class Document:
     self_url: str | None = None
     hubs: tuple[str, ...] = ()  # WebSub
     cloud_url: str | None = None  # where to register with rssCloud over http-post
+    sup_url: str | None = None  # Simple Update Protocol, as DOCUMENT#TOKEN
 
 
 @dataclass(frozen=True, slots=True)

@@ -74,3 +74,14 @@ def links(head: Head, rel: str) -> list[str]:
             with suppress(ValueError):
                 found.append(urljoin(head.url, target.strip()))
     return [url for url in found if url.startswith(("http://", "https://"))]
+
+
+def sup_address(head: Head, in_document: str | None) -> str | None:
+    """The feed's place in a Simple Update Protocol document, as DOCUMENT#TOKEN. Headers win."""
+    named = [*links(head, "updates"), in_document or ""]
+    with suppress(ValueError):
+        if stated := head.headers.get("x-sup-id", "").strip():
+            named.insert(0, urljoin(head.url, stated))
+    return next(
+        (url for url in named if url.startswith(("http://", "https://")) and url.partition("#")[2]), None
+    )

@@ -4,7 +4,7 @@ import sys
 from gettext import gettext as _
 from importlib.util import find_spec
 
-_EXTRA = ("starlette", "uvicorn", "sqlalchemy")
+_EXTRA = ("starlette", "uvicorn", "httptools", "sqlalchemy")
 
 
 def main() -> None:

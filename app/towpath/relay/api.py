@@ -1,22 +1,32 @@
 """What readers ask of the relay. All of it needs a token."""
 
 import asyncio
+from collections.abc import Callable
 from gettext import gettext as _
+from typing import IO, TypeVar
+from weakref import WeakValueDictionary
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
 from towpath import wire
+from towpath.model.limits import MEGABYTE
 from towpath.relay import leases, readers, web
 from towpath.relay.context import Context
 from towpath.relay.limits import Throttle
+from towpath.relay.sharing import Sharing
 from towpath.relay.streams import EventResponse
+
+_T = TypeVar("_T")
 
 
 class Api:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, sharing: Sharing) -> None:
         self._context = context
+        self._sharing = sharing
+        self._copies = Throttle(context.settings.limits.copies, context.clock)
+        self._copy_turns: WeakValueDictionary[int, asyncio.Semaphore] = WeakValueDictionary()
         self._registrations = Throttle(context.settings.limits.registrations, context.clock)
         self._connections = Throttle(context.settings.limits.connections, context.clock)
         self._one_at_a_time = asyncio.Lock()  # so that a push waits behind one long list at most
@@ -24,16 +34,35 @@ class Api:
     async def register(self, request: Request) -> Response:
         context, reader = self._context, await self._reader(request, self._registrations)
         async with web.upload(request, wire.MESSAGE_BYTES) as file, self._one_at_a_time:
-            try:
-                wanted = await asyncio.to_thread(wire.decode_wanted, file.read())
-            except wire.WireError as error:
-                words = _("The relay cannot use this request: {fault}.")
-                raise HTTPException(400, words.format(fault=error)) from None
+            wanted, settings = await _decoded(wire.decode_wanted, file), context.settings
             standings = await context.database.write(
-                leases.register, reader.id, wanted, context.settings.limits.subscriptions, context.now()
+                leases.register,
+                reader.id,
+                wanted,
+                settings.limits.subscriptions,
+                context.now(),
+                settings.share_copies,
             )
         context.work.set()
         return Response(wire.encode_standings(standings), headers=web.PRIVATE, media_type="application/json")
+
+    async def copy(self, request: Request) -> Response:
+        reader = await self._reader(request, self._copies)
+        if not self._context.settings.share_copies:
+            raise HTTPException(403, _("This relay does not share copies."))
+        async with web.upload(request, MEGABYTE) as file:
+            wanted = await _decoded(wire.decode_copy_request, file)
+        # Held for a copy at hand too, or a reader with all its turns taken could tell which copies those are.
+        turn = self._copy_turns.setdefault(reader.id, asyncio.Semaphore(wire.COPIES_AT_ONCE))
+        try:
+            async with asyncio.timeout(wire.COPY_SECONDS), turn:
+                copy = None if leases.fault_in(wanted.url) else await self._sharing.answer(wanted)
+        except TimeoutError:
+            copy = None
+        if copy is None:
+            raise HTTPException(wire.NO_COPY, _("The relay has no copy to give. Ask the publisher."))
+        body = await asyncio.to_thread(wire.encode_copy, copy)
+        return Response(body, headers=web.PRIVATE, media_type="application/json")
 
     async def stream(self, request: Request) -> Response:
         return await self._events(request, None)
@@ -64,6 +93,14 @@ class Api:
         if wait := throttle.wait(reader.id):
             raise web.too_many(wait)
         return reader
+
+
+async def _decoded(decode: Callable[[bytes], _T], file: IO[bytes]) -> _T:
+    try:
+        return await asyncio.to_thread(decode, file.read())
+    except wire.WireError as error:
+        words = _("The relay cannot use this request: {fault}.")
+        raise HTTPException(400, words.format(fault=error)) from None
 
 
 def _unauthorised(words: str) -> HTTPException:

@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+from contextlib import nullcontext
 from gettext import gettext as _
 
 from starlette.exceptions import HTTPException
@@ -11,18 +12,25 @@ from starlette.responses import Response
 from towpath import wire
 from towpath.relay import leases, log, web
 from towpath.relay.context import Context
-from towpath.relay.lease import ASKED_SECONDS, Lease
+from towpath.relay.database import Batched
+from towpath.relay.lease import ASKED_SECONDS, AT_HUBS, Lease
 from towpath.relay.limits import BYTES_PER_CALL, CHALLENGE_CHARACTERS
 
 _HASHES = ("sha1", "sha256", "sha384", "sha512")
 _CONTENT_TYPE_CHARACTERS = 200
-_BODIES_IN_MEMORY = 4
+_LARGE_BODIES_IN_MEMORY = 4
 
 
 class Callbacks:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._room = asyncio.Semaphore(_BODIES_IN_MEMORY)
+        self._room = asyncio.Semaphore(_LARGE_BODIES_IN_MEMORY)
+        self._find: Batched[str, Lease | None] = Batched(
+            lambda callbacks: context.database.read(leases.find, callbacks)
+        )
+        self._append: Batched[log.Delivery, bool] = Batched(
+            lambda deliveries: context.database.write(log.append, deliveries, context.now())
+        )
 
     async def verify(self, request: Request) -> Response:
         lease, query = await self._lease(request), request.query_params
@@ -72,7 +80,10 @@ class Callbacks:
         takes_unsigned = lease.takes_unsigned or lease.subscription.kind is wire.Kind.RSSCLOUD
         if not (signature or takes_unsigned):
             raise HTTPException(403, _("The X-Hub-Signature header is missing."))
-        async with web.upload(request, wire.PUSH_BYTES) as file, self._room:
+        async with (
+            web.upload(request, wire.PUSH_BYTES) as file,
+            self._room if web.is_large(file) else nullcontext(),
+        ):
             body = file.read()
             signed = _is_signed(body, signature, lease.secret)
             if not (signed or takes_unsigned):
@@ -80,17 +91,14 @@ class Callbacks:
             if wait := self._context.calls.wait(lease.id, 1 + len(body) // BYTES_PER_CALL):
                 raise web.too_many(wait)
             content_type = request.headers.get("content-type", "")[:_CONTENT_TYPE_CHARACTERS] or None
-            audience = await self._context.database.write(
-                log.append, lease.id, content_type, body if signed else b"", self._context.now()
-            )
-        if not audience:
-            raise _unwanted(410)
-        self._context.listeners.wake(audience)
+            if not await self._append(log.Delivery(lease.id, body if signed else b"", content_type)):
+                raise _unwanted(410)
         return "signed" if signed else "unsigned"
 
     async def _lease(self, request: Request) -> Lease | None:
         callback: str = request.path_params["callback"]
-        return await self._context.database.read(leases.find, callback) if callback.isalnum() else None
+        lease = await self._find(callback) if callback.isalnum() else None
+        return lease if lease and lease.subscription.kind in AT_HUBS else None
 
 
 def _is_signed(body: bytes, signature: str, secret: str) -> bool:

@@ -6,15 +6,18 @@ import logging
 import re
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
+from functools import wraps
 from gettext import gettext as _
 from gettext import ngettext
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import click
+from click.core import ParameterSource
 from sqlalchemy.exc import DBAPIError
 
 from towpath import __version__, wire
@@ -22,14 +25,16 @@ from towpath.model.clock import SystemClock
 from towpath.model.trouble import TowpathError
 from towpath.net.client import HttpClient
 from towpath.net.guard import system_resolver
-from towpath.relay import readers, server
+from towpath.relay import moving, readers, server
 from towpath.relay.context import Context, Settings
-from towpath.relay.database import FILE_NAME, Database
+from towpath.relay.database import Backend, Database
 from towpath.relay.limits import Limits
+from towpath.relay.sqlite import Sqlite
 
 STARTING_SECONDS = 10.0  # how long `invite` waits for a relay that was started just before it
 
 _DEFAULTS = Limits()
+_POSTGRES = ("postgresql://", "postgres://")
 _POSITIVE = click.IntRange(min=1)
 
 
@@ -74,14 +79,51 @@ def _key(_context: click.Context, _option: click.Parameter, text: str) -> str:
     return text
 
 
-_data = click.option(
-    "--data",
-    required=True,
-    envvar="TOWPATH_RELAY_DATA",
-    show_envvar=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder that holds the relay's database.",
-)
+def _backend(place: Path | str) -> Backend:
+    if isinstance(place, Path):
+        return Sqlite(place)
+    if not place.startswith(_POSTGRES):
+        raise click.UsageError(_("A database address looks like postgresql://name@host/database."))
+    if not find_spec("psycopg"):
+        words = _("PostgreSQL needs one more package. In Towpath’s source folder, run: {command}")
+        raise click.ClickException(words.format(command='pip install ".[postgresql]"'))
+    from towpath.relay.postgres import Postgres
+
+    try:
+        return Postgres(place)
+    except TowpathError as error:
+        raise click.UsageError(str(error)) from None
+
+
+def _data(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command its `data`, from either option."""
+
+    @click.option(
+        "--data",
+        envvar="TOWPATH_RELAY_DATA",
+        show_envvar=True,
+        type=click.Path(file_okay=False, path_type=Path),
+        help="The folder that holds the relay's SQLite database.",
+    )
+    @click.option(
+        "--database",
+        metavar="URL",
+        envvar="TOWPATH_RELAY_DATABASE",
+        show_envvar=True,
+        help="A PostgreSQL database instead, as postgresql://name@host/database.",
+    )
+    @wraps(command)
+    def with_data(data: Path | None, database: str | None, **options: object) -> None:
+        source = click.get_current_context().get_parameter_source
+        # What is typed wins over the environment, so that no command acts on a relay that was not meant.
+        typed = source("data") is ParameterSource.COMMANDLINE is not source("database")
+        place = data if typed else database or data
+        if place is None:
+            raise click.UsageError(_("Say where the relay’s data is, with --data or --database."))
+        with closing(_backend(place)) as backend:
+            command(data=backend, **options)
+
+    return with_data
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -102,9 +144,23 @@ def relay() -> None:
     callback=_public_url,
     help="Where hubs and readers reach the relay.",
 )
-@click.option("--allow-private-addresses", is_flag=True, help="Let readers name hubs on this network.")
+@click.option(
+    "--allow-private-addresses", is_flag=True, help="Let readers name hubs and feeds on this network."
+)
+@click.option(
+    "--share-copies",
+    is_flag=True,
+    envvar="TOWPATH_RELAY_SHARE_COPIES",
+    show_envvar=True,
+    help="Fetch and watch feeds for the readers who ask for that.",
+)
 @click.option("--keep-days", type=_POSITIVE, default=_DEFAULTS.log_days, help="How long pushes are kept.")
-@click.option("--keep-megabytes", type=_POSITIVE, default=_DEFAULTS.log_megabytes, help="The log's size.")
+@click.option(
+    "--keep-megabytes",
+    type=_POSITIVE,
+    default=_DEFAULTS.log_megabytes,
+    help="The size of the log, and again of the copies.",
+)
 @click.option(
     "--quota", type=_POSITIVE, default=_DEFAULTS.subscriptions, help="Subscriptions for each token."
 )
@@ -115,10 +171,11 @@ def relay() -> None:
     help="Serve /metrics to whoever sends this bearer token.",
 )
 def serve(
-    data: Path,
+    data: Backend,
     listen: tuple[str, int],
     public_url: str,
     allow_private_addresses: bool,
+    share_copies: bool,
     keep_days: int,
     keep_megabytes: int,
     quota: int,
@@ -128,7 +185,7 @@ def serve(
     logging.basicConfig(format="%(levelname)s %(message)s", level=logging.WARNING)
     logging.getLogger("towpath").setLevel(logging.INFO)
     limits = Limits(subscriptions=quota, log_days=keep_days, log_megabytes=keep_megabytes)
-    settings = Settings(public_url, allow_private_addresses, limits, metrics_token)
+    settings = Settings(public_url, allow_private_addresses, limits, metrics_token, share_copies)
     host, port = listen
     try:
         listener = server.listen(host, port)
@@ -150,7 +207,7 @@ def serve(
 @click.option(
     "--public-url", metavar="URL", callback=_public_url, help="By default, the one that serve was last given."
 )
-def invite(name: str, data: Path, public_url: str | None) -> None:
+def invite(name: str, data: Backend, public_url: str | None) -> None:
     """Print a pairing link for one of NAME's computers. It cannot be shown again."""
     url, token = public_url or _served_url(data), readers.new_token()
     with _opened(data, create=True) as database, database.transaction() as connection:
@@ -162,7 +219,7 @@ def invite(name: str, data: Path, public_url: str | None) -> None:
 @click.argument("name", callback=_name)
 @click.argument("key", callback=_key)
 @_data
-def readmit(name: str, key: str, data: Path) -> None:
+def readmit(name: str, key: str, data: Backend) -> None:
     """Accept an earlier link again after the relay has lost its data.
 
     KEY is in the message that the reader's Towpath shows, and in what `tokens` printed before the loss.
@@ -175,7 +232,7 @@ def readmit(name: str, key: str, data: Path) -> None:
 @relay.command()
 @_data
 @click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
-def tokens(data: Path, as_json: bool) -> None:
+def tokens(data: Backend, as_json: bool) -> None:
     """List the tokens: key, date of invitation, subscriptions and name."""
     with _opened(data) as database, database.transaction() as connection:
         listed = readers.listed(connection)
@@ -193,7 +250,7 @@ def tokens(data: Path, as_json: bool) -> None:
 @relay.command()
 @click.argument("name_or_key", callback=_name)
 @_data
-def revoke(name_or_key: str, data: Path) -> None:
+def revoke(name_or_key: str, data: Backend) -> None:
     """End one token, or all of a name's, with their streams and subscriptions."""
     with _opened(data) as database, database.transaction() as connection:
         count = readers.revoke(connection, name_or_key, time.time())
@@ -204,36 +261,51 @@ def revoke(name_or_key: str, data: Path) -> None:
     )
 
 
-def _served_url(data: Path) -> str:
+@relay.command()
+@_data
+@click.option("--to", required=True, metavar="URL_OR_DIR", help="An empty PostgreSQL database, or a folder.")
+def move(data: Backend, to: str) -> None:
+    """Copy a stopped relay's data to another database. Links, subscriptions and cursors go on working."""
+    with (
+        closing(_backend(to if "://" in to else Path(to))) as place,
+        _opened(data) as source,
+        _opened(place, create=True) as target,
+    ):
+        counts = moving.move(source, target)
+    words = _("Moved to {place}. Tokens: {readers}. Subscriptions: {leases}. Pushes: {log}.")
+    click.echo(words.format(place=place.name, **counts), err=True)
+
+
+def _served_url(data: Backend) -> str:
     deadline = time.monotonic() + STARTING_SECONDS
     while time.monotonic() < deadline:
         with _explained(data):
-            started = (data / FILE_NAME).exists()
+            started = data.is_set_up()
         if started:
             with _opened(data) as database, database.transaction() as connection:
                 if url := server.last_public_url(connection):
                     return url
         time.sleep(0.1)
-    words = _("No relay has run in {folder}. Start one with serve, or give --public-url.")
-    raise click.ClickException(words.format(folder=data))
+    words = _("No relay has run in {place}. Start one with serve, or give --public-url.")
+    raise click.ClickException(words.format(place=data.name))
 
 
 @contextmanager
-def _opened(data: Path, *, create: bool = False) -> Iterator[Database]:
+def _opened(data: Backend, *, create: bool = False) -> Iterator[Database]:
     with _explained(data):
-        if not (create or (data / FILE_NAME).exists()):
-            raise click.ClickException(_("No relay has run in {folder}.").format(folder=data))
+        if not (create or data.is_set_up()):
+            raise click.ClickException(_("No relay has run in {place}.").format(place=data.name))
         with closing(Database(data)) as database:
             yield database
 
 
 @contextmanager
-def _explained(data: Path) -> Iterator[None]:
+def _explained(data: Backend) -> Iterator[None]:
     try:
         yield
     except TowpathError as error:
         raise click.ClickException(str(error)) from None
     except (OSError, DBAPIError) as error:
         reason = error.strerror if isinstance(error, OSError) else error.orig
-        words = _("The data in {folder} cannot be used: {reason}")
-        raise click.ClickException(words.format(folder=data, reason=reason)) from None
+        words = _("The data in {place} cannot be used: {reason}")
+        raise click.ClickException(words.format(place=data.name, reason=reason)) from None

@@ -20,6 +20,7 @@ class Settings:
     allow_private: bool = False
     limits: Limits = field(default_factory=Limits)
     metrics_token: str | None = field(default=None, repr=False)
+    share_copies: bool = False
 
 
 class Context:
@@ -27,11 +28,12 @@ class Context:
         self.settings = settings
         self.database = database
         self.clock = clock
-        self.listeners = Listeners(settings.limits.streams)
+        self.listeners = Listeners(database, settings.limits.streams)
         self.calls = Throttle(settings.limits.calls, clock)
         self.work = asyncio.Event()  # a lease may have fallen due
         self.deliveries: Counter[str] = Counter()  # by outcome
         self.hub_requests: Counter[str] = Counter()  # by outcome
+        self.fetches: Counter[str] = Counter()  # of feeds and SUP documents, by outcome
 
     def now(self) -> float:
         return self.clock.now().timestamp()
@@ -40,6 +42,4 @@ class Context:
         return f"{self.settings.public_url}{CALLBACK_PATH}/{lease.callback}"
 
     async def change(self, lease: Lease, step: leases.Step) -> Lease | None:
-        changed = await self.database.write(leases.change, lease.callback, step)
-        self.listeners.wake(changed.audience)
-        return changed.lease
+        return await self.database.write(leases.change, lease.callback, step)

@@ -1,51 +1,63 @@
-"""The connection to the store, and all that is particular to SQLite.
+"""The connection to the store. sqlite.py and postgres.py hold all that is particular to either.
 
-The rest of the relay's SQL is in plain functions that take a Connection and run inside one transaction.
+The rest of the relay's SQL is in plain functions that take a Connection and run inside one transaction. On
+both databases a read sees one moment, and writes take turns, across all processes.
 """
 
 import asyncio
-import sqlite3
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from gettext import gettext as _
-from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, Generic, ParamSpec, Protocol, TypeVar
 
-from filelock import FileLock
-from sqlalchemy import URL, Connection, create_engine, event, insert, select
+from sqlalchemy import Connection, insert, select
 
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.relay import schema
 
-FILE_NAME = "relay.sqlite"
-
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
+_Item = TypeVar("_Item")
+_BATCH = 500
+
+
+class Backend(Protocol):
+    name: str  # for messages, so with no password
+
+    def is_set_up(self) -> bool: ...
+
+    def setting_up(self) -> AbstractContextManager[object]: ...
+
+    def reading(self) -> AbstractContextManager[Connection]: ...
+
+    def writing(self) -> AbstractContextManager[Connection]: ...
+
+    def serving(
+        self, first: Callable[[], Awaitable[None]], changed: asyncio.Event
+    ) -> AbstractAsyncContextManager[None]:
+        """Calls `first` whenever the whole relay has been away. Others' writes set `changed`."""
+
+    def unserved(self) -> AbstractContextManager[None]:
+        """Keeps servers away meanwhile. Raises TowpathError if one is running."""
+
+    def renumber(self, connection: Connection) -> None:
+        """Rows have been given their ids from outside."""
+
+    def close(self) -> None: ...
 
 
 class Database:
-    def __init__(self, folder: Path) -> None:
-        path = folder / FILE_NAME
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # Parameters include hub secrets, and errors are logged.
-        self._reads = create_engine(
-            URL.create("sqlite", database=str(path)), hide_parameters=True, connect_args={"timeout": 30}
-        )
-        event.listen(self._reads, "connect", _configure)
-        event.listen(self._reads, "begin", _begin)
-        self._writes = self._reads.execution_options(writes=True)
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+        self.changed = asyncio.Event()
         self._writer = ThreadPoolExecutor(1, "relay-writer")
         self._readers = ThreadPoolExecutor(4, "relay-reader")
-        # Two processes that switch a new file to WAL together fail at once instead of waiting.
-        with FileLock(folder / "setup.lock"):
-            if not path.exists():
-                path.touch(mode=0o600)
-            with self.transaction() as connection:
-                _create(connection)
+        with backend.setting_up(), self.transaction() as connection:
+            _create(connection)
 
     def transaction(self) -> AbstractContextManager[Connection]:
-        return self._writes.begin()
+        return self.backend.writing()
 
     async def write(
         self, work: Callable[Concatenate[Connection, _P], _T], *arguments: _P.args, **options: _P.kwargs
@@ -56,13 +68,16 @@ class Database:
             with self.transaction() as connection:
                 return work(connection, *arguments, **options)
 
-        return await asyncio.wrap_future(self._writer.submit(run))
+        try:
+            return await asyncio.wrap_future(self._writer.submit(run))
+        finally:
+            self.changed.set()
 
     async def read(
         self, work: Callable[Concatenate[Connection, _P], _T], *arguments: _P.args, **options: _P.kwargs
     ) -> _T:
         def run() -> _T:
-            with self._reads.begin() as connection:
+            with self.backend.reading() as connection:
                 return work(connection, *arguments, **options)
 
         return await asyncio.wrap_future(self._readers.submit(run))
@@ -70,20 +85,37 @@ class Database:
     def close(self) -> None:
         self._writer.shutdown()
         self._readers.shutdown()
-        self._reads.dispose()
+        self.backend.close()
 
 
-def _configure(connection: sqlite3.Connection, _record: object) -> None:
-    connection.isolation_level = None  # the driver would not begin a transaction for reads
-    connection.executescript(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-    )
+class Batched(Generic[_Item, _T]):
+    """Calls that come while one is under way go together in the next, and so share a transaction."""
 
+    def __init__(self, work: Callable[[list[_Item]], Awaitable[Sequence[_T]]]) -> None:
+        self._work = work
+        self._waiting: list[tuple[_Item, asyncio.Future[_T]]] = []
+        self._working: asyncio.Task[None] | None = None
 
-def _begin(connection: Connection) -> None:
-    connection.exec_driver_sql(
-        "BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN"
-    )
+    async def __call__(self, item: _Item) -> _T:
+        answer: asyncio.Future[_T] = asyncio.get_running_loop().create_future()
+        self._waiting.append((item, answer))
+        if self._working is None or self._working.done():
+            self._working = asyncio.create_task(self._drain())
+        return await answer
+
+    async def _drain(self) -> None:
+        while batch := self._waiting[:_BATCH]:
+            del self._waiting[:_BATCH]
+            try:
+                results = await self._work([item for item, _answer in batch])
+            except Exception as error:
+                for _item, answer in batch:
+                    if not answer.done():
+                        answer.set_exception(error)
+            else:
+                for (_item, answer), result in zip(batch, results, strict=True):
+                    if not answer.done():
+                        answer.set_result(result)
 
 
 def _create(connection: Connection) -> None:
@@ -92,4 +124,4 @@ def _create(connection: Connection) -> None:
     if version is None:
         connection.execute(insert(schema.relay).values(version=schema.VERSION, head=0))
     elif version > schema.VERSION:
-        raise TowpathError(Trouble.STORE, _("This data folder was written by a newer towpath-relay."))
+        raise TowpathError(Trouble.STORE, _("This data was written by a newer towpath-relay."))

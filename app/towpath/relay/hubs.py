@@ -1,6 +1,7 @@
 """What the relay says to WebSub hubs and rssCloud servers."""
 
 import html
+import logging
 import re
 from dataclasses import replace
 from datetime import timedelta
@@ -13,6 +14,7 @@ from towpath.net.client import HttpClient
 from towpath.net.headers import pause_asked
 from towpath.net.manners import host_of
 from towpath.net.messages import Request, Response
+from towpath.relay import pauses
 from towpath.relay.context import Context
 from towpath.relay.lease import ASKED_SECONDS, HOUR, Lease
 from towpath.wire import Kind
@@ -27,20 +29,28 @@ Form = list[tuple[str, str]]
 _REDIRECTS = (301, 302, 307, 308)
 _CLOUD_FIELD = re.compile(r"""\b(success|msg)\s*=\s*(?:"([^"<]*)"|'([^'<]*)')""")
 
+logger = logging.getLogger(__name__)
+
 
 class Hubs:
     def __init__(self, context: Context, client: HttpClient) -> None:
         self._context = context
         self._client = client
-        self._paused: dict[str, float] = {}
-
-    def paused_hosts(self) -> set[str]:
-        now = self._context.now()
-        self._paused = {host: until for host, until in self._paused.items() if until > now}
-        return set(self._paused)
 
     async def ask(self, lease: Lease) -> None:
-        """Subscribe, or unsubscribe if the lease is no longer wanted. Raises TowpathError."""
+        """Subscribe, or unsubscribe if the lease is no longer wanted."""
+        try:
+            await self._ask(lease)
+        except TowpathError as error:
+            reason = str(error)
+            logger.info("The hub at %s did not take a request: %s", lease.host, error.trouble)
+            if lease.wanted:
+                await self._context.change(lease, lambda it: it.failed(reason, self._context.now()))
+            self._context.hub_requests["failed"] += 1
+        else:
+            self._context.hub_requests["accepted"] += 1
+
+    async def _ask(self, lease: Lease) -> None:
         if lease.subscription.kind is Kind.RSSCLOUD:
             await self._register_with_cloud(lease)
             return
@@ -90,7 +100,7 @@ class Hubs:
                     await self._context.change(lease, lambda it: replace(it, takes_unsigned=True))
                 response = await self._send(url, form, allow_private)
             if response.head.status not in _REDIRECTS or "location" not in response.head.headers:
-                self._check(lease, response)
+                await self._check(lease, response)
                 if with_secret and lease.takes_unsigned:
                     await self._context.change(lease, lambda it: replace(it, takes_unsigned=False))
                 return response
@@ -133,10 +143,12 @@ class Hubs:
             words = _("{host} is a private address, which this relay does not call.")
             raise TowpathError(error.trouble, words.format(host=host_of(url))) from error
 
-    def _check(self, lease: Lease, response: Response) -> None:
+    async def _check(self, lease: Lease, response: Response) -> None:
         head = response.head
         if pause := pause_asked(head, self._context.clock.now()):
-            self._paused[lease.host] = self._context.now() + min(pause, LONGEST_PAUSE).total_seconds()
+            now = self._context.now()
+            until = now + min(pause, LONGEST_PAUSE).total_seconds()
+            await self._context.database.write(pauses.save, pauses.Role.HUB, lease.host, until, now)
         if not 200 <= head.status < 300:
             # The body is left out, or a reader could use the relay to read other servers' pages.
             words = _("The hub at {host} refused the subscription ({status}).")

@@ -1,20 +1,21 @@
-"""The relay's own errands: subscribing, renewing, leaving, pruning, and noticing revocations."""
+"""The relay's own errands: what leases have due, handing out the log, pruning, and noticing revocations."""
 
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from datetime import timedelta
+from typing import TypeVar
 
+from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
 from towpath.model.clock import wait_for_event
 from towpath.model.limits import MEGABYTE
-from towpath.model.trouble import TowpathError
-from towpath.relay import leases, log, readers
+from towpath.relay import copies, leases, pruning, readers
 from towpath.relay.context import Context
-from towpath.relay.hubs import Hubs
-from towpath.relay.lease import DAY, Lease
+from towpath.relay.lease import AT_HUBS, DAY, Lease
+from towpath.wire import Kind
 
 TICK = timedelta(seconds=1)  # `revoke` runs in another process, so the database has to be asked
 PRUNE_EVERY = timedelta(minutes=1)
@@ -22,18 +23,23 @@ REQUESTS_OVERALL = 64
 REQUESTS_PER_HOST = 4
 REQUESTS_PER_SPONSOR = 8  # so that one reader's slow hubs cannot hold up everyone's renewals
 
+_T = TypeVar("_T")
+Errand = Callable[[Lease], Awaitable[None]]
+
 logger = logging.getLogger(__name__)
 
 
 class Keeper:
-    def __init__(self, context: Context, hubs: Hubs) -> None:
+    def __init__(self, context: Context, errands: Mapping[Kind, Errand]) -> None:
         self._context = context
-        self._hubs = hubs
+        self._errands = errands
         self._busy: dict[int, Lease] = {}
         self._tasks = asyncio.TaskGroup()
 
     async def run(self) -> None:
+        context = self._context
         async with self._tasks:
+            self._tasks.create_task(self._repeat(context.listeners.hand_out, TICK, context.database.changed))
             self._tasks.create_task(self._repeat(self._start_due, TICK, self._context.work))
             self._tasks.create_task(self._repeat(self._dismiss_revoked, TICK, asyncio.Event()))
             self._tasks.create_task(self._repeat(self._prune, PRUNE_EVERY, asyncio.Event()))
@@ -71,44 +77,32 @@ class Keeper:
         sponsors = Counter(lease.sponsor for lease in self._busy.values())
         return (
             list(self._busy),
-            {host for host, count in hosts.items() if count >= REQUESTS_PER_HOST} | self._hubs.paused_hosts(),
+            {host for host, count in hosts.items() if count >= REQUESTS_PER_HOST},
             {sponsor for sponsor, count in sponsors.items() if count >= REQUESTS_PER_SPONSOR},
         )
 
     async def _claim(self, lease: Lease) -> Lease | None:
-        """Committed before the request, since a hub may verify before it answers."""
+        """Only one process gets it. Committed first, since a hub may verify before it answers."""
         now, claimed = self._context.now(), False
 
         def step(current: Lease) -> Lease | None:
             nonlocal claimed
             claimed = current.due_at <= now
-            return current.asking(now) if claimed else current
+            if not claimed:
+                return current
+            return current.asking(now) if current.subscription.kind in AT_HUBS else current.fetching(now)
 
         asking = await self._context.change(lease, step)
         return asking if claimed else None
 
     async def _ask(self, lease: Lease) -> None:
         try:
-            await self._ask_and_record(lease)
-        except (
-            Exception
-        ):  # one hub's surprise must not stop the others' renewals; the lease is due again later
-            logger.exception("Asking the hub at %s failed", lease.host)
+            await self._errands[lease.subscription.kind](lease)
+        except Exception:  # one server's surprise must not stop the rest; the lease is due again later
+            logger.exception("Asking %s failed", lease.host)
         finally:
             del self._busy[lease.id]
             self._context.work.set()
-
-    async def _ask_and_record(self, lease: Lease) -> None:
-        try:
-            await self._hubs.ask(lease)
-        except TowpathError as error:
-            reason = str(error)
-            logger.info("The hub at %s did not take a request: %s", lease.host, error.trouble)
-            if lease.wanted:
-                await self._context.change(lease, lambda it: it.failed(reason, self._context.now()))
-            self._context.hub_requests["failed"] += 1
-        else:
-            self._context.hub_requests["accepted"] += 1
 
     async def _dismiss_revoked(self) -> None:
         if self._context.listeners:
@@ -117,7 +111,13 @@ class Keeper:
     async def _prune(self) -> None:
         database, limits = self._context.database, self._context.settings.limits
         self._context.calls.forget_idle()
-        while await database.write(log.drop_older, self._context.now() - limits.log_days * DAY):
-            pass
-        while await database.write(log.drop_excess, limits.log_megabytes * MEGABYTE):
-            pass
+        while old := await database.read(pruning.older, self._context.now() - limits.log_days * DAY):
+            await database.write(pruning.drop, old)
+        room = limits.log_megabytes * MEGABYTE
+        await self._drop(await database.read(pruning.excess, room), pruning.drop)
+        room *= self._context.settings.share_copies
+        await self._drop(await database.read(copies.surplus, room, self._context.now()), copies.drop)
+
+    async def _drop(self, rows: list[_T], drop: Callable[[Connection, list[_T]], None]) -> None:
+        for start in range(0, len(rows), pruning.ROWS_AT_ONCE):
+            await self._context.database.write(drop, rows[start : start + pruning.ROWS_AT_ONCE])

@@ -12,6 +12,8 @@ RENEW_AFTER = 0.8  # of what the hub granted
 SOONEST_RENEWAL = 2
 LONGEST_BACKOFF = 6 * HOUR
 FAREWELL_SECONDS = HOUR  # for the hub to verify an unsubscription
+NEVER = 1e18
+AT_HUBS = (Kind.WEBSUB, Kind.RSSCLOUD)  # for the other kinds the relay fetches, and nobody calls back
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,10 @@ class Lease:
         # The lapse is an appointment too, so that readers hear of it when it happens.
         due_at = min(retry_at, self.expires_at) if self.expires_at > now else retry_at
         return replace(lease, asked_at=now, awaiting=True, attempts=self.attempts + 1, due_at=due_at)
+
+    def fetching(self, now: float) -> "Lease":
+        """The fetch sets the next time. This one counts only if its process dies."""
+        return replace(self, due_at=now + 2 * MINUTE)
 
     def confirmed(self, seconds: int, now: float) -> "Lease":
         if not self.wanted:

@@ -2,35 +2,55 @@
 
 import secrets
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from gettext import gettext as _
 from typing import Any
 from urllib.parse import urlsplit
 
-from sqlalchemy import Connection, RowMapping, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    RowMapping,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from towpath import wire
 from towpath.net.manners import host_of
-from towpath.relay import log, schema
-from towpath.relay.lease import Lease
+from towpath.relay import log, pauses, schema
+from towpath.relay.lease import AT_HUBS, NEVER, Lease
 from towpath.relay.limits import ADDRESS_CHARACTERS
-from towpath.wire import Standing, State, Subscription
+from towpath.wire import Kind, Standing, State, Subscription
 
 _leases, _wants = schema.leases, schema.wants
 _COLUMNS = [each.name for each in fields(Lease) if each.name != "subscription"]
 _KEYS_PER_QUERY = 500
+_BY_CALLBACK = select(_leases).where(_leases.c.callback.in_(bindparam("callbacks")))
 
 Step = Callable[[Lease], Lease | None]
 
 
-@dataclass(frozen=True, slots=True)
-class Changed:
-    lease: Lease | None
-    audience: Sequence[int] = ()  # the readers who have news
+def key_of(subscription: Subscription) -> str:
+    return wire.fingerprint([subscription])
+
+
+def sup_document(address: str) -> Subscription:
+    """The relay's own lease, which no reader wants, for polling the document of a SUP address."""
+    return Subscription(Kind.SUP, address.partition("#")[0], "")
 
 
 def register(
-    connection: Connection, reader_id: int, wanted: Sequence[Subscription], quota: int, now: float
+    connection: Connection,
+    reader_id: int,
+    wanted: Sequence[Subscription],
+    quota: int,
+    now: float,
+    copies: bool = False,
 ) -> list[Standing]:
     """Make `wanted` the reader's whole set. Returns a standing for each entry, in order."""
     reader = schema.readers.c.id == reader_id
@@ -38,7 +58,7 @@ def register(
     if not connection.execute(registering.values(registered=wire.fingerprint(wanted))).rowcount:
         return []  # revoked since its token was checked
     held = _held(connection, reader_id)
-    refused = {each: fault for each in wanted if (fault := _fault(each.hub) or _fault(each.topic))}
+    refused = {each: fault for each in wanted if (fault := _unsound(each, copies))}
     # What is held comes first, so that going over the quota never costs a working subscription.
     sound = sorted(dict.fromkeys(each for each in wanted if each not in refused), key=lambda s: s not in held)
     over = _("This relay allows each reader {quota} subscriptions.").format(quota=quota)
@@ -52,20 +72,21 @@ def register(
     ]
 
 
-def find(connection: Connection, callback: str) -> Lease | None:
-    row = connection.execute(select(_leases).where(_leases.c.callback == callback)).mappings().first()
-    return _lease(row) if row else None
+def find(connection: Connection, callbacks: list[str]) -> list[Lease | None]:
+    rows = connection.execute(_BY_CALLBACK, {"callbacks": callbacks}).mappings().all()
+    found = {row["callback"]: _lease(row) for row in rows}
+    return [found.get(callback) for callback in callbacks]
 
 
-def change(connection: Connection, callback: str, step: Step) -> Changed:
+def change(connection: Connection, callback: str, step: Step) -> Lease | None:
     """Apply `step` to the lease as it stands now. A step that gives None deletes it."""
-    old = find(connection, callback)
+    [old] = find(connection, [callback])
     new = step(old) if old else None
     if old is None or new == old:
-        return Changed(old)
+        return old
     if new is None:
         connection.execute(delete(_leases).where(_leases.c.id == old.id))
-        return Changed(None)
+        return None
     news = {}
     if (new.state, new.reason) != (old.state, old.reason):
         news["state_seq"] = log.advance(connection)
@@ -73,7 +94,7 @@ def change(connection: Connection, callback: str, step: Step) -> Changed:
         news["missed_seq"] = log.advance(connection)
     changes = {name: getattr(new, name) for name in _COLUMNS if getattr(new, name) != getattr(old, name)}
     connection.execute(update(_leases).where(_leases.c.id == old.id).values(changes | news))
-    return Changed(new, log.audience(connection, old.id) if news else ())
+    return new
 
 
 def due(
@@ -88,6 +109,7 @@ def due(
         _leases.c.due_at <= now,
         _leases.c.id.not_in(ids),
         _leases.c.host.not_in(hosts),
+        _leases.c.host.not_in(pauses.current(pauses.Role.HUB, now)),
         _leases.c.sponsor.not_in(sponsors),
     )
     return [_lease(row) for row in connection.execute(query.order_by(_leases.c.due_at).limit(16)).mappings()]
@@ -95,7 +117,8 @@ def due(
 
 def renew_all(connection: Connection, now: float) -> None:
     """Hubs drop a subscriber whose callback fails, and do not say so."""
-    connection.execute(update(_leases).where(_leases.c.wanted).values(due_at=now, awaiting=False))
+    at_hubs = update(_leases).where(_leases.c.wanted, _leases.c.kind.in_(AT_HUBS))
+    connection.execute(at_hubs.values(due_at=now, awaiting=False))
 
 
 def counts(connection: Connection) -> dict[State, int]:
@@ -108,7 +131,17 @@ def _lease(row: RowMapping) -> Lease:
     return Lease(subscription=log.subscription_of(row), **values)
 
 
-def _fault(address: str) -> str | None:
+def _unsound(subscription: Subscription, copies: bool) -> str | None:
+    if subscription.kind is Kind.COPY and not copies:
+        return _("This relay does not share copies.")
+    if subscription.kind is Kind.COPY and subscription.hub != subscription.topic:
+        return _("For a copy, both hub and topic are the feed’s address.")
+    if subscription.kind is Kind.SUP and not subscription.hub.partition("#")[2]:
+        return _("A SUP address ends with # and the feed’s token.")
+    return fault_in(subscription.hub) or fault_in(subscription.topic)
+
+
+def fault_in(address: str) -> str | None:
     if len(address) > ADDRESS_CHARACTERS:
         return _("The address is longer than {limit} characters.").format(limit=ADDRESS_CHARACTERS)
     try:
@@ -142,11 +175,14 @@ def _release(connection: Connection, reader_id: int, lease_ids: Sequence[int], n
 def _take(connection: Connection, reader_id: int, subscriptions: Sequence[Subscription], now: float) -> None:
     since = log.head(connection)
     for start in range(0, len(subscriptions), _KEYS_PER_QUERY):
-        batch = {wire.fingerprint([each]): each for each in subscriptions[start : start + _KEYS_PER_QUERY]}
+        batch = {key_of(each): each for each in subscriptions[start : start + _KEYS_PER_QUERY]}
         among = _leases.c.key.in_(batch)
-        known = set(connection.scalars(select(_leases.c.key).where(among)))
-        if new := [_new_row(key, each, reader_id, now) for key, each in batch.items() if key not in known]:
-            connection.execute(insert(_leases), new)
+        documents = [sup_document(each.hub) for each in batch.values() if each.kind is Kind.SUP]
+        _add_missing(connection, batch | {key_of(each): each for each in documents}, reader_id, now)
+        if documents:
+            _stand_with_documents(connection, among)
+        # A watch that finds no copy to share says so, and the newcomer has to hear that too.
+        connection.execute(update(_leases).where(among, _leases.c.kind == Kind.COPY).values(due_at=now))
         # The hub may already have been told that we are leaving, so these start again.
         connection.execute(
             update(_leases)
@@ -159,7 +195,23 @@ def _take(connection: Connection, reader_id: int, subscriptions: Sequence[Subscr
         )
 
 
+def _add_missing(connection: Connection, by_key: dict[str, Subscription], reader_id: int, now: float) -> None:
+    known = set(connection.scalars(select(_leases.c.key).where(_leases.c.key.in_(by_key))))
+    if new := [_new_row(key, each, reader_id, now) for key, each in by_key.items() if key not in known]:
+        connection.execute(insert(_leases), new)
+
+
+def _stand_with_documents(connection: Connection, among: ColumnElement[bool]) -> None:
+    documents = _leases.alias()
+    same = {
+        name: select(documents.c[name]).where(documents.c.key == _leases.c.source).scalar_subquery()
+        for name in ("state", "reason")
+    }
+    connection.execute(update(_leases).where(among, _leases.c.kind == Kind.SUP).values(same))
+
+
 def _new_row(key: str, subscription: Subscription, reader_id: int, now: float) -> dict[str, object]:
+    under_sup = subscription.kind is Kind.SUP and subscription.topic
     return {
         "key": key,
         "kind": subscription.kind,
@@ -169,5 +221,9 @@ def _new_row(key: str, subscription: Subscription, reader_id: int, now: float) -
         "sponsor": reader_id,
         "callback": secrets.token_hex(20),
         "secret": secrets.token_hex(32),
-        "due_at": now,
+        "due_at": NEVER if under_sup else now,
+        "wanted": bool(subscription.topic),
+        # A watch is always live, so that its state says nothing of who else has one.
+        "state": State.LIVE if subscription.kind is Kind.COPY else State.PENDING,
+        "source": key_of(sup_document(subscription.hub)) if under_sup else None,
     }

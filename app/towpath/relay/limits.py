@@ -1,4 +1,4 @@
-"""What one reader or one hub may ask of the relay. docs/push.md lists these for operators."""
+"""What one reader or one hub may ask of the relay. docs/relay.md lists these for operators."""
 
 from dataclasses import dataclass
 
@@ -25,6 +25,7 @@ class Limits:
     calls: Rate = Rate(5000, 1)  # from the hub, for each subscription
     registrations: Rate = Rate(120, 1)  # for each token
     connections: Rate = Rate(1000, 20)  # for each token; a long poll ends at every push
+    copies: Rate = Rate(5000, 5)  # for each token
 
 
 class Throttle:

@@ -1,18 +1,50 @@
-"""The open streams. They are only woken, never handed events, so a slow one holds no queue."""
+"""The open streams. The log is read once for all of them, and a stream that falls behind reads for itself."""
 
 import asyncio
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from sqlalchemy.exc import SQLAlchemyError
+
+from towpath.relay import log
+from towpath.relay.cursors import Cursor
+from towpath.relay.database import Database
+
+INBOX_BYTES = 256 * 1024  # or one push, if that is larger
+
 
 class Listener:
+    """Unless it is `behind`, the parcels are all of its reader's events up to `Listeners.position`."""
+
     def __init__(self) -> None:
         self.news = asyncio.Event()
         self.dismissed = asyncio.Event()
+        self.behind = True
+        self._parcels: list[log.Parcel] = []
+        self._bytes = 0
+
+    def take(self) -> list[log.Parcel]:
+        parcels, self._parcels, self._bytes = self._parcels, [], 0
+        return parcels
+
+    def hand(self, parcel: log.Parcel) -> None:
+        self._bytes += len(parcel.data)
+        if self.behind or (self._parcels and self._bytes > INBOX_BYTES):
+            self.leave_behind()
+        else:
+            self._parcels.append(parcel)
+            self.news.set()
+
+    def leave_behind(self) -> None:
+        self.take()
+        self.behind = True
+        self.news.set()
 
 
 class Listeners:
-    def __init__(self, per_reader: int) -> None:
+    def __init__(self, database: Database, per_reader: int) -> None:
+        self.position = Cursor(0, "", 0)
+        self._database = database
         self._per_reader = per_reader
         self._open: dict[int, list[Listener]] = {}
 
@@ -34,9 +66,24 @@ class Listeners:
             if not theirs:
                 del self._open[reader_id]
 
-    def wake(self, reader_ids: Iterable[int]) -> None:
-        for listener in self._of(reader_ids):
-            listener.news.set()
+    async def hand_out(self) -> None:
+        """Pass on what the log has gained. Who starts listening meanwhile reads that for itself."""
+        while True:
+            try:
+                news = await self._database.read(log.read_round, self.position, self._open)
+            except SQLAlchemyError:
+                self.dismiss_all()  # heartbeats would tell readers that they need not poll
+                raise
+            if news.end.tag != self.position.tag:
+                self.dismiss_all()
+            for parcel, reader_ids in news.parcels:
+                for listener in self._of(reader_ids):
+                    listener.hand(parcel)
+            for listener in self._of(news.notified):
+                listener.leave_behind()
+            self.position = news.end
+            if not news.more:
+                return
 
     def dismiss(self, reader_ids: Iterable[int]) -> None:
         for listener in self._of(reader_ids):

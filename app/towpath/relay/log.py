@@ -1,30 +1,91 @@
 """The one durable log: a push is stored once, and each reader reads its own view by position."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from sqlalchemy import ColumnElement, Connection, RowMapping, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, RowMapping, bindparam, exists, insert, select, union, update
 
 from towpath import wire
-from towpath.relay import schema
+from towpath.relay import cursors, schema
 from towpath.relay.cursors import Cursor
 
 PAGE_EVENTS = 200
 PAGE_BYTES = 512 * 1024  # or one push, if that is larger
 ROW_BYTES = 256  # what a row costs beyond its body
-_ROWS_PER_PRUNE = 500  # a hub may be waiting for the writer
 _MISSED_BY_NAME = 200  # more could outgrow a message
 
 _log, _leases, _wants = schema.log, schema.leases, schema.wants
 
 
 @dataclass(frozen=True, slots=True)
+class Delivery:
+    """With no body, it is a ping."""
+
+    lease_id: int
+    body: bytes = field(default=b"", repr=False)
+    content_type: str | None = None
+    base: str | None = None  # where the relay itself fetched the body
+
+
+@dataclass(frozen=True, slots=True)
 class Page:
+    """One reader's events."""
+
     events: list[wire.Event]
     end: Cursor
     more: bool
+    ends_with_a_delivery: bool = False  # whose cursor is `end`
+
+
+@dataclass(frozen=True, slots=True)
+class Parcel:
+    seq: int
+    data: bytes = field(repr=False)  # one event, encoded
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    """The events of all who are listening."""
+
+    end: Cursor
+    parcels: Sequence[tuple[Parcel, list[int]]] = ()  # each with its readers
+    notified: Sequence[int] = ()  # the readers who have other news, which `read` gives
+    more: bool = False
+
+
+# Built once: building a statement costs more than running it.
+_AFTER, _END = bindparam("after", type_=_log.c.seq.type), bindparam("end", type_=_log.c.seq.type)
+_MINE = _wants.c.reader_id == bindparam("reader")
+_IN_RANGE = (_log.c.seq > _AFTER) & (_log.c.seq <= _END)
+_VISIBLE = (_wants.c.lease_id == _log.c.lease_id) & (_wants.c.since_seq < _log.c.seq)
+_CHANGED = (_leases.c.state_seq > _AFTER) & (_leases.c.state_seq <= _END)
+_HOLED = (_leases.c.missed_seq > _AFTER) & (_leases.c.missed_seq <= _END)
+_NAMES = (_leases.c.kind, _leases.c.hub, _leases.c.topic)
+_ADVANCE = update(schema.relay).values(head=schema.relay.c.head + bindparam("count"))
+_ADVANCE_TO = _ADVANCE.returning(schema.relay.c.head)
+_WANTED = select(_leases.c.id).where(
+    _leases.c.id.in_(bindparam("ids")), exists().where(_wants.c.lease_id == _leases.c.id)
+)
+_REPEATED = select(_log.c.digest).where(_log.c.digest.in_(bindparam("digests")))
+_APPEND = insert(_log)
+_SIZES = select(_log.c.seq, _log.c.size).where(_IN_RANGE).limit(bindparam("most"))
+_ALL_SIZES = _SIZES.order_by(_log.c.seq)
+# "+ 0" keeps the reader's subscriptions as the outer loop, so the cost does not grow with other readers.
+_MY_SIZES = _SIZES.join(_wants, _VISIBLE).where(_MINE).order_by(_log.c.seq + 0)
+_MY_NOTICES = (
+    select(*_NAMES, _leases.c.state, _leases.c.reason, _CHANGED.label("changed"))
+    .add_columns((_HOLED & (_wants.c.since_seq < _leases.c.missed_seq)).label("holed"))
+    .join_from(_wants, _leases)
+    .where(_MINE, _CHANGED | _HOLED)
+    .order_by(_wants.c.lease_id)
+)
+_AUDIENCES = select(_log.c.seq, _wants.c.reader_id).join(_wants, _VISIBLE).where(_IN_RANGE)
+_NOTIFIED = select(_wants.c.reader_id).where(
+    _wants.c.lease_id.in_(union(select(_leases.c.id).where(_CHANGED), select(_leases.c.id).where(_HOLED)))
+)
+_EVENTS = select(_log, *_NAMES).join(_leases).where(_log.c.seq.in_(bindparam("seqs"))).order_by(_log.c.seq)
 
 
 def head(connection: Connection) -> int:
@@ -32,87 +93,69 @@ def head(connection: Connection) -> int:
     return seq
 
 
-def advance(connection: Connection) -> int:
-    """The next position. The row stays locked until commit, so positions become visible in order."""
-    connection.execute(update(schema.relay).values(head=schema.relay.c.head + 1))
-    return head(connection)
+def advance(connection: Connection, count: int = 1) -> int:
+    """Take the next `count` positions. Returns the last."""
+    seq: int = connection.execute(_ADVANCE_TO, {"count": count}).scalar_one()
+    return seq
 
 
-def audience(connection: Connection, lease_id: int) -> Sequence[int]:
-    return connection.scalars(select(_wants.c.reader_id).where(_wants.c.lease_id == lease_id)).all()
+def append(connection: Connection, deliveries: Sequence[Delivery], now: float) -> list[bool]:
+    """Whether each was stored: one that nobody wants is not."""
+    wanted = set(connection.scalars(_WANTED, {"ids": [each.lease_id for each in deliveries]}))
+    kept = [(each, _digest(each)) for each in deliveries if each.lease_id in wanted]
+    if kept:
+        # A signature stays valid for ever, so a replay could undo an edit. Yet thin pushes repeat in earnest.
+        seen = set(connection.scalars(_REPEATED, {"digests": [digest for _each, digest in kept]}))
+        rows = []
+        for seq, (each, digest) in enumerate(kept, advance(connection, len(kept)) - len(kept) + 1):
+            body = each.body if each.base or digest not in seen else b""
+            seen.add(digest)
+            rows.append(
+                {
+                    "seq": seq,
+                    "lease_id": each.lease_id,
+                    "received_at": now,
+                    "size": ROW_BYTES + len(body),
+                    "digest": digest if body else None,
+                    "content_type": each.content_type,
+                    "base": each.base,
+                    "body": body or None,
+                }
+            )
+        connection.execute(_APPEND, rows)
+    return [each.lease_id in wanted for each in deliveries]
 
 
-def append(
-    connection: Connection, lease_id: int, content_type: str | None, body: bytes, now: float
-) -> Sequence[int]:
-    """Store a push, or a ping if there is no body. Returns who it is for; for nobody, nothing is stored."""
-    if not (readers := audience(connection, lease_id)):
-        return readers
-    row: dict[str, object] = {"seq": advance(connection), "lease_id": lease_id, "received_at": now}
-    digest = hashlib.sha256(body).hexdigest()
-    # A signature stays valid for ever, so a replay could undo an edit. Yet thin pushes repeat in earnest.
-    repeated = select(exists().where(_log.c.lease_id == lease_id, _log.c.digest == digest))
-    if body and not connection.scalar(repeated):
-        row |= {"size": ROW_BYTES + len(body), "digest": digest, "content_type": content_type, "body": body}
-    connection.execute(insert(_log), {"size": ROW_BYTES} | row)
-    return readers
+def read(connection: Connection, reader_id: int, after: Cursor) -> Page | None:
+    """None if another run has begun, so that the reader has to resume."""
+    latest = cursors.latest(connection)
+    if latest.tag != after.tag:
+        return None
+    if latest == after:
+        return Page([], after, more=False)
+    span = {"reader": reader_id, "after": after.seq, "end": latest.seq, "most": PAGE_EVENTS + 1}
+    seqs, end = _page(connection.execute(_MY_SIZES, span).all(), latest.seq)
+    events = _notices(connection.execute(_MY_NOTICES, span | {"end": end}).mappings().all(), str(after))
+    events += _events(connection, seqs, after).values()
+    return Page(events, after.at(end), end < latest.seq, end in seqs)
 
 
-def read(connection: Connection, reader_id: int, after: Cursor) -> Page:
-    end = head(connection)
-    mine = _wants.c.reader_id == reader_id
-    # EXISTS keeps the log as the outer loop, so the cost does not grow with the reader's feeds.
-    visible = exists().where(mine, _wants.c.lease_id == _log.c.lease_id, _wants.c.since_seq < _log.c.seq)
-    sizes = select(_log.c.seq, _log.c.size).where(_log.c.seq > after.seq, _log.c.seq <= end, visible)
-    seqs: list[int] = []
-    spent, more = 0, False
-    for seq, size in connection.execute(sizes.order_by(_log.c.seq).limit(PAGE_EVENTS + 1)).all():
-        spent += size
-        if seqs and (spent > PAGE_BYTES or len(seqs) == PAGE_EVENTS):
-            end, more = seq - 1, True
-            break
-        seqs.append(seq)
-    events = _notices(connection, mine, after, end)
-    if seqs:
-        rows = select(_log, _leases.c.kind, _leases.c.hub, _leases.c.topic).join_from(_log, _leases)
-        found = connection.execute(rows.where(_log.c.seq.in_(seqs)).order_by(_log.c.seq))
-        events += [_delivery(row, after.at(row["seq"])) for row in found.mappings()]
-    return Page(events, after.at(end), more)
-
-
-def size(connection: Connection) -> int:
-    return int(connection.scalar(select(func.sum(_log.c.size))) or 0)
-
-
-def drop_older(connection: Connection, moment: float) -> bool:
-    """Drop some of what was received before `moment`. False once there is none."""
-    old = select(_log.c.seq).where(_log.c.received_at < moment).order_by(_log.c.received_at)
-    seqs = connection.scalars(old.limit(_ROWS_PER_PRUNE)).all()
-    _drop(connection, seqs)
-    return bool(seqs)
-
-
-def drop_excess(connection: Connection, limit: int) -> bool:
-    """Drop some of what is over `limit` bytes. False once the log fits.
-
-    The busiest feed of the heaviest reader pays, so that one reader's flood cannot flush out the others.
-    """
-    excess = size(connection) - limit
-    if excess <= 0:
-        return False
-    weight = func.sum(_log.c.size)
-    weighed = select(_log.c.lease_id).join(_leases).group_by(_log.c.lease_id).order_by(weight.desc())
-    sponsors = select(_leases.c.sponsor).join(_log).group_by(_leases.c.sponsor).order_by(weight.desc())
-    heaviest = connection.scalar(sponsors.limit(1))
-    lease_id = connection.scalar(weighed.where(_leases.c.sponsor == heaviest).limit(1))
-    oldest = select(_log.c.seq, _log.c.size).where(_log.c.lease_id == lease_id).order_by(_log.c.seq)
-    seqs = []
-    for seq, freed in connection.execute(oldest.limit(_ROWS_PER_PRUNE)).all():
-        if excess > 0:
-            seqs.append(seq)
-            excess -= freed
-    _drop(connection, seqs)
-    return True
+def read_round(connection: Connection, after: Cursor, listening: Container[int]) -> Round:
+    """If another run has begun, only says where that stands."""
+    latest = cursors.latest(connection)
+    if latest.tag != after.tag or latest.seq <= after.seq:
+        return Round(latest)
+    span = {"after": after.seq, "end": latest.seq, "most": PAGE_EVENTS + 1}
+    span["end"] = end = _page(connection.execute(_ALL_SIZES, span).all(), latest.seq)[1]
+    audiences: dict[int, list[int]] = {}
+    for seq, reader_id in connection.execute(_AUDIENCES, span).all():
+        if reader_id in listening:
+            audiences.setdefault(seq, []).append(reader_id)
+    parcels = [
+        (Parcel(seq, wire.encode_event(event)), audiences[seq])
+        for seq, event in _events(connection, list(audiences), after).items()
+    ]
+    return Round(after.at(end), parcels, connection.scalars(_NOTIFIED, span).all(), end < latest.seq)
 
 
 def subscription_of(row: RowMapping) -> wire.Subscription:
@@ -123,36 +166,41 @@ def standing_of(row: RowMapping) -> wire.Standing:
     return wire.Standing(subscription_of(row), wire.State(row["state"]), row["reason"])
 
 
-def _notices(connection: Connection, mine: ColumnElement[bool], after: Cursor, end: int) -> list[wire.Event]:
+def _digest(delivery: Delivery) -> str:
+    digest = hashlib.sha256(b"%d " % delivery.lease_id)
+    digest.update(delivery.body)
+    return digest.hexdigest()
+
+
+def _page(sizes: Iterable[Sequence[int]], head: int) -> tuple[list[int], int]:
+    """The positions that fit in one page, and the position that the page reaches."""
+    seqs: list[int] = []
+    spent = 0
+    for seq, size in sizes:
+        spent += size
+        if seqs and (spent > PAGE_BYTES or len(seqs) == PAGE_EVENTS):
+            return seqs, seq - 1
+        seqs.append(seq)
+    return seqs, head
+
+
+def _notices(rows: Sequence[RowMapping], cursor: str) -> list[wire.Event]:
     """These keep the cursor where it was, so that a reader cut off among them gets them all again."""
-    wanted = exists().where(mine, _wants.c.lease_id == _leases.c.id)
-    changed = select(_leases).where(_leases.c.state_seq.between(after.seq + 1, end), wanted)
-    events: list[wire.Event] = [
-        wire.StateChange(str(after), standing_of(row)) for row in connection.execute(changed).mappings()
+    events: list[wire.Event] = [wire.StateChange(cursor, standing_of(row)) for row in rows if row["changed"]]
+    missed = tuple(subscription_of(row) for row in rows if row["holed"])
+    return events + [
+        wire.Missed(cursor, missed[start : start + _MISSED_BY_NAME])
+        for start in range(0, len(missed), _MISSED_BY_NAME)
     ]
-    holed = select(_leases).where(
-        _leases.c.missed_seq.between(after.seq + 1, end),
-        wanted.where(_wants.c.since_seq < _leases.c.missed_seq),
-    )
-    if missed := tuple(map(subscription_of, connection.execute(holed).mappings())):
-        events += [
-            wire.Missed(str(after), missed[start : start + _MISSED_BY_NAME])
-            for start in range(0, len(missed), _MISSED_BY_NAME)
-        ]
-    return events
 
 
-def _delivery(row: RowMapping, cursor: Cursor) -> wire.Event:
+def _events(connection: Connection, seqs: list[int], run: Cursor) -> dict[int, wire.Event]:
+    rows = connection.execute(_EVENTS, {"seqs": seqs}).mappings().all() if seqs else ()
+    return {row["seq"]: _event(row, str(run.at(row["seq"]))) for row in rows}
+
+
+def _event(row: RowMapping, cursor: str) -> wire.Event:
     if row["body"] is None:
-        return wire.Ping(str(cursor), subscription_of(row))
+        return wire.Ping(cursor, subscription_of(row))
     received = datetime.fromtimestamp(row["received_at"], UTC)
-    return wire.Push(str(cursor), subscription_of(row), row["content_type"], row["body"], received)
-
-
-def _drop(connection: Connection, seqs: Sequence[int]) -> None:
-    among = _log.c.seq.in_(seqs)
-    newest = select(_log.c.lease_id, func.max(_log.c.seq)).where(among).group_by(_log.c.lease_id)
-    for lease_id, seq in connection.execute(newest).all():
-        behind = (_leases.c.id == lease_id) & (_leases.c.missed_seq < seq)
-        connection.execute(update(_leases).where(behind).values(missed_seq=seq))
-    connection.execute(delete(_log).where(among))
+    return wire.Push(cursor, subscription_of(row), row["content_type"], row["body"], received, row["base"])

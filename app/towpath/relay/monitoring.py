@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from towpath.relay import leases, log, readers, web
+from towpath.relay import copies, leases, log, pruning, readers, web
 from towpath.relay.context import Context
 
 
@@ -29,10 +29,12 @@ class Monitoring:
         families = [
             _family("readers", "Tokens in force.", admitted),
             _family("streams", "Open streams and long polls.", len(context.listeners)),
-            _family("log_bytes", "Size of the log.", await read(log.size)),
-            _family("subscriptions", "Subscriptions at hubs.", states, "state"),
+            _family("log_bytes", "Size of the log.", await read(pruning.size)),
+            _family("copies_bytes", "Size of the shared copies.", await read(copies.size)),
+            _family("subscriptions", "Subscriptions of all kinds.", states, "state"),
             _family("deliveries_total", "Calls from hubs with news.", context.deliveries, "outcome"),
             _family("hub_requests_total", "Requests made to hubs.", context.hub_requests, "outcome"),
+            _family("fetches_total", "Fetches of feeds and SUP documents.", context.fetches, "outcome"),
         ]
         return Response("".join(families), headers=web.PRIVATE, media_type="text/plain; version=0.0.4")
 

@@ -5,13 +5,14 @@ import secrets
 from dataclasses import dataclass
 from gettext import gettext as _
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from towpath import wire
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.relay import leases, schema
 
 _readers = schema.readers
+_BY_KEY = select(_readers).where(_readers.c.key == bindparam("key"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,7 @@ def admit(connection: Connection, name: str, key: str, now: float) -> None:
 
 
 def find(connection: Connection, key: str) -> Reader | None:
-    row = connection.execute(select(_readers).where(_readers.c.key == key)).first()
+    row = connection.execute(_BY_KEY, {"key": key}).first()
     return Reader(*row) if row else None
 
 

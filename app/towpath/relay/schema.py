@@ -1,6 +1,7 @@
 """The relay's tables. Times are Unix seconds; a `seq` is a place in the relay's one order of events."""
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -28,7 +29,7 @@ relay = Table(
     Column("public_url", Text),
 )
 
-# One row for each start of the server. Cursors name theirs, which is how a restored backup is noticed.
+# One row for each time that service began. Cursors name theirs, which is how a restored backup is noticed.
 runs = Table(
     "runs",
     metadata,
@@ -72,6 +73,7 @@ leases = Table(
     Column("gap", Boolean, nullable=False, default=False),
     Column("state_seq", BigInteger, nullable=False, default=0, index=True),
     Column("missed_seq", BigInteger, nullable=False, default=0, index=True),
+    Column("source", Text, index=True),  # for a feed under SUP, the key of its document's lease
     sqlite_autoincrement=True,
 )
 
@@ -90,9 +92,46 @@ log = Table(
     Column("lease_id", ForeignKey(leases.c.id, ondelete="CASCADE"), nullable=False),
     Column("received_at", Double, nullable=False, index=True),
     Column("size", Integer, nullable=False),
-    Column("digest", Text),
+    Column("digest", Text, index=True),  # of the lease and the body together
     Column("content_type", Text),
+    Column("base", Text),
     Column("body", LargeBinary),  # null for a ping
     Index("log_by_lease", "lease_id", "seq", "size"),
-    Index("log_by_digest", "lease_id", "digest"),
+)
+
+pauses = Table(
+    "pauses",
+    metadata,
+    Column("role", Text, primary_key=True),
+    Column("host", Text, primary_key=True),
+    Column("until", Double, nullable=False),
+)
+
+# What each SUP document said last.
+sups = Table(
+    "sups",
+    metadata,
+    Column("lease_id", ForeignKey(leases.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("said", JSON, nullable=False),
+)
+
+# The columns are explained in copy.py. Nothing here says who asked.
+copies = Table(
+    "copies",
+    metadata,
+    Column("key", Text, primary_key=True),  # that of the lease which would watch it
+    Column("busy_until", Double, nullable=False),
+    Column("checks", BigInteger, nullable=False),
+    Column("signals", BigInteger, nullable=False),
+    Column("known_since", Double, nullable=False),
+    Column("checked_at", Double, nullable=False),
+    Column("fresh_until", Double, nullable=False),
+    Column("next_check", Double, nullable=False),
+    Column("took", Double, nullable=False),
+    Column("failures", Integer, nullable=False),
+    Column("sup", Text, index=True),
+    Column("size", Integer, nullable=False),
+    Column("edition", JSON),
+    Column("body", LargeBinary),  # by zlib
+    Index("copies_by_age", "checked_at", "size", "key"),
 )

@@ -24,6 +24,10 @@ from towpath.relay.context import CALLBACK_PATH, Context
 from towpath.relay.hubs import Hubs
 from towpath.relay.keeper import Keeper
 from towpath.relay.monitoring import Monitoring
+from towpath.relay.publishers import Publishers
+from towpath.relay.sharing import Sharing
+from towpath.relay.sup import Sup
+from towpath.wire import Kind
 
 STALLED_SECONDS = 120
 
@@ -32,8 +36,12 @@ logger = logging.getLogger(__name__)
 
 class Server(uvicorn.Server):
     def __init__(self, context: Context, client: HttpClient) -> None:
+        self._publishers = Publishers(context, client)
+        self._sharing = Sharing(context, self._publishers)
         config = uvicorn.Config(
-            _application(context),
+            _application(context, self._sharing),
+            http="httptools",
+            proxy_headers=False,  # nothing here wants to know who is calling
             lifespan="off",
             ws="none",
             log_config=None,
@@ -48,14 +56,27 @@ class Server(uvicorn.Server):
         self._client = client
 
     async def serve_on(self, listener: socket.socket) -> None:
-        context = self._context
-        await context.database.write(_start, context.settings.public_url, context.now())
+        context, database = self._context, self._context.database
+        hubs, sup = Hubs(context, self._client), Sup(context, self._publishers)
+        errands = {
+            Kind.WEBSUB: hubs.ask,
+            Kind.RSSCLOUD: hubs.ask,
+            Kind.SUP: sup.poll,
+            Kind.COPY: self._sharing.watch,
+        }
         try:
-            async with asyncio.TaskGroup() as group:
-                keeper = group.create_task(Keeper(context, Hubs(context, self._client)).run())
-                await self.serve([listener])
-                keeper.cancel()
+            async with database.backend.serving(
+                lambda: database.write(_begin_run, context.now()), database.changed
+            ):
+                await database.write(_announce, context.settings.public_url, context.now())
+                await context.listeners.hand_out()
+                async with asyncio.TaskGroup() as group:
+                    keeper = group.create_task(Keeper(context, errands).run())
+                    await self.serve([listener])
+                    keeper.cancel()
         finally:
+            await self._sharing.close()
+            self._publishers.close()
             await self._client.close_idle()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -79,18 +100,24 @@ def last_public_url(connection: Connection) -> str | None:
     return url
 
 
-def _start(connection: Connection, public_url: str, now: float) -> None:
-    connection.execute(update(schema.relay).values(public_url=public_url))
+def _begin_run(connection: Connection, now: float) -> None:
     cursors.begin_run(connection, now)
     leases.renew_all(connection, now)
 
 
-def _application(context: Context) -> Starlette:
-    api, callbacks, monitoring = Api(context), Callbacks(context), Monitoring(context)
+def _announce(connection: Connection, public_url: str, now: float) -> None:
+    if last_public_url(connection) not in (None, public_url):
+        leases.renew_all(connection, now)
+    connection.execute(update(schema.relay).values(public_url=public_url))
+
+
+def _application(context: Context, sharing: Sharing) -> Starlette:
+    api, callbacks, monitoring = Api(context, sharing), Callbacks(context), Monitoring(context)
     routes = [
         Route(f"{CALLBACK_PATH}/{{callback}}", callbacks.deliver, methods=["POST"]),
         Route(f"{CALLBACK_PATH}/{{callback}}", callbacks.verify),
         Route(wire.SUBSCRIPTIONS_PATH, api.register, methods=["PUT"]),
+        Route(wire.COPY_PATH, api.copy, methods=["POST"]),
         Route(wire.STREAM_PATH, api.stream),
         Route(wire.POLL_PATH, api.poll),
         Route(wire.PAIR_PATH, _explain),

@@ -1,15 +1,16 @@
 """One reader's events on their way out, as an endless stream or as a long poll."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import timedelta
 
+from sqlalchemy.exc import SQLAlchemyError
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from towpath import wire
-from towpath.model.clock import wait_for_event
 from towpath.relay import cursors, log
 from towpath.relay.context import Context
 from towpath.relay.listeners import Listener
@@ -23,6 +24,8 @@ _HEADERS = [
 _CHUNK_BYTES = 64 * 1024  # the server takes the next only when the reader has made room
 _GOODBYE_SECONDS = 1.0
 
+logger = logging.getLogger(__name__)
+
 
 class EventResponse(Response):
     """Unlike Starlette's streaming response, this can be ended while a stalled reader holds it up."""
@@ -32,55 +35,86 @@ class EventResponse(Response):
         self._context = context
         self._reader = reader
         self._cursor = cursor
-        self._poll_seconds = poll_seconds
+        self._is_poll = poll_seconds is not None
+        self._silence = timedelta(seconds=wire.HEARTBEAT_SECONDS if poll_seconds is None else poll_seconds)
+        self._speak_by = context.clock.now() + self._silence
+        self._must_speak = not self._silence
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
         with self._context.listeners.listen(self._reader.id) as listener:
             async with asyncio.TaskGroup() as group:
-                tasks = [
+                ends = [
                     group.create_task(self._pump(listener, send)),
                     group.create_task(_hang_up(receive)),
                     group.create_task(listener.dismissed.wait()),
                 ]
-                await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-                for task in tasks:
+                alarm = group.create_task(self._break_silences(listener))
+                await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+                for task in (*ends, alarm):
                     task.cancel()
             with suppress(TimeoutError):
                 async with asyncio.timeout(_GOODBYE_SECONDS):
                     await send({"type": "http.response.body"})
 
     async def _pump(self, listener: Listener, send: Send) -> None:
-        async for events in self._batches(listener):
-            data = b"".join(map(wire.encode_event, events))
-            for start in range(0, len(data), _CHUNK_BYTES):
-                chunk = data[start : start + _CHUNK_BYTES]
-                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+        hello = wire.Hello(self._reader.registered, self._context.settings.share_copies)
+        await _send(send, wire.encode_event(hello))
+        try:
+            async for data in self._batches(listener):
+                self._speak_by, self._must_speak = self._context.clock.now() + self._silence, False
+                while data:
+                    await _send(send, data.pop(0))
+                if self._is_poll:
+                    return
+        except SQLAlchemyError as error:
+            logger.error("The database failed: %s", error)
 
-    async def _batches(self, listener: Listener) -> AsyncIterator[list[wire.Event]]:
-        clock, database = self._context.clock, self._context.database
-        seconds = wire.HEARTBEAT_SECONDS if self._poll_seconds is None else self._poll_seconds
-        speak_by = clock.now() + timedelta(seconds=seconds)
-        yield [wire.Hello(self._reader.registered)]
+    async def _batches(self, listener: Listener) -> AsyncIterator[list[bytes]]:
+        """The caller empties each list, so that an idle stream holds no event."""
+        database, listeners = self._context.database, self._context.listeners
         cursor, opening = await database.read(cursors.resume, self._cursor)
         while True:
             listener.news.clear()
-            page = await database.read(log.read, self._reader.id, cursor)
-            events, opening, cursor = opening + page.events, [], page.end
-            if events or clock.now() >= speak_by:
-                speak_by = clock.now() + timedelta(seconds=seconds)
-                yield _ending_at(str(cursor), events)
-                if self._poll_seconds is not None:
+            if listener.behind:
+                listener.behind = False
+                page = await database.read(log.read, self._reader.id, cursor)
+                if page is None:
                     return
-            if not page.more:
-                await wait_for_event(clock, listener.news, speak_by)
+                if page.more:
+                    listener.leave_behind()
+                data = [*map(wire.encode_event, opening + page.events)]
+                cursor, opening, ends_there = page.end, [], page.ends_with_a_delivery
+                del page
+            elif listeners.position.tag == cursor.tag:
+                parcels = [parcel for parcel in listener.take() if parcel.seq > cursor.seq]
+                data, cursor = [parcel.data for parcel in parcels], max(cursor, listeners.position)
+                ends_there = bool(parcels) and parcels[-1].seq == cursor.seq
+                del parcels
+            else:
+                return
+            if data or self._must_speak:
+                if not ends_there:
+                    data.append(wire.encode_event(wire.Heartbeat(str(cursor))))
+                if sum(map(len, data)) <= _CHUNK_BYTES:
+                    data = [b"".join(data)]
+                yield data
+            await listener.news.wait()
+
+    async def _break_silences(self, listener: Listener) -> None:
+        clock = self._context.clock
+        while self._silence:
+            await clock.sleep_until(self._speak_by)
+            if clock.now() >= self._speak_by:
+                self._speak_by, self._must_speak = clock.now() + self._silence, True
+                listener.news.set()
 
 
-def _ending_at(cursor: str, events: list[wire.Event]) -> list[wire.Event]:
-    last = events[-1] if events else None
-    if isinstance(last, wire.Push | wire.Ping) and last.cursor == cursor:
-        return events
-    return [*events, wire.Heartbeat(cursor)]
+async def _send(send: Send, data: bytes) -> None:
+    for start in range(0, len(data), _CHUNK_BYTES):
+        await send(
+            {"type": "http.response.body", "body": data[start : start + _CHUNK_BYTES], "more_body": True}
+        )
 
 
 async def _hang_up(receive: Receive) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from gettext import gettext as _
@@ -39,20 +40,29 @@ def whole_number(words: str) -> int | None:
     return int(min(float(words), 10**10)) if words.isascii() and words.isdigit() else None
 
 
+def is_large(upload: IO[bytes]) -> bool:
+    size = upload.seek(0, os.SEEK_END)
+    upload.seek(0)
+    return size > _IN_MEMORY_BYTES
+
+
 @asynccontextmanager
 async def upload(request: Request, limit: int) -> AsyncIterator[IO[bytes]]:
     """The request's body. A large one waits on disk, so that many slow senders cannot fill the memory."""
-    too_large = HTTPException(413, _("The body is larger than {limit} MB.").format(limit=limit // MEGABYTE))
     if (whole_number(request.headers.get("content-length", "")) or 0) > limit:
-        raise too_large
+        raise _too_large(limit)
     with SpooledTemporaryFile(_IN_MEMORY_BYTES) as file:
         try:
             async with asyncio.timeout(UPLOAD_SECONDS):
                 async for chunk in request.stream():
                     file.write(chunk)
                     if file.tell() > limit:
-                        raise too_large
+                        raise _too_large(limit)
         except (TimeoutError, ClientDisconnect):
             raise HTTPException(408, _("The body did not arrive in time.")) from None
         file.seek(0)
         yield file
+
+
+def _too_large(limit: int) -> HTTPException:
+    return HTTPException(413, _("The body is larger than {limit} MB.").format(limit=limit // MEGABYTE))

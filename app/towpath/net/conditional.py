@@ -1,0 +1,42 @@
+"""Asking for a feed only if it has changed, as both the app and the relay do."""
+
+from gettext import gettext as _
+from hashlib import blake2b
+
+from towpath.model.polling import Validators
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.messages import Response
+from towpath.net.statuses import raise_for_status
+
+ACCEPT = (
+    "application/atom+xml, application/rss+xml, application/feed+json, "
+    "application/xml;q=0.9, text/xml;q=0.9, application/json;q=0.8, */*;q=0.5"
+)
+DELTA = 226
+NOT_MODIFIED = 304
+
+
+def feed_headers(validators: Validators | None, *, deltas: bool) -> dict[str, str]:
+    conditions = {}
+    if validators and validators.etag:
+        conditions["If-None-Match"] = validators.etag
+    if validators and validators.last_modified:
+        conditions["If-Modified-Since"] = validators.last_modified
+    return {"Accept": ACCEPT, **conditions, **({"A-IM": "feed"} if conditions and deltas else {})}
+
+
+def validators_after(response: Response, before: Validators) -> Validators:
+    """The document has changed if their `body_hash` has. Raises TowpathError for an unwanted status."""
+    head = response.head
+    etag, last_modified = head.headers.get("etag"), head.headers.get("last-modified")
+    if head.status == NOT_MODIFIED:
+        if not (before.etag or before.last_modified or before.body_hash):
+            raise TowpathError(
+                Trouble.SERVER_ERROR, _("The server says “not modified” but never sent the feed.")
+            )
+        return Validators(etag or before.etag, last_modified or before.last_modified, before.body_hash)
+    raise_for_status(response)
+    # The type can name the encoding, so the same bytes under another type are another document.
+    body_hash = blake2b(response.body, digest_size=16)
+    body_hash.update((head.content_type or "").encode())
+    return Validators(etag, last_modified, body_hash.hexdigest())

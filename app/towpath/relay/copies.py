@@ -1,0 +1,136 @@
+"""The stored copies. Only the relay's own fetches are ever written here."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any
+
+from sqlalchemy import Connection, RowMapping, bindparam, delete, func, insert, select, update
+
+from towpath.model.polling import Validators
+from towpath.relay import log, schema
+from towpath.relay.copy import Contents, Copy, Edition
+from towpath.relay.lease import DAY
+from towpath.wire import State
+
+KEPT_SECONDS = 2 * DAY  # since the last fetch
+ROW_BYTES = 1024  # what a row costs beyond its body
+
+_copies, _leases = schema.copies, schema.leases
+_IS = _copies.c.key == bindparam("copy")
+_FIND = select(*(_copies.c[each.name] for each in fields(Copy))).where(_IS)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Of one fetch."""
+
+    edition: Edition | None = None  # None for a failure
+    withdrawn: bool = False  # the publisher does not want it shared
+    sup: str | None = None
+    body: bytes = field(default=b"", repr=False)  # if it has changed
+    packed: bytes = field(default=b"", repr=False)
+
+
+def find(connection: Connection, key: str) -> Copy | None:
+    row = connection.execute(_FIND, {"copy": key}).mappings().first()
+    return _copy(row) if row else None
+
+
+def to_give(connection: Connection, key: str, digest: str | None) -> tuple[Edition, bytes | None] | None:
+    """With its packed body, unless that has this digest."""
+    copy = find(connection, key)
+    if copy is None or copy.edition is None or copy.failures:
+        return None
+    if copy.edition.validators.body_hash == digest:
+        return copy.edition, None
+    return copy.edition, connection.scalar(select(_copies.c.body).where(_IS), {"copy": key})
+
+
+def claim(connection: Connection, key: str, checks: int, now: float, seconds: float) -> Copy | None:
+    """None if another has claimed it, or fetched it, since it had this many checks."""
+    copy = find(connection, key)
+    if copy is None:
+        copy = Copy(key, known_since=now, busy_until=now + seconds, checked_at=now)
+        connection.execute(insert(_copies), asdict(copy) | {"size": ROW_BYTES})
+    elif copy.busy_until > now or copy.checks != checks:
+        return None
+    else:
+        connection.execute(update(_copies).where(_copies.c.key == key).values(busy_until=now + seconds))
+    return copy
+
+
+def record(connection: Connection, claimed: Copy, outcome: Outcome, took: float, now: float) -> None:
+    """The copy, the news for its watchers and their next check commit together."""
+    before = find(connection, claimed.key)
+    if before is None or before.checks != claimed.checks:
+        return  # dropped, or fetched by another after the claim ran out
+    edition, luck = outcome.edition, random.random()
+    if edition:
+        live = select(_leases.c.id).where(_leases.c.key == outcome.sup, _leases.c.state == State.LIVE)
+        copy = before.fetched(edition, now, signalled_by_sup=bool(connection.scalar(live)), luck=luck)
+    else:
+        copy = before.failed(now, withdrawn=outcome.withdrawn, luck=luck)
+    if copy.signals != claimed.signals and edition:  # the change may have come after the publisher answered
+        copy = replace(copy, fresh_until=0, next_check=0)
+    # Readers wait as long as a whole fetch takes, which a 304 does not show.
+    copy = replace(copy, took=took if outcome.body else max(took, before.took), sup=outcome.sup)
+    values = asdict(copy)
+    if outcome.body or outcome.withdrawn:
+        values |= {"body": outcome.packed or None, "size": ROW_BYTES + len(outcome.packed)}
+    connection.execute(update(_copies).where(_copies.c.key == copy.key).values(values))
+    watch = connection.scalar(select(_leases.c.id).where(_leases.c.key == copy.key))
+    if watch is None:
+        return
+    # After a failure the watch falls due, to tell its readers.
+    connection.execute(
+        update(_leases).where(_leases.c.id == watch).values(due_at=copy.next_check if edition else now)
+    )
+    if edition and edition.contents.entries != (before.edition and before.edition.contents.entries):
+        news = log.Delivery(watch, outcome.body, edition.headers.get("content-type"), edition.url)
+        log.append(connection, [news], now)
+
+
+def after_watching(connection: Connection, lease_id: int, key: str, now: float) -> None:
+    """Readers who are pinged ask for a copy, get none, and go to the publisher."""
+    if copy := find(connection, key):
+        connection.execute(update(_leases).where(_leases.c.id == lease_id).values(due_at=copy.next_check))
+        if copy.failures:
+            log.append(connection, [log.Delivery(lease_id)], now)
+
+
+def outdate(connection: Connection, sup_keys: Sequence[str], now: float) -> None:
+    """Only the SUP address that a feed's own publisher names can do this to it."""
+    named = _copies.c.sup.in_(sup_keys)
+    stale = update(_copies).values(fresh_until=0, next_check=0, signals=_copies.c.signals + 1)
+    if connection.execute(stale.where(named)).rowcount:
+        watches = _leases.c.key.in_(select(_copies.c.key).where(named))
+        connection.execute(update(_leases).where(watches).values(due_at=now))
+
+
+def size(connection: Connection) -> int:
+    return int(connection.scalar(select(func.sum(_copies.c.size))) or 0)
+
+
+def surplus(connection: Connection, limit: int, now: float) -> list[str]:
+    """Those that nobody has needed for days, and beyond `limit` bytes those fetched longest ago."""
+    over, keys = size(connection) - limit, []
+    oldest = select(_copies.c.key, _copies.c.size, _copies.c.checked_at).order_by(_copies.c.checked_at)
+    old = _copies.c.checked_at < now - KEPT_SECONDS
+    for key, freed, checked_at in connection.execute(oldest if over > 0 else oldest.where(old)):
+        if over > 0 or checked_at < now - KEPT_SECONDS:
+            keys.append(key)
+            over -= freed
+    return keys
+
+
+def drop(connection: Connection, keys: Sequence[str]) -> None:
+    connection.execute(delete(_copies).where(_copies.c.key.in_(keys)))
+
+
+def _copy(row: RowMapping) -> Copy:
+    values: dict[str, Any] = dict(row)
+    if stored := values["edition"]:
+        parts = {"validators": Validators(**stored["validators"]), "contents": Contents(**stored["contents"])}
+        values["edition"] = Edition(**stored | parts)
+    return Copy(**values)

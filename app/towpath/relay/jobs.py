@@ -1,0 +1,25 @@
+"""What runs in a worker. The imports are inside, so that the parsers load only there."""
+
+import hashlib
+import zlib
+
+from towpath.relay.copy import Contents
+from towpath.river.schedule import RHYTHM_STORIES
+
+
+def read_feed(body: bytes, url: str, content_type: str | None) -> tuple[Contents, bytes]:
+    """With the body packed. Raises TowpathError for anything but a whole feed."""
+    from towpath.formats.feed import parse_feed
+
+    document = parse_feed(body, url, content_type)
+    hints, times = document.hints, [entry.date.timestamp() for entry in document.entries if entry.date]
+    contents = Contents(
+        entries=hashlib.sha256(ascii((document.entries, document.tombstones)).encode()).hexdigest(),
+        story_times=sorted(times, reverse=True)[:RHYTHM_STORIES],
+        sup_url=document.sup_url,
+        ttl=hints.ttl.total_seconds() if hints.ttl else None,
+        update_period=hints.update_period.total_seconds() if hints.update_period else None,
+        skip_hours=sorted(hints.skip_hours),
+        skip_days=sorted(hints.skip_days),
+    )
+    return contents, zlib.compress(body)

@@ -1,0 +1,131 @@
+"""The Simple Update Protocol: one document is polled for all the feeds that name it."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import asdict, astuple, dataclass, field, replace
+
+from sqlalchemy import Connection, delete, exists, insert, select, update
+
+from towpath.formats.sup import Updates, read_sup
+from towpath.model.polling import Validators
+from towpath.model.trouble import TowpathError
+from towpath.net.conditional import validators_after
+from towpath.net.manners import HostPaused
+from towpath.relay import copies, leases, log, schema
+from towpath.relay.context import Context
+from towpath.relay.lease import HOUR, LONGEST_BACKOFF, MINUTE, Lease
+from towpath.relay.publishers import Publishers
+from towpath.wire import State, plain_reason
+
+POLL_AFTER = 0.9  # of the period, so that one document overlaps the next
+SOONEST_POLL = 1.0
+LATEST_POLL = HOUR
+_FEEDS_AT_ONCE = 500
+
+_leases, _sups = schema.leases, schema.sups
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """What the last poll found, in plain values. Times are the publisher's where it gives them."""
+
+    seen: list[str] = field(default_factory=list)  # a digest of each pair
+    period: float = MINUTE
+    covered_until: float | None = None
+    validators: tuple[str | None, ...] = ()
+
+
+def compare(before: Said, updates: Updates, now: float) -> tuple[Said, set[str] | None]:
+    """What to remember, and the tokens of the feeds that have changed. After a gap, None stands for all."""
+    until = updates.updated.timestamp() if updates.updated else now
+    since = updates.since.timestamp() if updates.since else until - updates.period
+    tokens = {hashlib.sha256(ascii(pair).encode()).hexdigest()[:16]: pair[0] for pair in updates.pairs}
+    said = Said(sorted(tokens), updates.period, until)
+    if before.covered_until is not None and since > before.covered_until:
+        return said, None
+    return said, {tokens[pair] for pair in tokens.keys() - set(before.seen)}
+
+
+def _read(body: bytes, before: Said, now: float) -> tuple[Said, set[str] | None]:
+    return compare(before, read_sup(body), now)
+
+
+class Sup:
+    def __init__(self, context: Context, publishers: Publishers) -> None:
+        self._context = context
+        self._publishers = publishers
+
+    async def poll(self, lease: Lease) -> None:
+        """`lease` is the document's own."""
+        context = self._context
+        said = await context.database.write(_last_said, lease)
+        if said is None:
+            return
+        known = Validators(*said.validators)
+        changed: set[str] | None = set()
+        try:
+            response = await self._publishers.fetch(lease.subscription.hub, known)
+            validators = validators_after(response, known)
+            if validators.body_hash != known.body_hash:
+                said, changed = await self._publishers.workers.run(_read, response.body, said, context.now())
+        except TowpathError as error:
+            resume = error.until.timestamp() if isinstance(error, HostPaused) else 0
+            await context.database.write(_record_failure, lease, str(error), resume, context.now())
+            context.fetches["failed"] += 1
+        else:
+            said = replace(said, validators=astuple(validators))
+            await context.database.write(_record, lease, said, changed, context.now())
+            context.fetches["unchanged" if validators.body_hash == known.body_hash else "changed"] += 1
+
+
+def _last_said(connection: Connection, lease: Lease) -> Said | None:
+    """None if no feed needs the document any more, and then it is forgotten."""
+    if not connection.scalar(select(exists().where(_leases.c.source == leases.key_of(lease.subscription)))):
+        connection.execute(delete(_leases).where(_leases.c.id == lease.id))
+        return None
+    stored = connection.scalar(select(_sups.c.said).where(_sups.c.lease_id == lease.id))
+    return Said(**stored or {})
+
+
+def _record(connection: Connection, lease: Lease, said: Said, changed: set[str] | None, now: float) -> None:
+    connection.execute(delete(_sups).where(_sups.c.lease_id == lease.id))
+    connection.execute(insert(_sups).values(lease_id=lease.id, said=asdict(said)))
+    wait = min(max(said.period * POLL_AFTER, SOONEST_POLL), LATEST_POLL)
+    _stand(connection, lease, State.LIVE, None, attempts=0, due_at=now + wait)
+    if changed is None or changed:
+        _signal(connection, lease, changed, now)
+
+
+def _record_failure(connection: Connection, lease: Lease, reason: str, resume: float, now: float) -> None:
+    """What was last said stays, so that the next good poll can tell whether there was a gap."""
+    wait = min(MINUTE * 2 ** min(lease.attempts, 20), LONGEST_BACKOFF)
+    due_at = max(now + wait, resume)
+    _stand(connection, lease, State.FAILED, plain_reason(reason), attempts=lease.attempts + 1, due_at=due_at)
+    if lease.state is State.LIVE:  # watches that relied on it go back to their ordinary schedule
+        for feeds in _feeds(connection, lease, None):
+            copies.outdate(connection, list(feeds.values()), now)
+
+
+def _stand(connection: Connection, lease: Lease, state: State, reason: str | None, **own: float) -> None:
+    connection.execute(
+        update(_leases).where(_leases.c.id == lease.id).values(state=state, reason=reason, **own)
+    )
+    if (state, reason) != (lease.state, lease.reason):
+        feeds = update(_leases).where(_leases.c.source == leases.key_of(lease.subscription))
+        connection.execute(feeds.values(state=state, reason=reason, state_seq=log.advance(connection)))
+
+
+def _signal(connection: Connection, lease: Lease, tokens: Collection[str] | None, now: float) -> None:
+    for feeds in _feeds(connection, lease, tokens):
+        copies.outdate(connection, list(feeds.values()), now)
+        log.append(connection, [log.Delivery(lease_id) for lease_id in feeds], now)
+
+
+def _feeds(connection: Connection, lease: Lease, tokens: Collection[str] | None) -> list[dict[int, str]]:
+    """The id and key of each feed's lease that has one of these tokens, in batches."""
+    under = select(_leases.c.id, _leases.c.key, _leases.c.hub).order_by(_leases.c.id)
+    rows = connection.execute(under.where(_leases.c.source == leases.key_of(lease.subscription)))
+    found = [
+        (lease_id, key) for lease_id, key, hub in rows if tokens is None or hub.partition("#")[2] in tokens
+    ]
+    return [dict(found[start : start + _FEEDS_AT_ONCE]) for start in range(0, len(found), _FEEDS_AT_ONCE)]

@@ -68,7 +68,8 @@ POSTS = (
         "Field Log",
         18,
         "",
-        "The swifts are back over the square, a week earlier than last year. Counted forty before the rain.",
+        "The swifts are back over the square, a week earlier than last year. Counted forty before the rain "
+        "came in.",
         extra="<georss:featureName>Market Square</georss:featureName>",
     ),
     Post(
@@ -168,6 +169,9 @@ async def photograph(theme: Theme, feeds: FeedList, profile: Path, options: argp
         await library.feed_lists.subscribe(feeds)
         await library.poller.refresh()
         await read_a_little(library)
+        for story in await library.stories.older(View()):
+            if story.picture:  # fails here, and not quietly, if a picture cannot be had
+                await library.media.pictures.thumbnail(story, story.picture, 232, 168)
         window = Window(context)
         window.resize(1200, 860)
         window.show()

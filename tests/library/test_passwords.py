@@ -63,3 +63,12 @@ async def test_a_proxys_password_is_kept_the_same_way(open_library, publisher):
     assert publisher.requests[0].headers["Proxy-Authorization"] == "Basic YW5uOnNlc0BtZQ=="
     assert restarted.settings.preferences.proxy == publisher.url("")
     assert b"ses%40me" not in on_disk(library)
+
+
+async def test_nor_is_a_socks_proxys_password_stored(library):
+    await library.settings.change(proxy="socks://ann:sesame@proxy.test:1080")
+    assert library.settings.preferences.proxy == "socks5://proxy.test:1080"
+    assert not library.settings.proxy_password_kept
+    assert b"sesame" not in on_disk(library)
+    with raises(Trouble.PROXY):
+        await library.settings.change(proxy="not a proxy")

@@ -1,4 +1,4 @@
-"""A short cut round feedparser, which is a third of the cost of an entry, for entries with nothing odd in them.
+"""A short cut round feedparser, a third of the cost of an entry, for entries with nothing odd in them.
 
 Whatever is read here must come out as feedparser gives it, and the tests compare the two. Where that would
 take more than a line, the answer is None and feedparser decides.

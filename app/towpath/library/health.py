@@ -1,11 +1,12 @@
 """How each feed is doing, in plain words."""
 
 from datetime import datetime, timedelta
+from functools import cache
 from gettext import gettext as _
 
 from towpath.model.feeds import Feed, Health, Reason, Remedy
 from towpath.model.trouble import Trouble
-from towpath.store import activity, feeds
+from towpath.store import activity
 from towpath.store.database import Connection
 
 WEEK = timedelta(weeks=1)
@@ -27,16 +28,19 @@ _REMEDIES = {
 }
 
 
-def of_all(db: Connection, now: datetime) -> list[Health]:
-    report = [_health(feed, activity.of_feed(db, feed.id, now), now) for feed in feeds.all_feeds(db)]
+def of_feeds(db: Connection, subscribed: list[Feed], now: datetime) -> list[Health]:
+    # gettext looks for its catalogue on every call, and most feeds have the same few things to say.
+    why = cache(_why)
+    done = activity.of_feeds(db, (feed.id for feed in subscribed), now)
+    report = [_health(feed, done[feed.id], why(feed.reason), now) for feed in subscribed]
     return sorted(report, key=lambda each: (each.feed.trouble is None, not each.silent))
 
 
-def _health(feed: Feed, done: activity.Activity, now: datetime) -> Health:
+def _health(feed: Feed, done: activity.Activity, why_next: str, now: datetime) -> Health:
     # A busy feed lists only its last few hours, so its rate is over the time that we know about.
     known_from = min(filter(None, (done.oldest, feed.added_at)), default=now)
     known_for = min(max(now - known_from, timedelta(days=1)), activity.SPAN)
-    silent = _is_silent(done.latest, now)
+    silent = bool(done.newest and now - done.newest > max(SILENT_AFTER, SILENT_GAPS * done.usual_gap))
     if feed.trouble:
         remedies = _REMEDIES.get(feed.trouble, _PASSING)
     else:
@@ -44,19 +48,12 @@ def _health(feed: Feed, done: activity.Activity, now: datetime) -> Health:
     return Health(
         feed=feed,
         last_event=_last_event(feed, silent),
-        why_next=_why(feed.reason),
+        why_next=why_next,
         stories_a_week=done.stories_lately * (WEEK / known_for),
-        last_story=done.latest[0] if done.latest else None,
+        last_story=done.newest,
         silent=silent,
         remedies=remedies,
     )
-
-
-def _is_silent(latest: list[datetime], now: datetime) -> bool:
-    if not latest:
-        return False
-    usual = (latest[0] - latest[-1]) / max(1, len(latest) - 1)
-    return now - latest[0] > max(SILENT_AFTER, SILENT_GAPS * usual)
 
 
 def _last_event(feed: Feed, silent: bool) -> str:

@@ -3,11 +3,10 @@
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from towpath.formats.addresses import split_credentials
 from towpath.intake.services import Services
 from towpath.model.preferences import Preferences, ShareService
 from towpath.model.status import Change
-from towpath.net.proxies import checked_proxy, with_credentials
+from towpath.net.proxies import checked_proxy, with_credentials, without_credentials
 from towpath.store import settings
 
 _PREFERENCE = "preference."
@@ -17,6 +16,7 @@ _MEMORY = "window."
 class Settings:
     def __init__(self, services: Services) -> None:
         self.preferences = Preferences()
+        self.proxy_password_kept = True  # false where there was no keyring, so it lasts only until exit
         self._services = services
         self._memory: dict[str, Any] = {}
         self._proxy_login: str | None = None
@@ -55,10 +55,12 @@ class Settings:
     async def _without_password(self, typed: str | None) -> str | None:
         """The proxy's address. A password in it goes to the keyring."""
         vault = self._services.vault
-        proxy, credentials = split_credentials(checked_proxy(typed)) if typed else (None, None)
+        proxy, credentials = without_credentials(checked_proxy(typed)) if typed else (None, None)
         if credentials or proxy != self.preferences.proxy:
             await vault.forget(self._proxy_login)
-            self._proxy_login = (await vault.keep(proxy, credentials))[0] if proxy and credentials else None
+            self._proxy_login, self.proxy_password_kept = (
+                await vault.keep(proxy, credentials) if proxy and credentials else (None, True)
+            )
         return proxy
 
     async def _apply(self, preferences: Preferences) -> None:

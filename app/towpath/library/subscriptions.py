@@ -45,7 +45,11 @@ class Subscriptions:
 
     async def health(self) -> list[Health]:
         """Troubled feeds first, then silent ones."""
-        return await self._db.read(health.of_all, self._services.clock.now())
+        return await self._db.read(health.of_feeds, await self.all(), self._services.clock.now())
+
+    async def health_of(self, feed_id: int) -> Health | None:
+        feed = await self.get(feed_id)
+        return feed and (await self._db.read(health.of_feeds, [feed], self._services.clock.now()))[0]
 
     async def rename(self, feed_id: int, title: str) -> None:
         """An empty title goes back to the publisher's."""

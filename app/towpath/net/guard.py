@@ -3,6 +3,7 @@
 import asyncio
 import socket
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from gettext import gettext as _
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
@@ -49,6 +50,8 @@ def is_plainly_private(host: str) -> bool:
 
 
 async def system_resolver(host: str, port: int) -> list[Address]:
+    with suppress(ValueError):  # a number needs no look-up, and no thread to wait for one
+        return [Address(host, is_private(host))]
     found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
     ips = dict.fromkeys(str(address[0]) for *_rest, address in found)
     return [Address(ip, is_private(ip)) for ip in ips]

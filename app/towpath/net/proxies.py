@@ -1,12 +1,15 @@
 """Which proxy, if any, a request goes through."""
 
+import re
 import urllib.request
 from gettext import gettext as _
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from towpath.model.feeds import Credentials
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.guard import is_plainly_private
+
+_HOST = re.compile(r"[\w.:-]+")
 
 
 def checked_proxy(proxy: str) -> str:
@@ -16,11 +19,21 @@ def checked_proxy(proxy: str) -> str:
         parts = urlsplit(proxy)
         # Desktops write socks:// for SOCKS 5.
         scheme = "socks5" if parts.scheme == "socks" else parts.scheme
-        if scheme in ("http", "https", "socks5", "socks5h") and parts.hostname and parts.port != 0:
+        if (
+            scheme in ("http", "https", "socks5", "socks5h")
+            and _HOST.fullmatch(parts.hostname or "")
+            and parts.port != 0
+        ):
             return f"{scheme}://{parts.netloc}"
     except ValueError:
         pass
     raise TowpathError(Trouble.PROXY, _("A proxy address looks like http://host:8080 or socks5://host:1080."))
+
+
+def without_credentials(proxy: str) -> tuple[str, Credentials | None]:
+    parts = urlsplit(proxy)
+    credentials = Credentials(unquote(parts.username or ""), unquote(parts.password or ""))
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", credentials if "@" in parts.netloc else None
 
 
 def with_credentials(proxy: str, credentials: Credentials) -> str:

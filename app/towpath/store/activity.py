@@ -1,27 +1,37 @@
 """How much each feed publishes."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from towpath.model.stories import to_millis
+from towpath.model.stories import MILLISECOND, to_millis
 from towpath.river.schedule import RHYTHM_STORIES
-from towpath.store import polling
-from towpath.store.columns import moment
+from towpath.store.columns import listed, moment
 
 SPAN = timedelta(weeks=4)
 
 
 class Activity(NamedTuple):
     stories_lately: int  # within SPAN
-    oldest: datetime | None  # the time of its oldest dated story
-    latest: list[datetime]
+    oldest: datetime | None  # of its dated stories
+    newest: datetime | None
+    usual_gap: timedelta  # between its latest stories
 
 
-def of_feed(db: Connection, feed_id: int, now: datetime) -> Activity:
-    lately, oldest = db.execute(
-        """SELECT (SELECT count(*) FROM stories WHERE feed_id = :feed AND at > :since),
-                  (SELECT min(at) FROM stories WHERE feed_id = :feed AND at > 0)""",
-        {"feed": feed_id, "since": to_millis(now - SPAN)},
-    ).fetchone()
-    return Activity(lately, moment(oldest), polling.story_times(db, feed_id, RHYTHM_STORIES))
+def of_feeds(db: Connection, feed_ids: Iterable[int], now: datetime) -> dict[int, Activity]:
+    dated = "FROM stories WHERE feed_id = feed.value AND at > 0"
+    latest = f"(SELECT dated {dated} ORDER BY at DESC LIMIT {RHYTHM_STORIES})"
+    rows = db.execute(
+        f"""SELECT feed.value,
+                (SELECT count(*) FROM stories WHERE feed_id = feed.value AND at > ?),
+                (SELECT min(at) {dated}),
+                (SELECT max(dated) FROM {latest}),
+                (SELECT ifnull((max(dated) - min(dated)) / (count(*) - 1), 0) FROM {latest})
+            FROM json_each(?) AS feed""",
+        (to_millis(now - SPAN), listed(feed_ids)),
+    )
+    return {
+        feed_id: Activity(lately, moment(oldest), moment(newest), gap * MILLISECOND)
+        for feed_id, lately, oldest, newest, gap in rows
+    }

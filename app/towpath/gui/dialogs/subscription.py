@@ -69,8 +69,7 @@ class FeedSettingsDialog(Sheet):
         self.accept()
 
     async def _load(self) -> None:
-        report = await self.library.subscriptions.health()
-        health = next((each for each in report if each.feed.id == self._feed.id), None)
+        health = await self.library.subscriptions.health_of(self._feed.id)
         if health is None:
             self.conclude(_("That feed has been unsubscribed."))
             return

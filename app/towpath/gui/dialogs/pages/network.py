@@ -53,6 +53,10 @@ class NetworkPage(Page):
         self._entry.setEnabled(self._own.isChecked())
         if not self._own.isChecked():
             self._notice.clear()
+        elif self._in_use() and not self.library.settings.proxy_password_kept:
+            self._notice.say(
+                _("In use. There is no system keyring, so its password lasts only until you quit.")
+            )
         elif self._in_use():
             self._notice.say(_("Towpath is using this proxy."), "good")
         else:

@@ -9,7 +9,8 @@ from tests.support.resolver import StandInResolver
 from towpath.library import Library
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-# Neither the tests nor the programs they start may touch the developer's keyring or proxy.
+# Neither the tests nor the programs they start may touch the developer's keyring, desktop or proxy.
+os.environ["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[name]

@@ -62,25 +62,24 @@ def test_a_profile_that_cannot_be_opened_is_explained_and_left_alone(tmp_path):
 
 QUIT_AT_FIRST_CARD = """
 import sys
-from pathlib import Path
 from PySide6.QtCore import QCoreApplication, QTimer
-from towpath.gui import app
+from towpath.__main__ import main
 from towpath.gui.river.card import Card
 
 def painted(*arguments):
-    print(*sorted({"httpx", "lxml", "PIL", "feedparser", "keyring"} & sys.modules.keys()), "painted")
+    print(*sorted({"httpx", "lxml", "PIL", "feedparser", "keyring", "jeepney"} & sys.modules.keys()), "painted")
     Card.paint = lambda *arguments: None
     QTimer.singleShot(0, QCoreApplication.quit)
 
 Card.paint = painted
-sys.exit(app.run(Path(sys.argv[1]), None))
+main()
 """
 
 
 async def test_it_paints_before_loading_the_heavy_libraries_and_quits_when_the_desktop_asks(library, site):
     await site.start(library, 1)
     with running(
-        sys.executable, "-c", QUIT_AT_FIRST_CARD, library.profile.data, stdout=subprocess.PIPE
+        sys.executable, "-c", QUIT_AT_FIRST_CARD, "--profile", library.profile.data, stdout=subprocess.PIPE
     ) as process:
         said, complaints = process.communicate(timeout=60)
     assert (said, process.returncode) == ("painted\n", 0), complaints

@@ -8,18 +8,18 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from towpath.gui import words
 from towpath.gui.context import Context
 from towpath.gui.dialogs.base import Sheet
-from towpath.gui.dialogs.controls import FolderChooser, line_edit
+from towpath.gui.dialogs.controls import FolderChooser, Segments, line_edit
 from towpath.gui.dialogs.facts import Facts
-from towpath.gui.dialogs.layouts import column, field, row
+from towpath.gui.dialogs.layouts import STRETCH, column, field, row
 from towpath.gui.dialogs.mending import AddressDialog, SignInDialog
 from towpath.gui.reloading import Reloader
 from towpath.gui.widgets import ElidedLabel, button, frame
-from towpath.model.feeds import Feed
+from towpath.model.feeds import Feed, Notify
 from towpath.model.status import Change
 
 
 class FeedSettingsDialog(Sheet):
-    """Save is for the name, the folder and the interval. Address and password have their own steps."""
+    """Address and password have their own steps. Save is for the rest."""
 
     def __init__(self, context: Context, parent: QWidget | None, feed: Feed) -> None:
         super().__init__(context, parent, _("Feed settings"), _("Save"))
@@ -30,6 +30,12 @@ class FeedSettingsDialog(Sheet):
         self._interval = QComboBox()
         self._interval.addItems(list(self._intervals.values()))
         self._interval.setCurrentText(self._intervals[feed.interval])
+        self._notify = feed.notify
+        notifying = Segments(
+            {Notify.ALWAYS: _("Always"), Notify.NORMAL: _("Normal"), Notify.NEVER: _("Never")},
+            self._choose_notify,
+        )
+        notifying.choose(feed.notify)
         self._address = line_edit()
         self._address.setReadOnly(True)
         self._password = ElidedLabel()
@@ -49,6 +55,7 @@ class FeedSettingsDialog(Sheet):
             560,
             field(_("Name"), self._name),
             filing,
+            row(field(_("Notifications"), notifying), STRETCH),
             field(_("Address"), self._address, change_address),
             field(_("Password"), self._password, self._forget, self._set_password),
             self._health,
@@ -66,7 +73,12 @@ class FeedSettingsDialog(Sheet):
             await subscriptions.move([feed.id], await self.library.folders.create(await self._folder.path()))
         if interval != feed.interval:
             await subscriptions.set_interval(feed.id, interval)
+        if self._notify != feed.notify:
+            await subscriptions.configure([feed.id], notify=self._notify)
         self.accept()
+
+    def _choose_notify(self, notify: Notify) -> None:
+        self._notify = notify
 
     async def _load(self) -> None:
         health = await self.library.subscriptions.health_of(self._feed.id)

@@ -9,6 +9,7 @@ from towpath.gui.context import Context
 from towpath.gui.dialogs.base import Dialog
 from towpath.gui.dialogs.layouts import MARGIN, STRETCH, column, row, scrolling
 from towpath.gui.dialogs.pages.network import NetworkPage
+from towpath.gui.dialogs.pages.notifications import NotificationsPage
 from towpath.gui.dialogs.pages.page import Page
 from towpath.gui.dialogs.pages.push import PushPage
 from towpath.gui.dialogs.pages.reading import ReadingPage
@@ -17,6 +18,7 @@ from towpath.gui.widgets import button, frame
 
 PAGES: dict[str, type[Page]] = {
     "reading": ReadingPage,
+    "notifications": NotificationsPage,
     "sharing": SharingPage,
     "push": PushPage,
     "network": NetworkPage,

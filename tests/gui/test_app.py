@@ -67,7 +67,8 @@ from towpath.__main__ import main
 from towpath.gui.river.card import Card
 
 def painted(*arguments):
-    print(*sorted({"httpx", "lxml", "PIL", "feedparser", "keyring", "jeepney"} & sys.modules.keys()), "painted")
+    slow = {"httpx", "lxml", "PIL", "feedparser", "keyring", "jeepney"}
+    print(*sorted(slow & sys.modules.keys()), "painted")
     Card.paint = lambda *arguments: None
     QTimer.singleShot(0, QCoreApplication.quit)
 

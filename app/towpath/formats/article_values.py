@@ -48,6 +48,7 @@ class Picture:
     title: str = ""
     width: int | None = None
     height: int | None = None
+    ornament: bool = False  # no part of the text, so it is not missed
 
 
 @dataclass(frozen=True, slots=True)

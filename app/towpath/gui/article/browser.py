@@ -35,7 +35,6 @@ class Browser(QTextBrowser):
         self.target.setContentsMargins(8, 4, 8, 4)
         self.target.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.target.hide()
-        self.selectionChanged.connect(self._show_chosen_target)
 
     def link_at(self, point: QPoint) -> str:
         return self.anchorAt(point)
@@ -43,7 +42,13 @@ class Browser(QTextBrowser):
     def chosen_link(self) -> str:
         """The link that Tab has reached."""
         cursor = self.textCursor()
-        return cursor.charFormat().anchorHref() if cursor.hasSelection() and self._pressed is None else ""
+        if not cursor.hasSelection():
+            return ""
+        links = set()
+        for position in (cursor.selectionStart() + 1, cursor.selectionEnd()):
+            cursor.setPosition(position)
+            links.add(cursor.charFormat().anchorHref())
+        return links.pop() if len(links) == 1 else ""
 
     def follow(self, link: str) -> None:
         if link.startswith("#"):
@@ -69,7 +74,10 @@ class Browser(QTextBrowser):
             return True
         if event.type() in (QEvent.Type.Leave, QEvent.Type.FocusOut):
             self.show_target("")
-        return super().event(event)
+        handled = super().event(event)
+        if event.type() == QEvent.Type.KeyPress:
+            self.show_target(self.chosen_link())
+        return handled
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._is_enter_on_link(event):
@@ -121,9 +129,6 @@ class Browser(QTextBrowser):
     def _is_enter_on_link(self, event: QEvent) -> bool:
         is_enter = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         return is_enter and bool(self.chosen_link())
-
-    def _show_chosen_target(self) -> None:
-        self.show_target(self.chosen_link())
 
 
 def _as_shown(link: str) -> str:

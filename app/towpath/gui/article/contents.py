@@ -22,7 +22,7 @@ def files_of(story: Story) -> list[Enclosure]:
 
 
 def heading(story: Story, minutes: int, now: datetime) -> list[Block]:
-    author = story.author if story.author != story.feed_title else None
+    author = None if (story.author or "") in story.feed_title else story.author
     details = [
         author and shorten(author, 60),
         story.published and date_and_time(story.published, now),
@@ -76,7 +76,7 @@ def _with_own_pictures(story: Story, blocks: list[Block]) -> list[Block]:
     attached = [each.url for each in story.enclosures if _is_picture(each)]
     urls = [url for url in dict.fromkeys(attached or [story.picture or ""]) if url and url not in shown]
     is_cover = any((each.media_type or "").startswith("audio") for each in story.enclosures)
-    pictures = [Picture(url) for url in urls]
+    pictures = [Picture(url, ornament=not attached) for url in urls]
     if is_cover:
         pictures = [replace(each, width=_COVER_WIDTH, height=_COVER_WIDTH) for each in pictures]
     made = [Block(Kind.PICTURE, (Span(picture=picture),)) for picture in pictures]

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from PySide6.QtCore import QEvent, QLocale, QSize, QTimer, QUrl, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from towpath.formats.text import one_line
@@ -20,6 +21,7 @@ from towpath.model.documents import Enclosure
 from towpath.model.stories import Story
 
 _SHOWN_AT_FIRST = 3
+_NARROW = 400
 _SMALLEST_BELIEVED = 1000  # bytes; feeds that do not know a size give 0 or 1
 
 
@@ -63,6 +65,7 @@ class EnclosureRow(QFrame):
         self.bar = QProgressBar()
         self.bar.setAccessibleName(_("Download progress"))
         self.play = button(_("Play"), lambda: context.run(self._play(), self), "primary")
+        self.play.setAccessibleName(_("Play"))
         self.play.setToolTip(plain_tooltip(_("Open in the system’s player")))
         self.play.setIconSize(QSize(14, 14))
         context.theme.set_icon(self.play, "play", "on_accent")
@@ -73,6 +76,9 @@ class EnclosureRow(QFrame):
         self._watch.setInterval(100)
         self._watch.timeout.connect(self._refresh)
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.play.setText(_("Play") if self.width() >= _NARROW else "")
 
     def _lay_out(self) -> None:
         words = QVBoxLayout()

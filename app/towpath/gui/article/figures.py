@@ -59,6 +59,8 @@ class Figures(QObject):
     def stand_in(self, slot: Slot) -> str | None:
         """The words shown in place of a picture that will not come; None if it has come or may yet."""
         trouble, alt = self._failed.get(slot.picture.url), shorten(slot.picture.alt, 300)
+        if slot.picture.ornament and (trouble or not self._context.preferences.load_pictures):
+            return ""
         if not self._context.preferences.load_pictures:
             return alt or (_("Pictures are turned off") if self._is_sized(slot) else "")
         if trouble is None:

@@ -7,11 +7,11 @@ from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from gettext import gettext as _
 from operator import attrgetter
 
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt, QUrl
 from PySide6.QtGui import (
-    QColor,
     QImage,
     QTextBlockFormat,
     QTextCharFormat,
@@ -25,10 +25,11 @@ from PySide6.QtGui import (
 )
 
 from towpath.formats.addresses import host_of
-from towpath.formats.article_values import LINE_BREAK, Block, Indent, Kind, Mark, Marker, Picture, Span
+from towpath.formats.article_values import LINE_BREAK, Block, Kind, Mark, Marker, Picture, Span
+from towpath.formats.text import shorten
 from towpath.gui.article.figures import Figures, Slot
 from towpath.gui.article.style import GUTTER, Style
-from towpath.gui.article.tables import insert_table
+from towpath.gui.article.tables import Table
 from towpath.gui.widgets import plain_tooltip
 
 TOP_MARGIN = 14
@@ -59,10 +60,12 @@ class Page(QTextDocument):
         super().__init__(parent)
         self.style = style
         self.measure = 0
+        self.work = 0  # what laying it out costs
         self.placed: list[Placed] = []
         self.slots: list[Slot] = []
         self.anchors: dict[str, int] = {}
         self._figures = figures
+        self._tables: list[Table] = []
         self._waiting = deque(blocks)
         self._lists: dict[int, tuple[QTextList, int]] = {}  # each with the number that would come next
         self._formats: dict[tuple[object, ...], QTextCharFormat] = {}
@@ -72,7 +75,8 @@ class Page(QTextDocument):
         self.setUndoRedoEnabled(False)
         self.setDefaultFont(style.letters(Block(Kind.TEXT)).font())
         frame = self.rootFrame().frameFormat()
-        frame.setMargin(GUTTER)
+        frame.setLeftMargin(GUTTER)
+        frame.setRightMargin(0)
         frame.setTopMargin(TOP_MARGIN)
         frame.setBottomMargin(style.em(4))
         self.rootFrame().setFrameFormat(frame)
@@ -89,11 +93,20 @@ class Page(QTextDocument):
         cursor = QTextCursor(self)
         cursor.movePosition(QTextCursor.MoveOperation.End)
         cursor.beginEditBlock()
-        work = 0
-        while self._waiting and work < _WORK_AT_A_TIME:
+        enough = self.work + _WORK_AT_A_TIME
+        while self._waiting and self.work < enough:
             block = self._waiting.popleft()
             self._set(cursor, block)
-            work += len(block.text) + _SPAN_WORK * (1 + len(block.all_spans))
+            self.work += len(block.text) + _SPAN_WORK * (1 + len(block.all_spans))
+        cursor.endEditBlock()
+
+    def fit_to(self, measure: int) -> None:
+        self.measure = measure
+        cursor = QTextCursor(self)
+        cursor.beginEditBlock()
+        self.fit_pictures(self.slots)
+        for table in self._tables:
+            table.fit(measure)
         cursor.endEditBlock()
 
     def fit_pictures(self, slots: Iterable[Slot]) -> None:
@@ -150,9 +163,15 @@ class Page(QTextDocument):
         line, origin, offset = self._line(slot.position)
         if not line.isValid():
             return QRectF()
-        edges = (x_of(line, offset), x_of(line, offset, QTextLine.Edge.Trailing))
+        width, start, end = slot.size.width(), _x_of(line, offset), _x_of(line, offset + 1)
+        if slot.alone:
+            left = line.naturalTextRect().left()
+        elif abs(abs(end - start) - width) < 1:
+            left = min(start, end)
+        else:  # the text changes direction here
+            left = start - width if slot.block.rtl else start
         top = line.y() + line.ascent() - slot.size.height()
-        return QRectF(QPointF(round(origin.x() + min(edges)), round(origin.y() + top)), slot.size)
+        return QRectF(QPointF(round(origin.x() + left), round(origin.y() + top)), slot.size)
 
     def _line(self, position: int) -> tuple[QTextLine, QPointF, int]:
         block = self.findBlock(min(position, self.characterCount() - 1))
@@ -164,11 +183,16 @@ class Page(QTextDocument):
         above = self.placed[-1].block if self.placed else None
         gap = self.style.gap(above, block)
         if block.kind is Kind.TABLE:
-            position = insert_table(cursor, block, self.style, gap, self._write)
-            self.placed.append(Placed(position, cursor.position() - 1, block))
+            # Qt ignores the top margin of what follows a table.
+            below = self.style.gap(block, self._waiting[0]) if self._waiting else 0
+            table = Table(cursor, block, self.style, (gap, below), self._write)
+            table.fit(self.measure)
+            self._tables.append(table)
+            self.placed.append(Placed(table.position, cursor.position() - 1, block))
             return
         paragraph, letters = self.style.paragraph(block, gap), self.style.letters(block)
-        letters.setForeground(QColor(self.style.colours.muted))  # of the list marker
+        if block.marker:
+            letters = self.style.marker(block)
         if above is None or above.kind is Kind.TABLE:  # Qt leaves an empty block after a table
             cursor.setBlockFormat(paragraph)
             cursor.setBlockCharFormat(letters)
@@ -230,25 +254,29 @@ class Page(QTextDocument):
         if items is not None and marker.number == expected and items.count() < _LONGEST_LIST:
             items.add(cursor.block())
         else:
-            bullet = _Style.ListDisc if block.indents.count(Indent.LIST) % 2 else _Style.ListCircle
             shape = QTextListFormat()
-            shape.setStyle(_NUMBERS.get(marker.style, bullet))
+            shape.setStyle(_NUMBERS.get(marker.style, _Style.ListDisc))
+            # The mark puts the stop on the side of the words.
+            shape.setNumberSuffix(".\u200a\u200f" if block.rtl else ".\u200a")
+            shape.setNumberPrefix("\u200f" if block.rtl else "")
             shape.setStart(marker.number)
             shape.setIndent(0)
             items = cursor.createList(shape)
         self._lists[marker.list_id] = (items, marker.number + 1)
 
 
-def x_of(line: QTextLine, offset: int, edge: QTextLine.Edge = QTextLine.Edge.Leading) -> float:
-    x: float = line.cursorToX(offset, edge)[0]  # type: ignore[index]
+def _x_of(line: QTextLine, offset: int) -> float:
+    x: float = line.cursorToX(offset)[0]  # type: ignore[index]
     return x
 
 
 def _card(block: Block) -> list[Span]:
     first = block.spans[0]
     address = (first.link or "").partition("://")[2].removeprefix("www.")
-    under = host_of(first.link or "") if block.text != host_of(first.link or "") else address[:60]
+    title, under = block.text, host_of(first.link or "")
+    if title == under:
+        title, under = _("Open on {site}").format(site=under), shorten(address, 48)
     return [
-        replace(first, text=block.text, marks=Mark.BOLD),
+        replace(first, text=title, marks=Mark.BOLD),
         Span(LINE_BREAK + under, Mark.SMALL, first.link),
     ]

@@ -1,5 +1,7 @@
 """What is painted under the text: pictures, boxes, bars and rules."""
 
+import re
+
 from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPixmap, QTextOption
 
@@ -10,6 +12,7 @@ from towpath.gui.article.style import BADGE, GUTTER, RADIUS
 from towpath.gui.theme.icons import paint_icon
 
 _BAR = 3
+_PLAYS = re.compile(r"youtu|vimeo|video|watch|audio|play|sound|spotify|\.(?:mp[34]|m4[av]|webm|og[agv]|mov)")
 _SMALLEST_ROUNDED = 120
 
 
@@ -19,6 +22,8 @@ def paint_under(painter: QPainter, page: Page, figures: Figures, top: float, bot
         placed = page.placed[index]
         if Indent.QUOTE in placed.block.indents:
             _paint_quote_bars(painter, page, placed, page.placed[index - 1])
+        if placed.block.marker and not placed.block.marker.style:
+            _paint_bullet(painter, page, placed)
         if placed.block.kind is Kind.CODE:
             paint_box(painter, page.extent(placed), QColor(page.style.colours.panel))
         elif placed.block.kind is Kind.EMBED:
@@ -55,6 +60,16 @@ def _paint_quote_bars(painter: QPainter, page: Page, placed: Placed, above: Plac
             )
 
 
+def _paint_bullet(painter: QPainter, page: Page, placed: Placed) -> None:
+    style, area, line = page.style, page.extent(placed), page.line_at(placed.position)
+    x = area.right() + style.em(0.85) if placed.block.rtl else area.left() - style.em(0.85)
+    colour, hollow = QColor(style.colours.muted), placed.block.indents.count(Indent.LIST) % 2 == 0
+    painter.setPen(colour)
+    painter.setBrush(Qt.BrushStyle.NoBrush if hollow else colour)
+    centre = QPointF(x, line.top() + min(line.height(), style.em(1.25)) / 2 + style.size * 0.04)
+    painter.drawEllipse(centre, style.size * 0.13, style.size * 0.13)
+
+
 def _paint_card(painter: QPainter, page: Page, placed: Placed) -> None:
     style, area = page.style, page.extent(placed)
     paint_box(painter, area, QColor(style.colours.panel))
@@ -65,8 +80,9 @@ def _paint_card(painter: QPainter, page: Page, placed: Placed) -> None:
     )
     paint_box(painter, disc, QColor(style.colours.accent), side / 2)
     margin = side / 4
+    icon = "play" if _PLAYS.search(placed.block.spans[0].link or "") else "external"
     paint_icon(
-        painter, disc.adjusted(margin, margin, -margin, -margin).toRect(), "play", style.colours.on_accent
+        painter, disc.adjusted(margin, margin, -margin, -margin).toRect(), icon, style.colours.on_accent
     )
 
 

@@ -15,11 +15,10 @@ from towpath.gui.article.view import ArticleView
 from towpath.gui.context import Context
 from towpath.gui.images import Images
 from towpath.gui.reloading import Reloader
+from towpath.library.media import LONG_ARTICLE
 from towpath.library.media.downloads import Download
 from towpath.model.status import Change
 from towpath.model.stories import Story
-
-_SLOW_TO_READ = 100_000  # characters of markup; the title is shown while so much is read
 
 
 class ArticlePane(QWidget):
@@ -49,6 +48,7 @@ class ArticlePane(QWidget):
         self.top_row.browser.clicked.connect(self._open_page)
         self.top_row.share.clicked.connect(self._share)
         self.view.menu_opening.connect(self._add_story_items)
+        self.view.verticalScrollBar().valueChanged.connect(lambda top: self.top_row.set_ruled(top > 0))
         context.preferences_changed.connect(self._line_up)
         Reloader(context, self, self._follow_story, Change.MARKS, Change.STORIES)
         stop_listening = context.library.media.downloads.listen(self._download_ended)
@@ -87,9 +87,9 @@ class ArticlePane(QWidget):
     async def _read(self, story_id: int) -> None:
         try:
             html = (await self._context.library.stories.bodies([story_id])).get(story_id, "")
-            if len(html) > _SLOW_TO_READ and self.story:
+            if len(html) > LONG_ARTICLE and self.story:
                 self.view.show_article(self.story, None)
-            self._article = await asyncio.to_thread(_read_article, html)
+            self._article = await self._context.library.media.article(html)
         except Exception:
             self.view.forget()  # or the last story's words would stand under this one's buttons
             raise
@@ -138,12 +138,6 @@ class ArticlePane(QWidget):
             self._context.tell(words.format(name=download.file.name, folder=download.file.parent.name))
         elif download.error:
             self._context.tell(_("The download failed. {cause}").format(cause=download.error))
-
-
-def _read_article(html: str) -> Article:
-    from towpath.formats.article import read_article  # lxml is not needed for the first paint
-
-    return read_article(html)
 
 
 def _as_set(story: Story) -> tuple[object, ...]:

@@ -105,6 +105,15 @@ class Style:
                 made.setUnderlineColor(self._accent(0.5))
         return made
 
+    def marker(self, block: Block) -> QTextCharFormat:
+        """For a list's number. Qt crowds a bullet against its words, so that is hidden and painted apart."""
+        made = QTextCharFormat()
+        made.setFont(font(self.size))
+        made.setForeground(
+            QColor(self.colours.muted if block.marker and block.marker.style else "transparent")
+        )
+        return made
+
     @property
     def wash(self) -> QColor:
         return self._accent(0.2)
@@ -129,6 +138,12 @@ class Style:
         return made
 
 
+def _opens_list(above: Block, block: Block) -> bool:
+    if above.marker is None or block.marker is None:
+        return False
+    return above.indents == block.indents and above.marker.list_id != block.marker.list_id
+
+
 def _ems_between(above: Block, block: Block) -> float:
     if above.kind is Kind.SOURCE:
         return 0.7
@@ -142,6 +157,10 @@ def _ems_between(above: Block, block: Block) -> float:
         return 1.8
     if above.kind is Kind.CAPTION:
         return 1.2
-    if block.marker and Indent.LIST in above.indents and block.kind is above.kind is Kind.TEXT:
-        return 0.35
+    if block.kind is above.kind is Kind.TEXT and block.indents[-1:] == (Indent.LIST,):
+        deeper = len(block.indents) > len(above.indents)
+        if deeper and not block.marker:  # a definition, under its term
+            return 0.15
+        if block.marker and Indent.LIST in above.indents and (deeper or not _opens_list(above, block)):
+            return 0.35
     return max(_SPACE_AROUND.get(each.kind, 0.85) for each in (above, block))

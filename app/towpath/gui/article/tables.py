@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from PySide6.QtCore import Qt
 from PySide6.QtGui import (
     QColor,
+    QFontMetricsF,
     QTextBlockFormat,
     QTextCursor,
     QTextFrameFormat,
@@ -14,12 +15,13 @@ from PySide6.QtGui import (
     QTextTableFormat,
 )
 
-from towpath.formats.article_values import Block, Cell, Kind, Span
+from towpath.formats.article_values import LINE_BREAK, Block, Cell, Kind, Mark, Span
 from towpath.gui.article.style import Style
 
 Write = Callable[[QTextCursor, Block, Iterable[Span], float], None]
 
 _FIGURE = re.compile(r"[-+−–$£€¥~<>\s]*\d[\d\s.,]*[%×x]?")
+_PADDING = 0.5  # ems
 _Align = Qt.AlignmentFlag
 _ALIGNMENTS = {
     "left": _Align.AlignLeft | _Align.AlignAbsolute,
@@ -28,54 +30,94 @@ _ALIGNMENTS = {
 }
 
 
-def insert_table(cursor: QTextCursor, block: Block, style: Style, gap: int, write: Write) -> int:
-    """Returns where it starts, and leaves the cursor after it."""
-    rows = max(cell.row + cell.rows for cell in block.cells)
-    columns = max(cell.column + cell.columns for cell in block.cells)
-    if not cursor.block().text():  # the empty block that Qt keeps between two tables
-        sliver = QTextBlockFormat()
-        sliver.setLineHeight(1, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
-        cursor.setBlockFormat(sliver)
-    table = cursor.insertTable(rows, columns, _table_format(block, style, gap))
-    figures = _columns_of_figures(block.cells)
-    plain = Block(Kind.TABLE, rtl=block.rtl)
+class Table:
+    def __init__(
+        self, cursor: QTextCursor, block: Block, style: Style, gaps: tuple[int, int], write: Write
+    ) -> None:
+        """Sets the block at the cursor, and leaves the cursor after it."""
+        rows = max(cell.row + cell.rows for cell in block.cells)
+        columns = max(cell.column + cell.columns for cell in block.cells)
+        self._indent = style.indent(block.indents)
+        self._needs = _needs(block, columns, style)[:: -1 if block.rtl else 1]
+        if not cursor.block().text():  # the empty block that Qt keeps between two tables
+            sliver = QTextBlockFormat()
+            sliver.setLineHeight(1, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
+            cursor.setBlockFormat(sliver)
+            gaps = (0, gaps[1])
+        self._table = cursor.insertTable(rows, columns, _table_format(block, style, gaps))
+        self.position = self._table.firstPosition()
+        figures = _columns_of_figures(block.cells)
+        # Qt's columns always run from the left, and they are filled in its order so that positions hold.
+        cells = [
+            (columns - cell.column - cell.columns if block.rtl else cell.column, cell) for cell in block.cells
+        ]
+        cells.sort(key=lambda each: (each[1].row, each[0]))
+        for column, cell in cells:
+            if cell.rows > 1 or cell.columns > 1:
+                self._table.mergeCells(cell.row, column, cell.rows, cell.columns)
+        plain = Block(Kind.TABLE, rtl=block.rtl)
+        looks = {header: _cell_format(header, style) for header in (False, True)}
+        for column, cell in cells:
+            place = self._table.cellAt(cell.row, column)
+            place.setFormat(looks[cell.header])
+            paragraph = style.paragraph(plain, 0)
+            if align := cell.align or ("right" if cell.column in figures and cell.columns == 1 else ""):
+                paragraph.setAlignment(_ALIGNMENTS[align])
+            inside = place.firstCursorPosition()
+            inside.setBlockFormat(paragraph)
+            write(inside, plain, cell.spans, cell.columns / columns * 0.8)
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+
+    def fit(self, measure: int) -> None:
+        """Shares the measure among the columns. Sooner than break words, the table scrolls sideways."""
+        spare = max(0.0, measure - self._indent - 2 - sum(least for least, _most in self._needs))
+        wishes = [most - least for least, most in self._needs]
+        if sum(wishes) <= spare:
+            even = (spare - sum(wishes)) / len(wishes)
+            widths = [most + even for _least, most in self._needs]
+        else:
+            widths = [least + spare * (most - least) / sum(wishes) for least, most in self._needs]
+        shape = self._table.format()
+        shape.setColumnWidthConstraints([QTextLength(QTextLength.Type.FixedLength, each) for each in widths])
+        self._table.setFormat(shape)
+
+
+def _needs(block: Block, columns: int, style: Style) -> list[tuple[float, float]]:
+    """For each column, the width of its longest word and of its longest line."""
+    words, code = (QFontMetricsF(style.letters(block, mark).font()) for mark in (Mark.BOLD, Mark.CODE))
+    least, most = [float(style.em(1))] * columns, [float(style.em(1))] * columns
     for cell in block.cells:
-        # Qt's columns always run from the left.
-        column = columns - cell.column - cell.columns if block.rtl else cell.column
-        if cell.rows > 1 or cell.columns > 1:
-            table.mergeCells(cell.row, column, cell.rows, cell.columns)
-        place = table.cellAt(cell.row, column)
-        place.setFormat(_cell_format(cell, style))
-        paragraph = style.paragraph(plain, 0)
-        if align := cell.align or ("right" if cell.column in figures and cell.columns == 1 else ""):
-            paragraph.setAlignment(_ALIGNMENTS[align])
-        inside = place.firstCursorPosition()
-        inside.setBlockFormat(paragraph)
-        write(inside, plain, cell.spans, cell.columns / columns * 0.8)
-    cursor.movePosition(QTextCursor.MoveOperation.End)
-    return table.firstPosition()
+        if cell.columns == 1:
+            text = "".join(span.text or "pictures" * bool(span.picture) for span in cell.spans)
+            metrics = code if any(Mark.CODE in span.marks for span in cell.spans) else words
+            word = metrics.horizontalAdvance(max(text.split(), key=len, default="")[:14])
+            line = metrics.horizontalAdvance(max(text.split(LINE_BREAK), key=len)[:70])
+            least[cell.column] = max(least[cell.column], word)
+            most[cell.column] = max(most[cell.column], line, word)
+    padding = 2 * style.em(_PADDING) + 2
+    return [(word + padding, line + padding) for word, line in zip(least, most, strict=True)]
 
 
-def _table_format(block: Block, style: Style, gap: int) -> QTextTableFormat:
+def _table_format(block: Block, style: Style, gaps: tuple[int, int]) -> QTextTableFormat:
     made = QTextTableFormat()
-    made.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
     made.setBorder(0)
     made.setBorderCollapse(True)
     made.setCellSpacing(0)
-    made.setTopMargin(gap)
-    (made.setRightMargin if block.rtl else made.setLeftMargin)(style.indent(block.indents))
+    made.setTopMargin(gaps[0])
+    made.setBottomMargin(gaps[1])
+    made.setLeftMargin(0 if block.rtl else style.indent(block.indents))
     return made
 
 
-def _cell_format(cell: Cell, style: Style) -> QTextTableCellFormat:
+def _cell_format(header: bool, style: Style) -> QTextTableCellFormat:
     made = QTextTableCellFormat()
-    made.setPadding(style.em(0.5))
+    made.setPadding(style.em(_PADDING))
     made.setTopPadding(style.em(0.35))
     made.setBottomPadding(style.em(0.45))
     made.setBottomBorder(1)
     made.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
-    made.setBottomBorderBrush(QColor(style.colours.edge if cell.header else style.colours.rule))
-    if cell.header:
+    made.setBottomBorderBrush(QColor(style.colours.edge if header else style.colours.rule))
+    if header:
         made.setBackground(QColor(style.colours.panel))
     return made
 

@@ -3,6 +3,7 @@
 from gettext import gettext as _
 
 from PySide6.QtCore import QSize
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
 from towpath.gui.theme import Theme
@@ -20,6 +21,7 @@ class TopRow(QWidget):
         super().__init__()
         self._theme = theme
         self._measure = 0
+        self._ruled = False
         self.setFixedHeight(HEIGHT)
         self._row = QHBoxLayout(self)
         self._row.setSpacing(2)
@@ -36,6 +38,17 @@ class TopRow(QWidget):
     def minimumSizeHint(self) -> QSize:
         return QSize(0, HEIGHT)
 
+    def set_ruled(self, ruled: bool) -> None:
+        """A line parts it from text that has scrolled beneath."""
+        if ruled != self._ruled:
+            self._ruled = ruled
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._ruled:
+            with QPainter(self) as painter:
+                painter.fillRect(0, HEIGHT - 1, self.width(), 1, QColor(self._theme.colours.rule))
+
     def describe(self, story: Story) -> None:
         self.star.setChecked(story.starred)
         self.star.setAccessibleName(_("Starred") if story.starred else _("Star"))
@@ -50,6 +63,7 @@ class TopRow(QWidget):
         self._row.setContentsMargins(margin, 0, margin, 0)
         self._measure = measure
         self._label()
+        self._row.activate()
 
     def _add(self, icon: str, name: str) -> QPushButton:
         made = button("", kind="quiet")

@@ -22,7 +22,8 @@ from towpath.gui.theme.badges import paint_badge
 from towpath.model.stories import Story
 
 _SCREENS_BEHIND, _SCREENS_AHEAD = 1, 2  # pictures are at hand this far from what is shown
-_LONG_PAGE = 60_000  # letters; such a page is wrapped anew only once a resize has come to rest
+# Wrapping anew is done in one go. A page of more work than this is set again, bit by bit, after a resize.
+_LONG_PAGE = 150_000
 
 
 class ArticleView(Browser):
@@ -36,10 +37,11 @@ class ArticleView(Browser):
         self._heading_blocks = 0
         self._pictures_on = context.preferences.load_pictures
         self._returning: ReadingPlace | None = None
+        self._held: tuple[int, ReadingPlace] | None = None  # with the scroll position that showed it
         self._landing: int | None = None  # where a footnote link has led
         self._setting = self._timer(0, self._set_some)
         self._tending = self._timer(30, self._tend_pictures)
-        self._resting = self._timer(120, self._rewrap)
+        self._resting = self._timer(120, self._restyle)
         self.setAccessibleName(_("Story"))
         self.setLineWrapMode(QTextEdit.LineWrapMode.FixedPixelWidth)
         self.anchor_chosen.connect(self._go_to_anchor)
@@ -53,7 +55,9 @@ class ArticleView(Browser):
 
     @property
     def finished(self) -> bool:
-        return self._page is None or self._page.finished
+        if self._page is None or self._shown is None:
+            return True
+        return self._shown[1] is not None and self._page.finished
 
     def show_article(self, story: Story, article: Article | None) -> None:
         """With no article, only the heading. Showing the same story again keeps the place in it."""
@@ -114,7 +118,7 @@ class ArticleView(Browser):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._centre()
-        if self._page and self._page.characterCount() > _LONG_PAGE:
+        if self._page and self._page.work > _LONG_PAGE:
             self._resting.start()
         else:
             self._rewrap()
@@ -152,7 +156,7 @@ class ArticleView(Browser):
         return QPoint(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
 
     def _turn_to(self, page: Page | None) -> None:
-        old, self._page, self._landing = self._page, None, None
+        old, self._page, self._landing, self._held = self._page, None, None, None
         self.setDocument(page)  # type: ignore[arg-type]
         self.verticalScrollBar().setValue(0)
         self._page = page
@@ -167,20 +171,18 @@ class ArticleView(Browser):
         self._make_room_for_files()
         if (place := self._returning) and (page.finished or page.characterCount() > place.position + 6000):
             self._returning = None
-            place.restore(page, self.verticalScrollBar())
+            self._return_to(place)
         if not page.finished:
             self._setting.start()
         if not self._tending.isActive():
             self._tending.start()
 
     def _restyle(self) -> None:
-        pictures_on = self._context.preferences.load_pictures
-        if (
-            self._shown
-            and self._page
-            and (self._page.style != self.typography or pictures_on != self._pictures_on)
-        ):
-            self.show_article(*self._shown)
+        pictures_on, style = self._context.preferences.load_pictures, self.typography
+        if self._shown and (page := self._page):
+            wanted = (style, style.measure(self.width()), pictures_on)
+            if (page.style, page.measure, self._pictures_on) != wanted:
+                self.show_article(*self._shown)
         self._pictures_on = pictures_on
 
     def _centre(self) -> None:
@@ -194,9 +196,8 @@ class ArticleView(Browser):
         measure = page.style.measure(self.width())
         with self._holding_still():
             if measure != page.measure:
-                page.measure = measure
-                page.fit_pictures(page.slots)
-                self.setLineWrapColumnOrWidth(measure + 2 * GUTTER)
+                page.fit_to(measure)
+                self.setLineWrapColumnOrWidth(GUTTER + measure)
             self._make_room_for_files()
         self._tending.start()
 
@@ -231,14 +232,22 @@ class ArticleView(Browser):
 
     def _place(self) -> ReadingPlace | None:
         top = self.verticalScrollBar().value()
+        # Found afresh at each step of a resize, the place would creep back to the start of its paragraph.
+        if self._held and self._held[0] == top:
+            return self._held[1]
         return ReadingPlace.of(self._page, top, self.viewport().height()) if self._page else None
 
     @contextmanager
     def _holding_still(self) -> Iterator[None]:
         place = self._place()
         yield
-        if place and self._page:
+        if place:
+            self._return_to(place)
+
+    def _return_to(self, place: ReadingPlace) -> None:
+        if self._page:
             place.restore(self._page, self.verticalScrollBar())
+            self._held = (self.verticalScrollBar().value(), place)
 
     def _go_to_anchor(self, anchor: str) -> None:
         if (page := self._page) is None:

@@ -1,5 +1,9 @@
 """What a story points to: its pictures, its site's icon, its page's preview and its enclosures."""
 
+import asyncio
+
+from towpath.formats import pictures_jobs as jobs
+from towpath.formats.article_values import Article
 from towpath.intake.services import Services
 from towpath.library.media.downloads import Downloads
 from towpath.library.media.fetcher import Fetcher
@@ -11,14 +15,22 @@ from towpath.library.media.studio import Studio
 from towpath.library.settings import Settings
 from towpath.store.picture_cache import PictureCache
 
+LONG_ARTICLE = 100_000  # characters of markup; reading so much in a thread would slow the window
+
 
 class Media:
     def __init__(self, services: Services, settings: Settings) -> None:
         fetcher = Fetcher(services, settings)
-        studio = Studio(services.tasks)
+        studio = self._studio = Studio(services.tasks)
         cache = PictureCache(services.profile.cache / "pictures", services.clock)
         self.pictures = Pictures(services, fetcher, studio, cache)
         self.icons = Icons(services, fetcher, studio, cache)
         self.previews = Previews(services, fetcher, studio)
         self.downloads = Downloads(services)
         self.player = Player(services)
+
+    async def article(self, html: str) -> Article:
+        """A story's body as blocks to set."""
+        if len(html) > LONG_ARTICLE:
+            return await self._studio.run(jobs.read_article, html)
+        return await asyncio.to_thread(jobs.read_article, html)

@@ -3,11 +3,12 @@
 import asyncio
 from datetime import timedelta
 
+from towpath.formats import pictures_jobs as jobs
 from towpath.formats.pictures_values import Pixels
 from towpath.intake.services import Services
-from towpath.library.media import studio
 from towpath.library.media.failures import Failures, may_pass
 from towpath.library.media.fetcher import Fetcher
+from towpath.library.media.studio import Studio
 from towpath.model.feeds import Feed
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.manners import origin_of
@@ -21,12 +22,10 @@ _MOST_LINKS_TRIED = 3
 
 
 class Icons:
-    def __init__(
-        self, services: Services, fetcher: Fetcher, workers: studio.Studio, cache: PictureCache
-    ) -> None:
+    def __init__(self, services: Services, fetcher: Fetcher, studio: Studio, cache: PictureCache) -> None:
         self._services = services
         self._fetcher = fetcher
-        self._studio = workers
+        self._studio = studio
         self._cache = cache
         self._failures = Failures(services.clock)
 
@@ -34,7 +33,7 @@ class Icons:
         feed = await self._services.db.read(feeds.by_id, feed_id)
         # Until a feed has been read, neither its site nor how far to trust it is known.
         file = await self._file(feed) if feed and feed.fetched_at else b""
-        return await self._studio.run(studio.filled, file, side, side) if file else None
+        return await self._studio.run(jobs.filled, file, side, side) if file else None
 
     async def _file(self, feed: Feed) -> bytes:
         site = feed.site_url or f"{origin_of(feed.url)}/"
@@ -60,7 +59,7 @@ class Icons:
         candidates = []
         try:
             page = await self._fetcher.page(Request(site, feed.private))
-            links = await self._studio.run(studio.icon_links, page)
+            links = await self._studio.run(jobs.icon_links, page.body, page.head.url, page.head.content_type)
             candidates = [Request(link, page.head.private) for link in links[:_MOST_LINKS_TRIED]]
         except TowpathError as error:
             troubles.append(error)
@@ -72,7 +71,7 @@ class Icons:
 
     async def _try(self, request: Request, troubles: list[TowpathError]) -> bytes:
         try:
-            return await self._studio.run(studio.icon_file, await self._fetcher.picture(request))
+            return await self._studio.run(jobs.icon_file, await self._fetcher.picture(request))
         except TowpathError as error:
             troubles.append(error)
             return b""

@@ -4,23 +4,22 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from towpath.formats import pictures_jobs as jobs
 from towpath.formats.pictures_values import Pixels
 from towpath.intake.services import Services
-from towpath.library.media import studio
 from towpath.library.media.failures import Failures
 from towpath.library.media.fetcher import Fetcher, request_for
+from towpath.library.media.studio import Studio
 from towpath.model.stories import Story
 from towpath.model.trouble import TowpathError
 from towpath.store.picture_cache import PictureCache
 
 
 class Pictures:
-    def __init__(
-        self, services: Services, fetcher: Fetcher, workers: studio.Studio, cache: PictureCache
-    ) -> None:
+    def __init__(self, services: Services, fetcher: Fetcher, studio: Studio, cache: PictureCache) -> None:
         self._services = services
         self._fetcher = fetcher
-        self._studio = workers
+        self._studio = studio
         self._cache = cache
         self._failures = Failures(services.clock)
 
@@ -32,16 +31,16 @@ class Pictures:
                 small = kept.body
             else:
                 original, _was_kept = await self._original(story, url)
-                small = await self._studio.run(studio.thumbnail_file, original)
+                small = await self._studio.run(jobs.thumbnail_file, original)
                 await asyncio.to_thread(self._cache.put, key, small)
-            return await self._studio.run(studio.filled, small, width, height)
+            return await self._studio.run(jobs.filled, small, width, height)
 
     async def whole(self, story: Story, url: str, width: int) -> Pixels:
         """At most `width` device pixels wide. A tracking pixel fails as Trouble.EMPTY."""
         key = _key("original", story, url)
         with self._remembering_failure(key):
             original, was_kept = await self._original(story, url)
-            pixels = await self._studio.run(studio.fitted, original, width)
+            pixels = await self._studio.run(jobs.fitted, original, width)
             if not was_kept:
                 await asyncio.to_thread(self._cache.put, key, original)
             return pixels

@@ -2,10 +2,11 @@
 
 import re
 
+from towpath.formats import pictures_jobs as jobs
 from towpath.intake.services import Services
-from towpath.library.media import studio
 from towpath.library.media.failures import Failures, may_pass
 from towpath.library.media.fetcher import Fetcher, media_type
+from towpath.library.media.studio import Studio
 from towpath.library.stories import Stories
 from towpath.model.stories import Story
 from towpath.model.trouble import TowpathError
@@ -29,11 +30,11 @@ def says_nothing(text: str, title: str | None) -> bool:
 
 
 class Previews:
-    def __init__(self, services: Services, fetcher: Fetcher, workers: studio.Studio) -> None:
+    def __init__(self, services: Services, fetcher: Fetcher, studio: Studio) -> None:
         self._db = services.db
         self._stories = Stories(services)
         self._fetcher = fetcher
-        self._studio = workers
+        self._studio = studio
         self._failures = Failures(services.clock)
 
     def wanted(self, story: Story) -> bool:
@@ -60,7 +61,9 @@ class Previews:
             page = await self._fetcher.page(Request(link, allow_private))
             if media_type(page.head).startswith("image/"):
                 return "", link
-            summary, picture = await self._studio.run(studio.summary_and_picture, page)
+            summary, picture = await self._studio.run(
+                jobs.summary_and_picture, page.body, page.head.url, page.head.content_type
+            )
             if picture and allow_private and not page.head.private:
                 picture = await self._if_public(picture)
             return summary, picture

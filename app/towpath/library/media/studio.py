@@ -1,18 +1,13 @@
-"""Worker processes for pictures and pages, apart from those for feeds so that neither waits for the other.
-
-The jobs import inside, so that Pillow and lxml load only in the workers.
-"""
+"""Worker processes for pictures and pages, apart from the feeds' so that neither waits for the other."""
 
 import asyncio
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
-from towpath.formats.pictures_values import Pixels
 from towpath.intake.services import Tasks
-from towpath.intake.workers import Workers
 from towpath.library.media.queue import LatestFirst
 from towpath.model.trouble import TowpathError
-from towpath.net.messages import Response
+from towpath.workers import Workers
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -47,40 +42,3 @@ class Studio:
             until_the_library_closes = self._tasks.start(asyncio.Event().wait())
             until_the_library_closes.add_done_callback(lambda _task: workers.close())
         return self._workers
-
-
-def fitted(body: bytes, width: int) -> Pixels:
-    from towpath.formats import pictures
-
-    return pictures.fitted(body, width)
-
-
-def filled(body: bytes, width: int, height: int) -> Pixels:
-    from towpath.formats import pictures
-
-    return pictures.filled(body, width, height)
-
-
-def thumbnail_file(body: bytes) -> bytes:
-    from towpath.formats import pictures
-
-    return pictures.thumbnail_file(body)
-
-
-def icon_file(body: bytes) -> bytes:
-    from towpath.formats import pictures
-
-    return pictures.icon_file(body)
-
-
-def icon_links(page: Response) -> list[str]:
-    from towpath.formats import discovery
-
-    return discovery.icon_links(page.body, page.head.url, page.head.content_type)
-
-
-def summary_and_picture(page: Response) -> tuple[str, str | None]:
-    from towpath.formats import opengraph
-
-    preview = opengraph.read_preview(page.body, page.head.url, page.head.content_type)
-    return preview.summary, preview.picture

@@ -1,0 +1,29 @@
+import pytest
+
+from tests.support.pictures import story_with
+from tests.support.waiting import eventually
+from towpath.gui.article import ArticlePane
+from towpath.gui.images import Images
+
+
+@pytest.fixture
+async def pane(context):
+    pane = ArticlePane(context, Images(context))
+    pane.resize(760, 600)
+    pane.show()
+    pane.activateWindow()
+    pane.setFocus()
+    return pane
+
+
+@pytest.fixture
+def show(pane, library, publisher):
+    """Publishes a story, opens it, and waits until it is set."""
+
+    async def show(text=None, name="Swing bridge", **more):
+        story = await story_with(library, publisher, text, name=name, **more)
+        pane.show_story(story)
+        await eventually(lambda: name in pane.view.toPlainText() and pane.view.finished)
+        return story
+
+    return show

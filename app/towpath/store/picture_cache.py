@@ -42,9 +42,10 @@ class PictureCache:
         file = self._file(key)
         try:
             content = file.read_bytes()
-            self._touch(file)
         except OSError:
             return None
+        with suppress(OSError):  # a folder that is only readable still serves
+            self._touch(file)
         if len(content) < 12 or crc32(content[4:]) != int.from_bytes(content[:4]):
             return None
         return Kept(content[12:], from_millis(int.from_bytes(content[4:12])))

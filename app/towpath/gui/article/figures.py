@@ -62,7 +62,7 @@ class Figures(QObject):
         if slot.picture.ornament and (trouble or not self._context.preferences.load_pictures):
             return ""
         if not self._context.preferences.load_pictures:
-            return alt or (_("Pictures are turned off") if self._is_sized(slot) else "")
+            return alt or (_("Pictures are turned off") if slot.alone else "")
         if trouble is None:
             return None
         if trouble is Trouble.EMPTY:
@@ -109,11 +109,6 @@ class Figures(QObject):
 
     def _is_sharp(self, url: str, width: int) -> bool:
         return url in self._pixmaps and self._pixmaps[url].width() == min(width, self._natural[url].width())
-
-    @staticmethod
-    def _is_sized(slot: Slot) -> bool:
-        """Only then is it known to be more than a counter."""
-        return slot.alone and slot.picture.width is not None
 
     async def _load(self, url: str, width: int, ratio: float) -> None:
         try:

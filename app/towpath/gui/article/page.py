@@ -256,9 +256,9 @@ class Page(QTextDocument):
         else:
             shape = QTextListFormat()
             shape.setStyle(_NUMBERS.get(marker.style, _Style.ListDisc))
-            # The mark puts the stop on the side of the words.
-            shape.setNumberSuffix(".\u200a\u200f" if block.rtl else ".\u200a")
-            shape.setNumberPrefix("\u200f" if block.rtl else "")
+            # Qt writes the number from the left, and its stop belongs on the side of the words.
+            shape.setNumberSuffix("" if block.rtl else ".\u200a")
+            shape.setNumberPrefix("\u200a." if block.rtl else "")
             shape.setStart(marker.number)
             shape.setIndent(0)
             items = cursor.createList(shape)

@@ -34,7 +34,7 @@ class Backups:
     async def keep_up(self) -> None:
         """Take today's backup, or take it again if the user has changed something since."""
         profile, now, saves = self._services.profile, self._services.clock.now(), self._db.saves
-        if self._db.fault or not self.behind:
+        if self._db.closed or self._db.fault or not self.behind:
             return
         days = {each.taken.date() for each in await kept(profile) if each.kind is BackupKind.DAILY}
         try:

@@ -39,6 +39,7 @@ class Database:
     def __init__(self, profile: Profile, clock: Clock, migrations: Sequence[str]) -> None:
         self.fault: TowpathError | None = None
         self.on_fault: Callable[[], None] = lambda: None  # also called when it is over
+        self.closed = False
         self.writes = 0
         self.saves = 0
         self._profile = profile
@@ -51,7 +52,6 @@ class Database:
         self._connections: list[Connection] = []
         self._seat: BaseFileLock | None = None  # None until the profile has been found writable
         self._writing: Connection | None = None
-        self._closing = False
 
     @classmethod
     async def open(cls, profile: Profile, clock: Clock, migrations: Sequence[str] = MIGRATIONS) -> Self:
@@ -137,7 +137,7 @@ class Database:
             if self._seat:
                 self._seat.release()
 
-        self._closing = True
+        self.closed = True
         await asyncio.to_thread(finish)
 
     async def _open(self) -> None:
@@ -173,11 +173,7 @@ class Database:
                 db.execute(f"PRAGMA synchronous = {synchronous}")
                 db.execute("BEGIN IMMEDIATE")
             except sqlite3.OperationalError as error:
-                if (
-                    faults.code_of(error) != sqlite3.SQLITE_BUSY
-                    or self._closing
-                    or time.monotonic() > deadline
-                ):
+                if faults.code_of(error) != sqlite3.SQLITE_BUSY or self.closed or time.monotonic() > deadline:
                     raise
 
     async def _run(self, threads: ThreadPoolExecutor, work: Callable[[], T], *, writing: bool) -> T:

@@ -86,7 +86,7 @@ def _alone(profile: Profile) -> Iterator[None]:
         while opening.in_use(profile):
             if time.monotonic() > deadline:
                 words = _(
-                    "Another Towpath has this profile open. Quit it, and then restore. Nothing has been changed."
+                    "Another Towpath has this profile open. Quit it and try again. Nothing has been changed."
                 )
                 raise TowpathError(Trouble.NOT_POSSIBLE, words)
             time.sleep(0.1)
@@ -104,8 +104,8 @@ def _settle_in(db: Connection, now: datetime) -> None:
         # As a first fetch, what comes back is history and not news.
         db.execute("DELETE FROM poll_states")
         db.execute(
-            """UPDATE feeds SET fetched_at = NULL, safety_check = NULL, has_older = 0, reason = 'new', next_check = ?
-               WHERE next_check IS NOT NULL""",
+            """UPDATE feeds SET fetched_at = NULL, safety_check = NULL, has_older = 0, reason = 'new',
+               next_check = ? WHERE next_check IS NOT NULL""",
             (to_millis(now),),
         )
 

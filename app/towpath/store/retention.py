@@ -58,7 +58,7 @@ def feeds_to_prune(db: Connection, now: datetime) -> list[int]:
 
 
 def prune_some(db: Connection, feed_id: int, now: datetime) -> int:
-    """Their identities stay, so they never return. The setting is read afresh, as it may just have changed."""
+    """Their identities stay, so they never return. The setting is read afresh, as it may change."""
     row = db.execute(
         "SELECT ifnull(keep_days, ?) FROM feeds WHERE id = ? AND removed_at IS NULL",
         (overall_days(db), feed_id),
@@ -88,7 +88,8 @@ def purge_some(db: Connection, feed_id: int, before: datetime) -> int:
     ).fetchone():
         return 0
     rows = db.execute(
-        "SELECT id FROM identities LEFT JOIN stories USING (id) WHERE identities.feed_id = ? AND starred IS NOT 1 LIMIT ?",
+        """SELECT id FROM identities LEFT JOIN stories USING (id)
+           WHERE identities.feed_id = ? AND starred IS NOT 1 LIMIT ?""",
         (feed_id, STORIES_AT_ONCE),
     )
     story_ids = [row[0] for row in rows]

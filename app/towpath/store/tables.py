@@ -15,7 +15,8 @@ def create(db: Connection, version: int) -> None:
 def names(db: Connection) -> list[str]:
     """The ordinary tables, without the search index, which is built from them."""
     rows = db.execute(
-        "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite_%'"
+        """SELECT name FROM pragma_table_list
+           WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite_%'"""
     )
     return [row[0] for row in rows]
 

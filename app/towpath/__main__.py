@@ -14,7 +14,6 @@ def _open_window(folder: Path | None, offered: str | None, hidden: bool) -> int:
     import sys
 
     from towpath.gui.system_libraries import ready_to_start
-    from towpath.model.trouble import TowpathError
     from towpath.store.profile import Profile
     from towpath.system.instance import Instance, Launch, NotAnswering, from_anywhere
     from towpath.system.log import start_logging
@@ -28,8 +27,6 @@ def _open_window(folder: Path | None, offered: str | None, hidden: bool) -> int:
     except NotAnswering as error:
         print(error, file=sys.stderr)
         return 1
-    except TowpathError:
-        pass  # the folder is unusable, which the library will find too, with a window to say it in
     if not ready_to_start():
         return 1
     start_logging(profile)

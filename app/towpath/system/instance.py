@@ -40,8 +40,8 @@ class Instance:
 
     def claim(self, launch: Launch, patience: float = PATIENCE_SECONDS) -> bool:
         """True if this process is to open the window. Otherwise the one that has it has taken `launch`."""
-        self._profile.create()
         try:
+            self._profile.create()
             if self._try_lock():
                 return True
         except OSError:

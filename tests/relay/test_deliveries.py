@@ -93,7 +93,7 @@ async def test_a_hub_that_returns_to_https_must_sign_again(relay, reader, make_h
     assert await to_thread(plain.push, TOPIC, b"unsigned") == 403
 
 
-@pytest.mark.parametrize("kind", wire.Kind)
+@pytest.mark.parametrize("kind", [wire.Kind.WEBSUB, wire.Kind.RSSCLOUD])
 async def test_a_private_hub_is_not_called_by_default(relay, reader, hub, kind):
     await relay.start(allow_private=False)
     await reader.want(wire.Subscription(kind, hub.address, TOPIC))

@@ -10,6 +10,7 @@ from towpath.cli.output import timestamp
 from towpath.library.stories import COUNT_UP_TO
 from towpath.model.feeds import Folder, Health, Push, Remedy
 from towpath.model.stories import Story
+from towpath.model.trouble import Trouble
 
 
 def query_text(arguments: tuple[str, ...]) -> str:
@@ -81,6 +82,9 @@ def feed_record(health: Health, folder: Folder | None) -> dict[str, object]:
         "last_story": health.last_story,
         "silent": health.silent,
         "push": feed.push,
+        "private": feed.withheld,
+        "filter": feed.filter,
+        "gap": asdict(health.gap) if health.gap else None,
     }
 
 
@@ -92,6 +96,10 @@ def feed_lines(health: Health, folder: Folder | None) -> list[str]:
         health.last_event,
         schedule.format(when=feed.next_check and timestamp(feed.next_check), why=health.why_next),
     ]
+    if feed.filter is not None:
+        lines[-1] = _("Filter: {query} ({why}).").format(query=feed.filter or _("none"), why=health.why_next)
+    if feed.trouble is Trouble.FIREHOSE:
+        lines.append(_("Try: {command}").format(command=f"towpath set {quote(feed.url)} --filter QUERY"))
     if health.last_story:
         activity = (
             _("Silent since {when}.") if health.silent else _("Stories a week: {rate:g}, the last at {when}.")

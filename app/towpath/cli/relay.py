@@ -18,10 +18,24 @@ def relay() -> None:
 
 @relay.command()
 @click.argument("link")
+@click.option(
+    "--share-copies",
+    is_flag=True,
+    help="Take feeds from the relay's shared copies. It will learn the addresses of your feeds.",
+)
 @with_library
-async def connect(library: Library, link: str) -> None:
+async def connect(library: Library, link: str, share_copies: bool) -> None:
     """Pair with the relay whose operator gave you LINK."""
-    for line in _status_lines(await library.relay.connect(link)):
+    for line in _status_lines(await library.relay.connect(link, share_copies=share_copies)):
+        tell(line)
+
+
+@relay.command("share-copies")
+@click.argument("choice", type=click.Choice(["on", "off"]))
+@with_library
+async def share_copies(library: Library, choice: str) -> None:
+    """Take feeds from the relay's shared copies, or stop. It will learn the addresses of your feeds."""
+    for line in _status_lines(await library.relay.share_copies(choice == "on")):
         tell(line)
 
 
@@ -61,5 +75,11 @@ def _status_lines(standing: RelayStatus) -> list[str]:
         Connection.AWAY: _("The relay at {url} is away, so feeds are polled. {error}"),
         Connection.REFUSED: _("The relay at {url} turned this profile away. {error}"),
     }[standing.connection]
-    counts = _("Feeds that offer push: {offering}. Live: {live}.")
-    return [line.format(**asdict(standing)) for line in (headline, counts)]
+    lines = [headline, _("Feeds that offer push: {offering}. Live: {live}.")]
+    if standing.share_copies:
+        lines.append(
+            _("Shared copies are on. Feeds that the relay watches for you: {watched}.")
+            if standing.relay_shares
+            else _("This relay does not share copies, so feeds come from their publishers.")
+        )
+    return [line.format(**asdict(standing)) for line in lines]

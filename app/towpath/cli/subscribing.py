@@ -47,19 +47,32 @@ async def export(library: Library, file: Path | None) -> None:
 @click.argument("url")
 @click.option("--folder", default="", metavar="F", help="Put it in this folder; News/Local is a nested one.")
 @click.option("--no-shorts", is_flag=True, help="For a YouTube channel, leave out its Shorts.")
+@click.option(
+    "--filter", "filter_", metavar="QUERY", help="For a firehose, which entries to keep; '' is all."
+)
+@click.option("--private", is_flag=True, help="Never name it to a relay.")
 @with_library
-async def add(library: Library, url: str, folder: str, no_shorts: bool) -> None:
+async def add(
+    library: Library, url: str, folder: str, no_shorts: bool, filter_: str | None, private: bool
+) -> None:
     """Find the feed for an address, subscribe to it and fetch it."""
     found = await _find(library, url)
     wanted = without_shorts(found[0].url) if no_shorts else found[0].url
     chosen = next((each for each in found if each.url == wanted), None) or (await _find(library, wanted))[0]
     # `feeds` prints a path joined by slashes, so that is looked for first: a name may hold a slash.
     paths = {"/".join(each.path): each.path for each in await library.folders.all()}
-    subscribed = await library.finding.subscribe(chosen, paths.get(folder) or folder.split("/"))
+    if chosen.firehose and filter_ is None and not chosen.subscribed:
+        words = _("This is a firehose, an endless stream of entries. Say which to keep with --filter QUERY.")
+        raise TowpathError(Trouble.FIREHOSE, words)
+    subscribed = await library.finding.subscribe(
+        chosen, paths.get(folder) or folder.split("/"), filter_=filter_, withheld=private
+    )
     words = (
         _("Already subscribed to {title} <{url}>") if subscribed.already_there else _("Added {title} <{url}>")
     )
     tell(words.format(title=subscribed.feed.title, url=subscribed.feed.url))
+    if chosen.firehose:
+        tell(_("Its entries arrive while the window or “towpath watch” is running."))
     if subscribed.feed.error:
         tell(subscribed.feed.error)
     for other in found:

@@ -99,6 +99,8 @@ async def favourite(library: Library, what: str, remove: bool) -> None:
 @click.option("--apart/--in-river", default=None, help="Keep it out of the main river.")
 @click.option("--full-text/--no-full-text", default=None, help="Fetch the whole article for each new story.")
 @click.option("--notify", type=click.Choice([each.value for each in Notify]))
+@click.option("--private/--no-private", default=None, help="Never name it to a relay.")
+@click.option("--filter", "filter_", metavar="QUERY", help="For a firehose, which entries to keep.")
 @with_library
 async def set_(
     library: Library,
@@ -108,16 +110,26 @@ async def set_(
     apart: bool | None,
     full_text: bool | None,
     notify: str | None,
+    private: bool | None,
+    filter_: str | None,
 ) -> None:
     """Change a feed's own settings."""
     feed = await library.subscriptions.at(url)
+    if filter_ is not None:
+        await library.subscriptions.set_filter(feed.id, filter_)
     if name is not None:
         await library.subscriptions.rename(feed.id, name)
     if interval is not None:
         await library.subscriptions.set_interval(feed.id, timedelta(minutes=interval) or None)
     await library.subscriptions.configure(
-        [feed.id], apart=apart, full_text=full_text, notify=Notify(notify) if notify else None
+        [feed.id],
+        apart=apart,
+        full_text=full_text,
+        notify=Notify(notify) if notify else None,
+        withheld=private,
     )
+    if private is not None:
+        await library.relay.catch_up()
 
 
 @click.command()

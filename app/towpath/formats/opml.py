@@ -10,7 +10,7 @@ from lxml import etree
 
 from towpath.formats.addresses import absolute, for_display, split_credentials, web_address
 from towpath.formats.recognition import Kind, not_opml, recognise
-from towpath.formats.text import one_line
+from towpath.formats.text import one_line, printable
 from towpath.formats.xml_tree import Element, name_of, read_tree
 from towpath.model import limits
 from towpath.model.documents import FeedList, ListedFeed, Skipped
@@ -20,6 +20,8 @@ _Path = tuple[str, ...]
 
 # Between two lists that were pasted into one file.
 _JOINT = re.compile(r"</opml>[\s\ufeff]*+(?:<\?xml[^<>]*+>\s*+)?<opml[^<>]*+>", re.IGNORECASE)
+_OURS = "urn:towpath:opml"  # OPML 2.0 wants a namespace for attributes of one's own
+_PRIVATE, _FILTER = f"{{{_OURS}}}private", f"{{{_OURS}}}filter"
 _FEED_TYPES = ("rss", "atom", "pie", "json", "feed")
 _SEARCH_TYPES = ("vfolder", "newsbin")
 
@@ -57,6 +59,11 @@ def write_opml(feeds: FeedList, created: datetime) -> bytes:
         outline.set("xmlUrl", url)
         if site_url := _public(feed.site_url):
             outline.set("htmlUrl", site_url)
+        if feed.withheld:
+            outline.set(_PRIVATE, "true")
+        if feed.filter is not None:
+            outline.set(_FILTER, printable(feed.filter))
+    etree.cleanup_namespaces(root, top_nsmap={"towpath": _OURS})
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
 
 
@@ -105,7 +112,8 @@ class _Reader:
         title = _name(outline)
         if title and (_bare(title) == _bare(url) or title == one_line(address)):
             title = None
-        self.feeds.append(ListedFeed(url, title, _public(outline.get("htmlurl")), folder))
+        site_url, withheld = _public(outline.get("htmlurl")), outline.get(_PRIVATE, "").lower() == "true"
+        self.feeds.append(ListedFeed(url, title, site_url, folder, withheld, outline.get(_FILTER)))
 
     def _add_folder(self, path: _Path) -> None:
         if path and path not in self.folders:

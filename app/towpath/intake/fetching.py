@@ -3,10 +3,13 @@
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import partial
+from gettext import gettext as _
+from urllib.parse import urlsplit
 
+from towpath.formats.firehose import OPENING_BYTES, is_firehose
 from towpath.intake import jobs
 from towpath.intake.services import Services
-from towpath.model.feeds import Credentials
+from towpath.model.feeds import Credentials, FoundFeed
 from towpath.model.polling import Validators
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.conditional import feed_headers, validators_after
@@ -23,6 +26,14 @@ class Fetched:
     damage: TowpathError | None = None  # the document is only what could be read of it
 
 
+class IsFirehose(TowpathError):
+    def __init__(self, url: str, trusted: bool, credentials: Credentials | None) -> None:
+        words = _("This is a firehose, an endless stream of entries. It needs a filter to say which to keep.")
+        super().__init__(Trouble.FIREHOSE, words)
+        title = urlsplit(url).hostname or url
+        self.found = FoundFeed(url, title, (), trusted, credentials=credentials, firehose=True)
+
+
 async def ask(
     services: Services,
     url: str,
@@ -30,8 +41,18 @@ async def ask(
     credentials: Credentials | None,
     validators: Validators | None = None,
 ) -> Response:
+    looked_at = 0
+
+    def inspect(body: bytearray) -> None:
+        nonlocal looked_at
+        if looked_at < OPENING_BYTES and is_firehose(body):
+            raise IsFirehose(url, allow_private, credentials)
+        looked_at = len(body)
+
     headers = feed_headers(validators, deltas=True)
-    return await services.client.fetch(Request(url, allow_private, headers=headers, credentials=credentials))
+    return await services.client.fetch(
+        Request(url, allow_private, headers=headers, credentials=credentials, inspect=inspect)
+    )
 
 
 async def read(

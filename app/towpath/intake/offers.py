@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from towpath.formats.sites import unadvertised_hub
 from towpath.model.documents import Document
 from towpath.net.guard import is_plainly_private
-from towpath.net.headers import links
+from towpath.net.headers import links, sup_address
 from towpath.net.messages import Head
 from towpath.wire import Kind, Subscription
 
@@ -22,6 +22,8 @@ def push_offers(head: Head, document: Document) -> list[Subscription]:
         offers.append(Subscription(Kind.WEBSUB, *known))
     if document.cloud_url:
         offers.append(Subscription(Kind.RSSCLOUD, document.cloud_url, topic))
+    if sup := sup_address(head, document.sup_url):
+        offers.append(Subscription(Kind.SUP, sup, head.url))
     return [offer for offer in offers if _may_pass_on(offer.hub, head) and _may_pass_on(offer.topic, head)]
 
 

@@ -10,6 +10,7 @@ from towpath.intake.fetching import Fetched
 from towpath.intake.ingest import Ingested, Source
 from towpath.intake.moving import move_feed
 from towpath.intake.offers import push_offers
+from towpath.intake.push.copies import Copies
 from towpath.intake.visit import Visit, own_links
 from towpath.model.feeds import Feed
 from towpath.model.polling import Paging, PollState, Validators
@@ -28,7 +29,8 @@ HEAD_REREAD = timedelta(days=1)  # how often a feed that is followed by cursor h
 
 
 class Poll:
-    def __init__(self, visit: Visit, *, prompted: bool) -> None:
+    def __init__(self, visit: Visit, copies: Copies, *, prompted: bool) -> None:
+        self._copies = copies
         self._visit = visit
         self._prompted = prompted
         self._clock = visit.services.clock
@@ -44,15 +46,20 @@ class Poll:
             or not paging.cursor
             or from_millis(paging.head_read_at) + HEAD_REREAD <= self._started
         ):
-            await self._take_head(fetched or await self._read_head(self._visit.state.validators))
+            await self._take_head(
+                fetched or await self._read_head(self._visit.state.validators, shared=not force)
+            )
         await self._follow_cursor(await self._probe())
         try:
             await backfill.close_gap(self._visit)
         except TowpathError as error:
             log.info("The gap in feed %d stays open until its next check: %s", self._before.id, error)
 
-    async def _read_head(self, validators: Validators) -> Fetched:
-        fetched = await self._visit.read_head(validators)
+    async def _read_head(self, validators: Validators, *, shared: bool = False) -> Fetched:
+        copy = (
+            await self._copies.ask(self._visit.feed, validators, prompted=self._prompted) if shared else None
+        )
+        fetched = await self._visit.read_head(validators, copy)
         # Any page can answer 304 to a date, so only a body proves that a new address is a feed.
         if fetched.head.status == NOT_MODIFIED and self._moved_to(fetched):
             return await self._visit.read_head(Validators())

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
@@ -15,6 +15,7 @@ from towpath.intake.connectivity import MAY_MEAN_OFFLINE, is_online, loop_time
 from towpath.intake.fetching import Fetched
 from towpath.intake.locks import ProcessLock
 from towpath.intake.poll import Poll
+from towpath.intake.push.copies import Copies
 from towpath.intake.services import Services
 from towpath.intake.visit import Unsubscribed, Visit
 from towpath.model.clock import wait_for_event
@@ -50,9 +51,11 @@ class _Round:
 
 
 class Poller:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, on_forced: Callable[[], None]) -> None:
         self.progress = Progress()
         self._services = services
+        self._on_forced = on_forced
+        self._copies = Copies(services)
         self._polling = ProcessLock(services.profile.run / "polling.lock", retry_seconds=0.1)
         # Held from request to commit, so that downloads cannot pile up in memory ahead of the parsers.
         self._turns = Turns()
@@ -66,6 +69,8 @@ class Poller:
         """Check what is due; with `force`, all but the stopped; or just `feed_ids`, stopped or not."""
         await self._services.db.require_writable()
         self._put_off.clear()
+        if force or feed_ids is not None:
+            self._on_forced()
         async with self._polling:
             if feed_ids is not None:
                 wanted = await self._services.db.read(polling.addresses, list(feed_ids))
@@ -172,7 +177,7 @@ class Poller:
                 if self._services.db.fault and not fetched:
                     return False  # nothing is asked for that could not be kept
                 try:
-                    await Poll(visit, prompted=prompted).run(force=this.force, fetched=fetched)
+                    await Poll(visit, self._copies, prompted=prompted).run(force=this.force, fetched=fetched)
                 finally:
                     this.added += visit.added
         except Unsubscribed:

@@ -14,6 +14,7 @@ from towpath.model.polling import PollState, Validators
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.manners import same_site
+from towpath.net.messages import Response
 from towpath.river.prepared import PreparedDocument
 from towpath.store import feeds, polling
 from towpath.store.database import Connection
@@ -44,10 +45,10 @@ class Visit:
     def has_read(self, url: str | None) -> bool:
         return url in self._visited
 
-    async def read_head(self, validators: Validators) -> Fetched:
+    async def read_head(self, validators: Validators, copy: Response | None = None) -> Fetched:
         feed = self.feed
         credentials = await self.services.vault.credentials(feed.login, feed.url)
-        response = await fetching.ask(self.services, feed.url, feed.trusted, credentials, validators)
+        response = copy or await fetching.ask(self.services, feed.url, feed.trusted, credentials, validators)
         fetched = await fetching.read(
             self.services,
             response,

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
+from towpath.intake.firehoses import Firehoses
 from towpath.intake.poller import Poller
 from towpath.intake.push.link import RelayLink
 from towpath.intake.services import Services
@@ -37,7 +38,8 @@ class Library:
         self.profile = services.profile
         self.clock = services.clock
         self.changes = services.changes
-        self.poller = Poller(services)
+        self._firehoses = Firehoses(services)
+        self.poller = Poller(services, self._firehoses.retry_now)
         self.relay = RelayLink(services, self.poller.wake)
         self.settings = Settings(services)
         self.stories = Stories(services)
@@ -86,6 +88,7 @@ class Library:
         for work in (
             self.poller.run_forever(),
             self.relay.run_forever(),
+            self._firehoses.run_forever(),
             self.rules.announce_expiries(),
             self._upkeep.run_daily(),
             self._upkeep.see_out_faults(self._resume),
@@ -96,6 +99,7 @@ class Library:
         """The computer has woken, or its network is back."""
         self.poller.catch_up()
         self.relay.retry_now()
+        self._firehoses.retry_now()
 
     async def tidy(self) -> None:
         await self._upkeep.tidy()

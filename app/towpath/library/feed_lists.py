@@ -87,6 +87,8 @@ class FeedLists:
                     feed.custom_title or feed.publisher_title,
                     feed.site_url,
                     paths.get(feed.folder_id, ()),
+                    feed.withheld,
+                    feed.filter,
                 )
                 for feed in feeds.all_feeds(db)
             )

@@ -5,18 +5,19 @@ from dataclasses import replace
 from datetime import timedelta
 from gettext import gettext as _
 
+from towpath.intake.fetching import IsFirehose
 from towpath.intake.finder import Find, find_feeds
 from towpath.intake.moving import move_feed
 from towpath.intake.poller import Poller
 from towpath.intake.services import Services
-from towpath.library.subscriptions import one_line
+from towpath.library.subscriptions import no_firehose, one_line
 from towpath.model.documents import ListedFeed
 from towpath.model.feeds import Credentials, Feed, FoundFeed, Subscribed
 from towpath.model.polling import PollState
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.manners import origin_of
-from towpath.store import feeds, polling
+from towpath.store import feeds, firehoses, polling
 from towpath.store.columns import millis
 from towpath.store.database import Connection
 
@@ -33,7 +34,11 @@ class Finding:
 
     async def find(self, pasted: str, credentials: Credentials | None = None) -> list[FoundFeed]:
         """At least one feed, best first. Trouble.NEEDS_PASSWORD means: ask, and call again."""
-        return await self._offer(await find_feeds(self._services, pasted, credentials))
+        try:
+            return await self._offer(await find_feeds(self._services, pasted, credentials))
+        except IsFirehose as firehose:
+            known = await self._services.db.read(feeds.by_url, firehose.found.url)
+            return [replace(firehose.found, subscribed=bool(known and known.filter is not None))]
 
     async def find_again(self, feed: Feed) -> list[FoundFeed]:
         """The feeds that a troubled feed's site names now."""
@@ -41,8 +46,20 @@ class Finding:
         credentials = await self._services.vault.credentials(feed.login, site)
         return await self._offer(await find_feeds(self._services, site, credentials, trusted=feed.private))
 
-    async def subscribe(self, found: FoundFeed, folder: Sequence[str] = (), title: str = "") -> Subscribed:
-        """Its stories are in the river when this returns."""
+    async def subscribe(
+        self,
+        found: FoundFeed,
+        folder: Sequence[str] = (),
+        title: str = "",
+        *,
+        filter_: str | None = None,
+        withheld: bool = False,
+    ) -> Subscribed:
+        """Its stories are in the river when this returns. A firehose needs a filter, if only an empty one."""
+        if filter_ is not None and not found.firehose:
+            raise no_firehose()
+        if filter_ is None and found.firehose and not found.subscribed:
+            raise IsFirehose(found.url, found.trusted, None)
         now = self._services.clock.now()
         listed = ListedFeed(
             found.url, one_line(title) or None, folder=tuple(filter(None, map(one_line, folder)))
@@ -57,7 +74,15 @@ class Finding:
                 feeds.add_former_url(db, feed_id, find.asked_url)
             return feed_id, added
 
-        feed_id, added = await self._services.db.save(add, self._finds.get(found.url))
+        def add_and_set(db: Connection) -> tuple[int, bool]:
+            feed_id, added = add(db, self._finds.get(found.url))
+            if withheld:
+                feeds.update(db, [feed_id], withheld=True)
+            if filter_ is not None:
+                feeds.set_filter(db, feed_id, one_line(filter_))
+            return feed_id, added
+
+        feed_id, added = await self._services.db.save(add_and_set)
         return await self._first_check(feed_id, found, already_there=not added)
 
     async def replace(self, feed_id: int, found: FoundFeed) -> Subscribed:
@@ -66,7 +91,11 @@ class Finding:
         def change(db: Connection) -> None:
             move_feed(db, feed_id, found.url, trusted=found.trusted)
             polling.save_state(db, feed_id, PollState())
-            feeds.update(db, [feed_id], next_check=millis(self._services.clock.now() + FIRST_CHECK))
+            firehoses.start_afresh(db, feed_id)
+            feed = feeds.by_id(db, feed_id)
+            if not (found.firehose and feed and feed.filter is not None):
+                due = millis(self._services.clock.now() + FIRST_CHECK)
+                feeds.update(db, [feed_id], next_check=due, filter=None)
 
         await self._services.db.save(change)
         return await self._first_check(feed_id, found, already_there=False)

@@ -1,15 +1,18 @@
 """How each feed is doing, in plain words."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
 from gettext import gettext as _
+from gettext import ngettext
 
 from towpath.model.feeds import Feed, Health, Reason, Remedy
 from towpath.model.trouble import Trouble
-from towpath.store import activity
+from towpath.store import activity, firehoses
 from towpath.store.database import Connection
 
 WEEK = timedelta(weeks=1)
+GAP_SHOWN_FOR = timedelta(days=1)
 SILENT_AFTER = timedelta(days=30)
 SILENT_GAPS = 5  # and for this many times its usual gap between stories
 
@@ -24,6 +27,7 @@ _REMEDIES = {
     Trouble.BOT_WALL: _MOVED,
     Trouble.GONE: (Remedy.UNSUBSCRIBE, Remedy.FIND_AGAIN, Remedy.RETRY),
     Trouble.NEEDS_PASSWORD: (Remedy.SIGN_IN, Remedy.UNSUBSCRIBE),
+    Trouble.FIREHOSE: (),  # its settings take the filter
     Trouble.RATE_LIMITED: (Remedy.RETRY, Remedy.UNSUBSCRIBE),
 }
 
@@ -33,7 +37,8 @@ def of_feeds(db: Connection, subscribed: list[Feed], now: datetime) -> list[Heal
     why = cache(_why)
     done = activity.of_feeds(db, (feed.id for feed in subscribed), now)
     report = [_health(feed, done[feed.id], why(feed.reason), now) for feed in subscribed]
-    return sorted(report, key=lambda each: (each.feed.trouble is None, not each.silent))
+    report = [each if each.feed.filter is None else _of_firehose(db, each, now) for each in report]
+    return sorted(report, key=lambda each: (each.feed.trouble is None, each.gap is None, not each.silent))
 
 
 def _health(feed: Feed, done: activity.Activity, why_next: str, now: datetime) -> Health:
@@ -54,6 +59,32 @@ def _health(feed: Feed, done: activity.Activity, why_next: str, now: datetime) -
         silent=silent,
         remedies=remedies,
     )
+
+
+def _of_firehose(db: Connection, health: Health, now: datetime) -> Health:
+    feed, gap = health.feed, firehoses.last_gap(db, health.feed.id)
+    gap = gap if gap and now - gap.at < GAP_SHOWN_FOR else None
+    if feed.trouble:
+        return replace(health, gap=gap)
+    said = [_("The stream went well when last heard.") if feed.fetched_at else _("Not connected yet.")]
+    if gap:
+        when = f"{gap.at:%Y-%m-%d %H:%M} UTC"
+        dropped = ngettext(
+            "At {when}, {count} entry was missed: the server dropped it, or it could not be read.",
+            "At {when}, {count} entries were missed: the server dropped them, or they could not be read.",
+            gap.entries,
+        )
+        minutes = -(-gap.seconds // 60)
+        unheard = ngettext(
+            "Before {when} there is a gap of up to {count} minute, which the server could not replay.",
+            "Before {when} there is a gap of up to {count} minutes, which the server could not replay.",
+            minutes,
+        )
+        said = [
+            words.format(when=when, count=n) for words, n in ((dropped, gap.entries), (unheard, minutes)) if n
+        ]
+    # A narrow filter may let nothing through for months.
+    return replace(health, last_event=" ".join(said), gap=gap, silent=False, remedies=())
 
 
 def _last_event(feed: Feed, silent: bool) -> str:
@@ -87,5 +118,6 @@ def _why(reason: Reason) -> str:
         Reason.MORE_PAGES: _("there are more pages to read"),
         Reason.LIVE: _("stories come by push, so this is only a safety check"),
         Reason.ANNOUNCED: _("its hub has announced something new"),
+        Reason.FIREHOSE: _("a firehose is held open while the window or “towpath watch” runs"),
         Reason.GONE: _("the publisher has removed it"),
     }[reason]

@@ -21,6 +21,11 @@ def one_line(name: str) -> str:
     return " ".join(name.encode(errors="replace").decode().split())
 
 
+def no_firehose() -> TowpathError:
+    words = _("Only a firehose has a filter. To hide some of this feed’s stories, add a mute.")
+    return TowpathError(Trouble.NOT_POSSIBLE, words)
+
+
 class Subscriptions:
     def __init__(self, services: Services) -> None:
         self._services = services
@@ -67,12 +72,27 @@ class Subscriptions:
         apart: bool | None = None,
         full_text: bool | None = None,
         notify: Notify | None = None,
+        withheld: bool | None = None,
     ) -> None:
         """None leaves a setting as it is."""
-        given = {"favourite": favourite, "apart": apart, "full_text": full_text, "notify": notify}
+        given = {
+            "favourite": favourite,
+            "apart": apart,
+            "full_text": full_text,
+            "notify": notify,
+            "withheld": withheld,
+        }
         if columns := {name: value for name, value in given.items() if value is not None}:
             await self._update(list(feed_ids), **columns)
             self._services.changes.announce(Change.STORIES)
+
+    async def set_filter(self, feed_id: int, text: str) -> None:
+        """For the entries still to come. An empty one keeps them all."""
+        feed = await self.get(feed_id)
+        if feed and feed.filter is None and feed.trouble is not Trouble.FIREHOSE:
+            raise no_firehose()
+        await self._db.save(feeds.set_filter, feed_id, one_line(text))
+        self._services.changes.announce(Change.FEEDS)
 
     async def set_interval(self, feed_id: int, interval: timedelta | None) -> None:
         """None goes back to following the feed's rhythm."""

@@ -76,6 +76,8 @@ class ListedFeed:
     title: str | None = None
     site_url: str | None = None
     folder: tuple[str, ...] = ()  # outermost first
+    withheld: bool = False
+    filter: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,6 +26,7 @@ class Reason(StrEnum):
     LIVE = "live"
     ANNOUNCED = "announced"
     GONE = "gone"
+    FIREHOSE = "firehose"
 
 
 class Push(StrEnum):
@@ -84,6 +85,8 @@ class Feed:
     trusted: bool = True  # the user gave this address, so it may be a private one
     private: bool = False  # it was last served from a private address, so its links may lead to one
     login: str | None = None  # the name of its keyring entry, if it has a password
+    withheld: bool = False  # the user marked it private, so no relay hears of it
+    filter: str | None = None  # the query of a firehose, which is held open and never checked
     has_older: bool = False  # "Load older stories" has somewhere to go
     added_at: datetime | None = None
     checked_at: datetime | None = None
@@ -101,6 +104,15 @@ class Feed:
 
 
 @dataclass(frozen=True, slots=True)
+class Gap:
+    """What a firehose did not deliver."""
+
+    at: datetime
+    entries: int  # that the server dropped, or that could not be read
+    seconds: int  # of the stream that were never heard
+
+
+@dataclass(frozen=True, slots=True)
 class Health:
     feed: Feed
     last_event: str  # what happened last, as a sentence
@@ -109,6 +121,7 @@ class Health:
     last_story: datetime | None
     silent: bool  # nothing for far longer than is usual for it
     remedies: tuple[Remedy, ...]  # best first
+    gap: Gap | None = None  # a firehose's latest, if that was lately
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +135,7 @@ class FoundFeed:
     subscribed: bool = False
     variant: str | None = None  # such as "Without Shorts" or "Releases"
     credentials: Credentials | None = None
+    firehose: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,3 +55,6 @@ class RelayStatus:
     offering: int  # feeds that offer push
     live: int
     error: str | None = None
+    share_copies: bool = False  # the user's choice
+    relay_shares: bool = False  # the operator's
+    watched: int = 0  # feeds that the relay fetches for us

@@ -8,7 +8,7 @@ from dataclasses import replace
 from gettext import gettext as _
 from math import inf
 from typing import TYPE_CHECKING
-from urllib.parse import quote, urljoin
+from urllib.parse import quote, urljoin, urlsplit
 
 from towpath.model import limits
 from towpath.model.clock import Clock
@@ -46,6 +46,8 @@ class HttpClient:
             body = bytearray()
             async for chunk in stream.chunks:
                 body += chunk
+                if request.inspect:
+                    request.inspect(body)
                 if stream.head.status >= 400 and len(body) > _ERROR_PAGE_BYTES:
                     break
         return Response(stream.head, bytes(body))
@@ -71,6 +73,18 @@ class HttpClient:
             if all_permanent:
                 moved_to = request.url
         raise TowpathError(Trouble.REDIRECT_LOOP, _("The address redirects round in circles."))
+
+    async def is_public(self, url: str) -> bool | None:
+        """By looking its host up. None if that fails, or if look-ups are a SOCKS proxy's to make."""
+        from towpath.net.proxies import proxy_for  # urllib.request is not needed to paint the window
+
+        parts = urlsplit(url)
+        try:
+            if (proxy_for(parts.scheme, parts.hostname or "", self.proxy) or "").startswith("socks"):
+                return None
+            return not any(each.private for each in await self._resolver(parts.hostname or "", 0))
+        except (OSError, UnicodeError, TowpathError):
+            return None
 
     async def close_idle(self) -> None:
         """Close the connections that are not in use. The client can still be used."""

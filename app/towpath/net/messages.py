@@ -1,6 +1,6 @@
 """What goes into the client and what comes out."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass, field
 
 from towpath.model import limits
@@ -23,6 +23,7 @@ class Request:
     silence_seconds: float = limits.SILENCE_SECONDS
     # False for talk with a relay or a hub: it takes no turn at the host and ignores its pauses.
     polite: bool = True
+    inspect: Callable[[bytearray], None] | None = None  # `fetch` shows it the body so far, and it may raise
 
 
 @dataclass(frozen=True, slots=True)

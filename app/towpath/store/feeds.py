@@ -14,7 +14,9 @@ from towpath.store.columns import listed, moment
 # Whatever the feed has published since its last fetch (give or take two minutes) should have been pushed.
 COVERED_BY_PUSH = """(
     EXISTS (SELECT 1 FROM settings WHERE name = 'relay.connection' AND value = '"connected"')
-    AND EXISTS (SELECT 1 FROM push_offers WHERE feed_id = feeds.id AND live_since < fetched_at + 120000)
+    AND EXISTS (SELECT 1 FROM push_offers WHERE feed_id = feeds.id AND live_since < fetched_at + 120000
+        -- A relay's watch keeps its own schedule, which is not the interval that the user chose.
+        AND (kind != 'copy' OR interval_seconds IS NULL))
 )"""
 # Worked out on each read, so that every feed is back on its ordinary schedule the moment the relay is away.
 _SCHEDULED = (
@@ -92,7 +94,7 @@ def add(db: Connection, feed: ListedFeed, *, trusted: bool, now: datetime, due: 
                custom_title = excluded.custom_title, folder_id = excluded.folder_id,
                trusted = excluded.trusted, next_check = excluded.next_check, reason = 'new',
                removed_at = NULL, checked_at = NULL, fetched_at = NULL, safety_check = NULL,
-               trouble = NULL, error = NULL, failures = 0, login = NULL, has_older = 0
+               trouble = NULL, error = NULL, failures = 0, login = NULL, has_older = 0, filter = NULL
            RETURNING id""",
         (
             feed.url,
@@ -105,6 +107,10 @@ def add(db: Connection, feed: ListedFeed, *, trusted: bool, now: datetime, due: 
         ),
     ).fetchone()[0]
     db.execute("DELETE FROM poll_states WHERE feed_id = ?", (feed_id,))
+    if feed.withheld:
+        update(db, [feed_id], withheld=True)
+    if feed.filter is not None:
+        set_filter(db, feed_id, feed.filter)
     return feed_id, True
 
 
@@ -114,6 +120,11 @@ def update(db: Connection, feed_ids: Iterable[int], /, **columns: object) -> Non
         f"UPDATE feeds SET {assignments} WHERE id IN (SELECT value FROM json_each(:ids))",
         {**columns, "ids": listed(feed_ids)},
     )
+
+
+def set_filter(db: Connection, feed_id: int, text: str) -> None:
+    """That makes it a firehose, which is never polled."""
+    update(db, [feed_id], filter=text, next_check=None, reason=Reason.FIREHOSE, trouble=None, error=None)
 
 
 def change_url(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
@@ -143,6 +154,7 @@ def absorb(db: Connection, keeper_id: int, other_id: int) -> None:
                keep_days = iif(other.keep_days = 0, 0, feeds.keep_days),
                favourite = other.favourite OR feeds.favourite,
                full_text = other.full_text OR feeds.full_text,
+               withheld = other.withheld OR feeds.withheld,
                login = ifnull(other.login, feeds.login)
            FROM feeds AS other WHERE feeds.id = :keeper AND other.id = :other AND other.removed_at IS NULL""",
         ids,
@@ -181,6 +193,8 @@ def _feed(row: Row) -> Feed:
         trusted=bool(row["trusted"]),
         private=bool(row["private"]),
         login=row["login"],
+        withheld=bool(row["withheld"]),
+        filter=row["filter"],
         has_older=bool(row["has_older"]),
         added_at=moment(row["added_at"]),
         checked_at=moment(row["checked_at"]),

@@ -14,7 +14,9 @@ _IS = "kind = ? AND hub = ? AND topic = ?"
 
 
 def set_offers(db: Connection, feed_id: int, offers: Iterable[Subscription]) -> None:
-    rows = db.execute("SELECT kind, hub, topic FROM push_offers WHERE feed_id = ?", (feed_id,))
+    rows = db.execute(
+        "SELECT kind, hub, topic FROM push_offers WHERE feed_id = ? AND kind != 'copy'", (feed_id,)
+    )
     had, has = {tuple(row) for row in rows}, {_key(offer) for offer in offers}
     db.executemany(
         f"DELETE FROM push_offers WHERE feed_id = ? AND {_IS}", [(feed_id, *key) for key in had - has]
@@ -28,10 +30,11 @@ def set_offers(db: Connection, feed_id: int, offers: Iterable[Subscription]) -> 
 
 
 def wanted(db: Connection, *, private_too: bool) -> list[Subscription]:
-    """What may be told to a relay: never a feed with a password."""
+    """What may be told to a relay: never a feed with a password, or one marked private."""
     rows = db.execute(
         f"""SELECT DISTINCT kind, hub, topic FROM {_OFFERS}
-            WHERE login IS NULL AND next_check IS NOT NULL AND (? OR NOT private)""",
+            WHERE login IS NULL AND NOT withheld AND next_check IS NOT NULL AND (? OR NOT private)
+            AND kind != 'copy'""",
         (private_too,),
     )
     return sorted(Subscription(Kind(kind), hub, topic) for kind, hub, topic in rows)
@@ -41,7 +44,10 @@ def subscribers(db: Connection, subscriptions: Iterable[Subscription] | None) ->
     """The feeds behind these subscriptions, or behind all that the relay holds."""
     if subscriptions is None:
         return [row[0] for row in db.execute(f"SELECT DISTINCT feed_id FROM {_OFFERS} WHERE state != 'none'")]
-    query = f"SELECT feed_id FROM {_OFFERS} WHERE login IS NULL AND {_IS}"
+    # A copy goes by the address alone, as it can overtake the answer that tells of the watch.
+    query = f"""SELECT feed_id FROM {_OFFERS} WHERE login IS NULL AND kind = ?1 AND hub = ?2 AND topic = ?3
+                AND kind != 'copy' UNION ALL SELECT id FROM feeds WHERE ?1 = 'copy' AND url = ?3
+                AND removed_at IS NULL AND login IS NULL AND NOT withheld"""
     return sorted({row[0] for each in subscriptions for row in db.execute(query, _key(each))})
 
 
@@ -58,6 +64,12 @@ def set_standings(db: Connection, standings: list[Standing], now: datetime) -> N
     rows = db.execute("SELECT kind, hub, topic FROM push_offers WHERE state != 'none'")
     dropped = {tuple(row) for row in rows} - held
     db.executemany(f"UPDATE push_offers SET state = 'none', live_since = NULL WHERE {_IS}", dropped)
+    db.execute("DELETE FROM push_offers WHERE kind = 'copy' AND state = 'none'")
+    db.executemany(
+        """INSERT OR IGNORE INTO push_offers SELECT id, 'copy', url, url, 'none', NULL
+           FROM feeds WHERE url = ?""",
+        [(topic,) for kind, _hub, topic in held if kind == Kind.COPY],
+    )
     for standing in standings:
         set_standing(db, standing, now)
 
@@ -66,7 +78,7 @@ def counts(db: Connection) -> tuple[int, int]:
     """How many feeds offer push, and how many of them are live."""
     offering, live = db.execute(
         f"""SELECT count(DISTINCT feed_id), count(DISTINCT iif(state = 'live', feed_id, NULL))
-            FROM {_OFFERS} WHERE login IS NULL"""
+            FROM {_OFFERS} WHERE login IS NULL AND NOT withheld AND kind != 'copy'"""
     ).fetchone()
     return offering, live
 

@@ -30,6 +30,9 @@ CREATE TABLE feeds (
     notify TEXT NOT NULL DEFAULT 'normal',
     trusted INTEGER NOT NULL,
     private INTEGER NOT NULL DEFAULT 0,
+    withheld INTEGER NOT NULL DEFAULT 0,  -- the user marked it private, so no relay hears of it
+    copy_refused INTEGER NOT NULL DEFAULT 0,  -- the relay had no copy when last asked
+    filter TEXT,  -- the query of a firehose, and NULL for any other feed
     login TEXT,  -- the name of its entry in the keyring, never the password
     added_at INTEGER NOT NULL,
     removed_at INTEGER,  -- the row stays, for undo and for its starred stories
@@ -50,6 +53,15 @@ CREATE TABLE poll_states (
     feed_id INTEGER PRIMARY KEY REFERENCES feeds ON DELETE CASCADE,
     state TEXT NOT NULL,  -- JSON
     stories BLOB NOT NULL  -- pairs of 64-bit integers: source hash, story id
+);
+
+CREATE TABLE firehoses (
+    feed_id INTEGER PRIMARY KEY REFERENCES feeds ON DELETE CASCADE,
+    marker INTEGER,  -- the stream's own time, as it wrote it
+    heard_at INTEGER,
+    gap_at INTEGER,
+    gap_entries INTEGER,
+    gap_seconds INTEGER
 );
 
 -- Where feeds used to be, so that an old OPML file adds nothing.

@@ -38,6 +38,29 @@ class Calls:
                 raise _refusal(response.head, response.body)
             return wire.decode_standings(response.body), response.head
 
+    async def copy(self, wanted: wire.CopyRequest) -> tuple[wire.Copy, bytes] | None:
+        """With its body. None if the relay has no copy of this feed to give."""
+
+        def decode(answer: bytes) -> tuple[wire.Copy, bytes]:
+            copy = wire.decode_copy(answer)
+            return copy, copy.body() if copy.packed else b""
+
+        request = self._request(wire.COPY_PATH, {"Content-Type": "application/json"})
+        response = await self._client.fetch(
+            replace(
+                request,
+                method="POST",
+                body=wire.encode_copy_request(wanted),
+                seconds=wire.COPY_SECONDS + CALL_SECONDS,
+            )
+        )
+        with _understood():
+            if response.head.status == wire.NO_COPY:
+                return None
+            if response.head.status != 200:
+                raise _refusal(response.head, response.body)
+            return await asyncio.to_thread(decode, response.body)
+
     async def stream(self, cursor: str | None, handle: Handler) -> None:
         """Hand over events until the relay ends the stream."""
 

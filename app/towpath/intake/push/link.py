@@ -19,7 +19,7 @@ from towpath.intake.services import Services
 from towpath.model.clock import wait_for_event
 from towpath.model.status import Change, Connection, RelayStatus
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.store import database, push, settings
+from towpath.store import copies, database, push, settings
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class RelayLink:
         self._retry_now = asyncio.Event()
         self._stays_connected = False
 
-    async def connect(self, link: str) -> RelayStatus:
+    async def connect(self, link: str, *, share_copies: bool = False) -> RelayStatus:
         """Pair with the relay of a pairing link, in place of any other."""
         try:
             offered = wire.parse_link(link)
@@ -44,17 +44,24 @@ class RelayLink:
             )
             raise TowpathError(Trouble.BAD_ADDRESS, words) from None
         paired, former = Paired(offered.url, offered.token), await self._paired()
-        if former and replace(former, private=False) == paired:
+        if former and (former.url, former.token) == (paired.url, paired.token):
+            await self._save(replace(former, share_copies=share_copies))
             self.retry_now()
         else:
             # Nothing about the feeds is sent until it is known whether the relay is on a private address.
             _standings, head = await Calls(self._services.client, paired).register([])
             await self.disconnect()
             await self._services.db.save(settings.put, REGISTERED, wire.fingerprint([]))
-            await asyncio.to_thread(
-                pairing.save, self._services.profile, replace(paired, private=head.private)
-            )
-            self._services.changes.announce(Change.RELAY)
+            await self._save(replace(paired, private=head.private, share_copies=share_copies))
+        await self.catch_up()
+        return await self.status()
+
+    async def share_copies(self, share: bool) -> RelayStatus:
+        """Whether due feeds are taken from the relay, which then learns their addresses."""
+        paired = await self._paired()
+        if paired is None:
+            raise TowpathError(Trouble.NOT_POSSIBLE, _("Not paired with a relay."))
+        await self._save(replace(paired, share_copies=share))
         await self.catch_up()
         return await self.status()
 
@@ -85,7 +92,16 @@ class RelayLink:
         stored = await self._services.db.read(settings.starting_with, "relay.")
         resting = Connection.CONNECTING if self._stays_connected else Connection.IDLE
         connection = Connection(stored.get("connection", resting))
-        return RelayStatus(connection, paired.url, offering, live, stored.get("error"))
+        return RelayStatus(
+            connection,
+            paired.url,
+            offering,
+            live,
+            stored.get("error"),
+            paired.share_copies,
+            bool(stored.get("copies")),
+            await self._services.db.read(copies.watched),
+        )
 
     async def catch_up(self) -> None:
         """For one-shot commands. Where a process stays connected, it does this by itself."""
@@ -158,6 +174,10 @@ class RelayLink:
             finally:
                 with suppress(TowpathError):
                     await set_connection(self._services, None)
+
+    async def _save(self, paired: Paired) -> None:
+        await asyncio.to_thread(pairing.save, self._services.profile, paired)
+        self._services.changes.announce(Change.RELAY)
 
     async def _paired(self) -> Paired | None:
         return await asyncio.to_thread(pairing.load, self._services.profile)

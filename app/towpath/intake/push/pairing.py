@@ -14,6 +14,7 @@ class Paired:
     url: str
     token: str = field(repr=False)
     private: bool = False  # the relay is on a private address
+    share_copies: bool = False  # agreed for this relay alone, so it goes with the pairing
 
 
 def _file(profile: Profile) -> Path:

@@ -6,12 +6,17 @@ from datetime import datetime, timedelta
 
 from towpath import wire
 from towpath.intake import jobs
-from towpath.intake.ingest import Source, ingest
+from towpath.intake.fetching import Fetched
+from towpath.intake.ingest import Ingested, Source, ingest
 from towpath.intake.services import Services
+from towpath.intake.visit import own_links
+from towpath.model.polling import Validators
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError
+from towpath.net.messages import Head
+from towpath.river import paging
 from towpath.river.prepared import PreparedDocument, PreparedEntry
-from towpath.store import feeds, push, settings
+from towpath.store import entries, feeds, polling, push, settings
 from towpath.store.database import Connection
 
 CURSOR = "relay.cursor"
@@ -33,16 +38,18 @@ class Receiver:
             return {feed.id: feed.url for feed in found if feed}
 
         urls = await self._services.db.read(subscribers)
-        documents = {feed_id: await self._parse(event, url) for feed_id, url in urls.items()}
+        documents = {feed_id: await self._parse(event, event.base or url) for feed_id, url in urls.items()}
 
         def store(db: Connection) -> None:
             push.trust_hubs(db, documents)
             for feed_id, document in documents.items():
-                whole = tuple(entry for entry in document.entries if not _is_stub(entry))
+                # A copy is the feed itself, so a fetch would bring no more than its stubs.
+                whole = tuple(entry for entry in document.entries if event.base or not _is_stub(entry))
                 if feed := feeds.by_id(db, feed_id):
-                    ingest(
-                        db, feed, replace(document, entries=whole), Source.PUSH, self._services.clock.now()
-                    )
+                    now = self._services.clock.now()
+                    ingested = ingest(db, feed, replace(document, entries=whole), Source.PUSH, now)
+                    if event.base and _notes_a_gap(db, feed_id, event.base, document, ingested):
+                        self._prompt(db, [feed_id])
                 if len(whole) < len(document.entries) or not (whole or document.tombstones):
                     self._prompt(db, [feed_id])
 
@@ -96,6 +103,18 @@ class Receiver:
             wait = min(2 * wait, LONGEST_WAIT) if hurried else FIRST_WAIT
             if push.prompt(db, feed_id, now + wait, now):
                 self._prompts[feed_id] = (now + wait, wait)
+
+
+def _notes_a_gap(db: Connection, feed_id: int, url: str, copy: PreparedDocument, ingested: Ingested) -> bool:
+    """A copy with nothing known in it may have older pages to read, which the next check could not tell."""
+    if ingested.recognised or not ingested.added or not (copy.older_url or copy.next_url):
+        return False
+    state = polling.state(db, feed_id)
+    document = own_links(Fetched(Head(200, url, {}, private=False), Validators(), copy)) or copy
+    floor = entries.latest_id(db, feed_id, skipping=ingested.added)
+    after = paging.after_head(state.paging, document, ingested.newest, floor)
+    polling.save_state(db, feed_id, replace(state, paging=after))
+    return after.gap_url is not None
 
 
 def _is_stub(entry: PreparedEntry) -> bool:

@@ -9,6 +9,7 @@ from typing import NoReturn
 from towpath import wire
 from towpath.intake import jobs
 from towpath.intake.push.calls import Buffered, Calls
+from towpath.intake.push.copies import OFFERED, Watches
 from towpath.intake.push.pairing import Paired
 from towpath.intake.push.receiver import CURSOR, Receiver
 from towpath.intake.services import Services
@@ -37,6 +38,7 @@ class Session:
         self._paired = paired
         self._receiver = receiver
         self._calls = Calls(services.client, paired)
+        self._watches = Watches(services, paired)
         # A change of state can overtake the answer to a registration, which would then undo it.
         self._registering = asyncio.Lock()
         self._greeted = asyncio.Event()
@@ -107,7 +109,8 @@ class Session:
     async def _register(self, *, regardless: bool = False) -> bool:
         db = self._services.db
         async with self._registering:
-            wanted = (await db.read(push.wanted, private_too=self._paired.private))[: wire.SUBSCRIPTIONS]
+            offered = await db.read(push.wanted, private_too=self._paired.private)
+            wanted = [*offered, *await self._watches.wanted()][: wire.SUBSCRIPTIONS]
             fingerprint = wire.fingerprint(wanted)
             if not regardless and fingerprint == await db.read(settings.get, REGISTERED):
                 return False
@@ -140,6 +143,9 @@ class Session:
                 await self._receiver.heartbeat(event)
 
     async def _hello(self, event: wire.Hello) -> None:
+        if event.copies != bool(await self._services.db.read(settings.get, OFFERED)):
+            await self._services.db.write(settings.put, OFFERED, event.copies)
+            self._services.changes.announce(Change.RELAY, Change.FEEDS)
         # Later polls say hello too, but those can cross a registration that is on its way.
         if not self._greeted.is_set():
             if event.registered != await self._services.db.read(settings.get, REGISTERED):

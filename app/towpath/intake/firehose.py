@@ -1,0 +1,191 @@
+"""One connection to a firehose: from its bytes to stories, a batch at a time."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from datetime import datetime
+from gettext import gettext as _
+from itertools import pairwise
+from urllib.parse import urlsplit
+
+from towpath.formats.firehose import Parts, Splitter, seconds_of
+from towpath.intake.ingest import Ingested, Source, ingest
+from towpath.intake.services import Services
+from towpath.model.feeds import Feed, Gap
+from towpath.model.status import Change
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.headers import pause_asked
+from towpath.net.manners import host_of
+from towpath.net.messages import Head, Request, Response
+from towpath.net.statuses import raise_for_status
+from towpath.river import query
+from towpath.river.glance import Glance
+from towpath.river.prepared import PreparedDocument, PreparedEntry, prepare
+from towpath.store import feeds, firehoses
+from towpath.store.columns import millis
+from towpath.store.database import Connection
+from towpath.store.firehoses import Place
+from towpath.workers import WORKERS
+
+REPLAY_SECONDS = 60  # how far back a server's buffer reaches
+BATCH_BYTES = 1024 * 1024  # beyond this the server is left to wait, or to say that we were too slow
+BATCH_SECONDS = 0.2  # the least between batches, since each is a commit and may redraw the river
+FEEDS_A_JOB = 100
+
+
+class Drinking:
+    def __init__(self, services: Services, feed: Feed) -> None:
+        self.heard = False
+        self._services = services
+        self._feed = feed
+        self._query = query.parse(feed.filter or "")
+        self._splitter = Splitter()
+        self._place = Place()
+        self._resuming = True
+        self._waiting = bytearray()
+        self._arrived, self._taken = asyncio.Event(), asyncio.Event()
+
+    async def run(self) -> None:
+        """Until the server ends the stream. Raises TowpathError."""
+        services, feed = self._services, self._feed
+        self._place = await services.db.read(firehoses.place, feed.id)
+        request = Request(
+            _since(feed.url, self._place.marker),
+            feed.trusted,
+            credentials=await services.vault.credentials(feed.login, feed.url),
+            max_bytes=sys.maxsize,
+            seconds=None,
+            polite=False,  # it would keep its turn at the host for ever
+        )
+        async with services.client.stream(request) as stream:
+            if wait := pause_asked(stream.head, services.clock.now()):
+                services.client.pauses.pause(host_of(feed.url), services.clock.now() + wait)
+            raise_for_status(Response(stream.head, b""))
+            reading = asyncio.create_task(self._read(stream.chunks))
+            try:
+                while self._waiting or not reading.done():
+                    await self._arrived.wait()
+                    await asyncio.gather(self._take(stream.head), asyncio.sleep(BATCH_SECONDS))
+                reading.result()
+            finally:
+                reading.cancel()
+                await asyncio.gather(reading, return_exceptions=True)
+        if not self.heard:
+            raise TowpathError(Trouble.WRONG_FORMAT, _("This address no longer gives a stream of entries."))
+
+    async def _read(self, chunks: AsyncIterator[bytes]) -> None:
+        try:
+            async for chunk in chunks:
+                self._waiting += chunk
+                self._arrived.set()
+                if len(self._waiting) >= BATCH_BYTES:
+                    self._taken.clear()
+                    await self._taken.wait()
+        finally:
+            self._arrived.set()
+
+    async def _take(self, head: Head) -> None:
+        services, data = self._services, bytes(self._waiting)
+        self._waiting.clear()
+        self._arrived.clear()
+        self._taken.set()
+        parts = await asyncio.to_thread(self._splitter.feed, data)
+        if parts == Parts():
+            return
+        entries, unreadable = await self._filtered(parts.feeds, head)
+        now = services.clock.now()
+        gap = Gap(now, parts.missed + unreadable, self._unheard_seconds(parts.markers, now))
+        if parts.markers:
+            self._place, self._resuming = Place(parts.markers[-1], now), False
+        ingested = await services.db.write(self._store, entries, gap, head.private)
+        if ingested.added or ingested.changed:
+            services.changes.announce(Change.STORIES)
+        if gap.entries or gap.seconds or not self.heard:
+            services.changes.announce(Change.FEEDS)
+        self.heard = True
+
+    async def _filtered(self, documents: list[bytes], head: Head) -> tuple[list[PreparedEntry], int]:
+        """The entries that match, newest first, and how many feeds could not be read."""
+        if not documents:
+            return [], 0
+        services = self._services
+        settled = await services.db.read(firehoses.settled, self._query, self._feed.id)
+        share = max(FEEDS_A_JOB, -(-len(documents) // WORKERS))
+        jobs = [
+            services.workers.run(
+                sift,
+                documents[start : start + share],
+                self._feed.url,
+                head.content_type,
+                settled,
+                services.clock.now(),
+            )
+            for start in range(0, len(documents), share)
+        ]
+        results = await asyncio.gather(*jobs)
+        # Of two revisions of an entry, the later stands.
+        latest = {entry.raw_id or id(entry): entry for entries, _failed in results for entry in entries}
+        return list(reversed(latest.values())), sum(failed for _entries, failed in results)
+
+    def _unheard_seconds(self, markers: list[int], now: datetime) -> int:
+        """The stream's own time that has been skipped. A server does not report this."""
+        before, skipped = self._place, 0.0
+        times = [seconds_of(each) for each in (before.marker, *markers) if each is not None]
+        # After a long absence, a replay that does not begin at our marker has lost its beginning.
+        too_late = (
+            self._resuming and before.heard_at and (now - before.heard_at).total_seconds() > REPLAY_SECONDS
+        )
+        for index, (earlier, later) in enumerate(pairwise(times)):
+            if later - earlier > (2 if too_late and index == 0 else REPLAY_SECONDS):
+                skipped += later - earlier
+        return round(skipped)
+
+    def _store(self, db: Connection, entries: list[PreparedEntry], gap: Gap, private: bool) -> Ingested:
+        """The time marker commits with the stories that came before it."""
+        feed_id, now = self._feed.id, millis(gap.at)
+        feeds.update(
+            db,
+            [feed_id],
+            checked_at=now,
+            fetched_at=now,
+            private=private,
+            trouble=None,
+            error=None,
+            failures=0,
+        )
+        feed = feeds.by_id(db, feed_id)
+        if feed is None:
+            return Ingested()
+        firehoses.save_place(db, feed_id, self._place)
+        if gap.entries or gap.seconds:
+            firehoses.note_gap(db, feed_id, gap)
+        return ingest(db, feed, PreparedDocument(entries=tuple(entries)), Source.PUSH, gap.at)
+
+
+def sift(
+    documents: list[bytes], url: str, content_type: str | None, settled: query.Query, now: datetime
+) -> tuple[list[PreparedEntry], int]:
+    """Runs in a worker. The entries that match, oldest first, and how many feeds could not be read."""
+    from towpath.formats.feed import parse_feed
+
+    arrived: list[PreparedEntry] = []
+    unreadable = 0
+    for body in filter(Glance(settled, content_type).could_match, documents):
+        try:
+            document = parse_feed(body, url, content_type)
+        except TowpathError:
+            unreadable += 1
+            continue
+        # The story will bear the firehose's name, so its own site's is kept where there is room.
+        named = tuple(replace(entry, author=entry.author or document.title) for entry in document.entries)
+        arrived += reversed(prepare(replace(document, entries=named)).entries)
+    return firehoses.let_through(settled, arrived, now), unreadable
+
+
+def _since(url: str, marker: int | None) -> str:
+    if marker is None:
+        return url
+    parts = urlsplit(url)
+    kept = [each for each in parts.query.split("&") if each and not each.startswith("since=")]
+    return parts._replace(query="&".join([*kept, f"since={marker}"])).geturl()

@@ -1,0 +1,106 @@
+"""Firehoses: where each stream stands, and which of its entries a filter lets through."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime
+from sqlite3 import Connection
+
+from towpath.model.feeds import Gap
+from towpath.model.stories import from_millis, to_millis
+from towpath.river import placement
+from towpath.river.prepared import PreparedEntry
+from towpath.river.query import Field, Query, Term
+from towpath.store import entries
+from towpath.store.columns import millis, moment
+from towpath.store.conditions import Compiler
+from towpath.store.schema import MIGRATIONS
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    marker: int | None = None  # the stream's own time, as it wrote it
+    heard_at: datetime | None = None
+
+
+def subscribed(db: Connection) -> set[tuple[int, str, str, str | None]]:
+    """The id of each, with what its connection depends on."""
+    rows = db.execute(
+        "SELECT id, url, filter, login FROM feeds WHERE filter IS NOT NULL AND removed_at IS NULL"
+    )
+    return {tuple(row) for row in rows}
+
+
+def start_afresh(db: Connection, feed_id: int) -> None:
+    db.execute("DELETE FROM firehoses WHERE feed_id = ?", (feed_id,))
+
+
+def place(db: Connection, feed_id: int) -> Place:
+    row = db.execute("SELECT marker, heard_at FROM firehoses WHERE feed_id = ?", (feed_id,)).fetchone()
+    return Place(row[0], moment(row[1])) if row else Place()
+
+
+def save_place(db: Connection, feed_id: int, place: Place) -> None:
+    db.execute(
+        """INSERT INTO firehoses (feed_id, marker, heard_at) VALUES (?, ?, ?)
+           ON CONFLICT DO UPDATE SET marker = excluded.marker, heard_at = excluded.heard_at""",
+        (feed_id, place.marker, millis(place.heard_at)),
+    )
+
+
+def note_gap(db: Connection, feed_id: int, gap: Gap) -> None:
+    db.execute(
+        "UPDATE firehoses SET gap_at = ?, gap_entries = ?, gap_seconds = ? WHERE feed_id = ?",
+        (to_millis(gap.at), gap.entries, gap.seconds, feed_id),
+    )
+
+
+def last_gap(db: Connection, feed_id: int) -> Gap | None:
+    row = db.execute(
+        "SELECT gap_at, gap_entries, gap_seconds FROM firehoses WHERE feed_id = ? AND gap_at", (feed_id,)
+    ).fetchone()
+    return Gap(from_millis(row[0]), row[1], row[2]) if row else None
+
+
+def settled(db: Connection, query: Query, feed_id: int) -> Query:
+    """Without feed: and folder:, which depend on the library and are the same for all of one feed."""
+
+    def is_named(term: Term) -> bool:
+        return term.field in (Field.FEED, Field.FOLDER)
+
+    def holds(term: Term) -> bool:
+        compiler = Compiler(db)
+        test = compiler.search(((term,),)).sql.format(s="s")
+        story = f"(SELECT {compiler.bind(feed_id)} AS feed_id) AS s"
+        return bool(db.execute(f"SELECT {test} FROM {story}", compiler.parameters).fetchone()[0])
+
+    return tuple(
+        tuple(term for term in clause if not is_named(term))
+        for clause in query
+        if not any(is_named(term) and holds(term) for term in clause)
+    )
+
+
+def let_through(query: Query, arrived: Sequence[PreparedEntry], now: datetime) -> list[PreparedEntry]:
+    """`query` is a settled one. It is put to a library in memory, so it means just what a search does."""
+    if not all(query):  # a clause of which no term can hold
+        return []
+    if not (query and arrived):
+        return list(arrived)
+    positions = placement.place(
+        [placement.Arrival(entry.date, new=True) for entry in arrived],
+        now=now,
+        newest_shown=None,
+        last_fetch=now,
+    )
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.row_factory = sqlite3.Row
+        db.executescript("".join(MIGRATIONS))
+        ids = entries.insert(db, 0, [(entry, positions[index]) for index, entry in enumerate(arrived)], now)
+        compiler = Compiler(db)
+        test = compiler.search(query).sql.format(s="s")
+        found = {
+            row[0] for row in db.execute(f"SELECT id FROM stories AS s WHERE {test}", compiler.parameters)
+        }
+    return [entry for story_id, entry in zip(ids, arrived, strict=True) if story_id in found]

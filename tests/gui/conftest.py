@@ -10,7 +10,6 @@ from contextlib import ExitStack
 
 import pytest
 import qasync
-import shiboken6
 from PySide6.QtCore import QEvent, QLocale
 from PySide6.QtWidgets import QApplication
 
@@ -25,13 +24,13 @@ class Loop(qasync.QEventLoop):
 
     def __init__(self, app):
         super().__init__(app)
+        self._timer.setParent(app)  # or a later test's thread would collect it, timers and all
         self._collecting = ExitStack()
         self._collecting.enter_context(collected_on_this_thread())
 
     def close(self):
         if not self.is_closed():
             super().close()
-            shiboken6.delete(self._timer)  # or a later test's thread would collect it, timers and all
             gc.collect(1)
             self._collecting.close()
 

@@ -158,7 +158,7 @@ def test_wrapped_lines_fit_and_lose_nothing_before_the_ellipsis(qapp, chosen, wi
     assert kept == whole or whole.startswith(kept.partition("…")[0].rstrip("\u200d"))
 
 
-@pytest.mark.parametrize(("text", "on_the_right"), [("2026: שלום עולם", True), ("Hello שלום", False)])
+@pytest.mark.parametrize(("text", "on_the_right"), [("Qt: שלום עולם", True), ("שלום means hello", False)])
 def test_right_to_left_text_stands_on_the_right(qapp, text, on_the_right):
     page = QPixmap(400, 20)
     page.fill()

@@ -1,18 +1,14 @@
 """Plain text set in a few lines of fixed height, in any script."""
 
-import unicodedata
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextLayout, QTextOption
 
+from towpath.formats.article_values import reads_right_to_left
+
 # Enough to fill the lines of any card, so that a very long title costs no more than a long one.
 MOST_CHARACTERS = 500
-
-
-def is_right_to_left(text: str) -> bool:
-    strong = (kind for letter in text if (kind := unicodedata.bidirectional(letter)) in ("L", "R", "AL"))
-    return next(strong, "L") != "L"
 
 
 @dataclass(slots=True)
@@ -74,7 +70,7 @@ class Lines:
         self.height = len(lines) * type_.leading
         self.width = 0
         self._placed: list[tuple[QTextLayout, QPointF]] = []
-        backwards = is_right_to_left("".join(lines))
+        backwards = reads_right_to_left("".join(lines))
         option = QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
         option.setWrapMode(QTextOption.WrapMode.NoWrap)
         option.setTextDirection(

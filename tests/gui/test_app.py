@@ -4,11 +4,12 @@ import asyncio
 import json
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
 import weakref
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -24,11 +25,15 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals"
 
 @contextmanager
 def running(*command, **options):
-    with subprocess.Popen(command, text=True, stderr=subprocess.PIPE, **options) as process:
+    with subprocess.Popen(
+        command, text=True, stderr=subprocess.PIPE, start_new_session=True, **options
+    ) as process:
         try:
             yield process
         finally:
             process.kill()
+            with suppress(AttributeError, ProcessLookupError):  # its children too, where there are groups
+                os.killpg(process.pid, signal.SIGTERM)
 
 
 def towpath(profile):
@@ -50,14 +55,17 @@ async def test_a_signal_ends_it_cleanly_in_the_middle_of_a_refresh(library, publ
 
 
 @posix_only
-def test_a_profile_that_cannot_be_opened_is_explained_and_left_alone(tmp_path):
-    (database := tmp_path / "library.sqlite").write_text("Not a database. " * 100)
+async def test_a_profile_that_cannot_be_opened_is_explained_and_left_alone(tmp_path):
+    with closing(sqlite3.connect(database := tmp_path / "library.sqlite")) as db:
+        db.execute("PRAGMA user_version = 9999")
+    before = database.read_bytes()
     with running(*towpath(tmp_path)) as process:
-        assert any("not a database" in line for line in process.stderr)
+        explained = asyncio.to_thread(any, ("saved by a newer Towpath" in line for line in process.stderr))
+        assert await asyncio.wait_for(explained, 30)
         assert process.poll() is None  # its dialog is waiting
         process.terminate()
         assert process.wait(30) == 1
-    assert database.read_text() == "Not a database. " * 100
+    assert database.read_bytes() == before
 
 
 QUIT_AT_FIRST_CARD = """

@@ -4,9 +4,11 @@ import asyncio
 import logging
 import signal
 import sys
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from gettext import gettext as _
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import qasync
 from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
@@ -25,10 +27,15 @@ from towpath.gui.theme import Theme
 from towpath.gui.theme.icons import icon_pixmap, tinted_icon
 from towpath.gui.window import Window
 from towpath.library import Library
-from towpath.model.trouble import TowpathError
+from towpath.model.clock import SystemClock
+from towpath.model.trouble import TowpathError, Trouble
 from towpath.resources import bind_translations
+from towpath.store.profile import Profile
 from towpath.system import desktop_entry
 from towpath.system.instance import Instance, Launch
+
+if TYPE_CHECKING:
+    from towpath.gui.recovery import Recovery
 
 log = logging.getLogger(__name__)
 
@@ -86,13 +93,42 @@ async def _main(
     system: SystemLaunches | None,
     ending: asyncio.Event,
 ) -> int:
-    theme = Theme(app)
-    try:
-        library = await Library.open(profile)
-    except TowpathError as error:
-        await _explain(error, ending)
-        return 1
-    context, status = Context(library, theme), 1
+    """One window, and after each restore another."""
+    theme, said = Theme(app), ""
+    while not ending.is_set():
+        try:
+            library = await Library.open(profile)
+        except TowpathError as error:
+            if error.trouble is not Trouble.DAMAGED:
+                await _explain(error, ending)
+                return 1
+            log.warning("%s", error)
+            with _recovery(theme, profile, ending) as recovery:
+                offering = asyncio.create_task(recovery.offer(error, said))
+                if not await _comes_first(offering, ending):
+                    return 1
+            said = offering.result()
+            continue
+        wanted = await _read(Context(library, theme), said, launch, instance, system, ending)
+        if wanted.cancelled():
+            break
+        with _recovery(theme, profile, ending) as recovery:
+            said, launch = await recovery.carry_out(wanted.result()), Launch()
+    return 0
+
+
+async def _read(
+    context: Context,
+    said: str,
+    launch: Launch,
+    instance: Instance,
+    system: SystemLaunches | None,
+    ending: asyncio.Event,
+) -> asyncio.Future[Path | None]:
+    """Closes the library in the end. Returns the restore that is wanted, which Quit cancels."""
+    library, status = context.library, 1
+    wanted: asyncio.Future[Path | None] = asyncio.get_running_loop().create_future()
+    context.restore_wanted.connect(lambda file: wanted.done() or wanted.set_result(file))
     try:
         window = Window(context)
         window.quit_wanted.connect(ending.set)
@@ -101,25 +137,54 @@ async def _main(
             if not launch.hidden:
                 await _show(window)
             presence = Presence(window, ending)
-            await presence.notifier.start()
+            with suppress(TowpathError):  # the banner says what is wrong with the library
+                await presence.notifier.start()
             library.start()
             _watch_network(context)
+            if said:
+                context.tell(said)
             if launch.offered:
                 presence.answer(launch)
             elif launch.hidden:
                 context.run(presence.stay_hidden())
             presence.follow(instance, system)
-            await ending.wait()
+            restoring = await _comes_first(wanted, ending)
         presence.tray.hide()
-        if window.isVisible():  # otherwise the reader stopped when it was closed, and not now
+        if restoring:
+            window.hide()
+        elif window.isVisible():  # otherwise the reader stopped when it was closed, and not now
             window.close()
         status = 0
     finally:
         await library.stop()
         await context.close()
-        leave_within(TIDYING_SECONDS, status)
+        if status or wanted.cancelled():
+            leave_within(TIDYING_SECONDS, status)
         await library.close()
-    return status
+    if restoring:
+        window.deleteLater()
+    return wanted
+
+
+async def _comes_first(outcome: asyncio.Future[Any], ending: asyncio.Event) -> bool:
+    """If Quit does, `outcome` is cancelled."""
+    quitting = asyncio.create_task(ending.wait())
+    await asyncio.wait([outcome, quitting], return_when=asyncio.FIRST_COMPLETED)
+    quitting.cancel()
+    return not outcome.cancel()
+
+
+@contextmanager
+def _recovery(theme: Theme, profile: Path | None, ending: asyncio.Event) -> Iterator["Recovery"]:
+    from towpath.gui.recovery import Recovery
+
+    recovery = Recovery(theme, Profile.at(profile), SystemClock())
+    recovery.rejected.connect(ending.set)
+    try:
+        yield recovery
+    finally:
+        recovery.hide()
+        recovery.deleteLater()
 
 
 async def _show(window: Window) -> None:

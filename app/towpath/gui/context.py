@@ -27,6 +27,7 @@ class Context(QObject):
     told = Signal(str, object)  # the words, and an Undo or None
     changed = Signal(Change)  # in bursts of thousands: see Reloader
     preferences_changed = Signal()
+    restore_wanted = Signal(object)  # a backup's Path, or None to rebuild a damaged library
 
     def __init__(
         self, library: Library, theme: Theme, opener: Callable[[QUrl], bool] = QDesktopServices.openUrl
@@ -101,7 +102,9 @@ class Context(QObject):
         self._saving.discard(task)
         error = None if task.cancelled() else task.exception()
         if isinstance(error, TowpathError):
-            self.tell(str(error))
+            # The banner is saying it, and merely scrolling would say it again and again.
+            if not (self.library.fault and error.trouble is self.library.fault.trouble):
+                self.tell(str(error))
         elif error:
             log.error("Something in the window failed", exc_info=error)
             self.tell(_("Something went wrong inside Towpath. Please try that again."))

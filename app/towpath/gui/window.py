@@ -10,6 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from towpath.gui import dialogs, offers
+from towpath.gui.banner import Banner
 from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
 from towpath.gui.header import Header
@@ -51,6 +52,9 @@ class Window(QMainWindow):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.header)
+        self.banner = Banner(context)
+        column.addWidget(self.banner)
+        self.banner.follow()
         column.addWidget(self.river)
         self.panes = Panes(self.sidebar, middle)
         self.setCentralWidget(self.panes)

@@ -94,7 +94,7 @@ def removal_in_words(removal: Removal) -> str:
     if not removal.stories:
         return _("No story is removed now.")
     return ngettext(
-        "This removes {count:,} story for good, and frees about {size:,.1f} MB. Starred stories stay.",
-        "This removes {count:,} stories for good, and frees about {size:,.1f} MB. Starred stories stay.",
+        "This removes {count:,} story for good, and frees about {size:,.1f} MB. Starred stories stay.",
+        "This removes {count:,} stories for good, and frees about {size:,.1f} MB. Starred stories stay.",
         removal.stories,
     ).format(count=removal.stories, size=max(0.1, removal.size / MEGABYTE))

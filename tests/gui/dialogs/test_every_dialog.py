@@ -41,6 +41,7 @@ EVERY = {
     "sharing": (lambda c, p, s: dialogs.preferences(c, p, "sharing"), "Share services"),
     "push": (lambda c, p, s: dialogs.preferences(c, p, "push"), "Pairing link"),
     "network": (lambda c, p, s: dialogs.preferences(c, p, "network"), "using this proxy"),
+    "storage": (lambda c, p, s: dialogs.preferences(c, p, "storage"), "Keep stories"),
     "date": (lambda c, p, s: dialogs.go_to_date(c, p, print), "2026"),
     "name": (lambda c, p, s: dialogs.ask_name(c, p, AWKWARD, AWKWARD, print), "Name"),
     "keys": (lambda c, p, s: dialogs.show_keys(c, p, [("River", "J", "Next")]), "Next"),

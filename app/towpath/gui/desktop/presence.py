@@ -76,7 +76,8 @@ class Presence(QObject):
 
         self._context.changed.connect(lambda change: answer_all() if change is Change.LAUNCHED else None)
         if system:
-            system.arrived.connect(answer_all)
+            watch = system.arrived.connect(answer_all)
+            self.destroyed.connect(lambda: QObject.disconnect(watch))  # a restore makes a new window
         answer_all()
 
     def answer(self, launch: Launch) -> None:

@@ -39,6 +39,22 @@ def export_opml(context: Context, parent: QWidget | None) -> QDialog:
     return export(context, parent)
 
 
+def back_up(context: Context, parent: QWidget | None) -> QDialog:
+    from towpath.gui.dialogs import files, keeping
+
+    return files.name_backup(context, parent, lambda file: context.run(keeping.back_up(context, file)))
+
+
+def restore(context: Context, parent: QWidget | None, file: Path | None = None) -> QDialog:
+    """Without a file, a chooser comes first. Agreeing emits `context.restore_wanted`."""
+    from towpath.gui.dialogs.files import choose_backup
+    from towpath.gui.dialogs.keeping import RestoreDialog
+
+    if file is None:
+        return choose_backup(parent, context.library.profile, lambda path: restore(context, parent, path))
+    return RestoreDialog(context, parent, file).present()
+
+
 def feed_health(context: Context, parent: QWidget | None) -> QDialog:
     from towpath.gui.dialogs.health import HealthDialog
 

@@ -1,4 +1,4 @@
-"""Choosing OPML files, with the system's own chooser."""
+"""Choosing OPML files and backups, with the system's own chooser."""
 
 from collections.abc import Callable
 from gettext import gettext as _
@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from towpath.gui import words
 from towpath.gui.context import Context
 from towpath.gui.dialogs.text import inline
+from towpath.model.backups import SUFFIX
+from towpath.store.profile import Profile
 
 
 def choose_opml(parent: QWidget | None, on_chosen: Callable[[Path], object]) -> QFileDialog:
@@ -34,6 +36,30 @@ def export(context: Context, parent: QWidget | None) -> QFileDialog:
     chooser.setNameFilter(_("OPML files (*.opml *.xml)"))
     chooser.setDefaultSuffix("opml")
     chooser.selectFile(f"towpath-{words.local_day(context.library.clock.now())}.opml")
+    chooser.open()
+    return chooser
+
+
+def choose_backup(
+    parent: QWidget | None, profile: Profile, on_chosen: Callable[[Path], object]
+) -> QFileDialog:
+    chooser = _chooser(
+        parent, _("Restore from a backup"), QStandardPaths.StandardLocation.DocumentsLocation, on_chosen
+    )
+    if profile.backups.is_dir():  # which is hard to find by hand
+        chooser.setDirectory(str(profile.backups))
+    chooser.setFileMode(QFileDialog.FileMode.ExistingFile)
+    chooser.setNameFilters([_("Towpath backups (*.towpath)"), _("All files (*)")])
+    chooser.open()
+    return chooser
+
+
+def name_backup(context: Context, parent: QWidget | None, on_chosen: Callable[[Path], object]) -> QFileDialog:
+    chooser = _chooser(parent, _("Back up"), QStandardPaths.StandardLocation.DocumentsLocation, on_chosen)
+    chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    chooser.setNameFilter(_("Towpath backups (*.towpath)"))
+    chooser.setDefaultSuffix(SUFFIX)
+    chooser.selectFile(f"library-{words.local_day(context.library.clock.now())}{SUFFIX}")
     chooser.open()
     return chooser
 

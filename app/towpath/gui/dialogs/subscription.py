@@ -10,6 +10,7 @@ from towpath.gui.context import Context
 from towpath.gui.dialogs.base import Sheet
 from towpath.gui.dialogs.controls import FolderChooser, Segments, line_edit
 from towpath.gui.dialogs.facts import Facts
+from towpath.gui.dialogs.keeping import KeepChooser, change_retention
 from towpath.gui.dialogs.layouts import STRETCH, column, field, row
 from towpath.gui.dialogs.mending import AddressDialog, SignInDialog
 from towpath.gui.reloading import Reloader
@@ -36,6 +37,8 @@ class FeedSettingsDialog(Sheet):
             self._choose_notify,
         )
         notifying.choose(feed.notify)
+        self._keep = KeepChooser(for_feed=True)
+        self._keep.show_days(feed.keep_days)
         self._address = line_edit()
         self._address.setReadOnly(True)
         self._password = ElidedLabel()
@@ -55,7 +58,7 @@ class FeedSettingsDialog(Sheet):
             560,
             field(_("Name"), self._name),
             filing,
-            row(field(_("Notifications"), notifying), STRETCH),
+            row(field(_("Notifications"), notifying), STRETCH, field(_("Keep stories"), self._keep)),
             field(_("Address"), self._address, change_address),
             field(_("Password"), self._password, self._forget, self._set_password),
             self._health,
@@ -75,7 +78,11 @@ class FeedSettingsDialog(Sheet):
             await subscriptions.set_interval(feed.id, interval)
         if self._notify != feed.notify:
             await subscriptions.configure([feed.id], notify=self._notify)
-        self.accept()
+        days = self._keep.days
+        if days == feed.keep_days or await change_retention(self.context, self, days, feed.id):
+            self.accept()
+        else:
+            self._keep.show_days(self._feed.keep_days)
 
     def _choose_notify(self, notify: Notify) -> None:
         self._notify = notify

@@ -14,6 +14,7 @@ from towpath.gui.dialogs.pages.page import Page
 from towpath.gui.dialogs.pages.push import PushPage
 from towpath.gui.dialogs.pages.reading import ReadingPage
 from towpath.gui.dialogs.pages.sharing import SharingPage
+from towpath.gui.dialogs.pages.storage import StoragePage
 from towpath.gui.widgets import button, frame
 
 PAGES: dict[str, type[Page]] = {
@@ -22,6 +23,7 @@ PAGES: dict[str, type[Page]] = {
     "sharing": SharingPage,
     "push": PushPage,
     "network": NetworkPage,
+    "storage": StoragePage,
 }
 
 

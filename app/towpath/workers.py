@@ -4,6 +4,7 @@ import asyncio
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -112,6 +113,7 @@ def _serve(pipe: Connection) -> None:
         signal.SIGINT, signal.SIG_IGN
     )  # Ctrl+C reaches the whole group, and is the parent's to handle
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    _cap_memory()
     try:
         while True:
             job, args, kwargs = pipe.recv()
@@ -125,8 +127,19 @@ def _outcome(job: Callable[..., object], args: Any, kwargs: Any) -> tuple[object
         return job(*args, **kwargs), None
     except TowpathError as error:
         return None, error
+    except MemoryError:
+        return None, TowpathError(Trouble.TOO_LARGE, _("The document needs too much memory to read."))
     except Exception:
         return None, WorkerFault(format_exc())
+
+
+def _cap_memory() -> None:
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY or soft > limits.WORKER_BYTES:
+            resource.setrlimit(resource.RLIMIT_DATA, (limits.WORKER_BYTES, hard))
 
 
 def _end_with_parent() -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from towpath.model.clock import Clock
+from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.client import HttpClient
 from towpath.store.changes import Changes
 from towpath.store.database import Database
@@ -40,7 +41,10 @@ class Tasks:
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)
         if not task.cancelled() and (error := task.exception()):
-            log.error("Background work failed", exc_info=error)
+            if isinstance(error, TowpathError) and error.trouble in (Trouble.DAMAGED, Trouble.UNWRITABLE):
+                log.info("Background work has stopped: %s", error)  # the library's fault is shown already
+            else:
+                log.error("Background work failed", exc_info=error)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,3 +10,4 @@ RESPONSE_SECONDS = 120.0  # from asking to the last byte
 SILENCE_SECONDS = 30.0
 REDIRECTS = 10
 PARSE_SECONDS = 120.0
+WORKER_BYTES = 2048 * MEGABYTE  # where the system can cap memory, as Linux can

@@ -21,6 +21,10 @@ def websub(hub, topic=TOPIC):
     return wire.Subscription(wire.Kind.WEBSUB, getattr(hub, "address", hub), topic)
 
 
+def watch(url):
+    return wire.Subscription(wire.Kind.COPY, url, url)
+
+
 def of(kind, events):
     return [event for event in events if isinstance(event, kind)]
 
@@ -69,6 +73,10 @@ class Relay:
         """Wait until that many requests to hubs have been dealt with since the start."""
         await eventually(lambda: self.context.hub_requests.total() >= count)
 
+    async def fetched(self, count):
+        """Likewise for feeds and SUP documents."""
+        await eventually(lambda: self.context.fetches.total() >= count)
+
     async def idle(self):
         """Wait until each of the relay's four errands has gone back to sleep."""
         await eventually(lambda: len(self.clock.alarms) >= 4 and not self.context.work.is_set())
@@ -94,6 +102,18 @@ class Reader:
     async def want(self, *wanted):
         self.wanted = wanted
         return wire.decode_standings((await self.put(wire.encode_wanted(wanted))).raise_for_status().content)
+
+    async def ask_for(self, url):
+        body = wire.encode_copy_request(wire.CopyRequest(url))
+        return await self.http.post(self.url + wire.COPY_PATH, content=body, headers=self.headers)
+
+    async def copy(self, url):
+        response = await self.ask_for(url)
+        return (
+            None
+            if response.status_code == wire.NO_COPY
+            else wire.decode_copy(response.raise_for_status().content)
+        )
 
     async def poll(self, wait=0):
         response = await self.http.get(f"{self.url}{wire.POLL_PATH}?wait={wait}", headers=self.headers)

@@ -10,8 +10,11 @@ from tests.support.programs import require
 
 
 @contextmanager
-def nginx(server_block, port=None):
-    """Serve the directives of one `server { }`, less its `listen`. Yields `http://127.0.0.1:PORT`."""
+def nginx(server_block, port=None, beside=""):
+    """Serve the directives of one `server { }`, less its `listen`. Yields `http://127.0.0.1:PORT`.
+
+    `beside` goes next to that block, as an `upstream` has to.
+    """
     program, port = require("nginx"), port or free_port()
     with tempfile.TemporaryDirectory(prefix="nginx-") as folder:
         uses = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
@@ -19,7 +22,7 @@ def nginx(server_block, port=None):
         configuration = Path(folder, "nginx.conf")
         configuration.write_text(
             "daemon off; master_process off; pid nginx.pid; events {}\n"
-            f"http {{ access_log off; {temporary}\n"
+            f"http {{ access_log off; {temporary} {beside}\n"
             f"server {{ listen 127.0.0.1:{port};\n{server_block}\n}} }}\n"
         )
         with subprocess.Popen([program, "-p", folder, "-c", configuration, "-e", "stderr"]) as process:

@@ -42,8 +42,11 @@ class RelayProcess:
                 [*COMMAND, "serve", *places, *self.options], stdout=log, stderr=log
             )
         if wait:
-            wait_until_listening(self.port, self.process)
-            assert call(f"{self.url}/healthz").status == 200
+            self.wait_until_ready()
+
+    def wait_until_ready(self):
+        wait_until_listening(self.port, self.process)
+        assert call(f"{self.url}/healthz").status == 200
 
     def kill(self):
         self.process.kill()

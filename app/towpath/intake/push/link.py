@@ -156,6 +156,7 @@ class RelayLink:
     async def _hold(self, paired: Paired) -> None:
         clock = self._services.clock
         while True:
+            self._retry_now.clear()
             try:
                 if not self._services.db.fault:  # the relay keeps what cannot be stored yet
                     await self._take_turn(paired)
@@ -163,7 +164,6 @@ class RelayLink:
                 log.info("The connection to the relay must wait: %s", error)
             except Exception:
                 log.exception("The connection to the relay failed")
-            self._retry_now.clear()
             await wait_for_event(clock, self._retry_now, clock.now() + AFTER_A_FAULT)
 
     async def _take_turn(self, paired: Paired) -> None:

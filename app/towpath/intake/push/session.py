@@ -61,6 +61,8 @@ class Session:
                 with self._services.workers.kept_warm():
                     await self._listen_and_keep_in_step()
             except TowpathError as error:
+                if self._services.db.fault:
+                    raise  # asking again would only fetch the same event again
                 log.info("The relay is away: %s", error)
                 refused = error.trouble is Trouble.NEEDS_PASSWORD
                 await set_connection(

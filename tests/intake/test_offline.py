@@ -57,3 +57,21 @@ async def test_the_return_of_the_network_catches_up(library, publisher, resolver
     else:
         clock.advance(seconds=20)
     assert await eventually(lambda: titles(library)) == ["Back"]
+
+
+async def test_while_offline_only_a_few_feeds_try_and_the_rest_follow_them(
+    library, publisher, resolver, clock
+):
+    resolver.offline = True
+    await subscribe(
+        library, *(publisher.serve(f"/{n}", rss(item(str(n))), host=f"h{n}.test") for n in range(20))
+    )
+    library.start()
+    await eventually(lambda: library.poller.progress.offline and clock.alarms)
+    resolver.asked.clear()
+    clock.advance(seconds=20)
+    await eventually(lambda: resolver.asked and not library.poller.progress.busy)
+    assert len(resolver.asked) == 3
+    resolver.offline = False
+    clock.advance(seconds=20)
+    await eventually(lambda: len(publisher.requests) == 20)

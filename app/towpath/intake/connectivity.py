@@ -1,12 +1,16 @@
 """Telling a feed that is down from a computer that is offline."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
+from datetime import timedelta
 
 from towpath.intake.services import Services
+from towpath.model.feeds import Feed
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.manners import host_of
 from towpath.net.messages import Request
+from towpath.river.schedule import SHORTEST
 from towpath.store import polling
 
 # Each of these also happens with no network, or behind a hotel's sign-in page.
@@ -20,6 +24,7 @@ MAY_MEAN_OFFLINE = frozenset(
         Trouble.BAD_CERTIFICATE,
     }
 )
+FIRST_RETRY = timedelta(seconds=20)
 WITNESSES = 3
 WITNESS_SECONDS = 8.0
 
@@ -41,3 +46,46 @@ async def is_online(services: Services, since: float, doubted_hosts: set[str]) -
 
 def loop_time() -> float:
     return asyncio.get_running_loop().time()
+
+
+class Outage:
+    """The feeds that wait for the network. A few at a time go ahead to see whether it is back."""
+
+    def __init__(self, services: Services, on_release: Callable[[], None]) -> None:
+        self.waiting: dict[int, str] = {}  # by feed id, its host; the longest waiting first
+        self._services = services
+        self._on_release = on_release
+        self._since = 0.0
+        self._wait = FIRST_RETRY
+        self._scouting: asyncio.Task[None] | None = None
+
+    def add(self, failed: list[tuple[Feed, TowpathError]]) -> None:
+        self.waiting |= {feed.id: host_of(feed.url) for feed, _error in failed}
+        self._since = loop_time()
+        # A request that may have reached its server is not repeated at this pace for long.
+        unsent = all(error.trouble in (Trouble.OFFLINE, Trouble.NO_SUCH_HOST) for _feed, error in failed)
+        self._wait = FIRST_RETRY if unsent else min(2 * self._wait, SHORTEST)
+        if self._scouting is None or self._scouting.done():
+            self._scouting = self._services.tasks.start(self._scout())
+
+    def end_if_answered(self) -> None:
+        if self._services.client.last_public_answer > self._since:
+            self.end()
+
+    def end(self) -> None:
+        self.waiting.clear()
+        self._wait = FIRST_RETRY
+        if self._scouting:
+            self._scouting.cancel()
+            self._scouting = None
+
+    async def _scout(self) -> None:
+        clock = self._services.clock
+        while self.waiting:
+            await clock.sleep_until(clock.now() + self._wait)
+            hosts = list(dict.fromkeys(self.waiting.values()))[:WITNESSES]
+            for feed_id in [
+                next(each for each in self.waiting if self.waiting[each] == host) for host in hosts
+            ]:
+                del self.waiting[feed_id]
+            self._on_release()

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 from towpath.intake import backfill, outcomes
-from towpath.intake.connectivity import MAY_MEAN_OFFLINE, is_online, loop_time
+from towpath.intake.connectivity import MAY_MEAN_OFFLINE, Outage, is_online, loop_time
 from towpath.intake.fetching import Fetched
 from towpath.intake.locks import ProcessLock
 from towpath.intake.poll import Poll
@@ -30,10 +30,11 @@ from towpath.store.database import Connection
 
 log = logging.getLogger(__name__)
 
-OFFLINE_RETRY = timedelta(seconds=20)
 STORE_RETRY = timedelta(minutes=1)
 # With no other server to compare with, this many failing together is taken for the network.
 HOSTS_FOR_OUTAGE = 3
+# Every finished check is a reason to read the schedule again, which in a large round would never stop.
+BUSY_LOOK_SECONDS = 0.2
 
 
 @dataclass(slots=True)
@@ -61,14 +62,14 @@ class Poller:
         self._turns = Turns()
         self._feed_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._claimed: set[int] = set()
-        self._put_off: dict[int, str] = {}  # until the network is back
+        self._outage = Outage(services, self.wake)
         self._wake = asyncio.Event()
         self._rounds = 0
 
     async def refresh(self, *, force: bool = False, feed_ids: Iterable[int] | None = None) -> Refreshed:
         """Check what is due; with `force`, all but the stopped; or just `feed_ids`, stopped or not."""
         await self._services.db.require_writable()
-        self._put_off.clear()
+        self._outage.end()
         if force or feed_ids is not None:
             self._on_forced()
         async with self._polling:
@@ -99,7 +100,7 @@ class Poller:
 
     def catch_up(self) -> None:
         """The network may be back."""
-        self._put_off.clear()
+        self._outage.end()
         self.wake()
 
     async def run_forever(self) -> None:
@@ -114,9 +115,13 @@ class Poller:
     async def _start_due_and_wait(self) -> None:
         db, clock = self._services.db, self._services.clock
         self._wake.clear()
-        due_at = None if db.fault else await db.read(polling.earliest_due, [*self._claimed, *self._put_off])
+        due_at = (
+            None if db.fault else await db.read(polling.earliest_due, [*self._claimed, *self._outage.waiting])
+        )
         if due_at is None or due_at > clock.now():
             await wait_for_event(clock, self._wake, due_at)
+            if self._rounds:
+                await asyncio.sleep(BUSY_LOOK_SECONDS)
             return
         started = asyncio.Event()
         self._services.tasks.start(self._scheduled_round(started))
@@ -126,7 +131,7 @@ class Poller:
         try:
             async with self._polling:
                 due = await self._services.db.read(polling.due, self._services.clock.now())
-                claimed = self._claim([each for each in due if each[0] not in self._put_off])
+                claimed = self._claim([each for each in due if each[0] not in self._outage.waiting])
                 started.set()
                 await self._run_round(claimed, force=False)
         except TowpathError as error:
@@ -149,7 +154,7 @@ class Poller:
         async def check(feed_id: int, url: str) -> None:
             if await self._check(this, feed_id, url):
                 unsettled.remove(feed_id)
-                self._claimed.remove(feed_id)
+                self._claimed.discard(feed_id)
                 self._report(done=self.progress.done + 1)
                 self.wake()
 
@@ -164,7 +169,8 @@ class Poller:
             done, total = (
                 (self.progress.done + len(unsettled), self.progress.total) if self._rounds else (0, 0)
             )
-            self._report(done=done, total=total, offline=bool(self._put_off))
+            self._outage.end_if_answered()
+            self._report(done=done, total=total, offline=bool(self._outage.waiting))
             self.wake()
         if not self._rounds:
             await self._services.client.close_idle()
@@ -217,7 +223,7 @@ class Poller:
         except TowpathError as store_error:
             # Its next check cannot be stored, so without a wait it would be due again at once.
             log.info("%s", store_error)
-            self._hold_back({feed_id: url}, STORE_RETRY)
+            self._services.tasks.start(self._hold_back(feed_id))
         return True
 
     async def _settle_doubts(self, this: _Round) -> int:
@@ -228,7 +234,7 @@ class Poller:
         online = await is_online(self._services, this.last_doubt, hosts)
         no_route = any(error.trouble is Trouble.OFFLINE for _feed, error in this.doubtful)
         if online is False or (online is None and (no_route or len(hosts) >= HOSTS_FOR_OUTAGE)):
-            self._hold_back({feed.id: feed.url for feed, _error in this.doubtful}, OFFLINE_RETRY)
+            self._outage.add(this.doubtful)
             return len(this.doubtful)
         this.online = True
         if online:  # the network may have come back only after they failed
@@ -238,16 +244,11 @@ class Poller:
                 await self._failed(this, feed.id, feed.url, error)
         return 0
 
-    def _hold_back(self, urls: dict[int, str], wait: timedelta) -> None:
-        async def release() -> None:
-            await self._services.clock.sleep_until(until)
-            for feed_id in urls:
-                self._put_off.pop(feed_id, None)
-            self.wake()
-
-        until = self._services.clock.now() + wait
-        self._put_off |= urls
-        self._services.tasks.start(release())
+    async def _hold_back(self, feed_id: int) -> None:
+        self._claimed.add(feed_id)
+        await self._services.clock.sleep_until(self._services.clock.now() + STORE_RETRY)
+        self._claimed.discard(feed_id)
+        self.wake()
 
     @asynccontextmanager
     async def _visit(self, feed_id: int) -> AsyncIterator[tuple[Visit, bool]]:

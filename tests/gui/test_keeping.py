@@ -19,7 +19,7 @@ from towpath.gui.window import Window
 from towpath.library.upkeep import TRIAL_SPACING
 from towpath.system.instance import Instance, Launch
 
-pytestmark = pytest.mark.qt_log_ignore(".*systemTrayWindowChanged", extend=True)  # offscreen has no tray
+offscreen_tray = pytest.mark.qt_log_ignore("systemTrayWindowChanged", "^This plugin does not support")
 
 RIVER = ["Day 0", "Day 1", "Day 3", "Day 4"]
 
@@ -81,6 +81,7 @@ async def test_a_full_disk_is_said_once_and_reading_goes_on(library, publisher, 
     assert told == []
 
 
+@offscreen_tray
 async def test_the_menu_backs_up_and_restores(library, publisher, launch, tmp_path):
     await furnish(library, publisher)
     await library.close()
@@ -101,6 +102,7 @@ async def test_the_menu_backs_up_and_restores(library, publisher, launch, tmp_pa
     await eventually(lambda: cards_of(after) == RIVER and "before-restore" in after.toast.message.text())
 
 
+@offscreen_tray
 async def test_a_library_that_will_not_open_is_offered_a_restore(library, publisher, launch, tmp_path):
     await furnish(library, publisher)
     await library.close()
@@ -118,6 +120,7 @@ async def test_a_library_that_will_not_open_is_offered_a_restore(library, publis
     assert not shown(Recovery)
 
 
+@offscreen_tray
 async def test_damage_met_while_reading_is_offered_one_too(library, publisher, launch):
     await furnish(library, publisher)
     await library.close()

@@ -221,8 +221,10 @@ class Poller:
             )
             services.changes.announce(Change.FEEDS)
         except TowpathError as store_error:
+            if services.db.fault:
+                return False  # it stays due, and all polling waits for the store
             # Its next check cannot be stored, so without a wait it would be due again at once.
-            log.info("%s", store_error)
+            log.warning("%s", store_error)
             self._services.tasks.start(self._hold_back(feed_id))
         return True
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from towpath.gui.context import Context
 from towpath.gui.dialogs.controls import FolderChooser, line_edit
+from towpath.gui.dialogs.feed_fields import filter_field, private_field
 from towpath.gui.dialogs.finder import FinderSheet
 from towpath.gui.dialogs.layouts import field, group, row
 from towpath.gui.dialogs.text import no_keyring
@@ -28,25 +29,44 @@ class AddFeedDialog(FinderSheet):
         filing.setStretch(0, 2)
         filing.setStretch(1, 3)
         self._filing = group(filing)
-        self.arrange_over(self._filing)
+        self._filter, self._filtering = filter_field()
+        self._private, self._privacy = private_field(context.theme)
+        self._paired = False
+        self.arrange_over(self._filing, self._filtering, self._privacy)
+        context.run(self._learn_of_relay(), self)
         self.address.setText(address)
         self.find_typed()
 
     def choice_changed(self, found: FoundFeed | None) -> None:
         known = found is not None and found.subscribed
         self._filing.setVisible(found is not None and not known)
+        self._filtering.setVisible(found is not None and not known and found.firehose)
+        self._privacy.setVisible(found is not None and not known and not found.firehose and self._paired)
         self.primary.setText(_("Show feed") if known else _("Subscribe"))
         if known:
             self.notice.say(_("You are already subscribed to this feed."), "good")
         elif found:
             self._name.setPlaceholderText(found.title)
+            if found.firehose:
+                self.notice.say(_("This is a firehose, an endless stream of entries. Say which to keep."))
+
+    async def _learn_of_relay(self) -> None:
+        self._paired = (await self.library.relay.status()).url is not None
+        self.choice_changed(self.chosen())
 
     async def confirm(self) -> None:
         if (found := self.chosen()) is None:
             return
         if not found.subscribed:
             self.notice.say(_("Subscribing…"), waiting=True)
-        outcome = await self.library.finding.subscribe(found, await self._folder.path(), self._name.text())
+        filter_ = self._filter.text().strip() or None if found.firehose else None
+        outcome = await self.library.finding.subscribe(
+            found,
+            await self._folder.path(),
+            self._name.text(),
+            filter_=filter_,
+            withheld=self._private.isChecked(),
+        )
         self.subscribed.emit(outcome.feed)
         if outcome.password_not_kept:
             self.heading.setText(_("Subscribed"))

@@ -33,7 +33,7 @@ class Facts(QWidget):
     def show_health(self, health: Health, now: datetime) -> None:
         feed = health.feed
         self._event.setText(health.last_event)
-        set_tone(self._event, "warning" if feed.trouble else "text")
+        set_tone(self._event, "warning" if feed.trouble or health.gap else "text")
         last = _capital(words.date_and_time(feed.checked_at, now)) if feed.checked_at else _("Never")
         texts = (last, _capital(_next_check(health, now)), _stories(health, now), _push(feed))
         for value, text in zip(self._values, texts, strict=True):
@@ -42,10 +42,12 @@ class Facts(QWidget):
 
 def headline(health: Health, now: datetime) -> tuple[str, Tone]:
     """The one thing most worth knowing."""
-    if health.feed.trouble:
+    if health.feed.trouble or health.gap:
         return health.last_event, "warning"
     if health.silent:
         return _stories(health, now), "text"
+    if health.feed.filter is not None:
+        return _capital(health.why_next), "muted"
     return _("Next check {when}").format(when=_next_check(health, now)), "muted"
 
 
@@ -59,6 +61,8 @@ def rate(health: Health) -> str:
 
 
 def _next_check(health: Health, now: datetime) -> str:
+    if health.feed.filter is not None:
+        return health.why_next
     due = health.feed.next_check
     when = _("never") if due is None else _("now") if due <= now else words.date_and_time(due, now)
     return _("{when} · {why}").format(when=when, why=health.why_next)
@@ -76,8 +80,10 @@ def _stories(health: Health, now: datetime) -> str:
 def _push(feed: Feed) -> str:
     if feed.login:
         return _("Never used for a feed with a password")
+    if feed.withheld:
+        return _("Never used for a feed marked private")
     return {
-        Push.LIVE: _("Live: stories arrive as they are published"),
+        Push.LIVE: _("Live: stories come through the relay"),
         Push.PENDING: _("Waiting for its hub to confirm"),
         Push.FAILED: _("Its hub refused or did not answer, so it is checked as usual"),
         Push.NONE: _("Not in use"),

@@ -10,6 +10,7 @@ from towpath.gui.context import Context
 from towpath.gui.dialogs.base import Sheet
 from towpath.gui.dialogs.controls import FolderChooser, Segments, line_edit
 from towpath.gui.dialogs.facts import Facts
+from towpath.gui.dialogs.feed_fields import filter_field, private_field
 from towpath.gui.dialogs.keeping import KeepChooser, change_retention
 from towpath.gui.dialogs.layouts import STRETCH, column, field, row
 from towpath.gui.dialogs.mending import AddressDialog, SignInDialog
@@ -17,6 +18,7 @@ from towpath.gui.reloading import Reloader
 from towpath.gui.widgets import ElidedLabel, button, frame
 from towpath.model.feeds import Feed, Notify
 from towpath.model.status import Change
+from towpath.model.trouble import Trouble
 
 
 class FeedSettingsDialog(Sheet):
@@ -52,17 +54,26 @@ class FeedSettingsDialog(Sheet):
         inside = column(self._facts)
         inside.setContentsMargins(14, 12, 14, 12)
         self._health.setLayout(inside)
-        filing = row(self._folder, field(_("Check for stories"), self._interval), gap=12)
+        self._filter, filtering = filter_field(feed.filter or "")
+        self._private, privacy = private_field(context.theme, feed.withheld)
+        checking = field(_("Check for stories"), self._interval)
+        filing = row(self._folder, checking, gap=12)
         filing.setStretch(0, 1)
         self.arrange(
             560,
             field(_("Name"), self._name),
             filing,
+            filtering,
             row(field(_("Notifications"), notifying), STRETCH, field(_("Keep stories"), self._keep)),
             field(_("Address"), self._address, change_address),
             field(_("Password"), self._password, self._forget, self._set_password),
+            privacy,
             self._health,
         )
+        is_firehose = feed.filter is not None or feed.trouble is Trouble.FIREHOSE
+        filtering.setVisible(is_firehose)
+        for part in (checking, privacy):
+            part.setVisible(not is_firehose)
         self._show_feed()
         self._name.setFocus()
         Reloader(context, self, self._load, Change.FEEDS, Change.RELAY, rest=0.5).request()
@@ -76,6 +87,10 @@ class FeedSettingsDialog(Sheet):
             await subscriptions.move([feed.id], await self.library.folders.create(await self._folder.path()))
         if interval != feed.interval:
             await subscriptions.set_interval(feed.id, interval)
+        if self._filter.isModified():
+            await subscriptions.set_filter(feed.id, self._filter.text())
+        if self._private.isChecked() != feed.withheld:
+            await subscriptions.configure([feed.id], withheld=self._private.isChecked())
         if self._notify != feed.notify:
             await subscriptions.configure([feed.id], notify=self._notify)
         days = self._keep.days

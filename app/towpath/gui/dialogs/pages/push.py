@@ -5,10 +5,10 @@ from gettext import ngettext
 
 from towpath.gui import words
 from towpath.gui.dialogs.base import Dialog
-from towpath.gui.dialogs.controls import line_edit
+from towpath.gui.dialogs.controls import Switch, line_edit
 from towpath.gui.dialogs.layouts import STRETCH, column, field, group, row
 from towpath.gui.dialogs.notice import Notice
-from towpath.gui.dialogs.pages.page import Page, explained
+from towpath.gui.dialogs.pages.page import Page, explained, setting
 from towpath.gui.dialogs.text import Paragraph
 from towpath.gui.reloading import Reloader
 from towpath.gui.theme.fonts import SEMIBOLD
@@ -44,10 +44,17 @@ class PushPage(Page):
         learning = _(
             "The addresses of your feeds that offer push, their stories, your network address and "
             "when you are connected. It never learns what you read or star, and feeds with a password "
-            "are never sent to it."
+            "or marked private are never named to it."
         )
+        sharing = _(
+            "The relay will learn the addresses of your other feeds too. It fetches each once for all its "
+            "readers, and keeps collecting while this computer is off."
+        )
+        self._share = Switch(self.context.theme, self._choose_sharing)
+        self._sharing = group(setting(_("Use the relay’s shared copies"), self._share, sharing))
+        self._sharing.hide()
         self._getting = group(explained(_("How to get a relay"), getting))
-        self.arrange(card, self._getting, explained(_("What a relay learns"), learning))
+        self.arrange(card, self._sharing, self._getting, explained(_("What a relay learns"), learning))
         self._actions.hide()
         self._entry.hide()
         Reloader(self.context, self, self._load, Change.RELAY, Change.FEEDS).request()
@@ -57,12 +64,20 @@ class PushPage(Page):
         headline, tone, detail = _described(status)
         self._headline.setText(headline)
         set_tone(self._headline, tone)
-        self._detail.setText(detail)
+        self._detail.setText(f"{detail} {_copies(status)}".strip())
         paired = status.connection is not Connection.UNPAIRED
         self._actions.setVisible(paired)
         self._retry.setVisible(status.connection in (Connection.AWAY, Connection.REFUSED))
         self._entry.setVisible(status.connection in (Connection.UNPAIRED, Connection.REFUSED))
         self._getting.setVisible(not paired)
+        self._sharing.setVisible(paired)
+        self._share.setChecked(status.share_copies)
+
+    def _choose_sharing(self, share: bool) -> None:
+        self.dialog.perform(self._set_sharing(share), self._notice)
+
+    async def _set_sharing(self, share: bool) -> None:
+        await self.library.relay.share_copies(share)
 
     def _connect(self) -> None:
         if not self._pairing:
@@ -85,6 +100,17 @@ class PushPage(Page):
         else:
             told = _("Disconnected. The relay could not be told, so ask its operator to revoke your link.")
             self._notice.say(told, "warning")
+
+
+def _copies(status: RelayStatus) -> str:
+    if not status.share_copies:
+        return ""
+    if not status.relay_shares:
+        return _("It does not share copies.")
+    watching = ngettext(
+        "It watches {count} feed for you.", "It watches {count} feeds for you.", status.watched
+    )
+    return watching.format(count=words.number(status.watched))
 
 
 def _described(status: RelayStatus) -> tuple[str, Tone, str]:

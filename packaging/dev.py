@@ -5,6 +5,7 @@ usage: python3 packaging/dev.py COMMAND [ARGUMENTS]
   run [ARGUMENTS]    start Towpath; the arguments are its own
   test [ARGUMENTS]   run the tests; the arguments are pytest's
   check              run the linter, the formatter's check, the type checker and the import rules
+  bundle             build this system's packages, which need no Python, into dist/
 """
 
 # An old Python has to get as far as the message about its age, so this file avoids new syntax.
@@ -115,6 +116,12 @@ def check(environment: Environment, arguments: list[str]) -> int:
     return 1 if failed else 0
 
 
+def bundle(environment: Environment, arguments: list[str]) -> int:
+    environment.prepare(with_tools=True)
+    script = environment.root / "packaging" / "bundle.py"
+    return hand_over([environment.program("python"), str(script), *arguments])
+
+
 def hand_over(command: list[str], folder: Path | None = None) -> int:
     """Becomes the command where the system allows, so that signals and the exit status are its own."""
     if folder:
@@ -144,7 +151,8 @@ def main(arguments: list[str]) -> int:
     if arguments in (["-h"], ["--help"]):
         print(__doc__)
         return 0
-    command = {"run": run, "test": test, "check": check}.get(arguments[0]) if arguments else None
+    commands = {"run": run, "test": test, "check": check, "bundle": bundle}
+    command = commands.get(arguments[0]) if arguments else None
     try:
         return command(Environment(ROOT), arguments[1:]) if command else usage()
     except (SetUpError, OSError) as error:

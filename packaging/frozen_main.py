@@ -1,0 +1,15 @@
+"""Where a bundled Towpath starts, and its workers too."""
+
+import multiprocessing
+import sys
+
+if __name__ == "__main__":
+    multiprocessing.freeze_support()  # a worker never returns from this
+
+    from towpath.__main__ import main
+
+    if sys.platform == "linux":
+        from towpath.system.program import restore_environment
+
+        restore_environment()
+    main()

@@ -1,0 +1,1 @@
+"""The .tar.gz and the .deb."""

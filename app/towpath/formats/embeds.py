@@ -9,6 +9,7 @@ from towpath.formats.text import one_line, whole_number
 
 EMBED_TAGS = ("iframe", "video", "audio", "object", "embed")
 
+_VIDEO_SITES = ("youtube.com", "vimeo.com")
 _WATCH_ADDRESSES = tuple(
     (re.compile(r"https?://(?:www\.)?" + pattern), address)
     for pattern, address in (
@@ -40,6 +41,12 @@ def replace_embed(element: etree._Element, base: str) -> None:
     if address:
         link = etree.SubElement(element, "a", {"class": "embed", "href": address})
         link.text = title or host_of(address)
+
+
+def is_player(element: etree._Element, base: str) -> bool:
+    """Most frames on a web page are advertisements."""
+    address = _source(element, base)
+    return address is not None and (element.tag != "iframe" or host_of(address) in _VIDEO_SITES)
 
 
 def is_invisible(element: etree._Element) -> bool:

@@ -34,10 +34,10 @@ class Page:
         return values
 
 
-def read_page(body: bytes, url: str, content_type: str | None) -> Page:
+def read_page(body: bytes, url: str, content_type: str | None, most_bytes: int = _READ_BYTES) -> Page:
     """Never fails: what is no page has nothing in it."""
-    if len(body) > _READ_BYTES:
-        body = body[: body.rfind(b"<", 0, _READ_BYTES) + 1]
+    if len(body) > most_bytes:
+        body = body[: body.rfind(b"<", 0, most_bytes) + 1]
     if not charset_of(content_type) and (meta := _META_CHARSET.search(body)):
         content_type = f"text/html; charset={meta[1].decode()}"
     try:

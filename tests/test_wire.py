@@ -118,3 +118,12 @@ def test_other_text_is_no_link(link):
     with pytest.raises(wire.WireError) as raised:
         wire.parse_link(link)
     assert TOKEN[:20] not in str(raised.value)
+
+
+@pytest.mark.parametrize("decode", [wire.decode_wanted, wire.decode_standings])
+def test_half_a_character_is_malformed(decode):
+    halved = wire.Subscription(wire.Kind.WEBSUB, "https://hub.test/", "https://a.test/\ud800")
+    with pytest.raises(wire.WireError):
+        decode(wire.encode_standings([wire.Standing(halved, wire.State.LIVE)]))
+    with pytest.raises(wire.WireError):
+        wire.EventDecoder().feed(wire.encode_event(wire.Ping("1", halved)))

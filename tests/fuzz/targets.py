@@ -1,11 +1,12 @@
 """What must hold of our parsers for any input. Each target is a hypothesis test."""
 
 import sqlite3
+import zlib
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cache
 
-from hypothesis import given, note
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.formats.samples import URL, atom, json_feed, rss
@@ -24,7 +25,7 @@ from towpath.model.rules import Rule, RuleKind
 from towpath.model.stories import View
 from towpath.model.trouble import TowpathError
 from towpath.river import query
-from towpath.store import feeds, news, pages, push, rules, search, settings
+from towpath.store import feeds, news, pages, push, rules, search
 from towpath.store.migrations import migrate
 from towpath.store.schema import MIGRATIONS
 
@@ -89,6 +90,12 @@ EVENTS = [
         wire.Reset("5"),
         wire.Heartbeat("6"),
     )
+]
+MESSAGES = [
+    wire.encode_standings([STANDING]),
+    wire.encode_refusal("No."),
+    wire.encode_copy_request(wire.CopyRequest(URL, "abc", True)),
+    wire.encode_copy(wire.Copy(URL, {"etag": "1"}, False, zlib.compress(RSS))),
 ]
 OPERATORS = [
     "author:",
@@ -242,25 +249,29 @@ def _decoded(chunks):
     spoilt(b"".join(EVENTS), AWKWARD + JSON + ["\n", "\r\n", "data:", "id:", "event:"])
     | st.sampled_from(EVENTS).flatmap(_with_retyped_data),
     st.integers(1, 50),
-    spoilt(wire.encode_standings([STANDING]), AWKWARD + JSON)
-    | retyped(wire.encode_standings([STANDING]))
-    | retyped(wire.encode_refusal("No.")),
+    st.sampled_from(MESSAGES).flatmap(lambda message: spoilt(message, AWKWARD + JSON) | retyped(message)),
     spoilt(wire.make_link(wire.Pairing("https://relay.test:8443/a", "t" * 40)).encode(), AWKWARD),
 )
 def relay_messages(stream, size, message, link):
     events = _decoded([stream])
-    note(events)
     assert _decoded(stream[at : at + size] for at in range(0, len(stream), size)) == events
     with library() as db:
         for event in events or ():
             assert _decoded([wire.encode_event(event)]) == [event]
-            assert_storable(event)
-            settings.put(db, "cursor", getattr(event, "cursor", None))
+            if subscription := getattr(event, "subscription", None):
+                push.subscribers(db, [subscription])
         with suppress(wire.WireError):
             push.set_standings(db, wire.decode_standings(message), START)
     with suppress(wire.WireError):
         wanted = wire.decode_wanted(message)
         assert wire.fingerprint(wanted) == wire.fingerprint(wire.decode_wanted(wire.encode_wanted(wanted)))
+    for decode, encode in (
+        (wire.decode_copy_request, wire.encode_copy_request),
+        (wire.decode_copy, wire.encode_copy),
+    ):
+        with suppress(wire.WireError):
+            decoded = decode(message)
+            assert decode(encode(decoded)) == decoded
     with suppress(wire.WireError):
         assert wire.decode_refusal(message).isprintable()
     with suppress(wire.WireError):

@@ -83,8 +83,7 @@ def _days(typed: str) -> int | None:
     named = {"forever": FOREVER, "default": None}
     if typed.lower() in named:
         return named[typed.lower()]
-    days: int = click.IntRange(1, MOST_DAYS).convert(typed, None, None)
-    return days
+    return click.IntRange(1, MOST_DAYS).convert(click.INT.convert(typed, None, None), None, None)
 
 
 def _show_retention(library: Library, feeds: list[Feed]) -> None:

@@ -128,7 +128,7 @@ async def _read(
     """Closes the library in the end. Returns the restore that is wanted, which Quit cancels."""
     library, status = context.library, 1
     wanted: asyncio.Future[Path | None] = asyncio.get_running_loop().create_future()
-    context.restore_wanted.connect(lambda file: wanted.done() or wanted.set_result(file))
+    context.restore_wanted.connect(lambda file: None if wanted.done() else wanted.set_result(file))
     try:
         window = Window(context)
         window.quit_wanted.connect(ending.set)

@@ -3,6 +3,8 @@
 import re
 from pathlib import PurePath
 
+from towpath.resources import resource
+
 PACKAGES_WITH_DATA = ("towpath", "trafilatura")
 
 _QT_MODULES = "DBus OpenGL OpenGLWidgets PrintSupport Qml Quick Sql Test Xml"
@@ -33,5 +35,6 @@ def is_used(destination: str) -> bool:
     if path.startswith("PySide6/") and "/plugins/" in path:
         return bool(_USED_PLUGINS.match(path.partition("/plugins/")[2]))
     if path.startswith("PySide6/") and "/translations/" in path:
-        return "/qtbase_" in path
+        language = PurePath(path).stem.removeprefix("qtbase_")  # Qt speaks only what Towpath does
+        return resource("locale", language).is_dir()
     return not _UNUSED_FILES.search(path)

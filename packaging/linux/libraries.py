@@ -18,6 +18,7 @@ _CARRIED = re.compile(
 )
 _BASE_SYSTEM = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|util))\.so")
 _MORE_PACKAGES = {
+    "libbrotlicommon.so.1": "libbrotli1",
     "libgcc_s.so.1": "libgcc-s1",
     "libgio-2.0.so.0": "libglib2.0-0",
     "libgobject-2.0.so.0": "libglib2.0-0",

@@ -117,7 +117,7 @@ for kind in ("JPEG", "PNG", "WEBP", "AVIF", "ICO"):
     Image.open(file).load()
 
 import trafilatura
-page = "<html><body><p class='date'>3. März 2024</p><article>" + "<p>The bridge turns again, at last.</p>" * 30
+page = "<html><body><p class='date'>3. März 2024</p><article>" + "<p>The bridge turns again.</p>" * 30
 assert "The bridge turns" in trafilatura.extract(page, output_format="html", with_metadata=True)
 assert "Brief" in trafilatura.extract("<html><body><div>Brief words.</div></body></html>")
 

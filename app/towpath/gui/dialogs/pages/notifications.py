@@ -64,6 +64,7 @@ class NotificationsPage(Page):
 
 def _time_edit(changed: Callable[[int], object]) -> QTimeEdit:
     edit = QTimeEdit()
+    edit.setDisplayFormat(edit.displayFormat().replace(":ss", ""))
     edit.setWrapping(True)
     edit.setFixedWidth(120)
     edit.timeChanged.connect(lambda time: changed(time.hour() * 60 + time.minute()))

@@ -17,8 +17,9 @@ from towpath.model.backups import BackupKind, Contents
 from towpath.model.stories import View
 from towpath.model.trouble import Trouble
 from towpath.store import entries, restoring, schema, settings, tables
-from towpath.store.backups import DAYS_KEPT
+from towpath.store.backups import DAYS_KEPT, keep
 from towpath.store.database import Database
+from towpath.store.picture_cache import PictureCache
 from towpath.store.profile import Profile
 
 
@@ -60,6 +61,17 @@ async def test_the_commands_move_a_profile_without_its_secrets(
     assert look(moved.profile.database, "PRAGMA auto_vacuum") == [(2,)]
     assert file.read_bytes() == before
     assert_sound(moved.profile.database)
+
+
+async def test_the_pictures_of_stars_travel_too_and_land_nowhere_else(file, library, clock, tmp_path):
+    PictureCache(library.profile.starred / "4", clock).put("a picture", b"its bytes")
+    await library.backups.write(file)
+    look(file, "INSERT INTO luggage VALUES ('../stray', x'00')")
+    moved = Profile.at(tmp_path / "new")
+    await backups.restore(moved, file, START)
+    assert PictureCache(moved.starred / "4", clock).get("a picture").body == b"its bytes"
+    assert not (moved.data / "stray").exists()
+    assert not look(moved.database, "SELECT * FROM sqlite_schema WHERE name = 'luggage'")
 
 
 async def test_a_restore_can_be_taken_back(file, library, open_library):
@@ -185,7 +197,7 @@ async def test_a_later_schema_is_backed_up_first_and_needs_no_word_to_the_backup
     for module in (tables, restoring):
         monkeypatch.setattr(module, "MIGRATIONS", migrations)
     db = await Database.open(profile, ManualClock(START + timedelta(days=1)), migrations)
-    await db.copy(backups.backups.keep, profile, BackupKind.DAILY, START + timedelta(days=2))
+    await db.copy(keep, profile, BackupKind.DAILY, START + timedelta(days=2))
     await db.close()
     daily, before, _earlier = await backups.kept(profile)
     assert look(daily.file, "SELECT * FROM lists, (SELECT count(*) FROM notes)") == [(1, "kept", 1)]

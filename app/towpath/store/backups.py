@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from towpath.model.backups import SUFFIX, Backup, BackupKind
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.store import faults, files, settings, tables
+from towpath.store import faults, files, luggage, settings, tables
 from towpath.store.columns import listed
 from towpath.store.profile import Profile
 
@@ -47,6 +47,12 @@ def unused_name(folder: Path, kind: str, now: datetime, suffix: str = SUFFIX) ->
 
 def write_whole(db: Connection, profile: Profile, file: Path) -> None:
     """A file that is already there is replaced whole or not at all."""
+
+    def fill(db: Connection, draft: Path) -> None:
+        _whole(db, draft)
+        with closing(files.connect_to_draft(draft)) as backup:
+            luggage.pack(backup, profile)
+
     with _writing(file):
         target = file.resolve()
         own = target.parent == profile.data.resolve() and target.name.startswith(
@@ -55,7 +61,7 @@ def write_whole(db: Connection, profile: Profile, file: Path) -> None:
         if own or (target.exists() and not target.is_file()):
             words = _("A backup cannot be written over {file}. Choose another name.")
             raise TowpathError(Trouble.NOT_POSSIBLE, words.format(file=file))
-        _write(db, _whole, target.with_name(f"towpath-{secrets.token_hex(4)}.part"), target)
+        _write(db, fill, target.with_name(f"towpath-{secrets.token_hex(4)}.part"), target)
 
 
 def keep(db: Connection, profile: Profile, kind: BackupKind, now: datetime) -> None:

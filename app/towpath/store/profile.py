@@ -30,6 +30,11 @@ class Profile:
         return self.data / "backups"
 
     @property
+    def starred(self) -> Path:
+        """The pictures of starred stories."""
+        return self.data / "starred"
+
+    @property
     def damaged(self) -> Path:
         """Where a damaged database waits for a restore. While this folder exists, the library stays shut."""
         return self.data / "damaged"

@@ -13,7 +13,19 @@ from towpath.model.backups import BackupKind, Contents, Restored
 from towpath.model.stories import to_millis
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.river.prepared import unpack
-from towpath.store import backups, faults, files, opening, push, rules, salvage, search, settings, tables
+from towpath.store import (
+    backups,
+    faults,
+    files,
+    luggage,
+    opening,
+    push,
+    rules,
+    salvage,
+    search,
+    settings,
+    tables,
+)
 from towpath.store.migrations import checked_version, migrate
 from towpath.store.profile import Profile
 from towpath.store.schema import MIGRATIONS
@@ -65,6 +77,7 @@ def _replace(profile: Profile, fill: Callable[[Connection], None], now: datetime
                 fill(db)
                 db.execute("PRAGMA journal_mode = DELETE")
                 contents = _contents(db)
+                luggage.unpack(db, profile)
                 migrate(db, MIGRATIONS)
                 db.execute("BEGIN")
                 with db:

@@ -55,6 +55,9 @@ class Firehoses:
         clock, retry, wait = self._services.clock, asyncio.Event(), FIRST_RETRY
         self._retries.add(retry)
         try:
+            while self._services.db.fault:  # a read-only profile has no lock to give
+                await retry.wait()
+                retry.clear()
             async with self._holding:
                 while True:
                     retry.clear()

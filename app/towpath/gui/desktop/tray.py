@@ -1,5 +1,6 @@
 """The icon in the tray, and its menu."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from gettext import gettext as _
@@ -74,7 +75,8 @@ class Tray(QSystemTrayIcon):
         self.story_chosen.emit(self._stories[row])
 
     def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
-        if reason == QSystemTrayIcon.ActivationReason.Trigger:
+        # On macOS that click opens the menu.
+        if reason == QSystemTrayIcon.ActivationReason.Trigger and sys.platform != "darwin":
             self.show_wanted.emit()
 
     async def _load(self) -> None:

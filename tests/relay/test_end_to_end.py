@@ -16,11 +16,8 @@ from tests.support.nginx import nginx
 from tests.support.publisher import Reply
 from tests.support.relay import RelayProcess
 
-PROXIES = {
-    "direct": None,
-    "nginx": "",
-    "nginx that buffers regardless": "proxy_ignore_headers X-Accel-Buffering;",
-}
+# The inner of two keeps X-Accel-Buffering to itself, so the outer holds the stream back.
+PROXIES = {"direct": 0, "nginx": 1, "an nginx that buffers": 2}
 
 
 @pytest.fixture
@@ -39,8 +36,8 @@ def test_a_published_story_reaches_the_app_through_flask_websub(tmp_path, deskto
     relay, topic, items = RelayProcess(tmp_path), publisher.url("/feed"), [item("Old")]
     access_log = tmp_path / "access.log"
     with ExitStack() as stack:
-        if PROXIES[route] is not None:
-            block = f"access_log {access_log}; location / {{ proxy_pass {relay.url}; {PROXIES[route]} }}"
+        for _hop in range(PROXIES[route]):
+            block = f"access_log {access_log}; location / {{ proxy_pass {relay.public_url}; }}"
             relay.public_url = stack.enter_context(nginx(block))
         stack.enter_context(relay)
         hub = stack.enter_context(flask_hub(tmp_path, "worker"))
@@ -56,9 +53,9 @@ def test_a_published_story_reaches_the_app_through_flask_websub(tmp_path, deskto
             items.append(item(title))
             hub.publish(topic)
             wait_for(lambda title=title: title in desktop.printed)
-        if PROXIES[route] is not None:
+        if PROXIES[route]:
             # One-shot commands poll with wait=0; only the fallback waits.
-            assert ("/v1/poll?wait=25" in access_log.read_text()) == ("regardless" in route)
+            assert ("/v1/poll?wait=25" in access_log.read_text()) == ("buffers" in route)
     assert sorted(desktop.stored()) == ["First", "Old", "Second"]
 
 

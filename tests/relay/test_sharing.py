@@ -95,7 +95,8 @@ async def test_what_may_not_be_shared_gets_one_same_refusal(relay, reader, publi
 
 
 async def test_the_address_guard_holds_also_for_what_was_fetched_before(relay, reader, publisher):
-    assert await reader.copy(earlier := publisher.serve("/earlier", FEED))
+    earlier = publisher.serve("/earlier", FEED)
+    assert await reader.copy(earlier)
     await relay.start(share_copies=True, allow_private=False)
     private = publisher.serve("/private", FEED)
     for url in (earlier, private, publisher.redirect("/public", private, 302, "site.test")):

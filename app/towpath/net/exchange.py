@@ -1,8 +1,8 @@
 """One request and its response: no redirects, no cookies, no referrer."""
 
 import ssl
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from gettext import gettext as _
 
 import h2.exceptions
@@ -38,7 +38,7 @@ class Exchanges:
         if request.credentials and url.scheme == "https":
             # Some servers answer 404, not 401, until they see a password. In the clear we wait to be asked.
             outgoing = _with_basic(outgoing, request.credentials)
-        async with AsyncExitStack() as stack:
+        async with AsyncExitStack() as last, AsyncExitStack() as stack:
             try:
                 response, private = await stack.enter_async_context(self.transport.exchange(route, outgoing))
                 if request.credentials and (again := _answer(outgoing, response, request.credentials)):
@@ -51,7 +51,8 @@ class Exchanges:
                 ) from error
             response.headers.encoding = "latin-1"
             head = Head(response.status_code, request.url, dict(response.headers), private)
-            yield Stream(head, _body(request, response))
+            # qasync's loop finalises no generator, so a body that is left unread would end outside any task.
+            yield Stream(head, await last.enter_async_context(aclosing(_body(request, response))))
 
 
 def _outgoing(request: Request) -> httpx.Request:
@@ -99,7 +100,7 @@ def _answer(
         return None  # a kind of Digest that httpx does not know
 
 
-async def _body(request: Request, response: httpx.Response) -> AsyncIterator[bytes]:
+async def _body(request: Request, response: httpx.Response) -> AsyncGenerator[bytes, None]:
     length = response.headers.get("content-length", "")
     if response.is_success and length.isdecimal() and int(length) > request.max_bytes:
         raise too_large(request.max_bytes)

@@ -187,6 +187,7 @@ def serve(
     limits = Limits(subscriptions=quota, log_days=keep_days, log_megabytes=keep_megabytes)
     settings = Settings(public_url, allow_private_addresses, limits, metrics_token, share_copies)
     host, port = listen
+    server.allow_many_connections()
     try:
         listener = server.listen(host, port)
     except OSError as error:

@@ -95,6 +95,15 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def allow_many_connections() -> None:
+    """The usual soft limit on open files would stop the relay at a thousand streams."""
+    if sys.platform == "linux":
+        import resource
+
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+
+
 def last_public_url(connection: Connection) -> str | None:
     url: str | None = connection.scalar(select(schema.relay.c.public_url))
     return url

@@ -44,8 +44,6 @@ class Sharing:
         context = self._context
         if not context.settings.share_copies:
             await context.change(lease, lambda it: replace(it, due_at=context.now() + DAY))
-        elif not lease.wanted:
-            await context.change(lease, lambda it: it if it.wanted else None)
         else:
             key = await self._bring_up_to_date(lease.subscription.topic, watched=True)
             await context.database.write(copies.after_watching, lease.id, key, context.now())

@@ -18,7 +18,7 @@ _REFERENCE = re.compile(r"&(?:amp;)*+(#?\w++;?)")
 # Reading makes up words that are not there as written: for players, Base64 and mangled encodings.
 _PLAYER_OR_BASE64 = re.compile(
     r"[<;:](?:iframe|video|audio|object|embed"
-    r"|(?:title|summary|content|description|encoded)\s[^>]*(?:mode\s*=|type\s*=\s*+.(?!text|x?html)))"
+    r"|(?:title|summary|content|description|encoded)\s[^>]{0,500}(?:mode\s*=|type\s*=\s*+.(?!text|x?html)))"
 )
 _MANGLED = re.compile("[\x80-\x9f]|[\xc2-\xf4][\xa0-\xbf]")
 _OTHER_ENCODING = re.compile(r"""(?:charset|^<\?xml[^>]*encoding)\s*=\s*+["']?+(?!utf-8)""", re.IGNORECASE)

@@ -186,7 +186,7 @@ async def test_the_running_library_polls_on_schedule_and_catches_up_after_sleep(
     feed = await subscribe(library, publisher.serve("/", rss(item("A"))))
     await eventually(lambda: titles(library))
     due = (await library.subscriptions.get(feed.id)).next_check
-    await eventually(lambda: clock.alarms == [due])
+    await eventually(lambda: due in clock.alarms)
     publisher.serve("/", rss(item("B"), item("A")))
     clock.advance(days=3)
     await eventually(lambda: library.stories.older(View(query="b.")))

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from towpath import __version__
-from towpath.cli import desktop, keeping, reading, relay, subscribing, taming
+from towpath.cli import collecting, desktop, keeping, reading, relay, subscribing, taming
 from towpath.resources import bind_translations
 
 OpenWindow = Callable[[Path | None, str | None, bool], int]
@@ -44,6 +44,7 @@ class _CommandOrAddress(click.Group):
         *reading.COMMANDS,
         *taming.COMMANDS,
         *keeping.COMMANDS,
+        *collecting.COMMANDS,
         relay.relay,
         desktop.desktop_install,
     ],

@@ -12,6 +12,7 @@ from towpath.cli import records
 from towpath.cli.output import progress_bar, show, show_json, tell
 from towpath.cli.running import QUERY_SETTINGS, json_option, with_library
 from towpath.library import Library
+from towpath.library.reading_lists import checked_in_words
 from towpath.model.status import Change
 from towpath.model.stories import Place, Story, View
 
@@ -26,23 +27,29 @@ async def refresh(library: Library, urls: tuple[str, ...], force: bool) -> None:
     """Check the feeds that are due, or just those named."""
     feed_ids = [(await library.subscriptions.at(url)).id for url in urls]
     await library.tidy()
+    for checked in [] if urls else await library.reading_lists.check(force=force):
+        if checked.error or checked.added or checked.left:
+            tell(f"<{checked.url}>: {checked_in_words(checked)}")
     with progress_bar(library):
         await library.relay.catch_up()
         result = await library.poller.refresh(force=force, feed_ids=feed_ids or None)
         if result.checked:
             await library.relay.catch_up()  # the checks may have found hubs
+    articles = await library.media.full_texts.catch_up()
+    await library.media.offline.catch_up()
     for feed, error in result.failed:
         tell(f"{feed.title} <{feed.url}>: {error}")
     counts = [
         (result.checked, ngettext("{n} feed checked", "{n} feeds checked", result.checked)),
         (result.new_stories, ngettext("{n} new story", "{n} new stories", result.new_stories)),
     ]
-    setbacks = [
+    extras = [
+        (articles, ngettext("{n} full text fetched", "{n} full texts fetched", articles)),
         (len(result.failed), _("{n} failed")),
         (result.paused, _("{n} left alone at the server’s request")),
         (result.offline, _("{n} not reached because this computer seems to be offline")),
     ]
-    tell(", ".join(words.format(n=n) for n, words in counts + [each for each in setbacks if each[0]]) + ".")
+    tell(", ".join(words.format(n=n) for n, words in counts + [each for each in extras if each[0]]) + ".")
 
 
 @click.command(context_settings=QUERY_SETTINGS)
@@ -116,9 +123,10 @@ async def watch(library: Library, as_json: bool) -> None:
 
 async def _show_stories(library: Library, stories: list[Story], as_json: bool) -> None:
     bodies = await library.stories.bodies(story.id for story in stories) if as_json else {}
+    whole = await library.media.full_texts.of(bodies) if as_json else {}
     for story in stories:
         if as_json:
-            show_json(records.story_record(story, bodies.get(story.id, "")))
+            show_json(records.story_record(story, bodies.get(story.id, ""), whole.get(story.id)))
         else:
             show(*records.story_lines(story))
 

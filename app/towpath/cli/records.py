@@ -9,7 +9,7 @@ import click
 from towpath.cli.output import timestamp
 from towpath.library.stories import COUNT_UP_TO
 from towpath.model.feeds import Folder, Health, Push, Remedy
-from towpath.model.stories import Story
+from towpath.model.stories import FullText, Story
 from towpath.model.trouble import Trouble
 
 
@@ -23,7 +23,7 @@ def capped(count: int) -> str:
     return f"{count}+" if count == COUNT_UP_TO else str(count)
 
 
-def story_record(story: Story, content_html: str) -> dict[str, object]:
+def story_record(story: Story, content_html: str, full_text: FullText | None) -> dict[str, object]:
     return {
         "id": story.id,
         "feed_url": story.feed_url,
@@ -36,6 +36,7 @@ def story_record(story: Story, content_html: str) -> dict[str, object]:
         "arrived": story.arrived,
         "summary": story.summary,
         "content_html": content_html,
+        "full_text_html": full_text.html if full_text else None,
         "categories": story.categories,
         "enclosures": [asdict(enclosure) for enclosure in story.enclosures],
         "comments_link": story.comments_link,
@@ -112,6 +113,7 @@ def feed_lines(health: Health, folder: Folder | None) -> list[str]:
             Remedy.RETRY: f"towpath refresh {quote(feed.url)}",
             Remedy.FIND_AGAIN: f"towpath add {quote(feed.site_url or 'SITE')}",
             Remedy.SIGN_IN: f"towpath add {quote(feed.url)}",
+            Remedy.KEEP: f"towpath add {quote(feed.url)}",
             Remedy.UNSUBSCRIBE: f"towpath remove {quote(feed.url)}",
         }[health.remedies[0]]
         lines.append(_("Try: {command}").format(command=command))

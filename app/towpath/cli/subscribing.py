@@ -9,6 +9,7 @@ import click
 
 from towpath.cli.output import tell
 from towpath.cli.running import with_library
+from towpath.formats.addresses import split_credentials
 from towpath.formats.sites import without_shorts
 from towpath.library import Library
 from towpath.model.feeds import Credentials, FoundFeed
@@ -17,10 +18,27 @@ from towpath.model.trouble import TowpathError, Trouble
 
 @click.command("import")
 @click.argument("source", metavar="FILE_OR_URL")
+@click.option("--follow", is_flag=True, help="Have a folder follow the list at URL as it changes.")
+@click.option(
+    "--folder", metavar="F", help="With --follow, that folder; by default it is named after the list."
+)
 @with_library
-async def import_(library: Library, source: str) -> None:
+async def import_(library: Library, source: str, follow: bool, folder: str | None) -> None:
     """Subscribe to an OPML file's feeds. Fetches none of them."""
-    result = await library.feed_lists.subscribe(await library.feed_lists.read(source))
+    if follow and not source.lower().startswith(("http://", "https://")):
+        raise click.UsageError(_("--follow needs an http or https address, not a file."))
+    if folder and not follow:
+        raise click.UsageError(_("--folder goes with --follow."))
+    if follow:
+        path = await _folder_path(library, folder or "")
+        home, result = await library.reading_lists.follow(source, path)
+        following = [(home.path, split_credentials(source)[0])]
+    else:
+        listed = await library.feed_lists.read(source)
+        result = await library.feed_lists.subscribe(listed)
+        following = [(each.folder, each.url) for each in listed.following]
+    for path, url in following:
+        tell(_("The folder “{folder}” follows <{url}>.").format(folder="/".join(path), url=url))
     tell(
         _("{added} added, {already_there} already there, {skipped} skipped.").format(
             added=result.added, already_there=result.already_there, skipped=len(result.skipped)
@@ -59,13 +77,11 @@ async def add(
     found = await _find(library, url)
     wanted = without_shorts(found[0].url) if no_shorts else found[0].url
     chosen = next((each for each in found if each.url == wanted), None) or (await _find(library, wanted))[0]
-    # `feeds` prints a path joined by slashes, so that is looked for first: a name may hold a slash.
-    paths = {"/".join(each.path): each.path for each in await library.folders.all()}
     if chosen.firehose and filter_ is None and not chosen.subscribed:
         words = _("This is a firehose, an endless stream of entries. Say which to keep with --filter QUERY.")
         raise TowpathError(Trouble.FIREHOSE, words)
     subscribed = await library.finding.subscribe(
-        chosen, paths.get(folder) or folder.split("/"), filter_=filter_, withheld=private
+        chosen, await _folder_path(library, folder), filter_=filter_, withheld=private
     )
     words = (
         _("Already subscribed to {title} <{url}>") if subscribed.already_there else _("Added {title} <{url}>")
@@ -94,6 +110,12 @@ async def remove(library: Library, url: str) -> None:
     await library.subscriptions.unsubscribe([feed.id])
     tell(_("Removed {title} <{url}>").format(title=feed.title, url=feed.url))
     await library.relay.catch_up()
+
+
+async def _folder_path(library: Library, folder: str) -> tuple[str, ...]:
+    # `feeds` prints a path joined by slashes, so that is looked for first: a name may hold a slash.
+    paths = {"/".join(each.path): each.path for each in await library.folders.all()}
+    return paths.get(folder) or tuple(folder.split("/"))
 
 
 async def _find(library: Library, url: str) -> list[FoundFeed]:

@@ -13,7 +13,7 @@ from towpath.formats.recognition import Kind, not_opml, recognise
 from towpath.formats.text import one_line, printable
 from towpath.formats.xml_tree import Element, name_of, read_tree
 from towpath.model import limits
-from towpath.model.documents import FeedList, ListedFeed, Skipped
+from towpath.model.documents import FeedList, Following, Include, ListedFeed, Skipped
 from towpath.model.trouble import TowpathError, Trouble
 
 _Path = tuple[str, ...]
@@ -22,18 +22,27 @@ _Path = tuple[str, ...]
 _JOINT = re.compile(r"</opml>[\s\ufeff]*+(?:<\?xml[^<>]*+>\s*+)?<opml[^<>]*+>", re.IGNORECASE)
 _OURS = "urn:towpath:opml"  # OPML 2.0 wants a namespace for attributes of one's own
 _PRIVATE, _FILTER = f"{{{_OURS}}}private", f"{{{_OURS}}}filter"
+_FOLLOWS, _DECLINED, _FROM_LIST = (f"{{{_OURS}}}{name}" for name in ("follows", "declined", "listed"))
 _FEED_TYPES = ("rss", "atom", "pie", "json", "feed")
 _SEARCH_TYPES = ("vfolder", "newsbin")
 
 
-def read_opml(body: bytes) -> FeedList:
+def read_opml(body: bytes, url: str = "", *, including: bool = False) -> FeedList:
+    """`url` is where it came from. Unless `including`, the other lists that it points to count as skipped."""
     document = recognise(body, None)
     if document.kind is not Kind.OPML:
         raise not_opml(document.kind)
     document = replace(document, text=_JOINT.sub("", document.text))
-    reader = _Reader()
-    reader.read(read_tree(document, _refuse_too_many), (), commented=False)
-    return FeedList(tuple(reader.feeds), tuple(reader.folders), tuple(reader.skipped))
+    reader, root = _Reader(url, including), read_tree(document, _refuse_too_many)
+    reader.read(root, (), commented=False)
+    return FeedList(
+        tuple(reader.feeds),
+        tuple(reader.folders),
+        tuple(reader.skipped),
+        title=one_line(root.findtext("{*}head/{*}title")),
+        includes=tuple(reader.includes),
+        following=tuple(reader.following),
+    )
 
 
 def write_opml(feeds: FeedList, created: datetime) -> bytes:
@@ -52,6 +61,10 @@ def write_opml(feeds: FeedList, created: datetime) -> bytes:
 
     for path in feeds.folders:
         outline_of(path)
+    for following in feeds.following:
+        outline_of(following.folder).set(_FOLLOWS, _public(following.url) or "")
+        if following.declined:
+            outline_of(following.folder).set(_DECLINED, "\n".join(map(printable, following.declined)))
     for feed in feeds.feeds:
         url = _public(feed.url) or ""
         name = one_line(feed.title) or url
@@ -61,6 +74,8 @@ def write_opml(feeds: FeedList, created: datetime) -> bytes:
             outline.set("htmlUrl", site_url)
         if feed.withheld:
             outline.set(_PRIVATE, "true")
+        if feed.from_list:
+            outline.set(_FROM_LIST, "true")
         if feed.filter is not None:
             outline.set(_FILTER, printable(feed.filter))
     etree.cleanup_namespaces(root, top_nsmap={"towpath": _OURS})
@@ -69,6 +84,10 @@ def write_opml(feeds: FeedList, created: datetime) -> bytes:
 
 @dataclass
 class _Reader:
+    base: str
+    including: bool
+    includes: list[Include] = field(default_factory=list)
+    following: list[Following] = field(default_factory=list)
     feeds: list[ListedFeed] = field(default_factory=list)
     folders: dict[_Path, None] = field(default_factory=dict)  # an ordered set
     skipped: list[Skipped] = field(default_factory=list)
@@ -92,11 +111,16 @@ class _Reader:
                 self._skip(outline, _("It is commented out."))
             elif address:
                 self._add(outline, address, folder)
+            elif not is_comment and _is_include(kind, outline.get("url", "")):
+                self._include(outline, folder)
             elif points_somewhere and not len(element):
-                self._skip(outline, _why_no_feed(kind, outline.get("url", "")))
+                self._skip(outline, _("It has no feed address."))
             elif not is_comment and (name := _name(outline)):
                 inner = (*folder, name)
                 self._add_folder(inner)
+                if followed := _public(outline.get(_FOLLOWS)):
+                    declined = tuple(outline.get(_DECLINED, "").splitlines())
+                    self.following.append(Following(inner, followed, declined))
             self.read(element, inner, commented=is_comment)
 
     def _add(self, outline: dict[str, str], address: str, folder: _Path) -> None:
@@ -113,7 +137,15 @@ class _Reader:
         if title and (_bare(title) == _bare(url) or title == one_line(address)):
             title = None
         site_url, withheld = _public(outline.get("htmlurl")), outline.get(_PRIVATE, "").lower() == "true"
-        self.feeds.append(ListedFeed(url, title, site_url, folder, withheld, outline.get(_FILTER)))
+        from_list = outline.get(_FROM_LIST, "").lower() == "true"
+        self.feeds.append(ListedFeed(url, title, site_url, folder, withheld, outline.get(_FILTER), from_list))
+
+    def _include(self, outline: dict[str, str], folder: _Path) -> None:
+        url, name = _public(absolute(self.base, outline["url"])), _name(outline)
+        if url:
+            self.includes.append(Include(url.partition("#")[0], (*folder, name) if name else folder))
+        if not (url and self.including):
+            self._skip(outline, _("It points to another OPML file, which can be imported separately."))
 
     def _add_folder(self, path: _Path) -> None:
         if path and path not in self.folders:
@@ -149,10 +181,9 @@ def _category_path(categories: str) -> _Path:
     return ()
 
 
-def _why_no_feed(kind: str, url: str) -> str:
-    if kind == "include" or url.lower().endswith(".opml"):
-        return _("It points to another OPML file, which can be imported separately.")
-    return _("It has no feed address.")
+def _is_include(kind: str, url: str) -> bool:
+    """OPML 2.0 also has a link to an .opml file stand for that file."""
+    return bool(url) and (kind == "include" or url.lower().endswith(".opml"))
 
 
 def _refuse_too_many(_element: Element, count: int) -> None:

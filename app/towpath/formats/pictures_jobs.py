@@ -34,6 +34,17 @@ def read_article(html: str) -> Article:
     return article.read_article(html)
 
 
+def picture_addresses(html: str) -> list[str]:
+    spans = (span for block in read_article(html).blocks for span in block.all_spans)
+    return [span.picture.url for span in spans if span.picture]
+
+
+def full_text(body: bytes, url: str, content_type: str | None, title: str | None, own_html: str) -> str:
+    from towpath.formats import extraction
+
+    return extraction.full_text(body, url, content_type, title, own_html)
+
+
 def icon_links(body: bytes, url: str, content_type: str | None) -> list[str]:
     from towpath.formats import discovery
 

@@ -1,7 +1,7 @@
 """Moving a subscription to a new address, where another may already be."""
 
 from towpath.river import identity
-from towpath.store import entries, feeds
+from towpath.store import entries, feeds, reading_lists
 from towpath.store.database import Connection
 
 
@@ -10,6 +10,7 @@ def move_feed(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
     other_id = feeds.other_at(db, feed_id, url)
     if other_id is not None:
         _take_stories(db, feed_id, other_id)
+        reading_lists.before_merging(db, feed_id, other_id)
         feeds.absorb(db, feed_id, other_id)
     feeds.change_url(db, feed_id, url, trusted=trusted)
 

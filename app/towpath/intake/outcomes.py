@@ -9,7 +9,7 @@ from towpath.model.polling import PollState
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.manners import HostPaused
 from towpath.river.schedule import RHYTHM_STORIES, Situation, next_check
-from towpath.store import feeds, polling, push
+from towpath.store import feeds, polling, push, reading_lists
 from towpath.store.columns import millis
 from towpath.store.database import Connection
 
@@ -68,6 +68,8 @@ def _situation(db: Connection, feed: Feed, state: PollState, now: datetime) -> S
 
 
 def _schedule(db: Connection, feed_id: int, situation: Situation) -> None:
+    if reading_lists.has_left(db, feed_id):
+        return
     ordinary, safety = next_check(situation), next_check(replace(situation, live=True))
     feeds.update(
         db, [feed_id], next_check=millis(ordinary.at), reason=ordinary.reason, safety_check=millis(safety.at)

@@ -15,9 +15,11 @@ from towpath.library.feed_lists import FeedLists
 from towpath.library.finding import Finding
 from towpath.library.folders import Folders
 from towpath.library.media import Media
+from towpath.library.reading_lists import ReadingLists
 from towpath.library.retention import Retention
 from towpath.library.rules import Rules
 from towpath.library.settings import Settings
+from towpath.library.starred import StarredStories
 from towpath.library.stories import Stories
 from towpath.library.subscriptions import Subscriptions
 from towpath.library.upkeep import Upkeep
@@ -48,6 +50,8 @@ class Library:
         self.folders = Folders(services, self.subscriptions)
         self.finding = Finding(services, self.poller)
         self.feed_lists = FeedLists(services)
+        self.reading_lists = ReadingLists(services)
+        self.starred = StarredStories(services)
         self.media = Media(services, self.settings)
         self.backups = Backups(services)
         self.retention = Retention(services, self.settings)
@@ -90,6 +94,9 @@ class Library:
             self.relay.run_forever(),
             self._firehoses.run_forever(),
             self.rules.announce_expiries(),
+            self.reading_lists.run_forever(),
+            self.media.full_texts.run_forever(),
+            self.media.offline.run_forever(),
             self._upkeep.run_daily(),
             self._upkeep.see_out_faults(self._resume),
         ):
@@ -99,10 +106,12 @@ class Library:
         """The computer has woken, or its network is back."""
         self.poller.catch_up()
         self.relay.retry_now()
+        self.media.offline.retry_now()
         self._firehoses.retry_now()
 
     async def tidy(self) -> None:
         await self._upkeep.tidy()
+        await self.reading_lists.forget_stopped()
 
     async def stop(self) -> None:
         """End the background work, which leaves the store free for the user's last changes."""

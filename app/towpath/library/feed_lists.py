@@ -4,6 +4,7 @@ import asyncio
 import os
 import tempfile
 from dataclasses import replace
+from datetime import datetime
 from gettext import gettext as _
 from pathlib import Path
 
@@ -11,13 +12,13 @@ from towpath.formats.addresses import split_credentials
 from towpath.intake import jobs
 from towpath.intake.services import Services
 from towpath.model import limits
-from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.documents import FeedList, Following, ListedFeed
 from towpath.model.feeds import ImportResult
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.messages import Request
 from towpath.net.statuses import raise_for_status
-from towpath.store import feeds, folders
+from towpath.store import feeds, folders, reading_lists
 from towpath.store.database import Connection
 
 
@@ -29,14 +30,15 @@ class FeedLists:
         """The list in a file, or at a web address. Nothing is subscribed yet."""
         if not str(source).lower().startswith(("http://", "https://")):
             body, trusted = await asyncio.to_thread(_read_file, source), True
+            url = ""
         else:
             url, credentials = split_credentials(str(source))
             response = await self._services.client.fetch(
                 Request(url, allow_private=True, credentials=credentials)
             )
             raise_for_status(response)
-            body, trusted = response.body, response.head.private
-        return replace(await self._services.workers.run(jobs.read_opml, body), trusted=trusted)
+            body, trusted, url = response.body, response.head.private, response.head.url
+        return replace(await self._services.workers.run(jobs.read_opml, body, url), trusted=trusted)
 
     async def already_there(self, listed: FeedList) -> set[str]:
         """The addresses, as listed, that are subscribed."""
@@ -56,11 +58,14 @@ class FeedLists:
                 not_kept += not kept
 
         def add_all(db: Connection) -> int:
-            added = 0
+            added, lists = 0, _resume_following(db, listed, now)
             for feed in listed.feeds:
                 url = split_credentials(feed.url)[0]
                 feed_id, new = feeds.add(db, replace(feed, url=url), trusted=listed.trusted, now=now, due=now)
                 added += new
+                if new and feed.from_list:
+                    homes = (feed.folder[:depth] for depth in range(len(feed.folder), 0, -1))
+                    feeds.update(db, [feed_id], list_id=next(filter(None, map(lists.get, homes)), None))
                 if new and url in logins:
                     feeds.update(db, [feed_id], login=logins[url])
             # A folder whose feeds are all here already may since have been renamed, and must not come back.
@@ -78,9 +83,14 @@ class FeedLists:
         def write(db: Connection) -> bytes:
             from towpath.formats.opml import write_opml  # lxml is not needed to paint the window
 
-            paths: dict[int | None, tuple[str, ...]] = {
-                each.id: each.path for each in folders.all_folders(db)
-            }
+            every = folders.all_folders(db)
+            paths: dict[int | None, tuple[str, ...]] = {each.id: each.path for each in every}
+            following = tuple(
+                Following(each.path, each.follows.url, tuple(reading_lists.declined(db, each.follows.id)))
+                for each in every
+                if each.follows
+            )
+            followed = {each.follows.id for each in every if each.follows}
             subscribed = tuple(
                 ListedFeed(
                     feed.url,
@@ -89,15 +99,33 @@ class FeedLists:
                     paths.get(feed.folder_id, ()),
                     feed.withheld,
                     feed.filter,
+                    from_list=feed.list_id in followed,
                 )
                 for feed in feeds.all_feeds(db)
             )
-            return write_opml(FeedList(subscribed, tuple(paths.values())), self._services.clock.now())
+            whole = FeedList(subscribed, tuple(paths.values()), following=following)
+            return write_opml(whole, self._services.clock.now())
 
         return await self._services.db.read(write)
 
     async def export_to(self, path: Path) -> None:
         await asyncio.to_thread(write_file, path, await self.export())
+
+
+def _resume_following(db: Connection, listed: FeedList, now: datetime) -> dict[tuple[str, ...], int]:
+    """The lists that an export's folders followed, by folder. Those already followed are left as they are."""
+    lists = {}
+    for each in listed.following:
+        if known := reading_lists.at(db, each.url):
+            lists[each.folder] = known.id
+            continue
+        folder_id = folders.ensure(db, each.folder)
+        if folder_id and all(other.folder_id != folder_id for other in reading_lists.followed(db)):
+            lists[each.folder] = reading_lists.follow(
+                db, each.url, folder_id, trusted=listed.trusted, now=now
+            )
+            reading_lists.name(db, lists[each.folder], each.declined, only=False)
+    return lists
 
 
 def _read_file(path: Path | str) -> bytes:

@@ -17,7 +17,7 @@ from towpath.model.polling import PollState
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.manners import origin_of
-from towpath.store import feeds, firehoses, polling
+from towpath.store import feeds, firehoses, polling, reading_lists
 from towpath.store.columns import millis
 from towpath.store.database import Connection
 
@@ -76,6 +76,7 @@ class Finding:
 
         def add_and_set(db: Connection) -> tuple[int, bool]:
             feed_id, added = add(db, self._finds.get(found.url))
+            reading_lists.make_own(db, feed_id, now)
             if withheld:
                 feeds.update(db, [feed_id], withheld=True)
             if filter_ is not None:
@@ -92,6 +93,7 @@ class Finding:
             move_feed(db, feed_id, found.url, trusted=found.trusted)
             polling.save_state(db, feed_id, PollState())
             firehoses.start_afresh(db, feed_id)
+            reading_lists.make_own(db, feed_id, self._services.clock.now())
             feed = feeds.by_id(db, feed_id)
             if not (found.firehose and feed and feed.filter is not None):
                 due = millis(self._services.clock.now() + FIRST_CHECK)

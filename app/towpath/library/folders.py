@@ -9,7 +9,7 @@ from towpath.library.undo import Undo
 from towpath.model.feeds import Folder
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.store import feeds, folders
+from towpath.store import feeds, folders, reading_lists
 from towpath.store.database import Connection
 
 
@@ -63,6 +63,8 @@ class Folders:
                 restored_id = folders.ensure(db, folder.path)
                 folders.set_favourite(db, restored_id, folder.favourite)
                 feeds.update(db, feed_ids, folder_id=restored_id)
+                if folder.follows:
+                    reading_lists.update(db, folder.follows.id, folder_id=restored_id)
 
         async def undo() -> None:
             await self._db.save(put_back)

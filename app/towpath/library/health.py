@@ -46,7 +46,10 @@ def _health(feed: Feed, done: activity.Activity, why_next: str, now: datetime) -
     known_from = min(filter(None, (done.oldest, feed.added_at)), default=now)
     known_for = min(max(now - known_from, timedelta(days=1)), activity.SPAN)
     silent = bool(done.newest and now - done.newest > max(SILENT_AFTER, SILENT_GAPS * done.usual_gap))
-    if feed.trouble:
+    remedies: tuple[Remedy, ...]
+    if feed.reason is Reason.LEFT_LIST:
+        remedies = (Remedy.KEEP, Remedy.UNSUBSCRIBE)
+    elif feed.trouble:
         remedies = _REMEDIES.get(feed.trouble, _PASSING)
     else:
         remedies = (Remedy.FIND_AGAIN, Remedy.UNSUBSCRIBE) if silent else ()
@@ -88,6 +91,8 @@ def _of_firehose(db: Connection, health: Health, now: datetime) -> Health:
 
 
 def _last_event(feed: Feed, silent: bool) -> str:
+    if feed.reason is Reason.LEFT_LIST:
+        return _("It has left its reading list. Its stories stay, and it is checked again if it returns.")
     if feed.trouble is None:
         if feed.checked_at is None:
             return _("Not checked yet.")
@@ -119,5 +124,6 @@ def _why(reason: Reason) -> str:
         Reason.LIVE: _("stories come by push, so this is only a safety check"),
         Reason.ANNOUNCED: _("its hub has announced something new"),
         Reason.FIREHOSE: _("a firehose is held open while the window or “towpath watch” runs"),
+        Reason.LEFT_LIST: _("its reading list no longer has it"),
         Reason.GONE: _("the publisher has removed it"),
     }[reason]

@@ -78,12 +78,30 @@ class ListedFeed:
     folder: tuple[str, ...] = ()  # outermost first
     withheld: bool = False
     filter: str | None = None
+    from_list: bool = False  # the reading list that its folder follows brought it
 
 
 @dataclass(frozen=True, slots=True)
 class Skipped:
     name: str
     reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Include:
+    """Another OPML list, which stands for its feeds."""
+
+    url: str
+    folder: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Following:
+    """A folder of an OPML file that follows a reading list."""
+
+    folder: tuple[str, ...]
+    url: str
+    declined: tuple[str, ...] = ()  # the feeds of that list that the user does without
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +112,9 @@ class FeedList:
     folders: tuple[tuple[str, ...], ...] = ()  # every folder, empty ones too, parents first
     skipped: tuple[Skipped, ...] = ()
     trusted: bool = True  # false for a list from a public server, whose feeds may not be private
+    title: str | None = field(default=None, compare=False)
+    includes: tuple[Include, ...] = ()
+    following: tuple[Following, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,6 +27,7 @@ class Reason(StrEnum):
     ANNOUNCED = "announced"
     GONE = "gone"
     FIREHOSE = "firehose"
+    LEFT_LIST = "left-list"
 
 
 class Push(StrEnum):
@@ -46,6 +47,7 @@ class Remedy(StrEnum):
     RETRY = "retry"
     FIND_AGAIN = "find-again"
     SIGN_IN = "sign-in"
+    KEEP = "keep"  # a feed that has left its reading list
     UNSUBSCRIBE = "unsubscribe"
 
 
@@ -56,11 +58,36 @@ class Credentials:
 
 
 @dataclass(frozen=True, slots=True)
+class ReadingList:
+    """An OPML address that a folder follows."""
+
+    id: int
+    folder_id: int
+    url: str
+    trusted: bool  # the user gave this address, so it may be a private one
+    login: str | None
+    checked_at: datetime | None
+    next_check: datetime
+    error: str | None
+    failures: int
+
+
+@dataclass(frozen=True, slots=True)
+class ListChecked:
+    url: str
+    added: int = 0  # new to the library, or back in the list
+    left: int = 0
+    error: str | None = None
+    passwords_not_kept: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Folder:
     id: int
     parent_id: int | None
     path: tuple[str, ...]
     favourite: bool = False
+    follows: ReadingList | None = None
 
     @property
     def name(self) -> str:
@@ -87,6 +114,7 @@ class Feed:
     login: str | None = None  # the name of its keyring entry, if it has a password
     withheld: bool = False  # the user marked it private, so no relay hears of it
     filter: str | None = None  # the query of a firehose, which is held open and never checked
+    list_id: int | None = None  # the reading list that brought it, unless it is the user's own
     has_older: bool = False  # "Load older stories" has somewhere to go
     added_at: datetime | None = None
     checked_at: datetime | None = None

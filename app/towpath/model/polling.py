@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from towpath.model.documents import PollingHints
+from towpath.model.documents import Include, PollingHints
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +12,15 @@ class Validators:
     etag: str | None = None
     last_modified: str | None = None
     body_hash: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ListPart:
+    """One file of a reading list, as it last was."""
+
+    validators: Validators
+    addresses: tuple[str, ...]
+    includes: tuple[Include, ...]
 
 
 class Direction(StrEnum):

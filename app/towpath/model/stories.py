@@ -1,6 +1,6 @@
 """Stories as stored, and the ways of looking at them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -74,6 +74,25 @@ class Story:
     favourite: bool = False  # its feed is one
     also_in: tuple[OtherCopy, ...] = ()
     muted_by: str | None = None  # the rule's name, in the Muted view only
+
+
+@dataclass(frozen=True, slots=True)
+class FullText:
+    """The article from a story's own page."""
+
+    html: str  # cleaned
+    from_private: bool = False  # that page was on a private address
+
+    def as_source(self, story: Story) -> Story:
+        """For asking for its pictures: a public page does not get a private feed's trust."""
+        return replace(story, from_private=story.from_private and self.from_private)
+
+
+@dataclass(frozen=True, slots=True)
+class Starred:
+    story: Story
+    html: str  # the feed's own text
+    full_text: FullText | None
 
 
 @dataclass(frozen=True, slots=True)

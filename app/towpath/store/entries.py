@@ -11,7 +11,7 @@ from towpath.model.stories import to_millis
 from towpath.river.identity import Fingerprint, Known
 from towpath.river.placement import Position
 from towpath.river.prepared import PreparedEntry, pack
-from towpath.store import search, twins
+from towpath.store import full_texts, search, twins
 from towpath.store.columns import listed, millis
 
 _UNSTARRED = "NOT EXISTS (SELECT 1 FROM stories WHERE stories.id = identities.id AND starred)"
@@ -92,6 +92,10 @@ def insert(
     )
     search.add_new(db, {story_id: entry.indexed for story_id, entry in new.items()})
     twins.link_new(db, feed_id, {story_id: entry.twin_keys for story_id, entry in new.items()})
+    news = [
+        story_id for story_id, (_entry, position) in zip(new, placed, strict=True) if not position.history
+    ]
+    full_texts.want(db, feed_id, news, now)
     return list(new)
 
 
@@ -113,10 +117,13 @@ def revise(db: Connection, story_id: int, entry: PreparedEntry) -> None:
     search.add(db, story_id)
 
 
-def save_full_text(db: Connection, story_id: int, html: str) -> None:
+def save_full_text(db: Connection, story_id: int, html: str, *, private: bool = False) -> None:
     """Beside the feed's own text, and searched with it."""
     search.remove(db, [story_id])
-    db.execute("REPLACE INTO full_texts SELECT id, ? FROM stories WHERE id = ?", (pack(html), story_id))
+    db.execute(
+        "REPLACE INTO full_texts SELECT id, ?, ? FROM stories WHERE id = ?", (private, pack(html), story_id)
+    )
+    db.execute("DELETE FROM full_text_queue WHERE id = ?", (story_id,))
     search.add(db, story_id)
 
 

@@ -93,7 +93,7 @@ def add(db: Connection, feed: ListedFeed, *, trusted: bool, now: datetime, due: 
            ON CONFLICT (url) DO UPDATE SET
                custom_title = excluded.custom_title, folder_id = excluded.folder_id,
                trusted = excluded.trusted, next_check = excluded.next_check, reason = 'new',
-               removed_at = NULL, checked_at = NULL, fetched_at = NULL, safety_check = NULL,
+               list_id = NULL, removed_at = NULL, checked_at = NULL, fetched_at = NULL, safety_check = NULL,
                trouble = NULL, error = NULL, failures = 0, login = NULL, has_older = 0, filter = NULL
            RETURNING id""",
         (
@@ -195,6 +195,7 @@ def _feed(row: Row) -> Feed:
         login=row["login"],
         withheld=bool(row["withheld"]),
         filter=row["filter"],
+        list_id=row["list_id"],
         has_older=bool(row["has_older"]),
         added_at=moment(row["added_at"]),
         checked_at=moment(row["checked_at"]),

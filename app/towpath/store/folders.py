@@ -6,6 +6,7 @@ from sqlite3 import Connection
 
 from towpath.model.feeds import Folder
 from towpath.model.trouble import TowpathError, Trouble
+from towpath.store import reading_lists
 
 
 def all_folders(db: Connection) -> list[Folder]:
@@ -15,8 +16,10 @@ def all_folders(db: Connection) -> list[Folder]:
     def path(folder_id: int | None) -> tuple[str, ...]:
         return () if folder_id is None else (*path(rows[folder_id]["parent_id"]), rows[folder_id]["name"])
 
+    lists = {each.folder_id: each for each in reading_lists.followed(db)}
     folders = [
-        Folder(row["id"], row["parent_id"], path(row["id"]), bool(row["favourite"])) for row in rows.values()
+        Folder(row["id"], row["parent_id"], path(row["id"]), bool(row["favourite"]), lists.get(row["id"]))
+        for row in rows.values()
     ]
     return sorted(folders, key=lambda folder: [(name.casefold(), name) for name in folder.path])
 

@@ -70,11 +70,6 @@ def bodies(db: Connection, story_ids: Iterable[int]) -> dict[int, str]:
     return {story_id: unpack(html) for story_id, html in rows}
 
 
-def full_text(db: Connection, story_id: int) -> str | None:
-    row = db.execute("SELECT html FROM full_texts WHERE id = ?", (story_id,)).fetchone()
-    return unpack(row[0]) if row else None
-
-
 def _page(
     db: Connection, view: View, now: datetime, chosen: Selection, direction: str, limit: int
 ) -> list[Story]:
@@ -88,7 +83,7 @@ def _page(
 
 
 def _with_their_mutes(db: Connection, stories: list[Story], now: datetime) -> list[Story]:
-    compiler, names = Compiler(db), {}
+    compiler, names = Compiler(db), dict[int, str]()
     these = f"s.id IN (SELECT value FROM json_each({compiler.bind(listed(story.id for story in stories))}))"
     for rule in reversed(rules.current(db, now, RuleKind.MUTE)):
         hides = compiler.mute(query.parse(rule.query)).sql.format(s="s")

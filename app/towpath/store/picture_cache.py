@@ -50,18 +50,33 @@ class PictureCache:
             return None
         return Kept(content[12:], from_millis(int.from_bytes(content[4:12])))
 
-    def put(self, key: str, body: bytes) -> None:
+    def put(self, key: str, body: bytes) -> bool:
+        """Whether it was kept."""
         content = to_millis(self._clock.now()).to_bytes(8) + body
+        return self._store(self._file(key).name, crc32(content).to_bytes(4) + content)
+
+    def forget(self, key: str) -> None:
+        with suppress(OSError):
+            self._file(key).unlink()
+
+    def copy_to(self, other: "PictureCache") -> None:
+        with suppress(OSError):
+            for file in self._folder.iterdir():
+                other._store(file.name, file.read_bytes())
+
+    def _store(self, name: str, content: bytes) -> bool:
         unfinished = self._folder / f"{secrets.token_hex(8)}.part"
         with self._lock, suppress(OSError):
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             try:
-                unfinished.write_bytes(crc32(content).to_bytes(4) + content)
+                unfinished.write_bytes(content)
                 self._touch(unfinished)
-                unfinished.replace(self._file(key))
+                unfinished.replace(self._folder / name)
             finally:
                 unfinished.unlink(missing_ok=True)
             self._count(len(content))
+            return True
+        return False
 
     def _count(self, added: int) -> None:
         if self._used is not None:

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 from towpath.model.backups import Removal
 from towpath.model.stories import to_millis
-from towpath.store import entries, search, settings
+from towpath.store import entries, reading_lists, search, settings
 from towpath.store.columns import listed
 
 STORIES_AT_ONCE = 100
@@ -94,6 +94,7 @@ def purge_some(db: Connection, feed_id: int, before: datetime) -> int:
     )
     story_ids = [row[0] for row in rows]
     entries.forget(db, story_ids)
+    reading_lists.keep_away(db, feed_id)
     db.execute(
         "DELETE FROM feeds WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM identities WHERE feed_id = ?1)",
         (feed_id,),

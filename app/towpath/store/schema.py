@@ -14,12 +14,33 @@ CREATE TABLE folders (
 );
 CREATE UNIQUE INDEX folders_by_name ON folders (ifnull(parent_id, 0), name);
 
+CREATE TABLE reading_lists (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    url TEXT NOT NULL UNIQUE,
+    folder_id INTEGER UNIQUE REFERENCES folders ON DELETE SET NULL,  -- NULL once it is not followed
+    trusted INTEGER NOT NULL,
+    login TEXT,
+    parts TEXT NOT NULL DEFAULT '{}',  -- JSON: what each of its files last held
+    checked_at INTEGER,
+    next_check INTEGER NOT NULL,
+    error TEXT,
+    failures INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE list_addresses (
+    list_id INTEGER NOT NULL REFERENCES reading_lists ON DELETE CASCADE,
+    url TEXT NOT NULL,
+    named INTEGER NOT NULL,  -- the list has it now
+    PRIMARY KEY (list_id, url)
+) WITHOUT ROWID;
+
 CREATE TABLE feeds (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     url TEXT NOT NULL UNIQUE,
     custom_title TEXT,
     publisher_title TEXT,
     folder_id INTEGER REFERENCES folders ON DELETE SET NULL,
+    list_id INTEGER REFERENCES reading_lists ON DELETE SET NULL,  -- the list that brought it
     site_url TEXT,
     icon_url TEXT,
     interval_seconds INTEGER,
@@ -143,7 +164,18 @@ CREATE INDEX stories_twins ON stories (twin_of) WHERE twin_of IS NOT NULL;
 
 -- Apart from stories, so that paging reads few disk pages. Both hold HTML packed with zlib.
 CREATE TABLE bodies (id INTEGER PRIMARY KEY REFERENCES stories ON DELETE CASCADE, html BLOB NOT NULL);
-CREATE TABLE full_texts (id INTEGER PRIMARY KEY REFERENCES stories ON DELETE CASCADE, html BLOB NOT NULL);
+CREATE TABLE full_texts (
+    id INTEGER PRIMARY KEY REFERENCES stories ON DELETE CASCADE,
+    private INTEGER NOT NULL DEFAULT 0,  -- the page was on a private address
+    html BLOB NOT NULL
+);
+
+CREATE TABLE full_text_queue (
+    id INTEGER PRIMARY KEY REFERENCES stories ON DELETE CASCADE,
+    attempts INTEGER NOT NULL DEFAULT 0,
+    due INTEGER  -- NULL once it has been given up
+);
+CREATE INDEX full_text_queue_due ON full_text_queue (due) WHERE due IS NOT NULL;
 
 CREATE TABLE twin_keys (key INTEGER, dated INTEGER, story_id INTEGER, PRIMARY KEY (key, dated, story_id))
 WITHOUT ROWID;

@@ -1,4 +1,4 @@
-"""What a story points to: its pictures, its site's icon, its page's preview and its enclosures."""
+"""What a story points to: its pictures, its site's icon, its page and its enclosures."""
 
 import asyncio
 
@@ -7,13 +7,16 @@ from towpath.formats.article_values import Article
 from towpath.intake.services import Services
 from towpath.library.media.downloads import Downloads
 from towpath.library.media.fetcher import Fetcher
+from towpath.library.media.full_texts import FullTexts
 from towpath.library.media.icons import Icons
+from towpath.library.media.offline import OfflinePictures
 from towpath.library.media.pictures import Pictures
 from towpath.library.media.player import Player
 from towpath.library.media.previews import Previews
 from towpath.library.media.studio import Studio
 from towpath.library.settings import Settings
 from towpath.store.picture_cache import PictureCache
+from towpath.store.picture_shelf import PictureShelf
 
 LONG_ARTICLE = 100_000  # characters of markup; reading so much in a thread would slow the window
 
@@ -23,7 +26,10 @@ class Media:
         fetcher = Fetcher(services, settings)
         studio = self._studio = Studio(services.tasks)
         cache = PictureCache(services.profile.cache / "pictures", services.clock)
-        self.pictures = Pictures(services, fetcher, studio, cache)
+        shelf = PictureShelf(services.profile.starred, services.clock, cache)
+        self.pictures = Pictures(services, fetcher, studio, cache, shelf)
+        self.offline = OfflinePictures(services, fetcher, studio, self.pictures, shelf)
+        self.full_texts = FullTexts(services, fetcher, studio)
         self.icons = Icons(services, fetcher, studio, cache)
         self.previews = Previews(services, fetcher, studio)
         self.downloads = Downloads(services)

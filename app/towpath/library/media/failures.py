@@ -42,6 +42,9 @@ class Failures:
         if len(self._known) > _MOST:
             del self._known[next(iter(self._known))]
 
+    def forget(self, key: Hashable) -> None:
+        self._known.pop(key, None)
+
     def recent(self, key: Hashable) -> TowpathError | None:
         known = self._known.get(key)
         return TowpathError(*known[1:]) if known and self._clock.now() < known[0] else None

@@ -1,4 +1,4 @@
-"""Every request for a picture, an icon or a preview.
+"""Every request for a picture, an icon, a preview or a whole article.
 
 These queue by themselves and keep their own pauses. On the feeds' turns, a slow picture could hold up a
 feed, and a host that limits its pages would stop its feeds being read.
@@ -42,6 +42,10 @@ def media_type(head: Head) -> str:
     return (head.content_type or "").partition(";")[0].strip().lower()
 
 
+def _is_page(head: Head) -> bool:
+    return media_type(head) in ("text/html", "application/xhtml+xml", "")
+
+
 class Fetcher:
     def __init__(self, services: Services, settings: Settings) -> None:
         self._services = services
@@ -61,7 +65,7 @@ class Fetcher:
         """The start of a web page. What is not a page is not downloaded, and has an empty body."""
         body = bytearray()
         async with self._open(request, _PAGE_TYPES) as stream:
-            if media_type(stream.head) in ("text/html", "application/xhtml+xml", ""):
+            if _is_page(stream.head):
                 async for chunk in stream.chunks:
                     body += chunk
                     if len(body) > PAGE_BYTES:
@@ -69,8 +73,17 @@ class Fetcher:
                         break
         return Response(stream.head, bytes(body))
 
+    async def article(self, request: Request) -> Response:
+        """A whole web page. The user has asked for it, so it comes even with pictures turned off."""
+        async with self._open(request, _PAGE_TYPES, asked_for=True) as stream:
+            if not _is_page(stream.head):
+                raise TowpathError(
+                    Trouble.WRONG_FORMAT, _("The story’s link leads to a file, not to a web page.")
+                )
+            return Response(stream.head, b"".join([chunk async for chunk in stream.chunks]))
+
     @asynccontextmanager
-    async def _open(self, request: Request, accept: str) -> AsyncIterator[Stream]:
+    async def _open(self, request: Request, accept: str, *, asked_for: bool = False) -> AsyncIterator[Stream]:
         client, host = self._services.client, host_of(request.url)
         request = replace(
             request,
@@ -82,7 +95,7 @@ class Fetcher:
         )
         async with self._turns.turn(host):
             # Asked after the wait, during which either may have changed.
-            if not self.allowed:
+            if not (self.allowed or asked_for):
                 raise TowpathError(Trouble.NOT_POSSIBLE, _("Pictures and previews are turned off."))
             if until := client.pauses.until(host) or self._pauses.until(host):
                 raise HostPaused(host, until)

@@ -1,8 +1,9 @@
-"""A story's pictures, from the disk cache or else from the web."""
+"""A story's pictures, from the disk or else from the web."""
 
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
+from gettext import gettext as _
 
 from towpath.formats import pictures_jobs as jobs
 from towpath.formats.pictures_values import Pixels
@@ -11,16 +12,20 @@ from towpath.library.media.failures import Failures
 from towpath.library.media.fetcher import Fetcher, request_for
 from towpath.library.media.studio import Studio
 from towpath.model.stories import Story
-from towpath.model.trouble import TowpathError
+from towpath.model.trouble import TowpathError, Trouble
 from towpath.store.picture_cache import PictureCache
+from towpath.store.picture_shelf import PictureShelf
 
 
 class Pictures:
-    def __init__(self, services: Services, fetcher: Fetcher, studio: Studio, cache: PictureCache) -> None:
+    def __init__(
+        self, services: Services, fetcher: Fetcher, studio: Studio, cache: PictureCache, shelf: PictureShelf
+    ) -> None:
         self._services = services
         self._fetcher = fetcher
         self._studio = studio
         self._cache = cache
+        self._shelf = shelf
         self._failures = Failures(services.clock)
 
     async def thumbnail(self, story: Story, url: str, width: int, height: int) -> Pixels:
@@ -45,8 +50,23 @@ class Pictures:
                 await asyncio.to_thread(self._cache.put, key, original)
             return pixels
 
+    async def keep(self, story: Story, url: str) -> int:
+        """Put it where nothing evicts it. Returns its size."""
+        key, shelf = _key("original", story, url), self._shelf.of(story.id)
+        if kept := await asyncio.to_thread(shelf.get, key):
+            return len(kept.body)
+        original, was_kept = await self._original(story, url)
+        if not was_kept:
+            await self._studio.run(jobs.fitted, original, 1)  # it may be no picture at all
+        if not await asyncio.to_thread(shelf.put, key, original):
+            raise TowpathError(Trouble.STORE, _("The picture could not be saved."))
+        for kind in ("original", "thumbnail"):
+            self._failures.forget(_key(kind, story, url))
+        return len(original)
+
     async def _original(self, story: Story, url: str) -> tuple[bytes, bool]:
-        if kept := await asyncio.to_thread(self._cache.get, _key("original", story, url)):
+        key = _key("original", story, url)
+        if kept := await asyncio.to_thread(lambda: self._cache.get(key) or self._shelf.of(story.id).get(key)):
             return kept.body, True
         return await self._fetcher.picture(await request_for(self._services, story, url)), False
 

@@ -1,0 +1,137 @@
+"""Whole articles, for feeds that give only teasers: when asked, or for each new story of a feed."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import timedelta
+from functools import partial
+from gettext import gettext as _
+
+from towpath.formats import pictures_jobs as jobs
+from towpath.intake.services import Services
+from towpath.library.media.failures import may_pass
+from towpath.library.media.fetcher import Fetcher, request_for
+from towpath.library.media.studio import Studio
+from towpath.model.clock import wait_for_event
+from towpath.model.status import Change
+from towpath.model.stories import FullText
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.manners import HostPaused, host_of
+from towpath.store import entries, full_texts, pages
+from towpath.store.full_texts import Waiting
+
+log = logging.getLogger(__name__)
+
+RETRIES = (timedelta(minutes=10), timedelta(hours=1), timedelta(hours=6))
+SPACING = timedelta(seconds=1)  # between one site's pages
+SITES_AT_ONCE = 4
+
+
+class FullTexts:
+    def __init__(self, services: Services, fetcher: Fetcher, studio: Studio) -> None:
+        self._services = services
+        self._db = services.db
+        self._fetcher = fetcher
+        self._studio = studio
+        self._fetching: dict[int, asyncio.Task[FullText | TowpathError]] = {}
+
+    async def of(self, story_ids: Iterable[int]) -> dict[int, FullText]:
+        """Those that are stored, by story id."""
+        return await self._db.read(full_texts.of, list(story_ids))
+
+    async def is_owed(self, story_id: int) -> bool:
+        """For a story without one: whether it is to be fetched without being asked for."""
+        return await self._db.read(full_texts.is_owed, story_id)
+
+    async def fetch(self, story_id: int) -> FullText:
+        """It is stored even if the caller leaves. A failure leaves what was there."""
+        if story_id not in self._fetching:
+            self._fetching[story_id] = self._services.tasks.start(self._outcome(story_id))
+        outcome = await asyncio.shield(self._fetching[story_id])
+        if isinstance(outcome, TowpathError):
+            raise outcome
+        return outcome
+
+    async def catch_up(self) -> int:
+        """Fetch those that are due, one page at a time from each site. Returns how many came."""
+        now, turns = self._services.clock.now(), asyncio.Semaphore(SITES_AT_ONCE)
+        by_site = defaultdict(list)
+        for story in await self._db.read(full_texts.waiting):
+            if story.due <= now:
+                by_site[host_of(story.link)].append(story)
+        return sum(await asyncio.gather(*map(partial(self._work_through, turns), by_site.values())))
+
+    async def run_forever(self) -> None:
+        clock, wake = self._services.clock, asyncio.Event()
+        self._services.changes.listen(
+            lambda change: wake.set() if change in (Change.STORIES, Change.STORE) else None
+        )
+        while True:
+            wake.clear()
+            try:
+                due = min((each.due for each in await self._db.read(full_texts.waiting)), default=None)
+                if due and due <= clock.now() and not self._db.fault:
+                    await self.catch_up()
+                    await clock.sleep_until(clock.now() + SPACING)
+                    continue
+            except TowpathError as error:
+                log.warning("Full text is left for later: %s", error)
+                due = clock.now() + RETRIES[0]
+            await wait_for_event(clock, wake, None if self._db.fault else due)
+
+    async def _work_through(self, turns: asyncio.Semaphore, stories: list[Waiting]) -> int:
+        clock, came = self._services.clock, 0
+        for story in stories:
+            if self._db.fault:
+                break
+            async with turns:
+                fetched = await self._attempt(story)
+            came += bool(fetched)
+            if fetched is not None and story is not stories[-1]:
+                await clock.sleep_until(clock.now() + SPACING)
+        return came
+
+    async def _attempt(self, story: Waiting) -> bool | None:
+        """Whether it came, or None if the site was not asked."""
+        now = self._services.clock.now()
+        again = now + RETRIES[story.attempts] if story.attempts < len(RETRIES) else None
+        if not await self._db.write(full_texts.claim, story, again):
+            return None
+        try:
+            await self.fetch(story.story_id)
+        except HostPaused as paused:
+            await self._db.write(full_texts.put_off, story, paused.until)
+            return None
+        except TowpathError as error:
+            log.info("No full text for story %d: %s", story.story_id, error)
+            return False
+        return True
+
+    async def _outcome(self, story_id: int) -> FullText | TowpathError:
+        try:
+            try:
+                text = await self._read(story_id)
+            except TowpathError as error:
+                if not (may_pass(error) or self._db.fault):
+                    await self._db.write(full_texts.give_up, story_id)
+                raise
+            await self._db.write(entries.save_full_text, story_id, text.html, private=text.from_private)
+        except TowpathError as error:
+            return error
+        finally:
+            del self._fetching[story_id]
+        self._services.changes.announce(Change.STORIES)
+        return text
+
+    async def _read(self, story_id: int) -> FullText:
+        story = next(iter(await self._db.read(pages.by_ids, [story_id])), None)
+        if story is None or story.link is None:
+            raise TowpathError(Trouble.BAD_ADDRESS, _("This story has no page of its own."))
+        page = await self._fetcher.article(await request_for(self._services, story, story.link))
+        own = (await self._db.read(pages.bodies, [story_id])).get(story_id, "")
+        head = page.head
+        html = await self._studio.run(
+            jobs.full_text, page.body, head.url, head.content_type, story.title, own
+        )
+        return FullText(html, head.private)

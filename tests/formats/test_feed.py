@@ -93,7 +93,7 @@ def test_no_entries_is_fine(document):
         ("<?xml version='1.0'?><html xmlns='http://www.w3.org/1999/xhtml'/>", Trouble.WEB_PAGE, "web page"),
         ("<html><body>Hi</body></html>".encode("utf-16"), Trouble.WEB_PAGE, "web page"),
         ("<h1>Gone</h1>", Trouble.WEB_PAGE, "web page"),
-        ("<opml><body/></opml>", Trouble.WRONG_FORMAT, "OPML"),
+        ("<opml><body/></opml>", Trouble.FEED_LIST, "OPML"),
         (b"\x89PNG\r\n\x1a\n", Trouble.WRONG_FORMAT, "picture"),
         ("<svg></svg>", Trouble.WRONG_FORMAT, "picture"),
         (b"%PDF-1.7", Trouble.WRONG_FORMAT, "PDF"),

@@ -143,4 +143,5 @@ def not_opml(kind: Kind) -> TowpathError:
 
 
 def _wrong(kind: Kind, sentence: str) -> TowpathError:
-    return TowpathError(Trouble.WEB_PAGE if kind is Kind.WEB_PAGE else Trouble.WRONG_FORMAT, sentence)
+    troubles = {Kind.WEB_PAGE: Trouble.WEB_PAGE, Kind.OPML: Trouble.FEED_LIST}
+    return TowpathError(troubles.get(kind, Trouble.WRONG_FORMAT), sentence)

@@ -59,12 +59,14 @@ class Menus(QObject):
         actions["compact"].setChecked(preferences.compact)
         actions["counts"].setChecked(preferences.show_counts)
         actions[preferences.theme].setChecked(True)
-        for name in ("open", "browser", "star", "seen", "share", "next", "previous", "date", "all_seen"):
+        of_a_story = ("open", "browser", "full_text", "star", "seen", "share")
+        for name in (*of_a_story, "next", "previous", "date", "all_seen"):
             actions[name].setEnabled(bool(window.river.cards.river.stories or window.reading.story))
         subjects = [each for view in window.sidebar.selection() if (each := window.catalogue.subject(view))]
         one = subjects[0] if len(subjects) == 1 else None
         actions["rename"].setEnabled(one is not None)
         actions["settings"].setEnabled(isinstance(one, Feed))
+        actions["list"].setEnabled(isinstance(one, Folder) and one.follows is not None)
         actions["site"].setEnabled(isinstance(one, Feed) and one.site_url is not None)
         actions["older"].setEnabled(isinstance(one, Feed) and one.has_older)
         for name in ("check", "move", "remove"):
@@ -137,6 +139,12 @@ class Menus(QObject):
         menu.addSeparator()
         self._add(menu, "import", _("&Import OPML…"), lambda: dialogs.import_opml(context, window), "Ctrl+O")
         self._add(menu, "export", _("&Export OPML…"), lambda: dialogs.export_opml(context, window))
+        starred, export = (
+            menu.addMenu(_("Export &starred stories")),
+            partial(dialogs.export_starred, context, window),
+        )
+        self._add(starred, "bookmarks", _("As &bookmarks…"), lambda: export(as_json=False))
+        self._add(starred, "json", _("As &JSON…"), lambda: export(as_json=True))
         menu.addSeparator()
         self._add(menu, "backup", _("&Back up…"), lambda: dialogs.back_up(context, window))
         self._add(menu, "restore", _("&Restore from a backup…"), lambda: dialogs.restore(context, window))
@@ -189,6 +197,7 @@ class Menus(QObject):
         window, reading = self._window, self._window.reading
         self._add(menu, "open", _("&Open"), reading.open, "Return", "Enter", within=window.river.cards)
         self._add(menu, "browser", _("Open in &browser"), reading.open_in_browser, "O", "V")
+        self._add(menu, "full_text", _("&Full text"), reading.switch_text, "F").setAutoRepeat(False)
         self._add(menu, "share", _("S&hare…"), self._pop_up_sharing, "Shift+S")
         menu.addSeparator()
         self._add(menu, "star", _("&Star or unstar"), reading.toggle_star, "S").setAutoRepeat(False)
@@ -217,6 +226,7 @@ class Menus(QObject):
             _("Feed &settings…"),
             lambda: dialogs.feed_settings(context, window, self._feed()),
         )
+        self._add(menu, "list", _("Reading &list…"), self._show_reading_list)
         menu.addSeparator()
         self._add(
             menu, "remove", _("&Unsubscribe"), lambda: organiser.remove(selection()), "Del", within=tree
@@ -233,6 +243,11 @@ class Menus(QObject):
         assert isinstance(feed, Feed)
         return feed
 
+    def _show_reading_list(self) -> None:
+        folder = self._window.catalogue.subject(self._window.sidebar.selection()[0])
+        assert isinstance(folder, Folder)
+        dialogs.reading_list(self._context, self._window, folder)
+
     def _focus_moved(self, _old: QWidget | None, new: QWidget | None) -> None:
         # Space belongs to a button that has the focus.
         self.actions["on"].setEnabled(not isinstance(new, QAbstractButton))
@@ -248,7 +263,7 @@ class Menus(QObject):
 
     def _pop_up_for_story(self, point: QPoint) -> None:
         window, story = self._window, self._window.river.cards.current
-        menu = self._context_menu("open browser", "star seen")
+        menu = self._context_menu("open full_text browser", "star seen")
         if sharing := window.reading.share_menu(menu):
             sharing.setTitle(_("S&hare"))
             menu.addSeparator()
@@ -259,7 +274,7 @@ class Menus(QObject):
 
     def _pop_up_for_feeds(self, point: QPoint) -> None:
         window = self._window
-        menu = self._context_menu("all_seen check site", "rename move settings", "remove", "add folder")
+        menu = self._context_menu("all_seen check site", "rename move settings list", "remove", "add folder")
         if isinstance(folder := window.catalogue.subject(window.sidebar.selection()[0]), Folder):
             menu.addAction(_("New folder &inside…"), lambda: window.sidebar.organiser.new_folder(folder))
         menu.popup(point)

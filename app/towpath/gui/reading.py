@@ -89,6 +89,14 @@ class Reading(QObject):
             else:
                 self._context.tell(_("This story has no link."))
 
+    def switch_text(self) -> None:
+        """Between the feed's text and the whole article. A story that is not open opens with the whole."""
+        if story := self.at_hand():
+            was_open = self.story is not None and self.story.id == story.id
+            self.open(story)
+            if self.article:
+                self.article.texts.switch(to_whole=not was_open)
+
     def share_menu(self, parent: QWidget) -> QMenu | None:
         from towpath.gui.article.sharing import share_menu
 

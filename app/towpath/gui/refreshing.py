@@ -9,8 +9,11 @@ from towpath.model.status import Refreshed
 
 
 async def refresh(context: Context, feed_ids: list[int] | None = None) -> None:
-    if said := _outcome(await context.library.poller.refresh(force=True, feed_ids=feed_ids)):
+    library = context.library
+    if said := _outcome(await library.poller.refresh(force=True, feed_ids=feed_ids)):
         context.tell(said)
+    if feed_ids is None:  # afterwards, so that a slow list holds up no feed
+        await library.reading_lists.check(force=True)
 
 
 def _outcome(done: Refreshed) -> str:

@@ -18,6 +18,7 @@ _NO_SUCH_PAGE = (
     Trouble.GONE,
     Trouble.WEB_PAGE,
     Trouble.WRONG_FORMAT,
+    Trouble.FEED_LIST,
     Trouble.TOO_LARGE,
     Trouble.FORBIDDEN_ADDRESS,
     Trouble.REDIRECT_LOOP,

@@ -22,6 +22,7 @@ _REMEDIES = {
     Trouble.NOT_FOUND: _MOVED,
     Trouble.WEB_PAGE: _MOVED,
     Trouble.WRONG_FORMAT: _MOVED,
+    Trouble.FEED_LIST: _MOVED,
     Trouble.REDIRECT_LOOP: _MOVED,
     Trouble.FORBIDDEN_ADDRESS: _MOVED,
     Trouble.BOT_WALL: _MOVED,

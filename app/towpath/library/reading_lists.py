@@ -45,7 +45,11 @@ class ReadingLists:
         """What following it would bring, included lists and all."""
         url, credentials = split_credentials(web_address(address))
         reading = await read_list(self._services, url, credentials, {}, trusted=True)
-        return FeedList(tuple(feed for feed, _trusted in reading.feeds), skipped=tuple(reading.skipped))
+        return FeedList(
+            tuple(feed for feed, _trusted in reading.feeds),
+            skipped=tuple(reading.skipped),
+            title=reading.title,
+        )
 
     async def folder_of(self, address: str) -> Folder | None:
         url = split_credentials(web_address(address))[0]

@@ -28,6 +28,7 @@ class Trouble(StrEnum):
     TOO_LARGE = "too-large"
     WEB_PAGE = "web-page"
     WRONG_FORMAT = "wrong-format"
+    FEED_LIST = "feed-list"  # OPML, where a feed was expected
     FIREHOSE = "firehose"  # an endless stream, where a document was expected
     MALFORMED = "malformed"
     # This machine

@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
 
 from towpath.formats.article_values import Article
 from towpath.gui.article.sharing import add_item, open_link, passing, share_menu
+from towpath.gui.article.texts import Texts
 from towpath.gui.article.top_row import TopRow
 from towpath.gui.article.view import ArticleView
 from towpath.gui.context import Context
+from towpath.gui.dialogs.notice import Notice
 from towpath.gui.images import Images
 from towpath.gui.reloading import Reloader
 from towpath.library.media import LONG_ARTICLE
@@ -32,7 +34,9 @@ class ArticlePane(QWidget):
         self._article: Article | None = None
         self._reading: asyncio.Task[None] | None = None
         self.top_row = TopRow(context.theme)
+        self.notice = Notice(context.theme)
         self.view = ArticleView(context, images)
+        self.texts = Texts(context, self)
         self.setAccessibleName(_("Article"))
         self.setFocusProxy(self.view)
         self.setMinimumWidth(280)
@@ -40,10 +44,16 @@ class ArticlePane(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.top_row)
+        self._around_notice = QVBoxLayout()
+        self._around_notice.addWidget(self.notice)
+        column.addLayout(self._around_notice)
         column.addWidget(self.view, 1)
         self.top_row.hide()
         self.top_row.back.clicked.connect(self.back)
         self.top_row.star.clicked.connect(self._star)
+        self.top_row.full_text.clicked.connect(lambda: self.texts.switch())
+        self.texts.chosen.connect(self._show_text)
+        self.texts.changed.connect(self._say_which_text)
         self.top_row.comments.clicked.connect(self._open_comments)
         self.top_row.browser.clicked.connect(self._open_page)
         self.top_row.share.clicked.connect(self._share)
@@ -57,44 +67,64 @@ class ArticlePane(QWidget):
     def show_story(self, story: Story) -> None:
         if self.story is None or self.story.id != story.id:
             self._stop_reading()
-            self._reading = self._context.run(self._read(story.id), self)
+            self.texts.open(story.id)
         self._describe(story)
         self.top_row.show()
         self._images.want_preview(story)
 
     def clear(self) -> None:
         self._stop_reading()
+        self.texts.close()
         self.story = None
         self.top_row.hide()
         self.view.forget()
 
     def page_down(self) -> bool:
         """False if the end was already on screen."""
-        is_coming = self._reading is not None and not self._reading.done()
+        is_coming = self.texts.loading or (self._reading is not None and not self._reading.done())
         return is_coming or self.view.page_down()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._line_up()
 
     def _line_up(self) -> None:
-        self.top_row.line_up(self.width(), self.view.typography.measure(self.width()))
+        measure = self.view.typography.measure(self.width())
+        self.top_row.line_up(self.width(), measure)
+        margin = max(0, (self.width() - measure) // 2)
+        self._around_notice.setContentsMargins(margin, 0, margin, 6 if self.notice.text() else 0)
+
+    def _say_which_text(self) -> None:
+        texts = self.texts
+        self.top_row.set_full_text(texts.fetching or texts.whole is not None)
+        self.notice.say(
+            _("Fetching the full text…") if texts.fetching else texts.setback, waiting=texts.fetching
+        )
+        self._line_up()
+
+    def _show_text(self, html: str) -> None:
+        self._stop_reading()
+        self._reading = self._context.run(self._read(html), self)
+
+    def _set(self, story: Story, article: Article | None) -> None:
+        self.view.show_article(self.texts.whole.as_source(story) if self.texts.whole else story, article)
 
     def _stop_reading(self) -> None:
         if self._reading:
             self._reading.cancel()
         self._reading = self._article = None
 
-    async def _read(self, story_id: int) -> None:
+    async def _read(self, html: str) -> None:
         try:
-            html = (await self._context.library.stories.bodies([story_id])).get(story_id, "")
             if len(html) > LONG_ARTICLE and self.story:
-                self.view.show_article(self.story, None)
+                self.view.forget()
+                self._set(self.story, None)
             self._article = await self._context.library.media.article(html)
         except Exception:
             self.view.forget()  # or the last story's words would stand under this one's buttons
             raise
         if self.story:
-            self.view.show_article(self.story, self._article)
+            self.view.forget()  # a place in the other text means nothing in this one
+            self._set(self.story, self._article)
 
     async def _follow_story(self) -> None:
         if self.story:
@@ -106,7 +136,7 @@ class ArticlePane(QWidget):
         before, self.story = self.story, story
         self.top_row.describe(story)
         if before and self._article is not None and _as_set(before) != _as_set(story):
-            self.view.show_article(story, self._article)
+            self._set(story, self._article)
 
     def _star(self, starred: bool) -> None:
         if self.story:
@@ -130,6 +160,8 @@ class ArticlePane(QWidget):
         if self.story and self.story.link:
             menu.addSeparator()
             add_item(menu, _("Open story in browser"), self._open_page)
+            if self.texts.whole:
+                add_item(menu, _("Fetch the full text again"), self.texts.fetch_again)
             menu.addMenu(share_menu(self._context, self.story, menu))
 
     def _download_ended(self, download: Download) -> None:

@@ -30,10 +30,12 @@ class TopRow(QWidget):
         self.back = self._add("back", _("Back"))
         self._row.addStretch()
         self.star = self._add("star", _("Star"))
+        self.full_text = self._add("text", _("Full text"))
         self.comments = self._add("comments", _("Comments"))
         self.browser = self._add("external", _("Open in browser"))
         self.share = self._add("share", _("Share"))
         self.star.setCheckable(True)
+        self.full_text.setCheckable(True)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, HEIGHT)
@@ -54,9 +56,14 @@ class TopRow(QWidget):
         self.star.setAccessibleName(_("Starred") if story.starred else _("Star"))
         self._theme.set_icon(self.star, *(("star-filled", "accent") if story.starred else ("star", "muted")))
         self.comments.setVisible(story.comments_link is not None)
+        self.full_text.setVisible(story.link is not None)
         self.browser.setVisible(story.link is not None)
         self.share.setVisible(story.link is not None)
         self._label()
+
+    def set_full_text(self, on: bool) -> None:
+        self.full_text.setChecked(on)
+        self._theme.set_icon(self.full_text, "text", "accent" if on else "muted")
 
     def line_up(self, pane_width: int, measure: int) -> None:
         margin = max(0, (pane_width - measure) // 2 - _PADDING)

@@ -39,6 +39,20 @@ def export_opml(context: Context, parent: QWidget | None) -> QDialog:
     return export(context, parent)
 
 
+def export_starred(context: Context, parent: QWidget | None, *, as_json: bool) -> QDialog:
+    from towpath.gui.dialogs import files
+
+    return files.export_starred(context, parent, as_json=as_json)
+
+
+def reading_list(context: Context, parent: QWidget | None, folder: Folder) -> QDialog:
+    """For a folder that follows one."""
+    from towpath.gui.dialogs.following import ReadingListDialog
+
+    assert folder.follows is not None
+    return ReadingListDialog(context, parent, folder, folder.follows).present()
+
+
 def back_up(context: Context, parent: QWidget | None) -> QDialog:
     from towpath.gui.dialogs import files, keeping
 

@@ -9,9 +9,11 @@ from towpath.gui.context import Context
 from towpath.gui.dialogs.controls import FolderChooser, line_edit
 from towpath.gui.dialogs.feed_fields import filter_field, private_field
 from towpath.gui.dialogs.finder import FinderSheet
+from towpath.gui.dialogs.importing import ImportDialog
 from towpath.gui.dialogs.layouts import field, group, row
 from towpath.gui.dialogs.text import no_keyring
 from towpath.model.feeds import Feed, Folder, FoundFeed
+from towpath.model.trouble import TowpathError, Trouble
 
 
 class AddFeedDialog(FinderSheet):
@@ -53,6 +55,14 @@ class AddFeedDialog(FinderSheet):
     async def _learn_of_relay(self) -> None:
         self._paired = (await self.library.relay.status()).url is not None
         self.choice_changed(self.chosen())
+
+    def explain(self, error: TowpathError) -> None:
+        if error.trouble is not Trouble.FEED_LIST:
+            super().explain(error)
+            return
+        address = self.typed_address()
+        self.reject()
+        ImportDialog(self.context, self.parentWidget(), address).present()
 
     async def confirm(self) -> None:
         if (found := self.chosen()) is None:

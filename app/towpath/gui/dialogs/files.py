@@ -40,6 +40,20 @@ def export(context: Context, parent: QWidget | None) -> QFileDialog:
     return chooser
 
 
+def export_starred(context: Context, parent: QWidget | None, *, as_json: bool) -> QFileDialog:
+    async def write(path: Path) -> None:
+        context.tell((await context.library.starred.export_to(path, as_json=as_json)).in_words())
+
+    documents, suffix = QStandardPaths.StandardLocation.DocumentsLocation, "json" if as_json else "html"
+    chooser = _chooser(parent, _("Export starred stories"), documents, lambda path: context.save(write(path)))
+    chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    chooser.setNameFilter(_("JSON files (*.json)") if as_json else _("Bookmarks (*.html)"))
+    chooser.setDefaultSuffix(suffix)
+    chooser.selectFile(f"starred-{words.local_day(context.library.clock.now())}.{suffix}")
+    chooser.open()
+    return chooser
+
+
 def choose_backup(
     parent: QWidget | None, profile: Profile, on_chosen: Callable[[Path], object]
 ) -> QFileDialog:

@@ -7,6 +7,7 @@ from gettext import gettext as _
 
 from PySide6.QtWidgets import QFrame, QWidget
 
+from towpath.formats.addresses import split_credentials, web_address
 from towpath.gui import words
 from towpath.gui.context import Context
 from towpath.gui.dialogs.base import Sheet
@@ -18,6 +19,7 @@ from towpath.gui.widgets import ElidedLabel, Label, button
 from towpath.model.documents import Entry
 from towpath.model.feeds import FoundFeed
 from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.proxies import with_credentials
 
 CHOICES_IN_VIEW = 2.6  # the cut row shows that there are more
 PREVIEWED = 4
@@ -60,6 +62,11 @@ class FinderSheet(Sheet):
     def signing_in(self) -> bool:
         return self._sign_in.credentials() is not None
 
+    def typed_address(self) -> str:
+        """With the name and password, if any were typed."""
+        url, credentials = web_address(self.address.text()), self._sign_in.credentials()
+        return with_credentials(split_credentials(url)[0], credentials) if credentials else url
+
     def find_typed(self) -> None:
         pasted, credentials = self.address.text(), self._sign_in.credentials()
         if pasted.strip():
@@ -87,7 +94,7 @@ class FinderSheet(Sheet):
             found = await find()
         except TowpathError as error:
             self._search_ended()
-            self._explain(error)
+            self.explain(error)
         else:
             self._search_ended()
             self._standing.clear()
@@ -99,7 +106,7 @@ class FinderSheet(Sheet):
         self._search = None
         self._find_button.setText(_("Find"))
 
-    def _explain(self, error: TowpathError) -> None:
+    def explain(self, error: TowpathError) -> None:
         if error.trouble is not Trouble.NEEDS_PASSWORD:
             self._standing.say(f"{error} {_next_step(error.trouble)}".strip(), "danger")
             self.address.setFocus()
@@ -187,7 +194,7 @@ def _next_step(trouble: Trouble) -> str:
             return _("Check the address and your connection, then try again.")
         case Trouble.PROXY:
             return _("Check the proxy in Preferences.")
-        case Trouble.NOT_FOUND | Trouble.GONE | Trouble.EMPTY | Trouble.WRONG_FORMAT:
+        case Trouble.NOT_FOUND | Trouble.GONE | Trouble.EMPTY | Trouble.WRONG_FORMAT | Trouble.FEED_LIST:
             return _("Check the address, or paste another from the same site.")
         case Trouble.WEB_PAGE | Trouble.BOT_WALL | Trouble.REFUSED:
             return _("Look on the site for a link called RSS, Atom or Feed, and paste that.")

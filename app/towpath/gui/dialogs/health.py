@@ -132,6 +132,8 @@ class HealthDialog(Dialog):
                 AddressDialog(self.context, self, feeds[0], from_site=True).present()
             case Remedy.SIGN_IN:
                 SignInDialog(self.context, self, feeds[0]).present()
+            case Remedy.KEEP:
+                self.perform(self.library.reading_lists.keep_feed(feeds[0].id))
             case None:
                 FeedSettingsDialog(self.context, self, feeds[0]).present()
 

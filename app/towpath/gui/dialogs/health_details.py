@@ -35,6 +35,7 @@ class FeedDetails(QWidget):
                 (Remedy.RETRY, _("Check now")),
                 (Remedy.FIND_AGAIN, _("Find it again…")),
                 (Remedy.SIGN_IN, _("Sign in…")),
+                (Remedy.KEEP, _("Keep checking it")),
                 (Remedy.UNSUBSCRIBE, _("Unsubscribe")),
                 (None, _("Settings…")),
             )

@@ -4,19 +4,21 @@ from gettext import gettext as _
 from gettext import ngettext
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from towpath.formats.addresses import for_display
+from towpath.formats.addresses import for_display, host_of
 from towpath.gui import words
 from towpath.gui.context import Context
 from towpath.gui.dialogs.base import Sheet
+from towpath.gui.dialogs.controls import line_edit
 from towpath.gui.dialogs.files import choose_opml
-from towpath.gui.dialogs.layouts import STRETCH, column, group, row
+from towpath.gui.dialogs.layouts import STRETCH, column, field, group, row
 from towpath.gui.dialogs.opml_tree import OpmlTree
 from towpath.gui.dialogs.text import Paragraph, inline
 from towpath.gui.theme.fonts import SEMIBOLD
 from towpath.gui.widgets import Label, button, frame
-from towpath.model.feeds import ImportResult
+from towpath.model.documents import FeedList
+from towpath.model.feeds import Folder, ImportResult
 from towpath.model.trouble import TowpathError
 
 TREE_HEIGHT = 360
@@ -40,17 +42,52 @@ class ImportDialog(Sheet):
         )
         self._another = button(_("Choose another file…"), lambda: choose_opml(self, self._read))
         self._imported = False
-        self.arrange(640, self._summary, self._tally, self._tree, aside=row(self._all_or_none, self._another))
+        self._rows = 0
+        self._address: str | None = None
+        self._has_includes = False
+        self._follow = QCheckBox(_("Follow this list, so that a folder keeps up with it as it changes"))
+        self._follow.clicked.connect(self._follow_switched)
+        self._folder = line_edit()
+        self._naming = field(_("Folder"), self._folder)
+        self._naming.hide()
+        self._following = group(column(self._follow, self._naming, gap=8))
+        self.arrange(
+            640,
+            self._summary,
+            self._tally,
+            self._tree,
+            self._following,
+            aside=row(self._all_or_none, self._another),
+        )
         self._read(source)
 
     async def confirm(self) -> None:
         if self._imported:
             self.accept()
+        elif self._address and self._follow.isChecked():
+            self.notice.say(_("Importing…"), waiting=True)
+            lists = self.library.reading_lists
+            folder, result = await lists.follow(self._address, [self._folder.text()], self._tree.unwanted())
+            self._show_result(result)
+            self.heading.setText(_("Following the list"))
+            told = _("The folder “{folder}” follows it now. Stories appear as they arrive.")
+            self._summary.setText(told.format(folder=inline(folder.name)))
         elif self._tree.wanted():
             self.notice.say(_("Importing…"), waiting=True)
             self._show_result(await self.library.feed_lists.subscribe(self._tree.choice()))
 
+    def _follow_switched(self) -> None:
+        self._naming.setVisible(self._follow.isChecked())
+        self._size_tree(self._rows)
+        self._count()
+        if self._address and self._has_includes:  # only a list that is followed brings their feeds
+            self._read(self._address)
+
     def _read(self, source: Path | str) -> None:
+        is_address = str(source).lower().startswith(("http://", "https://"))
+        self._address = str(source) if is_address else None
+        if not is_address:
+            self._follow.setChecked(False)
         name = inline(
             for_display(source) if isinstance(source, str) and "://" in source else Path(source).name
         )
@@ -62,14 +99,25 @@ class ImportDialog(Sheet):
 
     async def _preview(self, source: Path | str, name: str) -> None:
         try:
-            listed = await self.library.feed_lists.read(source)
+            lists, address = self.library.reading_lists, self._address
+            home = await lists.folder_of(address) if address else None
+            if address and self._follow.isChecked():
+                listed = await lists.preview(address)
+            else:
+                listed = await self.library.feed_lists.read(source)
+                self._has_includes = bool(listed.includes)
             subscribed = await self.library.feed_lists.already_there(listed)
         except TowpathError as error:
             self.notice.say(str(error), "danger")
+            self._follow.setChecked(False)
+            self._naming.hide()
             self._offer_another()
             return
         self.notice.clear()
-        self._tree.show_list(listed, subscribed)
+        self._tree.show_list(listed, subscribed, self._tree.unwanted())
+        self._following.setVisible(bool(address and not home and (listed.feeds or self._has_includes)))
+        self._folder.setPlaceholderText(listed.title or host_of(address or ""))
+        self._say_what_is_followed(listed, home)
         if offered := self._tree.offered():
             summary = ngettext(
                 "{file} has {count} new feed.",
@@ -78,6 +126,8 @@ class ImportDialog(Sheet):
             )
         elif listed.feeds:
             summary = _("You are already subscribed to every feed in {file}.")
+        elif listed.includes:
+            summary = _("{file} only points to other lists.")
         else:
             summary = _("{file} lists no feeds. Export it again from your other feed reader.")
         self._summary.setText(summary.format(file=name, count=words.number(offered)))
@@ -87,19 +137,39 @@ class ImportDialog(Sheet):
         if offered:
             self._all_or_none.show()
             self._tree.setFocus()
-        else:
+        elif self._following.isHidden():
             self._offer_another()
+
+    def _say_what_is_followed(self, listed: FeedList, home: Folder | None) -> None:
+        if home:
+            self.notice.say(
+                _("The folder “{folder}” already follows this list.").format(folder=inline(home.name))
+            )
+        elif count := len(listed.following):
+            said = ngettext(
+                "{count} of its folders follows a reading list, and will go on doing so.",
+                "{count} of its folders follow reading lists, and will go on doing so.",
+                count,
+            )
+            self.notice.say(said.format(count=words.number(count)))
 
     def _offer_another(self) -> None:
         self._another.show()
         self._another.setFocus()
 
     def _size_tree(self, rows: int) -> None:
+        self._rows = rows
+        room = TREE_HEIGHT - TREE_ROW * (
+            self._following.isVisibleTo(self.body) + 3 * self._follow.isChecked()
+        )
         self._tree.setVisible(rows > 0)
-        self._tree.setFixedHeight(min((rows + 2) * TREE_ROW, TREE_HEIGHT))
+        self._tree.setFixedHeight(min((rows + 2) * TREE_ROW, room))
 
     def _count(self) -> None:
-        if not self._imported:
+        if self._follow.isChecked() and not self._imported:
+            self.primary.setText(_("Follow the list"))
+            self.primary.setEnabled(not self.body.isHidden())
+        elif not self._imported:
             count = len(self._tree.wanted())
             action = ngettext("Import {count} feed", "Import {count} feeds", count)
             self.primary.setText(action.format(count=words.number(count)) if count else _("Import"))
@@ -113,6 +183,7 @@ class ImportDialog(Sheet):
         self._figures.addWidget(_figure(result.already_there, _("Already there")))
         self._figures.addWidget(_figure(len(result.skipped), _("Skipped")))
         self._tally.show()
+        self._following.hide()
         self._tree.show_skipped(result.skipped)
         self._size_tree(min(len(result.skipped), 7))
         self.notice.clear()

@@ -1,6 +1,6 @@
 """The feeds of an OPML file, with a tick box for each that is new."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from gettext import gettext as _
 
@@ -43,7 +43,7 @@ class OpmlTree(QTreeWidget):
         settled.timeout.connect(self.ticked)
         self.itemChanged.connect(lambda: settled.start())
 
-    def show_list(self, listed: FeedList, subscribed: set[str]) -> None:
+    def show_list(self, listed: FeedList, subscribed: set[str], unticked: Container[str] = ()) -> None:
         self._listed, self._known, self._boxes = listed, [], []
         folders: dict[_Path, QTreeWidgetItem] = {(): QTreeWidgetItem()}
         addresses: set[str] = set()
@@ -56,7 +56,9 @@ class OpmlTree(QTreeWidget):
                 known_items.append(_item(_name(feed), why))
             else:
                 item = _item(_name(feed), address.partition("://")[2])
-                item.setCheckState(0, Qt.CheckState.Checked)
+                item.setCheckState(
+                    0, Qt.CheckState.Unchecked if address in unticked else Qt.CheckState.Checked
+                )
                 _folder(folders, feed.folder).addChild(item)
                 self._boxes.append((feed, item))
             addresses.add(address)
@@ -83,14 +85,21 @@ class OpmlTree(QTreeWidget):
     def wanted(self) -> list[ListedFeed]:
         return [feed for feed, item in self._boxes if item.checkState(0) == Qt.CheckState.Checked]
 
+    def unwanted(self) -> set[str]:
+        return {_address(feed) for feed, _item in self._boxes} - set(map(_address, self.wanted()))
+
     def choice(self) -> FeedList:
         """The list without what was unticked, nor the folders that held nothing else."""
-        wanted = self.wanted()
-        unwanted = {_address(feed) for feed, _item in self._boxes} - set(map(_address, wanted))
+        wanted, unwanted = self.wanted(), self.unwanted()
         feeds = (*wanted, *(feed for feed in self._known if _address(feed) not in unwanted))
         emptied = _folders_of(self._listed.feeds) - _folders_of(feeds)
         folders = tuple(path for path in self._listed.folders if emptied.isdisjoint(_lineage(path)))
-        return replace(self._listed, feeds=feeds, folders=folders)
+        following = tuple(
+            replace(each, declined=(*each.declined, *unwanted))
+            for each in self._listed.following
+            if each.folder not in emptied
+        )
+        return replace(self._listed, feeds=feeds, folders=folders, following=following)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # The tick box is in the first column, whichever was clicked last.

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from gettext import gettext as _
 
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from towpath.gui import words
 from towpath.gui.context import Context
@@ -56,6 +56,8 @@ class FeedSettingsDialog(Sheet):
         self._health.setLayout(inside)
         self._filter, filtering = filter_field(feed.filter or "")
         self._private, privacy = private_field(context.theme, feed.withheld)
+        self._full_text = QCheckBox(_("Fetch the full text of each new story"))
+        self._full_text.setChecked(feed.full_text)
         checking = field(_("Check for stories"), self._interval)
         filing = row(self._folder, checking, gap=12)
         filing.setStretch(0, 1)
@@ -65,6 +67,7 @@ class FeedSettingsDialog(Sheet):
             filing,
             filtering,
             row(field(_("Notifications"), notifying), STRETCH, field(_("Keep stories"), self._keep)),
+            self._full_text,
             field(_("Address"), self._address, change_address),
             field(_("Password"), self._password, self._forget, self._set_password),
             privacy,
@@ -91,6 +94,8 @@ class FeedSettingsDialog(Sheet):
             await subscriptions.set_filter(feed.id, self._filter.text())
         if self._private.isChecked() != feed.withheld:
             await subscriptions.configure([feed.id], withheld=self._private.isChecked())
+        if self._full_text.isChecked() != feed.full_text:
+            await subscriptions.configure([feed.id], full_text=self._full_text.isChecked())
         if self._notify != feed.notify:
             await subscriptions.configure([feed.id], notify=self._notify)
         days = self._keep.days

@@ -1,0 +1,109 @@
+"""Which of a story's two texts is shown, and getting the whole article when that is the one wanted."""
+
+import asyncio
+from collections.abc import Coroutine
+from gettext import gettext as _
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from towpath.gui.context import Context
+from towpath.model.stories import FullText
+from towpath.model.trouble import TowpathError
+
+
+class Texts(QObject):
+    chosen = Signal(str)  # the HTML to show
+    changed = Signal()  # in `fetching` or `setback`
+
+    def __init__(self, context: Context, parent: QObject) -> None:
+        super().__init__(parent)
+        self.whole: FullText | None = None  # while that is the one shown
+        self.fetching = False
+        self.setback = ""
+        self._context = context
+        self._full_texts = context.library.media.full_texts
+        self._story_id = 0
+        self._own = ""
+        self._stored: FullText | None = None
+        self._turned_back: set[int] = set()  # the stories whose feed text the reader has preferred
+        self._loading: asyncio.Task[None] | None = None
+        self._work: asyncio.Task[None] | None = None
+
+    @property
+    def loading(self) -> bool:
+        return self._loading is not None and not self._loading.done()
+
+    def open(self, story_id: int) -> None:
+        self.close()
+        self._story_id = story_id
+        self._loading = self._context.run(self._load(), self)
+
+    def close(self) -> None:
+        for task in filter(None, (self._loading, self._work)):
+            task.cancel()
+        self.whole = self._stored = self._loading = self._work = None
+        self._tell()
+
+    def switch(self, *, to_whole: bool = False) -> None:
+        """To the other text, or with `to_whole` never away from the whole article."""
+        if self._loading:
+            self._start(self._switch(self._loading, to_whole))
+
+    def fetch_again(self) -> None:
+        self._start(self._fetch())
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        if self._work:
+            self._work.cancel()  # which leaves the fetch itself running
+        self._work = self._context.run(work, self)
+
+    async def _load(self) -> None:
+        story_id = self._story_id
+        self._own, wanted = "", story_id not in self._turned_back
+        try:
+            self._own = (await self._context.library.stories.bodies([story_id])).get(story_id, "")
+            self._stored = (await self._full_texts.of([story_id])).get(story_id)
+        except TowpathError:
+            self._show(None)  # or the last story's words would stand under this one's buttons
+            raise
+        self._show(self._stored if wanted else None)
+        if wanted and self._stored is None and await self._full_texts.is_owed(story_id) and not self._work:
+            self._start(self._fetch())
+
+    async def _switch(self, loading: asyncio.Task[None], to_whole: bool) -> None:
+        await asyncio.wait([loading])
+        if (self.whole or self.fetching) and not to_whole:
+            self._turned_back.add(self._story_id)
+            if self.whole:
+                self._show(None)
+            self._tell()
+            return
+        self._turned_back.discard(self._story_id)
+        if self._stored is None:
+            await self._fetch()
+        elif self.whole is None:
+            self._show(self._stored)
+
+    async def _fetch(self) -> None:
+        self._tell(fetching=True)
+        try:
+            self._stored = await self._full_texts.fetch(self._story_id)
+        except TowpathError as error:
+            words = (
+                _("{cause} This is the text from before.")
+                if self.whole
+                else _("{cause} This is the feed’s own text.")
+            )
+            self._tell(setback=words.format(cause=error))
+        else:
+            self._show(self._stored)
+
+    def _show(self, whole: FullText | None) -> None:
+        self.whole = whole
+        self.chosen.emit(whole.html if whole else self._own)
+        self._tell()
+
+    def _tell(self, *, fetching: bool = False, setback: str = "") -> None:
+        self.fetching, self.setback = fetching, setback
+        self.changed.emit()

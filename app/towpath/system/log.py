@@ -49,6 +49,12 @@ class SafeFormatter(logging.Formatter):
         return without_secrets(super().format(record))
 
 
+class _LogFile(RotatingFileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        if not isinstance(sys.exception(), OSError):  # the library says when the disk is full
+            super().handleError(record)
+
+
 def log_file(profile: Profile) -> Path:
     return profile.data / "logs" / "towpath.log"
 
@@ -63,7 +69,7 @@ def start_logging(profile: Profile) -> None:
     file = log_file(profile)
     with suppress(OSError):  # opening the library will say what is wrong with the folder
         file.parent.mkdir(mode=0o700, exist_ok=True)
-        handlers.append(RotatingFileHandler(file, "a", FILE_BYTES, OLDER_FILES, "utf-8", errors="replace"))
+        handlers.append(_LogFile(file, "a", FILE_BYTES, OLDER_FILES, "utf-8", errors="replace"))
         handlers[-1].setFormatter(SafeFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
     logging.getLogger("towpath").setLevel(logging.INFO)

@@ -87,11 +87,18 @@ async def found(library, query="", **view):
 
 
 @pytest.mark.parametrize(
-    ("few", "many"), [(2000, 100_000), (1, 100_000), (1, 1)], ids=["sort", "walk", "ask"]
+    ("few", "common", "near"),
+    [(2000, 1, 9), (1, 2, 0), (1, 0, 0), (1, 2, 2), (1, 0, 2)],
+    ids=["sort", "list", "ask", "near, then list", "near, then ask"],
 )
-async def test_every_way_of_searching_finds_the_same(library, town, monkeypatch, few, many):
-    monkeypatch.setattr("towpath.store.selection.FEW", few)
-    monkeypatch.setattr("towpath.store.conditions.MANY", many)
+async def test_every_way_of_searching_finds_the_same(library, town, monkeypatch, few, common, near):
+    for name, value in {
+        "selection.FEW": few,
+        "conditions.FEW": few,
+        "conditions.COMMON": common,
+        "selection.NEAR": near,
+    }.items():
+        monkeypatch.setattr(f"towpath.store.{name}", value)
     assert {query: await found(library, query) for query in SEARCHES} == SEARCHES
 
 

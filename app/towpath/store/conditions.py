@@ -13,8 +13,9 @@ from towpath.store.columns import listed
 
 # Up to this many candidates are fetched and sorted. With more, a walk down the river soon fills a page.
 FEW = 2000
-# Up to this many matches are listed before that walk. With more, asking about each story is quicker.
-MANY = 100_000
+# Asking the index about one story costs as much as listing a hundred matches, so it pays only for a word
+# that is in at least this share of the stories.
+COMMON = 0.15
 
 _FLAGS = {
     "starred": "{s}.starred",
@@ -59,8 +60,10 @@ def negation(condition: Condition) -> Condition:
 
 
 class Compiler:
-    def __init__(self, db: Connection) -> None:
+    def __init__(self, db: Connection, near: Callable[[], tuple[int, int] | None] = lambda: None) -> None:
+        """`near` gives the first and last id among the stories that will be tested first. It is only a hint."""
         self._db = db
+        self._near = near
         self.parameters: dict[str, object] = {}
 
     def bind(self, value: object) -> str:
@@ -113,10 +116,22 @@ class Compiler:
 
     def _matching(self, expression: str) -> Condition:
         select = f"SELECT rowid FROM search({self.bind(expression)})"
-        # Asking about one story would gather all the words of a prefix afresh each time.
-        if "*" not in expression and self.count(select, MANY) == MANY:
-            return Condition(f"EXISTS ({select} WHERE rowid = {{s}}.id)")
-        return Condition(f"{{s}}.id IN ({select})", () if "*" in expression else (select,))
+        by_list = f"{{s}}.id IN ({select})"
+        if "*" in expression:  # each use of a prefix gathers all of its words afresh
+            return Condition(by_list)
+        reach = self._db.execute(
+            f"""SELECT (SELECT max(id) FROM stories) - rowid + 1
+                FROM ({select} ORDER BY rowid DESC LIMIT 1 OFFSET {FEW - 1})""",
+            self.parameters,
+        ).fetchone()
+        if reach is None:
+            return Condition(by_list, (select,))
+        test = f"EXISTS ({select} WHERE rowid = {{s}}.id)" if COMMON * reach[0] <= FEW else by_list
+        if near := self._near():
+            # SQLite makes a list only once it is needed, and the short one nearly always fills the page.
+            span = f"BETWEEN {self.bind(near[0])} AND {self.bind(near[1])}"
+            test = f"CASE WHEN {{s}}.id {span} THEN {{s}}.id IN ({select} WHERE rowid {span}) ELSE {test} END"
+        return Condition(test)
 
     def _watched_term(self, term: Term) -> Condition:
         term_id = self.bind(self._watched.get(search.expression(term)))

@@ -1,6 +1,7 @@
 """A view as SQL over `stories AS s`, with the quickest way to its first page."""
 
 from datetime import datetime
+from functools import cache, partial
 from sqlite3 import Connection
 
 from towpath.model.rules import RuleKind
@@ -8,6 +9,8 @@ from towpath.model.stories import Place, View
 from towpath.river import query
 from towpath.store import feeds, rules
 from towpath.store.conditions import FEW, Compiler, Condition, all_of, any_of, negation
+
+NEAR = 15_000  # stories
 
 _ANY_HIT = Condition("EXISTS (SELECT 1 FROM term_hits WHERE story_id = {s}.id)")
 
@@ -21,7 +24,7 @@ class Selection:
         below: Place | None = None,
         above: Place | None = None,
     ) -> None:
-        self._compiler = compiler = Compiler(db)
+        self._compiler = compiler = Compiler(db, cache(partial(_ids_near, db, below, above)))
         self.parameters = compiler.parameters
         wanted = all_of(_conditions(db, compiler, view, now))
         conditions = [wanted.sql.format(s="s")]
@@ -95,3 +98,15 @@ def _index(view: View) -> str:
     if view.starred:
         return "stories_starred"
     return "stories_unseen" if view.only_unseen or view.favourites else "stories_in_river"
+
+
+def _ids_near(db: Connection, below: Place | None, above: Place | None) -> tuple[int, int] | None:
+    """Stories mostly arrive in the river's order, so those that a page starts among have ids close together."""
+    sign, direction = (">", "ASC") if above else ("<", "DESC")
+    first, last = db.execute(
+        f"""SELECT min(id), max(id) FROM (
+                SELECT id FROM stories INDEXED BY stories_in_river WHERE at {sign}= ? ORDER BY at {direction} LIMIT ?
+            )""",
+        (place.at if (place := above or below) else 2**62, NEAR),
+    ).fetchone()
+    return (first, last) if first and last - first < 3 * NEAR else None

@@ -127,6 +127,11 @@ def test_the_oldest_python_is_the_projects():
     assert project["requires-python"] == ">={}.{}".format(*runpy.run_path(str(DEV))["OLDEST_PYTHON"])
 
 
+def test_bundle_runs_the_build_in_the_environment(checkout):
+    (checkout / "packaging" / "bundle.py").write_text("import program; program.main()")
+    assert dev(checkout, "bundle", "--into", "here").stdout == "--into here\n"
+
+
 def test_every_dependency_but_qt_has_a_pin_that_fits():
     lines = (ROOT / "packaging" / "constraints.txt").read_text().splitlines()
     pairs = (line.split("==") for line in lines if not line.startswith("#"))

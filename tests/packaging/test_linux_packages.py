@@ -102,7 +102,7 @@ def test_the_archive_runs_where_it_is_unpacked(tmp_path):
 
 
 LAZY_PARTS = """
-import importlib, io, ssl, sys
+import importlib, io, os, ssl, sys
 assert sys.frozen and "PySide6" not in sys.modules
 for name in modules:
     importlib.import_module(name)
@@ -120,6 +120,12 @@ import trafilatura
 page = "<html><body><p class='date'>3. März 2024</p><article>" + "<p>The bridge turns again.</p>" * 30
 assert "The bridge turns" in trafilatura.extract(page, output_format="html", with_metadata=True)
 assert "Brief" in trafilatura.extract("<html><body><div>Brief words.</div></body></html>")
+
+# As on a distribution that keeps its certificates elsewhere than the one that built this.
+os.environ.update(SSL_CERT_FILE="/nowhere", SSL_CERT_DIR="/nowhere")
+import truststore
+tls = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+assert tls.wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO(), server_hostname="a.invalid").context.get_ca_certs()
 
 assert "Grüße".encode("cp1252") and "日本".encode("shift_jis") and "bücher.example".encode("idna")
 """

@@ -376,10 +376,10 @@ def _listed(fields: dict[str, Any]) -> list[Any]:
 
 
 def _typed(value: object, expected: type[_T]) -> _T:
-    if not isinstance(value, expected):
-        raise TypeError
     if isinstance(value, str) and not value.isascii():
         value.encode()  # JSON can spell half a character, which no database takes
+    if not isinstance(value, expected):
+        raise TypeError
     return value
 
 

@@ -126,11 +126,12 @@ async def measure(relay, tokens, topics, rate, seconds):
     figures["pushes_a_second"] = count / (max(acknowledged) - started)
     figures["relay_cpu_ms_a_push"] = 1000 * (cpu_seconds(pid) - cpu) / count
 
-    fan_outs = []
+    fan_outs, cpu = [], cpu_seconds(pid)
     for number in range(count, count + FAN_OUTS):
         fan_outs.append(time.perf_counter())
         await push(relay.port, number, *everyone)
         await eventually(lambda: totals["pushes"] >= count + len(fan_outs) * len(streams), 60)
+    figures["relay_cpu_ms_a_fan_out"] = 1000 * (cpu_seconds(pid) - cpu) / FAN_OUTS
     cpu = cpu_seconds(pid)
     await asyncio.sleep(idle := min(seconds, wire.HEARTBEAT_SECONDS * 2))
     figures["idle_cpu_percent"] = 100 * (cpu_seconds(pid) - cpu) / idle

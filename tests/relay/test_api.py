@@ -37,7 +37,7 @@ async def test_bad_entries_fail_alone(reader, hub):
         "http://[",
         "http://a.test:x/",
         "http://a.test/\n",
-        "http://\ud800",
+        "http://a.test/\0",
     ]
     addresses += ["http://a.test/" + "x" * 3000, "https://name:password@a.test/"]
     bad = [websub(address) for address in addresses] + [websub(hub, address) for address in addresses]
@@ -62,8 +62,9 @@ async def test_over_the_quota_only_newcomers_fail(relay, reader, hub, subscriber
     assert standings[1].reason == "This relay allows each reader 2 subscriptions."
 
 
-async def test_a_malformed_list_leaves_the_registration_alone(reader, hub, subscriber):
-    response = await reader.put(b'{"subscriptions": [{"kind": "websub"}]}')
+@pytest.mark.parametrize("fields", [b"", b', "hub": "http://a.test/", "topic": "http://a.test/\\ud800"'])
+async def test_a_malformed_list_leaves_the_registration_alone(reader, hub, subscriber, fields):
+    response = await reader.put(b'{"subscriptions": [{"kind": "websub"%s}]}' % fields)
     assert response.status_code == 400
     assert "malformed" in wire.decode_refusal(response.content)
     assert (await reader.poll())[0] == wire.Hello(wire.fingerprint([websub(hub)]))

@@ -11,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.relay.harness import TOPIC, Reader, bodies, next_of, websub
+from tests.support.ports import free_port
 from tests.support.relay import RelayProcess
 from tests.support.waiting import eventually
 from towpath import wire
@@ -105,6 +106,19 @@ def test_a_mistyped_folder_is_named_and_not_created(run, tmp_path, monkeypatch, 
 )
 def test_a_wrong_call_exits_with_2(run, arguments):
     assert run(*arguments).exit_code == 2
+
+
+def test_an_option_wins_over_a_variable(run, monkeypatch):
+    monkeypatch.setenv("TOWPATH_RELAY_DATABASE", "not even an address")
+    assert run("invite", "Ada", "--public-url", "https://relay.test").exit_code == 0
+
+
+def test_a_second_server_on_one_folder_is_refused(tmp_path):
+    with RelayProcess(tmp_path) as relay:
+        second = relay.run(
+            "serve", "--listen", f"127.0.0.1:{free_port()}", "--public-url", relay.url, check=False
+        )
+    assert (second.returncode, "A relay is running" in second.stderr) == (1, True)
 
 
 def test_a_public_address_must_be_https(run, monkeypatch, resolver):

@@ -6,13 +6,14 @@ import tracemalloc
 from asyncio import to_thread
 from contextlib import closing
 from datetime import timedelta
+from itertools import pairwise
 
 import pytest
 
 from tests.relay.harness import TOPIC, bodies, next_of, of, open_database, websub
 from tests.support.waiting import eventually
 from towpath import wire
-from towpath.relay import log, readers, schema
+from towpath.relay import listeners, log, readers, schema
 from towpath.relay.limits import Limits
 
 
@@ -191,3 +192,28 @@ async def test_a_wiped_relay_is_closed_until_the_token_is_readmitted(relay, read
 async def test_a_cursor_from_nowhere_gets_one_reset(reader, cursor):
     reader.cursor = cursor
     assert [type(event) for event in await reader.news()] == [wire.Reset]
+
+
+async def test_a_stream_that_falls_behind_catches_up_with_each_push_once(
+    relay, reader, subscriber, monkeypatch
+):
+    monkeypatch.setattr(listeners, "INBOX_BYTES", 2000)
+    monkeypatch.setattr(log, "PAGE_EVENTS", 7)
+    sent = [b"%d" % n * 100 for n in range(60)]
+    async with reader.stream() as stream:
+        await anext(stream)
+        for start, end in pairwise([0, 1, 3, 40, 41, 60]):
+            await relay.context.database.write(
+                log.append, [log.Delivery(1, body) for body in sent[start:end]], 9e9
+            )
+        assert [(await next_of(wire.Push, stream)).body for _ in sent] == sent
+        await to_thread(subscriber.push, b"last")
+        assert (await next_of(wire.Push, stream)).body == b"last"
+
+
+async def test_streams_end_when_the_database_fails_so_that_readers_poll(relay, reader, subscriber):
+    async with reader.stream() as stream, asyncio.timeout(30):
+        await to_thread(subscriber.push, b"news")
+        await next_of(wire.Push, stream)
+        await relay.context.database.write(lambda connection: connection.exec_driver_sql("DROP TABLE runs"))
+        assert bodies([event async for event in stream]) == []

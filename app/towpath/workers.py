@@ -16,6 +16,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from towpath.model import limits
 from towpath.model.trouble import TowpathError, Trouble
+from towpath.resources import bind_translations
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -109,9 +110,9 @@ class _Worker:
 
 
 def _serve(pipe: Connection) -> None:
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # Ctrl+C reaches the whole group, and is the parent's to handle
+    # Ctrl+C reaches the whole group, and is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    bind_translations()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _cap_memory()
     try:

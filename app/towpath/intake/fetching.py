@@ -2,7 +2,6 @@
 
 from collections.abc import Container
 from dataclasses import dataclass
-from functools import partial
 from gettext import gettext as _
 from urllib.parse import urlsplit
 
@@ -68,9 +67,17 @@ async def read(
     validators = validators_after(response, before)
     if validators.body_hash == before.body_hash:
         return Fetched(head, validators, None)
-    parse = partial(
-        services.workers.run, jobs.parse_feed, response.body, head.url, head.content_type, known=known
-    )
+
+    async def parse(*, accept_cut_off: bool = False) -> PreparedDocument:
+        return await services.workers.run(
+            jobs.parse_feed,
+            response.body,
+            head.url,
+            head.content_type,
+            known=known,
+            accept_cut_off=accept_cut_off,
+        )
+
     try:
         return Fetched(head, validators, await parse())
     except TowpathError as error:

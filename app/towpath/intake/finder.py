@@ -121,7 +121,7 @@ class _Search:
                 return None
             return self._find(link if labelled else FeedLink(link.url), fetched, allow_private)
 
-        fresh = []
+        fresh: list[FeedLink] = []
         for link in links:
             url = split_credentials(link.url)[0]
             if url not in self._tried and len(fresh) < CANDIDATES:

@@ -54,7 +54,7 @@ class Subscriptions:
 
     async def health_of(self, feed_id: int) -> Health | None:
         feed = await self.get(feed_id)
-        return feed and (await self._db.read(health.of_feeds, [feed], self._services.clock.now()))[0]
+        return (await self._db.read(health.of_feeds, [feed], self._services.clock.now()))[0] if feed else None
 
     async def rename(self, feed_id: int, title: str) -> None:
         """An empty title goes back to the publisher's."""

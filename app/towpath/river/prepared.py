@@ -37,7 +37,8 @@ def unpack(packed: bytes | None) -> str:
 
 def prepare(document: Document) -> PreparedDocument:
     values: dict[str, Any] = {field.name: getattr(document, field.name) for field in fields(Document)}
-    return PreparedDocument(**values | {"entries": tuple(map(_prepare_entry, document.entries))})
+    values["entries"] = tuple(map(_prepare_entry, document.entries))
+    return PreparedDocument(**values)
 
 
 def _prepare_entry(entry: Entry) -> PreparedEntry:

@@ -112,7 +112,7 @@ def _same_title(one: str | None, other: str | None) -> bool:
 
 def _trimmed(parts: list[list[str]]) -> list[list[str]]:
     """The title whole, and without its first part or its last one or two, unless those hold a number."""
-    cuts = ((parts, []), (parts[1:], parts[:1]), (parts[:-1], parts[-1:]), (parts[:-2], parts[-2:]))
+    cuts = [(parts, parts[:0]), (parts[1:], parts[:1]), (parts[:-1], parts[-1:]), (parts[:-2], parts[-2:])]
     return [_joined(kept) for kept, cut in cuts if kept and not _has_numbers(set(_joined(cut)))]
 
 

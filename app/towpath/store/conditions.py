@@ -61,7 +61,7 @@ def negation(condition: Condition) -> Condition:
 
 class Compiler:
     def __init__(self, db: Connection, near: Callable[[], tuple[int, int] | None] = lambda: None) -> None:
-        """`near` gives the first and last id among the stories that will be tested first. It is only a hint."""
+        """`near` hints at the lowest and highest id among the stories that will be tested first."""
         self._db = db
         self._near = near
         self.parameters: dict[str, object] = {}

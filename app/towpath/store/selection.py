@@ -54,7 +54,8 @@ class Selection:
 
 
 def muted(db: Connection, compiler: Compiler, now: datetime) -> Condition:
-    worded, others = [], []
+    worded: list[Condition] = []
+    others: list[Condition] = []
     for rule in rules.current(db, now, RuleKind.MUTE):
         parsed = query.parse(rule.query)
         needs_a_word = any(
@@ -101,11 +102,12 @@ def _index(view: View) -> str:
 
 
 def _ids_near(db: Connection, below: Place | None, above: Place | None) -> tuple[int, int] | None:
-    """Stories mostly arrive in the river's order, so those that a page starts among have ids close together."""
+    """Stories mostly arrive in the river's order, so those around a page have ids close together."""
     sign, direction = (">", "ASC") if above else ("<", "DESC")
     first, last = db.execute(
         f"""SELECT min(id), max(id) FROM (
-                SELECT id FROM stories INDEXED BY stories_in_river WHERE at {sign}= ? ORDER BY at {direction} LIMIT ?
+                SELECT id FROM stories INDEXED BY stories_in_river
+                WHERE at {sign}= ? ORDER BY at {direction} LIMIT ?
             )""",
         (place.at if (place := above or below) else 2**62, NEAR),
     ).fetchone()

@@ -1,6 +1,8 @@
+import json
 import re
 import socket
 from collections import Counter
+from html import escape
 from statistics import mean
 
 import pytest
@@ -8,8 +10,7 @@ from lxml import etree
 
 from tests.support.articles import SENTENCES, TEASER, page
 from tests.support.shared import CORPUS, needs_corpus
-from towpath.formats.extraction import article_of, full_text
-from towpath.formats.pages import read_page
+from towpath.formats.extraction import full_text
 from towpath.model.trouble import TowpathError
 
 URL = "https://harbour.test/2026/bridge/"
@@ -39,7 +40,8 @@ def test_word_f1_on_the_corpus():
     for expected in sorted((CORPUS / "pages").glob("*.expected.html")):
         name, url = expected.name.partition(".")[0], "http://fakehost/test/page.html"
         body = expected.with_name(f"{name}.html").read_bytes()
-        found = words(article_of(read_page(body, url, "text/html"), url))
+        about = json.loads(expected.with_name(f"{name}.expected-metadata.json").read_bytes())
+        found = words(full_text(body, url, "text/html", about["title"], escape(about["excerpt"])))
         wanted = words(expected.read_text(encoding="utf-8"))
         scores[name] = 2 * (found & wanted).total() / (found.total() + wanted.total())
     print(f"{len(scores)} pages: mean {mean(scores.values()):.3f}, lowest {min(scores.values()):.3f}")

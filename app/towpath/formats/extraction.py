@@ -31,7 +31,7 @@ def full_text(body: bytes, url: str, content_type: str | None, title: str | None
     """Cleaned HTML, if it is worth having beside `own_html`, which is what the feed gave."""
     page = read_page(body, url, content_type, most_bytes=len(body))
     locked, related = _is_for_subscribers(page), _tells_of(page, title or "", _TAG.sub(" ", own_html))
-    html = article_of(page, url)
+    html = _article_of(page, url)
     found, own = _letters(html), _letters(own_html)
     if locked and found < own + _TASTE:
         raise TowpathError(Trouble.REFUSED, _("The site keeps the whole article for its subscribers."))
@@ -43,7 +43,7 @@ def full_text(body: bytes, url: str, content_type: str | None, title: str | None
     return html
 
 
-def article_of(page: Page, url: str) -> str:
+def _article_of(page: Page, url: str) -> str:
     """Cleaned HTML, empty if there is no article. The page is used up."""
     figures = _stand_in_for_figures(page)
     _guard_text(page.root)

@@ -141,7 +141,7 @@ async def test_every_control_has_a_name_even_as_an_icon(pane, show):
     controls = [pane.view, *(each for each in pane.findChildren(QAbstractButton) if each.isVisible())]
     names = {QAccessible.queryAccessibleInterface(each).text(QAccessible.Text.Name) for each in controls}
     assert pane.top_row.share.text() == ""
-    assert names == {"Story", "Back", "Star", "Open in browser", "Share", "Play", "Download"}
+    assert names == {"Story", "Back", "Star", "Full text", "Open in browser", "Share", "Play", "Download"}
 
 
 async def test_a_bare_link_shows_its_preview_when_it_comes(pane, show, publisher):

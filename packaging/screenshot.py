@@ -29,6 +29,7 @@ from towpath.gui.window import Window
 from towpath.library import Library
 from towpath.model.clock import SystemClock
 from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.rules import RuleKind
 from towpath.model.stories import View, to_millis
 
 NOW = datetime(2026, 6, 10, 12, 45, tzinfo=UTC)
@@ -60,6 +61,7 @@ class Post(NamedTuple):
     text: str
     scene: str = ""
     extra: str = ""
+    same_as: int | None = None  # the number of the post that it is a copy of
 
 
 POSTS = (
@@ -77,6 +79,11 @@ POSTS = (
         25,
         "Council approves the winter ferry timetable",
         "Two more crossings on weekdays, and none after nine on Sundays.",
+    ),
+    Post("Town Wire", 31, "Lock 14 closes for a week in July", "The lower gates are to be replaced."),
+    *(
+        Post("Town Wire", 32 + n, f"Planning notice {n + 1}", "Details are at the library.")
+        for n in range(23)
     ),
     Post(
         "Slow Radio",
@@ -100,6 +107,7 @@ POSTS = (
         "night",
     ),
     Post("The Bread Board", 1200, "A slower rye", "Less starter, a colder night, and a better crust."),
+    *(Post(feed, 4, "The bridge turns", "", same_as=0) for feed in ("Town Wire", "Field Log", "Slow Radio")),
 )
 
 
@@ -124,31 +132,40 @@ def draw(scene: str) -> bytes:
     return file.getvalue()
 
 
-def publish(site: Path, address: str) -> FeedList:
+def as_item(number: int, address: str) -> str:
+    post = POSTS[number]
+    picture = f'<media:thumbnail url="{address}/{post.scene}.png"/>' if post.scene else ""
+    link = f"{address}/2026/story-number-{number if post.same_as is None else post.same_as}"
+    return f"""<item><title>{post.title}</title><link>{link}</link>
+        <pubDate>{format_datetime(NOW - timedelta(minutes=post.minutes_ago))}</pubDate>
+        <description>{escape(post.text)}</description>{picture}{post.extra}</item>"""
+
+
+def publish(site: Path, address: str) -> list[ListedFeed]:
     for scene in SCENES:
         (site / f"{scene}.png").write_bytes(draw(scene))
-    for number, post in enumerate(POSTS):
-        picture = f'<media:thumbnail url="{address}/{post.scene}.png"/>' if post.scene else ""
+    for number, feed in enumerate(FOLDERS):
+        items = "".join(as_item(n, address) for n, post in enumerate(POSTS) if post.feed == feed)
         (site / f"{number}.xml").write_text(
             f"""<rss version="2.0" xmlns:media="http://search.yahoo.com/mrss/"
             xmlns:georss="http://www.georss.org/georss" xmlns:itunes="http://www.itunes.com/dtds/podcast-1.0.dtd">
-            <channel><title>{post.feed}</title><item><title>{post.title}</title><link>{address}/{number}</link>
-            <pubDate>{format_datetime(NOW - timedelta(minutes=post.minutes_ago))}</pubDate>
-            <description>{escape(post.text)}</description>{picture}{post.extra}</item></channel></rss>""",
+            <channel><title>{feed}</title>{items}</channel></rss>""",
             "utf-8",
         )
-    return FeedList(
-        tuple(ListedFeed(f"{address}/{n}.xml", folder=FOLDERS[post.feed]) for n, post in enumerate(POSTS))
-    )
+    return [ListedFeed(f"{address}/{n}.xml", folder=folder) for n, folder in enumerate(FOLDERS.values())]
 
 
 async def read_a_little(library: Library) -> None:
     """As if the reader had been here this morning."""
-    stories = await library.stories.older(View())
-    await library.stories.mark_seen(story.id for story in stories[3:])
-    await library.stories.star(stories[3].id)
-    await library.stories.mark_opened(stories[4].id)
-    left = {"anchor": None, "newest": stories[3].place, "when": to_millis(NOW - timedelta(minutes=185))}
+    harbour = next(feed for feed in await library.subscriptions.all() if feed.title == "Harbour Notes")
+    await library.subscriptions.configure([harbour.id], favourite=True)
+    await library.rules.add(RuleKind.RIVER, "ferry OR boat", "Ferries")
+    await library.rules.add(RuleKind.RIVER, "has:audio", "Podcasts")
+    stories = (await library.stories.older(View()))[-4:]
+    await library.stories.mark_seen(story.id for story in stories)
+    await library.stories.star(stories[0].id)
+    await library.stories.mark_opened(stories[1].id)
+    left = {"anchor": None, "newest": stories[0].place, "when": to_millis(NOW - timedelta(minutes=185))}
     await library.settings.remember("place.river", left)
     local = next(folder for folder in await library.folders.all() if folder.name == "Local")
     await library.settings.remember("open-folders", [f"folder:{local.id}"])
@@ -161,19 +178,22 @@ async def settled(window: Window) -> None:
         await asyncio.sleep(1.5)
 
 
-async def photograph(theme: Theme, feeds: FeedList, profile: Path, options: argparse.Namespace) -> None:
+async def photograph(
+    theme: Theme, feeds: list[ListedFeed], profile: Path, options: argparse.Namespace
+) -> None:
     library = await Library.open(profile, StoppedClock())
     context = Context(library, theme)
     try:
         await library.settings.change(theme="dark" if options.dark else "light")
-        await library.feed_lists.subscribe(feeds)
-        await library.poller.refresh()
+        for feed in feeds:  # in turn, since the first copy of a story to arrive stands for the others
+            await library.feed_lists.subscribe(FeedList((feed,)))
+            await library.poller.refresh()
         await read_a_little(library)
         for story in await library.stories.older(View()):
             if story.picture:  # fails here, and not quietly, if a picture cannot be had
                 await library.media.pictures.thumbnail(story, story.picture, 232, 168)
         window = Window(context)
-        window.resize(1200, 860)
+        window.resize(1200, 940)
         window.show()
         await settled(window)
         window.river.cards.select(0)

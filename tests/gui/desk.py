@@ -114,9 +114,19 @@ class Desk:
     def click_card(self, row, **options):
         self.click(self.cards.viewport(), self.cards.card_rect(row).center(), **options)
 
+    def click_link(self, row):
+        """The one on the card's last line of marks."""
+        card, rect = self.rows[row].card, self.cards.card_rect(row)
+        points = (QPoint(x, y) for y in range(rect.height(), 0, -4) for x in range(0, rect.width(), 8))
+        _link, area = next(filter(None, map(card.link_at, points)))
+        self.click(self.cards.viewport(), rect.topLeft() + area.center())
+
+    def spoken(self, row):
+        return self.cards.river.index(row).data(Qt.ItemDataRole.AccessibleTextRole)
+
     def row(self, title):
         """(tree, item) of a row in the sidebar, or None."""
-        trees = (self.sidebar.fixed, self.sidebar.feeds)
+        trees = self.sidebar.trees
         return next(
             ((tree, each) for tree in trees for each in tree.items.values() if each.text(0) == title), None
         )

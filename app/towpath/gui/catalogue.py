@@ -1,4 +1,4 @@
-"""The feeds, the folders and what is unseen in them, kept in memory for painting."""
+"""The feeds, the folders, the rules and what is unseen, kept in memory for painting."""
 
 from collections import Counter
 
@@ -8,6 +8,7 @@ from towpath.gui.context import Context
 from towpath.gui.reloading import Reloader
 from towpath.library.stories import COUNT_UP_TO
 from towpath.model.feeds import Feed, Folder
+from towpath.model.rules import Rule, RuleKind
 from towpath.model.status import Change
 from towpath.model.stories import View
 
@@ -23,18 +24,22 @@ class Catalogue(QObject):
         self.loaded = False
         self.feeds: dict[int, Feed] = {}  # by title
         self.folders: dict[int, Folder] = {}  # by name, each after its parent
+        self.rules: dict[int, Rule] = {}  # oldest first
+        self.favourites: set[int] = set()  # feeds, by their own mark or a folder's
         self._library = context.library
         self._unseen: dict[int, int] = {}
         self._unseen_in_folders: Counter[int] = Counter()
-        Reloader(context, self, self.load, Change.FEEDS, rest=REST_SECONDS).request()
+        Reloader(context, self, self.load, Change.FEEDS, Change.RULES, rest=REST_SECONDS).request()
         self._counter = Reloader(
             context, self, self._count, Change.STORIES, Change.MARKS, Change.PREFERENCES, rest=REST_SECONDS
         )
 
     async def load(self) -> None:
         feeds, folders = await self._library.subscriptions.all(), await self._library.folders.all()
+        self.rules = {rule.id: rule for rule in await self._library.rules.all()}
         self.feeds = {feed.id: feed for feed in feeds}
         self.folders = {folder.id: folder for folder in folders}
+        self.favourites = {feed.id for feed in feeds if feed.favourite or self.favourite_around(feed)}
         self.loaded = True
         self.changed.emit()
         self._counter.request()
@@ -44,7 +49,20 @@ class Catalogue(QObject):
             return self.feeds.get(view.feed_id)
         return None if view.folder_id is None else self.folders.get(view.folder_id)
 
+    def saved_river(self, view: View) -> Rule | None:
+        return None if view.river_id is None else self.rules.get(view.river_id)
+
+    def rules_of(self, kind: RuleKind) -> list[Rule]:
+        return [rule for rule in self.rules.values() if rule.kind is kind]
+
+    def favourite_around(self, subject: Feed | Folder) -> Folder | None:
+        """The folder that makes it a favourite, whatever its own mark."""
+        outer = self.lineage(subject.folder_id if isinstance(subject, Feed) else subject.parent_id)
+        return next((self.folders[each] for each in outer if self.folders[each].favourite), None)
+
     def has(self, view: View) -> bool:
+        if view.river_id is not None:
+            return view.river_id in self.rules
         return (view.feed_id is None and view.folder_id is None) or self.subject(view) is not None
 
     def folder_id_of(self, view: View | None) -> int | None:
@@ -66,6 +84,8 @@ class Catalogue(QObject):
         if view.feed_id is not None:
             return [self.feeds[view.feed_id]] if view.feed_id in self.feeds else []
         feeds = self.feeds.values()
+        if view.favourites:
+            return [each for each in feeds if each.id in self.favourites]
         return [each for each in feeds if view.folder_id in (None, *self.lineage(each.folder_id))]
 
     def unseen(self, view: View) -> int:
@@ -73,7 +93,13 @@ class Catalogue(QObject):
             return self._unseen.get(view.feed_id, 0)
         if view.folder_id is not None:
             return self._unseen_in_folders[view.folder_id]
-        return 0 if view.starred else sum(self._unseen.values())
+        if view.starred or view.muted or view.river_id:
+            return 0
+        if view.favourites:
+            return sum(self._unseen.get(feed_id, 0) for feed_id in self.favourites)
+        return sum(
+            count for each, count in self._unseen.items() if each in self.feeds and not self.feeds[each].apart
+        )
 
     async def _count(self) -> None:
         most = COUNT_UP_TO if self._library.settings.preferences.show_counts else 1

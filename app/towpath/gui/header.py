@@ -25,6 +25,9 @@ class SearchBox(QLineEdit):
         self.setClearButtonEnabled(True)
         self.setAccessibleName(_("Search stories"))
         self.setProperty("kind", "search")
+        self.setToolTip(
+            plain_tooltip(_('Try "a phrase", -word, this OR that, title:word or after:2026-01-31'))
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

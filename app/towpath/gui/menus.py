@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QWidget
 
 from towpath.gui import dialogs
-from towpath.gui.views import RIVER, STARRED
+from towpath.gui.views import FAVOURITES, MUTED, RIVER, STARRED
 from towpath.model.feeds import Feed, Folder
 from towpath.model.stories import View
 
@@ -62,14 +62,20 @@ class Menus(QObject):
         of_a_story = ("open", "browser", "full_text", "star", "seen", "share")
         for name in (*of_a_story, "next", "previous", "date", "all_seen"):
             actions[name].setEnabled(bool(window.river.cards.river.stories or window.reading.story))
-        subjects = [each for view in window.sidebar.selection() if (each := window.catalogue.subject(view))]
+        subjects, saved = self._subjects(), window.taming.saved_river() is not None
+        feeds = [each for each in subjects if isinstance(each, Feed)]
+        actions["favourite"].setChecked(window.taming.is_favourite(subjects))
+        actions["apart"].setChecked(bool(feeds) and all(feed.apart for feed in feeds))
+        actions["apart"].setEnabled(bool(feeds) and feeds == subjects)
+        for name in ("edit_saved", "delete_saved"):
+            actions[name].setEnabled(saved)
         one = subjects[0] if len(subjects) == 1 else None
-        actions["rename"].setEnabled(one is not None)
+        actions["rename"].setEnabled(one is not None or saved)
         actions["settings"].setEnabled(isinstance(one, Feed))
         actions["list"].setEnabled(isinstance(one, Folder) and one.follows is not None)
         actions["site"].setEnabled(isinstance(one, Feed) and one.site_url is not None)
         actions["older"].setEnabled(isinstance(one, Feed) and one.has_older)
-        for name in ("check", "move", "remove"):
+        for name in ("check", "favourite", "move", "remove"):
             actions[name].setEnabled(bool(subjects))
         folder = any(isinstance(each, Folder) for each in subjects)
         actions["remove"].setText(_("Delete and &unsubscribe") if folder else _("&Unsubscribe"))
@@ -160,6 +166,16 @@ class Menus(QObject):
         self._add(menu, "search", _("&Search"), window.focus_search, "/", Standard.Find)
         self._add(menu, "filter", _("&Filter feeds"), window.focus_filter, "Ctrl+Shift+F")
         menu.addSeparator()
+        taming = window.taming
+        self._add(menu, "rules", _("&Rules…"), window.manage_rules)
+        self._add(menu, "edit_saved", _("&Edit saved river…"), taming.edit_saved_river)
+        self._add(menu, "delete_saved", _("&Delete saved river"), taming.delete_saved_river)
+        deleting = QShortcut(QKeySequence("Del"), window.sidebar.saved)
+        deleting.setContext(Qt.ShortcutContext.WidgetShortcut)
+        deleting.setAutoRepeat(False)
+        deleting.activated.connect(taming.delete_saved_river)
+        self._add(menu, "reindex", _("Re&build search index"), taming.rebuild_index)
+        menu.addSeparator()
         self._add(
             menu, "preferences", _("&Preferences…"), lambda: dialogs.preferences(context, window), "Ctrl+,"
         ).setMenuRole(QAction.MenuRole.PreferencesRole)
@@ -191,7 +207,9 @@ class Menus(QObject):
         self._add(menu, "date", _("Go to &date…"), window.go_to_date, "D")
         menu.addSeparator()
         self._add(menu, "river", _("&River"), lambda: window.show_view(RIVER), "Ctrl+1")
-        self._add(menu, "starred", _("&Starred"), lambda: window.show_view(STARRED), "Ctrl+2")
+        self._add(menu, "favourites", _("&Favourites"), lambda: window.show_view(FAVOURITES), "Ctrl+2")
+        self._add(menu, "starred", _("&Starred"), lambda: window.show_view(STARRED), "Ctrl+3")
+        self._add(menu, "muted", _("&Muted"), lambda: window.show_view(MUTED))
 
     def _story(self, menu: QMenu) -> None:
         window, reading = self._window, self._window.reading
@@ -199,6 +217,9 @@ class Menus(QObject):
         self._add(menu, "browser", _("Open in &browser"), reading.open_in_browser, "O", "V")
         self._add(menu, "full_text", _("&Full text"), reading.switch_text, "F").setAutoRepeat(False)
         self._add(menu, "share", _("S&hare…"), self._pop_up_sharing, "Shift+S")
+        self._add(menu, "fold", _("Op&en or close the fold"), window.taming.toggle_fold, "E").setAutoRepeat(
+            False
+        )
         menu.addSeparator()
         self._add(menu, "star", _("&Star or unstar"), reading.toggle_star, "S").setAutoRepeat(False)
         self._add(menu, "seen", _("&Mark seen or unseen"), reading.toggle_seen, "M").setAutoRepeat(False)
@@ -216,6 +237,15 @@ class Menus(QObject):
         self._add(menu, "check", _("&Check now"), lambda: window.refresh(selection()))
         self._add(menu, "older", _("Load &older stories"), window.river.foot.load_older)
         self._add(menu, "site", _("Open &website"), lambda: context.open_url(self._feed().site_url or ""))
+        self._add_switch(
+            menu, "favourite", _("&Favourite"), lambda on: organiser.set_favourite(self._subjects(), on)
+        )
+        self._add_switch(
+            menu,
+            "apart",
+            _("&Keep out of the main river"),
+            lambda on: organiser.set_apart([each for each in self._subjects() if isinstance(each, Feed)], on),
+        )
         self._add(menu, "rename", _("Re&name…"), lambda: organiser.rename(selection()[0]), "F2")
         moving = menu.addMenu(_("&Move to"))
         moving.aboutToShow.connect(lambda: organiser.fill_move_menu(moving, selection()))
@@ -235,8 +265,13 @@ class Menus(QObject):
     def _help(self, menu: QMenu) -> None:
         context, window = self._context, self._window
         self._add(menu, "keys", _("&Keys"), lambda: dialogs.show_keys(context, window, self.key_rows()), "?")
+        self._add(menu, "tips", _("&Search tips"), lambda: dialogs.search_tips(context, window))
         about = self._add(menu, "about", _("&About Towpath"), lambda: dialogs.about(context, window))
         about.setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _subjects(self) -> list[Feed | Folder]:
+        window = self._window
+        return [each for view in window.sidebar.selection() if (each := window.catalogue.subject(view))]
 
     def _feed(self) -> Feed:
         feed = self._window.catalogue.subject(self._window.sidebar.selection()[0])
@@ -270,11 +305,21 @@ class Menus(QObject):
             menu.addMenu(sharing)
         if story and story.feed_id in window.catalogue.feeds and story.feed_id != window.river.view.feed_id:
             menu.addAction(_("Go to its &feed"), lambda: window.show_view(View(feed_id=story.feed_id)))
+        if story:
+            window.taming.fill_story_menu(menu, story)
         menu.popup(point)
 
     def _pop_up_for_feeds(self, point: QPoint) -> None:
         window = self._window
-        menu = self._context_menu("all_seen check site", "rename move settings list", "remove", "add folder")
+        menu = self._context_menu(
+            "all_seen check site",
+            "favourite apart",
+            "rename edit_saved move settings list",
+            "remove delete_saved",
+            "add folder",
+        )
+        if window.river.view.muted:
+            menu.addAction(self.actions["rules"])
         if isinstance(folder := window.catalogue.subject(window.sidebar.selection()[0]), Folder):
             menu.addAction(_("New folder &inside…"), lambda: window.sidebar.organiser.new_folder(folder))
         menu.popup(point)

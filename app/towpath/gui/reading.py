@@ -134,7 +134,7 @@ class Reading(QObject):
 
             undos = [await self._stories.mark_all_seen(view, up_to) for view, up_to in marking]
             self._context.tell(_("Marked all as seen."), undo)
-            if river.view.only_unseen:
+            if river.view.only_unseen or river.view.favourites:
                 river.start_afresh()
 
         self._context.save(mark())

@@ -1,14 +1,24 @@
 """Naming a view, for the reader and for the profile."""
 
+from dataclasses import replace
 from functools import lru_cache
 from gettext import gettext as _
 
 from towpath.gui.catalogue import Catalogue
 from towpath.model.feeds import Feed, Folder
+from towpath.model.rules import Rule
 from towpath.model.stories import View
+from towpath.river.narrowing import both
+from towpath.river.query import Field, quoted
+from towpath.river.words import words_of
 
 RIVER = View()
+FAVOURITES = View(favourites=True)
 STARRED = View(starred=True)
+MUTED = View(muted=True)
+
+_FIXED = {"river": RIVER, "favourites": FAVOURITES, "starred": STARRED, "muted": MUTED}
+_KEYS = {view: key for key, view in _FIXED.items()}
 
 
 def key_of(view: View) -> str:
@@ -17,7 +27,9 @@ def key_of(view: View) -> str:
         return f"feed:{view.feed_id}"
     if view.folder_id is not None:
         return f"folder:{view.folder_id}"
-    return "starred" if view.starred else "river"
+    if view.river_id is not None:
+        return f"saved:{view.river_id}"
+    return _KEYS[replace(view, query="", only_unseen=False)]
 
 
 @lru_cache(maxsize=32_768)
@@ -27,11 +39,38 @@ def view_of(key: str) -> View:
             return View(feed_id=int(number))
         case ["folder", number]:
             return View(folder_id=int(number))
-    return STARRED if key == "starred" else RIVER
+        case ["saved", number]:
+            return View(river_id=int(number))
+    return _FIXED.get(key, RIVER)
 
 
 def title_of(view: View, catalogue: Catalogue) -> str:
-    match catalogue.subject(view):
-        case Feed(title=name) | Folder(name=name):
+    match catalogue.subject(view) or catalogue.saved_river(view):
+        case Feed(title=name) | Folder(name=name) | Rule(name=name):
             return name
-    return _("Starred") if view.starred else _("River")
+    names = {"river": _("River"), "favourites": _("Favourites"), "starred": _("Starred"), "muted": _("Muted")}
+    return names.get(key_of(view), "")
+
+
+def feed_term(feed: Feed, catalogue: Catalogue) -> str:
+    """By its name, unless that would take in another feed as well."""
+    name = words_of(feed.title)
+    namesakes = sum(words_of(each.title) == name for each in catalogue.feeds.values())
+    named = name and (feed.custom_title or feed.publisher_title) and namesakes == 1
+    return quoted(Field.FEED, feed.title if named else feed.url)
+
+
+def query_of(view: View, catalogue: Catalogue) -> str:
+    """A search, with the feed, folder or saved river that it was made in."""
+    match catalogue.subject(view) or catalogue.saved_river(view):
+        case Feed() as feed:
+            scope = feed_term(feed, catalogue)
+        case Folder(path=path):
+            scope = quoted(Field.FOLDER, "/".join(path))
+        case Rule(query=scope):
+            pass
+        case _ if view.starred:
+            scope = "is:starred"
+        case _:
+            scope = ""
+    return both(scope, view.query.strip())

@@ -21,12 +21,14 @@ from towpath.gui.reading import Reading
 from towpath.gui.refreshing import refresh
 from towpath.gui.river.empty import Way
 from towpath.gui.river.pane import RiverPane
+from towpath.gui.search_bar import SearchBar
 from towpath.gui.sidebar import Sidebar
+from towpath.gui.taming import Taming
 from towpath.gui.toast import Toast
 from towpath.gui.views import RIVER, key_of, title_of, view_of
 from towpath.model.feeds import Feed
+from towpath.model.rules import RuleKind
 from towpath.model.stories import View
-from towpath.river.query import completing
 
 
 class Window(QMainWindow):
@@ -55,11 +57,14 @@ class Window(QMainWindow):
         self.banner = Banner(context)
         column.addWidget(self.banner)
         self.banner.follow()
+        self.search_bar = SearchBar(context, self.river)
+        column.addWidget(self.search_bar)
         column.addWidget(self.river)
         self.panes = Panes(self.sidebar, middle)
         self.setCentralWidget(self.panes)
         self.reading = Reading(context, images, self.river, self.panes)
         self.toast = Toast(context, self)
+        self.taming = Taming(self)
         self.menus = Menus(self)
         self._join_parts()
 
@@ -90,6 +95,13 @@ class Window(QMainWindow):
         self.header.search.clear()
         self._remember("view", key_of(view))
         self._show()
+
+    def clear_search(self) -> None:
+        self.header.search.clear()
+        self._show()
+
+    def manage_rules(self) -> None:
+        dialogs.manage_rules(self.context, self, RuleKind.MUTE if self._place.muted else RuleKind.RIVER)
 
     def show_only_unseen(self, only: bool) -> None:
         self.only_unseen = only
@@ -160,9 +172,9 @@ class Window(QMainWindow):
             self.offer(offered)
 
     def _view(self) -> View:
-        # What is starred or searched for has nearly always been seen.
-        query = completing(self.header.search.text()).strip()
-        only_unseen = self.only_unseen and not (self._place.starred or query)
+        # What is starred or searched for has nearly always been seen, and Favourites is only ever unseen.
+        place, query = self._place, self.header.search.text().lstrip()
+        only_unseen = self.only_unseen and not (place.starred or place.favourites or place.muted or query)
         return replace(self._place, query=query, only_unseen=only_unseen)
 
     def _show(self) -> None:
@@ -205,7 +217,7 @@ class Window(QMainWindow):
     def _take_way(self, way: Way) -> None:
         match way:
             case Way.CLEAR_SEARCH:
-                self.show_view(self._place)
+                self.clear_search()
             case Way.SEARCH_RIVER:
                 self._place = RIVER
                 self._show()
@@ -219,6 +231,8 @@ class Window(QMainWindow):
                 self.refresh(None if self._place == RIVER else [self._place])
             case Way.FEED_HEALTH:
                 dialogs.feed_health(self.context, self)
+            case Way.MANAGE_RULES:
+                self.manage_rules()
             case Way.READ_AGAIN:
                 self.river.start_afresh()
 

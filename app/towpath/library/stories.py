@@ -1,13 +1,15 @@
 """Reading the river and marking its stories."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from towpath.intake.services import Services
 from towpath.library.undo import Undo
-from towpath.model.rules import News
+from towpath.model.rules import News, RuleKind
 from towpath.model.status import Change
-from towpath.model.stories import Place, Story, View
-from towpath.store import marks, news, pages, search
+from towpath.model.stories import Fold, Place, Span, Story, View
+from towpath.river.narrowing import both
+from towpath.store import folds, marks, news, pages, rules, search
 
 COUNT_UP_TO = 1000  # counts stop here, so that they cost the same in any library
 
@@ -20,17 +22,36 @@ class Stories:
 
     async def older(self, view: View, than: Place | None = None, limit: int = 100) -> list[Story]:
         """The stories just below `than`, or from the top. Newest first."""
-        return await self._db.read(pages.older, view, self._clock.now(), than, limit)
+        return await self._db.read(pages.older, await self._spelt_out(view), self._clock.now(), than, limit)
 
     async def newer(self, view: View, than: Place, limit: int = 100) -> list[Story]:
         """The stories just above `than`. Newest first."""
-        return await self._db.read(pages.newer, view, self._clock.now(), than, limit)
+        return await self._db.read(pages.newer, await self._spelt_out(view), self._clock.now(), than, limit)
+
+    async def around(
+        self, view: View, place: Place | None, above: int, below: int, unfolded: Sequence[Span] = ()
+    ) -> list[Story]:
+        """So many cards above `place` and from it down, with floods folded except within `unfolded`."""
+        view, now = await self._spelt_out(view), self._clock.now()
+        return await self._db.read(folds.around, view, now, place, above, below, unfolded)
+
+    async def landmarks(self, view: View, unfolded: Sequence[Span], most: int) -> list[Place]:
+        """The places of the first cards. If there are more than `most`, the last dated story's follows."""
+        view, now = await self._spelt_out(view), self._clock.now()
+        return await self._db.read(folds.landmarks, view, now, unfolded, most)
+
+    async def unseen_in(self, view: View, fold: Fold, feed_id: int) -> list[int]:
+        return await self._db.read(folds.unseen_in, view, self._clock.now(), fold, feed_id)
 
     async def count_newer(self, view: View, than: Place) -> int:
-        return await self._db.read(pages.count, view, self._clock.now(), than, COUNT_UP_TO)
+        return await self._db.read(
+            pages.count, await self._spelt_out(view), self._clock.now(), than, COUNT_UP_TO
+        )
 
     async def count(self, view: View) -> int:
-        return await self._db.read(pages.count, view, self._clock.now(), None, COUNT_UP_TO)
+        return await self._db.read(
+            pages.count, await self._spelt_out(view), self._clock.now(), None, COUNT_UP_TO
+        )
 
     async def by_ids(self, story_ids: Iterable[int]) -> list[Story]:
         """Those that still exist, newest first."""
@@ -77,7 +98,7 @@ class Stories:
 
     async def mark_all_seen(self, view: View, up_to: Place | None = None) -> Undo:
         """`up_to` spares newer stories, which the user has had no chance to see."""
-        batch = await self._db.save(marks.see_all, view, self._clock.now(), up_to)
+        batch = await self._db.save(marks.see_all, await self._spelt_out(view), self._clock.now(), up_to)
         self._changes.announce(Change.MARKS)
 
         async def undo() -> None:
@@ -89,3 +110,11 @@ class Stories:
     async def save_preview(self, story_id: int, summary: str, picture: str | None) -> None:
         await self._db.write(marks.save_preview, story_id, summary, picture)
         self._changes.announce(Change.STORIES)
+
+    async def _spelt_out(self, view: View) -> View:
+        """A saved river is its query, narrowed by whatever is searched for in it."""
+        if view.river_id is None:
+            return view
+        saved = await self._db.read(rules.current, self._clock.now(), RuleKind.RIVER)
+        query = next((rule.query for rule in saved if rule.id == view.river_id), "")
+        return replace(view, query=both(query, view.query))

@@ -38,10 +38,45 @@ class Place(NamedTuple):
         return cls(to_millis(moment), -1, 0, 0)
 
 
+class Span(NamedTuple):
+    """A part of the river, with both its ends. It is empty if they are the wrong way round."""
+
+    newest: Place
+    oldest: Place
+
+    def holds(self, place: Place) -> bool:
+        return self.oldest <= place <= self.newest
+
+    def within(self, other: "Span") -> "Span":
+        return Span(min(self.newest, other.newest), max(self.oldest, other.oldest))
+
+    def above(self, place: Place) -> "Span":
+        return Span(self.newest, place._replace(story_id=place.story_id + 1))
+
+    def below(self, place: Place) -> "Span":
+        return Span(place._replace(story_id=place.story_id - 1), self.oldest)
+
+    @property
+    def inside(self) -> "Span":
+        """Without its ends."""
+        return self.below(self.newest).above(self.oldest)
+
+
+WHOLE_RIVER = Span(Place(2**62, 0, 0, 0), Place(UNDATED - 1, 0, 0, 0))
+
+
+class Fold(NamedTuple):
+    """The stories of a flood that are tucked under a card."""
+
+    span: Span  # from that card to the next
+    stories: int  # none once it has been opened
+
+
 class OtherCopy(NamedTuple):
     story_id: int
     feed_id: int
     feed_title: str
+    favourite: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +109,8 @@ class Story:
     favourite: bool = False  # its feed is one
     also_in: tuple[OtherCopy, ...] = ()
     muted_by: str | None = None  # the rule's name, in the Muted view only
+    mute_id: int | None = None  # that rule's
+    fold: Fold | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,9 +138,17 @@ class View:
 
     feed_id: int | None = None
     folder_id: int | None = None  # with its subfolders
+    river_id: int | None = None  # a saved river's rule
     starred: bool = False
     favourites: bool = False  # the unseen stories of favourite feeds
     muted: bool = False  # what mutes hide from the other views
     only_unseen: bool = False
     every_copy: bool = False  # of a story that is in several feeds
     query: str = ""  # what the user typed into the search box
+
+    @property
+    def folds(self) -> bool:
+        """Floods fold in the main river and in folders. Elsewhere the reader has asked for every story."""
+        return not (
+            self.feed_id or self.river_id or self.starred or self.favourites or self.muted or self.query
+        )

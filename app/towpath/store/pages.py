@@ -83,15 +83,15 @@ def _page(
 
 
 def _with_their_mutes(db: Connection, stories: list[Story], now: datetime) -> list[Story]:
-    compiler, names = Compiler(db), dict[int, str]()
+    compiler, hidden = Compiler(db), {story.id: story for story in stories}
     these = f"s.id IN (SELECT value FROM json_each({compiler.bind(listed(story.id for story in stories))}))"
     for rule in reversed(rules.current(db, now, RuleKind.MUTE)):
         hides = compiler.mute(query.parse(rule.query)).sql.format(s="s")
         rows = db.execute(
             f"SELECT id FROM stories AS s NOT INDEXED WHERE {these} AND {hides}", compiler.parameters
         )
-        names |= {row[0]: rule.name for row in rows}
-    return [replace(story, muted_by=names.get(story.id)) for story in stories]
+        hidden |= {row[0]: replace(hidden[row[0]], muted_by=rule.name, mute_id=rule.id) for row in rows}
+    return list(hidden.values())
 
 
 def _copies(db: Connection, groups: set[int]) -> defaultdict[int | None, list[OtherCopy]]:
@@ -135,5 +135,9 @@ def _story(row: Row, favourites: set[int], copies: list[OtherCopy]) -> Story:
         opened=bool(row["opened"]),
         starred=bool(row["starred"]),
         favourite=row["feed_id"] in favourites,
-        also_in=tuple(copy for copy in copies if copy.story_id != row["id"]),
+        also_in=tuple(
+            copy._replace(favourite=copy.feed_id in favourites)
+            for copy in copies
+            if copy.story_id != row["id"]
+        ),
     )

@@ -25,6 +25,7 @@ from tests.support.waiting import eventually
 from towpath.gui import dialogs
 from towpath.gui.dialogs.text import Paragraph
 from towpath.model.preferences import ShareService
+from towpath.model.rules import Rule, RuleKind
 
 AWKWARD = "<b>שלום</b> & " + "W" * 300
 CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit)
@@ -42,6 +43,9 @@ EVERY = {
     "push": (lambda c, p, s: dialogs.preferences(c, p, "push"), "Pairing link"),
     "network": (lambda c, p, s: dialogs.preferences(c, p, "network"), "using this proxy"),
     "storage": (lambda c, p, s: dialogs.preferences(c, p, "storage"), "Keep stories"),
+    "mute": (lambda c, p, s: dialogs.edit_rule(c, p, Rule(0, RuleKind.MUTE, AWKWARD, "w*")), "No story"),
+    "rules": (lambda c, p, s: dialogs.manage_rules(c, p, RuleKind.ALERT), "An alert"),
+    "tips": (lambda c, p, s: dialogs.search_tips(c, p), "ferry"),
     "date": (lambda c, p, s: dialogs.go_to_date(c, p, print), "2026"),
     "name": (lambda c, p, s: dialogs.ask_name(c, p, AWKWARD, AWKWARD, print), "Name"),
     "keys": (lambda c, p, s: dialogs.show_keys(c, p, [("River", "J", "Next")]), "Next"),

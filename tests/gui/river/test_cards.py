@@ -128,16 +128,18 @@ async def test_every_card_of_the_corpus_is_painted_in_a_narrow_window(sit, libra
         library,
         *(publisher.serve(f"/{each.name}", each.read_bytes()) for each in (CORPUS / "feeds").iterdir()),
     )
-    desk, painted = await sit(width=400, height=2000), set()
+    desk, painted = await sit(width=400, height=2000), {}
     bar = desk.cards.verticalScrollBar()
     while True:
         desk.cards.viewport().repaint()
-        painted |= {story.id for story in desk.cards.on_screen()}
+        painted |= {story.id: story.fold.stories if story.fold else 0 for story in desk.cards.on_screen()}
         if bar.value() == bar.maximum() and not desk.cards.river.stretch.more_below:
             break
         bar.setValue(bar.value() + 1800)
         await eventually(lambda: bar.value() < bar.maximum() or not desk.cards.river.stretch.more_below)
-    assert len(painted) == len(await library.stories.older(View(), limit=10_000)) > 1000
+    assert (
+        len(painted) + sum(painted.values()) == len(await library.stories.older(View(), limit=10_000)) > 1000
+    )
     assert max(row.card.height for row in desk.rows) < 200
 
 
@@ -156,6 +158,22 @@ def test_wrapped_lines_fit_and_lose_nothing_before_the_ellipsis(qapp, chosen, wi
     assert max(Lines([line], type_).width for line in lines) <= width + 2
     kept, whole = "".join(lines).replace(" ", ""), text.replace(" ", "")
     assert kept == whole or whole.startswith(kept.partition("…")[0].rstrip("\u200d"))
+
+
+def test_an_ellipsis_follows_its_word_without_a_gap(qapp):
+    type_ = Type(font(14), 20)
+    endings = {type_.wrap("The lock, the weir and the mill", width, 1)[0][-2:] for width in range(40, 160)}
+    assert {"k…", "e…"} <= endings
+    assert not {" …", ",…"} & endings
+
+
+async def test_a_picture_that_cannot_be_had_leaves_a_frame(sit, library, publisher):
+    extra = f'<media:thumbnail url="{publisher.url("/gone.png")}"/>'
+    await follow(library, publisher.serve("/feed", rss(item("Story", extra=extra))))
+    desk = await sit()
+    await eventually(lambda: publisher.asked("/gone.png"))
+    point = desk.cards.card_rect(0).topRight() + QPoint(-30, 30)
+    assert desk.river.grab().toImage().pixelColor(point).name() == desk.context.theme.colours.hover
 
 
 @pytest.mark.parametrize(("text", "on_the_right"), [("Qt: שלום עולם", True), ("שלום means hello", False)])

@@ -135,9 +135,9 @@ async def test_rows_stay_in_order_and_selected_as_names_change(desk, library):
 
 
 async def test_arrow_keys_run_through_both_lists(desk):
-    desk.press("F9", "F9", "Down", "Down")
+    desk.press("F9", "F9", "Down", "Down", "Down")
     assert desk.window.header.title.text() == "Local"
-    desk.press("Up", "Up", "Return")
+    desk.press("Up", "Up", "Up", "Return")
     await desk.still()
     assert (desk.window.header.title.text(), desk.cards.hasFocus()) == ("River", True)
 

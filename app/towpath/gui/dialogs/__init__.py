@@ -1,6 +1,6 @@
 """Every dialog. Each function shows one and returns it at once; none is imported until it is wanted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from towpath.gui.context import Context
 from towpath.model.feeds import Feed, Folder
+from towpath.model.rules import Rule, RuleKind
 
 if TYPE_CHECKING:
     from towpath.gui.dialogs.adding import AddFeedDialog
@@ -79,6 +80,32 @@ def feed_settings(context: Context, parent: QWidget | None, feed: Feed) -> QDial
     from towpath.gui.dialogs.subscription import FeedSettingsDialog
 
     return FeedSettingsDialog(context, parent, feed).present()
+
+
+def edit_rule(
+    context: Context,
+    parent: QWidget | None,
+    rule: Rule,
+    on_saved: Callable[[Rule], Awaitable[None]] | None = None,
+) -> QDialog:
+    """A rule whose id is 0 is new."""
+    from towpath.gui.dialogs.rule import RuleDialog
+
+    return RuleDialog(context, parent, rule, on_saved).present()
+
+
+def manage_rules(context: Context, parent: QWidget | None, kind: RuleKind) -> QDialog:
+    from towpath.gui.dialogs.rules import RulesDialog
+
+    dialog = RulesDialog.open_over(parent) or RulesDialog(context, parent)
+    dialog.turn_to(kind)
+    return dialog.present()
+
+
+def search_tips(context: Context, parent: QWidget | None) -> QDialog:
+    from towpath.gui.dialogs.tips import TipsDialog
+
+    return TipsDialog(context, parent).present()
 
 
 def preferences(context: Context, parent: QWidget | None, page: str | None = None) -> QDialog:

@@ -56,6 +56,9 @@ class FeedSettingsDialog(Sheet):
         self._health.setLayout(inside)
         self._filter, filtering = filter_field(feed.filter or "")
         self._private, privacy = private_field(context.theme, feed.withheld)
+        self._favourite, self._apart = QCheckBox(_("Favourite")), QCheckBox(_("Keep out of the main river"))
+        self._favourite.setChecked(feed.favourite)
+        self._apart.setChecked(feed.apart)
         self._full_text = QCheckBox(_("Fetch the full text of each new story"))
         self._full_text.setChecked(feed.full_text)
         checking = field(_("Check for stories"), self._interval)
@@ -66,6 +69,7 @@ class FeedSettingsDialog(Sheet):
             field(_("Name"), self._name),
             filing,
             filtering,
+            row(self._favourite, self._apart, STRETCH, gap=20),
             row(field(_("Notifications"), notifying), STRETCH, field(_("Keep stories"), self._keep)),
             self._full_text,
             field(_("Address"), self._address, change_address),
@@ -94,6 +98,9 @@ class FeedSettingsDialog(Sheet):
             await subscriptions.set_filter(feed.id, self._filter.text())
         if self._private.isChecked() != feed.withheld:
             await subscriptions.configure([feed.id], withheld=self._private.isChecked())
+        favourite, apart = self._favourite.isChecked(), self._apart.isChecked()
+        if (favourite, apart) != (feed.favourite, feed.apart):
+            await subscriptions.configure([feed.id], favourite=favourite, apart=apart)
         if self._full_text.isChecked() != feed.full_text:
             await subscriptions.configure([feed.id], full_text=self._full_text.isChecked())
         if self._notify != feed.notify:

@@ -1,16 +1,28 @@
 """What a card says about its story."""
 
 from datetime import datetime
+from enum import Enum, auto
 from gettext import gettext as _
+from gettext import ngettext
 from typing import NamedTuple
 
+from towpath.formats.text import shorten
 from towpath.gui import words
-from towpath.model.stories import Story
+from towpath.model.stories import OtherCopy, Story
+
+
+class Link(Enum):
+    """What a click on a mark does."""
+
+    FOLD = auto()
+    COPIES = auto()
+    UNMUTE = auto()
 
 
 class Mark(NamedTuple):
-    icon: str
+    icon: str | None
     text: str
+    link: Link | None = None
 
 
 def headline(story: Story) -> str:
@@ -18,7 +30,29 @@ def headline(story: Story) -> str:
     return story.title or story.summary or story.link or _("Untitled")
 
 
-def marks(story: Story) -> list[Mark]:
+def copies(story: Story) -> list[OtherCopy]:
+    """A favourite's first."""
+    return sorted(story.also_in, key=lambda copy: not copy.favourite)
+
+
+def mark_lines(story: Story) -> list[list[Mark]]:
+    """What is true of the story, and under that, what is hidden."""
+    return [line for line in (_facts(story), _hidden(story)) if line]
+
+
+def _hidden(story: Story) -> list[Mark]:
+    if story.muted_by:
+        rule = _("Muted by “{rule}”").format(rule=shorten(story.muted_by, 60))
+        return [Mark("mute", rule), Mark(None, _("Unmute"), Link.UNMUTE)]
+    if story.fold is None:
+        return []
+    if not (count := story.fold.stories):
+        return [Mark("remove", _("Fewer from {feed}").format(feed=story.feed_title), Link.FOLD)]
+    more = ngettext("{count} more from {feed}", "{count} more from {feed}", count)
+    return [Mark("add", more.format(count=words.number(count), feed=story.feed_title), Link.FOLD)]
+
+
+def _facts(story: Story) -> list[Mark]:
     found = []
     for enclosure in story.enclosures:
         kind = (enclosure.media_type or "").partition("/")[0]
@@ -28,6 +62,13 @@ def marks(story: Story) -> list[Mark]:
             break
     if story.starred:
         found.append(Mark("star-filled", _("Starred")))
+    if story.also_in:
+        first, *others = copies(story)
+        text = _("Also in {feed}")
+        if others:
+            text = ngettext("Also in {feed} and {count} more", "Also in {feed} and {count} more", len(others))
+        text = text.format(feed=shorten(first.feed_title, 44), count=words.number(len(others)))
+        found.append(Mark("heart-filled" if first.favourite else None, text, Link.COPIES))
     if story.place_name:
         found.append(Mark("place", story.place_name))
     return found
@@ -48,8 +89,20 @@ def spoken(story: Story, now: datetime) -> str:
     """For a screen reader."""
     moment = _moment(story)
     when = words.ago(moment, now) if moment else _("Undated")
-    states = [mark.text for mark in marks(story)] + ([_("Opened")] if story.opened else [])
+    states = [mark.text for line in mark_lines(story) for mark in line if mark.link is not Link.UNMUTE]
+    if story.favourite or any(copy.favourite for copy in story.also_in):
+        states.insert(0, _("Favourite"))
+    if story.opened:
+        states.append(_("Opened"))
     return ", ".join([story.feed_title, headline(story)[:300], when, *states])
+
+
+def described(story: Story) -> str:
+    """For a screen reader, after `spoken`."""
+    hint = ""
+    if story.fold:
+        hint = _("Right arrow shows them.") if story.fold.stories else _("Left arrow folds them away.")
+    return " ".join(filter(None, (hint, story.summary if story.title else "")))
 
 
 def _moment(story: Story) -> datetime | None:

@@ -1,31 +1,38 @@
 """One story's card: how tall it is, and how it is painted."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QSize, QUrl
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, QUrl
+from PySide6.QtGui import QColor, QPainter
 
 from towpath.gui.images import Images
 from towpath.gui.river import captions
-from towpath.gui.river.lines import Lines, Type
+from towpath.gui.river.captions import Link, Mark
+from towpath.gui.river.lines import MOST_CHARACTERS, Lines, Type
 from towpath.gui.theme.badges import paint_badge, paint_rounded
 from towpath.gui.theme.colours import Colours
 from towpath.gui.theme.fonts import MEDIUM, SEMIBOLD, font
 from towpath.gui.theme.icons import paint_icon
 from towpath.model.preferences import Preferences
 from towpath.model.stories import Story
+from towpath.river.query import Query, highlights
 
 INSET = 14
 BADGE = 16
 MARK_ICON = 14
+MARK_GAP = 14
+HEART = 12
 NARROW = 460
 
 
 class Style:
-    """The measurements that all cards of one width share."""
+    """What all the cards in the list share."""
 
-    def __init__(self, width: int, preferences: Preferences) -> None:
+    def __init__(self, width: int, preferences: Preferences, searched: Query = ()) -> None:
+        self.searched = searched
         compact = preferences.compact
         self.width = width
         self.pictures = preferences.load_pictures
@@ -45,13 +52,19 @@ class Style:
         self.thumbnail = QSize(76, 56) if compact else QSize(84, 84) if width < NARROW else QSize(116, 84)
 
 
+class _SetMark(NamedTuple):
+    mark: Mark
+    label: Lines
+    rect: QRect  # from the card's corner
+
+
 @dataclass(slots=True)
 class _Face:
     dim: bool
     source: Lines
     headline: Lines
     summary: Lines
-    marks: list[tuple[str, Lines]]
+    marks: list[_SetMark]
 
 
 class Card:
@@ -73,8 +86,7 @@ class Card:
         text = style.source.leading + style.gap + self._headline_lines * type_.leading
         if self._summary_lines:
             text += 2 + self._summary_lines * style.summary.leading
-        if captions.marks(story):
-            text += style.gap + style.mark.leading
+        text += len(captions.mark_lines(story)) * (style.gap + style.mark.leading)
         picture = style.thumbnail.height() if self._has_room_for_picture else 0
         self.height = max(text, picture) + 2 * style.padding
 
@@ -84,12 +96,25 @@ class Card:
         if story is old or story == old:
             self.story = story
             return True
-        if story.title != old.title or bool(captions.marks(story)) != bool(captions.marks(old)):
+        if story.title != old.title or len(captions.mark_lines(story)) != len(captions.mark_lines(old)):
             return False
         if story.previewed == old.previewed and (story.summary, story.picture) != (old.summary, old.picture):
             return False
         self.story, self._face = story, None
         return True
+
+    def link_at(self, point: QPoint) -> tuple[Link, QRect] | None:
+        """Both are measured from the card's corner."""
+        for mark, _label, rect in (self._face or self._set_type(dim=False)).marks:
+            if mark.link and rect.adjusted(-6, -3, 6, 3).contains(point):
+                return mark.link, rect
+        return None
+
+    def underline(self, painter: QPainter, corner: QPoint, link: Link, colour: str) -> None:
+        for mark, label, rect in self._face.marks if self._face else ():
+            if mark.link is link:
+                end = corner + rect.topRight() + QPoint(1, self._style.mark.baseline + 2)
+                painter.fillRect(end.x() - label.width, end.y(), label.width, 1, QColor(colour))
 
     def paint(
         self, painter: QPainter, rect: QRect, colours: Colours, images: Images, now: datetime, selected: bool
@@ -100,32 +125,37 @@ class Card:
         face = self._face
         ratio = painter.device().devicePixelRatioF()
         x, y = rect.x() + INSET, rect.y() + style.padding
-        if self._shows_picture and (picture := images.thumbnail(story, style.thumbnail, ratio)):
+        if self._shows_picture:
             frame = QRect(rect.topRight(), style.thumbnail)
             frame.translate(1 - INSET - frame.width(), style.padding)
             painter.setOpacity(0.6 if dim else 1)
-            paint_rounded(painter, frame, picture, 6)
+            if picture := images.thumbnail(story, style.thumbnail, ratio):
+                paint_rounded(painter, frame, picture, 6)
+            else:
+                _paint_empty_frame(painter, frame, colours)
             painter.setOpacity(1)
 
         icon = images.icon(story.feed_id, BADGE, ratio)
         paint_badge(painter, QRect(x, y + 1, BADGE, BADGE), story.feed_title, icon)
         face.source.paint(painter, x + BADGE + 7, y, colours.muted)
+        after = x + BADGE + 7 + face.source.width
+        if story.favourite:
+            paint_icon(painter, QRect(after + 4, y + 3, HEART, HEART), "heart-filled", colours.muted)
+            after += HEART + 4
         if age := captions.age(story, now):
             if age != self._age[0]:
                 self._age = (age, Lines([f" · {age}"], style.age))
-            self._age[1].paint(painter, x + BADGE + 7 + face.source.width, y, colours.muted)
+            self._age[1].paint(painter, after, y, colours.muted)
 
         y += style.source.leading + style.gap
-        face.headline.paint(painter, x, y, colours.muted if dim else colours.text)
-        y += face.headline.height
-        if face.summary.height:
-            face.summary.paint(painter, x, y + 2, colours.muted)
-            y += 2 + face.summary.height
-        y += style.gap
-        for name, label in face.marks:
-            paint_icon(painter, QRect(x - 1, y + 2, MARK_ICON, MARK_ICON), name, colours.accent)
-            label.paint(painter, x + MARK_ICON + 3, y, colours.accent)
-            x += MARK_ICON + label.width + 17
+        face.headline.paint(painter, x, y, colours.muted if dim else colours.text, colours)
+        face.summary.paint(painter, x, y + face.headline.height + 2, colours.muted, colours)
+        for mark, label, area in face.marks:
+            x, y = rect.x() + area.x(), rect.y() + area.y()
+            colour = colours.muted if mark.icon == "mute" else colours.accent
+            if mark.icon:
+                paint_icon(painter, QRect(x - 1, y + 2, MARK_ICON, MARK_ICON), mark.icon, colour)
+            label.paint(painter, x + area.width() - label.width, y, colour)
 
     @property
     def _summary(self) -> str:
@@ -147,19 +177,40 @@ class Card:
         # An opened title is lighter, and keeps the line breaks that it had.
         drawn = style.opened_title if story.title and dim else measured
         # Room that was left for a preview says where the link leads until there is one.
-        summary = self._summary or QUrl(story.link or "").host()
-        marks, left = [], width
-        for mark in captions.marks(story):
-            if left > 3 * MARK_ICON:
-                label = Lines([style.mark.elided(mark.text, left - MARK_ICON - 3)], style.mark)
-                marks.append((mark.icon, label))
-                left -= MARK_ICON + label.width + 17
-        return _Face(
-            dim=dim,
-            source=Lines([style.source.elided(story.feed_title, width - BADGE - 90)], style.source),
-            headline=Lines(
-                measured.wrap(captions.headline(story), width, self._headline_lines), drawn, width
-            ),
-            summary=Lines(style.summary.wrap(summary, width, self._summary_lines), style.summary, width),
-            marks=marks,
-        )
+        text = self._summary or QUrl(story.link or "").host()
+        title = captions.headline(story)[:MOST_CHARACTERS]
+        headline = Lines(measured.wrap(title, width, self._headline_lines), drawn, width)
+        summary = Lines(style.summary.wrap(text, width, self._summary_lines), style.summary, width)
+        if style.searched:
+            headline.match(title, highlights(style.searched, title, title=bool(story.title)))
+            summary.match(text, highlights(style.searched, self._summary))
+        top = style.padding + style.source.leading + 2 * style.gap + headline.height
+        top += summary.height and 2 + summary.height
+        marks = [
+            each
+            for number, line in enumerate(captions.mark_lines(story))
+            for each in self._set_marks(line, top + number * (style.gap + style.mark.leading), width)
+        ]
+        room = width - BADGE - 90 - HEART * story.favourite
+        source = Lines([style.source.elided(story.feed_title, room)], style.source)
+        return _Face(dim, source, headline, summary, marks)
+
+    def _set_marks(self, line: list[Mark], top: int, width: int) -> Iterator[_SetMark]:
+        type_, x = self._style.mark, 0
+        for number, mark in enumerate(line):
+            icon = MARK_ICON + 3 if mark.icon else 0
+            # Some room is kept back for a link that is still to come.
+            kept = sum(min(type_.width(each.text), 80) + MARK_GAP for each in line[number + 1 :] if each.link)
+            if (room := width - x - icon - kept) > 2 * MARK_ICON:
+                label = Lines([type_.elided(mark.text, room)], type_)
+                yield _SetMark(mark, label, QRect(INSET + x, top, icon + label.width, type_.leading))
+                x += icon + label.width + MARK_GAP
+
+
+def _paint_empty_frame(painter: QPainter, frame: QRect, colours: Colours) -> None:
+    """For a picture that has not come, and may never."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colours.hover))
+    painter.drawRoundedRect(frame, 6, 6)
+    paint_icon(painter, QRect(frame.center() - QPoint(11, 11), QSize(24, 24)), "picture", colours.disabled)

@@ -12,10 +12,12 @@ from PySide6.QtWidgets import QApplication, QListView, QWidget
 
 from towpath.gui.context import Context
 from towpath.gui.images import Images
+from towpath.gui.river.captions import Link
 from towpath.gui.river.delegate import FOOT, RiverDelegate, Stop
 from towpath.gui.river.glide import Glide
 from towpath.gui.river.model import ROOT, RiverModel, Stretch
 from towpath.model.stories import Place, Story
+from towpath.river.query import Query
 
 PIXELS_A_LINE = 40
 LEAST_SHOWN = 24  # a card with less than this left on screen has been scrolled past
@@ -31,6 +33,9 @@ class Cards(QListView):
     passed = Signal(list)  # stories that the reader has gone past
     chosen = Signal(Story)
     chosen_for_browser = Signal(Story)
+    fold_chosen = Signal(Story)  # to open its fold, or to close it again
+    copies_chosen = Signal(Story, QPoint)
+    unmute_chosen = Signal(Story)
     menu_wanted = Signal(QPoint)
     end_wanted = Signal(bool)  # True for the top of the river, False for its foot
 
@@ -105,8 +110,8 @@ class Cards(QListView):
 
     # Changing what is held
 
-    def hold(self, stretch: Stretch, anchor: Anchor | None, stop: Stop | None) -> None:
-        self.anchor, self._delegate.stop = anchor, stop
+    def hold(self, stretch: Stretch, anchor: Anchor | None, stop: Stop | None, searched: Query) -> None:
+        self.anchor, self._delegate.stop, self._delegate.searched = anchor, stop, searched
         with self._keeping_place():
             if self.current and stretch.row_of(self.current) is None:
                 self.select(None)
@@ -139,7 +144,6 @@ class Cards(QListView):
             self._bar.setValue(self._position_of(self.anchor))
         finally:
             self._settling = False
-        self._bar.setEnabled(self._bar.maximum() > 0)
         self._place_foot()
         self.moved.emit()
 
@@ -246,6 +250,10 @@ class Cards(QListView):
                 self.scroll_page(1 if key == Qt.Key.Key_PageDown else -1)
             case Qt.Key.Key_Home | Qt.Key.Key_End as key:
                 self.end_wanted.emit(key == Qt.Key.Key_Home)
+            case Qt.Key.Key_Right | Qt.Key.Key_Left as key:
+                story = self.current
+                if story and story.fold and bool(story.fold.stories) == (key == Qt.Key.Key_Right):
+                    self.fold_chosen.emit(story)
             case _:
                 event.ignore()
 
@@ -267,9 +275,12 @@ class Cards(QListView):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         story, self._pressed = self._pressed, None
-        if story is None or self._row_under(event.position().toPoint()) is None:
+        point = event.position().toPoint()
+        if story is None or self._row_under(point) is None:
             return
-        if event.button() == Qt.MouseButton.MiddleButton:
+        if event.button() == Qt.MouseButton.LeftButton and (found := self._link_under(point)):
+            self._follow(story, *found)
+        elif event.button() == Qt.MouseButton.MiddleButton:
             self.chosen_for_browser.emit(story)
         elif event.button() == Qt.MouseButton.LeftButton:
             elsewhere = event.modifiers() & Qt.KeyboardModifier.ControlModifier
@@ -279,7 +290,9 @@ class Cards(QListView):
         """The first click has opened the story, and another card may be under the pointer by now."""
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._hover(self._row_under(event.position().toPoint()))
+        point = event.position().toPoint()
+        found = self._link_under(point)
+        self._hover(self._row_under(point), found[0] if found else None)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover(None)
@@ -295,8 +308,27 @@ class Cards(QListView):
     def _row_under(self, point: QPoint) -> int | None:
         return next((row for row in self.rows_on_screen() if self.card_rect(row).contains(point)), None)
 
-    def _hover(self, row: int | None) -> None:
+    def _link_under(self, point: QPoint) -> tuple[Link, QRect] | None:
+        if (row := self._row_under(point)) is None:
+            return None
+        corner = self.card_rect(row).topLeft()
+        found = self._delegate.rows[row].card.link_at(point - corner)
+        return found and (found[0], found[1].translated(corner))
+
+    def _follow(self, story: Story, link: Link, rect: QRect) -> None:
+        match link:
+            case Link.FOLD:
+                self.fold_chosen.emit(story)
+            case Link.COPIES:
+                self.copies_chosen.emit(story, self.viewport().mapToGlobal(rect.bottomLeft() + QPoint(0, 4)))
+            case Link.UNMUTE:
+                self.unmute_chosen.emit(story)
+
+    def _hover(self, row: int | None, link: Link | None = None) -> None:
         hovered = None if row is None else self.river.stories[row].id
-        if hovered != self._delegate.hovered:
-            self._delegate.hovered = hovered
+        if (hovered, link) != (self._delegate.hovered, self._delegate.hovered_link):
+            self._delegate.hovered, self._delegate.hovered_link = hovered, link
+            self.viewport().setCursor(
+                Qt.CursorShape.PointingHandCursor if link else Qt.CursorShape.ArrowCursor
+            )
             self.repaint_cards()

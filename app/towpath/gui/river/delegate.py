@@ -11,9 +11,11 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 from towpath.gui import words
 from towpath.gui.context import Context
 from towpath.gui.images import Images
+from towpath.gui.river.captions import Link
 from towpath.gui.river.card import INSET, Card, Style
 from towpath.gui.river.model import Index, Stretch
 from towpath.model.stories import Place, Story
+from towpath.river.query import Query
 
 WIDEST = 696
 GUTTER = 12
@@ -46,6 +48,8 @@ class RiverDelegate(QStyledItemDelegate):
         self.stop: Stop | None = None
         self.left = GUTTER
         self.hovered: int | None = None  # a story's id
+        self.hovered_link: Link | None = None
+        self.searched: Query = ()
         self.focus_ring = False
         self._context = context
         self._images = images
@@ -63,8 +67,13 @@ class RiverDelegate(QStyledItemDelegate):
         # The scroll bar is the right-hand gutter.
         width = min(WIDEST, view.width() - 2 * GUTTER)
         self.left = (view.width() - width) // 2
-        if (styled_for := (width, preferences.compact, preferences.load_pictures)) != self._styled_for:
-            self._styled_for, self._style, self._cards = styled_for, Style(width, preferences), {}
+        styled_for = (width, preferences.compact, preferences.load_pictures, self.searched)
+        if styled_for != self._styled_for:
+            self._styled_for, self._style, self._cards = (
+                styled_for,
+                Style(width, preferences, self.searched),
+                {},
+            )
         self._cards = {story.id: self._card(story) for story in stretch.stories}
         stop_row = stretch.row_at(self.stop.place) if self.stop else 0
         self.rows, top = [], 0
@@ -108,6 +117,8 @@ class RiverDelegate(QStyledItemDelegate):
         elif not self._is_above_highlight(index.row()):
             painter.fillRect(rect.x(), rect.bottom(), rect.width(), 1, QColor(colours.rule))
         row.card.paint(painter, rect, colours, self._images, now, selected)
+        if self.hovered_link and row.card.story.id == self.hovered:
+            row.card.underline(painter, rect.topLeft(), self.hovered_link, colours.accent)
         painter.restore()
 
     def _card(self, story: Story) -> Card:

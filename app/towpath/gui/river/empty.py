@@ -28,6 +28,7 @@ class Way(Enum):
     REFRESH = auto()
     FEED_HEALTH = auto()
     READ_AGAIN = auto()
+    MANAGE_RULES = auto()
 
 
 class Notice(NamedTuple):
@@ -55,6 +56,21 @@ def explain(view: View, feeds: Sequence[Feed], progress: Progress) -> Notice:
     if view.starred:
         advice = _("Press S on a story to keep it here, even after you leave its feed.")
         return Notice("star", _("Nothing starred yet"), advice, _("Go to the river"), Way.GO_TO_RIVER)
+    if view.muted:
+        advice = _("Stories that a mute hides are listed here. To make one, right-click a story.")
+        return Notice("mute", _("Nothing is muted"), advice, _("Manage rules"), Way.MANAGE_RULES)
+    if view.favourites and feeds:
+        advice = _("New stories from your favourites will wait here until you have seen them.")
+        return Notice("check", _("You have seen everything"), advice, _("Go to the river"), Way.GO_TO_RIVER)
+    if view.favourites:
+        advice = _("Right-click a feed or a folder and choose Favourite. Its stories will wait for you here.")
+        return Notice("heart", _("No favourites yet"), advice, _("Go to the river"), Way.GO_TO_RIVER)
+    if view.river_id and not view.only_unseen:
+        advice = _("Stories will appear here when they match this river’s query.")
+        return Notice("search", _("Nothing matches yet"), advice, _("Manage rules"), Way.MANAGE_RULES)
+    if view.feed_id is None and view.folder_id is None and view.folds and all(feed.apart for feed in feeds):
+        advice = _("Choose one in the sidebar to read it, or right-click it to let it back in.")
+        return Notice("river", _("Every feed is kept out of the main river"), advice)
     if not feeds:
         advice = _("Drag feeds onto it in the sidebar, or add a new one.")
         return Notice("folder", _("This folder is empty"), advice, _("Add a feed"), Way.ADD_FEED)

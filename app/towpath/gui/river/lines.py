@@ -1,14 +1,19 @@
 """Plain text set in a few lines of fixed height, in any script."""
 
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextLayout, QTextOption
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextCharFormat, QTextLayout, QTextOption
 
 from towpath.formats.article_values import reads_right_to_left
+from towpath.gui.theme.colours import Colours
 
 # Enough to fill the lines of any card, so that a very long title costs no more than a long one.
 MOST_CHARACTERS = 500
+
+_BEFORE_ELLIPSIS = re.compile(r"[\s,;:.]+(?=…$)")
 
 
 @dataclass(slots=True)
@@ -28,7 +33,8 @@ class Type:
         return int(self.metrics.horizontalAdvance(text)) + 1
 
     def elided(self, text: str, width: int) -> str:
-        return self.metrics.elidedText(text[:MOST_CHARACTERS], Qt.TextElideMode.ElideRight, width)
+        short = self.metrics.elidedText(text[:MOST_CHARACTERS], Qt.TextElideMode.ElideRight, width)
+        return short if short == text else _BEFORE_ELLIPSIS.sub("", short)
 
     def count_lines(self, text: str, width: int, most: int) -> int:
         if not text or not most:
@@ -69,6 +75,8 @@ class Lines:
     def __init__(self, lines: list[str], type_: Type, width: int = 0) -> None:
         self.height = len(lines) * type_.leading
         self.width = 0
+        self._lines = lines
+        self._matches: list[tuple[int, int, int]] = []  # line, start and length, in Qt's units
         self._placed: list[tuple[QTextLayout, QPointF]] = []
         backwards = reads_right_to_left("".join(lines))
         option = QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
@@ -89,7 +97,36 @@ class Lines:
             top = number * type_.leading + type_.baseline - line.ascent()
             self._placed.append((layout, QPointF(width - used if backwards and width else 0, top)))
 
-    def paint(self, painter: QPainter, x: int, y: int, colour: str) -> None:
+    def paint(self, painter: QPainter, x: int, y: int, colour: str, colours: Colours | None = None) -> None:
+        """With `colours`, the matches are highlighted."""
         painter.setPen(QColor(colour))
-        for layout, offset in self._placed:
-            layout.draw(painter, offset + QPointF(x, y))
+        for number, (layout, offset) in enumerate(self._placed):
+            selections = list(self._selections(number, colours)) if colours and self._matches else []
+            layout.draw(painter, offset + QPointF(x, y), selections)
+
+    def match(self, text: str, spans: Sequence[tuple[int, int]]) -> None:
+        """Note where these spans of the `text` that the lines were made from have come to stand."""
+        position = 0
+        for number, line in enumerate(self._lines):
+            words = line.removesuffix("…")
+            if (start := text.find(words, position)) < 0:
+                return
+            position = start + len(words)
+            for first, end in spans:
+                if found := text[max(first, start) : min(end, position)]:
+                    self._matches.append((number, _units(text[start:first]), _units(found)))
+
+    def _selections(self, number: int, colours: Colours) -> Iterator[QTextLayout.FormatRange]:
+        for line, start, length in self._matches:
+            if line == number:
+                selection = QTextLayout.FormatRange()
+                look = QTextCharFormat()
+                look.setBackground(QColor(colours.match))
+                look.setForeground(QColor(colours.text))
+                selection.start, selection.length = start, length  # type: ignore[attr-defined, unused-ignore]
+                selection.format = look  # type: ignore[attr-defined, unused-ignore]
+                yield selection
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le", "replace")) // 2

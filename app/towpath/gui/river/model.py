@@ -62,8 +62,7 @@ class RiverModel(QAbstractListModel):
             case Qt.ItemDataRole.AccessibleTextRole:
                 return captions.spoken(self.stories[index.row()], self._clock.now())
             case Qt.ItemDataRole.AccessibleDescriptionRole:
-                story = self.stories[index.row()]
-                return story.summary if story.title else ""
+                return captions.described(self.stories[index.row()])
         return None
 
     def hold(self, stretch: Stretch) -> None:

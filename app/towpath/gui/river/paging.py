@@ -1,10 +1,13 @@
 """Reading the stretch of the river around a place."""
 
 from collections.abc import Container
+from dataclasses import replace
+from itertools import groupby
 
 from towpath.gui.river.model import Stretch
+from towpath.gui.river.visit import Visit
 from towpath.library.stories import Stories
-from towpath.model.stories import Place, Story, View
+from towpath.model.stories import WHOLE_RIVER, Place, Span, Story, View
 
 MARGIN = 30  # more is read when fewer stories than this are held on one side of the place
 PAGE = 80
@@ -16,21 +19,32 @@ def runs_short(held: Stretch, row: int) -> bool:
 
 
 async def read_around(
-    stories: Stories, view: View, place: Place | None, held: Stretch, subscribed: Container[int]
+    stories: Stories, visit: Visit, place: Place | None, held: Stretch, subscribed: Container[int]
 ) -> Stretch:
     """None is the very top. The ends of `held` stay where they are until one of them comes near."""
-    row = 0 if place is None else held.row_at(place)
+    view, row = visit.view, _row(held.stories, place)
     above, below = row, len(held.stories) - row
     if min(above, below) < MARGIN:
         above, below = (PAGE if side < MARGIN else min(side, MOST_ON_A_SIDE) for side in (above, below))
-    found = await stories.newer(view, place, above + 1) if place else []
-    found += await stories.older(view, place and place._replace(story_id=place.story_id + 1), below + 1)
-    if view.only_unseen or view.starred:
-        gone = {story.id for story in held.stories} - {story.id for story in found}
+    found = await stories.around(view, place, above + 1, below + 1, visit.unfolded)
+    row = _row(found, place)
+    more_above, more_below = row > above, len(found) - row > below
+    if view.only_unseen or view.favourites or view.starred:
+        read = Span(
+            found[0].place if more_above else WHOLE_RIVER.newest,
+            found[-1].place if more_below else WHOLE_RIVER.oldest,
+        )
+        gone = {story.id for story in held.stories if read.holds(story.place)} - {story.id for story in found}
         found += await _lingering(stories, view, gone, subscribed)
         found.sort(key=lambda story: story.place, reverse=True)
-    row = 0 if place is None else Stretch(found).row_at(place)
-    return Stretch(found[max(0, row - above) : row + below], row > above, len(found) > row + below)
+        found = _folded_as_before(found, held, visit.unfolding.opened)
+        row = _row(found, place)
+    wanted = [visit.unfolding.labelled(story) for story in found[max(0, row - above) : row + below]]
+    return Stretch(wanted, more_above or row > above, more_below or len(found) > row + below)
+
+
+def _row(stories: list[Story], place: Place | None) -> int:
+    return 0 if place is None else Stretch(stories).row_at(place)
 
 
 async def _lingering(stories: Stories, view: View, gone: set[int], subscribed: Container[int]) -> list[Story]:
@@ -40,3 +54,21 @@ async def _lingering(stories: Stories, view: View, gone: set[int], subscribed: C
         for story in await stories.by_ids(gone)
         if (not story.starred if view.starred else story.seen and story.feed_id in subscribed)
     ]
+
+
+def _folded_as_before(found: list[Story], held: Stretch, opened: Container[Span]) -> list[Story]:
+    """Once a flood's first cards are seen, the view has the next two as its newest. They stay in the fold."""
+    folds = {story.id: story.fold for story in held.stories if story.fold and story.fold.stories}
+    cards = []
+    for _feed_id, run in groupby(found, lambda story: story.feed_id):
+        begun, hidden = False, None
+        for story in run:
+            if hidden and hidden.holds(story.place):
+                continue
+            begun = begun or (story.seen and not story.favourite)
+            if begun and (fold := folds.get(story.id)) and fold.span not in opened:
+                hidden = fold.span.inside
+                cards.append(replace(story, fold=fold))
+            else:
+                cards.append(story)
+    return cards

@@ -1,10 +1,13 @@
 """The river as the window sees it: one view at a time, kept up to date without losing the reader's place."""
 
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
+from gettext import gettext as _
 from gettext import ngettext
 
 from PySide6.QtCore import QEvent, QSize, Signal
-from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from towpath.gui import words
@@ -16,6 +19,7 @@ from towpath.gui.river import empty, paging
 from towpath.gui.river.cards import Anchor, Cards
 from towpath.gui.river.delegate import Stop
 from towpath.gui.river.foot import Foot
+from towpath.gui.river.gauge import LANDMARKS, Gauge
 from towpath.gui.river.model import Stretch
 from towpath.gui.river.visit import Visit
 from towpath.gui.timers import each_minute, once
@@ -24,8 +28,9 @@ from towpath.gui.welcome import Welcome
 from towpath.gui.widgets import button
 from towpath.library.stories import COUNT_UP_TO
 from towpath.model.status import Change
-from towpath.model.stories import Place, Story, View
+from towpath.model.stories import Fold, Place, Story, View
 from towpath.model.trouble import TowpathError
+from towpath.river.query import completing, parse
 
 SAVE_AFTER_MILLISECONDS = 400
 FOOT_OF_THE_RIVER = Anchor(Place(-1, 0, 0, 0), 0)
@@ -38,6 +43,7 @@ class RiverPane(QWidget):
         super().__init__()
         self.visit = Visit(context, view)
         self.held_still = False  # while a story is open, nothing flows in
+        self._asked = view  # the visit's may have its last word completed
         self._context = context
         self._images = images
         self._catalogue = catalogue
@@ -50,6 +56,7 @@ class RiverPane(QWidget):
 
         self.foot = Foot(context)
         self.cards = Cards(context, images, self.foot)
+        self.gauge = Gauge(self.cards)
         self.empty = empty.EmptyRiver(context.theme)
         self.welcome: Welcome | None = None
         self._pages = QStackedLayout(self)
@@ -64,13 +71,18 @@ class RiverPane(QWidget):
 
         self._reader = Reloader(context, self, self._read, rest=0)
         Reloader(context, self, self._changed, Change.STORIES, Change.MARKS, rest=0.25)
+        Reloader(context, self, self._rules_changed, Change.RULES)
+        self._measurer = Reloader(context, self, self._measure, Change.STORIES, rest=0.5)
         Reloader(context, self, self._progressed, Change.PROGRESS)
         self._counter = Reloader(context, self, self._count_new)
         self._saver = once(self, SAVE_AFTER_MILLISECONDS, self._save)
         self._ages = each_minute(self, self.cards.repaint_cards)
         self.cards.moved.connect(self._moved)
         self.cards.passed.connect(self._passed)
-        self.cards.end_wanted.connect(lambda top: self._jump(None if top else FOOT_OF_THE_RIVER))
+        self.cards.fold_chosen.connect(self.toggle_fold)
+        self.gauge.dragged.connect(lambda place: self._jump(Anchor(place, 0)))
+        for signal in (self.cards.end_wanted, self.gauge.end_wanted):
+            signal.connect(lambda top: self._jump(None if top else FOOT_OF_THE_RIVER))
         self.cards.verticalScrollBar().sliderReleased.connect(self._reader.request)
         catalogue.changed.connect(self._feeds_changed)
         self._reader.request()
@@ -85,8 +97,9 @@ class RiverPane(QWidget):
         return not self._jumping
 
     def show_view(self, view: View) -> None:
-        if view == self.view:
+        if view == self._asked:
             return
+        self._asked = view
         self.leave()
         if self.visit.follows_news:
             self._earlier[key_of(self.view)] = self.visit
@@ -108,6 +121,25 @@ class RiverPane(QWidget):
         """To the last story before `moment`."""
         self._jump(Anchor(Place.just_below(moment), 0))
 
+    def toggle_fold(self, story: Story) -> None:
+        async def toggle(visit: Visit, fold: Fold) -> None:
+            await visit.unfolding.toggle(fold)
+            cards, inside = self.cards, fold.span.inside
+            if cards.current and inside.holds(cards.current.place):
+                cards.select(cards.river.stretch.row_of(story))
+            if cards.anchor and inside.holds(cards.anchor.place):
+                self._jump(Anchor(story.place, 0))
+            self._turn += 1
+            self._reader.request()
+            self._measurer.request()
+            if QAccessible.isActive():
+                shown = ngettext("{count} more story shown", "{count} more stories shown", fold.stories)
+                said = shown.format(count=words.number(fold.stories)) if fold.stories else _("Folded away")
+                QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self.cards, said))
+
+        if story.fold:
+            self._context.run(toggle(self.visit, story.fold), self)
+
     def leave(self) -> None:
         self.visit.save(leaving=True)
 
@@ -120,24 +152,40 @@ class RiverPane(QWidget):
     async def _changed(self) -> None:
         self._reader.request()
 
+    async def _rules_changed(self) -> None:
+        self._reader.request()
+        self._measurer.request()
+
+    async def _measure(self) -> None:
+        visit = self.visit
+        with suppress(TowpathError):  # reading the cards will say so
+            landmarks = await self._context.library.stories.landmarks(visit.view, visit.unfolded, LANDMARKS)
+            if visit is self.visit:
+                self.gauge.measure(landmarks)
+
     async def _progressed(self) -> None:
         self._show_page()
 
     async def _read(self) -> None:
         if self.cards.verticalScrollBar().isSliderDown():
             return  # the rows must not shift under the handle
-        turn, anchor = self._turn, self._wanted_anchor()
+        visit, turn, anchor = self.visit, self._turn, self._wanted_anchor()
+        if anchor and not self._jumping:
+            visit.unfolding.keep(self.cards.on_screen())
         held = Stretch() if self._afresh else self.cards.river.stretch
         stories, subscribed = self._context.library.stories, self._catalogue.feeds
         try:
-            stretch = await paging.read_around(stories, self.view, anchor and anchor.place, held, subscribed)
+            stretch = await paging.read_around(stories, visit, anchor and anchor.place, held, subscribed)
             self._failure = None
         except TowpathError as error:
             stretch, self._failure = held, str(error)
             if held.stories:
                 raise
-        anchor = self._wanted_anchor()
+        anchor, query = self._wanted_anchor(), visit.view.query
         if turn != self._turn or not stretch.covers(anchor and anchor.place):
+            self._reader.request()
+        elif self._afresh and not stretch.stories and completing(query) != query:
+            visit.view = replace(visit.view, query=completing(query))  # the last word may be unfinished
             self._reader.request()
         elif not self.cards.verticalScrollBar().isSliderDown():
             self._show(stretch, anchor)
@@ -155,8 +203,12 @@ class RiverPane(QWidget):
             self.visit.stop = away
         if self._afresh or (self._jumping and anchor is None):
             self.cards.select(None)
+        if self._afresh:
+            self.gauge.measure([])
+            self._measurer.request()
         jumped, self._jumping, self._afresh = self._jumping, False, False
-        self.cards.hold(stretch, anchor, self.visit.stop)
+        self.cards.hold(stretch, anchor, self.visit.stop, parse(self.view.query))
+        self.visit.unfolding.kept &= {story.place for story in stretch.stories}
         if jumped and self.cards.anchor and self.cards.anchor.place.story_id == 0:
             self.cards.anchor = self.visit.anchor = self.cards.here()  # from a date to the story found there
         self._feeds_changed()
@@ -176,7 +228,7 @@ class RiverPane(QWidget):
             page = self.cards
         elif self._failure:
             self.empty.show_notice(empty.unreadable(self._failure))
-        elif not self._catalogue.feeds and not self.view.starred and self.view.folder_id is None:
+        elif not self._catalogue.feeds and key_of(self.view) == "river":
             page = self.welcome = self.welcome or Welcome(self._context)
         else:
             progress = self._context.library.poller.progress
@@ -199,6 +251,9 @@ class RiverPane(QWidget):
             return
         cards = self.cards
         self.visit.anchor = cards.anchor
+        self.gauge.follow()
+        if cards.anchor:
+            self.visit.unfolding.keep(cards.on_screen())
         if paging.runs_short(cards.river.stretch, cards.rows_on_screen().start):
             self._reader.request()
         if self._on_display and (shown := cards.on_screen()):

@@ -6,8 +6,9 @@ from datetime import timedelta
 from towpath.gui.context import Context
 from towpath.gui.river.cards import Anchor
 from towpath.gui.river.delegate import Stop
+from towpath.gui.river.unfolding import Unfolding
 from towpath.gui.views import key_of
-from towpath.model.stories import Place, Story, View, from_millis, to_millis
+from towpath.model.stories import Place, Span, Story, View, from_millis, to_millis
 
 SHORT_ABSENCE = timedelta(minutes=30)
 
@@ -15,29 +16,40 @@ SHORT_ABSENCE = timedelta(minutes=30)
 class Visit:
     def __init__(self, context: Context, view: View) -> None:
         self.view = view
-        # A search or Starred is looked through, not followed: nothing in it is new.
-        self.follows_news = not (view.query or view.starred)
+        # A search, Starred or Muted is looked through, not followed: nothing in it is new.
+        self.follows_news = not (view.query or view.starred or view.muted)
         self.anchor: Anchor | None = None
         self.newest: Place | None = None  # of the stories that have been on screen
         self.stop: Stop | None = None
         self._context = context
-        self._name = None if view.query else f"place.{key_of(view)}"
+        # Favourites holds only what is still to be read, so it always opens at the top.
+        self._name = None if view.query or view.favourites else f"place.{key_of(view)}"
         self._passed: set[int] = set()
         self._settled: set[int] = set()  # marked by hand, which scrolling must not overrule
         self._saved: object = None
         self._touched = context.library.clock.now()
+        opened = []
         if self._name and (left := context.library.settings.remembered(self._name)):
+            opened = [Span(Place(*newest), Place(*oldest)) for newest, oldest in left.get("opened", ())]
             if left["anchor"]:
                 self.anchor = Anchor(Place(*left["anchor"]), left["offset"])
             if left["newest"] and self.follows_news:
                 self.newest = Place(*left["newest"])
                 self.stop = Stop(self.newest, from_millis(left["when"]))
+        self.unfolding = Unfolding(context, view, opened, [self.anchor.place] if self.anchor else [])
 
     def continue_from(self, earlier: "Visit") -> None:
         """A short look at another view does not end a visit, so its line stays where it was."""
         brief = self._context.library.clock.now() - earlier._touched < SHORT_ABSENCE
         if brief and earlier.has_news_above_stop:
             self.stop = earlier.stop
+        if brief and self.anchor:
+            self.unfolding.kept |= earlier.unfolding.kept
+
+    @property
+    def unfolded(self) -> list[Span]:
+        """The line is never inside a fold."""
+        return self.unfolding.spans + ([Span(self.stop.place, self.stop.place)] if self.stop else [])
 
     @property
     def has_news_above_stop(self) -> bool:
@@ -52,7 +64,10 @@ class Visit:
         return True
 
     def note_passed(self, stories: Iterable[Story]) -> None:
-        shown = (story for story in stories if self.newest and story.place <= self.newest)
+        shown = [story for story in stories if self.newest and story.place <= self.newest]
+        for story in shown:
+            if story.fold:
+                self.unfolding.pass_by(story.fold, story.feed_id, self._settled)
         self._passed |= {story.id for story in shown if not story.seen} - self._settled
 
     def leave_alone(self, story: Story) -> None:
@@ -65,9 +80,10 @@ class Visit:
         if self._passed:
             context.save(library.stories.mark_seen(self._passed))
             self._passed = set()
-        if self._name and (leaving or self._saved != (self.anchor, self.newest)):
-            self._saved = (self.anchor, self.newest)
+        opened = self.unfolding.opened
+        if self._name and (leaving or self._saved != (self.anchor, self.newest, opened)):
+            self._saved = (self.anchor, self.newest, opened)
             place, offset = self.anchor or (None, 0)
             when = to_millis(self._touched)
-            left = {"anchor": place, "offset": offset, "newest": self.newest, "when": when}
+            left = {"anchor": place, "offset": offset, "newest": self.newest, "when": when, "opened": opened}
             context.save(library.settings.remember(self._name, left))

@@ -1,4 +1,4 @@
-"""The sidebar: the fixed views, then folders and feeds, then how the checking is going."""
+"""The sidebar: the fixed views, saved rivers, folders and feeds, then how the checking is going."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,12 +16,14 @@ from towpath.gui.sidebar.organising import Organiser
 from towpath.gui.sidebar.status import Status
 from towpath.gui.sidebar.tree import Row, Tree
 from towpath.gui.theme.fonts import SEMIBOLD, font
-from towpath.gui.views import RIVER, STARRED, key_of, title_of, view_of
+from towpath.gui.views import FAVOURITES, MUTED, RIVER, STARRED, key_of, title_of, view_of
 from towpath.gui.widgets import Label, plain_tooltip
-from towpath.model.feeds import Feed
+from towpath.model.feeds import Feed, Folder
+from towpath.model.rules import RuleKind
 from towpath.model.stories import View
 
 FILTER_FROM = 12  # feeds
+MOST_SAVED_ROWS = 5  # more of them scroll
 OPEN_FOLDERS = "open-folders"
 
 
@@ -37,7 +39,7 @@ class Sidebar(QFrame):
         self._context = context
         self._catalogue = catalogue
         self._shown = key_of(RIVER)
-        self._notes: dict[str, tuple[QTreeWidgetItem, str | None, int]] = {}
+        self._notes: dict[str, tuple[QTreeWidgetItem, list[str], int]] = {}
         self._open: set[str] = set(context.library.settings.remembered(OPEN_FOLDERS, []))
         self._quiet = False
         self.setProperty("kind", "panel")
@@ -45,27 +47,23 @@ class Sidebar(QFrame):
         self.setMinimumWidth(180)
 
         self.fixed = Tree(_("Views"), SidebarDelegate(context, images, catalogue))
-        self.fixed.hold([Row(key_of(view), title_of(view, catalogue)) for view in (RIVER, STARRED)])
-        self.fixed.setFixedHeight(ROW_HEIGHT * len(self.fixed.items))
+        self.saved = Tree(_("Saved rivers"), SidebarDelegate(context, images, catalogue))
         self.feeds = Tree(_("Feeds"), SidebarDelegate(context, images, catalogue))
         self.feeds.setSelectionMode(Tree.SelectionMode.ExtendedSelection)
         self.feeds.setDragEnabled(True)
         self.feeds.setDropIndicatorShown(False)
         self.feeds.itemExpanded.connect(self._folded)
         self.feeds.itemCollapsed.connect(self._folded)
-        for tree in (self.fixed, self.feeds):
-            tree.setAcceptDrops(True)
+        self.trees = (self.fixed, self.saved, self.feeds)
+        for tree in self.trees:
+            tree.setAcceptDrops(tree is not self.saved)
+            tree.ran_off.connect(lambda step, tree=tree: self._run_on(tree, step))
             tree.itemSelectionChanged.connect(lambda tree=tree: self._selected_in(tree))
             tree.entered_river.connect(self.entered)
             tree.clicked.connect(self._clicked)
             tree.menu_wanted.connect(self.menu_wanted)
             tree.dropped.connect(self._dropped)
-        self.fixed.ran_off.connect(lambda step: self._enter(self.feeds, 0) if step > 0 else None)
-        self.feeds.ran_off.connect(
-            lambda step: self._enter(self.fixed, len(self.fixed.items) - 1) if step < 0 else None
-        )
-        self._heading = Label(_("Feeds"), tone="muted", size=12, weight=SEMIBOLD)
-        self._heading.setContentsMargins(20, 18, 20, 6)
+        self._saved_heading, self._heading = _heading(_("Saved rivers")), _heading(_("Feeds"))
         self.filter = QLineEdit()
         self.filter.setPlaceholderText(_("Filter feeds"))
         self.filter.setClearButtonEnabled(True)
@@ -94,6 +92,8 @@ class Sidebar(QFrame):
         column.setContentsMargins(0, 10, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.fixed)
+        column.addWidget(self._saved_heading)
+        column.addWidget(self.saved)
         column.addWidget(self._heading)
         column.addLayout(around_filter)
         column.addWidget(self.no_match)
@@ -106,18 +106,18 @@ class Sidebar(QFrame):
 
     def show_view(self, view: View) -> None:
         key = key_of(view)
-        if key == self._shown and self.fixed.selected_keys() + self.feeds.selected_keys() == [key]:
+        if key == self._shown and [each for tree in self.trees for each in tree.selected_keys()] == [key]:
             return
         self._shown = key
+        self._list_views()
         with self._unheard():
             self._select([key])
         if item := self.feeds.items.get(key):
             self.feeds.scrollToItem(item)
 
     def focus_views(self) -> None:
-        (self.feeds if self._shown in self.feeds.items else self.fixed).setFocus(
-            Qt.FocusReason.TabFocusReason
-        )
+        holding = next((tree for tree in self.trees if self._shown in tree.items), self.fixed)
+        holding.setFocus(Qt.FocusReason.TabFocusReason)
 
     def focus_filter(self) -> None:
         self.filter.show()
@@ -150,7 +150,23 @@ class Sidebar(QFrame):
             Row(key_of(View(feed_id=feed.id)), feed.title, keys.get(feed.folder_id)) for feed in feeds
         ]
 
+    def _list_views(self) -> None:
+        catalogue = self._catalogue
+        fixed = [RIVER, FAVOURITES, STARRED]
+        if catalogue.rules_of(RuleKind.MUTE) or self._shown == key_of(MUTED):
+            fixed.append(MUTED)
+        rivers = sorted(catalogue.rules_of(RuleKind.RIVER), key=lambda rule: rule.name.casefold())
+        for tree, views in ((self.fixed, fixed), (self.saved, [View(river_id=rule.id) for rule in rivers])):
+            with self._unheard():
+                changed = tree.hold([Row(key_of(view), title_of(view, catalogue)) for view in views])
+                if changed and not self.feeds.selected_keys():
+                    self._select([self._shown])
+            tree.setFixedHeight(ROW_HEIGHT * min(len(views), MOST_SAVED_ROWS))
+        for part in (self._saved_heading, self.saved):
+            part.setVisible(bool(rivers))
+
     def _rebuild(self) -> None:
+        self._list_views()
         rows, tree, filtering = self._wanted_rows(), self.feeds, bool(self.filter.text().strip())
         self._heading.setVisible(bool(rows) or filtering)
         self.no_match.setVisible(filtering and not rows)
@@ -181,19 +197,19 @@ class Sidebar(QFrame):
         for key, item in (self.fixed.items | self.feeds.items).items():
             view = view_of(key)
             subject, unseen = self._catalogue.subject(view), self._catalogue.unseen(view)
-            error = subject.error if isinstance(subject, Feed) else None
+            remarks = _remarks(subject)
             noted = self._notes.get(key)
-            if noted and noted[0] is item and noted[1:] == (error, unseen):
+            if noted and noted[0] is item and noted[1:] == (remarks, unseen):
                 continue
-            self._notes[key] = (item, error, unseen)
+            self._notes[key] = (item, remarks, unseen)
             state = _("Has unseen stories") if unseen else ""
             if unseen and self._context.preferences.show_counts:
                 state = ngettext("{count} unseen", "{count} unseen", unseen).format(count=count_label(unseen))
             item.setData(
-                0, Qt.ItemDataRole.AccessibleDescriptionRole, ". ".join(filter(None, (state, error)))
+                0, Qt.ItemDataRole.AccessibleDescriptionRole, ". ".join(filter(None, (state, *remarks)))
             )
             if subject:
-                item.setToolTip(0, plain_tooltip("\n".join(filter(None, (item.text(0), error)))))
+                item.setToolTip(0, plain_tooltip("\n".join((item.text(0), *remarks))))
         self._repaint()
 
     def _preferences_changed(self) -> None:
@@ -201,11 +217,11 @@ class Sidebar(QFrame):
         self._annotate()
 
     def _repaint(self) -> None:
-        self.fixed.viewport().update()
-        self.feeds.viewport().update()
+        for tree in self.trees:
+            tree.viewport().update()
 
     def _select(self, keys: list[str]) -> None:
-        for tree in (self.fixed, self.feeds):
+        for tree in self.trees:
             tree.clearSelection()
             for item in filter(None, map(tree.items.get, keys)):
                 tree.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.Select)
@@ -215,7 +231,9 @@ class Sidebar(QFrame):
         if self._quiet or not keys:
             return
         with self._unheard():
-            (self.feeds if tree is self.fixed else self.fixed).clearSelection()
+            for other in self.trees:
+                if other is not tree:
+                    other.clearSelection()
         if len(keys) == 1 and keys[0] != self._shown:
             self._shown = keys[0]
             self.view_chosen.emit(view_of(keys[0]))
@@ -224,10 +242,12 @@ class Sidebar(QFrame):
         if len(self.selection()) == 1:
             self.clicked_one.emit()
 
-    def _enter(self, tree: Tree, row: int) -> None:
-        if item := tree.topLevelItem(row):
-            tree.setFocus(Qt.FocusReason.TabFocusReason)
-            tree.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+    def _run_on(self, left: Tree, step: int) -> None:
+        for tree in self.trees[self.trees.index(left) :: step][1:]:
+            if item := tree.topLevelItem(0 if step > 0 else tree.topLevelItemCount() - 1):
+                tree.setFocus(Qt.FocusReason.TabFocusReason)
+                tree.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+                return
 
     def _enter_first_match(self) -> None:
         items = self.feeds.items.values()
@@ -242,3 +262,17 @@ class Sidebar(QFrame):
 
     def _dropped(self, views: list[View], target: View | None) -> None:
         self.organiser.move(views, self._catalogue.folder_id_of(target))
+
+
+def _heading(text: str) -> Label:
+    heading = Label(text, tone="muted", size=12, weight=SEMIBOLD)
+    heading.setContentsMargins(20, 18, 20, 6)
+    return heading
+
+
+def _remarks(subject: Feed | Folder | None) -> list[str]:
+    remarks = [_("Favourite")] if subject and subject.favourite else []
+    if isinstance(subject, Feed):
+        remarks += [_("Kept out of the main river")] if subject.apart else []
+        remarks += [subject.error] if subject.error else []
+    return remarks

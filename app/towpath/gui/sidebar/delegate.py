@@ -21,6 +21,7 @@ KEY = Qt.ItemDataRole.UserRole
 ROW_HEIGHT = 32
 MARGIN = 10
 INDENT = 14
+HEART = 12
 DEEPEST_INDENT = 5
 
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute
@@ -84,7 +85,7 @@ class SidebarDelegate(QStyledItemDelegate):
                     QRect(right - width + 2, row.y(), width, row.height()), _LEFT, count_label(unseen)
                 )
                 right -= width + 6
-            elif subject:
+            elif subject or view.favourites:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(colours.on_accent if selected else colours.accent))
                 painter.drawEllipse(QRectF(right - 6, middle - 3.5, 7, 7))
@@ -94,10 +95,15 @@ class SidebarDelegate(QStyledItemDelegate):
             paint_icon(painter, QRect(right - 10, middle - 7, 14, 14), "warning", tone)
             right -= 16
 
+        loved, apart = bool(subject and subject.favourite), isinstance(subject, Feed) and subject.apart
+        right -= (HEART + 5) * loved
         painter.setFont(font(14, SEMIBOLD if selected else REGULAR))
-        painter.setPen(QColor(colours.on_accent if selected else colours.text))
+        painter.setPen(QColor(quiet if selected or apart else colours.text))
         title = painter.fontMetrics().elidedText(index.data(), Qt.TextElideMode.ElideRight, right - left)
         painter.drawText(QRect(left, row.y(), right - left + 2, row.height()), _LEFT, title)
+        if loved:
+            after = left + painter.fontMetrics().horizontalAdvance(title) + 5
+            paint_icon(painter, QRect(after, middle - HEART // 2, HEART, HEART), "heart-filled", quiet)
         painter.restore()
 
     def _paint_ground(self, painter: QPainter, row: QRect, state: QStyle.StateFlag, view: View) -> None:

@@ -1,6 +1,7 @@
 """Changing feeds and folders from the sidebar and the menus."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from gettext import gettext as _
 from gettext import ngettext
@@ -13,6 +14,7 @@ from towpath.gui.context import Context
 from towpath.gui.widgets import no_mnemonic
 from towpath.library.undo import Undo
 from towpath.model.feeds import Feed, Folder
+from towpath.model.rules import Rule
 from towpath.model.stories import View
 
 
@@ -31,7 +33,15 @@ class Organiser:
 
     def rename(self, view: View) -> None:
         context, parent, library = self._context, self._parent, self._library
-        match self._catalogue.subject(view):
+        match self._catalogue.subject(view) or self._catalogue.saved_river(view):
+            case Rule() as rule:
+                dialogs.ask_name(
+                    context,
+                    parent,
+                    _("Rename saved river"),
+                    rule.name,
+                    lambda name: library.rules.save(replace(rule, name=name)),
+                )
             case Feed() as feed:
                 dialogs.ask_name(
                     context,
@@ -55,6 +65,39 @@ class Organiser:
             await self._library.subscriptions.move([feed.id for feed in feeds], folder_id)
 
         self._context.save(move())
+
+    def set_favourite(self, subjects: Sequence[Feed | Folder], favourite: bool) -> None:
+        async def mark() -> None:
+            feed_ids = [each.id for each in subjects if isinstance(each, Feed)]
+            await self._library.subscriptions.configure(feed_ids, favourite=favourite)
+            for folder in subjects:
+                if isinstance(folder, Folder):
+                    await self._library.folders.set_favourite(folder.id, favourite)
+            await self._catalogue.load()
+            if not favourite and (
+                outer := next(filter(None, map(self._catalogue.favourite_around, subjects)), None)
+            ):
+                still = _("It stays a favourite for as long as the folder “{name}” is one.")
+                self._context.tell(still.format(name=outer.name))
+
+        self._context.save(mark())
+
+    def set_apart(self, feeds: Sequence[Feed], apart: bool) -> None:
+        changing = [feed.id for feed in feeds if feed.apart != apart]
+        configure = partial(self._library.subscriptions.configure, changing)
+
+        async def mark() -> None:
+            await configure(apart=apart)
+            await self._catalogue.load()
+            if apart:
+                told = ngettext(
+                    "Kept out of the main river. Choose the feed in the sidebar to read it.",
+                    "Kept out of the main river. Choose the feeds in the sidebar to read them.",
+                    len(changing),
+                )
+                self._context.tell(told, partial(configure, apart=False))
+
+        self._context.save(mark())
 
     def fill_move_menu(self, menu: QMenu, views: Sequence[View]) -> None:
         moving = {view.folder_id for view in views}

@@ -29,6 +29,7 @@ class Colours:
     accent_hover: str
     on_accent: str
     disabled: str
+    match: str  # behind the words that a search found
 
 
 LIGHT = Colours(
@@ -50,6 +51,7 @@ LIGHT = Colours(
     accent_hover="#12576a",
     on_accent="#ffffff",
     disabled="#9aa0a6",
+    match="#fbe8a6",
 )
 
 DARK = Colours(
@@ -71,6 +73,7 @@ DARK = Colours(
     accent_hover="#82cee1",
     on_accent="#10181b",
     disabled="#636b74",
+    match="#5b4a14",
 )
 
 # Behind a white initial, in either scheme.

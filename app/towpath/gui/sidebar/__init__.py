@@ -18,7 +18,7 @@ from towpath.gui.sidebar.tree import Row, Tree
 from towpath.gui.theme.fonts import SEMIBOLD, font
 from towpath.gui.views import FAVOURITES, MUTED, RIVER, STARRED, key_of, title_of, view_of
 from towpath.gui.widgets import Label, plain_tooltip
-from towpath.model.feeds import Feed, Folder
+from towpath.model.feeds import Feed, Folder, Reason
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
 
@@ -197,7 +197,7 @@ class Sidebar(QFrame):
         for key, item in (self.fixed.items | self.feeds.items).items():
             view = view_of(key)
             subject, unseen = self._catalogue.subject(view), self._catalogue.unseen(view)
-            remarks = _remarks(subject)
+            remarks = (*_remarks(subject), *_about_its_list(subject))
             noted = self._notes.get(key)
             if noted and noted[0] is item and noted[1:] == (remarks, unseen):
                 continue
@@ -276,3 +276,11 @@ def _remarks(subject: Feed | Folder | None) -> list[str]:
         remarks += [_("Kept out of the main river")] if subject.apart else []
         remarks += [subject.error] if subject.error else []
     return remarks
+
+
+def _about_its_list(subject: Feed | Folder | None) -> tuple[str, ...]:
+    if isinstance(subject, Feed):
+        return (_("Has left its reading list"),) if subject.reason is Reason.LEFT_LIST else ()
+    if subject and subject.follows:
+        return tuple(filter(None, (_("Follows a reading list"), subject.follows.error)))
+    return ()

@@ -14,7 +14,7 @@ from towpath.gui.theme.fonts import MEDIUM, REGULAR, SEMIBOLD, font
 from towpath.gui.theme.icons import paint_icon
 from towpath.gui.views import view_of
 from towpath.library.stories import COUNT_UP_TO
-from towpath.model.feeds import Feed
+from towpath.model.feeds import Feed, Folder
 from towpath.model.stories import View
 
 KEY = Qt.ItemDataRole.UserRole
@@ -90,9 +90,13 @@ class SidebarDelegate(QStyledItemDelegate):
                 painter.setBrush(QColor(colours.on_accent if selected else colours.accent))
                 painter.drawEllipse(QRectF(right - 6, middle - 3.5, 7, 7))
                 right -= 13
-        if isinstance(subject, Feed) and subject.trouble:
+        follows = subject.follows if isinstance(subject, Folder) else None
+        if (isinstance(subject, Feed) and subject.trouble) or (follows and follows.error):
             tone = colours.on_accent if selected else colours.warning
             paint_icon(painter, QRect(right - 10, middle - 7, 14, 14), "warning", tone)
+            right -= 16
+        elif follows:
+            paint_icon(painter, QRect(right - 10, middle - 7, 14, 14), "link", quiet)
             right -= 16
 
         loved, apart = bool(subject and subject.favourite), isinstance(subject, Feed) and subject.apart

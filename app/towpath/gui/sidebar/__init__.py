@@ -197,7 +197,7 @@ class Sidebar(QFrame):
         for key, item in (self.fixed.items | self.feeds.items).items():
             view = view_of(key)
             subject, unseen = self._catalogue.subject(view), self._catalogue.unseen(view)
-            remarks = (*_remarks(subject), *_about_its_list(subject))
+            remarks = _remarks(subject)
             noted = self._notes.get(key)
             if noted and noted[0] is item and noted[1:] == (remarks, unseen):
                 continue
@@ -274,13 +274,8 @@ def _remarks(subject: Feed | Folder | None) -> list[str]:
     remarks = [_("Favourite")] if subject and subject.favourite else []
     if isinstance(subject, Feed):
         remarks += [_("Kept out of the main river")] if subject.apart else []
+        remarks += [_("Has left its reading list")] if subject.reason is Reason.LEFT_LIST else []
         remarks += [subject.error] if subject.error else []
+    elif subject and subject.follows:
+        remarks += filter(None, (_("Follows a reading list"), subject.follows.error))
     return remarks
-
-
-def _about_its_list(subject: Feed | Folder | None) -> tuple[str, ...]:
-    if isinstance(subject, Feed):
-        return (_("Has left its reading list"),) if subject.reason is Reason.LEFT_LIST else ()
-    if subject and subject.follows:
-        return tuple(filter(None, (_("Follows a reading list"), subject.follows.error)))
-    return ()

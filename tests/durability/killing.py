@@ -62,6 +62,9 @@ class Trial:
             await subscribe(library, *self.served)
             self.confirmed["subscribed"] |= set(self.served)
             await library.poller.refresh()
+            for story in (await stories(library))[::5]:
+                await library.stories.star(story.id)
+                self.confirmed["starred"].add(story.title)
             if relay:
                 await library.relay.connect(relay.invite())
                 await eventually(lambda: self.hub.subscribers)

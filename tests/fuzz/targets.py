@@ -40,7 +40,7 @@ RSS = rss(
 <cloud domain="cloud.test" port="80" path="/notify" protocol="http-post"/><atom:link rel="hub" href="/hub"/>
 <item><title>Café opens</title><guid>one</guid><link>/one</link><dc:creator>Ann</dc:creator>
 <pubDate>Tue, 09 Jun 2026 10:00:00 GMT</pubDate><category>Food</category><comments>/one#talk</comments>
-<content:encoded><![CDATA[<p>Tea <a href="tea">by</a> <img src="a.png" width="40"> 東京</p>]]></content:encoded>
+<content:encoded><![CDATA[<p>Tea <a href="tea">by</a> <img src="a.png"> 東京</p>]]></content:encoded>
 <enclosure url="/one.mp3" type="audio/mpeg" length="12"/><itunes:duration>1:02</itunes:duration></item>
 <item><title>Swing bridge</title><description>It &lt;b&gt;turns&lt;/b&gt; again.</description>
 <media:content url="/b.jpg" medium="image" width="800"/><georss:featureName>Quay</georss:featureName></item>
@@ -52,7 +52,8 @@ ATOM = atom(
 <entry xml:base="/2026/"><id>tag:one</id><title>One</title><link href="one"/><category term="a" label="A"/>
 <published>2026-06-08T09:00:00+02:00</published><updated>2026-06-09T09:00:00Z</updated>
 <content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml"><p>Eels <img src="e.png"/></p></div></content>
-</entry><entry><id>tag:two</id><summary>Two</summary><link rel="enclosure" href="v.mp4" length="9"/></entry>"""
+</entry><entry><id>tag:two</id><summary>Two</summary><link rel="enclosure" href="v.mp4" length="9"/>
+</entry>"""
 ).encode()
 JSON_FEED = json_feed(
     {

@@ -120,6 +120,15 @@ async def test_a_library_that_will_not_open_is_offered_a_restore(library, publis
     assert not shown(Recovery)
 
 
+async def test_the_offer_can_be_declined(library, launch):
+    await library.close()
+    overwrite(library.profile.database, 0)
+    running = launch()
+    await press(await eventually(lambda: shown(Recovery)), "Quit")
+    assert await running == 1
+    assert (library.profile.damaged / "library.sqlite").exists()
+
+
 @offscreen_tray
 async def test_damage_met_while_reading_is_offered_one_too(library, publisher, launch):
     await furnish(library, publisher)

@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from contextlib import suppress
 from gettext import gettext as _
 from gettext import ngettext
 from pathlib import Path
@@ -83,7 +84,11 @@ def _days(typed: str) -> int | None:
     named = {"forever": FOREVER, "default": None}
     if typed.lower() in named:
         return named[typed.lower()]
-    return click.IntRange(1, MOST_DAYS).convert(click.INT.convert(typed, None, None), None, None)
+    with suppress(ValueError):
+        if 1 <= (days := int(typed)) <= MOST_DAYS:
+            return days
+    words = _("Give a number of days from 1 to {most}, “forever” or “default”.")
+    raise click.UsageError(words.format(most=MOST_DAYS))
 
 
 def _show_retention(library: Library, feeds: list[Feed]) -> None:

@@ -36,9 +36,7 @@ class Banner(QFrame):
             words = (
                 _("{cause} Towpath can rebuild it from what can still be read and from its daily backups.")
                 if damaged
-                else _(
-                    "{cause} You can go on reading, and Towpath will carry on by itself once that is put right."
-                )
+                else _("{cause} You can go on reading. Towpath carries on by itself once that is put right.")
             )
             self.message.setText(words.format(cause=fault))
             self.rebuild.setVisible(damaged)

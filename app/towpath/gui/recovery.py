@@ -1,4 +1,4 @@
-"""What is on screen while there is no library: the offer to restore a damaged one, and a restore's progress."""
+"""What is on screen while there is no library: the offer of a restore, and its progress."""
 
 import asyncio
 from gettext import gettext as _

@@ -1,4 +1,4 @@
-"""The pictures of starred stories are files beside the database. In a whole backup they are one more table."""
+"""The pictures of starred stories are files beside the database. A whole backup has a table of them."""
 
 import re
 from contextlib import suppress

@@ -1,10 +1,14 @@
 """The `towpath` program. Worker processes import this module too, so it imports nothing until it runs."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
 def main() -> None:
-    from towpath.cli.main import towpath
+    with _here_to_stay():
+        from towpath.cli.main import towpath
 
     towpath.main(prog_name="towpath", obj=_open_window)
 
@@ -31,9 +35,19 @@ def _open_window(folder: Path | None, offered: str | None, hidden: bool) -> int:
         return 1
     start_logging(profile)
 
-    from towpath.gui.app import run
+    with _here_to_stay():
+        from towpath.gui.app import run
 
     return run(folder, launch, instance)
+
+
+@contextmanager
+def _here_to_stay() -> Iterator[None]:
+    """Modules are never garbage, so the collector is spared looking through them, now and later."""
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()
 
 
 if __name__ == "__main__":

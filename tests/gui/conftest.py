@@ -9,22 +9,21 @@ import logging
 from contextlib import ExitStack
 
 import pytest
-import qasync
 from PySide6.QtCore import QEvent, QLocale
 from PySide6.QtWidgets import QApplication
 
 from tests.gui.desk import Desk, Site
+from towpath.gui import loop
 from towpath.gui.context import Context
 from towpath.gui.garbage import collected_on_this_thread
 from towpath.gui.theme import Theme
 
 
-class Loop(qasync.QEventLoop):
+class Loop(loop.Loop):
     """pytest-qt also handles events between a test's phases, when asyncio believes that no loop runs."""
 
     def __init__(self, app):
         super().__init__(app)
-        self._timer.setParent(app)  # or a later test's thread would collect it, timers and all
         self._collecting = ExitStack()
         self._collecting.enter_context(collected_on_this_thread())
 
@@ -34,14 +33,11 @@ class Loop(qasync.QEventLoop):
             gc.collect(1)
             self._collecting.close()
 
-    def call_later(self, delay, callback, *args, context=None):
-        return super().call_later(delay, self._as_running, callback, args, context=context)
-
-    def _as_running(self, callback, args):
+    def _take_turn(self):
         before = asyncio._get_running_loop()
         asyncio._set_running_loop(self)
         try:
-            callback(*args)
+            super()._take_turn()
         finally:
             asyncio._set_running_loop(before)
 

@@ -10,7 +10,6 @@ from gettext import gettext as _
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import qasync
 from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
 from PySide6.QtGui import QSessionManager
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -22,7 +21,8 @@ from towpath.gui.desktop.leaving import TIDYING_SECONDS, hold_to_time, leave_wit
 from towpath.gui.desktop.opening import SystemLaunches
 from towpath.gui.desktop.placement import Placement
 from towpath.gui.desktop.presence import Presence
-from towpath.gui.garbage import collected_on_this_thread
+from towpath.gui.garbage import Sweeper, collected_on_this_thread
+from towpath.gui.loop import Loop
 from towpath.gui.theme import Theme
 from towpath.gui.theme.icons import icon_pixmap, tinted_icon
 from towpath.gui.window import Window
@@ -40,10 +40,13 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 FIRST_PAINT_SECONDS = 1.0
+# How long the window waits for Python's lock while a store thread has it, which it may do many times a frame.
+SWITCH_SECONDS = 0.0005
 
 
 def run(profile: Path | None, launch: Launch, instance: Instance) -> int:
     """The process ends soon after this, whatever its other threads are doing."""
+    sys.setswitchinterval(SWITCH_SECONDS)
     app = make_application()
     # Starting at login is the user's choice, not the session manager's.
     app.saveStateRequest.connect(
@@ -51,7 +54,7 @@ def run(profile: Path | None, launch: Launch, instance: Instance) -> int:
         Qt.ConnectionType.DirectConnection,
     )
     system = SystemLaunches(app) if sys.platform == "darwin" else None
-    with collected_on_this_thread(), qasync.QEventLoop(app) as loop:
+    with collected_on_this_thread(), Loop(app) as loop:
         asyncio.set_event_loop(loop)
         ending = asyncio.Event()
         app.aboutToQuit.connect(ending.set)
@@ -141,6 +144,7 @@ async def _read(
                 await presence.notifier.start()
             library.start()
             _watch_network(context)
+            Sweeper(context, window)
             if said:
                 context.tell(said)
             if launch.offered:

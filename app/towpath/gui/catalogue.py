@@ -29,6 +29,7 @@ class Catalogue(QObject):
         self._library = context.library
         self._unseen: dict[int, int] = {}
         self._unseen_in_folders: Counter[int] = Counter()
+        self._counted_for = self.feeds
         Reloader(context, self, self.load, Change.FEEDS, Change.RULES, rest=REST_SECONDS).request()
         self._counter = Reloader(
             context, self, self._count, Change.STORIES, Change.MARKS, Change.PREFERENCES, rest=REST_SECONDS
@@ -103,7 +104,10 @@ class Catalogue(QObject):
 
     async def _count(self) -> None:
         most = COUNT_UP_TO if self._library.settings.preferences.show_counts else 1
-        self._unseen = await self._library.stories.unseen_counts(most)
+        unseen = await self._library.stories.unseen_counts(most)
+        if unseen == self._unseen and self._counted_for is self.feeds:
+            return
+        self._unseen, self._counted_for = unseen, self.feeds
         self._unseen_in_folders.clear()
         for feed_id, count in self._unseen.items():
             if feed := self.feeds.get(feed_id):

@@ -1,19 +1,25 @@
-"""Collecting garbage on the GUI thread alone.
+"""Collecting garbage on the GUI thread alone, and giving memory back once the work is done.
 
 Python collects on whichever thread happens to allocate, and a Qt object that is destroyed on one of the
 store's threads can crash the program.
 """
 
+import ctypes
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 
-from PySide6.QtCore import QAbstractEventDispatcher
+from PySide6.QtCore import QAbstractEventDispatcher, QObject
+
+from towpath.gui.context import Context
+from towpath.gui.timers import once
 
 ALLOCATIONS = 2000
 MIDDLE_EVERY = 10
 FULL_EVERY = 500
+QUIET_MILLISECONDS = 5000
 
 
 @contextmanager
@@ -33,3 +39,22 @@ def collected_on_this_thread() -> Iterator[None]:
     finally:
         dispatcher.awake.disconnect(collect)
         gc.enable()
+
+
+class Sweeper(QObject):
+    """A refresh leaves tens of megabytes free, which the C library would keep for the next."""
+
+    def __init__(self, context: Context, parent: QObject) -> None:
+        super().__init__(parent)
+        self._quiet = once(self, QUIET_MILLISECONDS, _give_back)
+        context.changed.connect(self._wait_for_quiet)
+        self._wait_for_quiet()
+
+    def _wait_for_quiet(self) -> None:
+        self._quiet.start()
+
+
+def _give_back() -> None:
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):  # glibc's
+        trim(0)

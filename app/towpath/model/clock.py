@@ -4,7 +4,11 @@ import asyncio
 from datetime import UTC, datetime
 from typing import Protocol
 
-# The event loop's timers stand still while a laptop sleeps, so long waits look at the wall clock this often.
+from towpath.model.alarm import ring_at
+
+# The event loop's timers stand still while a laptop sleeps. A long wait is left to the system if it can be,
+# and any other looks at the wall clock now and then.
+LONG_SECONDS = 60.0
 WAKE_NOTICE_SECONDS = 10.0
 
 
@@ -20,8 +24,9 @@ class SystemClock:
         return datetime.now(UTC)
 
     async def sleep_until(self, moment: datetime) -> None:
-        while (left := (moment - self.now()).total_seconds()) > 0:  # noqa: ASYNC110
-            await asyncio.sleep(min(left, WAKE_NOTICE_SECONDS))
+        while (left := (moment - self.now()).total_seconds()) > 0:
+            if not (left > LONG_SECONDS and await ring_at(moment)):
+                await asyncio.sleep(min(left, WAKE_NOTICE_SECONDS))
 
 
 async def wait_for_event(clock: Clock, event: asyncio.Event, until: datetime | None) -> None:

@@ -1,7 +1,6 @@
 """Which proxy, if any, a request goes through."""
 
 import re
-import urllib.request
 from gettext import gettext as _
 from urllib.parse import quote, unquote, urlsplit
 
@@ -46,6 +45,8 @@ def proxy_for(scheme: str, host: str, chosen: str | None) -> str | None:
     if is_plainly_private(host):
         return None
     if chosen is None:
+        import urllib.request  # not needed to paint the window
+
         system = urllib.request.getproxies()
         chosen = system.get(scheme) or system.get("all") or system.get("socks")
         if not chosen or urllib.request.proxy_bypass(host):

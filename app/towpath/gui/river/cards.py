@@ -7,7 +7,17 @@ from gettext import gettext as _
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QApplication, QListView, QWidget
 
 from towpath.gui.context import Context
@@ -46,6 +56,7 @@ class Cards(QListView):
         self._delegate = RiverDelegate(context, images, self)
         self._bar = self.verticalScrollBar()
         self._glide = Glide(self._bar)
+        self._theme = context.theme
         self._settling = False
         self._pressed: Story | None = None
         self._foot = foot
@@ -55,6 +66,8 @@ class Cards(QListView):
         self.setItemDelegate(self._delegate)
         self.setModel(self.river)
         self.setAutoScroll(False)
+        # Qt can then scroll by moving what is already painted.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -129,6 +142,11 @@ class Cards(QListView):
         with self._keeping_place():
             super().resizeEvent(event)
             self.doItemsLayout()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), QColor(self._theme.colours.page))
+        super().paintEvent(event)
 
     def repaint_cards(self) -> None:
         self.viewport().update()

@@ -38,7 +38,13 @@ class Studio:
 
     def _started(self) -> Workers:
         if self._workers is None:
-            workers = self._workers = Workers(WORKERS, JOB_SECONDS)
+            self._workers = Workers(WORKERS, JOB_SECONDS)
             until_the_library_closes = self._tasks.start(asyncio.Event().wait())
-            until_the_library_closes.add_done_callback(lambda _task: workers.close())
+            until_the_library_closes.add_done_callback(lambda _task: self._close())
         return self._workers
+
+    def _close(self) -> None:
+        """The window may still ask for a picture between the library's stopping and its closing."""
+        if self._workers:
+            self._workers.close()
+        self._workers = None

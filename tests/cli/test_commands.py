@@ -150,4 +150,4 @@ def test_anything_else_opens_the_window(offered):
     opened = []
     arguments = ["--profile", "here", *filter(None, [offered])]
     result = CliRunner().invoke(command_line, arguments, obj=lambda *given: opened.append(given) or 0)
-    assert (result.exit_code, opened) == (0, [(Path("here"), offered)])
+    assert (result.exit_code, opened) == (0, [(Path("here"), offered, False)])

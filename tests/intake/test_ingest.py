@@ -1,8 +1,12 @@
 from datetime import timedelta
 
+import pytest
+
 from tests.support.clock import START
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories, titles
+from towpath.intake import jobs
+from towpath.intake.ingest import Source, ingest
 
 HOUR = timedelta(hours=1)
 
@@ -82,3 +86,27 @@ async def test_an_entry_with_nothing_to_know_it_by_is_not_new_each_time(library,
     publisher.serve("/", rss(item("A"), bare))
     await check(library, feed)
     assert await titles(library) == ["A", None]
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "hours", "taken"),
+    [
+        (Source.PUSH, "The wh", 0, False),
+        (Source.PUSH, "The whole story, corrected.", 0, True),
+        (Source.PUSH, "Retracted.", 1, True),
+        (Source.PUSH, "A replay of an earlier version.", -1, False),
+        (Source.POLL, "A cached copy of an earlier version.", -1, False),
+        (Source.POLL, "Shorter.", 0, True),
+        (Source.BACKFILL, "The version in an archive page.", 0, False),
+    ],
+)
+async def test_which_version_of_a_story_is_kept(library, publisher, source, text, hours, taken):
+    def version(text, hours):
+        updated = (START + (hours - 5) * HOUR).isoformat()
+        return rss(item("A", text=text, extra=f"<atom:updated>{updated}</atom:updated>"))
+
+    feed = await follow(library, publisher.serve("/", version("The whole story.", 0)))
+    await library._services.db.write(
+        ingest, feed, jobs.parse_feed(version(text, hours), feed.url, None), source, START
+    )
+    assert [story.summary for story in await stories(library)] == [text if taken else "The whole story."]

@@ -59,3 +59,26 @@ async def test_an_address_that_a_public_server_gave_stays_guarded(library, publi
     feed = await follow(library, url)
     resolver.private.add("new.test")
     assert (await check(library, feed)).trouble is Trouble.FORBIDDEN_ADDRESS
+
+
+async def test_a_password_in_a_redirect_is_dropped(library, publisher):
+    feed = await follow(
+        library, publisher.redirect("/old", publisher.serve("/new", rss(A), host="ann:pw@127.0.0.1"))
+    )
+    assert feed.url == publisher.url("/new")
+
+
+async def test_a_410_behind_a_temporary_redirect_stops_nothing(library, publisher):
+    feed = await follow(library, publisher.redirect("/", publisher.serve("/signed", status=410), 302))
+    assert (feed.trouble, feed.next_check is not None) == (Trouble.NOT_FOUND, True)
+
+
+async def test_a_former_address_that_has_its_own_feed_again_can_be_added(library, publisher):
+    await follow(library, publisher.redirect("/a", publisher.serve("/b", rss(A, title="Cooking"))))
+    [found] = await library.finding.find(publisher.serve("/a", rss(B, title="Politics")) + "#top")
+    await library.finding.subscribe(found)
+    assert not found.subscribed
+    assert [(feed.title, feed.url[-1]) for feed in await library.subscriptions.all()] == [
+        ("Cooking", "b"),
+        ("Politics", "a"),
+    ]

@@ -75,3 +75,22 @@ async def test_while_offline_only_a_few_feeds_try_and_the_rest_follow_them(
     resolver.offline = False
     clock.advance(seconds=20)
     await eventually(lambda: len(publisher.requests) == 20)
+
+
+async def test_a_hotels_sign_in_page_marks_no_feed_as_broken(library, urls, publisher):
+    portal = publisher.serve("/portal", "<html><p>Sign in</p></html>", headers={"Content-Type": "text/html"})
+    for name in "abc":
+        publisher.redirect(f"/{name}", portal.replace("127.0.0.1", "hotel.test"), 302)
+    first = await library.subscriptions.at(urls[0])
+    assert (await library.poller.refresh(feed_ids=[first.id])).offline == 1
+    assert (await library.poller.refresh()).offline == 3
+    assert await troubles(library) == [None] * 3
+
+
+async def test_a_feed_that_is_known_to_be_dead_troubles_no_other_server(library, urls, resolver, publisher):
+    resolver.unknown = {"a.test"}
+    dead = await library.subscriptions.at(urls[0])
+    await library.poller.refresh(feed_ids=[dead.id])
+    publisher.requests.clear()
+    await library.poller.refresh(feed_ids=[dead.id])
+    assert publisher.requests == []

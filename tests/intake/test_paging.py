@@ -7,6 +7,8 @@ from tests.support.clock import START
 from tests.support.feeds import item, link, rss
 from tests.support.libraries import check, follow, stories, titles
 from tests.support.publisher import Reply
+from towpath.intake import jobs
+from towpath.intake.ingest import Source, ingest
 from towpath.intake.visit import PAGES_A_VISIT
 from towpath.model.feeds import Reason
 
@@ -175,3 +177,26 @@ async def test_a_long_way_forward_is_taken_a_visit_at_a_time(library, publisher,
     clock.set(feed.next_check)
     await library.poller.refresh()
     assert await numbers(library) == list(range(40, 0, -1))
+
+
+async def test_a_push_does_not_hide_a_gap(library, publisher):
+    feed = await follow(library, serve_archive(publisher, 2, rel="prev-archive"))
+    await library._services.db.write(
+        ingest, feed, jobs.parse_feed(page(8), feed.url, None), Source.PUSH, START
+    )
+    serve_archive(publisher, 8, rel="prev-archive")
+    await check(library, feed)
+    assert await numbers(library) == list(range(8, 0, -1))
+
+
+async def test_a_cursor_follows_its_feed_to_another_site(library, make_publisher, clock):
+    old, new = make_publisher(), make_publisher()
+    old.serve("/1", page(2))
+    await follow(library, old.serve("/", page(1, to="/1")))
+    new.serve("/1", page(2, 3))
+    old.redirect("/1", new.url("/1"))
+    old.redirect("/", new.serve("/", page(1, to="/1")))
+    for _ in range(2):
+        clock.advance(hours=12)
+        assert (await library.poller.refresh()).failed == ()
+    assert await numbers(library) == [3, 2, 1]

@@ -1,12 +1,15 @@
 import logging
 
+import pytest
+
 from tests.support.feeds import item, rss
 from tests.support.keyrings import working_keyring
 from tests.support.libraries import check, follow, titles
 from tests.support.publisher import behind_basic
 from tests.support.troubles import raises
+from towpath.model.documents import FeedList, ListedFeed
 from towpath.model.feeds import Credentials
-from towpath.model.trouble import Trouble
+from towpath.model.trouble import TowpathError, Trouble
 
 MEMBERS = behind_basic("ann", "sesame", rss(item("Inside")))
 
@@ -72,3 +75,21 @@ async def test_nor_is_a_socks_proxys_password_stored(library):
     assert b"sesame" not in on_disk(library)
     with raises(Trouble.PROXY):
         await library.settings.change(proxy="not a proxy")
+
+
+async def test_a_mistyped_password_is_not_taken_for_an_address_or_shown(library):
+    for attempt in (
+        library.finding.find("http://ann:2024#sesame@news.test/"),
+        library.feed_lists.read("ann:sesame@a.test/l"),
+    ):
+        with pytest.raises(TowpathError) as caught:
+            await attempt
+        assert caught.value.trouble in (Trouble.BAD_ADDRESS, Trouble.FILE)
+        assert "sesame" not in str(caught.value)
+
+
+async def test_typing_an_address_that_a_public_list_named_makes_it_the_users_own(library, publisher):
+    url = publisher.serve("/", rss())
+    await library.feed_lists.subscribe(FeedList((ListedFeed(url),), trusted=False))
+    subscribed = await library.finding.subscribe((await library.finding.find(url))[0])
+    assert (await check(library, subscribed.feed)).error is None

@@ -101,7 +101,9 @@ def test_an_edited_or_renamed_post_is_known(edit):
     assert matches([post(1), post(2)], [post(1, **edit), post(2)]) == [0, 1]
 
 
-@pytest.mark.parametrize("edit", [{"title": "Better"}, {"content_html": "Longer", "published": LATER}])
+@pytest.mark.parametrize(
+    "edit", [{"title": "Better"}, {"content_html": "Longer", "published": START + timedelta(days=1)}]
+)
 def test_an_edit_is_known_without_ids(edit):
     before = [post(1, raw_id=None), post(2, raw_id=None)]
     assert matches(before, [replace(before[0], **edit), before[1]]) == [0, 1]
@@ -118,3 +120,10 @@ def test_an_id_reused_for_something_else_is_a_new_story():
 
 def test_a_repost_under_a_new_id_is_new_while_the_first_is_still_listed():
     assert matches([post(1)], [post(1, raw_id="again"), post(1)]) == [None, 0]
+
+
+@pytest.mark.parametrize(
+    "style", [{"raw_id": None, "title": "Notice", "link": "http://a.test/"}, {"raw_id": "x", "link": None}]
+)
+def test_a_feed_of_one_entry_brings_a_new_story_days_later(style):
+    assert matches([post(1, **style)], [post(2, published=LATER, **style)]) == [None]

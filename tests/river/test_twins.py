@@ -43,3 +43,11 @@ async def test_in_the_corpus_only_one_sites_two_feeds_are_merged(library, publis
     for story, copy in pairs:
         assert (story.feed_title, story.published) == (copy.feed_title, copy.published)
         assert story.title.lstrip("★ ") == copy.title.lstrip("★ ")
+
+
+def test_two_firms_status_pages_stay_apart():
+    text = "We are currently investigating this issue and will provide an update as soon as we can."
+    one, other = (
+        Copy("Elevated API error rates", f"https://status.{firm}.test/incidents/1", text, 0) for firm in "ab"
+    )
+    assert not same_story(one, other)

@@ -80,9 +80,12 @@ async def add(
     if chosen.firehose and filter_ is None and not chosen.subscribed:
         words = _("This is a firehose, an endless stream of entries. Say which to keep with --filter QUERY.")
         raise TowpathError(Trouble.FIREHOSE, words)
-    subscribed = await library.finding.subscribe(
-        chosen, await _folder_path(library, folder), filter_=filter_, withheld=private
-    )
+    path = await _folder_path(library, folder)
+    subscribed = await library.finding.subscribe(chosen, path, filter_=filter_, withheld=private)
+    if subscribed.already_there and folder:
+        await library.subscriptions.move(
+            [subscribed.feed.id], await library.folders.create(list(filter(None, path)))
+        )
     words = (
         _("Already subscribed to {title} <{url}>") if subscribed.already_there else _("Added {title} <{url}>")
     )
@@ -122,8 +125,11 @@ async def _find(library: Library, url: str) -> list[FoundFeed]:
     try:
         return await library.finding.find(url)
     except TowpathError as error:
-        if error.trouble is not Trouble.NEEDS_PASSWORD or not sys.stdin.isatty():
+        if error.trouble is not Trouble.NEEDS_PASSWORD:
             raise
+        if not sys.stdin.isatty():
+            hint = _("Give them in the address, as https://name:password@host/…")
+            raise TowpathError(error.trouble, f"{error} {hint}") from error
         tell(str(error))
     name = click.prompt(_("Name"), err=True)
     return await library.finding.find(

@@ -18,6 +18,7 @@ _PARTS = re.compile(r"(https?://)([^/?#]*@)?([^/?#]*)(.*)", re.IGNORECASE | re.D
 _HOST_AND_PORT = re.compile(r"(\[[0-9a-f:.]+\]|[^\s:\[\]<>\"'\\^`{|}%,;]+)(?::([0-9]{0,5}))?")
 # "mailto:ann@example.org" has the shape of a name, a password and a host.
 _OTHER_SCHEME = re.compile(r"[a-z][\w+.-]*://|(?:mailto|javascript|data|file|feeds?|acct|xmpp):", re.I)
+_PASSWORD_AS_PORT = re.compile(r"[^.:/]+:\d*[#?][^/=]*@")
 _FILE_ENDINGS = {"xml", "opml", "rss", "atom", "json", "rdf", "html", "htm", "php", "txt"}
 
 
@@ -34,6 +35,10 @@ def web_address(text: str) -> str:
     if parts is None or not _is_host(parts[3].lower()):
         raise TowpathError(
             Trouble.BAD_ADDRESS, _("“{text}” is not a web address.").format(text=for_display(address))
+        )
+    if not parts[2] and _PASSWORD_AS_PORT.match(parts[3] + parts[4]):
+        raise TowpathError(
+            Trouble.BAD_ADDRESS, _("In an address, a password’s # is written %23 and its ? as %3F.")
         )
     return parts[1].lower() + (parts[2] or "") + parts[3].lower() + parts[4]
 

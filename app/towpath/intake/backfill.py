@@ -4,25 +4,13 @@ from dataclasses import replace
 from functools import partial
 
 from towpath.intake.ingest import Ingested, Source
-from towpath.intake.visit import Visit, own_links
+from towpath.intake.visit import NO_SUCH_PAGE, Visit, own_links
 from towpath.model.feeds import Feed
 from towpath.model.polling import PollState
-from towpath.model.trouble import TowpathError, Trouble
+from towpath.model.trouble import TowpathError
 from towpath.river.paging import backward_link
 from towpath.river.prepared import PreparedDocument
 from towpath.store.database import Connection
-
-# After any other failure the page is tried again later.
-_NO_SUCH_PAGE = (
-    Trouble.NOT_FOUND,
-    Trouble.GONE,
-    Trouble.WEB_PAGE,
-    Trouble.WRONG_FORMAT,
-    Trouble.FEED_LIST,
-    Trouble.TOO_LARGE,
-    Trouble.FORBIDDEN_ADDRESS,
-    Trouble.REDIRECT_LOOP,
-)
 
 
 async def close_gap(visit: Visit) -> None:
@@ -58,7 +46,7 @@ async def _read_older(visit: Visit, url: str) -> tuple[PreparedDocument | None, 
     try:
         page = own_links(await visit.read_page(url))
     except TowpathError as error:
-        if error.trouble in _NO_SUCH_PAGE:
+        if error.trouble in NO_SUCH_PAGE:
             return None, None
         raise
     onward = backward_link(visit.state.paging, page) if page else None

@@ -4,17 +4,19 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
+from urllib.parse import urlsplit
 
 from towpath.intake.services import Services
 from towpath.model.feeds import Feed
 from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.guard import is_plainly_private
 from towpath.net.manners import host_of
 from towpath.net.messages import Request
 from towpath.river.schedule import SHORTEST
 from towpath.store import polling
 
 # Each of these also happens with no network, or behind a hotel's sign-in page.
-MAY_MEAN_OFFLINE = frozenset(
+_MAY_MEAN_OFFLINE = frozenset(
     {
         Trouble.OFFLINE,
         Trouble.NO_SUCH_HOST,
@@ -24,9 +26,20 @@ MAY_MEAN_OFFLINE = frozenset(
         Trouble.BAD_CERTIFICATE,
     }
 )
+_AT_A_SIGN_IN_PAGE = (Trouble.WEB_PAGE, Trouble.FORBIDDEN_ADDRESS, Trouble.SERVER_ERROR)
 FIRST_RETRY = timedelta(seconds=20)
 WITNESSES = 3
 WITNESS_SECONDS = 8.0
+
+
+def may_be_the_network(feed: Feed, error: TowpathError) -> bool:
+    if error.trouble is Trouble.OFFLINE:
+        return True
+    # A feed that is known to be broken is no reason to trouble other servers.
+    if feed.trouble or feed.private or is_plainly_private(urlsplit(feed.url).hostname or ""):
+        return False
+    could_be_diverted = feed.fetched_at is not None and feed.url.startswith("http://")
+    return error.trouble in _MAY_MEAN_OFFLINE or (could_be_diverted and error.trouble in _AT_A_SIGN_IN_PAGE)
 
 
 async def is_online(services: Services, since: float, doubted_hosts: set[str]) -> bool | None:
@@ -40,6 +53,7 @@ async def is_online(services: Services, since: float, doubted_hosts: set[str]) -
     for url in others[:WITNESSES]:
         with suppress(TowpathError):
             await client.fetch(Request(url, method="HEAD", follow_redirects=False, seconds=WITNESS_SECONDS))
+        if client.last_public_answer > since:
             return True
     return False if others else None
 

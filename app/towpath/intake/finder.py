@@ -33,7 +33,7 @@ async def find_feeds(
     services: Services, pasted: str, credentials: Credentials | None = None, *, trusted: bool = True
 ) -> list[Find]:
     """At least one, best first."""
-    url, inline = split_credentials(sites.page_address(pasted))
+    url, inline = split_credentials(sites.page_address(pasted).partition("#")[0])
     credentials = credentials or inline
     try:
         return await _Search(services, url, credentials, trusted).run()

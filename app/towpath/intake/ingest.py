@@ -10,8 +10,8 @@ from towpath.model.feeds import Feed
 from towpath.model.stories import to_millis
 from towpath.river import identity, placement
 from towpath.river.identity import Known
-from towpath.river.prepared import PreparedDocument, PreparedEntry
-from towpath.store import entries, marks
+from towpath.river.prepared import PreparedDocument, PreparedEntry, unpack
+from towpath.store import entries, marks, pages
 from towpath.store.columns import moment
 from towpath.store.database import Connection
 
@@ -69,7 +69,7 @@ def ingest(
     )
     recognised = {each.source: story_id for each, story_id in zip(listed, matches, strict=True) if story_id}
     for each, story_id in zip(listed, matches, strict=True):
-        if story_id and each.entry and _supersedes(each.known, known[story_id], source):
+        if story_id and each.entry and _supersedes(db, story_id, each.entry, known[story_id], source, now):
             entries.revise(db, story_id, each.entry)
             changed += 1
     # Ids break ties, so the last goes in first and the document's order is kept.
@@ -112,11 +112,16 @@ def _standing(db: Connection, feed_id: int, listed: Sequence[_Listed]) -> list[_
     return [listed[index] for index in identity.distinct(prints) if stands(listed[index].known)]
 
 
-def _supersedes(new: Known, old: Known, source: Source) -> bool:
+def _supersedes(
+    db: Connection, story_id: int, entry: PreparedEntry, old: Known, source: Source, now: datetime
+) -> bool:
+    new = entry.known
     if new.revision == old.revision:
         return False
-    if source is Source.POLL:
-        return True
-    if new.updated is None or old.updated is None:
-        return source is Source.PUSH
-    return new.updated > old.updated or (source is Source.PUSH and new.updated == old.updated)
+    if new.updated and old.updated and new.updated != old.updated:
+        # A cache can be behind a push. A date in the future was a slip, and must not freeze the story.
+        return new.updated > old.updated or old.updated > to_millis(now)
+    if source is Source.PUSH:
+        # Hubs send teasers. An edit that really shortens the text waits for the next poll.
+        return len(unpack(entry.packed)) >= len(pages.bodies(db, [story_id]).get(story_id, ""))
+    return source is Source.POLL

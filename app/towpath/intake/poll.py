@@ -11,16 +11,17 @@ from towpath.intake.ingest import Ingested, Source
 from towpath.intake.moving import move_feed
 from towpath.intake.offers import push_offers
 from towpath.intake.push.copies import Copies
-from towpath.intake.visit import Visit, own_links
+from towpath.intake.visit import NO_SUCH_PAGE, Visit, own_links
 from towpath.model.feeds import Feed
 from towpath.model.polling import Paging, PollState, Validators
 from towpath.model.stories import from_millis, to_millis
-from towpath.model.trouble import TowpathError, Trouble
+from towpath.model.trouble import TowpathError
 from towpath.net.conditional import DELTA, NOT_MODIFIED
 from towpath.net.headers import freshness
+from towpath.net.manners import same_site
 from towpath.river import paging as pages
 from towpath.river.prepared import PreparedDocument
-from towpath.store import entries, feeds, push
+from towpath.store import feeds, push
 from towpath.store.database import Connection
 
 log = logging.getLogger(__name__)
@@ -78,7 +79,9 @@ class Poll:
 
         def settle(db: Connection, feed: Feed, ingested: Ingested) -> PollState:
             state = replace(self._visit.state, validators=fetched.validators)
-            paging = replace(state.paging, head_read_at=to_millis(self._started))
+            # Pages are followed on the feed's own origin only, and that has just changed.
+            moved_away = target and not same_site(self._before.url, target)
+            paging = replace(Paging() if moved_away else state.paging, head_read_at=to_millis(self._started))
             feeds.update(db, [feed.id], private=head.private)
             if document and whole:
                 feeds.update(
@@ -89,10 +92,12 @@ class Poll:
                     icon_url=document.icon_url,
                 )
                 push.set_offers(db, feed.id, push_offers(head, document))
-                disjoint = ingested.added and not ingested.recognised and self._before.fetched_at
-                gap_floor = entries.latest_id(db, feed.id, skipping=ingested.added) if disjoint else None
+                # Judged by the last fetch alone: a story that came by push says nothing of those before it.
+                listed_before = set(state.stories.values())
+                disjoint = ingested.stories and listed_before.isdisjoint(ingested.recognised)
+                gap_floor = max(listed_before, default=None) if disjoint else None
                 paging = pages.after_head(paging, document, ingested.newest, gap_floor)
-                state = replace(state, hints=document.hints, stories=ingested.stories)
+                state = replace(state, hints=document.hints, stories=ingested.stories or state.stories)
             return self._went_well(db, feed, replace(state, paging=paging), fetched, ingested)
 
         target = self._moved_to(fetched)
@@ -131,7 +136,7 @@ class Poll:
             try:
                 page = page or await self._visit.read_page(url, self._visit.state.paging.cursor_validators)
             except TowpathError as error:
-                if error.trouble not in (Trouble.NOT_FOUND, Trouble.GONE):
+                if error.trouble not in NO_SUCH_PAGE:
                     raise
                 if restarted:
                     return  # the feed's own address answers, and its next page is not there yet

@@ -7,11 +7,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from gettext import gettext as _
-from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 from towpath.intake import backfill, outcomes
-from towpath.intake.connectivity import MAY_MEAN_OFFLINE, Outage, is_online, loop_time
+from towpath.intake.connectivity import Outage, is_online, loop_time, may_be_the_network
 from towpath.intake.fetching import Fetched
 from towpath.intake.locks import ProcessLock
 from towpath.intake.poll import Poll
@@ -23,7 +22,6 @@ from towpath.model.feeds import Feed
 from towpath.model.polling import PollState
 from towpath.model.status import Change, Progress, Refreshed
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.net.guard import is_plainly_private
 from towpath.net.manners import HostPaused, Turns, host_of
 from towpath.store import feeds, polling, push
 from towpath.store.database import Connection
@@ -205,7 +203,7 @@ class Poller:
             if feed is None:
                 return True
             await services.db.require_writable()  # a full disk is not the feed's fault
-            if not this.online and _may_be_the_network(feed, error):
+            if not this.online and may_be_the_network(feed, error):
                 this.doubtful.append((feed, error))
                 this.last_doubt = loop_time()
                 return False
@@ -266,8 +264,3 @@ class Poller:
     def _report(self, **changed: int) -> None:
         self.progress = replace(self.progress, **changed)  # type: ignore[arg-type]
         self._services.changes.announce_here(Change.PROGRESS)
-
-
-def _may_be_the_network(feed: Feed, error: TowpathError) -> bool:
-    nearby = feed.private or is_plainly_private(urlsplit(feed.url).hostname or "")
-    return error.trouble is Trouble.OFFLINE or (error.trouble in MAY_MEAN_OFFLINE and not nearby)

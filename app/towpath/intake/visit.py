@@ -21,6 +21,17 @@ from towpath.store.database import Connection
 
 PAGES_A_VISIT = 25
 BYTES_A_VISIT = 50 * MEGABYTE
+# After any other failure, a page is tried again later.
+NO_SUCH_PAGE = (
+    Trouble.NOT_FOUND,
+    Trouble.GONE,
+    Trouble.REFUSED,
+    Trouble.WEB_PAGE,
+    Trouble.WRONG_FORMAT,
+    Trouble.TOO_LARGE,
+    Trouble.FORBIDDEN_ADDRESS,
+    Trouble.REDIRECT_LOOP,
+)
 
 Settle = Callable[[Connection, Feed, Ingested], PollState]
 
@@ -49,6 +60,10 @@ class Visit:
         feed = self.feed
         credentials = await self.services.vault.credentials(feed.login, feed.url)
         response = copy or await fetching.ask(self.services, feed.url, feed.trusted, credentials, validators)
+        if response.head.status == 410 and response.head.url not in (feed.url, response.head.moved_to):
+            raise TowpathError(
+                Trouble.NOT_FOUND, _("The feed redirects, for now, to something that is gone.")
+            )
         fetched = await fetching.read(
             self.services,
             response,

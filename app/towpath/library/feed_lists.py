@@ -8,7 +8,7 @@ from datetime import datetime
 from gettext import gettext as _
 from pathlib import Path
 
-from towpath.formats.addresses import split_credentials
+from towpath.formats.addresses import for_display, split_credentials
 from towpath.intake import jobs
 from towpath.intake.services import Services
 from towpath.model import limits
@@ -134,7 +134,8 @@ def _read_file(path: Path | str) -> bytes:
             body = file.read(limits.DOCUMENT_BYTES + 1)
     except OSError as error:
         words = _("{file} cannot be read: {cause}.")
-        raise TowpathError(Trouble.FILE, words.format(file=path, cause=error.strerror)) from error
+        shown = for_display(str(path)) if "@" in str(path) else path  # it may be an address with a password
+        raise TowpathError(Trouble.FILE, words.format(file=shown, cause=error.strerror)) from error
     if len(body) > limits.DOCUMENT_BYTES:
         words = _("{file} is larger than the limit of {size} MB.")
         raise TowpathError(

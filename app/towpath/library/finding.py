@@ -66,6 +66,8 @@ class Finding:
         )
 
         def add(db: Connection, find: Find | None) -> tuple[int, bool]:
+            if find:
+                feeds.forget_former_url(db, found.url)  # it has just answered for itself
             # It may be subscribed under the address that has just redirected, and then the poll moves it.
             if find and (known := feeds.by_url(db, find.asked_url)):
                 return known.id, False
@@ -77,6 +79,8 @@ class Finding:
         def add_and_set(db: Connection) -> tuple[int, bool]:
             feed_id, added = add(db, self._finds.get(found.url))
             reading_lists.make_own(db, feed_id, now)
+            if found.trusted:
+                feeds.update(db, [feed_id], trusted=True)
             if withheld:
                 feeds.update(db, [feed_id], withheld=True)
             if filter_ is not None:
@@ -124,11 +128,9 @@ class Finding:
 
     async def _offer(self, finds: list[Find]) -> list[FoundFeed]:
         def offers(db: Connection) -> list[FoundFeed]:
+            subscribed = {feed.url for feed in feeds.all_feeds(db)}
             return [
-                replace(
-                    find.feed,
-                    subscribed=any(feeds.by_url(db, url) for url in (find.feed.url, find.asked_url)),
-                )
+                replace(find.feed, subscribed=bool({find.feed.url, find.asked_url} & subscribed))
                 for find in finds
             ]
 

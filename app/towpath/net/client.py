@@ -111,7 +111,7 @@ class HttpClient:
                 asyncio.timeout(request.seconds) as deadline,
                 exchanges.open(request, self.proxy) as stream,
             ):
-                if not stream.head.private:
+                if _proves_online(stream.head):
                     self.last_public_answer = asyncio.get_running_loop().time()
                 now = self._clock.now()
                 if request.polite and (wait := pause_asked(stream.head, now)):
@@ -136,11 +136,19 @@ class HttpClient:
             return self._exchanges
 
 
+def _proves_online(head: Head) -> bool:
+    """A hotel's sign-in page answers plain HTTP in any server's name, with a redirect or a page of its own."""
+    unforged = head.status == 304 or (head.status == 200 and "html" not in (head.content_type or ""))
+    return not head.private and (head.url.startswith("https://") or unforged)
+
+
 def _redirected(request: Request, head: Head, seconds_spent: float) -> Request:
     # Servers send raw UTF-8 and spaces here; percent-encoding the bytes keeps what they meant.
     location = quote(head.headers["location"].encode("latin-1"), safe="%/:?#[]@!$&'()*+,;=~")
     try:
-        url = urljoin(request.url, location).partition("#")[0]
+        parts = urlsplit(urljoin(request.url, location))
+        # A password here would be stored and shown as part of the feed's address.
+        url = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="").geturl()
         stays = same_site(request.url, url)
     except ValueError as error:
         raise TowpathError(Trouble.BAD_ADDRESS, _("The server redirects to a broken address.")) from error

@@ -20,6 +20,10 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
+def is_no_route(error: BaseException) -> bool:
+    return any(isinstance(cause, OSError) and cause.errno in _NO_NETWORK for cause in _causes(error))
+
+
 def explain(error: Exception, host: str, *, proxied: bool, answered: bool) -> TowpathError:
     """Library messages are left out: they can quote addresses and headers that hold secrets."""
     causes = list(_causes(error))
@@ -33,9 +37,7 @@ def explain(error: Exception, host: str, *, proxied: bool, answered: bool) -> To
         trouble, words = Trouble.TIMED_OUT, _("{host} took too long to answer.")
     elif answered:
         return cut_short()
-    elif (lookup and lookup.errno == socket.EAI_AGAIN) or any(
-        isinstance(cause, OSError) and cause.errno in _NO_NETWORK for cause in causes
-    ):
+    elif (lookup and lookup.errno == socket.EAI_AGAIN) or is_no_route(error):
         trouble, words = Trouble.OFFLINE, _("{host} could not be reached. Is this computer online?")
     elif proxied and (lookup or isinstance(error, httpx.ProxyError | httpx.ConnectError)):
         trouble, words = Trouble.PROXY, _("{host} could not be reached through the proxy.")

@@ -1,20 +1,23 @@
 """Connections: a small pool for each origin, connected only to addresses that the guard has passed."""
 
+import asyncio
 import ssl
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
 from typing import NamedTuple
 
 import httpcore
 import httpx
 import truststore
 
-from towpath.net.guard import Address, Resolver, forbidden, not_private
+from towpath.net import failures
+from towpath.net.guard import Resolver, forbidden, not_private
 
 IDLE_POOLS = 32
-# An address that swallows packets, as broken IPv6 does, gets this long before the next is tried.
-ADDRESS_SECONDS = 3.0
+MOST_ADDRESSES = 8
+HEAD_START_SECONDS = 0.3
 
 
 class Route(NamedTuple):
@@ -48,17 +51,40 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
         allowed = [each for each in found if (self._allow_private if each.private else self._allow_public)]
         if not allowed:
             raise forbidden(host) if self._allow_public else not_private(host)
-        for address in allowed[:-1]:
-            with suppress(httpcore.ConnectError, httpcore.ConnectTimeout):
-                return await self._connect(address, port, ADDRESS_SECONDS)
-        return await self._connect(allowed[-1], port, timeout)
-
-    async def _connect(
-        self, address: Address, port: int, seconds: float | None
-    ) -> httpcore.AsyncNetworkStream:
-        stream = await httpcore.AnyIOBackend().connect_tcp(address.ip, address.port or port, seconds)
-        self.only_private &= address.private
+        connect = partial(httpcore.AnyIOBackend().connect_tcp, timeout=timeout)
+        attempts = [
+            partial(connect, address.ip, address.port or port) for address in allowed[:MOST_ADDRESSES]
+        ]
+        index, stream = (0, await attempts[0]()) if len(attempts) == 1 else await _first_to_connect(attempts)
+        self.only_private &= allowed[index].private
         return stream
+
+
+async def _first_to_connect(
+    attempts: Sequence[Callable[[], Coroutine[None, None, httpcore.AsyncNetworkStream]]],
+) -> tuple[int, httpcore.AsyncNetworkStream]:
+    """Each attempt gets a head start and then has company, as broken IPv6 swallows packets without a word."""
+    started: list[asyncio.Task[httpcore.AsyncNetworkStream]] = []
+    winner = None
+    try:
+        while winner is None:
+            if more := len(started) < len(attempts):
+                started.append(asyncio.create_task(attempts[len(started)]()))
+            running = [task for task in started if not task.done()]
+            if not running:
+                # "No route" is true of the computer only if it is true of every address.
+                raise min(
+                    (error for task in started if (error := task.exception())), key=failures.is_no_route
+                )
+            await asyncio.wait(
+                running, timeout=HEAD_START_SECONDS if more else None, return_when="FIRST_COMPLETED"
+            )
+            winner = next((task for task in started if task.done() and not task.exception()), None)
+        return started.index(winner), winner.result()
+    finally:
+        for task in started:
+            if task is not winner and not task.cancel() and not task.exception():
+                await task.result().aclose()
 
 
 class _Pool(httpx.AsyncHTTPTransport):

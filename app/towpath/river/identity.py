@@ -16,6 +16,7 @@ from towpath.model.stories import to_millis
 
 _SCHEME = re.compile(r"^https?://(?:www\.)?", re.IGNORECASE)
 _ORIGIN = re.compile(r'https?://[^/"\s]*')
+_SAME_POST_MILLIS = 36 * 3600 * 1000
 
 
 class Fingerprint(NamedTuple):
@@ -95,6 +96,13 @@ def match(prints: Sequence[Fingerprint], known: Mapping[int, Fingerprint]) -> li
     return matches
 
 
+def _is_later_post(new: Fingerprint, old: Fingerprint) -> bool:
+    """Other text a day later may be an edit. Days later, it is the next notice under the same heading."""
+    if new.date is None or old.date is None or new.body == old.body:
+        return False
+    return abs(new.date - old.date) > _SAME_POST_MILLIS
+
+
 _Allows = Callable[[Fingerprint, Fingerprint], bool]
 
 
@@ -130,13 +138,13 @@ class _Evidence:
         if new.guid is None or self._guids[new.guid] > 1 or self._known_guids[new.guid] > 1:
             return False
         # An id that keeps nothing else of its story has been reused.
-        return new.link == old.link or any(
-            part is not None and part == former for part, former in zip(new[2:], old[2:], strict=True)
-        )
+        if new.link == old.link and not (new.link is None and _is_later_post(new, old)):
+            return True
+        return any(part is not None and part == former for part, former in zip(new[2:], old[2:], strict=True))
 
     def _has_own_name(self, new: Fingerprint, old: Fingerprint) -> bool:
         name = (new.guid, new.link, new.title)
-        if self._names[name] > 1 or self._known_names[name] > 1:
+        if self._names[name] > 1 or self._known_names[name] > 1 or _is_later_post(new, old):
             return False
         return self._has_own_link(new) if new.title is None else new.link is not None or new.date is None
 

@@ -62,9 +62,10 @@ def same_story(one: Copy, other: Copy) -> bool:
         is_short_link = bool(link.path) != bool(other_link.path)  # such as /?p=12
         if not is_short_link and _without_sections(link) != _without_sections(other_link):
             return False
-    return (one.title is None or (_is_telling(one.title) and _is_telling(other.title))) and _same_text(
-        one, other
-    )
+    if any(each and each.host.startswith("status.") for each in (link, other_link)):
+        return False  # one vendor's stock phrases serve the status pages of thousands of firms
+    telling = one.title is None or (_is_telling(one.title) and _is_telling(other.title))
+    return telling and _same_text(one, other)
 
 
 def _share_a_page(one: Copy, other: Copy, link: Link) -> bool:

@@ -85,7 +85,7 @@ def add(db: Connection, feed: ListedFeed, *, trusted: bool, now: datetime, due: 
     """The feed's id, and whether it was added. One that is already there stays as it is."""
     if existing := by_url(db, feed.url):
         return existing.id, False
-    db.execute("DELETE FROM former_urls WHERE url = ?", (feed.url,))
+    forget_former_url(db, feed.url)
     # An unsubscribed feed comes back with its stars, and whatever it has published since is history.
     feed_id = db.execute(
         """INSERT INTO feeds (url, custom_title, site_url, folder_id, trusted, added_at, next_check)
@@ -129,13 +129,17 @@ def set_filter(db: Connection, feed_id: int, text: str) -> None:
 
 def change_url(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
     db.execute("REPLACE INTO former_urls SELECT url, id FROM feeds WHERE id = ?", (feed_id,))
-    db.execute("DELETE FROM former_urls WHERE url = ?", (url,))
+    forget_former_url(db, url)
     update(db, [feed_id], url=url, trusted=trusted)
 
 
 def add_former_url(db: Connection, feed_id: int, url: str) -> None:
     if id_at(db, url) is None:
         db.execute("INSERT INTO former_urls VALUES (?, ?)", (url, feed_id))
+
+
+def forget_former_url(db: Connection, url: str) -> None:
+    db.execute("DELETE FROM former_urls WHERE url = ?", (url,))
 
 
 def other_at(db: Connection, feed_id: int, url: str) -> int | None:
@@ -151,7 +155,12 @@ def absorb(db: Connection, keeper_id: int, other_id: int) -> None:
                custom_title = ifnull(other.custom_title, feeds.custom_title),
                folder_id = ifnull(other.folder_id, feeds.folder_id),
                interval_seconds = ifnull(other.interval_seconds, feeds.interval_seconds),
-               keep_days = iif(other.keep_days = 0, 0, feeds.keep_days),
+               keep_days = iif(
+                   0 IN (other.keep_days, feeds.keep_days), 0,
+                   nullif(max(ifnull(other.keep_days, 0), ifnull(feeds.keep_days, 0)), 0)
+               ),
+               apart = other.apart OR feeds.apart,
+               notify = iif(other.notify = 'normal', feeds.notify, other.notify),
                favourite = other.favourite OR feeds.favourite,
                full_text = other.full_text OR feeds.full_text,
                withheld = other.withheld OR feeds.withheld,

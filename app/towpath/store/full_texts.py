@@ -29,7 +29,7 @@ def of(db: Connection, story_ids: Iterable[int]) -> dict[int, FullText]:
 
 def want(db: Connection, feed_id: int, story_ids: Sequence[int], now: datetime) -> None:
     """Of these new stories, oldest first, the latest few wait for their articles if the feed is so set."""
-    if story_ids and db.execute("SELECT full_text FROM feeds WHERE id = ?", (feed_id,)).fetchone()[0]:
+    if story_ids and db.execute("SELECT 1 FROM feeds WHERE id = ? AND full_text", (feed_id,)).fetchone():
         db.executemany(
             "INSERT INTO full_text_queue (id, due) VALUES (?, ?)",
             [(story_id, to_millis(now)) for story_id in story_ids[-MOST_FROM_ONE_CHECK:]],

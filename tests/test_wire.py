@@ -127,3 +127,9 @@ def test_half_a_character_is_malformed(decode):
         decode(wire.encode_standings([wire.Standing(halved, wire.State.LIVE)]))
     with pytest.raises(wire.WireError):
         wire.EventDecoder().feed(wire.encode_event(wire.Ping("1", halved)))
+
+
+@pytest.mark.parametrize("packed", [None, b""])
+def test_an_empty_copy_is_not_an_absent_one(packed):
+    copy = wire.Copy("https://a.test/", {}, False, packed)
+    assert wire.decode_copy(wire.encode_copy(copy)) == copy

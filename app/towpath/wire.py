@@ -227,7 +227,7 @@ def decode_copy_request(body: bytes) -> CopyRequest:
 
 
 def encode_copy(copy: Copy) -> bytes:
-    body = copy.packed and base64.b64encode(copy.packed).decode()
+    body = None if copy.packed is None else base64.b64encode(copy.packed).decode()
     return _dump({"url": copy.url, "headers": dict(copy.headers), "private": copy.private, "body": body})
 
 

@@ -219,6 +219,18 @@ async def test_a_mute_from_a_card_is_previewed_named_and_lifted(desk, library, o
     await eventually(lambda: desk.row("Muted") is None)
 
 
+@pytest.mark.parametrize("labels", [("Mute", "The feed “Town Wire”"), ("Keep out of the main river",)])
+async def test_a_story_just_seen_does_not_linger_once_its_feed_is_hidden(desk, labels):
+    desk.press("U")
+    await desk.still()
+    desk.press("J", "J", "O")
+    await eventually(lambda: desk.cards.river.stories[1].seen)
+    desk.pick(card_menu(desk, "Match"), *labels)
+    if "Mute" in labels:
+        await press(await desk.dialog(), "Mute")
+    await eventually(lambda: "Match" not in desk.titles and "Ferry" in desk.titles)
+
+
 async def test_a_mute_that_runs_out_gives_its_stories_back(desk, library, clock):
     await search(desk, "bridge", ["Bridge"])
     desk.click(desk.window.search_bar.mute)
@@ -255,7 +267,7 @@ async def test_an_alert_is_made_from_a_search_and_managed_with_the_other_rules(d
     await press(dialog, "Delete")
     await eventually(lambda: rows(listed) == [])
     await press(dialog, "Undo")
-    await eventually(lambda: rows(listed) == ["flood OR storm, flood OR storm"])
+    await eventually(lambda: rows(listed) == ["flood OR storm, Notifies when a new story matches"])
 
 
 async def test_the_search_index_is_rebuilt(desk, library):

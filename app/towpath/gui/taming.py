@@ -76,10 +76,12 @@ class Taming(QObject):
         await self._catalogue.load()
         if rule.kind is RuleKind.RIVER:
             self._window.show_view(View(river_id=rule.id))
+            self._window.river.setFocus()
         elif rule.kind is RuleKind.ALERT:
             self._context.tell(_("You will be notified of new stories that match."), undo)
         else:
             self._window.clear_search()  # which now finds nothing
+            self._window.river.start_afresh()  # or a muted story that was just seen would linger
             self._context.tell(_("Muted. The stories that it hides are under Muted in the sidebar."), undo)
 
     def _unmute(self, story: Story) -> None:

@@ -98,7 +98,7 @@ class Window(QMainWindow):
 
     def clear_search(self) -> None:
         self.header.search.clear()
-        self._show()
+        self._enter_river()
 
     def manage_rules(self) -> None:
         dialogs.manage_rules(self.context, self, RuleKind.MUTE if self._place.muted else RuleKind.RIVER)

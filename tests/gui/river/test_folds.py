@@ -124,6 +124,7 @@ async def test_the_scroll_bar_spans_the_whole_view_and_stays_where_it_is_dropped
     await site.start(library, 600)
     desk = await sit()
     bar = await eventually(lambda: desk.river.gauge.isVisible() and desk.river.gauge)
+    assert desk.window.childAt(bar.mapTo(desk.window, QPoint(6, 15))) is bar
     QTest.mousePress(bar, Qt.MouseButton.LeftButton, pos=QPoint(6, 15))
     bar.setSliderPosition(dropped := bar.maximum() // 2)
     QTest.mouseRelease(bar, Qt.MouseButton.LeftButton, pos=QPoint(6, 15))

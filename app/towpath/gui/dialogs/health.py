@@ -21,9 +21,9 @@ from towpath.gui.dialogs.mending import AddressDialog, SignInDialog
 from towpath.gui.dialogs.rows import Row, RowList
 from towpath.gui.dialogs.subscription import FeedSettingsDialog
 from towpath.gui.dialogs.text import Paragraph, inline
+from towpath.gui.dialogs.undoing import Undoing
 from towpath.gui.reloading import Reloader
 from towpath.gui.widgets import ElidedLabel, Tone, button, frame
-from towpath.library.undo import Undo
 from towpath.model.feeds import Feed, Health, Remedy
 from towpath.model.status import Change, Refreshed
 
@@ -35,7 +35,6 @@ class HealthDialog(Dialog):
         super().__init__(context, parent, _("Feed health"))
         self._report: dict[int, Health] = {}
         self._rows: list[tuple[str, Row]] = []
-        self._undos: list[tuple[str, Undo]] = []
         self._summary = ElidedLabel(_("Looking at your feeds…"), tone="muted", size=13)
         self._filter = line_edit(_("Filter"))
         self._filter.setAccessibleName(_("Filter by name, address or trouble"))
@@ -49,14 +48,9 @@ class HealthDialog(Dialog):
         self._details.wanted.connect(self._apply)
         self._empty = Paragraph(tone="muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        self._undo_button = button(_("Undo"), self._undo, "link")
+        self._undoing = Undoing(self)
         self._arrange()
-        for keys, action in (
-            (QKeySequence.StandardKey.Find, self._filter.setFocus),
-            (QKeySequence.StandardKey.Undo, self._undo),
-        ):
-            QShortcut(QKeySequence(keys), self).activated.connect(action)
-        self.finished.connect(self._hand_over_undo)
+        QShortcut(QKeySequence(QKeySequence.StandardKey.Find), self).activated.connect(self._filter.setFocus)
         Reloader(context, self, self._load, Change.FEEDS, Change.RELAY, rest=REST_SECONDS).request()
 
     def entered(self) -> None:
@@ -75,7 +69,7 @@ class HealthDialog(Dialog):
         footer = row(
             column(STRETCH, self.notice, STRETCH, gap=0),
             STRETCH,
-            self._undo_button,
+            self._undoing.button,
             button(_("Close"), self.reject),
         )
         footer.setStretch(0, 100)
@@ -85,7 +79,6 @@ class HealthDialog(Dialog):
         layout.setStretch(3, 1)
         self.setLayout(layout)
         self._nothing.hide()
-        self._undo_button.hide()
         self.setMinimumSize(680, 380)
         self.resize_within_screen(940, 620)
         self._list.setFocus()
@@ -138,7 +131,7 @@ class HealthDialog(Dialog):
                 FeedSettingsDialog(self.context, self, feeds[0]).present()
 
     async def _check(self, feeds: Sequence[Feed]) -> None:
-        self._undo_button.hide()
+        self._undoing.button.hide()
         self.notice.say(_("Checking…"), waiting=True)
         self.notice.say(*_outcome(await self.library.poller.refresh(feed_ids=[feed.id for feed in feeds])))
 
@@ -149,22 +142,8 @@ class HealthDialog(Dialog):
         else:
             told = ngettext("Unsubscribed from {count} feed.", "Unsubscribed from {count} feeds.", len(feeds))
             told = told.format(count=words.number(len(feeds)))
-        self._undos.append((told, undo))
-        self._offer_undo()
+        self._undoing.offer(told, undo)
         self._list.setFocus()
-
-    def _undo(self) -> None:
-        if self._undos:
-            self.perform(self._undos.pop()[1]())
-            self._offer_undo()
-
-    def _offer_undo(self) -> None:
-        self.notice.say(self._undos[-1][0] if self._undos else "")
-        self._undo_button.setVisible(bool(self._undos))
-
-    def _hand_over_undo(self) -> None:
-        if self._undos:
-            self.context.tell(*self._undos[-1])
 
 
 def _divide() -> QFrame:

@@ -15,9 +15,9 @@ from towpath.gui.dialogs.layouts import MARGIN, STRETCH, column, group, row
 from towpath.gui.dialogs.rows import Row, RowList
 from towpath.gui.dialogs.rule import RuleDialog
 from towpath.gui.dialogs.text import Paragraph, inline
+from towpath.gui.dialogs.undoing import Undoing
 from towpath.gui.reloading import Reloader
 from towpath.gui.widgets import button, frame
-from towpath.library.undo import Undo
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.status import Change
 
@@ -27,7 +27,6 @@ class RulesDialog(Dialog):
         super().__init__(context, parent, _("Rules"))
         self._kind = RuleKind.RIVER
         self._rules: dict[int, Rule] = {}
-        self._undos: list[tuple[str, Undo]] = []
         names = {RuleKind.RIVER: _("Saved rivers"), RuleKind.MUTE: _("Mutes"), RuleKind.ALERT: _("Alerts")}
         self._kinds = Segments(names, self.turn_to)
         self._list = RowList(context.theme, _("Rules"))
@@ -36,14 +35,9 @@ class RulesDialog(Dialog):
         self._empty.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._edit_button = button(_("Edit…"), self._edit)
         self._delete_button = button(_("Delete"), self._delete, "danger")
-        self._undo_button = button(_("Undo"), self._undo, "link")
+        self._undoing = Undoing(self)
         self._arrange()
-        for keys, action in (
-            (QKeySequence.StandardKey.Delete, self._delete),
-            (QKeySequence.StandardKey.Undo, self._undo),
-        ):
-            QShortcut(QKeySequence(keys), self).activated.connect(action)
-        self.finished.connect(self._hand_over_undo)
+        QShortcut(QKeySequence(QKeySequence.StandardKey.Delete), self).activated.connect(self._delete)
         Reloader(context, self, self._load, Change.RULES).request()
 
     def turn_to(self, kind: RuleKind) -> None:
@@ -60,7 +54,7 @@ class RulesDialog(Dialog):
         header.setContentsMargins(MARGIN, 14, MARGIN, 14)
         self._nothing = group(column(STRETCH, self._empty, STRETCH))
         self._nothing.setContentsMargins(80, 0, 80, 0)
-        told = row(self.notice, self._undo_button)
+        told = row(self.notice, self._undoing.button)
         told.setStretch(0, 1)
         told.setAlignment(self.notice, Qt.AlignmentFlag.AlignVCenter)
         told.setContentsMargins(12, 0, 4, 0)
@@ -74,7 +68,6 @@ class RulesDialog(Dialog):
         layout = column(header, frame("rule"), middle, frame("rule"), footer, gap=0)
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        self._undo_button.hide()
         self.setMinimumSize(480, 320)
         self.resize_within_screen(620, 480)
 
@@ -88,7 +81,7 @@ class RulesDialog(Dialog):
         self._list.show_rows(rows)
         self._empty.setText(
             {
-                RuleKind.RIVER: _("A saved river is a search that stays in the sidebar and keeps its place."),
+                RuleKind.RIVER: _("A saved river is a search that stays in the sidebar."),
                 RuleKind.MUTE: _(
                     "A mute hides the stories that match it, past and future. It deletes nothing."
                 ),
@@ -107,28 +100,19 @@ class RulesDialog(Dialog):
     def _delete(self) -> None:
         async def delete(rule: Rule) -> None:
             undo = await self.library.rules.delete(rule)
-            self._undos.append((_("Deleted “{name}”.").format(name=inline(rule.name)), undo))
-            self._offer_undo()
+            self._undoing.offer(_("Deleted “{name}”.").format(name=inline(rule.name)), undo)
 
         for rule_id in self._list.selected():
             self.perform(delete(self._rules[rule_id]))
-
-    def _undo(self) -> None:
-        if self._undos:
-            self.perform(self._undos.pop()[1]())
-            self._offer_undo()
-
-    def _offer_undo(self) -> None:
-        self.notice.say(self._undos[-1][0] if self._undos else "")
-        self._undo_button.setVisible(bool(self._undos))
-
-    def _hand_over_undo(self) -> None:
-        if self._undos:
-            self.context.tell(*self._undos[-1])
 
 
 def _row(rule: Rule, now: datetime) -> Row:
     lasting = _("For good") if rule.kind is RuleKind.MUTE else ""
     if rule.until:
         lasting = _("Until {time}").format(time=words.date_and_time(rule.until, now))
-    return Row(rule.id, rule.name, rule.query, aside=lasting)
+    does = {
+        RuleKind.RIVER: _("Gathers the stories that match"),
+        RuleKind.MUTE: _("Hides the stories that match"),
+        RuleKind.ALERT: _("Notifies when a new story matches"),
+    }
+    return Row(rule.id, rule.name, does[rule.kind] if rule.name == rule.query else rule.query, aside=lasting)

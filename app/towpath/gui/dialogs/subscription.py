@@ -65,13 +65,12 @@ class FeedSettingsDialog(Sheet):
         filing = row(self._folder, checking, gap=12)
         filing.setStretch(0, 1)
         self.arrange(
-            560,
+            660,
             field(_("Name"), self._name),
             filing,
             filtering,
-            row(self._favourite, self._apart, STRETCH, gap=20),
+            row(self._favourite, STRETCH, self._apart, STRETCH, self._full_text),
             row(field(_("Notifications"), notifying), STRETCH, field(_("Keep stories"), self._keep)),
-            self._full_text,
             field(_("Address"), self._address, change_address),
             field(_("Password"), self._password, self._forget, self._set_password),
             privacy,

@@ -24,7 +24,7 @@ class TipsDialog(Sheet):
             typed.setProperty("kind", "key")
             table.addWidget(typed, number, 0, Qt.AlignmentFlag.AlignLeft)
             table.addWidget(Label(meaning, size=13), number, 1)
-        where = _("These work in searches, saved rivers, mutes and alerts. Case and accents do not matter.")
+        where = _("For searches, saved rivers, mutes and alerts. Case and accents do not matter.")
         self.arrange(580, Paragraph(where, tone="muted", size=13), table)
         self.cancel.hide()
         self.primary.setFocus()
@@ -34,7 +34,7 @@ def _examples() -> list[tuple[str, str]]:
     return [
         ("swing bridge", _("Both words, in any order")),
         ('"swing bridge"', _("This very phrase")),
-        ("bridge -card", _("Without a word, or without anything below")),
+        ("bridge -card", _("Without this word; any term can take the minus")),
         ("ferry OR boat", _("Either of its two neighbours")),
         ("harb*", _("Words that begin so")),
         ("title:ferry", _("In the title; also author: and tag:")),

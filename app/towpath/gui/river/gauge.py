@@ -22,7 +22,8 @@ class Gauge(QScrollBar):
     end_wanted = Signal(bool)  # True for the top of the river, False for its foot
 
     def __init__(self, cards: Cards) -> None:
-        super().__init__(Qt.Orientation.Vertical, cards)
+        # In the box of the list's own bar, which Qt keeps above all the list's other children.
+        super().__init__(Qt.Orientation.Vertical, cards.verticalScrollBar().parentWidget())
         self._cards = cards
         self._own = cards.verticalScrollBar()
         self._landmarks: list[Place] = []
@@ -43,7 +44,7 @@ class Gauge(QScrollBar):
     def follow(self) -> None:
         cards, own, wanted = self._cards, self._own, len(self._landmarks) > PAGE
         own.setEnabled(own.maximum() > 0 and not wanted)  # a disabled one is not drawn
-        self.setGeometry(0 if cards.isRightToLeft() else cards.width() - GUTTER, 0, GUTTER, cards.height())
+        self.resize(GUTTER, cards.height())
         self.setVisible(wanted)
         if not wanted or self.isSliderDown():
             return

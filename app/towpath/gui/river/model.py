@@ -32,6 +32,10 @@ class Stretch:
         row = self.row_at(story.place)
         return row if row < len(self.stories) and self.stories[row].id == story.id else None
 
+    def fits(self, rows: int) -> bool:
+        """It is the whole view, and no longer than this."""
+        return not (self.more_above or self.more_below) and len(self.stories) <= rows
+
     def covers(self, place: Place | None) -> bool:
         """None is the very top."""
         if place is None:

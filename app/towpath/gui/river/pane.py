@@ -85,6 +85,7 @@ class RiverPane(QWidget):
             signal.connect(lambda top: self._jump(None if top else FOOT_OF_THE_RIVER))
         self.cards.verticalScrollBar().sliderReleased.connect(self._reader.request)
         catalogue.changed.connect(self._feeds_changed)
+        catalogue.changed.connect(lambda: self._reader.request() if self.view.only_unseen else None)
         self._reader.request()
 
     @property
@@ -157,7 +158,9 @@ class RiverPane(QWidget):
         self._measurer.request()
 
     async def _measure(self) -> None:
-        visit = self.visit
+        visit, held = self.visit, self.cards.river.stretch
+        if self._afresh or held.fits(paging.PAGE):
+            return
         with suppress(TowpathError):  # reading the cards will say so
             landmarks = await self._context.library.stories.landmarks(visit.view, visit.unfolded, LANDMARKS)
             if visit is self.visit:
@@ -173,7 +176,8 @@ class RiverPane(QWidget):
         if anchor and not self._jumping:
             visit.unfolding.keep(self.cards.on_screen())
         held = Stretch() if self._afresh else self.cards.river.stretch
-        stories, subscribed = self._context.library.stories, self._catalogue.feeds
+        stories, main = self._context.library.stories, key_of(visit.view) == "river"
+        subscribed = {feed.id for feed in self._catalogue.feeds.values() if not (main and feed.apart)}
         try:
             stretch = await paging.read_around(stories, visit, anchor and anchor.place, held, subscribed)
             self._failure = None
@@ -203,8 +207,9 @@ class RiverPane(QWidget):
             self.visit.stop = away
         if self._afresh or (self._jumping and anchor is None):
             self.cards.select(None)
-        if self._afresh:
+        if self._afresh or stretch.fits(paging.PAGE):
             self.gauge.measure([])
+        if self.gauge.isHidden():
             self._measurer.request()
         jumped, self._jumping, self._afresh = self._jumping, False, False
         self.cards.hold(stretch, anchor, self.visit.stop, parse(self.view.query))

@@ -35,13 +35,8 @@ class Organiser:
         context, parent, library = self._context, self._parent, self._library
         match self._catalogue.subject(view) or self._catalogue.saved_river(view):
             case Rule() as rule:
-                dialogs.ask_name(
-                    context,
-                    parent,
-                    _("Rename saved river"),
-                    rule.name,
-                    lambda name: library.rules.save(replace(rule, name=name)),
-                )
+                rename = partial(self._rename_rule, rule.id)
+                dialogs.ask_name(context, parent, _("Rename saved river"), rule.name, rename)
             case Feed() as feed:
                 dialogs.ask_name(
                     context,
@@ -133,6 +128,12 @@ class Organiser:
 
         if feeds or folders:
             self._context.save(remove())
+
+    async def _rename_rule(self, rule_id: int, name: str) -> None:
+        # As it is stored now, so that a query which has just been changed is not put back.
+        for rule in await self._library.rules.all():
+            if rule.id == rule_id:
+                await self._library.rules.save(replace(rule, name=name))
 
     def _outermost(self, views: Sequence[View]) -> tuple[list[Feed], list[Folder]]:
         """What is inside a chosen folder goes along with it."""

@@ -137,7 +137,7 @@ class HttpClient:
 
 
 def _proves_online(head: Head) -> bool:
-    """A hotel's sign-in page answers plain HTTP in any server's name, with a redirect or a page of its own."""
+    """A hotel's sign-in page answers plain HTTP in any server's name, with a redirect or a page."""
     unforged = head.status == 304 or (head.status == 200 and "html" not in (head.content_type or ""))
     return not head.private and (head.url.startswith("https://") or unforged)
 

@@ -22,6 +22,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 IDLE_SECONDS = 20.0
+NICENESS = 5  # with every core busy, the window goes first
 # At least two, so that one slow document never holds up the rest.
 WORKERS = min(max(2, os.cpu_count() or 2), 6)
 
@@ -112,6 +113,8 @@ class _Worker:
 def _serve(pipe: Connection) -> None:
     # Ctrl+C reaches the whole group, and is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        os.nice(NICENESS)
     bind_translations()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _cap_memory()

@@ -85,3 +85,11 @@ async def test_a_preview_is_asked_for_once_however_often_its_card_is_painted(ima
 
     assert await eventually(painted) == "It turns."
     assert len(publisher.asked("/page")) == 1
+
+
+async def test_released_thumbnails_come_back_without_a_request(images, story, publisher):
+    await eventually(lambda: images.thumbnail(story, SIZE, 1.0))
+    images.release()
+    assert images.thumbnail(story, SIZE, 1.0) is None
+    await eventually(lambda: images.thumbnail(story, SIZE, 1.0))
+    assert len(publisher.asked("/p")) == 1

@@ -144,7 +144,7 @@ async def _read(
                 await presence.notifier.start()
             library.start()
             _watch_network(context)
-            Sweeper(context, window)
+            window.closed.connect(Sweeper(context, window).sweep_soon)
             if said:
                 context.tell(said)
             if launch.offered:

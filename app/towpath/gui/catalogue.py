@@ -30,10 +30,13 @@ class Catalogue(QObject):
         self._unseen: dict[int, int] = {}
         self._unseen_in_folders: Counter[int] = Counter()
         self._counted_for = self.feeds
-        Reloader(context, self, self.load, Change.FEEDS, Change.RULES, rest=REST_SECONDS).request()
+        self._loader = Reloader(context, self, self.load, Change.FEEDS, Change.RULES, rest=REST_SECONDS)
         self._counter = Reloader(
             context, self, self._count, Change.STORIES, Change.MARKS, Change.PREFERENCES, rest=REST_SECONDS
         )
+
+    def start(self) -> None:
+        self._loader.request()
 
     async def load(self) -> None:
         feeds, folders = await self._library.subscriptions.all(), await self._library.folders.all()

@@ -47,10 +47,10 @@ class Sweeper(QObject):
     def __init__(self, context: Context, parent: QObject) -> None:
         super().__init__(parent)
         self._quiet = once(self, QUIET_MILLISECONDS, _give_back)
-        context.changed.connect(self._wait_for_quiet)
-        self._wait_for_quiet()
+        context.changed.connect(self.sweep_soon)
+        self.sweep_soon()
 
-    def _wait_for_quiet(self) -> None:
+    def sweep_soon(self) -> None:
         self._quiet.start()
 
 

@@ -72,6 +72,10 @@ class Images(QObject):
         if self.awaits_preview(story):
             self._previews.want(story.id, lambda: self._media.previews.fetch(story.id))
 
+    def release(self) -> None:
+        """For a window that is put away. Thumbnails come back from the disk."""
+        self._thumbnails.clear()
+
     def _follow_switch(self) -> None:
         if self._allowed != self._context.preferences.load_pictures:
             self._allowed = not self._allowed

@@ -1,6 +1,5 @@
 """An empty profile's three ways in. Nothing here contacts anybody until the reader chooses."""
 
-import tomllib
 from gettext import gettext as _
 
 from PySide6.QtCore import Qt
@@ -26,6 +25,8 @@ from towpath.resources import resource
 
 
 def starters() -> list[ListedFeed]:
+    import tomllib  # most launches have no use for it
+
     return [
         ListedFeed(**each) for each in tomllib.loads(resource("starters.toml").read_text("utf-8"))["feeds"]
     ]

@@ -67,6 +67,7 @@ class Window(QMainWindow):
         self.taming = Taming(self)
         self.menus = Menus(self)
         self._join_parts()
+        self.closed.connect(images.release)
 
         self.setAcceptDrops(True)
         self.setMinimumSize(360, 360)
@@ -76,6 +77,8 @@ class Window(QMainWindow):
 
     def _join_parts(self) -> None:
         header, sidebar, actions = self.header, self.sidebar, self.menus.actions
+        # A thousand feeds take longer to list than the first cards take to paint.
+        self.river.filled.connect(self.catalogue.start, Qt.ConnectionType.SingleShotConnection)
         self.catalogue.changed.connect(self._feeds_changed)
         self.panes.arranged.connect(lambda: header.offer_sidebar(sidebar.isHidden() or self.panes.crowded))
         sidebar.view_chosen.connect(self.show_view)

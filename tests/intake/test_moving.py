@@ -7,6 +7,7 @@ from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories, subscribe, titles
 from tests.support.publisher import Reply
 from towpath.model.trouble import Trouble
+from towpath.store import feeds
 
 A, B, C = (item(name, START - timedelta(hours=hours)) for name, hours in (("A", 3), ("B", 2), ("C", 1)))
 
@@ -82,3 +83,15 @@ async def test_a_former_address_that_has_its_own_feed_again_can_be_added(library
         ("Cooking", "b"),
         ("Politics", "a"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("moving", "there", "kept"), [(7, None, None), (None, 7, None), (7, 3650, 3650), (0, 7, 0)]
+)
+async def test_a_merge_keeps_stories_for_the_longer_time(library, publisher, moving, there, kept):
+    old = await follow(library, publisher.serve("/old", rss(A)))
+    new = await follow(library, publisher.serve("/new", rss(B)))
+    for feed, days in ((old, moving), (new, there)):
+        await library._services.db.write(feeds.update, [feed.id], keep_days=days)
+    publisher.redirect("/old", new.url)
+    assert (await check(library, old)).keep_days == kept

@@ -2,14 +2,15 @@ import logging
 
 import pytest
 
-from tests.support.feeds import item, rss
+from tests.support.feeds import item, link, rss
 from tests.support.keyrings import working_keyring
-from tests.support.libraries import check, follow, titles
+from tests.support.libraries import check, follow, subscribe, titles
 from tests.support.publisher import behind_basic
 from tests.support.troubles import raises
 from towpath.model.documents import FeedList, ListedFeed
 from towpath.model.feeds import Credentials
 from towpath.model.trouble import TowpathError, Trouble
+from towpath.store import push
 
 MEMBERS = behind_basic("ann", "sesame", rss(item("Inside")))
 
@@ -93,3 +94,11 @@ async def test_typing_an_address_that_a_public_list_named_makes_it_the_users_own
     await library.feed_lists.subscribe(FeedList((ListedFeed(url),), trusted=False))
     subscribed = await library.finding.subscribe((await library.finding.find(url))[0])
     assert (await check(library, subscribed.feed)).error is None
+
+
+async def test_a_feed_that_had_a_password_is_not_named_to_a_relay_when_it_comes_back(library, publisher):
+    members = behind_basic("ann", "sesame", rss(head=link("hub", "http://hub.test/")))
+    feed = await follow(library, publisher.serve("/", members, host="ann:sesame@news.test"))
+    await library.subscriptions.unsubscribe([feed.id])
+    await subscribe(library, feed.url)
+    assert await library._services.db.read(push.wanted, private_too=True) == []

@@ -8,7 +8,7 @@ from towpath.model.documents import ListedFeed
 from towpath.model.feeds import Feed, Notify, Push, Reason
 from towpath.model.stories import to_millis
 from towpath.model.trouble import Trouble
-from towpath.store import folders
+from towpath.store import folders, settings
 from towpath.store.columns import listed, moment
 
 # Whatever the feed has published since its last fetch (give or take two minutes) should have been pushed.
@@ -107,6 +107,7 @@ def add(db: Connection, feed: ListedFeed, *, trusted: bool, now: datetime, due: 
         ),
     ).fetchone()[0]
     db.execute("DELETE FROM poll_states WHERE feed_id = ?", (feed_id,))
+    db.execute("DELETE FROM push_offers WHERE feed_id = ?", (feed_id,))
     if feed.withheld:
         update(db, [feed_id], withheld=True)
     if feed.filter is not None:
@@ -149,16 +150,17 @@ def other_at(db: Connection, feed_id: int, url: str) -> int | None:
 
 def absorb(db: Connection, keeper_id: int, other_id: int) -> None:
     """Delete a feed whose stories have gone to another, which inherits what the user gave it."""
-    ids = {"keeper": keeper_id, "other": other_id}
+    ids = {"keeper": keeper_id, "other": other_id, "usual": settings.get(db, "preference.keep_days")}
     db.execute(
         """UPDATE feeds SET
                custom_title = ifnull(other.custom_title, feeds.custom_title),
                folder_id = ifnull(other.folder_id, feeds.folder_id),
                interval_seconds = ifnull(other.interval_seconds, feeds.interval_seconds),
                keep_days = iif(
-                   0 IN (other.keep_days, feeds.keep_days), 0,
-                   nullif(max(ifnull(other.keep_days, 0), ifnull(feeds.keep_days, 0)), 0)
-               ),
+                   ifnull(nullif(ifnull(other.keep_days, :usual), 0), 1e9)
+                   > ifnull(nullif(ifnull(feeds.keep_days, :usual), 0), 1e9),
+                   other.keep_days, feeds.keep_days
+               ),  -- whichever keeps stories longer: 0 is for ever, and NULL follows the preference
                apart = other.apart OR feeds.apart,
                notify = iif(other.notify = 'normal', feeds.notify, other.notify),
                favourite = other.favourite OR feeds.favourite,

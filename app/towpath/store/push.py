@@ -34,7 +34,7 @@ def wanted(db: Connection, *, private_too: bool) -> list[Subscription]:
     rows = db.execute(
         f"""SELECT DISTINCT kind, hub, topic FROM {_OFFERS}
             WHERE login IS NULL AND NOT withheld AND next_check IS NOT NULL AND (? OR NOT private)
-            AND kind != 'copy'""",
+            AND kind != 'copy' AND trouble IS NOT 'needs-password'""",
         (private_too,),
     )
     return sorted(Subscription(Kind(kind), hub, topic) for kind, hub, topic in rows)

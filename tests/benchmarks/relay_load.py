@@ -8,6 +8,7 @@ It reads /proc, so it needs Linux.
 
 import argparse
 import asyncio
+import gc
 import hmac
 import json
 import os
@@ -99,6 +100,13 @@ def cpu_seconds(pid):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
+def starved_seconds(pid):
+    """How long its threads have been ready to run while other work had the cores."""
+    return (
+        sum(int(each.read_text().split()[1]) for each in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+    )
+
+
 def peak_megabytes(pid):
     return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
@@ -113,6 +121,7 @@ async def measure(relay, tokens, topics, rate, seconds):
 
     everyone, own, chance = topics.pop(EVERYONE), list(topics.values()), random.Random(9)
     count, room = round(rate * seconds), asyncio.Semaphore(OPEN_PUSHES)
+    starved = starved_seconds(pid)
     sending, cpu, started = [], cpu_seconds(pid), time.perf_counter()
     async with asyncio.timeout(10 * seconds + 60):
         for number in range(count):
@@ -125,6 +134,8 @@ async def measure(relay, tokens, topics, rate, seconds):
         await eventually(lambda: totals["pushes"] >= count, 60)
     figures["pushes_a_second"] = count / (max(acknowledged) - started)
     figures["relay_cpu_ms_a_push"] = 1000 * (cpu_seconds(pid) - cpu) / count
+
+    figures["relay_starved_s"] = starved_seconds(pid) - starved
 
     fan_outs, cpu = [], cpu_seconds(pid)
     for number in range(count, count + FAN_OUTS):
@@ -170,6 +181,8 @@ def main(arguments=None):
         database = stack.enter_context(Cluster(durable=True)).url if options.postgresql else None
         relay = stack.enter_context(RelayProcess(folder, database=database))
         tokens, topics = fill(database or relay.data, f"{relay.url}/no-hub", options.streams, options.topics)
+        gc.disable()  # the readers' own pauses are not the relay's
+        stack.callback(gc.enable)
         figures = asyncio.run(measure(relay, tokens, topics, options.rate, options.seconds))
     print(json.dumps(vars(options) | {name: round(value, 2) for name, value in figures.items()}))
 

@@ -13,6 +13,7 @@ from towpath.formats.firehose import Parts, Splitter, seconds_of
 from towpath.intake.ingest import Ingested, Source, ingest
 from towpath.intake.services import Services
 from towpath.model.feeds import Feed, Gap
+from towpath.model.limits import MEGABYTE
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.headers import pause_asked
@@ -29,8 +30,8 @@ from towpath.store.firehoses import Place
 from towpath.workers import WORKERS
 
 REPLAY_SECONDS = 60  # how far back a server's buffer reaches
-BATCH_BYTES = 1024 * 1024  # beyond this the server is left to wait, or to say that we were too slow
-BATCH_SECONDS = 0.2  # the least between batches, since each is a commit and may redraw the river
+BATCH_BYTES = 2 * MEGABYTE  # beyond this the server is left to wait, or to say that we were too slow
+BATCH_SECONDS = 0.2  # between batches that are not full, since each is a commit and may redraw the river
 FEEDS_A_JOB = 100
 
 
@@ -66,7 +67,8 @@ class Drinking:
             try:
                 while self._waiting or not reading.done():
                     await self._arrived.wait()
-                    await asyncio.gather(self._take(stream.head), asyncio.sleep(BATCH_SECONDS))
+                    spacing = BATCH_SECONDS if len(self._waiting) < BATCH_BYTES else 0
+                    await asyncio.gather(self._take(stream.head), asyncio.sleep(spacing))
                 reading.result()
             finally:
                 reading.cancel()

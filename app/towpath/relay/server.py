@@ -1,6 +1,7 @@
 """The relay, put together and listening."""
 
 import asyncio
+import gc
 import logging
 import socket
 import sys
@@ -96,8 +97,10 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def allow_many_connections() -> None:
-    """The usual soft limit on open files would stop the relay at a thousand streams."""
-    if sys.platform == "linux":
+    """Set this process up for thousands of streams."""
+    # They are many objects and little garbage, and each full collection holds them all up.
+    gc.set_threshold(20_000, 20, 20)
+    if sys.platform == "linux":  # the usual soft limit on open files is a thousand
         import resource
 
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]

@@ -37,10 +37,14 @@ class Backups:
         if self._db.closed or self._db.fault or not self.behind:
             return
         days = {each.taken.date() for each in await kept(profile) if each.kind is BackupKind.DAILY}
+        owed = backups.owed(profile)
         try:
-            if (saves != self._saves or now.date() not in days) and await self._db.read(feeds.any_known):
+            if saves != self._saves:
+                owed.touch()  # Quit does not wait long, and then the next start makes up for it
+            if (owed.exists() or now.date() not in days) and await self._db.read(feeds.any_known):
                 await self._db.copy(backups.keep, profile, BackupKind.DAILY, now)
-        except TowpathError as error:
+            owed.unlink(missing_ok=True)
+        except (TowpathError, OSError) as error:
             log.warning("%s", error)
         self._day, self._saves = now.date(), saves
 

@@ -22,6 +22,7 @@ from towpath.store.profile import Profile
 DAYS_KEPT = 14
 UPGRADES_KEPT = 2
 PARTIAL = "backup.partial"  # the setting that marks a file as holding only what cannot be fetched again
+RESTORED_AT = "backup.restored_at"  # also tells the backups of this library from those of one it replaced
 
 _FETCHED_AGAIN = ("poll_states", "twin_keys")
 _STAMP = "%Y-%m-%d-%H%M%S"
@@ -37,6 +38,11 @@ def kept(profile: Profile) -> list[Backup]:
                 taken = datetime.strptime(name[2], _STAMP).replace(tzinfo=UTC)
                 found.append((taken, int(name[3] or 1), file, BackupKind(name[1])))
     return [Backup(file, kind, taken) for taken, _number, file, kind in sorted(found, reverse=True)]
+
+
+def owed(profile: Profile) -> Path:
+    """While this file exists, the day's backup lacks something."""
+    return profile.run / "backup.owed"
 
 
 def unused_name(folder: Path, kind: str, now: datetime, suffix: str = SUFFIX) -> Path:
@@ -96,6 +102,8 @@ def _writing(file: Path) -> Iterator[None]:
 def _write(db: Connection, fill: Callable[[Connection, Path], None], draft: Path, file: Path) -> None:
     with files.draft_at(draft):
         fill(db, draft)
+        with closing(files.connect_to_draft(draft)) as copy:
+            tables.check_packed(copy)  # a backup that restoring would refuse must not replace a good one
         files.publish(draft, file)
 
 

@@ -12,7 +12,6 @@ from sqlite3 import Connection
 from towpath.model.backups import BackupKind, Contents, Restored
 from towpath.model.stories import to_millis
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.river.prepared import unpack
 from towpath.store import (
     backups,
     faults,
@@ -44,10 +43,10 @@ def restore(profile: Profile, file: Path, now: datetime) -> Restored:
         with _reading(file) as db:
             if db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok" or _has_orphans(db):
                 raise _unsound(file)
-            for table in salvage.PACKED:
-                for (html,) in db.execute(f"SELECT html FROM {table}"):
-                    unpack(html)
+            tables.check_packed(db)
             db.backup(draft)
+        settings.put(draft, backups.RESTORED_AT, to_millis(now))
+        draft.commit()
 
     describe(file)
     return _replace(profile, fill, now)
@@ -83,6 +82,7 @@ def _replace(profile: Profile, fill: Callable[[Connection], None], now: datetime
                 with db:
                     _settle_in(db, now)
             replaced = _put_away(profile, now)
+            backups.owed(profile).touch()
             files.publish(draft, profile.database)
             if profile.damaged.exists():
                 replaced = opening.close_case(profile, now)
@@ -152,8 +152,9 @@ def _fold_log_in(database: Path) -> bool:
 def _is_sound(database: Path) -> bool:
     try:
         with closing(files.connect_to_read(database)) as db:
+            tables.check_packed(db)
             return bool(db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok")
-    except sqlite3.DatabaseError as error:
+    except faults.FAILURES as error:
         if not faults.is_damage(error):
             raise
         return False

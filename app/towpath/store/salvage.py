@@ -11,27 +11,29 @@ from towpath.river.prepared import unpack
 from towpath.store import backups, faults, files, settings, tables
 from towpath.store.schema import MIGRATIONS
 
-PACKED = ("bodies", "full_texts")
 _LAST_ROWID = 2**40
+_Hole = tuple[object, object]  # the first column of the rows on either side of it
 
 
 def gather(target: Connection, damaged: Path, backup_files: Sequence[Path]) -> None:
     """Fills the empty `target` and marks it as partial. `backup_files` are newest first."""
     with ExitStack() as stack:
         sources = [db for file in (damaged, *backup_files) if (db := _opened(stack, file))]
+        sources = _of_one_library(sources)
         tables.create(target, _version(sources[0]) if sources else len(MIGRATIONS))
         target.execute("BEGIN")
-        holed = set()
+        lost_stories: list[_Hole] = []
         for table in tables.names(target):
             # An older source is asked only where a newer has a hole, so what was deleted stays deleted.
             for source in sources:
-                if _copy(source, target, table):
+                if not (holes := _copy(source, target, table)):
                     break
-                holed.add(table)
+                if table == "stories":
+                    lost_stories += holes
         for source in sources:
             with suppress(sqlite3.DatabaseError):
                 tables.carry_on_numbering(source, target)
-        _mend(target, stories_lost="stories" in holed)
+        _mend(target, lost_stories)
         settings.put(target, backups.PARTIAL, True)
         target.commit()
 
@@ -45,23 +47,38 @@ def _opened(stack: ExitStack, file: Path) -> Connection | None:
     return None
 
 
+def _of_one_library(sources: list[Connection]) -> list[Connection]:
+    """In the backups of a library that a restore replaced, the same ids mean other feeds and stories."""
+    marks = {}
+    for db in sources:
+        with suppress(sqlite3.DatabaseError):
+            marks[db] = settings.get(db, backups.RESTORED_AT)
+    newest = next(iter(marks.values()), None)
+    return [db for db in sources if marks.get(db, newest) == newest]
+
+
 def _version(db: Connection) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     return version
 
 
-def _copy(source: Connection, target: Connection, table: str) -> bool:
-    """Whether every row could be read."""
+def _copy(source: Connection, target: Connection, table: str) -> list[_Hole]:
+    """Returns where rows could not be read."""
     names = [name for name in tables.columns(target, table) if name in tables.columns(source, table)]
     if not names:
-        return False
-    insert, whole = tables.inserting(table, names), True
+        return [(0, _LAST_ROWID)]
+    insert, holes = tables.inserting(table, names), list[_Hole]()
+    last: object = 0
+    in_hole = False
     for row in _rows(source, table, names, by_rowid=tables.has_rowid(target, table)):
-        if row is None or (table in PACKED and not _unpacks(row[names.index("html")])):
-            whole = False
-        else:
-            target.execute(insert, row)
-    return whole
+        if row is None or (table in tables.PACKED and not _unpacks(row[names.index("html")])):
+            in_hole = True
+            continue
+        if in_hole:
+            holes.append((last, row[0]))
+        last, in_hole = row[0], False
+        target.execute(insert, row)
+    return [*holes, (last, _LAST_ROWID)] if in_hole else holes
 
 
 def _rows(
@@ -99,12 +116,13 @@ def _unpacks(packed: object) -> bool:
     return False
 
 
-def _mend(db: Connection, *, stories_lost: bool) -> None:
+def _mend(db: Connection, lost_stories: list[_Hole]) -> None:
     # A story that has lost its identity may come a second time, which is better than losing it.
     db.execute("INSERT OR IGNORE INTO identities (id, feed_id, revision) SELECT id, feed_id, 0 FROM stories")
     # What has been lost is to be fetched again, and not taken for pruned.
-    if stories_lost:
-        db.execute("DELETE FROM identities WHERE id NOT IN (SELECT id FROM stories)")
+    db.executemany(
+        "DELETE FROM identities WHERE id > ? AND id < ? AND id NOT IN (SELECT id FROM stories)", lost_stories
+    )
     db.execute("UPDATE identities SET revision = 0 WHERE id NOT IN (SELECT id FROM bodies)")
     db.execute("INSERT OR IGNORE INTO bodies (id, html) SELECT id, x'' FROM stories")
     while orphans := db.execute("PRAGMA foreign_key_check").fetchall():

@@ -2,8 +2,11 @@
 
 from sqlite3 import Connection
 
+from towpath.river.prepared import unpack
 from towpath.store.migrations import lay_out, migrate
 from towpath.store.schema import MIGRATIONS
+
+PACKED = ("bodies", "full_texts")
 
 
 def create(db: Connection, version: int) -> None:
@@ -39,6 +42,13 @@ def story_column(db: Connection, table: str) -> str | None:
         {"table": table},
     ).fetchone()
     return row[0] if row else None
+
+
+def check_packed(db: Connection) -> None:
+    """SQLite does not notice a changed byte inside a value, but zlib does, and raises."""
+    for table in set(PACKED).intersection(names(db)):
+        for (html,) in db.execute(f"SELECT html FROM {table}"):
+            unpack(html)
 
 
 def inserting(table: str, names: list[str]) -> str:

@@ -12,11 +12,12 @@ from towpath.intake.services import Services
 from towpath.intake.visit import own_links
 from towpath.model.polling import Validators
 from towpath.model.status import Change
+from towpath.model.stories import to_millis
 from towpath.model.trouble import TowpathError
 from towpath.net.messages import Head
 from towpath.river import paging
 from towpath.river.prepared import PreparedDocument, PreparedEntry
-from towpath.store import entries, feeds, polling, push, settings
+from towpath.store import backups, entries, feeds, polling, push, settings
 from towpath.store.database import Connection
 
 CURSOR = "relay.cursor"
@@ -42,12 +43,15 @@ class Receiver:
 
         def store(db: Connection) -> None:
             push.trust_hubs(db, documents)
+            # After a restore the relay's log is read again from its start.
+            is_replay = to_millis(event.received) < (settings.get(db, backups.RESTORED_AT) or 0)
+            source = Source.BACKFILL if is_replay else Source.PUSH
             for feed_id, document in documents.items():
                 # A copy is the feed itself, so a fetch would bring no more than its stubs.
                 whole = tuple(entry for entry in document.entries if event.base or not _is_stub(entry))
                 if feed := feeds.by_id(db, feed_id):
                     now = self._services.clock.now()
-                    ingested = ingest(db, feed, replace(document, entries=whole), Source.PUSH, now)
+                    ingested = ingest(db, feed, replace(document, entries=whole), source, now)
                     if event.base and _notes_a_gap(db, feed_id, event.base, document, ingested):
                         self._prompt(db, [feed_id])
                 if len(whole) < len(document.entries) or not (whole or document.tombstones):

@@ -28,6 +28,7 @@ from towpath.model.preferences import ShareService
 from towpath.model.rules import Rule, RuleKind
 
 AWKWARD = "<b>שלום</b> & " + "W" * 300
+ROOM_ON_A_LAPTOP = 660  # 768 pixels, less a panel and a title bar
 CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit)
 
 # How to open each, and what it says once it has loaded.
@@ -87,6 +88,8 @@ def controls(dialog):
 
 async def test_it_is_named_reachable_plain_unclipped_and_leaves_nothing(dialog, parent):
     assert [each for each in controls(dialog) if not name_of(each)] == []
+
+    assert dialog.minimumHeight() <= ROOM_ON_A_LAPTOP
 
     reached = set()
     for _press in range(40):

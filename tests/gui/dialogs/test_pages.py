@@ -30,7 +30,7 @@ from towpath.model.trouble import TowpathError
 
 async def test_reading_preferences_apply_at_once_and_last(context, parent, open_library):
     dialog = dialogs.preferences(context, parent)
-    for name in ("Dark", "Compact", "Show counts", "Load pictures"):
+    for name in ("Dark", "Compact", "Unseen counts", "Load pictures"):
         await press(dialog, name)
     control(dialog, "Article text size").setFocus()
     key(dialog, "Up")
@@ -65,7 +65,7 @@ async def test_asking_again_turns_the_page_of_the_same_dialog(context, parent):
     await says(dialog, "None of your feeds offers push")
 
 
-async def test_a_proxy_applies_only_when_entered_and_valid(context, parent):
+async def test_a_proxy_applies_only_when_entered_and_valid(context, parent, kept_passwords):
     dialog = dialogs.preferences(context, parent, "network")
     await press(dialog, "Use a proxy of my own")
     fill(dialog, "Proxy address", "ftp://proxy.test")

@@ -13,7 +13,8 @@ from towpath.gui.dialogs.text import Paragraph
 from towpath.gui.theme.fonts import MEDIUM
 from towpath.gui.widgets import Label, button, frame
 
-WIDTH = 780
+WIDTH = 940
+COLUMNS = 3
 
 
 class KeysDialog(Dialog):
@@ -24,25 +25,26 @@ class KeysDialog(Dialog):
         sections: dict[str, list[QLayout]] = {}
         for section, keys, what in rows:
             sections.setdefault(section, []).append(_line(keys, what))
-        halves: tuple[list[QLayout], list[QLayout]] = ([], [])
-        placed = 0
+        stacks: list[list[QLayout]] = [[] for _n in range(COLUMNS)]
+        heights = [0] * COLUMNS
         for section, lines in sections.items():
-            height = len(lines) + 1  # with its caption
-            past_the_middle = placed + height / 2 > (len(rows) + len(sections)) / 2
-            halves[past_the_middle].append(column(caption(section), *lines, gap=6))
-            placed += height
-        columns = row(*(column(*half, STRETCH, gap=22) for half in halves if half), gap=40)
+            shortest = heights.index(min(heights))
+            stacks[shortest].append(column(caption(section), *lines, gap=6))
+            heights[shortest] += len(lines) + 1  # with its caption
+        columns = row(*(column(*stack, STRETCH, gap=22) for stack in stacks if stack), gap=32)
         for number in range(columns.count()):
             columns.setStretch(number, 1)
-        columns.setContentsMargins(MARGIN, 16, MARGIN, MARGIN)
+        columns.setContentsMargins(MARGIN, 16, MARGIN, 16)
         listing = scrolling(group(columns), _("Keyboard shortcuts"))
-        header = row(self.heading, button(_("Close"), self.reject))
-        header.setStretch(0, 1)
-        header.setContentsMargins(MARGIN, 14, MARGIN, 14)
-        self.setLayout(column(header, frame("rule"), listing, gap=0))
+        header = row(self.heading)
+        header.setContentsMargins(MARGIN, 16, MARGIN, 14)
+        footer = row(STRETCH, button(_("Close"), self.reject))
+        footer.setContentsMargins(MARGIN, 12, MARGIN, 12)
+        self.setLayout(column(header, frame("rule"), listing, frame("rule"), footer, gap=0))
         self.ensurePolished()
-        self.setMinimumWidth(560)
-        self.resize_within_screen(WIDTH, header.sizeHint().height() + columns.heightForWidth(WIDTH) + 4)
+        self.setMinimumWidth(760)
+        around = header.sizeHint().height() + footer.sizeHint().height() + 4
+        self.resize_within_screen(WIDTH, around + columns.heightForWidth(WIDTH))
         listing.setFocus()
 
     def entered(self) -> None:

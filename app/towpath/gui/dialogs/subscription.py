@@ -62,20 +62,26 @@ class FeedSettingsDialog(Sheet):
         self._full_text = QCheckBox(_("Fetch the full text of each new story"))
         self._full_text.setChecked(feed.full_text)
         checking = field(_("Check for stories"), self._interval)
-        filing = row(self._folder, checking, gap=12)
-        filing.setStretch(0, 1)
-        self.arrange(
-            660,
+        reading = column(
             field(_("Name"), self._name),
-            filing,
-            filtering,
-            row(self._favourite, STRETCH, self._apart, STRETCH, self._full_text),
-            row(field(_("Notifications"), notifying), STRETCH, field(_("Keep stories"), self._keep)),
+            self._folder,
+            row(field(_("Notifications"), notifying), STRETCH),
+            row(checking, field(_("Keep stories"), self._keep), gap=12),
+            column(self._favourite, self._apart, self._full_text, gap=10),
+            STRETCH,
+        )
+        source = column(
             field(_("Address"), self._address, change_address),
             field(_("Password"), self._password, self._forget, self._set_password),
+            filtering,
             privacy,
             self._health,
+            STRETCH,
         )
+        halves = row(reading, source, gap=32)
+        halves.setStretch(0, 5)
+        halves.setStretch(1, 6)
+        self.arrange(860, halves)
         is_firehose = feed.filter is not None or feed.trouble is Trouble.FIREHOSE
         filtering.setVisible(is_firehose)
         for part in (checking, privacy):

@@ -39,7 +39,7 @@ class ReadingPage(Page):
             frame("rule"),
             setting(_("Density"), self._density),
             frame("rule"),
-            setting(_("Show counts"), self._counts, _("The number of unseen stories, in place of a dot.")),
+            setting(_("Unseen counts"), self._counts, _("The number of unseen stories, in place of a dot.")),
             frame("rule"),
             setting(_("Load pictures"), self._pictures, about_pictures),
             frame("rule"),

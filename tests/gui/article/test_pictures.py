@@ -45,6 +45,25 @@ async def test_a_late_picture_does_not_move_the_words_being_read(pane, show, pub
     assert spot(pane, "Part 2.") == before
 
 
+@pytest.mark.parametrize("height", [100, 1500])
+async def test_a_late_picture_among_the_words_takes_its_size_once_passed(
+    pane, show, publisher, clock, height
+):
+    go = threading.Event()
+    url = publisher.serve("/p", lambda asked: go.wait(30) and Reply(drawn(646, height)))
+    await show(f'<img src="{url}">{paragraphs(30)}')
+    before = spot(pane, "Part 0.")
+    clock.advance(seconds=2)
+    go.set()
+    patch = await eventually(lambda: patch_of(pane, RED))
+    assert spot(pane, "Part 0.") == before
+    assert patch.height() / patch.width() == pytest.approx(height / 646, rel=0.03)
+    scroll_to(pane, "Part 0.")
+    before, (slot,) = spot(pane, "Part 2."), pane.view.document().slots
+    await eventually(lambda: slot.size == QSize(646, height))
+    assert spot(pane, "Part 2.") == before
+
+
 async def test_a_dense_screen_gets_twice_the_pixels(pane, show, publisher, monkeypatch):
     monkeypatch.setattr(pane.view, "devicePixelRatioF", lambda: 2.0)
     await show(f'<img src="{publisher.serve("/p", drawn(2000, 500))}">')

@@ -31,6 +31,7 @@ class Slot:
     share: float  # of the measure
     gap: float  # above its block
     size: QSize = field(default_factory=QSize)
+    held: bool = False  # it keeps the room that was guessed for it, as the words below are being read
 
     @property
     def alone(self) -> bool:

@@ -113,7 +113,7 @@ class Page(QTextDocument):
         cursor = QTextCursor(self)
         cursor.beginEditBlock()
         for slot in slots:
-            size = self._figures.size(slot, self.style, self.measure)
+            size, slot.held = self._figures.size(slot, self.style, self.measure), False
             if size == slot.size:
                 continue
             slot.size = size
@@ -122,6 +122,21 @@ class Page(QTextDocument):
             cursor.setCharFormat(self._sized(cursor.charFormat().toImageFormat(), slot))
             self._close_up(cursor, slot)
         cursor.endEditBlock()
+
+    def would_push_words(self, slot: Slot, top: int, height: int) -> bool:
+        """Whether fitting this picture would move words that are on screen below it."""
+        size = self._figures.size(slot, self.style, self.measure)
+        if not slot.alone or size.isEmpty() or size.height() == slot.size.height():
+            return False
+        words = [
+            placed
+            for placed in (self.placed[index] for index in self.placed_between(top, top + height))
+            if placed.block.kind is not Kind.PICTURE
+            and (area := self.extent(placed)).bottom() > top
+            and area.top() < top + height
+        ]
+        # Above the first words, scrolling makes up for it.
+        return bool(words) and words[0].position < slot.position < words[-1].position
 
     def leave_room(self, index: int, height: int) -> None:
         """Under the block at `index`, for widgets."""

@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPixmap, QTextOption
 
 from towpath.formats.article_values import Indent, Kind
@@ -90,6 +90,10 @@ def _paint_slot(painter: QPainter, page: Page, figures: Figures, slot: Slot) -> 
     style, area = page.style, page.rect_of(slot)
     words, pixmap = figures.stand_in(slot), figures.pixmap(slot)
     if words is None and pixmap is not None:
+        if slot.held:
+            paint_box(painter, area, QColor(style.colours.panel))
+            _paint_within(painter, area, figures.size(slot, style, page.measure), pixmap)
+            return
         _paint_picture(painter, area, pixmap, QColor(style.colours.page))
         return
     if words and not slot.alone:
@@ -108,6 +112,14 @@ def _paint_slot(painter: QPainter, page: Page, figures: Figures, slot: Slot) -> 
     else:
         shown = painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, int(area.width()) - 6)
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, shown)
+
+
+def _paint_within(painter: QPainter, room: QRectF, size: QSize, pixmap: QPixmap) -> None:
+    area = QRectF(
+        QPointF(), QSizeF(size).scaled(room.size().boundedTo(size), Qt.AspectRatioMode.KeepAspectRatio)
+    )
+    area.moveCenter(room.center())
+    painter.drawPixmap(area, pixmap, QRectF(pixmap.rect()))
 
 
 def _paint_picture(painter: QPainter, area: QRectF, pixmap: QPixmap, ground: QColor) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from gettext import gettext as _
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QTimer
@@ -24,6 +25,7 @@ from towpath.model.stories import Story
 _SCREENS_BEHIND, _SCREENS_AHEAD = 1, 2  # pictures are at hand this far from what is shown
 # Wrapping anew is done in one go. A page of more work than this is set again, bit by bit, after a resize.
 _LONG_PAGE = 150_000
+_SETTLING = timedelta(seconds=0.7)  # nobody is reading yet, so pictures may still move the words
 
 
 class ArticleView(Browser):
@@ -35,6 +37,7 @@ class ArticleView(Browser):
         self._page: Page | None = None
         self._files: EnclosureList | None = None
         self._heading_blocks = 0
+        self._opened = context.library.clock.now()
         self._pictures_on = context.preferences.load_pictures
         self._returning: ReadingPlace | None = None
         self._held: tuple[int, ReadingPlace] | None = None  # with the scroll position that showed it
@@ -65,6 +68,7 @@ class ArticleView(Browser):
             self._returning = self._returning or self._place()
         else:
             self.forget()
+            self._opened = self._context.library.clock.now()
             self._figures = Figures(self, self._context, story)
             self._figures.arrived.connect(self._picture_arrived)
             if files := contents.files_of(story):
@@ -155,6 +159,10 @@ class ArticleView(Browser):
     def _scrolled(self) -> QPoint:
         return QPoint(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
 
+    def _on_screen(self) -> tuple[int, int]:
+        """Its top on the page, and its height."""
+        return self.verticalScrollBar().value(), self.viewport().height()
+
     def _turn_to(self, page: Page | None) -> None:
         old, self._page, self._landing, self._held = self._page, None, None, None
         self.setDocument(page)  # type: ignore[arg-type]
@@ -214,15 +222,24 @@ class ArticleView(Browser):
 
     def _tend_pictures(self) -> None:
         if self._page and self._figures and not self._returning:
-            top, height = self.verticalScrollBar().value(), self.viewport().height()
+            top, height = self._on_screen()
+            held = (slot for slot in self._page.slots if slot.held)
+            if free := [slot for slot in held if not self._page.would_push_words(slot, top, height)]:
+                with self._holding_still():
+                    self._page.fit_pictures(free)
+                top, height = self._on_screen()
             ahead = self._page.slots_between(top, top + (1 + _SCREENS_AHEAD) * height)
             behind = self._page.slots_between(top - _SCREENS_BEHIND * height, top)
             self._figures.keep_only(ahead + behind, self._page.measure, self.devicePixelRatioF())
 
     def _picture_arrived(self, url: str) -> None:
-        if self._page:
+        if page := self._page:
+            slots = [slot for slot in page.slots if slot.picture.url == url]
+            settled = self._context.library.clock.now() - self._opened > _SETTLING
+            for slot in slots:
+                slot.held = settled and page.would_push_words(slot, *self._on_screen())
             with self._holding_still():
-                self._page.fit_pictures(slot for slot in self._page.slots if slot.picture.url == url)
+                page.fit_pictures(slot for slot in slots if not slot.held)
             self.viewport().update()
             self._tending.start()
 

@@ -118,6 +118,10 @@ async def test_the_article_is_beside_the_river_or_in_its_place(desk, width, brow
 async def test_in_a_narrow_window_the_sidebar_is_called_up_and_goes_once_used(desk):
     await desk.resize(400, 700)
     desk.click(desk.window.header.sidebar_button)
+    assert (desk.sidebar.width(), desk.river.isVisible()) == (pytest.approx(400, abs=1), False)
+    desk.press("Esc")
+    assert (desk.sidebar.isVisible(), desk.cards.hasFocus()) == (False, True)
+    desk.click(desk.window.header.sidebar_button)
     await desk.choose("Harbour Notes")
     assert (desk.window.header.title.text(), desk.sidebar.isVisible()) == ("Harbour Notes", False)
 

@@ -9,6 +9,7 @@ SIDEBAR_WIDTH = 232
 SIDEBAR_AND_RIVER = 720
 RIVER_AND_ARTICLE = 900
 ALL_THREE = 1400
+LEAST_BESIDE_SIDEBAR = 340  # with less, the sidebar has the window to itself
 
 
 class Panes(QSplitter):
@@ -80,14 +81,16 @@ class Panes(QSplitter):
     def _arrange(self) -> None:
         with_sidebar = self._sidebar_forced or (self._sidebar_wanted and self._room_for_sidebar)
         sidebar = self._sidebar_width if with_sidebar else 0
-        rest = self.width() - sidebar - with_sidebar
+        if self._sidebar_forced and self.width() - sidebar < LEAST_BESIDE_SIDEBAR:
+            sidebar = self.width()
+        rest = max(0, self.width() - sidebar - with_sidebar)
         river = rest
         if self.reading:
             river = round(rest * self._river_share) if rest >= RIVER_AND_ARTICLE else 0
         self._sidebar.setVisible(with_sidebar)
-        self._river.setVisible(river > 0 or not self.reading)
+        self._river.setVisible(river > 0 or not (self.reading or self._sidebar_forced))
         if self._article:
-            self._article.setVisible(self.reading)
+            self._article.setVisible(self.reading and (rest > 0 or not self._sidebar_forced))
         self.setSizes([sidebar, river, rest - river][: self.count()])
         self.arranged.emit()
 

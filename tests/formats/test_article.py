@@ -82,6 +82,11 @@ def test_direction_goes_by_the_letters_or_the_author():
     assert [block.rtl for block in read_article(html).blocks] == [True, True, False, False, True]
 
 
+def test_a_short_line_that_is_mostly_a_latin_name_goes_by_its_first_word():
+    html = "<p>ה RSS של pctip.co.il<p>שלום is the word with which most of their letters and calls begin"
+    assert [block.rtl for block in read_article(html).blocks] == [True, False]
+
+
 def test_a_footnote_gets_a_way_back_only_if_it_has_none():
     blocks = read_article(
         '<p>a<a href="#n1" id="r1">1</a></p><p>b<a href="#n2">[2]</a> <a href="#end">Skip to the end</a></p>'

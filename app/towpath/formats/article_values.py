@@ -105,6 +105,11 @@ class Article:
 
 
 def reads_right_to_left(text: str) -> bool | None:
-    """By all its letters, as a Hebrew sentence may open with a Latin name. None if it has no letters."""
-    letters = len(_LETTER.findall(text, 0, 400))
-    return len(_RIGHT_TO_LEFT.findall(text, 0, 400)) > letters / 3 if letters else None
+    """By all its letters, as a Hebrew sentence may open with a Latin name. None if it has no letters.
+
+    Fewer will do if it opens with one of them, as a short title may be mostly a Latin name.
+    """
+    if not (letters := _LETTER.findall(text, 0, 400)):
+        return None
+    share = len(_RIGHT_TO_LEFT.findall(text, 0, 400)) / len(letters)
+    return share > (1 / 8 if _RIGHT_TO_LEFT.match(letters[0]) else 1 / 3)

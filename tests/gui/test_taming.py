@@ -11,6 +11,7 @@ from tests.gui.dialogs.driving import closes, control, fill, key, opened_over, p
 from tests.support.clock import START
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow
+from tests.support.libraries import titles as stored_titles
 from tests.support.stores import look
 from tests.support.waiting import eventually
 from towpath.model.rules import RuleKind
@@ -23,7 +24,7 @@ HARBOUR = [
 ]
 WIRE = [
     item("Match", START - HOUR, extra="<author>Ann Lock</author><category>Sport &amp; games</category>"),
-    item("Ferryman", START - 3 * HOUR, text="He retires."),
+    item("Ferryman", START - 3 * HOUR, text=f"He retires. {'It was a long time. ' * 40}He keeps a pinion."),
 ]
 EVERYTHING = ["Bridge", "Match", "Ferry", "Ferryman"]
 
@@ -129,6 +130,8 @@ async def test_a_search_highlights_and_completes_only_a_word_that_finds_nothing(
     assert lit_lines() == ["title", "summary"]
     await search(desk, "ferry", ["Ferry"])
     await search(desk, "SWING", ["Bridge"])
+    assert lit_lines() == ["summary"]
+    await search(desk, "pinion", ["Ferryman"])  # far past its summary
     assert lit_lines() == ["summary"]
     desk.click(desk.window.search_bar.tips)
     await says(await desk.dialog(), "ferry OR boat")
@@ -275,3 +278,24 @@ async def test_the_search_index_is_rebuilt(desk, library):
     await search(desk, "swing", [])
     desk.command("Edit", "Rebuild search index")
     await shows(desk, ["Bridge"])
+
+
+async def test_a_feed_stays_muted_under_another_name_and_address(desk, library, publisher):
+    desk.pick(card_menu(desk, "Match"), "Mute", "The feed “Town Wire”")
+    await press(await desk.dialog(), "Mute")
+    await shows(desk, ["Bridge", "Ferry"])
+    [rule] = await library.rules.all()
+    wire = next(feed for feed in await library.subscriptions.all() if feed.title == "Town Wire")
+    await library.subscriptions.rename(wire.id, "Gossip")
+    moved = publisher.serve("/gossip", rss(*WIRE))
+    publisher.redirect("/wire", moved)
+    assert (await check(library, wire)).url == moved
+    assert (rule.name, await stored_titles(library)) == ("Town Wire", ["Bridge", "Ferry"])
+
+
+async def test_a_cards_menu_says_what_it_will_do(desk):
+    for starring, seeing, state in (("Star", "Mark as seen", True), ("Unstar", "Mark as unseen", False)):
+        desk.pick(card_menu(desk, "Match"), f"{starring}\tS")
+        await eventually(lambda state=state: desk.cards.current.starred is state)
+        desk.pick(card_menu(desk, "Match"), f"{seeing}\tM")
+        await eventually(lambda state=state: desk.cards.current.seen is state)

@@ -264,7 +264,13 @@ class Menus(QObject):
 
     def _help(self, menu: QMenu) -> None:
         context, window = self._context, self._window
-        self._add(menu, "keys", _("&Keys"), lambda: dialogs.show_keys(context, window, self.key_rows()), "?")
+        self._add(
+            menu,
+            "keys",
+            _("&Keyboard shortcuts"),
+            lambda: dialogs.show_keys(context, window, self.key_rows()),
+            "?",
+        )
         self._add(menu, "tips", _("&Search tips"), lambda: dialogs.search_tips(context, window))
         about = self._add(menu, "about", _("&About Towpath"), lambda: dialogs.about(context, window))
         about.setMenuRole(QAction.MenuRole.AboutRole)
@@ -296,9 +302,17 @@ class Menus(QObject):
             menu.addActions([self.actions[name] for name in group.split() if self.actions[name].isEnabled()])
         return menu
 
+    def _add_reworded(self, menu: QMenu, name: str, text: str) -> None:
+        keys = self.actions[name].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        menu.addAction(f"{text}\t{keys}", self.actions[name].trigger)
+
     def _pop_up_for_story(self, point: QPoint) -> None:
         window, story = self._window, self._window.river.cards.current
-        menu = self._context_menu("open full_text browser", "star seen")
+        menu = self._context_menu("open full_text browser")
+        if story:
+            menu.addSeparator()
+            self._add_reworded(menu, "star", _("Un&star") if story.starred else _("&Star"))
+            self._add_reworded(menu, "seen", _("&Mark as unseen") if story.seen else _("&Mark as seen"))
         if sharing := window.reading.share_menu(menu):
             sharing.setTitle(_("S&hare"))
             menu.addSeparator()

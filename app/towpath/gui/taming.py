@@ -44,7 +44,10 @@ class Taming(QObject):
 
     def rule_from_search(self, kind: RuleKind) -> None:
         view = self._window.river.view
-        self._edit(Rule(0, kind, "", query_of(view, self._catalogue) if view.query else ""))
+        name = ""
+        if view.query and (feed := self._catalogue.feeds.get(view.feed_id or 0)):
+            name = _("{search} in {feed}").format(search=view.query.strip(), feed=feed.title)
+        self._edit(Rule(0, kind, name, query_of(view, self._catalogue) if view.query else ""))
 
     def saved_river(self) -> Rule | None:
         """The one that is chosen in the sidebar."""
@@ -140,7 +143,7 @@ class Taming(QObject):
     def _fill_mutes(self, menu: QMenu, story: Story, feed: Feed | None) -> None:
         offers = []
         if feed:
-            offers.append((_("The feed “{name}”…"), feed.title, feed_term(feed, self._catalogue)))
+            offers.append((_("The feed “{name}”…"), feed.title, feed_term(feed)))
         if story.author and words_of(story.author):
             offers.append((_("Stories by {name}…"), story.author, quoted(Field.AUTHOR, story.author)))
         for tag in list(filter(words_of, story.categories))[:MOST_TAGS]:
@@ -149,7 +152,7 @@ class Taming(QObject):
         headline = re.findall(r"[^\s\"“”„:*]+", shorten(captions.headline(story), 120).removesuffix("…"))
         words = " ".join(word.lstrip("-") for word in headline if word != "OR" and words_of(word))
         for text, name, query in (*offers, (_("&Words…"), "", words)):
-            rule = Rule(0, RuleKind.MUTE, "", query)
+            rule = Rule(0, RuleKind.MUTE, name, query)
             menu.addAction(text.format(name=_name(name))).triggered.connect(
                 lambda _on=False, rule=rule: self._edit(rule)
             )

@@ -10,7 +10,6 @@ from towpath.model.rules import Rule
 from towpath.model.stories import View
 from towpath.river.narrowing import both
 from towpath.river.query import Field, quoted
-from towpath.river.words import words_of
 
 RIVER = View()
 FAVOURITES = View(favourites=True)
@@ -52,19 +51,16 @@ def title_of(view: View, catalogue: Catalogue) -> str:
     return names.get(key_of(view), "")
 
 
-def feed_term(feed: Feed, catalogue: Catalogue) -> str:
-    """By its name, unless that would take in another feed as well."""
-    name = words_of(feed.title)
-    namesakes = sum(words_of(each.title) == name for each in catalogue.feeds.values())
-    named = name and (feed.custom_title or feed.publisher_title) and namesakes == 1
-    return quoted(Field.FEED, feed.title if named else feed.url)
+def feed_term(feed: Feed) -> str:
+    """By its address, since the reader and the publisher can both change its name."""
+    return quoted(Field.FEED, feed.url)
 
 
 def query_of(view: View, catalogue: Catalogue) -> str:
     """A search, with the feed, folder or saved river that it was made in."""
     match catalogue.subject(view) or catalogue.saved_river(view):
         case Feed() as feed:
-            scope = feed_term(feed, catalogue)
+            scope = feed_term(feed)
         case Folder(path=path):
             scope = quoted(Field.FOLDER, "/".join(path))
         case Rule(query=scope):

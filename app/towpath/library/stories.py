@@ -9,7 +9,8 @@ from towpath.model.rules import News, RuleKind
 from towpath.model.status import Change
 from towpath.model.stories import Fold, Place, Span, Story, View
 from towpath.river.narrowing import both
-from towpath.store import folds, marks, news, pages, rules, search
+from towpath.river.query import parse
+from towpath.store import folds, marks, news, pages, passages, rules, search
 
 COUNT_UP_TO = 1000  # counts stop here, so that they cost the same in any library
 
@@ -60,6 +61,10 @@ class Stories:
     async def bodies(self, story_ids: Iterable[int]) -> dict[int, str]:
         """Cleaned HTML, by story id."""
         return await self._db.read(pages.bodies, list(story_ids))
+
+    async def passages(self, query: str, stories: Sequence[Story]) -> dict[int, str]:
+        """By story id, for those whose title and summary do not show why they were found."""
+        return await self._db.read(passages.of, parse(query), stories)
 
     async def last_stored(self) -> int:
         return await self._db.read(pages.last_stored)

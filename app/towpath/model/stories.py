@@ -111,6 +111,7 @@ class Story:
     muted_by: str | None = None  # the rule's name, in the Muted view only
     mute_id: int | None = None  # that rule's
     fold: Fold | None = None
+    passage: str = ""  # in a search, the words round a match that the summary does not show
 
 
 @dataclass(frozen=True, slots=True)

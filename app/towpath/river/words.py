@@ -61,9 +61,13 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(searchable(text))
 
 
+def without_tags(cleaned_html: str) -> str:
+    return html.unescape(_TAG.sub(" ", _INLINE_TAG.sub("", cleaned_html)))
+
+
 def indexed(title: str | None, author: str | None, tags: Sequence[str], *bodies: str) -> Indexed:
     """`bodies` are cleaned HTML."""
-    body = html.unescape(_TAG.sub(" ", _INLINE_TAG.sub("", " ".join(bodies))))
+    body = without_tags(" ".join(bodies))
     return Indexed(*map(searchable, (title or "", author or "", " ".join(tags), body)))
 
 

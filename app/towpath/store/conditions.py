@@ -172,7 +172,11 @@ class Compiler:
     @cached_property
     def _feed_names(self) -> dict[int, list[str]]:
         rows = self._db.execute("SELECT id, ifnull(custom_title, publisher_title), url FROM feeds")
-        return {feed_id: [fold(title or ""), fold(url)] for feed_id, title, url in rows}
+        names = {feed_id: [fold(title or ""), fold(url)] for feed_id, title, url in rows}
+        # A rule that names a feed by its address follows it when it moves.
+        for feed_id, url in self._db.execute("SELECT feed_id, url FROM former_urls"):
+            names[feed_id].append(fold(url))
+        return names
 
     @cached_property
     def _folder_names(self) -> dict[int, list[str]]:

@@ -160,7 +160,7 @@ class Card:
     @property
     def _summary(self) -> str:
         story = self.story
-        return story.summary if story.title and story.summary != story.title else ""
+        return story.passage or (story.summary if story.title and story.summary != story.title else "")
 
     @property
     def _shows_picture(self) -> bool:

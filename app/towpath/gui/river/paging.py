@@ -40,11 +40,20 @@ async def read_around(
         found = _folded_as_before(found, held, visit.unfolding.opened)
         row = _row(found, place)
     wanted = [visit.unfolding.labelled(story) for story in found[max(0, row - above) : row + below]]
+    if view.query:
+        wanted = await _with_passages(stories, view.query, wanted, held)
     return Stretch(wanted, more_above or row > above, more_below or len(found) > row + below)
 
 
 def _row(stories: list[Story], place: Place | None) -> int:
     return 0 if place is None else Stretch(stories).row_at(place)
+
+
+async def _with_passages(stories: Stories, query: str, found: list[Story], held: Stretch) -> list[Story]:
+    known = {story.id: story.passage for story in held.stories}
+    if new := [story for story in found if story.id not in known]:
+        known |= await stories.passages(query, new)
+    return [replace(story, passage=known.get(story.id, "")) for story in found]
 
 
 async def _lingering(stories: Stories, view: View, gone: set[int], subscribed: Container[int]) -> list[Story]:

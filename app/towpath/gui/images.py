@@ -23,6 +23,8 @@ ICON_BYTES = 4 * MEGABYTE
 MOST_LOADS = 48  # of each kind: more than a screen shows, so the oldest is for a card long gone
 _MOST_ABSENT = 2000
 
+_Key = tuple[str | int, *tuple[Hashable, ...]]  # its subject comes first
+
 
 def as_pixmap(pixels: Pixels, ratio: float) -> QPixmap:
     image = QImage(pixels.rgba, pixels.width, pixels.height, QImage.Format.Format_RGBA8888)
@@ -33,6 +35,7 @@ def as_pixmap(pixels: Pixels, ratio: float) -> QPixmap:
 
 class Images(QObject):
     ready = Signal()  # something that was asked for may now have another answer
+    ready_for = Signal(object)  # and which: a picture's address, a feed's id, or None for any
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -76,40 +79,53 @@ class Images(QObject):
         """For a window that is put away. Thumbnails come back from the disk."""
         self._thumbnails.clear()
 
+    def announce(self, subject: str | int | None) -> None:
+        self.ready.emit()
+        self.ready_for.emit(subject)
+
     def _follow_switch(self) -> None:
         if self._allowed != self._context.preferences.load_pictures:
             self._allowed = not self._allowed
             for each in (self._thumbnails, self._icons, self._previews):
                 each.clear()
-            self.ready.emit()
+            self.announce(None)
 
     async def _look_again_for_icons(self) -> None:
         """A feed has no icon until it has first been read."""
         if self._icons.absent:
             self._icons.absent.clear()
-            self.ready.emit()
+            self.announce(None)
 
 
 class _Loads:
     """Work under way. What has gone longest without being wanted again is dropped to make room."""
 
-    def __init__(self, context: Context, owner: QObject) -> None:
+    def __init__(self, context: Context, images: Images) -> None:
         self._context = context
-        self._owner = owner
+        self._images = images
+        self._dropped = False
         self._tasks: OrderedDict[Hashable, asyncio.Task[None]] = OrderedDict()
 
     def want(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
         if key in self._tasks:
             self._tasks.move_to_end(key)
             return
-        task = self._tasks[key] = self._context.run(work(), self._owner)
-        task.add_done_callback(lambda _task: self._tasks.pop(key) if self._tasks.get(key) is task else None)
+        task = self._tasks[key] = self._context.run(work(), self._images)
+        task.add_done_callback(lambda _task: self._finished(key, task))
         if len(self._tasks) > MOST_LOADS:
             self._tasks.popitem(last=False)[1].cancel()
+            self._dropped = True
 
     def clear(self) -> None:
         while self._tasks:
             self._tasks.popitem()[1].cancel()
+
+    def _finished(self, key: Hashable, task: asyncio.Task[None]) -> None:
+        if self._tasks.get(key) is task:
+            del self._tasks[key]
+            if self._dropped and not self._tasks and not task.cancelled():
+                self._dropped = False
+                self._images.announce(None)  # whatever is still on screen will be wanted again
 
 
 class _Shelf:
@@ -124,9 +140,7 @@ class _Shelf:
         self._most_bytes = most_bytes
         self._bytes = 0
 
-    def get(
-        self, key: Hashable, load: Callable[[], Awaitable[Pixels | None]], ratio: float
-    ) -> QPixmap | None:
+    def get(self, key: _Key, load: Callable[[], Awaitable[Pixels | None]], ratio: float) -> QPixmap | None:
         if key in self._pixmaps:
             self._pixmaps.move_to_end(key)
             return self._pixmaps[key]
@@ -140,7 +154,7 @@ class _Shelf:
         self.absent.clear()
         self._bytes = 0
 
-    async def _fill(self, key: Hashable, load: Callable[[], Awaitable[Pixels | None]], ratio: float) -> None:
+    async def _fill(self, key: _Key, load: Callable[[], Awaitable[Pixels | None]], ratio: float) -> None:
         try:
             pixels = await load()
         except TowpathError:
@@ -155,4 +169,4 @@ class _Shelf:
         while self._bytes > self._most_bytes and len(self._pixmaps) > 1:
             _key, oldest = self._pixmaps.popitem(last=False)
             self._bytes -= oldest.width() * oldest.height() * 4
-        self._images.ready.emit()
+        self._images.announce(key[0])

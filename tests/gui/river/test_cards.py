@@ -220,3 +220,29 @@ def test_ages_in_words(seconds, said):
 )
 def test_durations_in_words(seconds, said):
     assert words.duration(seconds) == said
+
+
+async def test_painting_only_what_changed_leaves_the_screen_as_painting_it_all_would(
+    sit, library, publisher, clock
+):
+    picture = publisher.serve("/red.png", red_picture(), headers={"Content-Type": "image/png"})
+    text = f'<p>{"Told at length. " * 30}</p><img src="{picture}">'
+    stories = [item(f"Story {n}", clock.now() - timedelta(seconds=n), text=text) for n in range(30)]
+    await follow(library, publisher.serve("/feed", rss(*stories)))
+    desk = await sit()
+    viewport, bar = desk.cards.viewport(), desk.cards.verticalScrollBar()
+
+    def is_up_to_date():
+        area = viewport.rect().translated(viewport.mapTo(desk.window, QPoint()))
+        on_screen = desk.window.screen().grabWindow(desk.window.winId()).copy(area).toImage()
+        return on_screen == desk.window.grab(area).toImage().convertToFormat(on_screen.format())
+
+    await eventually(lambda: shows_red_picture(desk, 0) and is_up_to_date())
+    bar.setValue(333)
+    await eventually(is_up_to_date)
+    await library.stories.star(desk.cards.on_screen()[1].id, True)
+    await library.stories.mark_opened(desk.cards.on_screen()[2].id)
+    await eventually(lambda: desk.cards.on_screen()[1].starred and desk.cards.on_screen()[2].opened)
+    await library.stories.mark_opened(desk.cards.on_screen()[3].id)
+    await eventually(lambda: desk.cards.on_screen()[3].opened)
+    await eventually(is_up_to_date)

@@ -1,7 +1,7 @@
 """The scrolling list of cards. Whatever changes around it, the story at the top stays at the top."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from gettext import gettext as _
 from typing import NamedTuple
@@ -75,7 +75,7 @@ class Cards(QListView):
         self._bar.setSingleStep(PIXELS_A_LINE)
         self._bar.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._bar.sliderPressed.connect(self._glide.halt)
-        images.ready.connect(self.repaint_cards)
+        images.ready_for.connect(self._picture_came)
         context.theme.changed.connect(self.repaint_cards)
         context.preferences_changed.connect(self.doItemsLayout)
 
@@ -124,12 +124,18 @@ class Cards(QListView):
     # Changing what is held
 
     def hold(self, stretch: Stretch, anchor: Anchor | None, stop: Stop | None, searched: Query) -> None:
-        self.anchor, self._delegate.stop, self._delegate.searched = anchor, stop, searched
+        delegate = self._delegate
+        laid_out, shown = (delegate.rows, delegate.stop), self.on_screen()
+        self.anchor, delegate.stop, delegate.searched = anchor, stop, searched
         with self._keeping_place():
             if self.current and stretch.row_of(self.current) is None:
                 self.select(None)
             self.river.hold(stretch)
-            self.doItemsLayout()
+            delegate.arrange(stretch)
+            if (delegate.rows, stop) == laid_out:  # as it is each time that scrolling has marked stories seen
+                self._repaint_where(lambda story: story not in shown)
+            else:
+                super().doItemsLayout()
         if not self._bar.value() and not stretch.more_above:
             self.anchor = None
 
@@ -150,6 +156,15 @@ class Cards(QListView):
 
     def repaint_cards(self) -> None:
         self.viewport().update()
+
+    def _picture_came(self, subject: str | int | None) -> None:
+        self._repaint_where(lambda story: subject is None or subject in (story.picture, story.feed_id))
+
+    def _repaint_where(self, changed: Callable[[Story], bool]) -> None:
+        shown, rows = self.rows_on_screen(), self._delegate.rows
+        for number in range(max(0, shown.start - 1), shown.stop):  # with the sliver above
+            if changed(rows[number].card.story):
+                self.viewport().update(self.card_rect(number))
 
     @contextmanager
     def _keeping_place(self) -> Iterator[None]:

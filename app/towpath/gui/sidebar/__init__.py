@@ -79,8 +79,8 @@ class Sidebar(QFrame):
 
         catalogue.changed.connect(self._rebuild)
         catalogue.counted.connect(self._annotate)
-        for signal in (images.ready, context.theme.changed):
-            signal.connect(self._repaint)
+        context.theme.changed.connect(self._repaint)
+        images.ready_for.connect(self._icon_came)
         context.preferences_changed.connect(self._preferences_changed)
         self._rebuild()
 
@@ -215,6 +215,12 @@ class Sidebar(QFrame):
     def _preferences_changed(self) -> None:
         self._notes = {}
         self._annotate()
+
+    def _icon_came(self, subject: str | int | None) -> None:
+        if subject is None:
+            self._repaint()
+        elif isinstance(subject, int) and (item := self.feeds.items.get(key_of(View(feed_id=subject)))):
+            self.feeds.viewport().update(self.feeds.visualItemRect(item))
 
     def _repaint(self) -> None:
         for tree in self.trees:

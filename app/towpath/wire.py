@@ -1,4 +1,4 @@
-"""The messages between app and relay. docs/push.md specifies them for other implementers.
+"""The messages between app and relay. docs/wire.md specifies them for other implementers.
 
 Decoders raise WireError for anything malformed or too large. They skip fields and kinds of event that they
 do not know, so that either side can be the newer.

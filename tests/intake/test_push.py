@@ -3,6 +3,7 @@
 import asyncio
 import json
 import stat
+import sys
 from contextlib import closing
 from datetime import timedelta
 
@@ -10,12 +11,13 @@ import pytest
 
 from tests.support.clock import START
 from tests.support.feeds import item, link, rss
-from tests.support.hubs import Cloud, Hub
+from tests.support.hubs import Cloud, Hub, call
 from tests.support.libraries import check, follow, stories, titles
-from tests.support.publisher import behind_basic
+from tests.support.publisher import Reply, behind_basic
 from tests.support.relay import RelayProcess
 from tests.support.troubles import raises
 from tests.support.waiting import eventually
+from towpath import wire
 from towpath.intake.push.receiver import FIRST_WAIT
 from towpath.model.feeds import Push, Reason
 from towpath.model.status import Connection
@@ -239,3 +241,50 @@ async def test_pairing_that_fails_says_why_and_stores_nothing(library, relay):
     with raises(Trouble.FORBIDDEN_ADDRESS, "https"):
         await library.relay.connect(relay.invite().replace("127.0.0.1", "relay.test"))
     assert (await library.relay.status()).connection is Connection.UNPAIRED
+
+
+async def test_pairing_again_at_a_new_address_keeps_what_the_relay_holds(
+    library, open_library, live, relay, hub
+):
+    token = json.loads((library.profile.data / "relay.json").read_text())["token"]
+    await library.close()
+    await asyncio.to_thread(hub.push, TOPIC, rss(item("B")))
+    reopened = await open_library()
+    await reopened.relay.connect(f"http://localhost:{relay.port}/pair#{token}")
+    assert await titles(reopened) == ["B", "A"]
+
+
+async def test_a_command_fetches_what_was_announced_while_shut(library, open_library, live, hub, publisher):
+    await library.close()
+    publisher.serve("/", pushed_feed(hub, item("B"), item("A")))
+    await asyncio.to_thread(hub.push, TOPIC, b"")
+    reopened = await open_library()
+    await reopened.relay.catch_up()
+    await reopened.poller.refresh()
+    assert await titles(reopened) == ["B", "A"]
+
+
+async def test_other_readers_pushes_do_not_keep_a_command_asking(library, publisher):
+    def busy(asked):
+        events = wire.Hello(wire.fingerprint([])), wire.Heartbeat(f"position-{len(publisher.requests)}")
+        return Reply(b"".join(map(wire.encode_event, events)))
+
+    publisher.serve(wire.POLL_PATH, busy)
+    await library.relay.connect(publisher.url(f"/pair#{'x' * 43}"))
+    assert len(publisher.requests) == 2  # one to try the token, and one to catch up
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+async def test_a_push_that_the_relay_could_not_store_is_made_good(
+    library, live, relay, hub, publisher, clock
+):
+    import resource
+
+    publisher.serve("/", pushed_feed(hub, item("B"), item("A")))
+    usual = resource.prlimit(relay.process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(relay.process.pid, resource.RLIMIT_FSIZE, (1, usual[1]))
+    assert await asyncio.to_thread(hub.push, TOPIC, rss(item("B"))) == 503
+    assert (await asyncio.to_thread(call, f"{relay.url}/healthz")).status == 503
+    resource.prlimit(relay.process.pid, resource.RLIMIT_FSIZE, usual)
+    await river_becomes(library, "B", "A", clock=clock)
+    assert clock.now() < START + timedelta(minutes=30)  # so it was no ordinary poll

@@ -2,9 +2,11 @@
 
 import asyncio
 import hmac
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from datetime import timedelta
 from gettext import gettext as _
 
+from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -19,11 +21,13 @@ from towpath.relay.limits import BYTES_PER_CALL, CHALLENGE_CHARACTERS
 _HASHES = ("sha1", "sha256", "sha384", "sha512")
 _CONTENT_TYPE_CHARACTERS = 200
 _LARGE_BODIES_IN_MEMORY = 4
+_RETRY = timedelta(seconds=2)
 
 
 class Callbacks:
     def __init__(self, context: Context) -> None:
         self._context = context
+        self._mending: asyncio.Task[None] | None = None
         self._room = asyncio.Semaphore(_LARGE_BODIES_IN_MEMORY)
         self._find: Batched[str, Lease | None] = Batched(
             lambda callbacks: context.database.read(leases.find, callbacks)
@@ -72,8 +76,24 @@ class Callbacks:
             if lease and refusal.status_code in (408, 413, 429):
                 await self._context.change(lease, lambda it: it.turned_away(self._context.now()))
             raise
+        except SQLAlchemyError:
+            if lease:
+                self._context.unrecorded[lease.id] = lease
+            if self._mending is None or self._mending.done():
+                self._mending = asyncio.create_task(self._record_refusals())
+            raise
         self._context.deliveries[outcome] += 1
         return web.text("")
+
+    async def _record_refusals(self) -> None:
+        """Once the database takes writes again. A restart forgets these, but tells readers to poll anyway."""
+        context = self._context
+        while context.unrecorded:
+            await context.clock.sleep_until(context.clock.now() + _RETRY)
+            with suppress(SQLAlchemyError):
+                for lease in list(context.unrecorded.values()):
+                    await context.change(lease, lambda it: it.turned_away(context.now()))
+                    del context.unrecorded[lease.id]
 
     async def _take(self, request: Request, lease: Lease) -> str:
         signature = request.headers.get("x-hub-signature", "")

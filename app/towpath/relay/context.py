@@ -31,6 +31,7 @@ class Context:
         self.listeners = Listeners(database, settings.limits.streams)
         self.calls = Throttle(settings.limits.calls, clock)
         self.work = asyncio.Event()  # a lease may have fallen due
+        self.unrecorded: dict[int, Lease] = {}  # their pushes were refused because the database failed
         self.deliveries: Counter[str] = Counter()  # by outcome
         self.hub_requests: Counter[str] = Counter()  # by outcome
         self.fetches: Counter[str] = Counter()  # of feeds and SUP documents, by outcome

@@ -2,6 +2,7 @@
 
 import hmac
 from collections.abc import Mapping
+from gettext import gettext as _
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -17,6 +18,8 @@ class Monitoring:
 
     async def health(self, _request: Request) -> Response:
         await self._context.database.read(log.head)
+        if self._context.unrecorded:
+            raise HTTPException(503, _("The relay cannot use its database just now."))
         return web.text("ok\n")
 
     async def metrics(self, request: Request) -> Response:

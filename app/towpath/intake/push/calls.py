@@ -28,7 +28,7 @@ class Calls:
         self._client = client
         self._paired = paired
 
-    async def register(self, wanted: list[wire.Subscription]) -> tuple[list[wire.Standing], Head]:
+    async def register(self, wanted: list[wire.Subscription]) -> list[wire.Standing]:
         request = self._request(wire.SUBSCRIPTIONS_PATH, {"Content-Type": "application/json"})
         response = await self._client.fetch(
             replace(request, method="PUT", body=wire.encode_wanted(wanted), seconds=CALL_SECONDS)
@@ -36,7 +36,15 @@ class Calls:
         with _understood():
             if response.head.status != 200:
                 raise _refusal(response.head, response.body)
-            return wire.decode_standings(response.body), response.head
+            return wire.decode_standings(response.body)
+
+    async def is_private(self) -> bool:
+        """Whether the relay is on a private address. This tries the token, and changes nothing."""
+
+        async def ignore(_event: wire.Event) -> None:
+            pass
+
+        return (await self._read(f"{wire.POLL_PATH}?wait=0", None, ignore)).private
 
     async def copy(self, wanted: wire.CopyRequest) -> tuple[wire.Copy, bytes] | None:
         """With its body. None if the relay has no copy of this feed to give."""
@@ -77,7 +85,7 @@ class Calls:
     async def poll(self, cursor: str | None, handle: Handler, wait: int = wire.POLL_SECONDS) -> None:
         await self._read(f"{wire.POLL_PATH}?wait={wait}", cursor, handle)
 
-    async def _read(self, path: str, cursor: str | None, handle: Handler) -> None:
+    async def _read(self, path: str, cursor: str | None, handle: Handler) -> Head:
         # A compressor holds bytes back, just as a buffering proxy does.
         headers = {"Accept": "text/event-stream", "Accept-Encoding": "identity"}
         request = self._request(path, headers | ({wire.CURSOR_HEADER: cursor} if cursor else {}))
@@ -92,6 +100,7 @@ class Calls:
                         await handle(event)
                 if not heard:
                     raise wire.WireError("no events")
+        return stream.head
 
     def _request(self, path: str, headers: dict[str, str]) -> Request:
         return Request(

@@ -45,14 +45,17 @@ class RelayLink:
             raise TowpathError(Trouble.BAD_ADDRESS, words) from None
         paired, former = Paired(offered.url, offered.token), await self._paired()
         if former and (former.url, former.token) == (paired.url, paired.token):
-            await self._save(replace(former, share_copies=share_copies))
-            self.retry_now()
+            private = former.private
         else:
             # Nothing about the feeds is sent until it is known whether the relay is on a private address.
-            _standings, head = await Calls(self._services.client, paired).register([])
+            private = await Calls(self._services.client, paired).is_private()
+        # The same token at a new address is the same relay, and what it holds for us must stay.
+        if former is None or former.token != paired.token:
+            await self.catch_up()
             await self.disconnect()
             await self._services.db.save(settings.put, REGISTERED, wire.fingerprint([]))
-            await self._save(replace(paired, private=head.private, share_copies=share_copies))
+        await self._save(replace(paired, private=private, share_copies=share_copies))
+        self.retry_now()
         await self.catch_up()
         return await self.status()
 
@@ -114,7 +117,9 @@ class RelayLink:
         ):
             return
         try:
-            await Session(self._services, paired, self._receiver).catch_up()
+            # A command does not stay for a wait to end, so what is announced is due at once.
+            receiver = Receiver(self._services, lambda: None, first_wait=timedelta(0))
+            await Session(self._services, paired, receiver).catch_up()
             await set_connection(self._services, None)
         except TowpathError as error:
             refused = error.trouble is Trouble.NEEDS_PASSWORD

@@ -28,7 +28,10 @@ LONGEST_WAIT = timedelta(minutes=5)
 
 
 class Receiver:
-    def __init__(self, services: Services, wake_poller: Callable[[], None]) -> None:
+    def __init__(
+        self, services: Services, wake_poller: Callable[[], None], first_wait: timedelta = FIRST_WAIT
+    ) -> None:
+        self._first_wait = first_wait
         self._services = services
         self._wake_poller = wake_poller
         self._prompts: dict[int, tuple[datetime, timedelta]] = {}  # the last one's due time and wait
@@ -102,9 +105,9 @@ class Receiver:
     def _prompt(self, db: Connection, feed_ids: Iterable[int]) -> None:
         now = self._services.clock.now()
         for feed_id in feed_ids:
-            due, wait = self._prompts.get(feed_id, (None, FIRST_WAIT))
+            due, wait = self._prompts.get(feed_id, (None, self._first_wait))
             hurried = due is not None and now - due < max(4 * wait, timedelta(seconds=5))
-            wait = min(2 * wait, LONGEST_WAIT) if hurried else FIRST_WAIT
+            wait = min(2 * wait, LONGEST_WAIT) if hurried else self._first_wait
             if push.prompt(db, feed_id, now + wait, now):
                 self._prompts[feed_id] = (now + wait, wait)
 

@@ -45,11 +45,17 @@ class Session:
 
     async def catch_up(self) -> None:
         """Take what is waiting and register what has changed, without staying connected."""
-        while True:
-            cursor = await self._cursor()
-            await self._calls.poll(cursor, self._handle, wait=0)
-            if await self._cursor() == cursor:
-                break
+
+        async def handle(event: wire.Event) -> None:
+            nonlocal more
+            # Other readers' pushes move the cursor too, so only news of our own means that there may be more.
+            more |= not isinstance(event, wire.Hello | wire.Heartbeat)
+            await self._handle(event)
+
+        more = True
+        while more:
+            more = False
+            await self._calls.poll(await self._cursor(), handle, wait=0)
         await self._register()
 
     async def stay_connected(self, retry_now: asyncio.Event) -> NoReturn:
@@ -116,7 +122,7 @@ class Session:
             fingerprint = wire.fingerprint(wanted)
             if not regardless and fingerprint == await db.read(settings.get, REGISTERED):
                 return False
-            standings, _head = await self._calls.register(wanted)
+            standings = await self._calls.register(wanted)
 
             def store(connection: database.Connection) -> None:
                 push.set_standings(connection, standings, self._services.clock.now())

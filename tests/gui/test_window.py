@@ -137,6 +137,27 @@ async def test_searching_takes_letters_as_text_and_escape_goes_back_to_the_same_
     assert (desk.top, desk.window.header.search.text(), desk.cards.hasFocus()) == (top, "", True)
 
 
+async def test_down_and_the_keys_for_views_lead_from_a_box_to_the_cards(desk):
+    for key in ("Down", "Ctrl+1"):
+        desk.press("/")
+        assert not desk.cards.hasFocus()
+        desk.press(key)
+        assert desk.cards.hasFocus()
+
+
+@pytest.mark.parametrize("key", ["/", "J"])
+async def test_a_sidebar_that_fills_the_window_gives_way_to_the_river_keys(desk, key):
+    await desk.resize(400, 700)
+    desk.press("F9", key)
+    assert (desk.sidebar.isVisible(), QApplication.focusWidget().isVisible()) == (False, True)
+
+
+async def test_the_key_for_sharing_opens_its_menu_by_the_story(desk):
+    desk.press("J", "Shift+S")
+    card = desk.cards.card_rect(0).translated(desk.cards.viewport().mapToGlobal(QPoint()))
+    assert card.top() < QApplication.activePopupWidget().y() < card.bottom()
+
+
 async def test_space_presses_a_focused_button(desk):
     desk.window.header.add.setFocus()
     desk.press("Space")

@@ -206,10 +206,10 @@ class Menus(QObject):
         self._add(menu, "top", _("Ne&west stories"), window.river.go_to_top, "T")
         self._add(menu, "date", _("Go to &date…"), window.go_to_date, "D")
         menu.addSeparator()
-        self._add(menu, "river", _("&River"), lambda: window.show_view(RIVER), "Ctrl+1")
-        self._add(menu, "favourites", _("&Favourites"), lambda: window.show_view(FAVOURITES), "Ctrl+2")
-        self._add(menu, "starred", _("&Starred"), lambda: window.show_view(STARRED), "Ctrl+3")
-        self._add(menu, "muted", _("&Muted"), lambda: window.show_view(MUTED))
+        self._add(menu, "river", _("&River"), lambda: window.go_to(RIVER), "Ctrl+1")
+        self._add(menu, "favourites", _("&Favourites"), lambda: window.go_to(FAVOURITES), "Ctrl+2")
+        self._add(menu, "starred", _("&Starred"), lambda: window.go_to(STARRED), "Ctrl+3")
+        self._add(menu, "muted", _("&Muted"), lambda: window.go_to(MUTED))
 
     def _story(self, menu: QMenu) -> None:
         window, reading = self._window, self._window.reading
@@ -341,4 +341,12 @@ class Menus(QObject):
     def _pop_up_sharing(self) -> None:
         if menu := self._window.reading.share_menu(self._window):
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            menu.popup(self._window.mapToGlobal(self._window.rect().center()))
+            menu.popup(self._place_for_sharing(menu))
+
+    def _place_for_sharing(self, menu: QMenu) -> QPoint:
+        """Under the open story's button, or else on the card."""
+        reading, cards = self._window.reading, self._window.river.cards
+        if reading.article and reading.story and reading.at_hand() is reading.story:
+            under = reading.article.top_row.share
+            return under.mapToGlobal(under.rect().bottomRight()) - QPoint(menu.sizeHint().width(), 0)
+        return cards.viewport().mapToGlobal(cards.card_rect(cards.currentIndex().row()).center())

@@ -68,6 +68,8 @@ class Reading(QObject):
                 self._river.setFocus()
 
     def step(self, direction: int) -> None:
+        if self._panes.crowded:
+            self._panes.put_sidebar_away()
         story = self._cards.step(direction, from_afar=self.story is not None)
         if self.story is None:
             self._river.setFocus()

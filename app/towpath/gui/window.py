@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from gettext import gettext as _
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from towpath.gui import dialogs, offers
@@ -87,6 +87,10 @@ class Window(QMainWindow):
         sidebar.status.health_wanted.connect(actions["health"].trigger)
         header.searched.connect(self._show)
         header.search.returnPressed.connect(self._enter_river)
+        for box in (header.search, sidebar.filter):
+            down = QShortcut(QKeySequence("Down"), box)
+            down.setContext(Qt.ShortcutContext.WidgetShortcut)
+            down.activated.connect(box.returnPressed)
         header.sidebar_button.clicked.connect(actions["sidebar"].trigger)
         header.only_unseen.clicked.connect(lambda: self.show_only_unseen(False))
         header.refresh.clicked.connect(actions["refresh"].trigger)
@@ -98,6 +102,11 @@ class Window(QMainWindow):
         self.header.search.clear()
         self._remember("view", key_of(view))
         self._show()
+
+    def go_to(self, view: View) -> None:
+        """From wherever the focus is, so that the reading keys work at once."""
+        self.show_view(view)
+        self._enter_river()
 
     def clear_search(self) -> None:
         self.header.search.clear()
@@ -120,6 +129,7 @@ class Window(QMainWindow):
 
     def focus_search(self) -> None:
         if not self.header.isVisible():
+            self.panes.put_sidebar_away()
             self.reading.close()
         self.header.search.setFocus()
         self.header.search.selectAll()

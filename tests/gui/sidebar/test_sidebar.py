@@ -154,6 +154,13 @@ async def test_the_filter_finds_feeds_in_closed_folders(desk):
     assert (outline(desk), desk.row("Local")[1].isExpanded()) == (FILED, False)
 
 
+async def test_down_leads_from_the_filter_to_its_first_match(desk):
+    desk.press("Ctrl+Shift+F")
+    desk.type("ferr")
+    desk.press("Down")
+    assert (desk.window.header.title.text(), desk.sidebar.filter.hasFocus()) == ("Ferries", False)
+
+
 async def test_unsubscribing_can_be_undone_and_a_starred_story_outlives_its_feed(desk, library):
     await desk.choose("Slow Radio")
     desk.press("S", "Del")

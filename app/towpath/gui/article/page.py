@@ -208,6 +208,8 @@ class Page(QTextDocument):
         paragraph, letters = self.style.paragraph(block, gap), self.style.letters(block)
         if block.marker:
             letters = self.style.marker(block)
+        elif block.kind is Kind.CAPTION and above and above.kind is Kind.PICTURE:
+            paragraph.setAlignment(Qt.AlignmentFlag.AlignHCenter)  # as its picture is
         if above is None or above.kind is Kind.TABLE:  # Qt leaves an empty block after a table
             cursor.setBlockFormat(paragraph)
             cursor.setBlockCharFormat(letters)

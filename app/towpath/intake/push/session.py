@@ -45,6 +45,7 @@ class Session:
 
     async def catch_up(self) -> None:
         """Take what is waiting and register what has changed, without staying connected."""
+        more = True
 
         async def handle(event: wire.Event) -> None:
             nonlocal more
@@ -52,7 +53,6 @@ class Session:
             more |= not isinstance(event, wire.Hello | wire.Heartbeat)
             await self._handle(event)
 
-        more = True
         while more:
             more = False
             await self._calls.poll(await self._cursor(), handle, wait=0)

@@ -17,7 +17,7 @@ from towpath.gui.context import Context
 from towpath.gui.timers import once
 
 ALLOCATIONS = 2000
-MIDDLE_EVERY = 10
+MIDDLE_EVERY = 4
 FULL_EVERY = 500
 QUIET_MILLISECONDS = 5000
 

@@ -203,3 +203,13 @@ async def test_entries_that_all_link_to_one_page_stay_apart(library, publisher):
         items = [item(f"{name} {each}", START, link="https://club.invalid/news-2026") for each in "xy"]
         await follow(library, publisher.serve(f"/{name}", rss(*items)))
     assert len(await stories(library, View())) == 4
+
+
+async def test_a_video_sites_story_counts_as_video(library, publisher):
+    text = 'A knot<sup><a href="#n">1</a></sup> in 2 m<sup>2</sup>.'
+    await follow(
+        library, publisher.serve("/", rss(item("Knot", link="https://youtu.be/k1", text=text), item("Text")))
+    )
+    assert [(story.title, story.summary) for story in await stories(library, View(query="has:video"))] == [
+        ("Knot", "A knot in 2 m2.")
+    ]

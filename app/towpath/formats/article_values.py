@@ -107,9 +107,11 @@ class Article:
 def reads_right_to_left(text: str) -> bool | None:
     """By all its letters, as a Hebrew sentence may open with a Latin name. None if it has no letters.
 
-    Fewer will do if it opens with one of them, as a short title may be mostly a Latin name.
+    Half its words will do if it opens with one of them, as a short title may end in a long Latin name.
     """
     if not (letters := _LETTER.findall(text, 0, 400)):
         return None
-    share = len(_RIGHT_TO_LEFT.findall(text, 0, 400)) / len(letters)
-    return share > (1 / 8 if _RIGHT_TO_LEFT.match(letters[0]) else 1 / 3)
+    if len(_RIGHT_TO_LEFT.findall(text, 0, 400)) > len(letters) / 3:
+        return True
+    turned = [bool(_RIGHT_TO_LEFT.search(word)) for word in text[:400].split() if _LETTER.search(word)]
+    return turned[0] and 2 * sum(turned) >= len(turned)

@@ -192,12 +192,19 @@ def _summary_of_tree(root: etree._Element) -> str:
     return _opening(root, ("figcaption", "rt", *EMBED_TAGS)) or _opening(root, EMBED_TAGS)
 
 
+def _is_note(element: etree._Element) -> bool:
+    """A footnote's number, which in plain text would stick to its word."""
+    return element.tag == "sup" and element.find("a") is not None
+
+
 def _opening(root: etree._Element, skipped: tuple[str, ...]) -> str:
     pieces = []
     length = 0
     walk = etree.iterwalk(root, ("start", "end"))
     for event, element in walk:
-        if event == "start" and (element.tag in skipped or element.get("class") == "embed"):
+        if event == "start" and (
+            element.tag in skipped or element.get("class") == "embed" or _is_note(element)
+        ):
             walk.skip_subtree()
             continue
         text = (element.text if event == "start" else element.tail) or ""

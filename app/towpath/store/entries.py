@@ -6,6 +6,7 @@ from datetime import datetime
 from mimetypes import guess_type
 from sqlite3 import Connection, Row
 
+from towpath.formats.sites import is_video_page
 from towpath.model.documents import Enclosure, Entry
 from towpath.model.stories import to_millis
 from towpath.river.identity import Fingerprint, Known
@@ -205,7 +206,7 @@ def _content(entry: Entry) -> tuple[object, ...]:
         json.dumps([(each.url, each.media_type, each.size, each.seconds) for each in entry.enclosures])
         if entry.enclosures
         else None,
-        sum(set(map(_media, entry.enclosures))),
+        sum({*map(_media, entry.enclosures), 2 * is_video_page(entry.link)}),
         entry.comments_link,
         entry.picture,
         entry.place_name,

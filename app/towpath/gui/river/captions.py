@@ -6,6 +6,7 @@ from gettext import gettext as _
 from gettext import ngettext
 from typing import NamedTuple
 
+from towpath.formats.sites import is_video_page
 from towpath.formats.text import shorten
 from towpath.gui import words
 from towpath.model.stories import OtherCopy, Story
@@ -60,6 +61,8 @@ def _facts(story: Story) -> list[Mark]:
             icon, name = ("video", _("Video")) if kind == "video" else ("play", _("Audio"))
             found.append(Mark(icon, words.duration(enclosure.seconds) if enclosure.seconds else name))
             break
+    if not found and is_video_page(story.link):
+        found.append(Mark("video", _("Video")))
     if story.starred:
         found.append(Mark("star-filled", _("Starred")))
     if story.also_in:

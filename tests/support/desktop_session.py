@@ -68,7 +68,8 @@ class Session(ExitStack):
         server = self.start("Xvfb", *options, stdout=subprocess.PIPE, text=True)
         self.environment["DISPLAY"] = f":{server.stdout.readline().strip()}"
         self.start("openbox")
-        wait_for(lambda: self.run("xdotool", "get_num_desktops"))
+        # Openbox names its desktops before it listens, and can sit on a window that comes in between.
+        wait_for(lambda: self.run("xdotool", "set_num_desktops", 1, "get_num_desktops").strip() == "1")
 
     def start_tray(self, colour="0x202428"):
         looks = ("--edge", "top", "--height", "24", "--transparent", "true", "--alpha", "0", "--tint", colour)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject
 from tests.support.waiting import eventually
 from towpath.gui.reloading import Reloader
 from towpath.model.status import Change
+from towpath.model.trouble import TowpathError, Trouble
 
 
 async def test_an_expected_failure_is_told(context, told):
@@ -51,3 +52,13 @@ async def test_a_burst_of_changes_is_one_reload_and_a_later_change_is_not_lost(c
         changes.announce_here(Change.FEEDS, Change.MARKS)
     await eventually(lambda: len(reloads) > 1)
     assert len(reloads) == 2
+
+
+async def test_a_full_disk_is_left_to_the_banner_even_once_it_has_room_again(context, told):
+    async def fail(trouble):
+        raise TowpathError(trouble, trouble.value)
+
+    for trouble in (Trouble.UNWRITABLE, Trouble.FILE):
+        context.run(fail(trouble))
+    await eventually(lambda: told)
+    assert told == [("file", None)]

@@ -76,6 +76,7 @@ async def test_a_full_disk_is_said_once_and_reading_goes_on(library, publisher, 
         desk.window.reading.open()
         assert desk.window.reading.story
         await eventually(lambda: clock.now() + TRIAL_SPACING in clock.alarms)
+        await eventually(lambda: not library.poller.progress.total)
     clock.set(clock.now() + TRIAL_SPACING)
     await eventually(banner.isHidden)
     assert told == []

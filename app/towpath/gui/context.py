@@ -14,7 +14,7 @@ from towpath.library import Library
 from towpath.library.undo import Undo
 from towpath.model.preferences import Preferences
 from towpath.model.status import Change
-from towpath.model.trouble import TowpathError
+from towpath.model.trouble import TowpathError, Trouble
 
 log = logging.getLogger(__name__)
 
@@ -102,8 +102,8 @@ class Context(QObject):
         self._saving.discard(task)
         error = None if task.cancelled() else task.exception()
         if isinstance(error, TowpathError):
-            # The banner is saying it, and merely scrolling would say it again and again.
-            if not (self.library.fault and error.trouble is self.library.fault.trouble):
+            # These are the banner's to say. Merely scrolling would repeat them, even after they are over.
+            if error.trouble not in (Trouble.UNWRITABLE, Trouble.DAMAGED):
                 self.tell(str(error))
         elif error:
             log.error("Something in the window failed", exc_info=error)

@@ -22,6 +22,7 @@ from statistics import median
 
 from PIL import Image
 
+import towpath
 from tests.benchmarks import large_library, measuring, workload
 from tests.support.desktop_session import desktop_session
 
@@ -290,6 +291,7 @@ def main(arguments=None):
     ):
         session.start_tray()
         session.environment["PICTURE_PORT"] = str(port)
+        session.environment["PYTHONPATH"] = str(Path(towpath.__file__).parents[1])  # this very copy
         for name in options.only:
             runs = list(MEASURES[name](Bench(session, Path(folder), options)))
             results[name] = {figure: median(run[figure] for run in runs) for figure in runs[0]}

@@ -13,7 +13,8 @@ from tests.benchmarks import workload
 from towpath.intake import jobs
 from towpath.intake.ingest import Source, ingest
 from towpath.library import Library
-from towpath.model.documents import Document, Enclosure, Entry, FeedList, ListedFeed
+from towpath.model.documents import Document, Entry, FeedList, ListedFeed
+from towpath.model.enclosures import Enclosure
 from towpath.river.prepared import PreparedDocument, prepare
 from towpath.store import feeds
 

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from tests.formats.samples import json_feed, read, refusal, titles
 from tests.formats.storable import assert_storable
-from towpath.model.documents import Document, Enclosure, Entry
+from towpath.model.documents import Document, Entry
+from towpath.model.enclosures import Enclosure
 from towpath.model.trouble import Trouble
 
 ITEM = {

@@ -4,7 +4,8 @@ import feedparser
 import pytest
 
 from tests.formats.samples import atom, entry, item, read, rss, titles
-from towpath.model.documents import Document, Enclosure, Entry, PollingHints, Tombstone
+from towpath.model.documents import Document, Entry, PollingHints, Tombstone
+from towpath.model.enclosures import Enclosure
 
 NOON = datetime(2024, 3, 1, 12, tzinfo=UTC)
 

@@ -17,7 +17,7 @@ from tests.support.troubles import raises
 from tests.support.waiting import eventually
 from towpath.intake.firehose import sift
 from towpath.intake.ingest import Source, ingest
-from towpath.model.feeds import Gap
+from towpath.model.health import Gap
 from towpath.model.stories import View
 from towpath.model.trouble import Trouble
 from towpath.river import query

@@ -8,7 +8,7 @@ from tests.support.pictures import story_with
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
 from towpath.library.media.names import HARMLESS, file_name
-from towpath.model.documents import Enclosure
+from towpath.model.enclosures import Enclosure
 from towpath.model.feeds import Credentials
 from towpath.model.trouble import TowpathError, Trouble
 

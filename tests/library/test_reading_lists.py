@@ -9,7 +9,8 @@ from tests.support.publisher import behind_basic
 from tests.support.waiting import eventually
 from towpath.formats.opml import read_opml
 from towpath.intake.list_reading import INCLUDE_DEPTH, MOST_PARTS
-from towpath.model.feeds import Reason, Remedy
+from towpath.model.feeds import Reason
+from towpath.model.health import Remedy
 from towpath.model.trouble import TowpathError, Trouble
 
 

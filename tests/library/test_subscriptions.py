@@ -5,7 +5,7 @@ from tests.support.clock import START
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow, stories, subscribe, titles
 from tests.support.troubles import raises
-from towpath.model.feeds import Remedy
+from towpath.model.health import Remedy
 from towpath.model.stories import View
 from towpath.model.trouble import Trouble
 

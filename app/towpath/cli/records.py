@@ -8,7 +8,8 @@ import click
 
 from towpath.cli.output import timestamp
 from towpath.library.stories import COUNT_UP_TO
-from towpath.model.feeds import Folder, Health, Push, Remedy
+from towpath.model.feeds import Folder, Push
+from towpath.model.health import Health, Remedy
 from towpath.model.stories import FullText, Story
 from towpath.model.trouble import Trouble
 

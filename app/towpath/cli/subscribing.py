@@ -12,7 +12,8 @@ from towpath.cli.running import with_library
 from towpath.formats.addresses import split_credentials
 from towpath.formats.sites import without_shorts
 from towpath.library import Library
-from towpath.model.feeds import Credentials, FoundFeed
+from towpath.model.feeds import Credentials
+from towpath.model.subscribing import FoundFeed
 from towpath.model.trouble import TowpathError, Trouble
 
 

@@ -21,8 +21,8 @@ from towpath.formats.article_values import (
     Marker,
     Picture,
     Span,
-    reads_right_to_left,
 )
+from towpath.formats.direction import reads_right_to_left
 from towpath.formats.text import BLOCK_TAGS, one_line, printable, whole_number
 
 MOST_MARKUP = 3_000_000  # characters

@@ -31,7 +31,8 @@ from towpath.formats.recognition import (
 )
 from towpath.formats.text import has_markup, one_line, strip_markup, whole_number
 from towpath.model import limits
-from towpath.model.documents import Document, Enclosure, Entry
+from towpath.model.documents import Document, Entry
+from towpath.model.enclosures import Enclosure
 from towpath.model.trouble import TowpathError, Trouble
 
 _Object = dict[str, Any]

@@ -12,9 +12,6 @@ _YOUTUBE_HUB = "https://pubsubhubbub.appspot.com/"
 _CHANNEL_FEED = re.compile(
     r"https?://(?:www\.)?youtube\.com/(?:xml/)?feeds/videos\.xml\?(?:[^#]*&)?channel_id=UC([\w-]+)"
 )
-_VIDEO_PAGE = re.compile(
-    r"https?://(?:www\.|m\.)?(?:youtube\.com/(?:watch\?|shorts/)|youtu\.be/|vimeo\.com/\d)"
-)
 
 
 class _Rule(NamedTuple):
@@ -104,11 +101,6 @@ def site_feeds(url: str) -> list[FeedLink]:
         if found := re.match(rule.pattern, rest.removeprefix("www."), re.IGNORECASE):
             return [_link(found, feed, origin) for feed in rule.feeds]
     return []
-
-
-def is_video_page(link: str | None) -> bool:
-    """These sites' feeds have no enclosure to say so."""
-    return bool(link and _VIDEO_PAGE.match(link))
 
 
 def youtube_channel_feed(channel_id: str) -> str:

@@ -9,7 +9,7 @@ from towpath.formats.addresses import absolute
 from towpath.formats.entries import MOST_OF_A_KIND
 from towpath.formats.text import one_line, whole_number
 from towpath.formats.xml_tree import Element, attributes_of, first_text, name_of
-from towpath.model.documents import Enclosure
+from towpath.model.enclosures import Enclosure
 
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:$|[?#])", re.IGNORECASE)
 _MEDIA_FILE = re.compile(r"\.(?:mp[34]|m4[abv]|og[agv]|opus|webm|mov|flac|wav|aac)(?:$|[?#])", re.IGNORECASE)

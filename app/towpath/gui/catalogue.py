@@ -111,7 +111,7 @@ class Catalogue(QObject):
 
     async def _reload(self) -> None:
         await self.load()
-        if self._library.poller.progress.total >= LARGE_ROUND:
+        if self._library.progress.total >= LARGE_ROUND:
             await asyncio.sleep(LONGER_REST_SECONDS)
 
     async def _count(self) -> None:

@@ -87,7 +87,7 @@ class Header(QFrame):
         self.progress.setGeometry(0, HEIGHT - 4, self.width(), 4)
 
     async def _show_progress(self) -> None:
-        progress = self._context.library.poller.progress
+        progress = self._context.library.progress
         self.progress.setRange(0, progress.total + 1)
         self.progress.setValue(progress.done + 1)
         self.progress.setVisible(progress.busy and not progress.offline)

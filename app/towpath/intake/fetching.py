@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 from towpath.formats.firehose import OPENING_BYTES, is_firehose
 from towpath.intake import jobs
 from towpath.intake.services import Services
-from towpath.model.feeds import Credentials, FoundFeed
+from towpath.model.feeds import Credentials
 from towpath.model.polling import Validators
+from towpath.model.subscribing import FoundFeed
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.conditional import feed_headers, validators_after
 from towpath.net.messages import Head, Request, Response

@@ -12,7 +12,8 @@ from towpath.intake import fetching, jobs
 from towpath.intake.fetching import Fetched
 from towpath.intake.services import Services
 from towpath.model.documents import FeedLink
-from towpath.model.feeds import Credentials, FoundFeed
+from towpath.model.feeds import Credentials
+from towpath.model.subscribing import FoundFeed
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.manners import origin_of, same_site
 from towpath.net.messages import Response

@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 from towpath.formats.firehose import Parts, Splitter, seconds_of
 from towpath.intake.ingest import Ingested, Source, ingest
 from towpath.intake.services import Services
-from towpath.model.feeds import Feed, Gap
+from towpath.model.feeds import Feed
+from towpath.model.health import Gap
 from towpath.model.limits import MEGABYTE
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble

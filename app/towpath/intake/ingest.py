@@ -10,7 +10,8 @@ from towpath.model.feeds import Feed
 from towpath.model.stories import to_millis
 from towpath.river import identity, placement
 from towpath.river.identity import Known
-from towpath.river.prepared import PreparedDocument, PreparedEntry, unpack
+from towpath.river.packing import unpack
+from towpath.river.prepared import PreparedDocument, PreparedEntry
 from towpath.store import entries, marks, pages
 from towpath.store.columns import moment
 from towpath.store.database import Connection

@@ -25,6 +25,7 @@ from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.manners import HostPaused, Turns, host_of
 from towpath.store import feeds, polling, push
 from towpath.store.database import Connection
+from towpath.store.pauses import current_pauses
 
 log = logging.getLogger(__name__)
 
@@ -157,7 +158,7 @@ class Poller:
                 self.wake()
 
         try:
-            pauses = await self._services.db.read(polling.pauses, self._services.clock.now())
+            pauses = await self._services.db.read(current_pauses, self._services.clock.now())
             self._services.client.pauses.restore(pauses)
             await asyncio.gather(*(check(*each) for each in claimed))
             offline = await self._settle_doubts(this)

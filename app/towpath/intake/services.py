@@ -3,17 +3,21 @@
 import asyncio
 import logging
 from collections.abc import Coroutine
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from ssl import SSLContext
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from towpath.model.clock import Clock
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.net.client import HttpClient
+from towpath.net.guard import Resolver
+from towpath.net.manners import Pauses
 from towpath.store.changes import Changes
 from towpath.store.database import Database
 from towpath.store.profile import Profile
 from towpath.store.vault import Vault
-from towpath.workers import Workers
+
+if TYPE_CHECKING:
+    from towpath.net.client import HttpClient
+    from towpath.workers import Workers
 
 log = logging.getLogger(__name__)
 
@@ -47,13 +51,52 @@ class Tasks:
                 log.error("Background work failed", exc_info=error)
 
 
-@dataclass(frozen=True, slots=True)
 class Services:
-    profile: Profile
-    clock: Clock
-    db: Database
-    client: HttpClient
-    changes: Changes
-    workers: Workers = field(default_factory=Workers)
-    vault: Vault = field(default_factory=Vault)
-    tasks: Tasks = field(default_factory=Tasks)
+    """The client and the workers are made when first used: reading stories needs neither."""
+
+    def __init__(
+        self, profile: Profile, clock: Clock, db: Database, resolver: Resolver, tls: SSLContext | None
+    ) -> None:
+        self.profile = profile
+        self.clock = clock
+        self.db = db
+        self.changes = Changes(profile.run)
+        self.vault = Vault()
+        self.tasks = Tasks()
+        self.pauses = Pauses(clock)
+        self._resolver = resolver
+        self._tls = tls
+        self._proxy: str | None = None
+        self._client: HttpClient | None = None
+        self._workers: Workers | None = None
+
+    @property
+    def client(self) -> "HttpClient":
+        if self._client is None:
+            from towpath.net.client import HttpClient
+
+            self._client = HttpClient(self.clock, self._resolver, self._tls)
+            self._client.pauses, self._client.proxy = self.pauses, self._proxy
+        return self._client
+
+    @property
+    def workers(self) -> "Workers":
+        if self._workers is None:
+            from towpath.workers import Workers
+
+            self._workers = Workers()
+        return self._workers
+
+    def use_proxy(self, proxy: str | None) -> None:
+        self._proxy = proxy
+        if self._client:
+            self._client.proxy = proxy
+
+    async def close(self) -> None:
+        """All but the store."""
+        await self.tasks.close()
+        await self.changes.close()
+        if self._client:
+            await self._client.close_idle()
+        if self._workers:
+            self._workers.close()

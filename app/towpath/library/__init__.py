@@ -1,37 +1,55 @@
-"""What the window and the command line call. Every failure that can be foreseen is a TowpathError."""
+"""What the window and the command line call. Every failure that can be foreseen is a TowpathError.
 
+Opening a library loads only what reading stories needs. Each other part is imported and made on first use.
+"""
+
+import asyncio
 import ssl
 from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
+from importlib import import_module
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from towpath.intake.firehoses import Firehoses
-from towpath.intake.poller import Poller
-from towpath.intake.push.link import RelayLink
 from towpath.intake.services import Services
-from towpath.library.backups import Backups
-from towpath.library.feed_lists import FeedLists
-from towpath.library.finding import Finding
-from towpath.library.folders import Folders
-from towpath.library.media import Media
-from towpath.library.reading_lists import ReadingLists
-from towpath.library.retention import Retention
-from towpath.library.rules import Rules
 from towpath.library.settings import Settings
-from towpath.library.starred import StarredStories
 from towpath.library.stories import Stories
-from towpath.library.subscriptions import Subscriptions
-from towpath.library.upkeep import Upkeep
 from towpath.model.clock import Clock, SystemClock
-from towpath.model.status import Change
+from towpath.model.status import Change, Connection, Progress
 from towpath.model.trouble import TowpathError
-from towpath.net.client import HttpClient
 from towpath.net.guard import Resolver, system_resolver
-from towpath.store import polling
-from towpath.store.changes import Changes
+from towpath.store import settings
 from towpath.store.database import Database
+from towpath.store.pauses import current_pauses, save_pause
 from towpath.store.profile import Profile
+
+if TYPE_CHECKING:
+    from towpath.intake.firehoses import Firehoses
+    from towpath.intake.poller import Poller
+    from towpath.intake.push.link import RelayLink
+    from towpath.library.backups import Backups
+    from towpath.library.feed_lists import FeedLists
+    from towpath.library.finding import Finding
+    from towpath.library.folders import Folders
+    from towpath.library.media import Media
+    from towpath.library.reading_lists import ReadingLists
+    from towpath.library.retention import Retention
+    from towpath.library.rules import Rules
+    from towpath.library.starred import StarredStories
+    from towpath.library.subscriptions import Subscriptions
+    from towpath.library.upkeep import Upkeep
+
+# The parts that take longest to import, with what they bring.
+_HEAVY = (
+    "towpath.library.media",
+    "towpath.intake.poller",
+    "towpath.intake.push.link",
+    "towpath.intake.firehoses",
+    "towpath.library.reading_lists",
+    "towpath.library.upkeep",
+    "towpath.net.client",
+)
 
 
 class Library:
@@ -40,24 +58,10 @@ class Library:
         self.profile = services.profile
         self.clock = services.clock
         self.changes = services.changes
-        self._firehoses = Firehoses(services)
-        self.poller = Poller(services, self._firehoses.retry_now)
-        self.relay = RelayLink(services, self.poller.wake)
         self.settings = Settings(services)
         self.stories = Stories(services)
-        self.rules = Rules(services)
-        self.subscriptions = Subscriptions(services)
-        self.folders = Folders(services, self.subscriptions)
-        self.finding = Finding(services, self.poller)
-        self.feed_lists = FeedLists(services)
-        self.reading_lists = ReadingLists(services)
-        self.starred = StarredStories(services)
-        self.media = Media(services, self.settings)
-        self.backups = Backups(services)
-        self.retention = Retention(services, self.settings)
-        self._upkeep = Upkeep(services, self.backups, self.retention)
         services.db.on_fault = lambda: self.changes.announce_here(Change.STORE)
-        services.client.pauses.on_pause = self._store_pause
+        services.pauses.on_pause = self._store_pause
 
     @classmethod
     async def open(
@@ -70,20 +74,114 @@ class Library:
         """Open the profile in `folder`, or the user's own. This contacts nobody."""
         profile, clock = Profile.at(folder), clock or SystemClock()
         db = await Database.open(profile, clock)
-        library = cls(Services(profile, clock, db, HttpClient(clock, resolver, tls), Changes(profile.run)))
+        library = cls(Services(profile, clock, db, resolver, tls))
         try:
             await library.settings.load()
-            library._services.client.pauses.restore(await db.read(polling.pauses, clock.now()))
-            await library.relay.clear_stale_connection()
+            library._services.pauses.restore(await db.read(current_pauses, clock.now()))
+            if await db.read(settings.get, "relay.connection") == Connection.CONNECTED:
+                await library.relay.clear_stale_connection()
         except BaseException:
             await library.close()
             raise
         return library
 
+    @cached_property
+    def subscriptions(self) -> "Subscriptions":
+        from towpath.library.subscriptions import Subscriptions
+
+        return Subscriptions(self._services)
+
+    @cached_property
+    def folders(self) -> "Folders":
+        from towpath.library.folders import Folders
+
+        return Folders(self._services, self.subscriptions)
+
+    @cached_property
+    def rules(self) -> "Rules":
+        from towpath.library.rules import Rules
+
+        return Rules(self._services)
+
+    @cached_property
+    def poller(self) -> "Poller":
+        from towpath.intake.poller import Poller
+
+        return Poller(self._services, lambda: self._firehoses.retry_now())
+
+    @cached_property
+    def relay(self) -> "RelayLink":
+        from towpath.intake.push.link import RelayLink
+
+        return RelayLink(self._services, self.poller.wake)
+
+    @cached_property
+    def finding(self) -> "Finding":
+        from towpath.library.finding import Finding
+
+        return Finding(self._services, self.poller)
+
+    @cached_property
+    def feed_lists(self) -> "FeedLists":
+        from towpath.library.feed_lists import FeedLists
+
+        return FeedLists(self._services)
+
+    @cached_property
+    def reading_lists(self) -> "ReadingLists":
+        from towpath.library.reading_lists import ReadingLists
+
+        return ReadingLists(self._services)
+
+    @cached_property
+    def starred(self) -> "StarredStories":
+        from towpath.library.starred import StarredStories
+
+        return StarredStories(self._services)
+
+    @cached_property
+    def media(self) -> "Media":
+        from towpath.library.media import Media
+
+        return Media(self._services, self.settings)
+
+    @cached_property
+    def backups(self) -> "Backups":
+        from towpath.library.backups import Backups
+
+        return Backups(self._services)
+
+    @cached_property
+    def retention(self) -> "Retention":
+        from towpath.library.retention import Retention
+
+        return Retention(self._services, self.settings)
+
+    @cached_property
+    def _firehoses(self) -> "Firehoses":
+        from towpath.intake.firehoses import Firehoses
+
+        return Firehoses(self._services)
+
+    @cached_property
+    def _upkeep(self) -> "Upkeep":
+        from towpath.library.upkeep import Upkeep
+
+        return Upkeep(self._services, self.backups, self.retention)
+
+    @property
+    def progress(self) -> Progress:
+        """Of the checks under way. There are none before there is a poller."""
+        return self.poller.progress if "poller" in vars(self) else Progress()
+
     @property
     def fault(self) -> TowpathError | None:
         """Why nothing can be saved just now. Change.STORE says when it comes and goes."""
         return self._services.db.fault
+
+    async def preload(self) -> None:
+        """Import the heavy parts on another thread, so that their first use does not hold up the loop."""
+        await asyncio.to_thread(lambda: [import_module(name) for name in _HEAVY])
 
     def start(self) -> None:
         """Keep the river running until `close`: poll on schedule, take pushes, hear other processes."""
@@ -119,10 +217,7 @@ class Library:
 
     async def close(self) -> None:
         services = self._services
-        await services.tasks.close()
-        await services.changes.close()
-        await services.client.close_idle()
-        services.workers.close()
+        await services.close()
         try:
             if services.db.writes or services.db.saves:
                 await self.backups.keep_up()
@@ -142,6 +237,6 @@ class Library:
     def _store_pause(self, host: str, until: datetime) -> None:
         async def store() -> None:
             with suppress(TowpathError):  # it still holds in memory
-                await self._services.db.write(polling.save_pause, host, until, self.clock.now())
+                await self._services.db.write(save_pause, host, until, self.clock.now())
 
         self._services.tasks.start(store())

@@ -13,8 +13,8 @@ from towpath.intake import jobs
 from towpath.intake.services import Services
 from towpath.model import limits
 from towpath.model.documents import FeedList, Following, ListedFeed
-from towpath.model.feeds import ImportResult
 from towpath.model.status import Change
+from towpath.model.subscribing import ImportResult
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.messages import Request
 from towpath.net.statuses import raise_for_status

@@ -12,9 +12,10 @@ from towpath.intake.poller import Poller
 from towpath.intake.services import Services
 from towpath.library.subscriptions import no_firehose, one_line
 from towpath.model.documents import ListedFeed
-from towpath.model.feeds import Credentials, Feed, FoundFeed, Subscribed
+from towpath.model.feeds import Credentials, Feed
 from towpath.model.polling import PollState
 from towpath.model.status import Change
+from towpath.model.subscribing import FoundFeed, Subscribed
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.manners import origin_of
 from towpath.store import feeds, firehoses, polling, reading_lists

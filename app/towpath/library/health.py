@@ -6,7 +6,8 @@ from functools import cache
 from gettext import gettext as _
 from gettext import ngettext
 
-from towpath.model.feeds import Feed, Health, Reason, Remedy
+from towpath.model.feeds import Feed, Reason
+from towpath.model.health import Health, Remedy
 from towpath.model.trouble import Trouble
 from towpath.store import activity, firehoses
 from towpath.store.database import Connection

@@ -17,12 +17,13 @@ from towpath.library.subscriptions import one_line
 from towpath.library.undo import Undo
 from towpath.model.clock import wait_for_event
 from towpath.model.documents import FeedList, ListedFeed
-from towpath.model.feeds import Feed, Folder, ImportResult, ListChecked, ReadingList
+from towpath.model.feeds import Feed, Folder, ReadingList
 from towpath.model.status import Change
+from towpath.model.subscribing import ImportResult, ListChecked
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.manners import HostPaused
 from towpath.net.messages import Request
-from towpath.store import feeds, folders, reading_lists
+from towpath.store import feeds, folders, list_parts, reading_lists
 from towpath.store.columns import millis
 from towpath.store.database import Connection
 
@@ -151,7 +152,7 @@ class ReadingLists:
     async def _check(self, followed: ReadingList) -> ListChecked:
         services = self._services
         await self._db.require_writable()  # nothing is asked for that could not be kept
-        before = await self._db.read(reading_lists.parts, followed.id)
+        before = await self._db.read(list_parts.parts, followed.id)
         credentials = await services.vault.credentials(followed.login, followed.url)
         try:
             reading = await read_list(services, followed.url, credentials, before, trusted=followed.trusted)
@@ -241,7 +242,7 @@ def _newcomers(
 def _record(db: Connection, followed: ReadingList, reading: Reading, now: datetime) -> None:
     failures = followed.failures + 1 if reading.error else 0
     wait = min(FIRST_RETRY * 2 ** min(failures - 1, 10), LONGEST_WAIT) if failures else INTERVAL
-    reading_lists.save_parts(db, followed.id, reading.parts)
+    list_parts.save_parts(db, followed.id, reading.parts)
     reading_lists.update(
         db,
         followed.id,

@@ -5,11 +5,11 @@ from datetime import timedelta
 from gettext import gettext as _
 
 from towpath.formats.addresses import split_credentials, web_address
-from towpath.intake import outcomes
 from towpath.intake.services import Services
 from towpath.library import health
 from towpath.library.undo import Undo
-from towpath.model.feeds import Credentials, Feed, Health, Notify
+from towpath.model.feeds import Credentials, Feed, Notify
+from towpath.model.health import Health
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.store import feeds
@@ -98,6 +98,8 @@ class Subscriptions:
         """None goes back to following the feed's rhythm."""
 
         def change(db: Connection) -> None:
+            from towpath.intake import outcomes  # not needed to list the feeds
+
             feeds.update(db, [feed_id], interval_seconds=interval.total_seconds() if interval else None)
             outcomes.reschedule(db, feed_id)
 

@@ -3,13 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-
-@dataclass(frozen=True, slots=True)
-class Enclosure:
-    url: str
-    media_type: str | None = None
-    size: int | None = None
-    seconds: int | None = None
+from towpath.model.enclosures import Enclosure
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from urllib.parse import urlsplit
 
-from towpath.model.documents import Entry, Skipped
 from towpath.model.trouble import Trouble
 
 
@@ -43,14 +42,6 @@ class Notify(StrEnum):
     NEVER = "never"
 
 
-class Remedy(StrEnum):
-    RETRY = "retry"
-    FIND_AGAIN = "find-again"
-    SIGN_IN = "sign-in"
-    KEEP = "keep"  # a feed that has left its reading list
-    UNSUBSCRIBE = "unsubscribe"
-
-
 @dataclass(frozen=True, slots=True)
 class Credentials:
     name: str
@@ -70,15 +61,6 @@ class ReadingList:
     next_check: datetime
     error: str | None
     failures: int
-
-
-@dataclass(frozen=True, slots=True)
-class ListChecked:
-    url: str
-    added: int = 0  # new to the library, or back in the list
-    left: int = 0
-    error: str | None = None
-    passwords_not_kept: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,53 +111,3 @@ class Feed:
     @property
     def title(self) -> str:
         return self.custom_title or self.publisher_title or urlsplit(self.url).hostname or self.url
-
-
-@dataclass(frozen=True, slots=True)
-class Gap:
-    """What a firehose did not deliver."""
-
-    at: datetime
-    entries: int  # that the server dropped, or that could not be read
-    seconds: int  # of the stream that were never heard
-
-
-@dataclass(frozen=True, slots=True)
-class Health:
-    feed: Feed
-    last_event: str  # what happened last, as a sentence
-    why_next: str  # why the next check is when it is, as a phrase
-    stories_a_week: float
-    last_story: datetime | None
-    silent: bool  # nothing for far longer than is usual for it
-    remedies: tuple[Remedy, ...]  # best first
-    gap: Gap | None = None  # a firehose's latest, if that was lately
-
-
-@dataclass(frozen=True, slots=True)
-class FoundFeed:
-    """An address that proved to be a feed, with enough of it for a preview."""
-
-    url: str
-    title: str
-    recent: tuple[Entry, ...]
-    trusted: bool
-    subscribed: bool = False
-    variant: str | None = None  # such as "Without Shorts" or "Releases"
-    credentials: Credentials | None = None
-    firehose: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class ImportResult:
-    added: int
-    already_there: int
-    skipped: tuple[Skipped, ...]
-    passwords_not_kept: int = 0  # there is no keyring, so they last only until exit
-
-
-@dataclass(frozen=True, slots=True)
-class Subscribed:
-    feed: Feed
-    already_there: bool
-    password_not_kept: bool  # there is no keyring, so it lasts only until exit

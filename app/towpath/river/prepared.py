@@ -1,6 +1,5 @@
 """Entries made ready to store. This is done in the worker that parsed them, so the writer only writes."""
 
-import zlib
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -8,6 +7,7 @@ from towpath.model.documents import Document, Entry
 from towpath.model.stories import to_millis
 from towpath.river import identity, twins, words
 from towpath.river.identity import Known
+from towpath.river.packing import pack
 
 _ENTRY_FIELDS = [field.name for field in fields(Entry)]
 
@@ -25,14 +25,6 @@ class PreparedEntry(Entry):
 @dataclass(frozen=True, slots=True)
 class PreparedDocument(Document):
     entries: tuple[PreparedEntry, ...] = ()
-
-
-def pack(html: str) -> bytes:
-    return zlib.compress(html.encode(), level=1) if html else b""
-
-
-def unpack(packed: bytes | None) -> str:
-    return zlib.decompress(packed).decode() if packed else ""
 
 
 def prepare(document: Document) -> PreparedDocument:

@@ -6,12 +6,14 @@ from datetime import datetime
 from mimetypes import guess_type
 from sqlite3 import Connection, Row
 
-from towpath.formats.sites import is_video_page
-from towpath.model.documents import Enclosure, Entry
+from towpath.formats.video_pages import is_video_page
+from towpath.model.documents import Entry
+from towpath.model.enclosures import Enclosure
 from towpath.model.stories import to_millis
 from towpath.river.identity import Fingerprint, Known
+from towpath.river.packing import pack
 from towpath.river.placement import Position
-from towpath.river.prepared import PreparedEntry, pack
+from towpath.river.prepared import PreparedEntry
 from towpath.store import full_texts, search, twins
 from towpath.store.columns import listed, millis
 

@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from sqlite3 import Connection, Row
+from typing import TYPE_CHECKING
 
-from towpath.model.documents import ListedFeed
 from towpath.model.feeds import Feed, Notify, Push, Reason
 from towpath.model.stories import to_millis
 from towpath.model.trouble import Trouble
 from towpath.store import folders, settings
 from towpath.store.columns import listed, moment
+
+if TYPE_CHECKING:
+    from towpath.model.documents import ListedFeed
 
 # Whatever the feed has published since its last fetch (give or take two minutes) should have been pushed.
 COVERED_BY_PUSH = """(
@@ -81,7 +84,9 @@ def left_out(db: Connection, *, apart_too: bool) -> list[int]:
     return [row[0] for row in rows]
 
 
-def add(db: Connection, feed: ListedFeed, *, trusted: bool, now: datetime, due: datetime) -> tuple[int, bool]:
+def add(
+    db: Connection, feed: "ListedFeed", *, trusted: bool, now: datetime, due: datetime
+) -> tuple[int, bool]:
     """The feed's id, and whether it was added. One that is already there stays as it is."""
     if existing := by_url(db, feed.url):
         return existing.id, False

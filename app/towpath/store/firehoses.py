@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from sqlite3 import Connection
 
-from towpath.model.feeds import Gap
+from towpath.model.health import Gap
 from towpath.model.stories import from_millis, to_millis
 from towpath.river import placement
 from towpath.river.prepared import PreparedEntry

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from towpath.model.stories import FullText, from_millis, to_millis
-from towpath.river.prepared import unpack
+from towpath.river.packing import unpack
 from towpath.store.columns import listed, millis
 
 MOST_FROM_ONE_CHECK = 50

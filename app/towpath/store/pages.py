@@ -8,11 +8,11 @@ from datetime import datetime
 from sqlite3 import Connection, Row
 from urllib.parse import urlsplit
 
-from towpath.model.documents import Enclosure
+from towpath.model.enclosures import Enclosure
 from towpath.model.rules import RuleKind
 from towpath.model.stories import OtherCopy, Place, Story, View, from_millis
 from towpath.river import query
-from towpath.river.prepared import unpack
+from towpath.river.packing import unpack
 from towpath.store import feeds, rules
 from towpath.store.columns import listed, moment
 from towpath.store.conditions import Compiler

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from sqlite3 import Connection
 
 from towpath.model.stories import Story
+from towpath.river.packing import unpack
 from towpath.river.passages import passage, shows_match
-from towpath.river.prepared import unpack
 from towpath.river.query import Query
 from towpath.store.columns import listed
 

@@ -95,16 +95,6 @@ def save_state(db: Connection, feed_id: int, state: PollState) -> None:
     feeds.update(db, [feed_id], has_older=state.paging.older_url is not None)
 
 
-def pauses(db: Connection, now: datetime) -> dict[str, datetime]:
-    rows = db.execute("SELECT host, until FROM host_pauses WHERE until > ?", (to_millis(now),))
-    return {host: from_millis(until) for host, until in rows}
-
-
-def save_pause(db: Connection, host: str, until: datetime, now: datetime) -> None:
-    db.execute("DELETE FROM host_pauses WHERE until <= ?", (to_millis(now),))
-    db.execute("REPLACE INTO host_pauses VALUES (?, ?)", (host, to_millis(until)))
-
-
 def _span(seconds: float | None) -> timedelta | None:
     return None if seconds is None else timedelta(seconds=seconds)
 

@@ -5,15 +5,11 @@ doings touch it. `list_addresses` has every address that a list has been through
 that is why a feed that was unsubscribed stays away.
 """
 
-import json
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from sqlite3 import Connection, Row
 
-from towpath.model.documents import Include
 from towpath.model.feeds import ReadingList, Reason
-from towpath.model.polling import ListPart, Validators
 from towpath.model.stories import from_millis, to_millis
 from towpath.store.columns import listed, moment
 
@@ -79,22 +75,6 @@ def forget(db: Connection, list_id: int) -> None:
         f"UPDATE feeds SET list_id = NULL WHERE id IN {by_it} AND id NOT IN {by_others}", {"id": list_id}
     )
     db.execute("DELETE FROM reading_lists WHERE id = ? AND folder_id IS NULL", (list_id,))
-
-
-def parts(db: Connection, list_id: int) -> dict[str, ListPart]:
-    row = db.execute("SELECT parts FROM reading_lists WHERE id = ?", (list_id,)).fetchone()
-    return {
-        url: ListPart(
-            Validators(**part["validators"]),
-            tuple(part["addresses"]),
-            tuple(Include(each["url"], tuple(each["folder"])) for each in part["includes"]),
-        )
-        for url, part in json.loads(row[0] if row else "{}").items()
-    }
-
-
-def save_parts(db: Connection, list_id: int, read: Mapping[str, ListPart]) -> None:
-    update(db, list_id, parts=json.dumps({url: asdict(part) for url, part in read.items()}))
 
 
 def met(db: Connection, list_id: int) -> set[str]:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from sqlite3 import Connection
 
-from towpath.river.prepared import unpack
+from towpath.river.packing import unpack
 from towpath.store import backups, faults, files, settings, tables
 from towpath.store.schema import MIGRATIONS
 

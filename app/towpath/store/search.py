@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from sqlite3 import Connection
 
 from towpath.river import words
-from towpath.river.prepared import unpack
+from towpath.river.packing import unpack
 from towpath.river.query import Term
 from towpath.store.columns import listed
 

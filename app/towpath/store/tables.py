@@ -2,7 +2,7 @@
 
 from sqlite3 import Connection
 
-from towpath.river.prepared import unpack
+from towpath.river.packing import unpack
 from towpath.store.migrations import lay_out, migrate
 from towpath.store.schema import MIGRATIONS
 

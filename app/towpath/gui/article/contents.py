@@ -5,11 +5,12 @@ from datetime import datetime
 from gettext import gettext as _
 
 from towpath.formats.addresses import host_of
-from towpath.formats.article_values import Article, Block, Kind, Mark, Picture, Span, reads_right_to_left
+from towpath.formats.article_values import Article, Block, Kind, Mark, Picture, Span
+from towpath.formats.direction import reads_right_to_left
 from towpath.formats.text import shorten
 from towpath.gui.words import date_and_time
 from towpath.library.media.previews import says_nothing
-from towpath.model.documents import Enclosure
+from towpath.model.enclosures import Enclosure
 from towpath.model.stories import Story
 
 _COVER_WIDTH = 220

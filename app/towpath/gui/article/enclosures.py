@@ -17,7 +17,7 @@ from towpath.gui.words import duration
 from towpath.library.media.downloads import Download
 from towpath.library.media.names import PLAYABLE, ending_of
 from towpath.library.media.player import is_playable
-from towpath.model.documents import Enclosure
+from towpath.model.enclosures import Enclosure
 from towpath.model.stories import Story
 
 _SHOWN_AT_FIRST = 3

@@ -52,7 +52,7 @@ class Notifier:
         self._wake.set()
 
     def _heard(self, change: Change) -> None:
-        round_ended = change is Change.PROGRESS and not self._library.poller.progress.busy
+        round_ended = change is Change.PROGRESS and not self._library.progress.busy
         if round_ended or change is Change.STORIES:
             self._wake.set()
 
@@ -63,7 +63,7 @@ class Notifier:
             try:
                 await self._gather()
                 now = clock.now()
-                due = self.gathering.due(now, polling=self._library.poller.progress.busy)
+                due = self.gathering.due(now, polling=self._library.progress.busy)
                 if due is not None and due <= now:
                     await self._tell()
                     continue

@@ -12,7 +12,8 @@ from towpath.gui.dialogs.finder import FinderSheet
 from towpath.gui.dialogs.importing import ImportDialog
 from towpath.gui.dialogs.layouts import field, group, row
 from towpath.gui.dialogs.text import no_keyring
-from towpath.model.feeds import Feed, Folder, FoundFeed
+from towpath.model.feeds import Feed, Folder
+from towpath.model.subscribing import FoundFeed
 from towpath.model.trouble import TowpathError, Trouble
 
 

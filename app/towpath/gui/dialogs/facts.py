@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from towpath.gui import words
 from towpath.gui.dialogs.text import Paragraph
 from towpath.gui.widgets import Label, Tone, set_tone
-from towpath.model.feeds import Feed, Health, Push
+from towpath.model.feeds import Feed, Push
+from towpath.model.health import Health
 
 
 class Facts(QWidget):

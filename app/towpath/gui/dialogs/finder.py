@@ -17,7 +17,7 @@ from towpath.gui.dialogs.notice import Notice
 from towpath.gui.dialogs.rows import ROW_HEIGHT, Row, RowList
 from towpath.gui.widgets import ElidedLabel, Label, button
 from towpath.model.documents import Entry
-from towpath.model.feeds import FoundFeed
+from towpath.model.subscribing import FoundFeed
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.proxies import with_credentials
 

@@ -24,7 +24,8 @@ from towpath.gui.dialogs.text import Paragraph, inline
 from towpath.gui.dialogs.undoing import Undoing
 from towpath.gui.reloading import Reloader
 from towpath.gui.widgets import ElidedLabel, Tone, button, frame
-from towpath.model.feeds import Feed, Health, Remedy
+from towpath.model.feeds import Feed
+from towpath.model.health import Health, Remedy
 from towpath.model.status import Change, Refreshed
 
 REST_SECONDS = 0.5  # the report reads every feed, and a refresh changes them all

@@ -15,7 +15,7 @@ from towpath.gui.dialogs.layouts import MARGIN, STRETCH, column, tab_in_reading_
 from towpath.gui.dialogs.text import Paragraph
 from towpath.gui.theme.fonts import SEMIBOLD
 from towpath.gui.widgets import button
-from towpath.model.feeds import Health, Remedy
+from towpath.model.health import Health, Remedy
 
 
 class FeedDetails(QWidget):

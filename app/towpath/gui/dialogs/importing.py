@@ -18,7 +18,8 @@ from towpath.gui.dialogs.text import Paragraph, inline
 from towpath.gui.theme.fonts import SEMIBOLD
 from towpath.gui.widgets import Label, button, frame
 from towpath.model.documents import FeedList
-from towpath.model.feeds import Folder, ImportResult
+from towpath.model.feeds import Folder
+from towpath.model.subscribing import ImportResult
 from towpath.model.trouble import TowpathError
 
 TREE_HEIGHT = 360

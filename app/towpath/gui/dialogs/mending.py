@@ -10,7 +10,8 @@ from towpath.gui.dialogs.base import Sheet
 from towpath.gui.dialogs.controls import SignInFields
 from towpath.gui.dialogs.finder import FinderSheet
 from towpath.gui.dialogs.text import Paragraph, inline, no_keyring
-from towpath.model.feeds import Feed, FoundFeed
+from towpath.model.feeds import Feed
+from towpath.model.subscribing import FoundFeed
 from towpath.model.trouble import TowpathError, Trouble
 
 

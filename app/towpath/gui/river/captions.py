@@ -6,8 +6,8 @@ from gettext import gettext as _
 from gettext import ngettext
 from typing import NamedTuple
 
-from towpath.formats.sites import is_video_page
 from towpath.formats.text import shorten
+from towpath.formats.video_pages import is_video_page
 from towpath.gui import words
 from towpath.model.stories import OtherCopy, Story
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextCharFormat, QTextLayout, QTextOption
 
-from towpath.formats.article_values import reads_right_to_left
+from towpath.formats.direction import reads_right_to_left
 from towpath.gui.theme.colours import Colours
 
 # Enough to fill the lines of any card, so that a very long title costs no more than a long one.

@@ -236,7 +236,7 @@ class RiverPane(QWidget):
         elif not self._catalogue.feeds and key_of(self.view) == "river":
             page = self.welcome = self.welcome or Welcome(self._context)
         else:
-            progress = self._context.library.poller.progress
+            progress = self._context.library.progress
             self.empty.show_notice(empty.explain(self.view, self._catalogue.feeds_in(self.view), progress))
         if page is not self._pages.currentWidget():
             had_focus = self.isAncestorOf(self.window().focusWidget() or self)

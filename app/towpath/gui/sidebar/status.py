@@ -75,7 +75,7 @@ class Status(QWidget):
         self._show_checking()
 
     def _show_checking(self) -> None:
-        progress, feeds = self._library.poller.progress, self._catalogue.feeds.values()
+        progress, feeds = self._library.progress, self._catalogue.feeds.values()
         last = max((feed.checked_at for feed in feeds if feed.checked_at), default=None)
         if progress.offline:
             text = _("Offline. Towpath will catch up when the connection is back.")

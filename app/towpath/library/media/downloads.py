@@ -14,7 +14,7 @@ import platformdirs
 from towpath.intake.services import Services
 from towpath.library.media.fetcher import media_type, request_for
 from towpath.library.media.names import file_name
-from towpath.model.documents import Enclosure
+from towpath.model.enclosures import Enclosure
 from towpath.model.limits import MEGABYTE
 from towpath.model.stories import Story
 from towpath.model.trouble import TowpathError, Trouble

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from towpath.intake.services import Services
 from towpath.library.media.downloads import check_answer, enclosure_request
 from towpath.library.media.names import PLAYABLE, ending_of
-from towpath.model.documents import Enclosure
+from towpath.model.enclosures import Enclosure
 from towpath.model.stories import Story
 from towpath.model.trouble import TowpathError, Trouble
 

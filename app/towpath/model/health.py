@@ -1,0 +1,36 @@
+"""How a feed is doing, and what can be done about it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from towpath.model.feeds import Feed
+
+
+class Remedy(StrEnum):
+    RETRY = "retry"
+    FIND_AGAIN = "find-again"
+    SIGN_IN = "sign-in"
+    KEEP = "keep"  # a feed that has left its reading list
+    UNSUBSCRIBE = "unsubscribe"
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """What a firehose did not deliver."""
+
+    at: datetime
+    entries: int  # that the server dropped, or that could not be read
+    seconds: int  # of the stream that were never heard
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    feed: Feed
+    last_event: str  # what happened last, as a sentence
+    why_next: str  # why the next check is when it is, as a phrase
+    stories_a_week: float
+    last_story: datetime | None
+    silent: bool  # nothing for far longer than is usual for it
+    remedies: tuple[Remedy, ...]  # best first
+    gap: Gap | None = None  # a firehose's latest, if that was lately

@@ -1,7 +1,11 @@
 """A firehose into the real window, off screen: python -m tests.benchmarks.firehose
 
-Each entry is a feed of its own with about 3 KB of HTML, in made-up words. One in a hundred has the word
-"towpath". A stall is how late a 5 ms timer on the window's thread fires.
+Each entry is a feed of its own, with an author, two tags, dates and about 3 KB of HTML in made-up words.
+One in a hundred stands out, and each of these filters keeps just that one:
+
+    towpath    has:audio    has:picture    author:ann tag:canals    before:2020    -the    -tag:diary
+
+A stall is how late a 5 ms timer on the window's thread fires.
 """
 
 import argparse
@@ -15,7 +19,6 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-import qasync
 from PySide6.QtWidgets import QApplication
 
 from tests.benchmarks.measuring import megabytes
@@ -24,6 +27,7 @@ from tests.support.firehose import marker, post
 from tests.support.publisher import Publisher, Reply
 from towpath.gui.context import Context
 from towpath.gui.garbage import collected_on_this_thread
+from towpath.gui.loop import Loop
 from towpath.gui.theme import Theme
 from towpath.library import Library
 from towpath.store import firehoses
@@ -37,6 +41,7 @@ def templates():
     """One burst of entries, with NUMBER where the burst's number goes."""
     chance = random.Random(9)
     words = ["".join(chance.choices(string.ascii_lowercase, k=chance.randint(1, 9))) for _ in range(3000)]
+    words = [word for word in words if word not in ("the", "ann")]
 
     def some(count):
         return " ".join(chance.choices(words, k=count))
@@ -44,14 +49,20 @@ def templates():
     def paragraph():
         return f"<p>{some(30)} <em>{some(2)}</em>, <a href='/a'>{some(3)}</a> &#8212; {some(20)}.</p>"
 
-    return b"".join(
-        post(
-            f"{some(5)} {'towpath' * (n == 0)} NUMBER",
-            "".join(paragraph() for _ in range(8)),
+    def entry(n, word, author, tag, year, picture="", enclosure=""):
+        return post(
+            f"{some(5)} NUMBER",
+            "".join(paragraph() for _ in range(8)) + f"<p>{word}</p>{picture}",
             slug=f"NUMBER-{n}",
+            extra=f"<author><name>{author}</name></author>{enclosure}"
+            f"<category term='{tag}'/><category term='{some(1)}'/>"
+            f"<published>{year}-05-05T10:00:00Z</published><updated>{year}-05-05T11:00:00Z</updated>",
         )
-        for n in range(BURST)
+
+    rare = entry(
+        0, "towpath", "Ann", "canals", 2019, "<img src='/a.jpg'>", "<link rel='enclosure' href='/a.mp3'/>"
     )
+    return rare + b"".join(entry(n, "the", some(2), "diary", 2025) for n in range(1, BURST))
 
 
 def stream(entries, rate, started):
@@ -66,13 +77,13 @@ def stream(entries, rate, started):
 
 async def measure(app, folder, publisher, options):
     started, stalls, memory = [], [], []
-    url = publisher.serve("/", b"<atomStream>")
+    url = publisher.serve("/stream", b"<atomStream>")
     library = await Library.open(folder)
     context = Context(library, Theme(app), lambda url: True)
     desk = await Desk(context).open()
     [found] = await library.finding.find(url)
     feed = (await library.finding.subscribe(found, filter_=options.filter)).feed
-    publisher.serve("/", lambda asked: Reply(stream(options.entries, options.rate, started)))
+    publisher.serve("/stream", lambda asked: Reply(stream(options.entries, options.rate, started)))
 
     async def time_the_loop():
         while True:
@@ -109,7 +120,7 @@ def main():
     parser.add_argument(
         "--rate", type=int, default=2000, help="entries a second; 0 is as fast as they are taken"
     )
-    parser.add_argument("--filter", default="towpath")
+    parser.add_argument("--filter", default="towpath", help="one that begins with - needs --filter=")
     options = parser.parse_args()
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     app = QApplication(["towpath"])
@@ -117,7 +128,7 @@ def main():
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(Publisher()) as publisher,
-        qasync.QEventLoop(app) as loop,
+        Loop(app) as loop,
         collected_on_this_thread(),
     ):
         figures = loop.run_until_complete(measure(app, Path(folder), publisher, options))

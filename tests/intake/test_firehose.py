@@ -1,8 +1,10 @@
 """Firehoses, from a stream on loopback to the river."""
 
+import asyncio
 import json
 from dataclasses import replace
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
@@ -19,7 +21,7 @@ from towpath.intake.firehose import sift
 from towpath.intake.ingest import Source, ingest
 from towpath.model.health import Gap
 from towpath.model.stories import View
-from towpath.model.trouble import Trouble
+from towpath.model.trouble import TowpathError, Trouble
 from towpath.river import query
 from towpath.river.glance import Glance
 from towpath.river.prepared import PreparedDocument
@@ -95,6 +97,56 @@ async def test_two_revisions_in_one_batch_are_one_story(library, hose):
     feed = await tap(library, hose, "")
     await send(library, feed, hose, post("Draft", slug="a"), post("Final", slug="a"), time=T)
     assert await titles(library) == ["Final"]
+
+
+@pytest.fixture
+def first_batch_waits(library, monkeypatch):
+    """Until the second has been through a worker. Then it raises whatever has been put in the list."""
+    run, second_done = library._services.workers.run, asyncio.Event()
+    batches = SimpleNamespace(begun=0, failures=[])
+
+    async def overtaken(job, *args):
+        if job is not sift:
+            return await run(job, *args)
+        batches.begun += 1
+        is_first = batches.begun == 1
+        result = await run(job, *args)
+        if is_first:
+            await second_done.wait()
+            if batches.failures:
+                raise batches.failures[0]
+        second_done.set()
+        return result
+
+    monkeypatch.setattr(library._services.workers, "run", overtaken)
+    return batches
+
+
+async def test_batches_are_stored_in_the_streams_order(library, hose, first_batch_waits):
+    feed = await tap(library, hose, "")
+    hose.send(post("First"))
+    await eventually(lambda: first_batch_waits.begun)
+    await send(library, feed, hose, post("Second"), time=T)
+    assert await titles(library) == ["Second", "First"]
+
+
+async def test_the_marker_never_passes_a_batch_that_failed(library, hose, clock, first_batch_waits):
+    feed = await tap(library, hose, "")
+    await send(library, feed, hose, time=T)
+    first_batch_waits.failures.append(TowpathError(Trouble.INTERNAL, "The worker died."))
+    hose.send(post("First"))
+    await eventually(lambda: first_batch_waits.begun)
+    hose.send(post("Second"), marker(T + 1))
+    await eventually(lambda: clock.advance(seconds=0.1) or len(hose.connections) == 3)
+    assert (hose.queries[-1], await titles(library)) == (f"since={T}", [])
+
+
+async def test_a_stream_of_many_full_batches_arrives_whole_and_in_order(library, hose, monkeypatch):
+    monkeypatch.setattr("towpath.intake.firehose.BATCH_BYTES", 4000)
+    feed = await tap(library, hose, "-weir")
+    names = [f"{'Weir' if n % 20 else 'Lock'} {n}" for n in range(600)]
+    await send(library, feed, hose, *map(post, names), time=T)
+    assert await titles(library) == names[::20][::-1]
 
 
 async def test_what_the_server_dropped_shows_in_health_for_a_day(library, hose, clock):
@@ -204,11 +256,15 @@ MARKUP = [
 ]
 MARKUP += ["caf&eacute;", "&nbsp", "\u0301", "\xad", "cafÃ©", "<iframe src='//youtube.com/embed/a'></iframe>"]
 MARKUP += ["<img src='/a.jpg' width=600 height=400>", "<video src='/v'></video>", "&amp;#108;ock", "ｌock"]
-EXTRAS = ["", "<category term='lock'/>", "<author><name>Café</name></author>"]
+EXTRAS = ["<category term='lock'/>", "<author><name>Café</name></author>"]
 EXTRAS += ["<published>2020-05-05T00:00:00Z</published>", "<published>2031-01-01T00:00:00Z</published>"]
 EXTRAS += ["<link rel='enclosure' href='/a.mp3'/>", "<summary mode='base64'>bG9jaw==</summary>"]
+EXTRAS += ["<link rel='enclosure' href='/a' type='video/mp4'/>", "<link rel='enclosure' href='/a.png'/>"]
+EXTRAS += ["<updated>2019-01-01T00:00:00Z</updated>", "<summary>Locks &amp; cafe</summary>"]
 FACTS = [
     "has:audio",
+    "has:video",
+    "is:seen",
     "has:picture",
     "is:unseen",
     "is:starred",
@@ -228,8 +284,9 @@ FACTS += [
     "blog",
 ]
 prose = st.lists(st.sampled_from(WORDS) | st.sampled_from(MARKUP), max_size=7).map("".join)
+extras = st.lists(st.sampled_from(EXTRAS), max_size=3).map("".join)
 worded = st.tuples(st.sampled_from(["", "", "", "title:", "author:", "tag:"]), st.sampled_from(WORDS))
-term = st.tuples(st.sampled_from(["", "", "", "-", "OR "]), worded.map("".join) | st.sampled_from(FACTS))
+term = st.tuples(st.sampled_from(["", "", "-", "OR ", "OR -"]), worded.map("".join) | st.sampled_from(FACTS))
 
 
 @pytest.fixture
@@ -245,7 +302,7 @@ async def test_a_filter_keeps_just_what_the_same_search_finds(library, two_feeds
 
     @settings(max_examples=300, suppress_health_check=list(HealthCheck))
     @given(
-        st.lists(st.tuples(prose, prose, st.sampled_from(EXTRAS)), min_size=1, max_size=5),
+        st.lists(st.tuples(prose, prose, extras), min_size=1, max_size=5),
         st.lists(st.lists(term.map("".join), min_size=1, max_size=3).map(" ".join), min_size=1, max_size=4),
     )
     @example(
@@ -267,7 +324,8 @@ async def test_a_filter_keeps_just_what_the_same_search_finds(library, two_feeds
                     f"SELECT s.link FROM {search.table} WHERE {search.where}", search.parameters
                 )
                 kept = sift(posts, feed.url, None, firehoses.settled(db, query.parse(text), feed.id), now)[0]
-                assert {entry.link for entry in kept} == {row[0] for row in found}, text
+                links = {row[0] for row in found}
+                assert kept == [entry for entry in everything if entry.link in links], text
         finally:
             db.execute("ROLLBACK TO trial")
 

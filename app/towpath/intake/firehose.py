@@ -2,7 +2,9 @@
 
 import asyncio
 import sys
+from collections import deque
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from gettext import gettext as _
@@ -12,6 +14,7 @@ from urllib.parse import urlsplit
 from towpath.formats.firehose import Parts, Splitter, seconds_of
 from towpath.intake.ingest import Ingested, Source, ingest
 from towpath.intake.services import Services
+from towpath.model.documents import Document, Entry
 from towpath.model.feeds import Feed
 from towpath.model.health import Gap
 from towpath.model.limits import MEGABYTE
@@ -34,6 +37,7 @@ REPLAY_SECONDS = 60  # how far back a server's buffer reaches
 BATCH_BYTES = 2 * MEGABYTE  # beyond this the server is left to wait, or to say that we were too slow
 BATCH_SECONDS = 0.2  # between batches that are not full, since each is a commit and may redraw the river
 FEEDS_A_JOB = 100
+BATCHES_AT_ONCE = 2  # so that the workers have one to go on to while another is stored
 
 
 class Drinking:
@@ -46,7 +50,7 @@ class Drinking:
         self._place = Place()
         self._resuming = True
         self._waiting = bytearray()
-        self._arrived, self._taken = asyncio.Event(), asyncio.Event()
+        self._arrived, self._full, self._taken = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
     async def run(self) -> None:
         """Until the server ends the stream. Raises TowpathError."""
@@ -64,18 +68,30 @@ class Drinking:
             if wait := pause_asked(stream.head, services.clock.now()):
                 services.client.pauses.pause(host_of(feed.url), services.clock.now() + wait)
             raise_for_status(Response(stream.head, b""))
-            reading = asyncio.create_task(self._read(stream.chunks))
-            try:
-                while self._waiting or not reading.done():
-                    await self._arrived.wait()
-                    spacing = BATCH_SECONDS if len(self._waiting) < BATCH_BYTES else 0
-                    await asyncio.gather(self._take(stream.head), asyncio.sleep(spacing))
-                reading.result()
-            finally:
-                reading.cancel()
-                await asyncio.gather(reading, return_exceptions=True)
+            await self._drain(stream.chunks, stream.head)
         if not self.heard:
             raise TowpathError(Trouble.WRONG_FORMAT, _("This address no longer gives a stream of entries."))
+
+    async def _drain(self, chunks: AsyncIterator[bytes], head: Head) -> None:
+        """What came before a break in the stream is stored before the break is raised."""
+        reading = asyncio.create_task(self._read(chunks))
+        batches: deque[asyncio.Task[None]] = deque()
+        try:
+            while self._waiting or not reading.done():
+                await self._arrived.wait()
+                parts = await self._cut()
+                batches.append(asyncio.create_task(self._take(parts, head, after=list(batches))))
+                if len(batches) == BATCHES_AT_ONCE:
+                    await batches.popleft()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(BATCH_SECONDS):
+                        await self._full.wait()
+            await asyncio.gather(*batches)
+            reading.result()
+        finally:
+            for task in (reading, *batches):
+                task.cancel()
+            await asyncio.gather(reading, *batches, return_exceptions=True)
 
     async def _read(self, chunks: AsyncIterator[bytes]) -> None:
         try:
@@ -83,20 +99,33 @@ class Drinking:
                 self._waiting += chunk
                 self._arrived.set()
                 if len(self._waiting) >= BATCH_BYTES:
+                    self._full.set()
                     self._taken.clear()
                     await self._taken.wait()
         finally:
             self._arrived.set()
 
-    async def _take(self, head: Head) -> None:
-        services, data = self._services, bytes(self._waiting)
+    async def _cut(self) -> Parts:
+        data = bytes(self._waiting)
         self._waiting.clear()
         self._arrived.clear()
+        self._full.clear()
         self._taken.set()
-        parts = await asyncio.to_thread(self._splitter.feed, data)
-        if parts == Parts():
-            return
-        entries, unreadable = await self._filtered(parts.feeds, head)
+        return await asyncio.to_thread(self._splitter.feed, data)
+
+    async def _take(self, parts: Parts, head: Head, after: list[asyncio.Task[None]]) -> None:
+        """A batch is stored only once those before it are, or a restart would resume beyond them."""
+        try:
+            entries, unreadable = await self._filtered(parts.feeds, head)
+            await asyncio.gather(*after)
+            if parts != Parts():
+                await self._keep(parts, entries, unreadable, head)
+        except Exception:
+            self._arrived.set()  # so that it is raised even if the stream stays silent
+            raise
+
+    async def _keep(self, parts: Parts, entries: list[PreparedEntry], unreadable: int, head: Head) -> None:
+        services = self._services
         now = services.clock.now()
         gap = Gap(now, parts.missed + unreadable, self._unheard_seconds(parts.markers, now))
         if parts.markers:
@@ -172,7 +201,9 @@ def sift(
     """Runs in a worker. The entries that match, oldest first, and how many feeds could not be read."""
     from towpath.formats.feed import parse_feed
 
-    arrived: list[PreparedEntry] = []
+    if not all(settled):  # a clause of which no term can hold
+        return [], 0
+    arrived: list[Entry] = []
     unreadable = 0
     for body in filter(Glance(settled, content_type).could_match, documents):
         try:
@@ -181,9 +212,12 @@ def sift(
             unreadable += 1
             continue
         # The story will bear the firehose's name, so its own site's is kept where there is room.
-        named = tuple(replace(entry, author=entry.author or document.title) for entry in document.entries)
-        arrived += reversed(prepare(replace(document, entries=named)).entries)
-    return firehoses.let_through(settled, arrived, now), unreadable
+        arrived += (
+            entry if entry.author else replace(entry, author=document.title)
+            for entry in reversed(document.entries)
+        )
+    kept = firehoses.let_through(settled, arrived, now)
+    return list(prepare(Document(entries=tuple(kept))).entries), unreadable
 
 
 def _since(url: str, marker: int | None) -> str:

@@ -3,19 +3,24 @@
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from sqlite3 import Connection
 
+from towpath.model.documents import Entry
 from towpath.model.health import Gap
 from towpath.model.stories import from_millis, to_millis
-from towpath.river import placement
+from towpath.river import placement, words
+from towpath.river.identity import Fingerprint, Known
 from towpath.river.prepared import PreparedEntry
 from towpath.river.query import Field, Query, Term
 from towpath.store import entries
 from towpath.store.columns import millis, moment
 from towpath.store.conditions import Compiler
 from towpath.store.schema import MIGRATIONS
+
+_ENTRY_FIELDS = [field.name for field in fields(Entry)]
+_UNKNOWN = Known(Fingerprint(None, None, None, None, None), 0, None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,28 +69,29 @@ def last_gap(db: Connection, feed_id: int) -> Gap | None:
 
 
 def settled(db: Connection, query: Query, feed_id: int) -> Query:
-    """Without feed: and folder:, which depend on the library and are the same for all of one feed."""
+    """Without feed:, folder: and is:, which are the same for every entry that arrives in one feed.
 
-    def is_named(term: Term) -> bool:
-        return term.field in (Field.FEED, Field.FOLDER)
+    A clause is left empty if none of its terms can hold.
+    """
+
+    def is_shared(term: Term) -> bool:
+        return term.field in (Field.FEED, Field.FOLDER, Field.IS)
 
     def holds(term: Term) -> bool:
         compiler = Compiler(db)
         test = compiler.search(((term,),)).sql.format(s="s")
-        story = f"(SELECT {compiler.bind(feed_id)} AS feed_id) AS s"
+        story = f"(SELECT {compiler.bind(feed_id)} AS feed_id, 0 AS seen, 0 AS starred) AS s"
         return bool(db.execute(f"SELECT {test} FROM {story}", compiler.parameters).fetchone()[0])
 
     return tuple(
-        tuple(term for term in clause if not is_named(term))
+        tuple(term for term in clause if not is_shared(term))
         for clause in query
-        if not any(is_named(term) and holds(term) for term in clause)
+        if not any(is_shared(term) and holds(term) for term in clause)
     )
 
 
-def let_through(query: Query, arrived: Sequence[PreparedEntry], now: datetime) -> list[PreparedEntry]:
-    """`query` is a settled one. It is put to a library in memory, so it means just what a search does."""
-    if not all(query):  # a clause of which no term can hold
-        return []
+def let_through(query: Query, arrived: Sequence[Entry], now: datetime) -> list[Entry]:
+    """`query` is settled, with no empty clause. A library in memory answers it, just as it would a search."""
     if not (query and arrived):
         return list(arrived)
     positions = placement.place(
@@ -94,13 +100,27 @@ def let_through(query: Query, arrived: Sequence[PreparedEntry], now: datetime) -
         newest_shown=None,
         last_fetch=now,
     )
+    asked = {term.field for clause in query for term in clause}
+    placed = [(_for_trial(entry, asked), positions[index]) for index, entry in enumerate(arrived)]
     with closing(sqlite3.connect(":memory:")) as db:
         db.row_factory = sqlite3.Row
         db.executescript("".join(MIGRATIONS))
-        ids = entries.insert(db, 0, [(entry, positions[index]) for index, entry in enumerate(arrived)], now)
+        ids = entries.insert(db, 0, placed, now)
         compiler = Compiler(db)
         test = compiler.search(query).sql.format(s="s")
         found = {
             row[0] for row in db.execute(f"SELECT id FROM stories AS s WHERE {test}", compiler.parameters)
         }
     return [entry for story_id, entry in zip(ids, arrived, strict=True) if story_id in found]
+
+
+def _for_trial(entry: Entry, asked: set[Field]) -> PreparedEntry:
+    """With only what the search will look at. Hashing, packing and indexing are a third of the cost."""
+    body = entry.content_html if Field.TEXT in asked else ""
+    return PreparedEntry(
+        **{name: getattr(entry, name) for name in _ENTRY_FIELDS},
+        known=_UNKNOWN,
+        packed=b"",
+        indexed=words.indexed(entry.title, entry.author, entry.categories, body),
+        twin_keys=set(),
+    )

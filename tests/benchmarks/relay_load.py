@@ -20,7 +20,7 @@ from collections import Counter
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from tests.relay.harness import open_database, websub
 from tests.support.postgres import Cluster
@@ -78,6 +78,9 @@ def fill(place, hub, streams, topics):
         with database.transaction() as connection:
             live = {"state": "live", "expires_at": NEVER, "state_seq": log.advance(connection)}
             connection.execute(update(schema.leases).values(live))
+            connection.execute(delete(schema.joins))
+            joined = update(schema.wants).where(schema.wants.c.state_seq == log.NOT_YET)
+            connection.execute(joined.values(state_seq=0, since_seq=0))
             columns = schema.leases.c
             rows = connection.execute(select(columns.topic, columns.callback, columns.secret)).all()
     return tokens, {topic: (callback, secret) for topic, callback, secret in rows}

@@ -60,7 +60,7 @@ async def test_another_readers_hub_cannot_feed_the_same_topic(relay, reader, sub
 async def test_a_new_reader_gets_nothing_from_before_it_subscribed(relay, hub, subscriber):
     await to_thread(subscriber.push, b"before")
     other = await relay.admit("other")
-    await other.want(websub(hub))
+    await other.follow(websub(hub))
     await to_thread(subscriber.push, b"after")
     assert bodies(await other.news()) == [b"after"]
 

@@ -17,6 +17,7 @@ def test_one_pass_makes_the_log_fit_and_spares_whoever_is_within_an_even_share(t
     def prune(connection, pushes, limit):
         with connection.begin_nested() as trial:
             deliveries = [log.Delivery(feed + 1, b"x" * size, base="-") for feed, size in pushes]
+            first = log.head(connection) + 1
             log.append(connection, deliveries, 0)
             weights = Counter()
             for feed, size in pushes:
@@ -25,7 +26,7 @@ def test_one_pass_makes_the_log_fit_and_spares_whoever_is_within_an_even_share(t
             pruning.drop(connection, seqs)
             assert pruning.size(connection) <= limit
             assert bool(seqs) == (weights.total() > limit)
-            assert all(weights[pushes[seq - 1][0] // FEEDS] > limit // READERS for seq in seqs)
+            assert all(weights[pushes[seq - first][0] // FEEDS] > limit // READERS for seq in seqs)
             trial.rollback()
 
     with closing(open_database(tmp_path)) as database, database.transaction() as connection:

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.relay.harness import bodies, of, watch
+from tests.relay.harness import bodies, watch
 from tests.support.clock import START
 from tests.support.feeds import item, rss
 from tests.support.publisher import Reply, behind_basic
@@ -138,7 +138,7 @@ async def test_a_watch_keeps_the_apps_schedule_and_sends_only_changed_entries(re
     await relay.advance(minutes=67)
     await relay.fetched(3)
     news = await reader.news()
-    assert (bodies(news), news[-1].base) == ([FEED, NEWER], publisher.url("/feed"))
+    assert (bodies(news), news[-1].base) == ([NEWER], publisher.url("/feed"))
     assert (bodies(await other.news()), await stranger.news()) == ([NEWER], [])
 
 
@@ -152,7 +152,7 @@ async def test_a_watch_that_fails_sends_its_readers_to_the_publisher(relay, read
     assert [type(event) for event in await eventually(reader.news)] == [wire.Ping]
     newcomer = await relay.admit("newcomer")
     assert (await newcomer.want(watch(url)))[0].state is wire.State.LIVE
-    assert of(wire.Ping, await eventually(newcomer.news))
+    assert [missed.subscriptions for missed in await newcomer.news()] == [(watch(url),)]
     assert (await newcomer.copy(url), len(publisher.requests)) == (None, 2)
 
 

@@ -142,7 +142,7 @@ async def test_a_hub_that_asks_for_a_pause_gets_it_for_all_topics(relay, reader,
 
 async def test_readers_share_a_subscription_and_the_last_to_leave_ends_it(relay, reader, hub, subscriber):
     other = await relay.admit("other")
-    assert (await other.want(websub(hub)))[0].state is State.LIVE
+    await other.follow(websub(hub))
     await reader.want()
     await relay.idle()
     assert await to_thread(subscriber.push, b"news") == 200

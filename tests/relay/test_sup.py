@@ -41,8 +41,9 @@ async def test_one_poll_signals_the_changed_feeds_once_and_all_after_a_gap(relay
     await reader.want(under(publisher, "a"), under(publisher, "b"), under(publisher, "b", "/b2"))
     await reader.until(State.LIVE)
     other = await relay.admit("other")
-    assert (await other.want(under(publisher, "c")))[0].state is State.LIVE
+    await other.follow(under(publisher, "c"))
     steps = [
+        ([["a", "1"], ["c", "0"]], 54, [], []),  # new readers are told to fetch anyway
         ([["b", "1"], ["z", "1"]], 54, ["b", "b2"], []),
         ([["b", "1"], ["c", "1"]], 54, [], ["c"]),
         ([["b", "2"]], 54, ["b", "b2"], []),
@@ -54,7 +55,7 @@ async def test_one_poll_signals_the_changed_feeds_once_and_all_after_a_gap(relay
         await relay.advance(seconds=seconds)
         await relay.fetched(polls)
         assert (pinged(await reader.news()), pinged(await other.news())) == (mine, theirs)
-    assert [asked.path for asked in publisher.requests] == ["/sup.json"] * 5
+    assert [asked.path for asked in publisher.requests] == ["/sup.json"] * 6
 
 
 async def test_a_failing_document_is_reported_and_one_that_nobody_needs_is_dropped(
@@ -62,13 +63,15 @@ async def test_a_failing_document_is_reported_and_one_that_nobody_needs_is_dropp
 ):
     await reader.follow(under(publisher, "a"))
     await relay.fetched(1)
+    await relay.advance(seconds=54)
+    await relay.fetched(2)
     publisher.serve("/sup.json", "<html>")
     await relay.advance(seconds=54)
     assert "not a SUP document" in (await reader.until(State.FAILED)).reason
-    await relay.fetched(2)
+    await relay.fetched(3)
     site(later=60)
     await relay.advance(seconds=60)
-    await relay.fetched(3)
+    await relay.fetched(4)
     news = await reader.news()
     assert (of(wire.StateChange, news)[0].standing.state, pinged(news)) == (State.LIVE, ["a"])
     await reader.want()
@@ -79,7 +82,7 @@ async def test_a_failing_document_is_reported_and_one_that_nobody_needs_is_dropp
             return not connection.exec_driver_sql("SELECT count(*) FROM leases").scalar()
 
     await eventually(forgotten)
-    assert len(publisher.requests) == 3
+    assert len(publisher.requests) == 4
 
 
 async def test_a_private_document_is_not_fetched_by_default(relay, reader, publisher, site):

@@ -95,11 +95,12 @@ async def test_a_watched_feed_drops_to_a_safety_poll_unless_it_has_its_own_inter
     library.start()
 
     async def because(reason):
+        relay.clock.advance(seconds=0.05)  # a new watch prompts one check
         return (await library.subscriptions.get(feed.id)).reason is reason
 
     await eventually(lambda: because(Reason.LIVE))
     await library.subscriptions.set_interval(feed.id, timedelta(minutes=20))
-    assert await because(Reason.CHOSEN)
+    await eventually(lambda: because(Reason.CHOSEN))
     await library.relay.share_copies(False)
     await eventually(lambda: nothing_watched(library))
 

@@ -49,6 +49,7 @@ class Callbacks:
         if mode == "denied":
             reason = _("The hub denied the subscription. {reason}").format(reason=query.get("hub.reason", ""))
             await self._context.change(lease, lambda it: it.denied(reason, now))
+            self._context.work.set()
             return web.text("")
         challenge = query.get("challenge" if cloud else "hub.challenge", "")
         if not 0 < len(challenge) <= CHALLENGE_CHARACTERS:
@@ -63,6 +64,7 @@ class Callbacks:
             agreed = cloud and lease.wanted
         if not agreed:
             raise _unwanted(404)
+        self._context.work.set()  # readers may be waiting to join
         return web.text(challenge)
 
     async def deliver(self, request: Request) -> Response:

@@ -30,7 +30,7 @@ class Context:
         self.clock = clock
         self.listeners = Listeners(database, settings.limits.streams)
         self.calls = Throttle(settings.limits.calls, clock)
-        self.work = asyncio.Event()  # a lease may have fallen due
+        self.work = asyncio.Event()  # a lease or a join may have fallen due
         self.unrecorded: dict[int, Lease] = {}  # their pushes were refused because the database failed
         self.deliveries: Counter[str] = Counter()  # by outcome
         self.hub_requests: Counter[str] = Counter()  # by outcome

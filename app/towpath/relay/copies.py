@@ -10,7 +10,7 @@ from sqlalchemy import Connection, RowMapping, bindparam, delete, func, insert, 
 from towpath.model.polling import Validators
 from towpath.relay import log, schema
 from towpath.relay.copy import Contents, Copy, Edition
-from towpath.relay.lease import DAY
+from towpath.relay.lease import DAY, Lease
 from towpath.wire import State
 
 KEPT_SECONDS = 2 * DAY  # since the last fetch
@@ -79,24 +79,28 @@ def record(connection: Connection, claimed: Copy, outcome: Outcome, took: float,
     if outcome.body or outcome.withdrawn:
         values |= {"body": outcome.packed or None, "size": ROW_BYTES + len(outcome.packed)}
     connection.execute(update(_copies).where(_copies.c.key == copy.key).values(values))
-    watch = connection.scalar(select(_leases.c.id).where(_leases.c.key == copy.key))
+    watch = connection.execute(
+        select(_leases.c.id, _leases.c.attempts).where(_leases.c.key == copy.key)
+    ).first()
     if watch is None:
         return
-    # After a failure the watch falls due, to tell its readers.
-    connection.execute(
-        update(_leases).where(_leases.c.id == watch).values(due_at=copy.next_check if edition else now)
-    )
-    if edition and edition.contents.entries != (before.edition and before.edition.contents.entries):
-        news = log.Delivery(watch, outcome.body, edition.headers.get("content-type"), edition.url)
+    if not edition:  # the watch falls due, to tell its readers
+        connection.execute(update(_leases).where(_leases.c.id == watch.id).values(due_at=now))
+        return
+    _checked(connection, watch.id, copy)
+    # A new watch's readers are asking for the first copy. A push of it would show that they were the first.
+    is_first = not (before.checks or watch.attempts)
+    if not is_first and edition.contents.entries != (before.edition and before.edition.contents.entries):
+        news = log.Delivery(watch.id, outcome.body, edition.headers.get("content-type"), edition.url)
         log.append(connection, [news], now)
 
 
-def after_watching(connection: Connection, lease_id: int, key: str, now: float) -> None:
-    """Readers who are pinged ask for a copy, get none, and go to the publisher."""
+def after_watching(connection: Connection, watch: Lease, key: str, now: float) -> None:
+    """Readers who are pinged ask for a copy, get none, and go to the publisher. New ones ask anyway."""
     if copy := find(connection, key):
-        connection.execute(update(_leases).where(_leases.c.id == lease_id).values(due_at=copy.next_check))
-        if copy.failures:
-            log.append(connection, [log.Delivery(lease_id)], now)
+        _checked(connection, watch.id, copy)
+        if copy.failures and watch.attempts:
+            log.append(connection, [log.Delivery(watch.id)], now)
 
 
 def outdate(connection: Connection, sup_keys: Sequence[str], now: float) -> None:
@@ -126,6 +130,12 @@ def surplus(connection: Connection, limit: int, now: float) -> list[str]:
 
 def drop(connection: Connection, keys: Sequence[str]) -> None:
     connection.execute(delete(_copies).where(_copies.c.key.in_(keys)))
+
+
+def _checked(connection: Connection, watch_id: int, copy: Copy) -> None:
+    connection.execute(
+        update(_leases).where(_leases.c.id == watch_id).values(due_at=copy.next_check, attempts=1)
+    )
 
 
 def _copy(row: RowMapping) -> Copy:

@@ -5,6 +5,7 @@ both databases a read sees one moment, and writes take turns, across all process
 """
 
 import asyncio
+import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
@@ -122,6 +123,8 @@ def _create(connection: Connection) -> None:
     schema.metadata.create_all(connection)
     version = connection.scalar(select(schema.relay.c.version))
     if version is None:
-        connection.execute(insert(schema.relay).values(version=schema.VERSION, head=0))
+        connection.execute(
+            insert(schema.relay).values(version=schema.VERSION, head=0, seal=secrets.token_bytes(32))
+        )
     elif version > schema.VERSION:
         raise TowpathError(Trouble.STORE, _("This data was written by a newer towpath-relay."))

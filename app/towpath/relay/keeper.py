@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 from sqlalchemy import Connection
@@ -12,7 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from towpath.model.clock import wait_for_event
 from towpath.model.limits import MEGABYTE
-from towpath.relay import copies, leases, pruning, readers
+from towpath.relay import copies, joining, leases, pruning, readers
 from towpath.relay.context import Context
 from towpath.relay.lease import AT_HUBS, DAY, Lease
 from towpath.wire import Kind
@@ -40,25 +40,36 @@ class Keeper:
         context = self._context
         async with self._tasks:
             self._tasks.create_task(self._repeat(context.listeners.hand_out, TICK, context.database.changed))
-            self._tasks.create_task(self._repeat(self._start_due, TICK, self._context.work))
+            self._tasks.create_task(self._repeat(self._tend_leases, TICK, self._context.work))
             self._tasks.create_task(self._repeat(self._dismiss_revoked, TICK, asyncio.Event()))
             self._tasks.create_task(self._repeat(self._prune, PRUNE_EVERY, asyncio.Event()))
 
     async def _repeat(
-        self, errand: Callable[[], Awaitable[None]], every: timedelta, sooner: asyncio.Event
+        self, errand: Callable[[], Awaitable[datetime | None]], every: timedelta, sooner: asyncio.Event
     ) -> None:
+        """An errand can name an earlier time for its next turn."""
         while True:
             sooner.clear()
             again = self._context.clock.now() + every
             try:
-                await errand()
+                again = min(again, await errand() or again)
             except SQLAlchemyError as error:  # a full disk, say, which may pass
                 logger.error("The database failed: %s", error)
             await wait_for_event(self._context.clock, sooner, again)
 
-    async def _start_due(self) -> None:
-        if len(self._busy) >= REQUESTS_OVERALL:
-            return
+    async def _tend_leases(self) -> datetime | None:
+        context, database = self._context, self._context.database
+        # Joins go last, as a new request would.
+        if len(self._busy) < REQUESTS_OVERALL and not await self._start_due():
+            _ids, hosts, sponsors = self._no_room_for()
+            if joins := await database.read(joining.queued, context.now(), hosts, sponsors):
+                await database.write(joining.start, joins, context.now())
+        while (end := await database.read(joining.next_end)) is not None and end <= context.now():
+            await database.write(joining.finish, max(end, context.now()))
+        return None if end is None else datetime.fromtimestamp(end, UTC) + timedelta(microseconds=1)
+
+    async def _start_due(self) -> bool:
+        """Whether there were any."""
         found = await self._context.database.read(leases.due, self._context.now(), *self._no_room_for())
         for lease in found:
             _ids, hosts, sponsors = self._no_room_for()
@@ -71,6 +82,7 @@ class Keeper:
                     self._busy[lease.id] = asking
                     self._tasks.create_task(self._ask(asking))
                 self._context.work.set()
+        return bool(found)
 
     def _no_room_for(self) -> tuple[list[int], set[str], set[int]]:
         hosts = Counter(lease.host for lease in self._busy.values())

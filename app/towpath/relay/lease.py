@@ -33,6 +33,7 @@ class Lease:
     awaiting: bool = False  # the last request has been neither confirmed nor refused
     attempts: int = 0  # since the last confirmation
     expires_at: float = 0
+    took: float = 0  # seconds from asking to the answer that gave this state
     gap: bool = False  # a push was turned away, and the hub has not confirmed since
 
     def asking(self, now: float) -> "Lease | None":
@@ -62,6 +63,7 @@ class Lease:
             self,
             state=State.LIVE,
             reason=None,
+            took=self._took(now),
             awaiting=False,
             attempts=0,
             gap=False,
@@ -73,13 +75,13 @@ class Lease:
         """A request came to nothing. What the hub granted earlier still stands."""
         if not (self.wanted and self.awaiting):
             return self
-        lease = replace(self, awaiting=False, gap=False)
-        return lease if self.expires_at > now else lease._failing(reason)
+        lease = self if self.expires_at > now else self._failing(reason, now)
+        return replace(lease, awaiting=False, gap=False)
 
     def denied(self, reason: str, now: float) -> "Lease":
         if not self.wanted:
             return self
-        return replace(self._failing(reason), awaiting=False, gap=False, expires_at=0, due_at=now + DAY)
+        return replace(self._failing(reason, now), awaiting=False, gap=False, expires_at=0, due_at=now + DAY)
 
     def turned_away(self, now: float) -> "Lease":
         """A push was refused. WordPress ends a subscription at the first refusal, so ask again soon."""
@@ -87,8 +89,12 @@ class Lease:
             return self
         return replace(self, gap=True, due_at=min(self.due_at, max(now, (self.asked_at or 0) + MINUTE)))
 
-    def _failing(self, reason: str) -> "Lease":
+    def _took(self, now: float) -> float:
+        """A first reader never waits longer than a minute for some answer."""
+        return min(now - self.asked_at, MINUTE) if self.awaiting and self.asked_at else self.took
+
+    def _failing(self, reason: str, now: float) -> "Lease":
         # A hub may quote our request, and a reader who saw these could feed the lease's other readers.
         for hidden in (self.callback, self.secret):
             reason = reason.replace(hidden, "…")
-        return replace(self, state=State.FAILED, reason=plain_reason(reason))
+        return replace(self, state=State.FAILED, reason=plain_reason(reason), took=self._took(now))

@@ -22,7 +22,7 @@ from sqlalchemy import (
 
 from towpath import wire
 from towpath.net.manners import host_of
-from towpath.relay import log, pauses, schema
+from towpath.relay import joining, log, pauses, schema
 from towpath.relay.lease import AT_HUBS, NEVER, Lease
 from towpath.relay.limits import ADDRESS_CHARACTERS
 from towpath.wire import Kind, Standing, State, Subscription
@@ -31,6 +31,16 @@ _leases, _wants = schema.leases, schema.wants
 _COLUMNS = [each.name for each in fields(Lease) if each.name != "subscription"]
 _KEYS_PER_QUERY = 500
 _BY_CALLBACK = select(_leases).where(_leases.c.callback.in_(bindparam("callbacks")))
+_AFRESH = {
+    "wanted": True,
+    "state": State.PENDING,
+    "reason": None,
+    "awaiting": False,
+    "attempts": 0,
+    "expires_at": 0,
+    "gap": False,
+    "state_seq": 0,
+}
 
 Step = Callable[[Lease], Lease | None]
 
@@ -67,7 +77,7 @@ def register(
     _take(connection, reader_id, [each for each in sound[:quota] if each not in held], now)
     held = _held(connection, reader_id)
     return [
-        Standing(each, State.FAILED, refused[each]) if each in refused else log.standing_of(held[each])
+        Standing(each, State.FAILED, refused[each]) if each in refused else _standing(held[each])
         for each in wanted
     ]
 
@@ -156,8 +166,13 @@ def fault_in(address: str) -> str | None:
 
 
 def _held(connection: Connection, reader_id: int) -> dict[Subscription, RowMapping]:
-    rows = connection.execute(select(_leases).join(_wants).where(_wants.c.reader_id == reader_id))
+    held = select(_leases, (_wants.c.state_seq == log.NOT_YET).label("joining")).join(_wants)
+    rows = connection.execute(held.where(_wants.c.reader_id == reader_id))
     return {log.subscription_of(row): row for row in rows.mappings()}
+
+
+def _standing(row: RowMapping) -> Standing:
+    return Standing(log.subscription_of(row), State.PENDING) if row["joining"] else log.standing_of(row)
 
 
 def _release(connection: Connection, reader_id: int, lease_ids: Sequence[int], now: float) -> None:
@@ -173,39 +188,37 @@ def _release(connection: Connection, reader_id: int, lease_ids: Sequence[int], n
 
 
 def _take(connection: Connection, reader_id: int, subscriptions: Sequence[Subscription], now: float) -> None:
-    since = log.head(connection)
     for start in range(0, len(subscriptions), _KEYS_PER_QUERY):
         batch = {key_of(each): each for each in subscriptions[start : start + _KEYS_PER_QUERY]}
         among = _leases.c.key.in_(batch)
         documents = [sup_document(each.hub) for each in batch.values() if each.kind is Kind.SUP]
-        _add_missing(connection, batch | {key_of(each): each for each in documents}, reader_id, now)
+        known = _add_missing(connection, batch | {key_of(each): each for each in documents}, reader_id, now)
         if documents:
             _stand_with_documents(connection, among)
-        # A watch that finds no copy to share says so, and the newcomer has to hear that too.
-        connection.execute(update(_leases).where(among, _leases.c.kind == Kind.COPY).values(due_at=now))
+        taken = select(_leases.c.id, _leases.c.key, _leases.c.source, _leases.c.wanted).where(among)
+        rows = connection.execute(taken).all()
         # The hub may already have been told that we are leaving, so these start again.
-        connection.execute(
-            update(_leases)
-            .where(among, ~_leases.c.wanted)
-            .values(wanted=True, state=State.PENDING, reason=None, awaiting=False, expires_at=0, due_at=now)
-        )
-        ids = connection.scalars(select(_leases.c.id).where(among)).all()
-        connection.execute(
-            insert(_wants), [{"reader_id": reader_id, "lease_id": each, "since_seq": since} for each in ids]
-        )
+        again = {"sponsor": reader_id, "due_at": now} | _AFRESH
+        connection.execute(update(_leases).where(among, ~_leases.c.wanted).values(again))
+        joined = {row.id for row in rows if row.wanted and (row.source or row.key) in known}
+        joining.add_wants(connection, reader_id, {row.id: batch[row.key].kind for row in rows}, joined)
 
 
-def _add_missing(connection: Connection, by_key: dict[str, Subscription], reader_id: int, now: float) -> None:
+def _add_missing(
+    connection: Connection, by_key: dict[str, Subscription], reader_id: int, now: float
+) -> set[str]:
+    """Returns the keys of the others."""
     known = set(connection.scalars(select(_leases.c.key).where(_leases.c.key.in_(by_key))))
     if new := [_new_row(key, each, reader_id, now) for key, each in by_key.items() if key not in known]:
         connection.execute(insert(_leases), new)
+    return known
 
 
 def _stand_with_documents(connection: Connection, among: ColumnElement[bool]) -> None:
     documents = _leases.alias()
     same = {
         name: select(documents.c[name]).where(documents.c.key == _leases.c.source).scalar_subquery()
-        for name in ("state", "reason")
+        for name in ("state", "reason", "took")
     }
     connection.execute(update(_leases).where(among, _leases.c.kind == Kind.SUP).values(same))
 

@@ -25,7 +25,7 @@ class Limits:
     calls: Rate = Rate(5000, 1)  # from the hub, for each subscription
     registrations: Rate = Rate(120, 1)  # for each token
     connections: Rate = Rate(1000, 20)  # for each token; a long poll ends at every push
-    copies: Rate = Rate(5000, 5)  # for each token
+    copies: Rate = Rate(10_000, 5)  # for each token; a new feed is asked for again when it is watched
 
 
 class Throttle:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, RowMapping, bindparam, exists, insert, select, union, update
+from sqlalchemy import Connection, RowMapping, bindparam, exists, insert, or_, select, union, update
 
 from towpath import wire
 from towpath.relay import cursors, schema
@@ -14,6 +14,7 @@ from towpath.relay.cursors import Cursor
 PAGE_EVENTS = 200
 PAGE_BYTES = 512 * 1024  # or one push, if that is larger
 ROW_BYTES = 256  # what a row costs beyond its body
+NOT_YET = 2**62  # a position that is never reached
 _MISSED_BY_NAME = 200  # more could outgrow a message
 
 _log, _leases, _wants = schema.log, schema.leases, schema.wants
@@ -34,7 +35,7 @@ class Page:
     """One reader's events."""
 
     events: list[wire.Event]
-    end: Cursor
+    end: Cursor  # at the last of them
     more: bool
     ends_with_a_delivery: bool = False  # whose cursor is `end`
 
@@ -60,8 +61,11 @@ _AFTER, _END = bindparam("after", type_=_log.c.seq.type), bindparam("end", type_
 _MINE = _wants.c.reader_id == bindparam("reader")
 _IN_RANGE = (_log.c.seq > _AFTER) & (_log.c.seq <= _END)
 _VISIBLE = (_wants.c.lease_id == _log.c.lease_id) & (_wants.c.since_seq < _log.c.seq)
-_CHANGED = (_leases.c.state_seq > _AFTER) & (_leases.c.state_seq <= _END)
-_HOLED = (_leases.c.missed_seq > _AFTER) & (_leases.c.missed_seq <= _END)
+_HAD_IT = _wants.c.since_seq < _log.c.repeats
+_LEASE_NEWS, _WANT_NEWS = (
+    [(seq > _AFTER) & (seq <= _END) for seq in (table.c.state_seq, table.c.missed_seq)]
+    for table in (_leases, _wants)
+)
 _NAMES = (_leases.c.kind, _leases.c.hub, _leases.c.topic)
 _ADVANCE = update(schema.relay).values(head=schema.relay.c.head + bindparam("count"))
 _ADVANCE_TO = _ADVANCE.returning(schema.relay.c.head)
@@ -69,23 +73,32 @@ _WANTED = select(_leases.c.id).where(
     _leases.c.id.in_(bindparam("ids")), exists().where(_wants.c.lease_id == _leases.c.id)
 )
 _REPEATED = select(_log.c.digest).where(_log.c.digest.in_(bindparam("digests")))
+_NEWEST_BODY = (
+    select(_log.c.digest, _log.c.seq)
+    .where(_log.c.lease_id == bindparam("lease"), _log.c.digest.is_not(None))
+    .order_by(_log.c.seq.desc())
+    .limit(1)
+)
 _APPEND = insert(_log)
 _SIZES = select(_log.c.seq, _log.c.size).where(_IN_RANGE).limit(bindparam("most"))
 _ALL_SIZES = _SIZES.order_by(_log.c.seq)
 # "+ 0" keeps the reader's subscriptions as the outer loop, so the cost does not grow with other readers.
-_MY_SIZES = _SIZES.join(_wants, _VISIBLE).where(_MINE).order_by(_log.c.seq + 0)
+_MY_SIZES = _SIZES.add_columns(_HAD_IT).join(_wants, _VISIBLE).where(_MINE).order_by(_log.c.seq + 0)
 _MY_NOTICES = (
-    select(*_NAMES, _leases.c.state, _leases.c.reason, _CHANGED.label("changed"))
-    .add_columns((_HOLED & (_wants.c.since_seq < _leases.c.missed_seq)).label("holed"))
+    select(*_NAMES, _leases.c.state, _leases.c.reason, _leases.c.state_seq, _leases.c.missed_seq)
+    .add_columns(_wants.c.since_seq, _wants.c.state_seq.label("told"), _wants.c.missed_seq.label("begun"))
     .join_from(_wants, _leases)
-    .where(_MINE, _CHANGED | _HOLED)
+    .where(_MINE, or_(*_LEASE_NEWS, *_WANT_NEWS))
     .order_by(_wants.c.lease_id)
 )
-_AUDIENCES = select(_log.c.seq, _wants.c.reader_id).join(_wants, _VISIBLE).where(_IN_RANGE)
-_NOTIFIED = select(_wants.c.reader_id).where(
-    _wants.c.lease_id.in_(union(select(_leases.c.id).where(_CHANGED), select(_leases.c.id).where(_HOLED)))
+_AUDIENCES = select(_log.c.seq, _HAD_IT, _wants.c.reader_id).join(_wants, _VISIBLE).where(_IN_RANGE)
+_NOTIFIED = union(
+    select(_wants.c.reader_id).where(
+        _wants.c.lease_id.in_(union(*(select(_leases.c.id).where(news) for news in _LEASE_NEWS)))
+    ),
+    *(select(_wants.c.reader_id).where(news) for news in _WANT_NEWS),
 )
-_EVENTS = select(_log, *_NAMES).join(_leases).where(_log.c.seq.in_(bindparam("seqs"))).order_by(_log.c.seq)
+_EVENTS = select(_log, *_NAMES).join(_leases).where(_log.c.seq.in_(bindparam("seqs")))
 
 
 def head(connection: Connection) -> int:
@@ -106,10 +119,18 @@ def append(connection: Connection, deliveries: Sequence[Delivery], now: float) -
     if kept:
         # A signature stays valid for ever, so a replay could undo an edit. Yet thin pushes repeat in earnest.
         seen = set(connection.scalars(_REPEATED, {"digests": [digest for _each, digest in kept]}))
-        rows = []
+        rows, touched = [], set()
         for seq, (each, digest) in enumerate(kept, advance(connection, len(kept)) - len(kept) + 1):
-            body = each.body if each.base or digest not in seen else b""
+            body, repeats = each.body, 0
+            if body and not each.base and digest in seen:
+                # The newest undoes nothing. Who joined after it gets it whole, as a first reader would.
+                newest = connection.execute(_NEWEST_BODY, {"lease": each.lease_id}).first()
+                repeats = (
+                    newest.seq if newest and newest.digest == digest and each.lease_id not in touched else 0
+                )
+                body = body if repeats else b""
             seen.add(digest)
+            touched.add(each.lease_id)
             rows.append(
                 {
                     "seq": seq,
@@ -117,6 +138,7 @@ def append(connection: Connection, deliveries: Sequence[Delivery], now: float) -
                     "received_at": now,
                     "size": ROW_BYTES + len(body),
                     "digest": digest if body else None,
+                    "repeats": repeats,
                     "content_type": each.content_type,
                     "base": each.base,
                     "body": body or None,
@@ -134,10 +156,14 @@ def read(connection: Connection, reader_id: int, after: Cursor) -> Page | None:
     if latest == after:
         return Page([], after, more=False)
     span = {"reader": reader_id, "after": after.seq, "end": latest.seq, "most": PAGE_EVENTS + 1}
-    seqs, end = _page(connection.execute(_MY_SIZES, span).all(), latest.seq)
-    events = _notices(connection.execute(_MY_NOTICES, span | {"end": end}).mappings().all(), str(after))
-    events += _events(connection, seqs, after).values()
-    return Page(events, after.at(end), end < latest.seq, end in seqs)
+    mine = connection.execute(_MY_SIZES, span).all()
+    seqs, end = _page(mine, latest.seq)
+    rows = connection.execute(_MY_NOTICES, span | {"end": end}).mappings().all()
+    events, last = _notices(rows, after, end)
+    stored = _stored(connection, seqs)
+    events += [_event(stored[seq], after, had_it) for seq, _size, had_it in mine[: len(seqs)]]
+    last = max([last, *seqs])
+    return Page(events, after.at(last), end < latest.seq, last in seqs)
 
 
 def read_round(connection: Connection, after: Cursor, listening: Container[int]) -> Round:
@@ -147,13 +173,14 @@ def read_round(connection: Connection, after: Cursor, listening: Container[int])
         return Round(latest)
     span = {"after": after.seq, "end": latest.seq, "most": PAGE_EVENTS + 1}
     span["end"] = end = _page(connection.execute(_ALL_SIZES, span).all(), latest.seq)[1]
-    audiences: dict[int, list[int]] = {}
-    for seq, reader_id in connection.execute(_AUDIENCES, span).all():
+    audiences: dict[tuple[int, bool], list[int]] = {}
+    for seq, had_it, reader_id in connection.execute(_AUDIENCES, span).all():
         if reader_id in listening:
-            audiences.setdefault(seq, []).append(reader_id)
+            audiences.setdefault((seq, had_it), []).append(reader_id)
+    stored = _stored(connection, [seq for seq, _had_it in audiences])
     parcels = [
-        (Parcel(seq, wire.encode_event(event)), audiences[seq])
-        for seq, event in _events(connection, list(audiences), after).items()
+        (Parcel(seq, wire.encode_event(_event(stored[seq], after, had_it))), reader_ids)
+        for (seq, had_it), reader_ids in sorted(audiences.items())
     ]
     return Round(after.at(end), parcels, connection.scalars(_NOTIFIED, span).all(), end < latest.seq)
 
@@ -176,7 +203,7 @@ def _page(sizes: Iterable[Sequence[int]], head: int) -> tuple[list[int], int]:
     """The positions that fit in one page, and the position that the page reaches."""
     seqs: list[int] = []
     spent = 0
-    for seq, size in sizes:
+    for seq, size, *_more in sizes:
         spent += size
         if seqs and (spent > PAGE_BYTES or len(seqs) == PAGE_EVENTS):
             return seqs, seq - 1
@@ -184,23 +211,35 @@ def _page(sizes: Iterable[Sequence[int]], head: int) -> tuple[list[int], int]:
     return seqs, head
 
 
-def _notices(rows: Sequence[RowMapping], cursor: str) -> list[wire.Event]:
-    """These keep the cursor where it was, so that a reader cut off among them gets them all again."""
-    events: list[wire.Event] = [wire.StateChange(cursor, standing_of(row)) for row in rows if row["changed"]]
-    missed = tuple(subscription_of(row) for row in rows if row["holed"])
-    return events + [
-        wire.Missed(cursor, missed[start : start + _MISSED_BY_NAME])
-        for start in range(0, len(missed), _MISSED_BY_NAME)
-    ]
+def _notices(rows: Sequence[RowMapping], after: Cursor, end: int) -> tuple[list[wire.Event], int]:
+    """With the position of the last.
+
+    These keep the cursor where it was, so that a reader cut off among them gets them all again.
+    """
+    cursor, span, last = str(after), range(after.seq + 1, end + 1), after.seq
+    events: list[wire.Event] = []
+    missed = []
+    for row in rows:
+        if (changed := max(row["state_seq"], row["told"])) in span:
+            events.append(wire.StateChange(cursor, standing_of(row)))
+            last = max(last, changed)
+        hole = row["missed_seq"] if row["since_seq"] < row["missed_seq"] else 0
+        if holes := [seq for seq in (hole, row["begun"]) if seq in span]:
+            missed.append(subscription_of(row))
+            last = max(last, *holes)
+    for start in range(0, len(missed), _MISSED_BY_NAME):
+        events.append(wire.Missed(cursor, tuple(missed[start : start + _MISSED_BY_NAME])))
+    return events, last
 
 
-def _events(connection: Connection, seqs: list[int], run: Cursor) -> dict[int, wire.Event]:
+def _stored(connection: Connection, seqs: list[int]) -> dict[int, RowMapping]:
     rows = connection.execute(_EVENTS, {"seqs": seqs}).mappings().all() if seqs else ()
-    return {row["seq"]: _event(row, str(run.at(row["seq"]))) for row in rows}
+    return {row["seq"]: row for row in rows}
 
 
-def _event(row: RowMapping, cursor: str) -> wire.Event:
-    if row["body"] is None:
+def _event(row: RowMapping, run: Cursor, had_it: bool) -> wire.Event:
+    cursor = str(run.at(row["seq"]))
+    if row["body"] is None or had_it:
         return wire.Ping(cursor, subscription_of(row))
     received = datetime.fromtimestamp(row["received_at"], UTC)
     return wire.Push(cursor, subscription_of(row), row["content_type"], row["body"], received, row["base"])

@@ -16,18 +16,18 @@ class Role(StrEnum):
     PUBLISHER = "publisher"
 
 
-def save(connection: Connection, role: Role, host: str, until: float, now: float) -> None:
+def save(connection: Connection, role: Role, host: str, until: float, now: float, took: float = 0) -> None:
     same = (_pauses.c.role == role) & (_pauses.c.host == host)
     connection.execute(delete(_pauses).where(same | (_pauses.c.until <= now)))
-    connection.execute(insert(_pauses).values(role=role, host=host, until=until))
+    connection.execute(insert(_pauses).values(role=role, host=host, until=until, took=took))
 
 
 def current(role: Role, now: float) -> Select[str]:
     return select(_pauses.c.host).where(_pauses.c.role == role, _pauses.c.until > now)
 
 
-def until(connection: Connection, role: Role, host: str) -> float | None:
-    found: float | None = connection.scalar(
-        select(_pauses.c.until).where(_pauses.c.role == role, _pauses.c.host == host)
-    )
-    return found
+def find(connection: Connection, role: Role, host: str) -> tuple[float, float] | None:
+    """Its end, and the seconds that the host took to ask for it."""
+    query = select(_pauses.c.until, _pauses.c.took).where(_pauses.c.role == role, _pauses.c.host == host)
+    row = connection.execute(query).first()
+    return (row.until, row.took) if row else None

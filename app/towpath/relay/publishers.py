@@ -1,12 +1,13 @@
 """The relay's own fetches: with the app's client and manners, and read in worker processes."""
 
+import asyncio
 from datetime import UTC, datetime
 
 from towpath import wire
 from towpath.model.polling import Validators
 from towpath.net.client import HttpClient
 from towpath.net.conditional import feed_headers
-from towpath.net.manners import host_of
+from towpath.net.manners import HostPaused, host_of
 from towpath.net.messages import Request, Response
 from towpath.relay import pauses
 from towpath.relay.context import Context
@@ -26,9 +27,14 @@ class Publishers:
         client.pauses.on_pause = self._unsaved_pauses.__setitem__
 
     async def fetch(self, url: str, validators: Validators) -> Response:
-        database, host = self._context.database, host_of(url)
-        if until := await database.read(pauses.until, pauses.Role.PUBLISHER, host):
+        """A paused host is not asked. Yet it is as slow to refuse as if it were, and in the same words."""
+        database, host, loop = self._context.database, host_of(url), asyncio.get_running_loop()
+        started = loop.time()
+        if pause := await database.read(pauses.find, pauses.Role.PUBLISHER, host):
+            until, took = pause
             self._client.pauses.restore({host: datetime.fromtimestamp(until, UTC)})
+            if until > self._context.now():
+                await asyncio.sleep(took)
         request = Request(
             url,
             self._context.settings.allow_private,
@@ -37,13 +43,16 @@ class Publishers:
             seconds=FETCH_SECONDS,
         )
         try:
-            return await self._client.fetch(request)
+            response = await self._client.fetch(request)
         finally:
+            now, took = self._context.now(), loop.time() - started
             while self._unsaved_pauses:
                 host, moment = self._unsaved_pauses.popitem()
-                await database.write(
-                    pauses.save, pauses.Role.PUBLISHER, host, moment.timestamp(), self._context.now()
-                )
+                await database.write(pauses.save, pauses.Role.PUBLISHER, host, moment.timestamp(), now, took)
+        host = host_of(response.head.url)
+        if response.head.status >= 400 and (resume := self._client.pauses.until(host)):
+            raise HostPaused(host, resume)
+        return response
 
     def close(self) -> None:
         self.workers.close()

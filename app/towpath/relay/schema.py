@@ -7,6 +7,7 @@ from sqlalchemy import (
     Column,
     Double,
     ForeignKey,
+    ForeignKeyConstraint,
     Index,
     Integer,
     LargeBinary,
@@ -27,6 +28,7 @@ relay = Table(
     Column("version", Integer, nullable=False),
     Column("head", BigInteger, nullable=False),
     Column("public_url", Text),
+    Column("seal", LargeBinary, nullable=False),  # the key that hides the position in a cursor
 )
 
 # One row for each time that service began. Cursors name theirs, which is how a restored backup is noticed.
@@ -70,6 +72,7 @@ leases = Table(
     Column("awaiting", Boolean, nullable=False, default=False),
     Column("attempts", Integer, nullable=False, default=0),
     Column("expires_at", Double, nullable=False, default=0),
+    Column("took", Double, nullable=False, default=0),
     Column("gap", Boolean, nullable=False, default=False),
     Column("state_seq", BigInteger, nullable=False, default=0, index=True),
     Column("missed_seq", BigInteger, nullable=False, default=0, index=True),
@@ -82,7 +85,22 @@ wants = Table(
     metadata,
     Column("reader_id", ForeignKey(readers.c.id), primary_key=True),
     Column("lease_id", ForeignKey(leases.c.id), primary_key=True, index=True),
-    Column("since_seq", BigInteger, nullable=False),
+    Column("since_seq", BigInteger, nullable=False),  # it gets the pushes after this
+    # Like a lease's, for news to this reader alone.
+    Column("state_seq", BigInteger, nullable=False, index=True),
+    Column("missed_seq", BigInteger, nullable=False, index=True),
+)
+
+# The wants that are kept pending, since their lease was there before them. See joining.py.
+joins = Table(
+    "joins",
+    metadata,
+    Column("reader_id", _ID, primary_key=True),
+    Column("lease_id", _ID, primary_key=True),
+    Column("started_at", Double),  # null while it queues
+    ForeignKeyConstraint(
+        ["reader_id", "lease_id"], [wants.c.reader_id, wants.c.lease_id], ondelete="CASCADE"
+    ),
 )
 
 log = Table(
@@ -93,6 +111,7 @@ log = Table(
     Column("received_at", Double, nullable=False, index=True),
     Column("size", Integer, nullable=False),
     Column("digest", Text, index=True),  # of the lease and the body together
+    Column("repeats", BigInteger, nullable=False),  # the seq of the same body, or 0; who had that gets a ping
     Column("content_type", Text),
     Column("base", Text),
     Column("body", LargeBinary),  # null for a ping
@@ -105,6 +124,7 @@ pauses = Table(
     Column("role", Text, primary_key=True),
     Column("host", Text, primary_key=True),
     Column("until", Double, nullable=False),
+    Column("took", Double, nullable=False),  # seconds, for the answer that asked for it
 )
 
 # What each SUP document said last.

@@ -46,7 +46,7 @@ class Sharing:
             await context.change(lease, lambda it: replace(it, due_at=context.now() + DAY))
         else:
             key = await self._bring_up_to_date(lease.subscription.topic, watched=True)
-            await context.database.write(copies.after_watching, lease.id, key, context.now())
+            await context.database.write(copies.after_watching, lease, key, context.now())
 
     async def close(self) -> None:
         for task in self._fetching.values():

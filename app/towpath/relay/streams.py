@@ -88,8 +88,8 @@ class EventResponse(Response):
                 del page
             elif listeners.position.tag == cursor.tag:
                 parcels = [parcel for parcel in listener.take() if parcel.seq > cursor.seq]
-                data, cursor = [parcel.data for parcel in parcels], max(cursor, listeners.position)
-                ends_there = bool(parcels) and parcels[-1].seq == cursor.seq
+                data, ends_there = [parcel.data for parcel in parcels], bool(parcels)
+                cursor = cursor.at(parcels[-1].seq) if parcels else cursor
                 del parcels
             else:
                 return

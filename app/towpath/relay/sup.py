@@ -11,7 +11,7 @@ from towpath.model.polling import Validators
 from towpath.model.trouble import TowpathError
 from towpath.net.conditional import validators_after
 from towpath.net.manners import HostPaused
-from towpath.relay import copies, leases, log, schema
+from towpath.relay import copies, joining, leases, log, schema
 from towpath.relay.context import Context
 from towpath.relay.lease import HOUR, LONGEST_BACKOFF, MINUTE, Lease
 from towpath.relay.publishers import Publishers
@@ -57,7 +57,7 @@ class Sup:
 
     async def poll(self, lease: Lease) -> None:
         """`lease` is the document's own."""
-        context = self._context
+        context, started = self._context, self._context.now()
         said = await context.database.write(_last_said, lease)
         if said is None:
             return
@@ -70,9 +70,12 @@ class Sup:
                 said, changed = await self._publishers.workers.run(_read, response.body, said, context.now())
         except TowpathError as error:
             resume = error.until.timestamp() if isinstance(error, HostPaused) else 0
+            lease = replace(lease, took=context.now() - started)
             await context.database.write(_record_failure, lease, str(error), resume, context.now())
             context.fetches["failed"] += 1
         else:
+            if validators.body_hash != known.body_hash:  # a first reader would not get a 304
+                lease = replace(lease, took=context.now() - started)
             said = replace(said, validators=astuple(validators))
             await context.database.write(_record, lease, said, changed, context.now())
             context.fetches["unchanged" if validators.body_hash == known.body_hash else "changed"] += 1
@@ -88,12 +91,15 @@ def _last_said(connection: Connection, lease: Lease) -> Said | None:
 
 
 def _record(connection: Connection, lease: Lease, said: Said, changed: set[str] | None, now: float) -> None:
-    connection.execute(delete(_sups).where(_sups.c.lease_id == lease.id))
+    polled_before = connection.execute(delete(_sups).where(_sups.c.lease_id == lease.id)).rowcount
     connection.execute(insert(_sups).values(lease_id=lease.id, said=asdict(said)))
     wait = min(max(said.period * POLL_AFTER, SOONEST_POLL), LATEST_POLL)
-    _stand(connection, lease, State.LIVE, None, attempts=0, due_at=now + wait)
+    # By the clock, so that the moment of a signal does not show when the first reader came.
+    _stand(connection, lease, State.LIVE, None, attempts=0, due_at=(now // wait + 1) * wait)
     if changed is None or changed:
         _signal(connection, lease, changed, now)
+    if polled_before:
+        joining.begin_signals(connection, leases.key_of(lease.subscription))
 
 
 def _record_failure(connection: Connection, lease: Lease, reason: str, resume: float, now: float) -> None:
@@ -107,12 +113,11 @@ def _record_failure(connection: Connection, lease: Lease, reason: str, resume: f
 
 
 def _stand(connection: Connection, lease: Lease, state: State, reason: str | None, **own: float) -> None:
-    connection.execute(
-        update(_leases).where(_leases.c.id == lease.id).values(state=state, reason=reason, **own)
-    )
+    standing = {"state": state, "reason": reason, "took": lease.took}
+    connection.execute(update(_leases).where(_leases.c.id == lease.id).values(standing | own))
     if (state, reason) != (lease.state, lease.reason):
         feeds = update(_leases).where(_leases.c.source == leases.key_of(lease.subscription))
-        connection.execute(feeds.values(state=state, reason=reason, state_seq=log.advance(connection)))
+        connection.execute(feeds.values(standing | {"state_seq": log.advance(connection)}))
 
 
 def _signal(connection: Connection, lease: Lease, tokens: Collection[str] | None, now: float) -> None:

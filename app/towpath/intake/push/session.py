@@ -49,7 +49,6 @@ class Session:
 
         async def handle(event: wire.Event) -> None:
             nonlocal more
-            # Other readers' pushes move the cursor too, so only news of our own means that there may be more.
             more |= not isinstance(event, wire.Hello | wire.Heartbeat)
             await self._handle(event)
 

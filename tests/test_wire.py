@@ -9,8 +9,6 @@ from hypothesis import strategies as st
 
 from towpath import wire
 
-TOKEN = "0123456789abcdef" * 3
-
 cursors = st.from_regex(r"[!-~]{1,20}", fullmatch=True)
 subscriptions = st.builds(wire.Subscription)
 standings = st.builds(wire.Standing, reason=st.none() | st.text().map(wire.plain_reason))
@@ -91,33 +89,6 @@ def test_the_fingerprint_is_as_documented():
 
 def test_a_refusal_cannot_drive_a_terminal():
     assert wire.decode_refusal(wire.encode_refusal("No\x1b[2J\r\n\u202eway")) == "No [2J way"
-
-
-@pytest.mark.parametrize("url", ["https://relay.test", "http://[::1]:8080", "https://site.test/pair/relay"])
-@pytest.mark.parametrize("pasted", ["{}", " <{}>\r\n", "“{}”.", "`{}`"])
-def test_a_link_is_read_as_pasted(url, pasted):
-    link = wire.make_link(wire.Pairing(url, TOKEN))
-    assert link.partition("#")[2] == TOKEN
-    pairing = wire.parse_link(pasted.format(f"{link[:40]}\n  {link[40:]}"))
-    assert pairing == wire.Pairing(url, TOKEN)
-    assert TOKEN not in repr(pairing)
-
-
-@pytest.mark.parametrize(
-    "link",
-    [
-        "",
-        "https://relay.test/pair",
-        f"https://relay.test/pair#{TOKEN[:20]}",
-        f"ftp://relay.test/pair#{TOKEN}",
-        f"https://relay.test@other.test/pair#{TOKEN}",
-        f"https://relay.test:port/pair#{TOKEN}",
-    ],
-)
-def test_other_text_is_no_link(link):
-    with pytest.raises(wire.WireError) as raised:
-        wire.parse_link(link)
-    assert TOKEN[:20] not in str(raised.value)
 
 
 @pytest.mark.parametrize("decode", [wire.decode_wanted, wire.decode_standings])

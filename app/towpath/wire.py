@@ -15,10 +15,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
-# Each follows the relay's address. All but the first need `authorization(token)`.
-PAIR_PATH = "/pair"
+# Each follows the relay's address, and needs `authorization(token)`.
 SUBSCRIPTIONS_PATH = "/v1/subscriptions"  # PUT the whole wanted set; the answer is the standings
 STREAM_PATH = "/v1/stream"  # GET: endless events
 POLL_PATH = "/v1/poll"  # GET, optionally ?wait=SECONDS: the same bytes, ending once there is news
@@ -36,7 +34,6 @@ MESSAGE_BYTES = 16 * 1024 * 1024  # an event or a list
 SUBSCRIPTIONS = 20_000  # in one list; a relay's quota may be lower
 REASON_CHARACTERS = 400
 
-_TOKEN = re.compile(r"[A-Za-z0-9_-]{32,128}")
 _CURSOR = re.compile(r"[!-~]{1,128}")
 _T = TypeVar("_T")
 
@@ -155,35 +152,6 @@ class Copy:
             if not unpacker.eof:
                 raise ValueError
             return body
-
-
-@dataclass(frozen=True, slots=True)
-class Pairing:
-    url: str  # with no trailing slash
-    token: str = field(repr=False)
-
-
-def relay_url(text: str) -> str:
-    """`text` as an address that the paths above can follow."""
-    with _strictly("relay address"):
-        parts = urlsplit(text)
-        plain = text.isprintable() and not set(text) & set(" ?#@\\")
-        if not (plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
-            raise ValueError
-        return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}"
-
-
-def make_link(pairing: Pairing) -> str:
-    # Browsers never send a fragment, so a link that is opened by mistake leaves no token in any log.
-    return f"{pairing.url}{PAIR_PATH}#{pairing.token}"
-
-
-def parse_link(link: str) -> Pairing:
-    """Takes the link as pasted: mail and chat programs wrap it, and put it in quotes or brackets."""
-    url, found, token = "".join(link.split()).strip("<>\"'`“”‘’().,").partition(f"{PAIR_PATH}#")
-    if not (found and _TOKEN.fullmatch(token)):
-        raise WireError("malformed pairing link")
-    return Pairing(relay_url(url), token)
 
 
 def authorization(token: str) -> dict[str, str]:

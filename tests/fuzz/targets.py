@@ -20,6 +20,7 @@ from towpath.intake import jobs
 from towpath.intake.ingest import Source, ingest
 from towpath.intake.outcomes import record_success
 from towpath.model.documents import ListedFeed
+from towpath.model.pairing_link import Pairing, make_link, parse_link
 from towpath.model.polling import PollState
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.stories import View
@@ -251,7 +252,7 @@ def _decoded(chunks):
     | st.sampled_from(EVENTS).flatmap(_with_retyped_data),
     st.integers(1, 50),
     st.sampled_from(MESSAGES).flatmap(lambda message: spoilt(message, AWKWARD + JSON) | retyped(message)),
-    spoilt(wire.make_link(wire.Pairing("https://relay.test:8443/a", "t" * 40)).encode(), AWKWARD),
+    spoilt(make_link(Pairing("https://relay.test:8443/a", "t" * 40)).encode(), AWKWARD),
 )
 def relay_messages(stream, size, message, link):
     events = _decoded([stream])
@@ -275,8 +276,8 @@ def relay_messages(stream, size, message, link):
             assert decode(encode(decoded)) == decoded
     with suppress(wire.WireError):
         assert wire.decode_refusal(message).isprintable()
-    with suppress(wire.WireError):
-        pairing = wire.parse_link(link.decode(errors="replace"))
+    with suppress(ValueError):
+        pairing = parse_link(link.decode(errors="replace"))
         assert pairing.url.isprintable()
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.relay.harness import TOPIC, websub
 from towpath import wire
+from towpath.model.pairing_link import Pairing, make_link
 from towpath.relay import readers
 from towpath.relay.limits import Limits, Rate
 from towpath.wire import State
@@ -103,5 +104,5 @@ async def test_health_is_public_and_metrics_are_not(relay, reader, subscriber):
 
 
 async def test_a_link_opened_in_a_browser_says_what_to_do(relay, reader):
-    response = await relay.http.get(wire.make_link(wire.Pairing(relay.url, reader.token)))
+    response = await relay.http.get(make_link(Pairing(relay.url, reader.token)))
     assert "paste the whole pairing link" in response.text

@@ -15,11 +15,12 @@ from tests.support.ports import free_port
 from tests.support.relay import RelayProcess
 from tests.support.waiting import eventually
 from towpath import wire
+from towpath.model.pairing_link import parse_link
 from towpath.relay import commands
 
 
 def paired(http, link):
-    pairing = wire.parse_link(link)
+    pairing = parse_link(link)
     return Reader(http, pairing.url, pairing.token)
 
 

@@ -15,6 +15,7 @@ from towpath import wire
 from towpath.intake.push import pairing
 from towpath.model.documents import FeedList, ListedFeed
 from towpath.model.feeds import Push, Reason
+from towpath.model.pairing_link import Pairing, make_link
 from towpath.model.status import Change
 from towpath.model.trouble import Trouble
 from towpath.relay import leases
@@ -36,7 +37,7 @@ def named(monkeypatch):
 
 
 async def pair(library, relay, share=True):
-    link = wire.make_link(wire.Pairing(relay.url, (await relay.admit()).token))
+    link = make_link(Pairing(relay.url, (await relay.admit()).token))
     await library.relay.connect(link, share_copies=share)
     return library
 

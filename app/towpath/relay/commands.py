@@ -20,8 +20,9 @@ import click
 from click.core import ParameterSource
 from sqlalchemy.exc import DBAPIError
 
-from towpath import __version__, wire
+from towpath import __version__
 from towpath.model.clock import SystemClock
+from towpath.model.pairing_link import Pairing, make_link, relay_url
 from towpath.model.trouble import TowpathError
 from towpath.net.client import HttpClient
 from towpath.net.guard import system_resolver
@@ -42,8 +43,8 @@ def _public_url(_context: click.Context, _option: click.Parameter, text: str | N
     if text is None:
         return None
     try:
-        url = wire.relay_url(text)
-    except wire.WireError:
+        url = relay_url(text)
+    except ValueError:
         raise click.BadParameter(_("It should look like https://relay.example.org.")) from None
     if url.startswith("http:") and not _is_private(url):
         raise click.BadParameter(
@@ -213,7 +214,7 @@ def invite(name: str, data: Backend, public_url: str | None) -> None:
     url, token = public_url or _served_url(data), readers.new_token()
     with _opened(data, create=True) as database, database.transaction() as connection:
         readers.admit(connection, name, readers.key_of(token), time.time())
-    click.echo(wire.make_link(wire.Pairing(url, token)))
+    click.echo(make_link(Pairing(url, token)))
 
 
 @relay.command()

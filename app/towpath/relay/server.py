@@ -17,6 +17,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from towpath import wire
+from towpath.model.pairing_link import PAIR_PATH
 from towpath.net.client import HttpClient
 from towpath.relay import cursors, leases, schema, web
 from towpath.relay.api import Api
@@ -132,7 +133,7 @@ def _application(context: Context, sharing: Sharing) -> Starlette:
         Route(wire.COPY_PATH, api.copy, methods=["POST"]),
         Route(wire.STREAM_PATH, api.stream),
         Route(wire.POLL_PATH, api.poll),
-        Route(wire.PAIR_PATH, _explain),
+        Route(PAIR_PATH, _explain),
         Route("/", _explain),
         Route("/healthz", monitoring.health),
         Route("/metrics", monitoring.metrics),

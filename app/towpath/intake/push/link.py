@@ -17,6 +17,7 @@ from towpath.intake.push.receiver import Receiver
 from towpath.intake.push.session import REGISTERED, Session, set_connection
 from towpath.intake.services import Services
 from towpath.model.clock import wait_for_event
+from towpath.model.pairing_link import parse_link
 from towpath.model.status import Change, Connection, RelayStatus
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.store import copies, database, push, settings
@@ -37,8 +38,8 @@ class RelayLink:
     async def connect(self, link: str, *, share_copies: bool = False) -> RelayStatus:
         """Pair with the relay of a pairing link, in place of any other."""
         try:
-            offered = wire.parse_link(link)
-        except wire.WireError:
+            offered = parse_link(link)
+        except ValueError:
             words = _(
                 "That is not a pairing link. The relay’s operator makes one with “towpath-relay invite”."
             )

@@ -115,7 +115,7 @@ log = Table(
     Column("content_type", Text),
     Column("base", Text),
     Column("body", LargeBinary),  # null for a ping
-    Index("log_by_lease", "lease_id", "seq", "size"),
+    Index("log_by_lease", "lease_id", "seq", "size", "repeats"),
 )
 
 pauses = Table(

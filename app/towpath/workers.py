@@ -1,6 +1,7 @@
 """Processes for parsing: started when needed, ended when idle, replaced when they crash or hang."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import signal
@@ -118,6 +119,7 @@ def _serve(pipe: Connection) -> None:
     bind_translations()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _cap_memory()
+    gc.set_threshold(20_000)  # a document makes thousands of objects, and few of them are in cycles
     try:
         while True:
             job, args, kwargs = pipe.recv()

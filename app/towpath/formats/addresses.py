@@ -15,6 +15,8 @@ _EDGE = " \t\r\n\xa0\u3000\u200b\u200e\u200f\ufeff"
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FEED_SCHEME = re.compile(r"(feeds?):(?://)?(?=https?://)|(feeds?)://", re.IGNORECASE)
 _PARTS = re.compile(r"(https?://)([^/?#]*@)?([^/?#]*)(.*)", re.IGNORECASE | re.DOTALL)
+# Nearly every link is one of these, which need no second look.
+_ORDINARY = re.compile(r"https?://[a-z0-9-]{1,63}+(?:\.[a-z0-9-]{1,63}+){0,9}+(?:/[!-~]{0,4000}+)?")
 _HOST_AND_PORT = re.compile(r"(\[[0-9a-f:.]+\]|[^\s:\[\]<>\"'\\^`{|}%,;]+)(?::([0-9]{0,5}))?")
 # "mailto:ann@example.org" has the shape of a name, a password and a host.
 _OTHER_SCHEME = re.compile(r"[a-z][\w+.-]*://|(?:mailto|javascript|data|file|feeds?|acct|xmpp):", re.I)
@@ -65,7 +67,9 @@ def for_display(text: str) -> str:
 
 def absolute(base: str, reference: str | None) -> str | None:
     """A document's `reference` as an absolute address, or None unless that is http(s)."""
-    reference = _UNPRINTABLE.sub("", reference or "").strip()
+    if not reference or _ORDINARY.fullmatch(reference):
+        return reference or None
+    reference = _UNPRINTABLE.sub("", reference).strip()
     if not reference or len(reference) > _LONGEST:
         return None
     try:

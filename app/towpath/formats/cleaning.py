@@ -157,7 +157,8 @@ def _settle_links(root: etree._Element, base: str, own_page: str | None) -> None
     targets: dict[str, etree._Element] | None = None
     page = (own_page or "").partition("#")[0]
     for link in links:
-        reference = link.get("href", "").strip()
+        written = link.get("href", "")
+        reference = written.strip()
         address = reference if reference[:7].lower() == "mailto:" else absolute(base, reference)
         if "#" in reference:
             if targets is None:
@@ -170,10 +171,10 @@ def _settle_links(root: etree._Element, base: str, own_page: str | None) -> None
                 address = f"#{target.get('id')}"
             elif not before and page:
                 address = absolute(page, reference)
-        if address:
-            link.set("href", printable(address))
-        else:
+        if not address:
             link.attrib.pop("href", None)
+        elif address != written:
+            link.set("href", printable(address))
 
 
 def _same_page(one: str, other: str) -> bool:
@@ -184,7 +185,11 @@ def _same_page(one: str, other: str) -> bool:
 
 
 def _summary_of_plain(plain: str) -> str:
-    return shorten(" ".join(plain.split(maxsplit=SUMMARY_LENGTH)[:SUMMARY_LENGTH]))
+    return shorten(_line_of(plain))
+
+
+def _line_of(plain: str) -> str:
+    return " ".join(plain.split(maxsplit=SUMMARY_LENGTH)[:SUMMARY_LENGTH])
 
 
 def _summary_of_tree(root: etree._Element) -> str:
@@ -192,24 +197,29 @@ def _summary_of_tree(root: etree._Element) -> str:
     return _opening(root, ("figcaption", "rt", *EMBED_TAGS)) or _opening(root, EMBED_TAGS)
 
 
-def _is_note(element: etree._Element) -> bool:
+def _is_note(superscript: etree._Element) -> bool:
     """A footnote's number, which in plain text would stick to its word."""
-    return element.tag == "sup" and element.find("a") is not None
+    return superscript.find("a") is not None
 
 
 def _opening(root: etree._Element, skipped: tuple[str, ...]) -> str:
     pieces = []
-    length = 0
+    length, enough = 0, SUMMARY_LENGTH
     walk = etree.iterwalk(root, ("start", "end"))
     for event, element in walk:
+        tag = element.tag
         if event == "start" and (
-            element.tag in skipped or element.get("class") == "embed" or _is_note(element)
+            tag in skipped or element.get("class") == "embed" or (tag == "sup" and _is_note(element))
         ):
             walk.skip_subtree()
             continue
-        text = (element.text if event == "start" else element.tail) or ""
-        pieces.append(f" {text}" if element.tag in BLOCK_TAGS else text)
-        length += len(text.strip())
-        if length > 2 * SUMMARY_LENGTH:
-            break
+        if tag in BLOCK_TAGS:
+            pieces.append(" ")
+        if text := element.text if event == "start" else element.tail:
+            pieces.append(text)
+            length += len(text.strip())
+            if length > enough:
+                if len(line := _line_of(printable("".join(pieces)))) > SUMMARY_LENGTH:
+                    return shorten(line)
+                enough *= 2  # much of it was white space
     return _summary_of_plain(printable("".join(pieces)))

@@ -28,7 +28,8 @@ def decode(body: bytes, content_type: str | None) -> str:
     marked = next((name for mark, name in _MARKS.items() if body.startswith(mark)), None)
     first = _FIRST_MARKUP.search(body, 0, 8192)
     if first and first[1] and not marked:
-        body = body[first.start() :]
+        # feedparser seeks the encoding to the end of the first line, which may be the whole document.
+        body = body[first.start() :].replace(b"?>", b"?>\n", 1)
     body = _FALSE_UTF16.sub(rb"\1utf-8", body)
     headers = {"content-type": f"application/xml; charset={marked or charset_of(content_type) or ''}"}
     converted: bytes = convert_to_utf8(headers, body, {})

@@ -41,7 +41,7 @@ def collect(entries: Iterable[Entry]) -> tuple[Entry, ...]:
         size += len(entry.content_html)
         if size > 2 * DOCUMENT_BYTES:
             raise too_large()
-        if entry != Entry(author=entry.author):  # an author may be inherited from the feed
+        if entry.link or entry != Entry(author=entry.author):  # an author may be inherited from the feed
             kept.append(entry)
     return tuple(kept)
 

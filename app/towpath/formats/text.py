@@ -34,7 +34,7 @@ def printable(text: str) -> str:
 
 def one_line(text: str | None) -> str | None:
     """Text that is already plain, on one line. None if nothing is left."""
-    return shorten(" ".join(printable(text or "").split()), _LINE_LENGTH) or None
+    return (shorten(" ".join(printable(text).split()), _LINE_LENGTH) or None) if text else None
 
 
 def shorten(line: str, length: int = SUMMARY_LENGTH) -> str:

@@ -17,7 +17,7 @@ from towpath.formats.recognition import MOST_PARTS, too_intricate
 from towpath.formats.text import has_markup
 from towpath.formats.xml_media import Children
 from towpath.formats.xml_plain import Part, plain_fields
-from towpath.formats.xml_tree import XML, Element, attributes_of, inner_html, name_of
+from towpath.formats.xml_tree import XML, Element, attributes_of, inner_html, name_of, text_of
 
 Fields = dict[str, Any]
 
@@ -100,7 +100,7 @@ def _value(name: str, element: Element) -> Part:
         "xml:base": element.get(f"{XML}base")
     }
     longest = _LONGEST_VALUE if name in ("link", "comments") else _LONGEST_NAME
-    return Part(name, _stated(kept), "".join(element.itertext()).strip()[:longest])
+    return Part(name, _stated(kept), text_of(element)[:longest])
 
 
 def _stated(attributes: dict[str, str | None]) -> dict[str, str]:

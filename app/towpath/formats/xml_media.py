@@ -15,6 +15,7 @@ _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:$|[?#])", re.IGNORE
 _MEDIA_FILE = re.compile(r"\.(?:mp[34]|m4[abv]|og[agv]|opus|webm|mov|flac|wav|aac)(?:$|[?#])", re.IGNORECASE)
 _CLOCK_TIME = re.compile(r"(?:([0-9]{1,4}):)?([0-9]{1,5}):([0-9]{1,2})(?:\.[0-9]*)?")
 _SMALLEST_PICTURE = 50
+_MEDIA = ("enclosure", "media:content", "media:thumbnail", "itunes:image")
 
 Children = defaultdict[str, list[Element]]
 
@@ -29,6 +30,8 @@ def gather_media(children: Children) -> None:
 
 
 def enclosures_of(children: Children, base: str) -> tuple[Enclosure, ...]:
+    if not _may_have_media(children):
+        return ()
     found: dict[str, Enclosure] = {}
     for attributes in _attached(children):
         if enclosure := _enclosure(attributes, base):
@@ -57,6 +60,8 @@ def enclosures_of(children: Children, base: str) -> tuple[Enclosure, ...]:
 
 
 def picture_of(children: Children, base: str) -> str | None:
+    if not _may_have_media(children):
+        return None
     contents = [found for found in map(attributes_of, children["media:content"]) if _is_picture(found)]
     thumbnails = [{"url": e.text or "", **attributes_of(e)} for e in children["media:thumbnail"]]
     # WordPress lists the author's portrait among a post's media.
@@ -70,6 +75,10 @@ def picture_of(children: Children, base: str) -> str | None:
     offered += map(attributes_of, children["itunes:image"])
     offered += filter(_is_picture, _attached(children))
     return next(filter(None, (absolute(base, _reference(found)) for found in offered)), None)
+
+
+def _may_have_media(children: Children) -> bool:
+    return any(map(children.get, _MEDIA)) or any(len(link.attrib) > 1 for link in children["link"])
 
 
 def _attached(children: Children) -> Iterator[dict[str, str]]:

@@ -77,7 +77,14 @@ def attributes_of(element: Element) -> dict[str, str]:
 
 
 def first_text(elements: list[Element]) -> str | None:
-    return next(filter(None, ("".join(element.itertext()).strip() for element in elements)), None)
+    for element in elements:
+        if text := text_of(element):
+            return text
+    return None
+
+
+def text_of(element: Element) -> str:
+    return ("".join(element.itertext()) if len(element) else element.text or "").strip()
 
 
 def base_of(element: Element, outer: str) -> str:

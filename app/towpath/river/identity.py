@@ -7,7 +7,7 @@ evidence is even, an entry counts as new: a repeat is a nuisance, but a false ma
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from hashlib import blake2b
+from hashlib import sha256
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -41,7 +41,7 @@ class Known(NamedTuple):
 
 
 def digest(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+    return int.from_bytes(sha256(text.encode()).digest()[:8], signed=True)
 
 
 def id_hash(raw_id: str) -> int:
@@ -81,18 +81,22 @@ def match(prints: Sequence[Fingerprint], known: Mapping[int, Fingerprint]) -> li
     """For each distinct entry of a document, the id of the known story that it is, or None if it is new."""
     matches: list[int | None] = [None] * len(prints)
     unclaimed = dict(sorted(known.items()))
+    if not unclaimed:
+        return matches
+    unmatched = list(enumerate(prints))
     for parts, allows in _Evidence(prints, known).rules():
-        if not unclaimed or None not in matches:
+        if not (unclaimed and unmatched):
             break
         key = attrgetter(*parts)
         candidates = defaultdict(list)
         for story_id, mark in unclaimed.items():
             candidates[key(mark)].append(story_id)
-        for position, mark in enumerate(prints):
+        for position, mark in unmatched:
             alike = candidates.get(key(mark))
-            if matches[position] is None and alike and allows(mark, known[alike[-1]]):
+            if alike and allows(mark, known[alike[-1]]):
                 matches[position] = alike[-1]
                 del unclaimed[alike.pop()]
+        unmatched = [(position, mark) for position, mark in unmatched if matches[position] is None]
     return matches
 
 

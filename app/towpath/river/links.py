@@ -52,7 +52,8 @@ def plain_link(url: str | None) -> Link | None:
     except ValueError:
         return None
     host, path = _HOST_NOISE.sub("", parts.netloc.lower()), _PATH_NOISE.sub("", unquote(parts.path))
-    pairs = [pair for pair in parse_qsl(parts.query, keep_blank_values=True) if not _is_tracking(*pair)]
+    stated = parse_qsl(parts.query, keep_blank_values=True) if parts.query else ()
+    pairs = [pair for pair in stated if not _is_tracking(*pair)]
     if host == "youtu.be":
         host, path, pairs = "youtube.com", "/watch", [("v", path.lstrip("/")), *pairs]
     fragment = "" if _IDLE_FRAGMENT.fullmatch(parts.fragment) else parts.fragment

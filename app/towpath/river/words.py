@@ -26,6 +26,7 @@ _SIGNS = {"++": "\ue000 ", "#": "\ue001 "}
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|em|strong|span|code|u|s|mark|abbr)\b[^>]*>")
 _TAG = re.compile(r"<[^>]*>")
 _WORD = re.compile(rf"[{_ALONE}]|(?:[^\W_{_ALONE}]|[\u0900-\u0963\u0966-\u0dff\ue000-\ue002])+")
+_ASCII_WORD = re.compile("[a-z0-9]+")
 
 
 class Indexed(NamedTuple):
@@ -58,7 +59,8 @@ def searchable(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(searchable(text))
+    text = searchable(text)
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
 
 
 def without_tags(cleaned_html: str) -> str:

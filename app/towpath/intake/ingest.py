@@ -15,6 +15,7 @@ from towpath.river.prepared import PreparedDocument, PreparedEntry
 from towpath.store import entries, marks, pages
 from towpath.store.columns import moment
 from towpath.store.database import Connection
+from towpath.store.search import Unindexed
 
 
 class Source(Enum):
@@ -46,6 +47,7 @@ def ingest(
     source: Source,
     now: datetime,
     unparsed: Mapping[int, int] | None = None,
+    unindexed: Unindexed | None = None,
 ) -> Ingested:
     """Runs inside the caller's transaction, so that validators and cursors commit with the stories.
 
@@ -75,7 +77,7 @@ def ingest(
             changed += 1
     # Ids break ties, so the last goes in first and the document's order is kept.
     new = [(entry, positions[index]) for index in reversed(positions) if (entry := listed[index].entry)]
-    new_ids = entries.insert(db, feed.id, new, now)
+    new_ids = entries.insert(db, feed.id, new, now, unindexed)
     return Ingested(
         added=len(new),
         news=sum(not position.history for _entry, position in new),

@@ -10,6 +10,7 @@ from gettext import gettext as _
 from weakref import WeakValueDictionary
 
 from towpath.intake import backfill, outcomes
+from towpath.intake.commits import Commits
 from towpath.intake.connectivity import Outage, is_online, loop_time, may_be_the_network
 from towpath.intake.fetching import Fetched
 from towpath.intake.locks import ProcessLock
@@ -56,6 +57,7 @@ class Poller:
         self._services = services
         self._on_forced = on_forced
         self._copies = Copies(services)
+        self._commits = Commits(services)
         self._polling = ProcessLock(services.profile.run / "polling.lock", retry_seconds=0.1)
         # Held from request to commit, so that downloads cannot pile up in memory ahead of the parsers.
         self._turns = Turns()
@@ -260,7 +262,8 @@ class Poller:
             feed, state, prompted = await self._services.db.read(load)
             if feed is None:
                 raise Unsubscribed
-            yield Visit(self._services, feed, state), prompted
+            with self._commits.expecting():
+                yield Visit(self._services, self._commits, feed, state), prompted
 
     def _report(self, **changed: int) -> None:
         self.progress = replace(self.progress, **changed)  # type: ignore[arg-type]

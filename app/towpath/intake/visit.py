@@ -5,6 +5,7 @@ from dataclasses import replace
 from gettext import gettext as _
 
 from towpath.intake import fetching
+from towpath.intake.commits import Commits
 from towpath.intake.fetching import Fetched
 from towpath.intake.ingest import Ingested, Source, ingest
 from towpath.intake.services import Services
@@ -18,6 +19,7 @@ from towpath.net.messages import Response
 from towpath.river.prepared import PreparedDocument
 from towpath.store import feeds, polling
 from towpath.store.database import Connection
+from towpath.store.search import Unindexed
 
 PAGES_A_VISIT = 25
 BYTES_A_VISIT = 50 * MEGABYTE
@@ -41,8 +43,9 @@ class Unsubscribed(Exception):
 
 
 class Visit:
-    def __init__(self, services: Services, feed: Feed, state: PollState) -> None:
+    def __init__(self, services: Services, commits: Commits, feed: Feed, state: PollState) -> None:
         self.services = services
+        self._commits = commits
         self.feed = feed
         self.state = state
         self.added = 0
@@ -95,18 +98,26 @@ class Visit:
     ) -> Ingested:
         """Store the document's entries and the state that `settle` gives, in one transaction."""
 
-        def transaction(db: Connection) -> tuple[Feed, PollState, Ingested]:
-            self._current(db)
+        def transaction(
+            db: Connection, unindexed: Unindexed | None = None
+        ) -> tuple[Feed, PollState, Ingested]:
+            feed = self._current(db)
             if prepare:
                 prepare(db)
-            feed = self._current(db)
-            now = self.services.clock.now()
-            ingested = ingest(db, feed, document, source, now, self.state.stories) if document else Ingested()
+                feed = self._current(db)
+            now, unparsed = self.services.clock.now(), self.state.stories
+            ingested = (
+                ingest(db, feed, document, source, now, unparsed, unindexed) if document else Ingested()
+            )
             state = settle(db, feed, ingested)
             polling.save_state(db, feed.id, state)
             return self._current(db), state, ingested
 
-        self.feed, self.state, ingested = await self.services.db.write(transaction)
+        self.feed, self.state, ingested = await (
+            self.services.db.write(transaction)  # alone, as a move can merge another feed's stories
+            if prepare
+            else self._commits.write(transaction, len(document.entries) if document else 0)
+        )
         self.added += ingested.added
         stories = [Change.STORIES] if ingested.added or ingested.changed or prepare else []
         self.services.changes.announce(*stories, Change.FEEDS)

@@ -1,7 +1,7 @@
 """Asking for a feed only if it has changed, as both the app and the relay do."""
 
 from gettext import gettext as _
-from hashlib import blake2b
+from hashlib import sha256
 
 from towpath.model.polling import Validators
 from towpath.model.trouble import TowpathError, Trouble
@@ -37,6 +37,6 @@ def validators_after(response: Response, before: Validators) -> Validators:
         return Validators(etag or before.etag, last_modified or before.last_modified, before.body_hash)
     raise_for_status(response)
     # The type can name the encoding, so the same bytes under another type are another document.
-    body_hash = blake2b(response.body, digest_size=16)
+    body_hash = sha256(response.body)
     body_hash.update((head.content_type or "").encode())
-    return Validators(etag, last_modified, body_hash.hexdigest())
+    return Validators(etag, last_modified, body_hash.hexdigest()[:32])

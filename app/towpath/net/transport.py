@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import httpcore
@@ -119,7 +120,9 @@ class Transport:
             finally:
                 await response.aclose()
         finally:
-            self._busy -= Counter([route])
+            self._busy[route] -= 1
+            if not self._busy[route]:
+                del self._busy[route]
             await self.close_idle(keep=IDLE_POOLS)
 
     async def _is_private_behind_proxy(self, route: Route) -> bool:
@@ -133,6 +136,7 @@ class Transport:
             return False
 
     async def close_idle(self, keep: int = 0) -> None:
-        idle = [route for route in self._pools if not self._busy[route]]
-        for pool in [self._pools.pop(route) for route in idle[: max(0, len(idle) - keep)]]:
+        idle = (route for route in self._pools if route not in self._busy)
+        spare = list(islice(idle, max(0, len(self._pools) - len(self._busy) - keep)))
+        for pool in [self._pools.pop(route) for route in spare]:
             await pool.aclose()

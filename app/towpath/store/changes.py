@@ -6,6 +6,7 @@ each of them one byte. Nothing polls, and the byte says only "look again".
 
 import asyncio
 import logging
+import os
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -84,7 +85,7 @@ class Changes:
 
     def _ring(self, message: bytes) -> None:
         own = self._door[1].lock_file if self._door else None
-        for file in self._folder.glob("*.listener"):
+        for file in (self._folder / name for name in os.listdir(self._folder) if name.endswith(".listener")):
             if str(file) == own or not file.stem.isdecimal():
                 continue
             if not is_held(file):

@@ -200,6 +200,7 @@ class Database:
             try:
                 for pragma in (
                     f"journal_size_limit = {LOG_BYTES}",
+                    "wal_autocheckpoint = 2000",  # pages, which just fit in that
                     "foreign_keys = ON",
                     "fullfsync = ON",  # without it, macOS leaves synced data in the drive's cache
                     "user_version",  # a first read, which needs room for the shared memory

@@ -48,10 +48,13 @@ def resembling(db: Connection, feed_id: int, prints: Sequence[Fingerprint]) -> d
 
 
 def known_by_id(db: Connection, story_ids: Iterable[int]) -> dict[int, Known]:
-    rows = db.execute(
-        "SELECT * FROM identities WHERE id IN (SELECT value FROM json_each(?))", (listed(story_ids),)
-    )
-    return {row["id"]: _known(row) for row in rows}
+    # As one row, because each row read means waiting for Python's lock again.
+    (rows,) = db.execute(
+        """SELECT json_group_array(json_array(id, guid, link, title, date, body, revision, updated))
+           FROM identities WHERE id IN (SELECT value FROM json_each(?))""",
+        (listed(story_ids),),
+    ).fetchone()
+    return {row[0]: Known(Fingerprint._make(row[1:6]), row[6], row[7]) for row in json.loads(rows)}
 
 
 def all_known(db: Connection, feed_id: int) -> dict[int, Known]:
@@ -69,9 +72,16 @@ def latest_id(db: Connection, feed_id: int, *, skipping: int) -> int | None:
 
 
 def insert(
-    db: Connection, feed_id: int, placed: Sequence[tuple[PreparedEntry, Position]], now: datetime
+    db: Connection,
+    feed_id: int,
+    placed: Sequence[tuple[PreparedEntry, Position]],
+    now: datetime,
+    unindexed: search.Unindexed | None = None,
 ) -> list[int]:
-    """Returns their ids, which are given in this order."""
+    """Returns their ids, which are given in this order.
+
+    Given `unindexed`, it leaves their words there, for the caller to index before it commits.
+    """
     if not placed:
         return []
     first = db.execute(
@@ -93,7 +103,11 @@ def insert(
     db.executemany(
         "INSERT INTO bodies VALUES (?, ?)", [(story_id, entry.packed) for story_id, entry in new.items()]
     )
-    search.add_new(db, {story_id: entry.indexed for story_id, entry in new.items()})
+    words = {story_id: entry.indexed for story_id, entry in new.items()}
+    if unindexed is None:
+        search.add_new(db, words)
+    else:
+        unindexed |= words
     twins.link_new(db, feed_id, {story_id: entry.twin_keys for story_id, entry in new.items()})
     news = [
         story_id for story_id, (_entry, position) in zip(new, placed, strict=True) if not position.history

@@ -56,12 +56,14 @@ def lately_well(db: Connection, limit: int) -> list[str]:
 
 def story_times(db: Connection, feed_id: int, limit: int) -> list[datetime]:
     """When the feed's latest stories came out, newest first."""
-    rows = db.execute(
-        """SELECT dated FROM stories WHERE feed_id = ? AND at > 0
-           ORDER BY at DESC, lift DESC, dated DESC LIMIT ?""",
+    (times,) = db.execute(
+        """SELECT json_group_array(dated) FROM (
+               SELECT dated FROM stories WHERE feed_id = ? AND at > 0
+               ORDER BY at DESC, lift DESC, dated DESC LIMIT ?
+           )""",
         (feed_id, limit),
-    )
-    return sorted((from_millis(row[0]) for row in rows), reverse=True)
+    ).fetchone()
+    return sorted(map(from_millis, json.loads(times)), reverse=True)
 
 
 def state(db: Connection, feed_id: int) -> PollState:

@@ -186,6 +186,8 @@ CREATE VIRTUAL TABLE search USING fts5 (
     tokenize = "unicode61 remove_diacritics 0 categories 'L* N* M* Co'"
 );
 INSERT INTO search (search, rank) VALUES ('automerge', 8);
+INSERT INTO search (search, rank) VALUES ('pgsz', 8100);  -- one leaf to a page of the file
+INSERT INTO search (search, rank) VALUES ('hashsize', 8000000);  -- a batch of feeds is written out once
 
 CREATE TABLE rules (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

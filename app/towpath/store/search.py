@@ -12,6 +12,8 @@ from towpath.river.packing import unpack
 from towpath.river.query import Term
 from towpath.store.columns import listed
 
+Unindexed = dict[int, words.Indexed]  # by story id
+
 _INSERT = "INSERT INTO search (rowid, title, author, tag, body) VALUES (?, ?, ?, ?, ?)"
 _DELETE = "INSERT INTO search (search, rowid, title, author, tag, body) VALUES ('delete', ?, ?, ?, ?, ?)"
 _STORED = """
@@ -26,7 +28,7 @@ def expression(term: Term) -> str:
     return f"{term.field} : {phrase}" if term.field else phrase
 
 
-def add_new(db: Connection, stories: dict[int, words.Indexed]) -> None:
+def add_new(db: Connection, stories: Unindexed) -> None:
     """For stories that have just been given the highest ids."""
     if stories:
         db.executemany(_INSERT, [(story_id, *columns) for story_id, columns in stories.items()])

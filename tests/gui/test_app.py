@@ -75,7 +75,7 @@ from towpath.__main__ import main
 from towpath.gui.river.card import Card
 
 def painted(*arguments):
-    slow = {"httpx", "lxml", "PIL", "feedparser", "keyring", "jeepney"}
+    slow = {"httpx", "lxml", "PIL", "feedparser", "keyring", "jeepney", "mimetypes"}
     print(*sorted(slow & sys.modules.keys()), "painted")
     Card.paint = lambda *arguments: None
     QTimer.singleShot(0, QCoreApplication.quit)

@@ -1,6 +1,24 @@
 """A file that comes with a story."""
 
+import re
 from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Medium(StrEnum):
+    AUDIO = "audio"
+    VIDEO = "video"
+
+
+_BY_TYPE = {medium.value: medium for medium in Medium}
+# Not `mimetypes`, which is slow to start and answers differently on each computer.
+_ENDINGS = {
+    Medium.AUDIO: "aac aif aiff flac m4a m4b mka mp2 mp3 oga ogg opus wav wma",
+    Medium.VIDEO: "3gp avi flv m4v mkv mov mp4 mpeg mpg ogv webm wmv",
+}
+_BY_ENDING = {ending: medium for medium, endings in _ENDINGS.items() for ending in endings.split()}
+_ENDING = re.compile(r"[^/]*+//[^/?#]*+/[^?#]*\.(\w++)(?:[?#]|$)")
+_SILENT_TYPES = ("image/", "text/", "application/pdf")
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,3 +27,13 @@ class Enclosure:
     media_type: str | None = None
     size: int | None = None
     seconds: int | None = None
+
+    @property
+    def medium(self) -> Medium | None:
+        """By its stated type, else by its address's ending. Failing both, what has a duration is audio."""
+        stated, ending = (self.media_type or "").lower(), _ENDING.match(self.url)
+        return (
+            _BY_TYPE.get(stated.partition("/")[0])
+            or _BY_ENDING.get(ending[1].lower() if ending else "")
+            or (Medium.AUDIO if self.seconds and not stated.startswith(_SILENT_TYPES) else None)
+        )

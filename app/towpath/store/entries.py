@@ -3,12 +3,11 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from mimetypes import guess_type
 from sqlite3 import Connection, Row
 
 from towpath.formats.video_pages import is_video_page
 from towpath.model.documents import Entry
-from towpath.model.enclosures import Enclosure
+from towpath.model.enclosures import Enclosure, Medium
 from towpath.model.stories import to_millis
 from towpath.river.identity import Fingerprint, Known
 from towpath.river.packing import pack
@@ -205,9 +204,7 @@ def _known(row: Row) -> Known:
 
 
 def _media(enclosure: Enclosure) -> int:
-    stated, guessed = enclosure.media_type or "", guess_type(enclosure.url.partition("?")[0])[0] or ""
-    kinds = {"audio": 1, "video": 2}
-    return kinds.get(stated.partition("/")[0]) or kinds.get(guessed.partition("/")[0], 0)
+    return {Medium.AUDIO: 1, Medium.VIDEO: 2, None: 0}[enclosure.medium]
 
 
 def _content(entry: Entry) -> tuple[object, ...]:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter, QPixmap
 
 from tests.support.clock import START
 from tests.support.feeds import item, link, rss
-from tests.support.libraries import follow
+from tests.support.libraries import follow, stories, titles
 from tests.support.shared import CORPUS, needs_corpus
 from tests.support.waiting import eventually
 from towpath.gui import words
@@ -67,6 +67,23 @@ async def test_a_screen_reader_gets_source_title_age_and_marks(sit, library, pub
         "Field Log, Just a thought., Undated",
     ]
     assert [captions.age(story, clock.now()) for story in desk.cards.on_screen()] == ["4 min", ""]
+
+
+async def test_a_card_is_marked_as_audio_or_video_just_when_a_search_says_so(library, publisher):
+    posts = [
+        item(ending, START, extra=f'<enclosure url="https://a.invalid/one.{ending}"/>')
+        for ending in ("mp3", "webm", "pdf")
+    ]
+    await follow(library, publisher.serve("/", rss(*posts)))
+    marks = {
+        story.title: [mark.text for line in captions.mark_lines(story) for mark in line]
+        for story in await stories(library)
+    }
+    assert marks == {"mp3": ["Audio"], "webm": ["Video"], "pdf": []}
+    assert [await titles(library, View(query=f"has:{kind}")) for kind in ("audio", "video")] == [
+        ["mp3"],
+        ["webm"],
+    ]
 
 
 async def test_a_preview_is_fetched_only_on_screen_and_changes_no_height(sit, library, publisher, clock):

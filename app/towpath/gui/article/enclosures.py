@@ -16,8 +16,7 @@ from towpath.gui.widgets import ElidedLabel, button, plain_tooltip, set_tone
 from towpath.gui.words import duration
 from towpath.library.media.downloads import Download
 from towpath.library.media.names import PLAYABLE, ending_of
-from towpath.library.media.player import is_playable
-from towpath.model.enclosures import Enclosure
+from towpath.model.enclosures import Enclosure, Medium
 from towpath.model.stories import Story
 
 _SHOWN_AT_FIRST = 3
@@ -71,7 +70,7 @@ class EnclosureRow(QFrame):
         context.theme.set_icon(self.play, "play", "on_accent")
         self.save = button("", self._save)
         self._lay_out()
-        self.play.setVisible(is_playable(enclosure))
+        self.play.setVisible(enclosure.medium is not None)
         self._watch = QTimer(self)
         self._watch.setInterval(100)
         self._watch.timeout.connect(self._refresh)
@@ -145,7 +144,7 @@ class EnclosureRow(QFrame):
 
 
 def _kind(enclosure: Enclosure) -> str:
-    named = {"audio": _("Audio"), "video": _("Video")}.get((enclosure.media_type or "").partition("/")[0])
+    named = {Medium.AUDIO: _("Audio"), Medium.VIDEO: _("Video"), None: ""}[enclosure.medium]
     return named or one_line(unquote(urlsplit(enclosure.url).path.rpartition("/")[2])) or _("File")
 
 
@@ -153,7 +152,7 @@ def _details(enclosure: Enclosure) -> str:
     size = enclosure.size or 0
     parts = (
         duration(enclosure.seconds) if enclosure.seconds else "",
-        ending_of(enclosure.url).upper() if is_playable(enclosure) else "",
+        ending_of(enclosure.url).upper() if enclosure.medium else "",
         _size(size) if size >= _SMALLEST_BELIEVED else "",
     )
     return " · ".join(filter(None, parts)) or urlsplit(enclosure.url).hostname or ""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from towpath.formats.text import shorten
 from towpath.formats.video_pages import is_video_page
 from towpath.gui import words
+from towpath.model.enclosures import Medium
 from towpath.model.stories import OtherCopy, Story
 
 
@@ -56,9 +57,8 @@ def _hidden(story: Story) -> list[Mark]:
 def _facts(story: Story) -> list[Mark]:
     found = []
     for enclosure in story.enclosures:
-        kind = (enclosure.media_type or "").partition("/")[0]
-        if kind in ("audio", "video") or enclosure.seconds:
-            icon, name = ("video", _("Video")) if kind == "video" else ("play", _("Audio"))
+        if medium := enclosure.medium:
+            icon, name = ("video", _("Video")) if medium is Medium.VIDEO else ("play", _("Audio"))
             found.append(Mark(icon, words.duration(enclosure.seconds) if enclosure.seconds else name))
             break
     if not found and is_video_page(story.link):

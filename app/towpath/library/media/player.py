@@ -11,14 +11,9 @@ from urllib.parse import quote
 
 from towpath.intake.services import Services
 from towpath.library.media.downloads import check_answer, enclosure_request
-from towpath.library.media.names import PLAYABLE, ending_of
 from towpath.model.enclosures import Enclosure
 from towpath.model.stories import Story
 from towpath.model.trouble import TowpathError, Trouble
-
-
-def is_playable(enclosure: Enclosure) -> bool:
-    return (enclosure.media_type or "").startswith(("audio", "video")) or ending_of(enclosure.url) in PLAYABLE
 
 
 class Player:

@@ -1,3 +1,6 @@
+import errno
+import sys
+
 import pytest
 
 from tests.support.feeds import opml, rss
@@ -55,6 +58,33 @@ async def test_the_users_own_names_and_folders_outlast_fetches_and_imports(libra
         {(feed.url, "Mine <&>", ("Town", "Local"))},
         [("Town",), ("Town", "Local")],
     )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="modes and links differ")
+async def test_an_export_keeps_the_mode_of_the_file_it_replaces_and_a_link_to_it(library, tmp_path):
+    (folder := tmp_path / "exports").mkdir()
+    ordinary, new, old, link = (folder / name for name in ("ordinary", "new", "old", "link"))
+    ordinary.touch()
+    old.touch(0o600)
+    link.symlink_to(old)
+    for path in (new, link):
+        await library.feed_lists.export_to(path)
+    assert (new.stat().st_mode, old.stat().st_mode & 0o777) == (ordinary.stat().st_mode, 0o600)
+    assert link.is_symlink()
+    assert old.read_bytes() == new.read_bytes() == await library.feed_lists.export()
+    assert set(folder.iterdir()) == {ordinary, new, old, link}
+
+
+async def test_an_export_that_fails_leaves_the_old_file_and_nothing_else(library, tmp_path, monkeypatch):
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (folder := tmp_path / "exports").mkdir()
+    (old := folder / "list.opml").write_text("old")
+    with monkeypatch.context() as patch, raises(Trouble.FILE, "No space left"):
+        patch.setattr("os.fsync", full)
+        await library.feed_lists.export_to(old)
+    assert [each.read_text() for each in folder.iterdir()] == ["old"]
 
 
 async def test_a_public_list_cannot_name_a_private_feed(library, publisher):

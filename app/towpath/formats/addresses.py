@@ -81,7 +81,7 @@ def absolute(base: str, reference: str | None) -> str | None:
     return parts[1].lower() + parts.string[parts.end(1) :]
 
 
-def host_of(url: str) -> str:
+def site_name(url: str) -> str:
     """The host in lower case, without "www."."""
     parts = _PARTS.fullmatch(url)
     host = parts and _HOST_AND_PORT.fullmatch(parts[3].lower())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from towpath.formats.addresses import absolute, host_of
+from towpath.formats.addresses import absolute, site_name
 from towpath.formats.pages import Page, read_page
 from towpath.formats.sites import youtube_channel_feed
 from towpath.formats.text import one_line, strip_markup
@@ -73,13 +73,13 @@ def _advertised(page: Page, types: tuple[str, ...]) -> Iterator[FeedLink]:
 
 def _mentioned(page: Page, url: str) -> Iterator[FeedLink]:
     """Links in the text. One to another site has to be called a feed too, or it may be a blogroll's."""
-    site = "." + host_of(url)
+    site = "." + site_name(url)
     for link in page.root.iter("a"):
         address = _feed_address(page, link.get("href", ""))
         if address is None or address.partition("#")[0] == url:
             continue
         words = one_line(link.xpath("string()")) or one_line(link.get("title") or link.get("aria-label"))
-        host = "." + host_of(address)
+        host = "." + site_name(address)
         is_own = host.endswith(site) or site.endswith(host) or host == ".feeds.feedburner.com"
         signs = (_FEED_ADDRESS.search(address), _FEED_WORDS.fullmatch(words or ""))
         if any(signs) if is_own else all(signs):
@@ -102,7 +102,7 @@ def _ranked(links: Iterable[FeedLink]) -> list[FeedLink]:
 
 
 def _youtube_channel(body: bytes, url: str) -> list[FeedLink]:
-    if host_of(url).removeprefix("m.").removeprefix("music.") in ("youtube.com", "youtu.be"):
+    if site_name(url).removeprefix("m.").removeprefix("music.") in ("youtube.com", "youtu.be"):
         for pattern in _CHANNEL_IDS:
             if found := pattern.search(body):
                 return [FeedLink(youtube_channel_feed(found[1].decode()))]

@@ -4,7 +4,7 @@ import re
 
 from lxml import etree
 
-from towpath.formats.addresses import absolute, host_of
+from towpath.formats.addresses import absolute, site_name
 from towpath.formats.text import one_line, whole_number
 
 EMBED_TAGS = ("iframe", "video", "audio", "object", "embed")
@@ -40,13 +40,13 @@ def replace_embed(element: etree._Element, base: str) -> None:
     element.tag = "p" if address else "span"
     if address:
         link = etree.SubElement(element, "a", {"class": "embed", "href": address})
-        link.text = title or host_of(address)
+        link.text = title or site_name(address)
 
 
 def is_player(element: etree._Element, base: str) -> bool:
     """Most frames on a web page are advertisements."""
     address = _source(element, base)
-    return address is not None and (element.tag != "iframe" or host_of(address) in _VIDEO_SITES)
+    return address is not None and (element.tag != "iframe" or site_name(address) in _VIDEO_SITES)
 
 
 def is_invisible(element: etree._Element) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from hashlib import sha256
 
-from towpath.formats.addresses import absolute, host_of
+from towpath.formats.addresses import absolute, site_name
 from towpath.formats.cleaning import Body, Prose, clean_body, summarise
 from towpath.formats.recognition import too_large
 from towpath.formats.text import printable
@@ -48,12 +48,12 @@ def collect(entries: Iterable[Entry]) -> tuple[Entry, ...]:
 
 def base_for_links(feed_url: str, site_url: str | None) -> str:
     """A feed that a service hosts for its site means the site's addresses."""
-    return site_url if site_url and host_of(site_url) != host_of(feed_url) else feed_url
+    return site_url if site_url and site_name(site_url) != site_name(feed_url) else feed_url
 
 
 def base_for_body(link: str | None, base: str) -> str:
     """A body was written for the entry's page, unless the entry links to somebody else's."""
-    return link if link and host_of(link) == host_of(base) else base
+    return link if link and site_name(link) == site_name(base) else base
 
 
 def raw_id(text: str | None) -> str | None:

@@ -1,12 +1,11 @@
 """Importing and exporting OPML."""
 
 import asyncio
-import os
-import tempfile
 from dataclasses import replace
 from datetime import datetime
 from gettext import gettext as _
 from pathlib import Path
+from secrets import token_hex
 
 from towpath.formats.addresses import for_display, split_credentials
 from towpath.intake import jobs
@@ -18,7 +17,7 @@ from towpath.model.subscribing import ImportResult
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.messages import Request
 from towpath.net.statuses import raise_for_status
-from towpath.store import feeds, folders, reading_lists
+from towpath.store import feeds, files, folders, reading_lists
 from towpath.store.database import Connection
 
 
@@ -150,15 +149,12 @@ def write_file(path: Path, content: bytes) -> None:
         if path.exists() and not path.is_file():
             path.write_bytes(content)  # a pipe or a device
             return
-        with tempfile.TemporaryDirectory(dir=path.resolve().parent) as folder:
-            draft = Path(folder, "draft")
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            draft.replace(path.resolve())
+        file = path.resolve()
+        with files.draft_at(file.with_name(f".{token_hex(8)}.part"), mode=0o666) as draft:
+            if file.exists():
+                draft.chmod(file.stat().st_mode)
+            draft.write_bytes(content)
+            files.publish(draft, file)
     except OSError as error:
         words = _("{file} cannot be written: {cause}.")
         raise TowpathError(Trouble.FILE, words.format(file=path, cause=error.strerror)) from error

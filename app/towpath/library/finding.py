@@ -10,7 +10,7 @@ from towpath.intake.finder import Find, find_feeds
 from towpath.intake.moving import move_feed
 from towpath.intake.poller import Poller
 from towpath.intake.services import Services
-from towpath.library.subscriptions import no_firehose, one_line
+from towpath.library.subscriptions import no_firehose, tidied
 from towpath.model.documents import ListedFeed
 from towpath.model.feeds import Credentials, Feed
 from towpath.model.polling import PollState
@@ -62,9 +62,7 @@ class Finding:
         if filter_ is None and found.firehose and not found.subscribed:
             raise IsFirehose(found.url, found.trusted, None)
         now = self._services.clock.now()
-        listed = ListedFeed(
-            found.url, one_line(title) or None, folder=tuple(filter(None, map(one_line, folder)))
-        )
+        listed = ListedFeed(found.url, tidied(title) or None, folder=tuple(filter(None, map(tidied, folder))))
 
         def add(db: Connection, find: Find | None) -> tuple[int, bool]:
             if find:
@@ -85,7 +83,7 @@ class Finding:
             if withheld:
                 feeds.update(db, [feed_id], withheld=True)
             if filter_ is not None:
-                feeds.set_filter(db, feed_id, one_line(filter_))
+                feeds.set_filter(db, feed_id, tidied(filter_))
             return feed_id, added
 
         feed_id, added = await self._services.db.save(add_and_set)

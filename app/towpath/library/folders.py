@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from gettext import gettext as _
 
 from towpath.intake.services import Services
-from towpath.library.subscriptions import Subscriptions, one_line
+from towpath.library.subscriptions import Subscriptions, tidied
 from towpath.library.undo import Undo
 from towpath.model.feeds import Folder
 from towpath.model.status import Change
@@ -14,9 +14,9 @@ from towpath.store.database import Connection
 
 
 def _named(name: str) -> str:
-    if not one_line(name):
+    if not tidied(name):
         raise TowpathError(Trouble.NOT_POSSIBLE, _("A folder needs a name."))
-    return one_line(name)
+    return tidied(name)
 
 
 class Folders:

@@ -10,10 +10,10 @@ from gettext import gettext as _
 from gettext import ngettext
 from itertools import count
 
-from towpath.formats.addresses import host_of, split_credentials, web_address
+from towpath.formats.addresses import site_name, split_credentials, web_address
 from towpath.intake.list_reading import Reading, read_list
 from towpath.intake.services import Services
-from towpath.library.subscriptions import one_line
+from towpath.library.subscriptions import tidied
 from towpath.library.undo import Undo
 from towpath.model.clock import wait_for_event
 from towpath.model.documents import FeedList, ListedFeed
@@ -66,7 +66,7 @@ class ReadingLists:
         unwanted = {split_credentials(each)[0] for each in declined}
 
         def start(db: Connection) -> int:
-            list_id = self._start(db, url, tuple(filter(None, map(one_line, folder))), reading.title)
+            list_id = self._start(db, url, tuple(filter(None, map(tidied, folder))), reading.title)
             reading_lists.name(db, list_id, unwanted & reading.addresses, only=False)
             return list_id
 
@@ -139,7 +139,7 @@ class ReadingLists:
     def _start(self, db: Connection, url: str, path: tuple[str, ...], title: str | None) -> int:
         taken = {each.path: each for each in folders.all_folders(db)}
         if not path:
-            name = title or host_of(url)
+            name = title or site_name(url)
             names = (name if number == 1 else f"{name} {number}" for number in count(1))
             path = next((each,) for each in names if (each,) not in taken)
         elif path in taken and taken[path].follows:

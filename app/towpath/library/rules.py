@@ -6,7 +6,7 @@ from datetime import timedelta
 from gettext import gettext as _
 
 from towpath.intake.services import Services
-from towpath.library.subscriptions import one_line
+from towpath.library.subscriptions import tidied
 from towpath.library.undo import Undo
 from towpath.model.clock import wait_for_event
 from towpath.model.rules import Rule, RuleKind
@@ -33,7 +33,7 @@ class Rules:
     async def save(self, rule: Rule) -> Rule:
         if not parse(rule.query):
             raise TowpathError(Trouble.NOT_POSSIBLE, _("An empty query would match every story."))
-        rule = replace(rule, name=one_line(rule.name) or one_line(rule.query), query=one_line(rule.query))
+        rule = replace(rule, name=tidied(rule.name) or tidied(rule.query), query=tidied(rule.query))
         rule_id = await self._db.save(rules.save, rule)
         self._changes.announce(Change.RULES)
         return replace(rule, id=rule_id)

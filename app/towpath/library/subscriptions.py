@@ -17,8 +17,9 @@ from towpath.store.columns import millis
 from towpath.store.database import Connection
 
 
-def one_line(name: str) -> str:
-    return " ".join(name.encode(errors="replace").decode().split())
+def tidied(typed: str) -> str:
+    """A name or a query as it is stored: on one line, and whole however long."""
+    return " ".join(typed.encode(errors="replace").decode().split())
 
 
 def no_firehose() -> TowpathError:
@@ -58,7 +59,7 @@ class Subscriptions:
 
     async def rename(self, feed_id: int, title: str) -> None:
         """An empty title goes back to the publisher's."""
-        await self._update([feed_id], custom_title=one_line(title) or None)
+        await self._update([feed_id], custom_title=tidied(title) or None)
         self._services.changes.announce(Change.STORIES)
 
     async def move(self, feed_ids: Iterable[int], folder_id: int | None) -> None:
@@ -91,7 +92,7 @@ class Subscriptions:
         feed = await self.get(feed_id)
         if feed and feed.filter is None and feed.trouble is not Trouble.FIREHOSE:
             raise no_firehose()
-        await self._db.save(feeds.set_filter, feed_id, one_line(text))
+        await self._db.save(feeds.set_filter, feed_id, tidied(text))
         self._services.changes.announce(Change.FEEDS)
 
     async def set_interval(self, feed_id: int, interval: timedelta | None) -> None:

@@ -47,8 +47,8 @@ def size_of(file: Path) -> int:
 
 
 @contextmanager
-def draft_at(draft: Path) -> Iterator[Path]:
-    """An empty, private file, in place of whatever a killed process left there. It goes unless published."""
+def draft_at(draft: Path, mode: int = 0o600) -> Iterator[Path]:
+    """An empty file, in place of whatever a killed process left there. It goes unless published."""
 
     def clear() -> None:
         for each in (*with_companions(draft), draft.with_name(f"{draft.name}-journal")):
@@ -56,7 +56,7 @@ def draft_at(draft: Path) -> Iterator[Path]:
 
     clear()
     try:
-        draft.touch(0o600)
+        draft.touch(mode)
         yield draft
     finally:
         clear()

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 from gettext import gettext as _
 
-from towpath.formats.addresses import host_of
+from towpath.formats.addresses import site_name
 from towpath.formats.article_values import Article, Block, Kind, Mark, Picture, Span
 from towpath.formats.direction import reads_right_to_left
 from towpath.formats.text import shorten
@@ -68,7 +68,7 @@ def _link_to_page(story: Story) -> list[Block]:
     if story.link is None:
         return []
     return [
-        Block(Kind.TEXT, (Span(_("Read it at {site}").format(site=host_of(story.link)), link=story.link),))
+        Block(Kind.TEXT, (Span(_("Read it at {site}").format(site=site_name(story.link)), link=story.link),))
     ]
 
 

@@ -24,7 +24,7 @@ from PySide6.QtGui import (
     QTextListFormat,
 )
 
-from towpath.formats.addresses import host_of
+from towpath.formats.addresses import site_name
 from towpath.formats.article_values import LINE_BREAK, Block, Kind, Mark, Marker, Picture, Span
 from towpath.formats.text import shorten
 from towpath.gui.article.figures import Figures, Slot
@@ -290,7 +290,7 @@ def _x_of(line: QTextLine, offset: int) -> float:
 def _card(block: Block) -> list[Span]:
     first = block.spans[0]
     address = (first.link or "").partition("://")[2].removeprefix("www.")
-    title, under = block.text, host_of(first.link or "")
+    title, under = block.text, site_name(first.link or "")
     if title == under:
         title, under = _("Open on {site}").format(site=under), shorten(address, 48)
     return [

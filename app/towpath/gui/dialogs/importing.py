@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from towpath.formats.addresses import for_display, host_of
+from towpath.formats.addresses import for_display, site_name
 from towpath.gui import words
 from towpath.gui.context import Context
 from towpath.gui.dialogs.base import Sheet
@@ -117,7 +117,7 @@ class ImportDialog(Sheet):
         self.notice.clear()
         self._tree.show_list(listed, subscribed, self._tree.unwanted())
         self._following.setVisible(bool(address and not home and (listed.feeds or self._has_includes)))
-        self._folder.setPlaceholderText(listed.title or host_of(address or ""))
+        self._folder.setPlaceholderText(listed.title or site_name(address or ""))
         self._say_what_is_followed(listed, home)
         if offered := self._tree.offered():
             summary = ngettext(

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
-from towpath.formats.addresses import for_display, host_of, split_credentials
+from towpath.formats.addresses import for_display, site_name, split_credentials
 from towpath.gui import words
 from towpath.gui.dialogs.rows import Index
 from towpath.gui.theme import Theme
@@ -150,7 +150,7 @@ def _folder(folders: dict[_Path, QTreeWidgetItem], path: _Path) -> QTreeWidgetIt
 
 
 def _name(feed: ListedFeed) -> str:
-    name = feed.title or host_of(feed.url)
+    name = feed.title or site_name(feed.url)
     return for_display(name) if "://" in name else name  # some exporters name a feed by its address
 
 

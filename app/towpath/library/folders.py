@@ -9,7 +9,7 @@ from towpath.library.undo import Undo
 from towpath.model.feeds import Folder
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.store import feeds, folders, reading_lists
+from towpath.store import feeds, folders, reading_lists, renaming
 from towpath.store.database import Connection
 
 
@@ -36,12 +36,12 @@ class Folders:
         return folder_id
 
     async def rename(self, folder: Folder, name: str) -> None:
-        await self._db.save(folders.relocate, folder.id, folder.parent_id, _named(name))
-        self._changes.announce(Change.FEEDS)
+        await self._db.save(renaming.relocate_folder, folder.id, folder.parent_id, _named(name))
+        self._changes.announce(Change.FEEDS, Change.RULES)
 
     async def move(self, folder: Folder, parent_id: int | None) -> None:
-        await self._db.save(folders.relocate, folder.id, parent_id, folder.name)
-        self._changes.announce(Change.FEEDS)
+        await self._db.save(renaming.relocate_folder, folder.id, parent_id, folder.name)
+        self._changes.announce(Change.FEEDS, Change.RULES)
 
     async def set_favourite(self, folder_id: int, favourite: bool) -> None:
         await self._db.save(folders.set_favourite, folder_id, favourite)

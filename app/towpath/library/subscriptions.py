@@ -12,7 +12,7 @@ from towpath.model.feeds import Credentials, Feed, Notify
 from towpath.model.health import Health
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.store import feeds
+from towpath.store import feeds, renaming
 from towpath.store.columns import millis
 from towpath.store.database import Connection
 
@@ -59,8 +59,8 @@ class Subscriptions:
 
     async def rename(self, feed_id: int, title: str) -> None:
         """An empty title goes back to the publisher's."""
-        await self._update([feed_id], custom_title=tidied(title) or None)
-        self._services.changes.announce(Change.STORIES)
+        await self._db.save(renaming.rename_feed, feed_id, tidied(title) or None)
+        self._services.changes.announce(Change.FEEDS, Change.STORIES, Change.RULES)
 
     async def move(self, feed_ids: Iterable[int], folder_id: int | None) -> None:
         await self._update(list(feed_ids), folder_id=folder_id)

@@ -1,10 +1,12 @@
 """The query language of searches, saved rivers, mutes and alerts. Nothing typed is ever an error."""
 
 import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from itertools import islice, product
 
 from towpath.river.words import located_words, words_of
 
@@ -46,18 +48,7 @@ Query = tuple[Clause, ...]  # all of them
 
 def parse(text: str) -> Query:
     """OR joins its two neighbours, so `a b OR c` is a with either of the others."""
-    clauses: list[list[Term]] = []
-    pieces = list(_TERM.finditer(text.encode(errors="replace").decode().replace("\0", " ")))[:MOST_TERMS]
-    joining = False
-    for index, piece in enumerate(pieces):
-        if piece[0] == "OR" and clauses and not joining and index + 1 < len(pieces):
-            joining = True
-            continue
-        if joining:
-            clauses[-1].append(_term(piece))
-        else:
-            clauses.append([_term(piece)])
-        joining = False
+    clauses = [list(map(_term, pieces)) for pieces in _pieces_by_clause(text)]
     # Beside real terms, a stray quote or dash is something half typed. Alone, it is what is wanted.
     meant = [[term for term in clause if term.field is not Field.SIGNS] for clause in clauses]
     return tuple(tuple(clause) for clause in (meant if any(meant) else clauses) if clause)
@@ -73,8 +64,32 @@ def start_of(value: str) -> datetime | None:
 
 def quoted(field: Field, value: str) -> str:
     """The term that stands for exactly this text, such as a feed's name."""
-    inside = re.sub(r'["“”]', " ", value)
+    inside = unquoted(value)
     return f'{field}:"{inside}"' if field else f'"{inside}"'
+
+
+def unquoted(value: str) -> str:
+    """A term cannot hold quotation marks."""
+    return value.replace('"', " ").replace("“", " ").replace("”", " ")
+
+
+def with_values(text: str, values: Mapping[Term, Sequence[str]]) -> str:
+    """The query with each of these terms standing for any of its new values. The rest stays as typed."""
+
+    def forms(piece: re.Match[str]) -> list[str]:
+        term = _term(piece)
+        if term not in values:
+            return [_movable(piece)]
+        written = ["-" * term.negated + quoted(term.field, value) for value in values[term]]
+        # There are no brackets, so "neither this nor that" takes a copy of its clause for each.
+        return written if term.negated else [" OR ".join(written)]
+
+    for pieces in reversed(_pieces_by_clause(text)):
+        if any(_term(piece) in values for piece in pieces):
+            copies = islice(product(*map(forms, pieces)), MOST_TERMS)
+            before, after = text[: pieces[0].start()], text[pieces[-1].end() :]
+            text = before + " ".join(map(" OR ".join, copies)) + after
+    return text
 
 
 def completing(text: str) -> str:
@@ -105,6 +120,29 @@ def highlights(query: Query, text: str, *, title: bool = False) -> list[tuple[in
         else:
             merged.append((start, end))
     return merged
+
+
+def _pieces_by_clause(text: str) -> list[list[re.Match[str]]]:
+    clauses: list[list[re.Match[str]]] = []
+    pieces = list(_TERM.finditer(text.encode(errors="replace").decode().replace("\0", " ")))[:MOST_TERMS]
+    joining = False
+    for index, piece in enumerate(pieces):
+        if piece[0] == "OR" and clauses and not joining and index + 1 < len(pieces):
+            joining = True
+            continue
+        if joining:
+            clauses[-1].append(piece)
+        else:
+            clauses.append([piece])
+        joining = False
+    return clauses
+
+
+def _movable(piece: re.Match[str]) -> str:
+    """As it was typed, but meaning the same whatever stands beside it."""
+    if piece[0] == "OR":
+        return '"OR"'
+    return piece[0] + '"' * (piece.end(3) == piece.end())
 
 
 def _term(piece: re.Match[str]) -> Term:

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from towpath.model.stories import to_millis
-from towpath.river.query import INDEXED, Field, Query, Term, start_of
+from towpath.river.query import INDEXED, Field, Query, Term, start_of, unquoted
 from towpath.river.words import fold, words_of
 from towpath.store import feeds, folders, search
 from towpath.store.columns import listed
@@ -104,6 +104,10 @@ class Compiler:
             f"{{s}}.{test}", (f"SELECT id FROM stories INDEXED BY stories_in_feed WHERE {test}",)
         )
 
+    def named(self, term: Term) -> list[int]:
+        """The ids of the feeds that a feed: term names, or of the folders that a folder: term does."""
+        return _named(term.value, self._feed_names if term.field is Field.FEED else self._folder_names)
+
     def _query(self, query: Query, worded: Callable[[Term], Condition]) -> Condition:
         def condition(term: Term) -> Condition:
             plain = worded(term) if term.field in INDEXED else self._fact(term)
@@ -143,11 +147,10 @@ class Compiler:
     def _fact(self, term: Term) -> Condition:
         match term.field:
             case Field.FEED:
-                return self.in_feeds(_named(term.value, self._feed_names))
+                return self.in_feeds(self.named(term))
             case Field.FOLDER:
-                found = _named(term.value, self._folder_names)
                 return self.in_feeds(
-                    {each for folder_id in found for each in feeds.in_folder(self._db, folder_id)}
+                    {each for folder_id in self.named(term) for each in feeds.in_folder(self._db, folder_id)}
                 )
             case Field.AFTER | Field.BEFORE:
                 start = start_of(term.value)
@@ -188,5 +191,5 @@ class Compiler:
 def _named(wanted: str, names: dict[int, list[str]]) -> list[int]:
     """Those that have exactly this name, or failing any, those that have it as a part."""
     wanted = fold(wanted)
-    partly = [key for key, each in names.items() if any(wanted in name.replace('"', " ") for name in each)]
+    partly = [key for key, each in names.items() if any(wanted in unquoted(name) for name in each)]
     return [key for key in partly if words_of(wanted) in map(words_of, names[key])] or partly

@@ -1,0 +1,74 @@
+"""Renaming feeds and folders, so that the saved queries which name them go on meaning the same."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from sqlite3 import Connection
+
+from towpath.river import query
+from towpath.river.query import Field, Term
+from towpath.store import feeds, folders
+from towpath.store.conditions import Compiler
+
+
+def rename_feed(db: Connection, feed_id: int, title: str | None) -> None:
+    with _queries_following(db, Field.FEED, {feed_id}):
+        feeds.update(db, [feed_id], custom_title=title)
+
+
+def relocate_folder(db: Connection, folder_id: int, parent_id: int | None, name: str) -> None:
+    with _queries_following(db, Field.FOLDER, set(folders.with_descendants(db, folder_id))):
+        folders.relocate(db, folder_id, parent_id, name)
+
+
+@contextmanager
+def _queries_following(db: Connection, field: Field, renamed: set[int]) -> Iterator[None]:
+    """Rewrites each term, in a rule or a firehose's filter, that would lose or gain by the change."""
+    rows = db.execute("SELECT query FROM rules UNION SELECT filter FROM feeds WHERE filter IS NOT NULL")
+    texts = [row[0] for row in rows]
+    terms = {term for text in texts for clause in query.parse(text) for term in clause if term.field is field}
+    before = Compiler(db)
+    meant = {term: _named(db, before, term) for term in terms}
+    yield
+    after = Compiler(db)
+    values = {}
+    for term, ids in meant.items():
+        still = set(after.named(term))
+        # Once nothing has exactly that name, it finds all that have it as a part.
+        is_sound = bool(ids & still) and _named(db, after, term) <= ids | renamed
+        if lost := ids - still if is_sound else ids:
+            new = [_value_for(db, after, field, each) for each in sorted(lost)]
+            values[term] = [term.value, *new] if is_sound else new
+    _rewrite(db, values)
+
+
+def _named(db: Connection, compiler: Compiler, term: Term) -> set[int]:
+    """Without folders inside another of them, which count only for as long as they stay there."""
+    ids = set(compiler.named(term))
+    outers = ids if term.field is Field.FOLDER else set()
+    return ids - {
+        inner for outer in outers for inner in folders.with_descendants(db, outer) if inner != outer
+    }
+
+
+def _value_for(db: Connection, compiler: Compiler, field: Field, named_id: int) -> str:
+    """Its name, unless that would bring in another too."""
+    if field is Field.FEED:
+        name, in_full = db.execute(
+            "SELECT coalesce(custom_title, publisher_title, url), url FROM feeds WHERE id = ?", (named_id,)
+        ).fetchone()
+    else:
+        path = next(each.path for each in folders.all_folders(db) if each.id == named_id)
+        name, in_full = path[-1], "/".join(path)
+    term = query.parse(query.quoted(field, name))[0][0]
+    return str(name if term.field is field and compiler.named(term) == [named_id] else in_full)
+
+
+def _rewrite(db: Connection, values: dict[Term, list[str]]) -> None:
+    for rule_id, text in db.execute("SELECT id, query FROM rules").fetchall():
+        # A rule that was given no name goes by its query.
+        db.execute(
+            "UPDATE rules SET query = :new, name = iif(name = query, :new, name) WHERE id = :id",
+            {"id": rule_id, "new": query.with_values(text, values)},
+        )
+    for feed_id, text in db.execute("SELECT id, filter FROM feeds WHERE filter IS NOT NULL").fetchall():
+        feeds.update(db, [feed_id], filter=query.with_values(text, values))

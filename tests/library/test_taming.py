@@ -1,5 +1,6 @@
 """Search, mutes, alerts, favourites and copies, through the library."""
 
+from collections import Counter
 from datetime import timedelta
 
 import pytest
@@ -109,6 +110,25 @@ async def test_a_mute_hides_just_what_its_query_finds(library, town):
         assert await found(library, muted=True) == matching
         assert (await found(library)).split() == [each for each in everything if each not in matching.split()]
         await library.rules.delete(rule)
+
+
+@pytest.mark.parametrize(
+    "mutes",
+    [
+        ("cafe", "ferry OR templ*", "nothing"),
+        ("title:bridge", "bridge plain", "has:audio"),
+        ("c++", "swing -cafe", "東京 OR is:starred"),
+    ],
+)
+async def test_mutes_together_hide_what_each_would_and_the_counts_agree(library, town, mutes):
+    hidden = {title for query in mutes for title in await titles(library, View(query=query))}
+    left = [story for story in await stories(library) if story.title not in hidden]
+    for query in mutes:
+        await library.rules.add(RuleKind.MUTE, query)
+    assert (await stories(library), set(await titles(library, View(muted=True)))) == (left, hidden)
+    unseen = Counter(story.feed_id for story in left if not story.seen)
+    assert await library.stories.unseen_counts() == unseen
+    assert await library.stories.unseen_counts(most=1) == dict.fromkeys(unseen, 1)
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])

@@ -89,6 +89,15 @@ class Compiler:
     def mute(self, query: Query) -> Condition:
         return self._query(query, self._watched_term)
 
+    def any_watched(self, terms: Iterable[Term]) -> Condition:
+        """One look-up for a story, however many terms there are."""
+        term_ids = self.bind(listed(self._watched.get(search.expression(term)) for term in terms))
+        test = f"term_id IN (SELECT value FROM json_each({term_ids}))"
+        return Condition(
+            f"EXISTS (SELECT 1 FROM term_hits WHERE story_id = {{s}}.id AND +{test})",
+            (f"SELECT story_id FROM term_hits WHERE {test}",),
+        )
+
     def among(self, query: Query, first_id: int) -> Condition:
         """For a test of the latest stories only."""
 

@@ -54,6 +54,7 @@ class Selection:
 
 
 def muted(db: Connection, compiler: Compiler, now: datetime) -> Condition:
+    enough: list[query.Term] = []  # any one of these hides a story
     worded: list[Condition] = []
     others: list[Condition] = []
     for rule in rules.current(db, now, RuleKind.MUTE):
@@ -61,7 +62,12 @@ def muted(db: Connection, compiler: Compiler, now: datetime) -> Condition:
         needs_a_word = any(
             all(t.field in query.INDEXED and not t.negated for t in clause) for clause in parsed
         )
-        (worded if needs_a_word else others).append(compiler.mute(parsed))
+        if needs_a_word and len(parsed) == 1:
+            enough += parsed[0]
+        else:
+            (worded if needs_a_word else others).append(compiler.mute(parsed))
+    if enough:
+        worded.insert(0, compiler.any_watched(enough))
     # Most stories have no muted word at all, and one look-up shows that for every such mute at once.
     return any_of([all_of([_ANY_HIT, any_of(worded)]), *others] if worded else others)
 

@@ -149,7 +149,7 @@ async def _read(
                 context.tell(said)
             if launch.offered:
                 presence.answer(launch)
-            elif launch.hidden:
+            elif not window.isVisible():  # started so, or closed before there was a Presence to hear it
                 context.run(presence.stay_hidden())
             presence.follow(instance, system)
             restoring = await _comes_first(wanted, ending)

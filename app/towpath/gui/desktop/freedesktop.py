@@ -26,7 +26,7 @@ DAEMON = DBusAddress("/org/freedesktop/Notifications", NAME, NAME)
 ANSWER_SECONDS = 5.0
 MOST_REMEMBERED = 100  # not every daemon says when one has gone
 # KeyError and RuntimeError: the session has no bus, or none of a kind that can be used.
-_ABSENT = (OSError, EOFError, KeyError, ValueError, RuntimeError, DBusErrorResponse, RouterClosed)
+ABSENT = (OSError, EOFError, KeyError, ValueError, RuntimeError, DBusErrorResponse, RouterClosed)
 
 
 class Daemon:
@@ -48,7 +48,7 @@ class Daemon:
                 if router := await asyncio.shield(self._router):
                     await self._notify(router, message)
                 return router is not None
-        except _ABSENT as error:
+        except ABSENT as error:
             log.info("The notification service did not answer: %r", error)
             return False
 
@@ -71,7 +71,7 @@ class Daemon:
     async def _listen(self, connected: "asyncio.Future[DBusRouter | None]") -> None:
         signals = MatchRule(type="signal", interface=NAME, path=DAEMON.object_path)
         try:
-            with suppress(*_ABSENT):
+            with suppress(*ABSENT):
                 async with open_dbus_router() as router:
                     with router.filter(signals, bufsize=0) as heard:
                         await router.send_and_get_reply(message_bus.AddMatch(signals))

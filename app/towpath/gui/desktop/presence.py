@@ -37,6 +37,7 @@ class Presence(QObject):
         self._ending = ending
         self._has_tray = has_tray
         self._service = service
+        self._watching: asyncio.Task[None] | None = None
         self.tray = Tray(window.context, self, self._in_front)
         self.notifier = Notifier(window.context, self, self._in_front, self._open)
         self.tray.show_wanted.connect(lambda: bring_to_front(window))
@@ -63,6 +64,7 @@ class Presence(QObject):
                     await asyncio.sleep(0.25)
                 self.tray.hide()  # an icon shown before there was a tray is not always taken in
                 self.tray.show()
+                self._watch_tray()
                 return
         self._window.show()
 
@@ -124,6 +126,21 @@ class Presence(QObject):
             if isinstance(child, QDialog):
                 child.close()
         self._context.run(self._say_where(), self)
+        self._watch_tray()
+
+    def _watch_tray(self) -> None:
+        """Without its tray, a hidden window is out of reach. On Windows and macOS the tray always returns."""
+
+        async def show_when_gone() -> None:
+            from towpath.gui.desktop.tray_watch import until_gone
+
+            if not self._ending.is_set():
+                await until_gone(self._has_tray)
+            if not self._ending.is_set():
+                self._window.setVisible(True)
+
+        if sys.platform not in ("win32", "darwin") and (self._watching is None or self._watching.done()):
+            self._watching = self._context.run(show_when_gone(), self)
 
     async def _say_where(self) -> None:
         settings = self._context.library.settings

@@ -93,15 +93,19 @@ async def test_a_watched_feed_drops_to_a_safety_poll_unless_it_has_its_own_inter
     relay, library, publisher
 ):
     feed = await follow(await pair(library, relay), publisher.serve("/", FEED))
+    await library.relay.catch_up()
+    await library.relay.catch_up()  # the new watch prompts a check, and that has one more follow it
+    for minutes in (0, 70):
+        relay.clock.advance(minutes=minutes)
+        assert (await library.poller.refresh()).checked == 1
     library.start()
 
     async def because(reason):
-        relay.clock.advance(seconds=0.05)  # a new watch prompts one check
         return (await library.subscriptions.get(feed.id)).reason is reason
 
     await eventually(lambda: because(Reason.LIVE))
     await library.subscriptions.set_interval(feed.id, timedelta(minutes=20))
-    await eventually(lambda: because(Reason.CHOSEN))
+    assert await because(Reason.CHOSEN)
     await library.relay.share_copies(False)
     await eventually(lambda: nothing_watched(library))
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import httpcore
 import httpx
-import truststore
 
 from towpath.net import failures
 from towpath.net.guard import Resolver, forbidden, not_private
+from towpath.net.trust import Trust
 
 IDLE_POOLS = 32
 MOST_ADDRESSES = 8
@@ -98,7 +98,8 @@ class _Pool(httpx.AsyncHTTPTransport):
 class Transport:
     def __init__(self, resolver: Resolver, tls: ssl.SSLContext | None) -> None:
         self._resolver = resolver
-        self._tls = tls or truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._tls = tls
+        self._trust = Trust()
         self._pools: dict[Route, _Pool] = {}  # least recently used first
         self._busy: Counter[Route] = Counter()
 
@@ -110,7 +111,8 @@ class Transport:
         private = route.proxy is not None and await self._is_private_behind_proxy(route)
         if private and not route.allow_private:
             raise forbidden(route.host)
-        pool = self._pools.pop(route) if route in self._pools else _Pool(route, self._tls, self._resolver)
+        tls = self._tls or await self._trust.context(needed=route.scheme == "https")
+        pool = self._pools.pop(route) if route in self._pools else _Pool(route, tls, self._resolver)
         self._pools[route] = pool
         self._busy[route] += 1
         try:

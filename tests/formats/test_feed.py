@@ -200,3 +200,9 @@ def test_any_damage_gives_a_document_or_a_refusal(insertions):
         assert_storable(read(rss(items)))
     except TowpathError as error:
         assert error.trouble in (Trouble.TRUNCATED, Trouble.MALFORMED)
+
+
+def test_only_the_declaration_names_the_encoding_of_a_feed_on_one_line():
+    item = '<item><title>Café</title><description><![CDATA[<?xml encoding="koi8-r"?>]]></description></item>'
+    body = f'<?xml version="1.0" encoding="utf-8"?><rss><channel>{item}</channel></rss>'
+    assert parse_feed(body.encode(), "http://a.test/", None).entries[0].title == "Café"

@@ -1,16 +1,24 @@
 """Timing a program, and weighing it with its children. Linux only."""
 
+import compileall
 import subprocess
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import towpath
+
 
 @dataclass
 class Run:
     seconds: float
     megabytes: float  # at the peak
+
+
+def compile_as_installed():
+    """pip compiles what it installs, the peers included. A checkout may have no bytecode, or stale."""
+    compileall.compile_dir(towpath.__path__[0], quiet=1)
 
 
 def family(pid):

@@ -91,6 +91,7 @@ def main(arguments=None):
     parser.add_argument("--memory", action="store_true", help="sample memory too, which blurs the times")
     parser.add_argument("--cache", help="a folder in which to keep the generated feeds")
     options = parser.parse_args(arguments)
+    measuring.compile_as_installed()
     results = defaultdict(list)
     with workload.served(options.feeds, options.cache) as server:
         for _ in range(options.repeats):

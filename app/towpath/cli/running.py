@@ -1,6 +1,7 @@
 """Running a command against the library."""
 
 import asyncio
+import gc
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -33,6 +34,7 @@ def with_library(command: Callable[..., Awaitable[None]]) -> Callable[..., None]
 
     @wraps(command)
     def callback(**options: Any) -> None:
+        gc.set_threshold(20_000)  # a refresh makes millions of objects, and few of them are in cycles
         with failures_as_messages():
             asyncio.run(run(**options))
 

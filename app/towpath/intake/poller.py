@@ -6,13 +6,15 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import partial
 from gettext import gettext as _
 from weakref import WeakValueDictionary
 
-from towpath.intake import backfill, outcomes
+from towpath.intake import backfill, jobs, outcomes
 from towpath.intake.commits import Commits
 from towpath.intake.connectivity import Outage, is_online, loop_time, may_be_the_network
 from towpath.intake.fetching import Fetched
+from towpath.intake.lanes import check_all
 from towpath.intake.locks import ProcessLock
 from towpath.intake.poll import Poll
 from towpath.intake.push.copies import Copies
@@ -35,6 +37,8 @@ STORE_RETRY = timedelta(minutes=1)
 HOSTS_FOR_OUTAGE = 3
 # Every finished check is a reason to read the schedule again, which in a large round would never stop.
 BUSY_LOOK_SECONDS = 0.2
+# Among this many, some feed has nearly always changed, so parsers start while the first answers are awaited.
+FEEDS_FOR_HEAD_START = 50
 
 
 @dataclass(slots=True)
@@ -159,10 +163,13 @@ class Poller:
                 self._report(done=self.progress.done + 1)
                 self.wake()
 
+        if len(claimed) >= FEEDS_FOR_HEAD_START:
+            for _worker in range(2):
+                self._services.tasks.start(self._services.workers.run(jobs.warm_up))
         try:
             pauses = await self._services.db.read(current_pauses, self._services.clock.now())
             self._services.client.pauses.restore(pauses)
-            await asyncio.gather(*(check(*each) for each in claimed))
+            await check_all(claimed, check)
             offline = await self._settle_doubts(this)
         finally:
             self._claimed -= unsettled
@@ -241,7 +248,9 @@ class Poller:
             return len(this.doubtful)
         this.online = True
         if online:  # the network may have come back only after they failed
-            await asyncio.gather(*(self._check(this, feed.id, feed.url) for feed, _error in this.doubtful))
+            await check_all(
+                [(feed.id, feed.url) for feed, _error in this.doubtful], partial(self._check, this)
+            )
         else:
             for feed, error in this.doubtful:
                 await self._failed(this, feed.id, feed.url, error)

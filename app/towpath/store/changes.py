@@ -6,7 +6,6 @@ each of them one byte. Nothing polls, and the byte says only "look again".
 
 import asyncio
 import logging
-import os
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -85,8 +84,8 @@ class Changes:
 
     def _ring(self, message: bytes) -> None:
         own = self._door[1].lock_file if self._door else None
-        for file in (self._folder / name for name in os.listdir(self._folder) if name.endswith(".listener")):
-            if str(file) == own or not file.stem.isdecimal():
+        for file in self._folder.iterdir():
+            if file.suffix != ".listener" or str(file) == own or not file.stem.isdecimal():
                 continue
             if not is_held(file):
                 file.unlink(missing_ok=True)

@@ -27,8 +27,8 @@ def fuzz(target, minutes):
         check(*arguments, **named)
 
     target.hypothesis.inner_test = counted
-    end, used = time.monotonic() + 60 * minutes, time.process_time()
-    while time.monotonic() < end:
+    used = time.process_time()
+    while time.process_time() < used + 60 * minutes:
         try:
             target()
         except Exception as fault:
@@ -46,6 +46,6 @@ if __name__ == "__main__":
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help=", ".join(TARGETS))
-    parser.add_argument("--minutes", type=float, default=10, help="for each target")
+    parser.add_argument("--minutes", type=float, default=10, help="of CPU, for each target")
     options = parser.parse_args()
     raise SystemExit(any([fuzz(TARGETS[name], options.minutes) for name in options.targets or TARGETS]))  # noqa: C419

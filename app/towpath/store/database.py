@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 READERS = 2
 STEPS_BETWEEN_LOOKS = 10_000  # of SQLite's machine, at whether the work is still wanted
+READ_STEPS_BETWEEN_LOOKS = 200_000  # each look waits for Python's lock, and someone is waiting for the read
 TURN_SECONDS = 600  # the longest wait for another process's write, such as rebuilding a large index
 ROOM_BYTES = 4 * MEGABYTE  # what must fit before a full disk counts as usable again
 LOG_BYTES = 16 * MEGABYTE  # what the log shrinks to after a large transaction
@@ -66,15 +67,19 @@ class Database:
     async def read(
         self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
+        """Cancelling it stops it, so that a slow search which has been typed over holds up no other."""
+
         def transaction() -> T:
             with self._reading(own=False) as db:
                 db.execute("BEGIN")
                 try:
-                    return query(db, *args, **kwargs)
+                    with _until(abandoned, db, READ_STEPS_BETWEEN_LOOKS):
+                        return query(db, *args, **kwargs)
                 finally:
                     db.rollback()
 
-        return await self._run(self._readers if self._seat else self._writer, transaction, writing=False)
+        with _abandoned_if_cancelled() as abandoned:
+            return await self._run(self._readers if self._seat else self._writer, transaction, writing=False)
 
     async def write(
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -201,6 +206,7 @@ class Database:
                 for pragma in (
                     f"journal_size_limit = {LOG_BYTES}",
                     "wal_autocheckpoint = 2000",  # pages, which just fit in that
+                    "cache_size = -8000",  # kilobytes, so that a batch of feeds is written out once
                     "foreign_keys = ON",
                     "fullfsync = ON",  # without it, macOS leaves synced data in the drive's cache
                     "user_version",  # a first read, which needs room for the shared memory
@@ -240,8 +246,8 @@ def _abandoned_if_cancelled() -> Iterator[threading.Event]:
 
 
 @contextmanager
-def _until(abandoned: threading.Event, db: Connection) -> Iterator[None]:
-    db.set_progress_handler(abandoned.is_set, STEPS_BETWEEN_LOOKS)
+def _until(abandoned: threading.Event, db: Connection, steps: int = STEPS_BETWEEN_LOOKS) -> Iterator[None]:
+    db.set_progress_handler(abandoned.is_set, steps)
     try:
         yield
     finally:

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.clock import ManualClock
 from towpath.store import settings
-from towpath.store.database import Database
+from towpath.store.database import READERS, Database
 from towpath.store.profile import Profile
 
 COUNT = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) SELECT max(i) FROM n"
@@ -33,5 +33,22 @@ async def test_cancelling_takes_back_a_write_under_way_but_never_a_save(tmp_path
         cancelled.set()
         await db.write(settings.put, "next", "done")
         assert [await db.read(settings.get, name) for name in ("long", "next")] == [kept, "done"]
+    finally:
+        await db.close()
+
+
+async def test_cancelled_reads_make_way_for_the_next(tmp_path):
+    db, begun = await Database.open(Profile.at(tmp_path), ManualClock()), threading.Barrier(READERS + 1)
+
+    def endless(connection):
+        begun.wait()
+        connection.execute(COUNT, (2**62,)).fetchone()
+
+    try:
+        tasks = [asyncio.create_task(db.read(endless)) for _ in range(READERS)]
+        await asyncio.to_thread(begun.wait)
+        for task in tasks:
+            task.cancel()
+        assert (await db.read(settings.get, "nothing"), db.fault) == (None, None)
     finally:
         await db.close()

@@ -1,8 +1,12 @@
 import zlib
+from hashlib import sha256
 
 import pytest
 
 from towpath import wire
+from towpath.model.polling import Validators
+from towpath.net.conditional import validators_after
+from towpath.net.messages import Head, Response
 
 
 def test_a_copy_and_its_request_survive_the_wire():
@@ -25,3 +29,8 @@ def test_a_copy_and_its_request_survive_the_wire():
 def test_a_bad_copy_is_refused(headers, packed):
     with pytest.raises(wire.WireError):
         wire.decode_copy(wire.encode_copy(wire.Copy("https://a.test/", headers, False, packed))).body()
+
+
+def test_a_documents_digest_is_as_the_wire_format_specifies():
+    response = Response(Head(200, "https://a.test/", {"content-type": "text/xml"}, False), b"<rss/>")
+    assert validators_after(response, Validators()).body_hash == sha256(b"<rss/>text/xml").hexdigest()[:32]

@@ -22,10 +22,7 @@ async def test_the_systems_certificates_are_kept_for_a_while_and_names_are_check
     monkeypatch.setenv("SSL_CERT_FILE", str(file))
 
     async def fetch(host):
-        try:
-            return await client.fetch(Request(publisher.serve("/", "hello", host=host), allow_private=True))
-        finally:
-            await client.close_idle()
+        return await client.fetch(Request(publisher.serve("/", "hello", host=host), allow_private=True))
 
     monkeypatch.setattr(trust, "FRESH_SECONDS", 3600)
     trustme.CA().cert_pem.write_to_path(file)
@@ -38,3 +35,4 @@ async def test_the_systems_certificates_are_kept_for_a_while_and_names_are_check
     assert (await fetch("home.test")).body == b"hello"
     with raises(Trouble.BAD_CERTIFICATE):
         await fetch("other.test")
+    await client.close_idle()

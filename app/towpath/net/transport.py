@@ -94,6 +94,10 @@ class _Pool(httpx.AsyncHTTPTransport):
         self.backend = _GuardedBackend(resolver, route)
         self._pool._network_backend = self.backend  # httpx has no argument for this
 
+    def trust(self, tls: ssl.SSLContext) -> None:
+        """For its connections from now on."""
+        self._pool._ssl_context = tls
+
 
 class Transport:
     def __init__(self, resolver: Resolver, tls: ssl.SSLContext | None) -> None:
@@ -113,6 +117,7 @@ class Transport:
             raise forbidden(route.host)
         tls = self._tls or await self._trust.context(needed=route.scheme == "https")
         pool = self._pools.pop(route) if route in self._pools else _Pool(route, tls, self._resolver)
+        pool.trust(tls)
         self._pools[route] = pool
         self._busy[route] += 1
         try:

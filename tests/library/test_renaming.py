@@ -5,11 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.feeds import item, rss
-from tests.support.libraries import follow, titles
+from tests.support.libraries import follow, subscribe, titles
 from tests.support.queries import typed
+from tests.support.troubles import raises
 from towpath.model.rules import RuleKind
 from towpath.model.status import Change
 from towpath.model.stories import View
+from towpath.model.trouble import Trouble
 from towpath.river import query
 from towpath.river.query import Field, Term
 from towpath.store import feeds as stored_feeds
@@ -101,6 +103,27 @@ async def test_a_moved_folder_is_followed_but_leaves_the_one_it_was_in(library, 
     await library.rules.add(RuleKind.RIVER, "folder:new")
     await library.folders.move(await folder(library, "Local"), (await folder(library, "Games")).id)
     assert list((await rivers(library)).values()) == [["Town Wire story"], ["Coast Wire story"]]
+
+
+@pytest.mark.parametrize("text", ["feed:tube shorts", "-feed:tube OR title:a OR title:b"])
+async def test_a_name_is_refused_if_a_rule_would_grow_too_long_to_be_read_whole(library, text):
+    urls = [f"https://tube.invalid/{n}" for n in range(query.MOST_TERMS // 2 + 2)]
+    await subscribe(library, *urls)
+    await library.rules.add(RuleKind.MUTE, text, "Mine")
+    before = await library.subscriptions.all()
+    with raises(Trouble.NOT_POSSIBLE, "Choose another name"):
+        await library.subscriptions.rename(before[0].id, "Tube")
+    assert (await saved(library), await library.subscriptions.all()) == ([("Mine", text)], before)
+
+
+@pytest.mark.parametrize("name", ["Local", "News/Local", "*", '"'])
+async def test_a_name_is_refused_if_no_term_could_mean_that_folder_alone(library, feeds, name):
+    mute = await library.rules.add(RuleKind.MUTE, "folder:games")
+    with raises(Trouble.NOT_POSSIBLE, "folder:"):
+        await library.folders.rename(await folder(library, "Games"), name)
+    assert await titles(library, View(muted=True)) == ["Puzzles story"]
+    await library.rules.delete(mute)
+    await library.folders.rename(await folder(library, "Games"), name)
 
 
 async def test_a_firehoses_filter_follows_too(library, feeds):

@@ -73,8 +73,11 @@ def unquoted(value: str) -> str:
     return value.replace('"', " ").replace("“", " ").replace("”", " ")
 
 
-def with_values(text: str, values: Mapping[Term, Sequence[str]]) -> str:
-    """The query with each of these terms standing for any of its new values. The rest stays as typed."""
+def with_values(text: str, values: Mapping[Term, Sequence[str]]) -> str | None:
+    """The query with each of these terms standing for any of its new values. The rest stays as typed.
+
+    None if that would be too long to be read to its end.
+    """
 
     def forms(piece: re.Match[str]) -> list[str]:
         term = _term(piece)
@@ -86,9 +89,11 @@ def with_values(text: str, values: Mapping[Term, Sequence[str]]) -> str:
 
     for pieces in reversed(_pieces_by_clause(text)):
         if any(_term(piece) in values for piece in pieces):
-            copies = islice(product(*map(forms, pieces)), MOST_TERMS)
+            copies = islice(product(*map(forms, pieces)), MOST_TERMS + 1)
             before, after = text[: pieces[0].start()], text[pieces[-1].end() :]
             text = before + " ".join(map(" OR ".join, copies)) + after
+            if len(_TERM.findall(text)) > MOST_TERMS:
+                return None
     return text
 
 

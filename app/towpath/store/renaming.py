@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from gettext import gettext as _
 from sqlite3 import Connection
 
+from towpath.model.trouble import TowpathError, Trouble
 from towpath.river import query
 from towpath.river.query import Field, Term
 from towpath.store import feeds, folders
@@ -36,7 +38,7 @@ def _queries_following(db: Connection, field: Field, renamed: set[int]) -> Itera
         # Once nothing has exactly that name, it finds all that have it as a part.
         is_sound = bool(ids & still) and _named(db, after, term) <= ids | renamed
         if lost := ids - still if is_sound else ids:
-            new = [_value_for(db, after, field, each) for each in sorted(lost)]
+            new = [_value_for(db, after, term, each, ids) for each in sorted(lost)]
             values[term] = [term.value, *new] if is_sound else new
     _rewrite(db, values)
 
@@ -50,25 +52,38 @@ def _named(db: Connection, compiler: Compiler, term: Term) -> set[int]:
     }
 
 
-def _value_for(db: Connection, compiler: Compiler, field: Field, named_id: int) -> str:
-    """Its name, unless that would bring in another too."""
-    if field is Field.FEED:
+def _value_for(db: Connection, compiler: Compiler, old: Term, named_id: int, meant: set[int]) -> str:
+    """Its name, unless that would bring in one that was not `meant`."""
+    if old.field is Field.FEED:
         name, in_full = db.execute(
             "SELECT coalesce(custom_title, publisher_title, url), url FROM feeds WHERE id = ?", (named_id,)
         ).fetchone()
     else:
         path = next(each.path for each in folders.all_folders(db) if each.id == named_id)
         name, in_full = path[-1], "/".join(path)
-    term = query.parse(query.quoted(field, name))[0][0]
-    return str(name if term.field is field and compiler.named(term) == [named_id] else in_full)
+    for value in (name, in_full):
+        term = query.parse(query.quoted(old.field, value))[0][0]
+        if term.field is old.field and named_id in (found := _named(db, compiler, term)) and found <= meant:
+            return str(value)
+    raise _cannot_follow(query.quoted(old.field, old.value))
+
+
+def _cannot_follow(text: str) -> TowpathError:
+    words = _("A rule or filter with {query} would no longer mean the same. Choose another name, or edit it.")
+    return TowpathError(Trouble.NOT_POSSIBLE, words.format(query=text))
 
 
 def _rewrite(db: Connection, values: dict[Term, list[str]]) -> None:
+    def rewritten(text: str) -> str:
+        if (new := query.with_values(text, values)) is None:
+            raise _cannot_follow(text)
+        return new
+
     for rule_id, text in db.execute("SELECT id, query FROM rules").fetchall():
         # A rule that was given no name goes by its query.
         db.execute(
             "UPDATE rules SET query = :new, name = iif(name = query, :new, name) WHERE id = :id",
-            {"id": rule_id, "new": query.with_values(text, values)},
+            {"id": rule_id, "new": rewritten(text)},
         )
     for feed_id, text in db.execute("SELECT id, filter FROM feeds WHERE filter IS NOT NULL").fetchall():
-        feeds.update(db, [feed_id], filter=query.with_values(text, values))
+        feeds.update(db, [feed_id], filter=rewritten(text))

@@ -83,7 +83,11 @@ async def test_only_what_matches_is_stored_and_it_is_never_polled(library, hose)
 async def test_a_restart_resumes_from_the_marker_without_duplicates(library, open_library, hose, unit):
     feed = await tap(library, hose, "")
     hose.send(post("A"), marker(T * unit), post("B"))
-    await eventually(lambda: titles(library))
+
+    async def both_stored():
+        return len(await titles(library)) == 2
+
+    await eventually(both_stored)
     await library.close()
     library = await open_library()
     library.start()
@@ -101,7 +105,7 @@ async def test_two_revisions_in_one_batch_are_one_story(library, hose):
 
 @pytest.fixture
 def first_batch_waits(library, monkeypatch):
-    """Until the second has been through a worker. Then it raises whatever has been put in the list."""
+    """Until the second has gone as far as it can. Then it raises whatever has been put in the list."""
     run, second_done = library._services.workers.run, asyncio.Event()
     batches = SimpleNamespace(begun=0, failures=[])
 
@@ -113,6 +117,9 @@ def first_batch_waits(library, monkeypatch):
         result = await run(job, *args)
         if is_first:
             await second_done.wait()
+            # Writes take turns, so one that the second has asked for is done before the last of these.
+            for _turn in range(10):
+                await library._services.db.write(lambda db: None)
             if batches.failures:
                 raise batches.failures[0]
         second_done.set()

@@ -22,8 +22,11 @@ from towpath import wire
 from towpath.relay import cursors, keeper, server
 from towpath.relay.limits import Limits, Rate
 from towpath.wire import Kind, State
+from towpath.workers import Workers
 
 VERIFYING = 7  # seconds that the hub takes
+# For stories with many variants. The others take the same statements through PostgreSQL.
+on_sqlite = pytest.mark.parametrize("place", ["sqlite"], indirect=True)
 
 
 class World:
@@ -68,6 +71,8 @@ def compare(start_relay, place, request, clock, monkeypatch):
     """Returns the news in the transcript: a state, a body, or the kind of event, each with its time."""
     keepers = []
     monkeypatch.setattr(server, "Keeper", lambda *parts: keepers.append(keeper.Keeper(*parts)) or keepers[-1])
+    # Starting a process for each relay takes real time, which a copy's later readers then wait out too.
+    monkeypatch.setattr(Workers, "run", staticmethod(to_thread))
 
     async def play(story, followed, **settings):
         clock.set(START - timedelta(hours=1))
@@ -96,6 +101,7 @@ def gist(event):
     )
 
 
+@on_sqlite
 @pytest.mark.parametrize("earlier", [-900, -3], ids=["long before", "still verifying"])
 @pytest.mark.parametrize(
     ("verdict", "expected"),
@@ -264,6 +270,7 @@ async def test_under_a_sup_document(compare, publisher, clock, theirs):
     assert await compare(story) == [(10, State.LIVE), (90, wire.Missed), (180, wire.Ping)]
 
 
+@on_sqlite
 @pytest.mark.parametrize(
     ("reply", "state"),
     [
@@ -294,6 +301,7 @@ async def test_under_a_slow_sup_document(compare, publisher, reply, state):
     assert await compare(story) == [(15, state)]
 
 
+@on_sqlite
 @pytest.mark.parametrize("theirs", ["watch", "copy"])
 @pytest.mark.parametrize(("control", "last"), [("public", None), ("private", wire.Ping)])
 async def test_a_watch(compare, publisher, theirs, control, last):

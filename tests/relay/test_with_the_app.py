@@ -17,8 +17,10 @@ from towpath.model.documents import FeedList, ListedFeed
 from towpath.model.feeds import Push, Reason
 from towpath.model.pairing_link import Pairing, make_link
 from towpath.model.status import Change
+from towpath.model.stories import from_millis
 from towpath.model.trouble import Trouble
 from towpath.relay import leases
+from towpath.store import push
 
 FEED, NEWER = rss(item("A")), rss(item("B"), item("A"))
 
@@ -70,9 +72,8 @@ async def test_stories_keep_coming_while_the_app_is_shut(relay, library, publish
     assert (await library.relay.status()).watched == 1
     for fetches, name in enumerate("BC", start=2):
         publisher.serve("/", rss(item(name, text="")))  # each pushes the last out of the feed
-        await eventually(
-            lambda fetches=fetches: clock.advance(minutes=1) or relay.context.fetches.total() == fetches
-        )
+        clock.advance(hours=2)
+        await relay.fetched(fetches)
     await library.relay.catch_up()
     assert (sorted(await titles(library)), len(publisher.requests)) == (["A", "B", "C"], 3)
 
@@ -82,7 +83,8 @@ async def test_a_gap_between_copies_is_closed_from_older_pages(relay, library, p
     await library.relay.catch_up()
     publisher.serve("/older", NEWER)
     publisher.serve("/", rss(item("C"), head=link("prev-archive", "/older")))
-    await eventually(lambda: clock.advance(minutes=1) or relay.context.fetches.total() == 2)
+    clock.advance(hours=2)
+    await relay.fetched(2)
     await library.relay.catch_up()
     clock.advance(seconds=1)
     await library.poller.refresh()
@@ -199,12 +201,18 @@ async def test_a_sup_signal_brings_the_new_story(relay, library, publisher, cloc
         )
 
     await eventually(live)
+    assert share or not await library._services.db.read(push.is_prompted, feed.id)
     publisher.serve("/", rss(item("B"), item("A"), head=head), headers=headers)
     publisher.serve("/sup.json", json.dumps({"period": 60, "updates": [["a", "1"]]}))
     clock.advance(seconds=54)
 
+    def prompt_due(db):
+        return db.execute("SELECT prompt_due FROM feeds").fetchone()[0]
+
     async def arrived():
-        clock.advance(seconds=0.05)
+        # No further, or a slow machine would reach the next poll of the document.
+        if due := await library._services.db.read(prompt_due):
+            clock.set(max(clock.now(), from_millis(due)))
         return await titles(library) == ["B", "A"]
 
     await eventually(arrived)

@@ -27,7 +27,7 @@ def on_icon_lost(lost, really=tray_watch._on_icon_lost):
     really(lost)
     print("watching", flush=True)
 
-tray_watch.RESTART_SECONDS, tray_watch._on_icon_lost = 0, on_icon_lost
+tray_watch.RESTART_SECONDS, tray_watch.ANSWER_SECONDS, tray_watch._on_icon_lost = 0, 60, on_icon_lost
 main()
 """
 
@@ -85,6 +85,7 @@ def test_the_window_opens_when_the_tray_goes(tmp_path, tray, closed):
 @pytest.fixture
 def session(tmp_path, monkeypatch):
     monkeypatch.setattr(tray_watch, "RESTART_SECONDS", 0)
+    monkeypatch.setattr(tray_watch, "ANSWER_SECONDS", 60)
     with Session(tmp_path) as session:
         session.start_bus()
         monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", session.environment["DBUS_SESSION_BUS_ADDRESS"])

@@ -193,6 +193,7 @@ async def photograph(
             if story.picture:  # fails here, and not quietly, if a picture cannot be had
                 await library.media.pictures.thumbnail(story, story.picture, 232, 168)
         window = Window(context)
+        window.add_commands()
         window.resize(1200, 940)
         window.show()
         await settled(window)

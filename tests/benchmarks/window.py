@@ -22,7 +22,6 @@ from statistics import median
 
 from PIL import Image
 
-import towpath
 from tests.benchmarks import large_library, measuring, workload
 from tests.support.desktop_session import desktop_session
 
@@ -291,7 +290,6 @@ def main(arguments=None):
     ):
         session.start_tray()
         session.environment["PICTURE_PORT"] = str(port)
-        session.environment["PYTHONPATH"] = str(Path(towpath.__file__).parents[1])  # this very copy
         for name in options.only:
             runs = list(MEASURES[name](Bench(session, Path(folder), options)))
             results[name] = {figure: median(run[figure] for run in runs) for figure in runs[0]}

@@ -43,7 +43,7 @@ class Loop(loop.Loop):
 
 
 def application():
-    app = QApplication.instance() or QApplication(["towpath"])
+    app = QApplication.instance() or QApplication(["towpath", "-style", "Fusion"])
     app.setQuitOnLastWindowClosed(False)
     QLocale.setDefault(QLocale("en_GB"))
     return app

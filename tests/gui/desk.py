@@ -44,6 +44,7 @@ class Desk:
     def __init__(self, context):
         self.context, self.library = context, context.library
         self.window = Window(context)
+        self.window.add_commands()
         self.river, self.sidebar = self.window.river, self.window.sidebar
         self.cards = self.river.cards
 

@@ -70,28 +70,42 @@ async def test_a_profile_that_cannot_be_opened_is_explained_and_left_alone(tmp_p
 
 QUIT_AT_FIRST_CARD = """
 import sys
-from PySide6.QtCore import QCoreApplication, QTimer
+from tests.benchmarks.window_probe import AfterImport
 from towpath.__main__ import main
-from towpath.gui.river.card import Card
 
-def painted(*arguments):
-    slow = {"httpx", "lxml", "PIL", "feedparser", "keyring", "jeepney", "mimetypes"}
-    print(*sorted(slow & sys.modules.keys()), "painted")
-    Card.paint = lambda *arguments: None
-    QTimer.singleShot(0, QCoreApplication.quit)
+def watch(card):
+    from PySide6.QtCore import QCoreApplication, QTimer
+    from towpath.gui import launching
 
-Card.paint = painted
+    launching.STORIES_SECONDS = launching.PATIENCE_SECONDS = 60  # however busy this machine is
+
+    def painted(*arguments):
+        print(*sys.modules)
+        card.Card.paint = lambda *arguments: None
+        QTimer.singleShot(0, QCoreApplication.quit)
+
+    card.Card.paint = painted
+
+AfterImport("towpath.gui.app", lambda app: watch(sys.modules["towpath.gui.river.card"]))
 main()
+"""
+AFTER_THE_FIRST_FRAME = """
+    click httpx anyio lxml PIL feedparser keyring jeepney multiprocessing email PySide6.QtNetwork
+    towpath.cli towpath.wire towpath.workers towpath.net.client towpath.model.documents towpath.store.entries
+    towpath.intake.poller towpath.intake.push towpath.library.media towpath.gui.menus towpath.gui.article
+    towpath.gui.welcome towpath.gui.dialogs.base towpath.gui.desktop.presence
 """
 
 
-async def test_it_paints_before_loading_the_heavy_libraries_and_quits_when_the_desktop_asks(library, site):
+async def test_it_paints_before_loading_the_rest_and_quits_when_the_desktop_asks(library, site):
     await site.start(library, 1)
-    with running(
-        sys.executable, "-c", QUIT_AT_FIRST_CARD, "--profile", library.profile.data, stdout=subprocess.PIPE
-    ) as process:
+    command = (sys.executable, "-c", QUIT_AT_FIRST_CARD, "--profile", library.profile.data)
+    with running(*command, stdout=subprocess.PIPE, cwd=Path(__file__).parents[2]) as process:
         said, complaints = process.communicate(timeout=60)
-    assert (said, process.returncode) == ("painted\n", 0), complaints
+    assert process.returncode == 0, complaints
+    loaded = set(said.split())
+    assert "towpath.store.folds" in loaded
+    assert not loaded & set(AFTER_THE_FIRST_FRAME.split())
 
 
 async def test_garbage_made_on_another_thread_is_collected_on_this_one():

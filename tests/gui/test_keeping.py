@@ -121,6 +121,23 @@ async def test_a_library_that_will_not_open_is_offered_a_restore(library, publis
     assert not shown(Recovery)
 
 
+@offscreen_tray
+async def test_a_second_launch_is_answered_during_the_offer_and_its_address_is_kept(
+    library, publisher, launch
+):
+    await furnish(library, publisher)
+    await library.close()
+    overwrite(library.profile.database, 0)
+    first = Instance(library.profile)
+    assert first.claim(Launch())
+    launch()
+    offer = await eventually(lambda: shown(Recovery))
+    second = Launch(publisher.serve("/offered", b""))
+    assert not await asyncio.to_thread(Instance(library.profile).claim, second)
+    await press(offer, "Rebuild")
+    await eventually(lambda: publisher.asked("/offered"))
+
+
 async def test_the_offer_can_be_declined(library, launch):
     await library.close()
     overwrite(library.profile.database, 0)

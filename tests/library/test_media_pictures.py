@@ -13,10 +13,10 @@ from tests.support.pictures import BLUE, RED, colour_at, drawn, is_near, story_w
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
 from towpath.formats.pictures_values import MOST_BYTES
-from towpath.library.media.previews import says_nothing
 from towpath.library.media.queue import LatestFirst
 from towpath.model.feeds import Credentials
 from towpath.model.trouble import TowpathError, Trouble
+from towpath.river.bareness import says_nothing
 
 
 async def trouble_of(work):

@@ -10,6 +10,7 @@ from jeepney import DBusAddress, Properties, message_bus, new_method_call
 from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 
+import towpath
 from tests.relay.desktop import wait_for
 from tests.support.programs import require
 
@@ -42,6 +43,7 @@ class Session(ExitStack):
             "XDG_RUNTIME_DIR": str(self.home / "run"),
             "PATH": os.environ["PATH"],
             "LANG": "C.UTF-8",
+            "PYTHONPATH": str(Path(towpath.__file__).parents[1]),  # this very copy
         }
 
     def start(self, program, *arguments, **options):

@@ -10,7 +10,6 @@ import click
 
 from towpath import __version__
 from towpath.cli import collecting, desktop, keeping, reading, relay, subscribing, taming
-from towpath.resources import bind_translations
 
 OpenWindow = Callable[[Path | None, str | None, bool], int]
 
@@ -61,7 +60,6 @@ class _CommandOrAddress(click.Group):
 @click.pass_context
 def towpath(context: click.Context, profile: Path | None, hidden: bool) -> None:
     """A river of news. With no command it opens the window, and offers to import FILE or subscribe to URL."""
-    bind_translations()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     logging.basicConfig(level=logging.WARNING, format="towpath: %(message)s")

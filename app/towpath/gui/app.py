@@ -4,15 +4,15 @@ import asyncio
 import logging
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing, suppress
 from gettext import gettext as _
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
 from PySide6.QtGui import QSessionManager
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QWidget
 
 from towpath import __version__
 from towpath.gui.context import Context
@@ -20,8 +20,9 @@ from towpath.gui.desktop.faults import Faults
 from towpath.gui.desktop.leaving import TIDYING_SECONDS, hold_to_time, leave_within
 from towpath.gui.desktop.opening import SystemLaunches
 from towpath.gui.desktop.placement import Placement
-from towpath.gui.desktop.presence import Presence
-from towpath.gui.garbage import Sweeper, collected_on_this_thread
+from towpath.gui.desktop.porter import answering
+from towpath.gui.garbage import Sweeper, collected_on_this_thread, share_one_heap
+from towpath.gui.launching import paint_first_frame
 from towpath.gui.loop import Loop
 from towpath.gui.theme import Theme
 from towpath.gui.theme.icons import icon_pixmap, tinted_icon
@@ -29,17 +30,16 @@ from towpath.gui.window import Window
 from towpath.library import Library
 from towpath.model.clock import SystemClock
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.resources import bind_translations
 from towpath.store.profile import Profile
 from towpath.system import desktop_entry
 from towpath.system.instance import Instance, Launch
 
 if TYPE_CHECKING:
+    from towpath.gui.desktop.presence import Presence
     from towpath.gui.recovery import Recovery
 
 log = logging.getLogger(__name__)
 
-FIRST_PAINT_SECONDS = 1.0
 # How long the window waits for Python's lock while a store thread has it, which it may do many times a frame.
 SWITCH_SECONDS = 0.0005
 
@@ -47,6 +47,7 @@ SWITCH_SECONDS = 0.0005
 def run(profile: Path | None, launch: Launch, instance: Instance) -> int:
     """The process ends soon after this, whatever its other threads are doing."""
     sys.setswitchinterval(SWITCH_SECONDS)
+    share_one_heap()
     app = make_application()
     # Starting at login is the user's choice, not the session manager's.
     app.saveStateRequest.connect(
@@ -72,8 +73,7 @@ def run(profile: Path | None, launch: Launch, instance: Instance) -> int:
 
 
 def make_application() -> QApplication:
-    bind_translations()
-    app = QApplication(["towpath"])
+    app = QApplication(["towpath", "-style", "Fusion"])
     app.setApplicationName("Towpath")
     app.setDesktopFileName(desktop_entry.NAME)
     app.setApplicationVersion(__version__)
@@ -97,33 +97,42 @@ async def _main(
     ending: asyncio.Event,
 ) -> int:
     """One window, and after each restore another."""
-    theme, said = Theme(app), ""
+    theme, said, folders = Theme(app), "", Profile.at(profile)
+    hidden, offers = launch.hidden, [launch] if launch.offered else []
     while not ending.is_set():
         try:
             library = await Library.open(profile)
         except TowpathError as error:
             if error.trouble is not Trouble.DAMAGED:
-                await _explain(error, ending)
+                async with answering(_explanation(error, ending), instance, folders, offers):
+                    await ending.wait()
                 return 1
             log.warning("%s", error)
-            with _recovery(theme, profile, ending) as recovery:
+            async with (
+                _recovery(theme, folders, ending) as recovery,
+                answering(recovery, instance, folders, offers),
+            ):
                 offering = asyncio.create_task(recovery.offer(error, said))
                 if not await _comes_first(offering, ending):
                     return 1
-            said = offering.result()
+            said, hidden = offering.result(), False
             continue
-        wanted = await _read(Context(library, theme), said, launch, instance, system, ending)
+        wanted = await _read(Context(library, theme), said, hidden, offers, instance, system, ending)
         if wanted.cancelled():
             break
-        with _recovery(theme, profile, ending) as recovery:
-            said, launch = await recovery.carry_out(wanted.result()), Launch()
+        async with (
+            _recovery(theme, folders, ending) as recovery,
+            answering(recovery, instance, folders, offers),
+        ):
+            said, hidden = await recovery.carry_out(wanted.result()), False
     return 0
 
 
 async def _read(
     context: Context,
     said: str,
-    launch: Launch,
+    hidden: bool,
+    offers: list[Launch],
     instance: Instance,
     system: SystemLaunches | None,
     ending: asyncio.Event,
@@ -133,13 +142,17 @@ async def _read(
     wanted: asyncio.Future[Path | None] = asyncio.get_running_loop().create_future()
     context.restore_wanted.connect(lambda file: None if wanted.done() else wanted.set_result(file))
     try:
+        context.launched.clear()
         window = Window(context)
         window.quit_wanted.connect(ending.set)
         Placement(window)
         with closing(Faults(context, window)):
-            if not launch.hidden:
-                await _show(window)
-            presence = Presence(window, ending)
+            if not hidden:
+                await paint_first_frame(window)
+            context.launched.set()
+            window.add_commands()
+            await library.preload()
+            presence = _presence(window, ending)
             with suppress(TowpathError):  # the banner says what is wrong with the library
                 await presence.notifier.start()
             library.start()
@@ -147,10 +160,11 @@ async def _read(
             window.closed.connect(Sweeper(context, window).sweep_soon)
             if said:
                 context.tell(said)
-            if launch.offered:
-                presence.answer(launch)
-            elif not window.isVisible():  # started so, or closed before there was a Presence to hear it
+            # Started so, or closed before there was a Presence to hear it.
+            if not (offers or window.isVisible()):
                 context.run(presence.stay_hidden())
+            while offers:
+                presence.answer(offers.pop(0))
             presence.follow(instance, system)
             restoring = await _comes_first(wanted, ending)
         presence.tray.hide()
@@ -178,11 +192,11 @@ async def _comes_first(outcome: asyncio.Future[Any], ending: asyncio.Event) -> b
     return not outcome.cancel()
 
 
-@contextmanager
-def _recovery(theme: Theme, profile: Path | None, ending: asyncio.Event) -> Iterator["Recovery"]:
+@asynccontextmanager
+async def _recovery(theme: Theme, profile: Profile, ending: asyncio.Event) -> AsyncIterator["Recovery"]:
     from towpath.gui.recovery import Recovery
 
-    recovery = Recovery(theme, Profile.at(profile), SystemClock())
+    recovery = Recovery(theme, profile, SystemClock())
     recovery.rejected.connect(ending.set)
     try:
         yield recovery
@@ -191,14 +205,10 @@ def _recovery(theme: Theme, profile: Path | None, ending: asyncio.Event) -> Iter
         recovery.deleteLater()
 
 
-async def _show(window: Window) -> None:
-    """The stories are painted before the network code is loaded."""
-    filled = asyncio.Event()
-    window.river.filled.connect(lambda: filled.set(), Qt.ConnectionType.SingleShotConnection)
-    window.show()
-    with suppress(TimeoutError):
-        await asyncio.wait_for(filled.wait(), FIRST_PAINT_SECONDS)
-    window.repaint()
+def _presence(window: Window, ending: asyncio.Event) -> "Presence":
+    from towpath.gui.desktop.presence import Presence
+
+    return Presence(window, ending)
 
 
 def _watch_network(context: Context) -> None:
@@ -212,7 +222,9 @@ def _watch_network(context: Context) -> None:
         QNetworkInformation.instance().reachabilityChanged.connect(changed)
 
 
-async def _explain(error: TowpathError, ending: asyncio.Event) -> None:
+def _explanation(error: TowpathError, ending: asyncio.Event) -> QWidget:
+    from PySide6.QtWidgets import QMessageBox
+
     log.error("%s", error)
     box = QMessageBox()
     box.setWindowTitle(_("Towpath cannot start"))
@@ -222,4 +234,4 @@ async def _explain(error: TowpathError, ending: asyncio.Event) -> None:
     box.addButton(_("Quit"), QMessageBox.ButtonRole.RejectRole)
     box.finished.connect(lambda: ending.set())
     box.show()
-    await ending.wait()
+    return box

@@ -2,9 +2,9 @@
 
 from gettext import gettext as _
 
-from PySide6.QtGui import QAccessible, QAccessibleEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
+from towpath.gui import speech
 from towpath.gui.context import Context
 from towpath.gui.dialogs.text import Paragraph
 from towpath.gui.widgets import button
@@ -13,8 +13,8 @@ from towpath.model.trouble import Trouble
 
 
 class Banner(QFrame):
-    def __init__(self, context: Context) -> None:
-        super().__init__()
+    def __init__(self, context: Context, parent: QWidget) -> None:
+        super().__init__(parent)
         self._library = context.library
         self.setProperty("kind", "panel")
         self.message = Paragraph(tone="warning", size=13)
@@ -24,11 +24,10 @@ class Banner(QFrame):
         row.setSpacing(12)
         row.addWidget(self.message, 1)
         row.addWidget(self.rebuild)
-        self.hide()
+        self._follow()
         context.changed.connect(self._heard)
 
-    def follow(self) -> None:
-        """Call it once the banner has a parent."""
+    def _follow(self) -> None:
         fault = self._library.fault
         self.setVisible(fault is not None)
         if fault:
@@ -41,8 +40,8 @@ class Banner(QFrame):
             self.message.setText(words.format(cause=fault))
             self.rebuild.setVisible(damaged)
             self.setAccessibleName(self.message.text())
-            QAccessible.updateAccessibility(QAccessibleEvent(self, QAccessible.Event.Alert))
+            speech.alert(self)
 
     def _heard(self, change: Change) -> None:
         if change is Change.STORE:
-            self.follow()
+            self._follow()

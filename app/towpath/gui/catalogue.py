@@ -31,6 +31,7 @@ class Catalogue(QObject):
         self.rules: dict[int, Rule] = {}  # oldest first
         self.favourites: set[int] = set()  # feeds, by their own mark or a folder's
         self._library = context.library
+        self._launched = context.launched
         self._unseen: dict[int, int] = {}
         self._unseen_in_folders: Counter[int] = Counter()
         self._counted_for = self.feeds
@@ -47,7 +48,8 @@ class Catalogue(QObject):
         self.rules = {rule.id: rule for rule in await self._library.rules.all()}
         self.feeds = {feed.id: feed for feed in feeds}
         self.folders = {folder.id: folder for folder in folders}
-        self.favourites = {feed.id for feed in feeds if feed.favourite or self.favourite_around(feed)}
+        loved = {folder.id for folder in folders if folder.favourite or self.favourite_around(folder)}
+        self.favourites = {feed.id for feed in feeds if feed.favourite or feed.folder_id in loved}
         self.loaded = True
         self.changed.emit()
         self._counter.request()
@@ -110,6 +112,7 @@ class Catalogue(QObject):
         )
 
     async def _reload(self) -> None:
+        await self._launched.wait()  # a thousand feeds take longer to list than the cards take to paint
         await self.load()
         if self._library.progress.total >= LARGE_ROUND:
             await asyncio.sleep(LONGER_REST_SECONDS)
@@ -121,8 +124,11 @@ class Catalogue(QObject):
             return
         self._unseen, self._counted_for = unseen, self.feeds
         self._unseen_in_folders.clear()
+        directly: Counter[int | None] = Counter()
         for feed_id, count in self._unseen.items():
             if feed := self.feeds.get(feed_id):
-                for folder_id in self.lineage(feed.folder_id):
-                    self._unseen_in_folders[folder_id] += count
+                directly[feed.folder_id] += count
+        for inner, count in directly.items():
+            for folder_id in self.lineage(inner):
+                self._unseen_in_folders[folder_id] += count
         self.counted.emit()

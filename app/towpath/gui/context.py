@@ -36,6 +36,9 @@ class Context(QObject):
         self.library = library
         self.theme = theme
         self.opener = opener
+        # Clear while a launch has yet to paint, so that what the first frame can do without waits for it.
+        self.launched = asyncio.Event()
+        self.launched.set()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._saving: set[asyncio.Task[Any]] = set()
         self._closed = False
@@ -45,6 +48,12 @@ class Context(QObject):
     @property
     def preferences(self) -> Preferences:
         return self.library.settings.preferences
+
+    async def whole_library(self) -> Library:
+        """For what the window does by itself, and needs more than the reading side for."""
+        await self.launched.wait()
+        await self.library.preload()
+        return self.library
 
     def run(self, work: Coroutine[Any, Any, T], owner: QObject | None = None) -> asyncio.Task[T]:
         """Start `work`, and tell the user if it fails. It ends at exit, or when `owner` is deleted."""

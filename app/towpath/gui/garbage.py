@@ -20,6 +20,7 @@ ALLOCATIONS = 2000
 MIDDLE_EVERY = 4
 FULL_EVERY = 500
 QUIET_MILLISECONDS = 5000
+_M_ARENA_MAX = -8
 
 
 @contextmanager
@@ -54,7 +55,16 @@ class Sweeper(QObject):
         self._quiet.start()
 
 
+def share_one_heap() -> None:
+    """glibc gives each thread a heap of its own, and never takes back the free ends of those."""
+    _ask_glibc("mallopt", _M_ARENA_MAX, 1)
+
+
 def _give_back() -> None:
     gc.collect()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):  # glibc's
-        trim(0)
+    _ask_glibc("malloc_trim", 0)
+
+
+def _ask_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)

@@ -4,19 +4,22 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Coroutine, Hashable
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QImage, QPixmap
 
-from towpath.formats.pictures_values import Pixels
 from towpath.gui.context import Context
 from towpath.gui.reloading import Reloader
-from towpath.library.media.failures import AFTER_PASSING_TROUBLE
-from towpath.model.limits import MEGABYTE
+from towpath.model.limits import MEGABYTE, PICTURE_RETRY
 from towpath.model.status import Change
 from towpath.model.stories import Story
 from towpath.model.trouble import TowpathError
+from towpath.river.bareness import lacks_preview
+
+if TYPE_CHECKING:
+    from towpath.formats.pictures_values import Pixels
+    from towpath.library.media import Media
 
 THUMBNAIL_BYTES = 16 * MEGABYTE
 ICON_BYTES = 4 * MEGABYTE
@@ -24,9 +27,10 @@ MOST_LOADS = 48  # of each kind: more than a screen shows, so the oldest is for 
 _MOST_ABSENT = 2000
 
 _Key = tuple[str | int, *tuple[Hashable, ...]]  # its subject comes first
+_Load = Callable[["Media"], Awaitable["Pixels | None"]]
 
 
-def as_pixmap(pixels: Pixels, ratio: float) -> QPixmap:
+def as_pixmap(pixels: "Pixels", ratio: float) -> QPixmap:
     image = QImage(pixels.rgba, pixels.width, pixels.height, QImage.Format.Format_RGBA8888)
     pixmap = QPixmap.fromImage(image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
     pixmap.setDevicePixelRatio(ratio)
@@ -40,7 +44,7 @@ class Images(QObject):
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
-        self._media = context.library.media
+        self._media: Media | None = None
         self._allowed = context.preferences.load_pictures
         self._thumbnails = _Shelf(context, self, THUMBNAIL_BYTES)
         self._icons = _Shelf(context, self, ICON_BYTES)
@@ -55,7 +59,7 @@ class Images(QObject):
         width, height = round(size.width() * ratio), round(size.height() * ratio)
         return self._thumbnails.get(
             (url, story.from_private, width, height, ratio),
-            lambda: self._media.pictures.thumbnail(story, url, width, height),
+            lambda media: media.pictures.thumbnail(story, url, width, height),
             ratio,
         )
 
@@ -63,21 +67,31 @@ class Images(QObject):
         if not self._allowed:
             return None
         return self._icons.get(
-            (feed_id, size, ratio), lambda: self._media.icons.of_feed(feed_id, round(size * ratio)), ratio
+            (feed_id, size, ratio), lambda media: media.icons.of_feed(feed_id, round(size * ratio)), ratio
         )
 
     def awaits_preview(self, story: Story) -> bool:
         """Whether `want_preview` would fetch for it, so that its card can leave room."""
-        return self._media.previews.wanted(story)
+        return self._media.previews.wanted(story) if self._media else self._allowed and lacks_preview(story)
 
     def want_preview(self, story: Story) -> None:
         """For a card on screen. What is found comes as Change.STORIES."""
+
+        async def fetch() -> None:
+            await (await self.media()).previews.fetch(story.id)
+
         if self.awaits_preview(story):
-            self._previews.want(story.id, lambda: self._media.previews.fetch(story.id))
+            self._previews.want(story.id, fetch)
+
+    async def media(self) -> "Media":
+        self._media = (await self._context.whole_library()).media
+        return self._media
 
     def release(self) -> None:
-        """For a window that is put away. Thumbnails come back from the disk."""
+        """For a window that is put away. Thumbnails come back from the disk, and the workers can rest."""
         self._thumbnails.clear()
+        self._icons.loads.clear()
+        self._previews.clear()
 
     def announce(self, subject: str | int | None) -> None:
         self.ready.emit()
@@ -135,32 +149,32 @@ class _Shelf:
         self.absent: OrderedDict[Hashable, datetime] = OrderedDict()  # and when to ask again
         self._clock = context.library.clock
         self._images = images
-        self._loads = _Loads(context, images)
+        self.loads = _Loads(context, images)
         self._pixmaps: OrderedDict[Hashable, QPixmap] = OrderedDict()
         self._most_bytes = most_bytes
         self._bytes = 0
 
-    def get(self, key: _Key, load: Callable[[], Awaitable[Pixels | None]], ratio: float) -> QPixmap | None:
+    def get(self, key: _Key, load: _Load, ratio: float) -> QPixmap | None:
         if key in self._pixmaps:
             self._pixmaps.move_to_end(key)
             return self._pixmaps[key]
         if key not in self.absent or self.absent[key] <= self._clock.now():
-            self._loads.want(key, lambda: self._fill(key, load, ratio))
+            self.loads.want(key, lambda: self._fill(key, load, ratio))
         return None
 
     def clear(self) -> None:
-        self._loads.clear()
+        self.loads.clear()
         self._pixmaps.clear()
         self.absent.clear()
         self._bytes = 0
 
-    async def _fill(self, key: _Key, load: Callable[[], Awaitable[Pixels | None]], ratio: float) -> None:
+    async def _fill(self, key: _Key, load: _Load, ratio: float) -> None:
         try:
-            pixels = await load()
+            pixels = await load(await self._images.media())
         except TowpathError:
             pixels = None
         if pixels is None:
-            self.absent[key] = self._clock.now() + AFTER_PASSING_TROUBLE
+            self.absent[key] = self._clock.now() + PICTURE_RETRY
             if len(self.absent) > _MOST_ABSENT:
                 self.absent.popitem(last=False)
             return

@@ -23,28 +23,33 @@ KEYPAD_ENTER = QKeySequence(Qt.Key.Key_Enter)
 
 
 class Menus(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "Window", menus: dict[str, QMenu]) -> None:
         super().__init__(window)
         self.actions: dict[str, QAction] = {}
-        self._menus: list[QMenu] = []
+        self._menus = list(menus.values())
         self._window = window
         self._context = window.context
-        for title, fill in (
-            (_("&File"), self._file),
-            (_("&Edit"), self._edit),
-            (_("&View"), self._view),
-            (_("&Go"), self._go),
-            (_("&Story"), self._story),
-            (_("Fee&ds"), self._feeds),
-            (_("&Help"), self._help),
-        ):
-            fill(self._add_menu(title))
+        self._file(menus["file"])
+        self._edit(menus["edit"])
+        self._view(menus["view"])
+        self._go(menus["go"])
+        self._story(menus["story"])
+        self._feeds(menus["feeds"])
+        self._help(menus["help"])
         self._context.preferences_changed.connect(self.update)
+        window.view_shown.connect(self.update)
         window.panes.arranged.connect(self.update)
         window.catalogue.changed.connect(self.update)
         window.river.filled.connect(self.update)
         window.sidebar.feeds.itemSelectionChanged.connect(self.update)
         window.toast.undoable.connect(self.actions["undo"].setEnabled)
+        for signal, name in (
+            (window.sidebar.status.health_wanted, "health"),
+            (window.header.sidebar_button.clicked, "sidebar"),
+            (window.header.refresh.clicked, "refresh"),
+            (window.header.add.clicked, "add"),
+        ):
+            signal.connect(self.actions[name].trigger)
         window.river.cards.menu_wanted.connect(self._pop_up_for_story)
         window.sidebar.menu_wanted.connect(self._pop_up_for_feeds)
         app = QApplication.instance()
@@ -94,15 +99,6 @@ class Menus(QObject):
             for action in menu.actions()
             if action.shortcuts()
         ]
-
-    def _add_menu(self, title: str) -> QMenu:
-        """Alt and the marked letter open it, though the bar shows no underline."""
-        bar = self._window.menuBar()
-        menu = bar.addMenu(title.replace("&", ""))
-        opener = QShortcut(QKeySequence.mnemonic(title), self._window)
-        opener.activated.connect(lambda: bar.setActiveAction(menu.menuAction()))
-        self._menus.append(menu)
-        return menu
 
     def _add(
         self,

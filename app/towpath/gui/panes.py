@@ -15,20 +15,16 @@ LEAST_BESIDE_SIDEBAR = 340  # with less, the sidebar has the window to itself
 class Panes(QSplitter):
     arranged = Signal()
 
-    def __init__(self, sidebar: QWidget, river: QWidget) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
         self.setChildrenCollapsible(False)
         self.setHandleWidth(1)
         self.reading = False
-        self._sidebar = sidebar
-        self._river = river
         self._article: QWidget | None = None
         self._sidebar_width = SIDEBAR_WIDTH
         self._river_share = 0.46  # of what it shares with the article
         self._sidebar_wanted = True
         self._sidebar_forced = False
-        self.addWidget(sidebar)
-        self.addWidget(river)
         self.splitterMoved.connect(self._note_widths)
 
     @property
@@ -45,6 +41,11 @@ class Panes(QSplitter):
         self._sidebar_width, self._river_share = sidebar_width, river_share
         self._sidebar_wanted = sidebar_wanted
         self._arrange()
+
+    def hold(self, sidebar: QWidget, river: QWidget) -> None:
+        self._sidebar, self._river = sidebar, river
+        self.addWidget(sidebar)
+        self.addWidget(river)
 
     def add_article(self, article: QWidget) -> None:
         self._article = article

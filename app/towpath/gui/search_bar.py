@@ -4,7 +4,7 @@ from gettext import gettext as _
 from gettext import ngettext
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
 from towpath.gui import dialogs
 from towpath.gui.context import Context
@@ -19,10 +19,9 @@ from towpath.model.rules import RuleKind
 class SearchBar(QFrame):
     rule_wanted = Signal(RuleKind)
 
-    def __init__(self, context: Context, river: RiverPane) -> None:
-        super().__init__()
+    def __init__(self, context: Context, parent: QWidget) -> None:
+        super().__init__(parent)
         self._context = context
-        self._river = river
         self.setProperty("kind", "header")
         self.found = ElidedLabel(tone="muted", size=13)
         self.save = button(_("Save as river"), lambda: self.rule_wanted.emit(RuleKind.RIVER), "link")
@@ -38,10 +37,13 @@ class SearchBar(QFrame):
             each.setFont(font(13, MEDIUM))
             row.addWidget(each)
         self._counter = Reloader(context, self, self._count)
-        river.filled.connect(self._follow)
         self.hide()
 
-    def _follow(self) -> None:
+    def follow(self, river: RiverPane) -> None:
+        self._river = river
+        river.filled.connect(self._filled)
+
+    def _filled(self) -> None:
         searching = bool(self._river.view.query)
         self.setVisible(searching)
         if searching:

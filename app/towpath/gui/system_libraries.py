@@ -139,6 +139,7 @@ def _missing(files: list[Path]) -> list[str]:
     """Loading costs a launch nothing, since Qt is about to load the same files."""
     missing = set()
     for file in files:
+        ctypes.CDLL(None).dlopen(bytes(file), os.RTLD_LAZY)  # unlike CDLL itself, it lets other threads run
         try:
             ctypes.CDLL(str(file), os.RTLD_LAZY)
         except OSError as error:

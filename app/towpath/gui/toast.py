@@ -4,9 +4,9 @@ from collections import deque
 from gettext import gettext as _
 
 from PySide6.QtCore import QEvent, QObject, Signal
-from PySide6.QtGui import QAccessible, QAccessibleEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
+from towpath.gui import speech
 from towpath.gui.context import Context
 from towpath.gui.timers import once
 from towpath.gui.widgets import Label, button, icon_button
@@ -64,7 +64,7 @@ class Toast(QFrame):
         self._place()
         self.show()
         self.raise_()
-        QAccessible.updateAccessibility(QAccessibleEvent(self, QAccessible.Event.Alert))
+        speech.alert(self)
         self._timer.start((7000 if undo else 2500) + 60 * len(text))
 
     def _expire(self) -> None:

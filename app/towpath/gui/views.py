@@ -23,12 +23,16 @@ _KEYS = {view: key for key, view in _FIXED.items()}
 def key_of(view: View) -> str:
     """The same for a view whatever its search and its "Only unseen"."""
     if view.feed_id is not None:
-        return f"feed:{view.feed_id}"
+        return feed_key(view.feed_id)
     if view.folder_id is not None:
         return f"folder:{view.folder_id}"
     if view.river_id is not None:
         return f"saved:{view.river_id}"
     return _KEYS[replace(view, query="", only_unseen=False)]
+
+
+def feed_key(feed_id: int) -> str:
+    return f"feed:{feed_id}"
 
 
 @lru_cache(maxsize=32_768)

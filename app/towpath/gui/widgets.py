@@ -6,7 +6,7 @@ from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QLabel, QPushButton, QToolButton, QWidget
 
 from towpath.gui.theme import Theme
 from towpath.gui.theme.fonts import REGULAR, font
@@ -31,8 +31,9 @@ def no_mnemonic(text: str) -> str:
 def set_tone(widget: QWidget, tone: Tone) -> None:
     if widget.property("tone") != tone:
         widget.setProperty("tone", tone)
-        widget.style().unpolish(widget)
-        widget.style().polish(widget)
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            widget.style().unpolish(widget)
+            widget.style().polish(widget)
 
 
 class Label(QLabel):
@@ -99,3 +100,8 @@ def frame(kind: Literal["rule", "card", "panel"]) -> QFrame:
     made = QFrame()
     made.setProperty("kind", kind)
     return made
+
+
+def own_viewport(area: QAbstractScrollArea) -> None:
+    """To tell what a widget made by Qt is, PySide first builds every widget class, which takes 10 ms."""
+    area.setViewport(QWidget())

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 from gettext import gettext as _
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
@@ -15,7 +17,7 @@ from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
 from towpath.gui.header import Header
 from towpath.gui.images import Images
-from towpath.gui.menus import Menus
+from towpath.gui.menu_bar import empty_menus
 from towpath.gui.panes import Panes
 from towpath.gui.reading import Reading
 from towpath.gui.refreshing import refresh
@@ -23,17 +25,23 @@ from towpath.gui.river.empty import Way
 from towpath.gui.river.pane import RiverPane
 from towpath.gui.search_bar import SearchBar
 from towpath.gui.sidebar import Sidebar
-from towpath.gui.taming import Taming
 from towpath.gui.toast import Toast
 from towpath.gui.views import RIVER, key_of, title_of, view_of
 from towpath.model.feeds import Feed
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
 
+if TYPE_CHECKING:
+    from towpath.gui.menus import Menus
+    from towpath.gui.taming import Taming
+
 
 class Window(QMainWindow):
+    """It can be painted as soon as it is made, and used once `add_commands` has been called."""
+
     closed = Signal()
     quit_wanted = Signal()
+    view_shown = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -45,27 +53,26 @@ class Window(QMainWindow):
         images = Images(context)
         images.setParent(self)
         self.catalogue = Catalogue(context, self)
-        self.sidebar = Sidebar(context, images, self.catalogue)
-        self.header = Header(context)
-        self.river = RiverPane(context, images, self.catalogue, self._view())
-        middle = QWidget()
+        # From the outside in: a widget that is given a new parent is styled afresh, with all that it holds.
+        self.panes = Panes(self)
+        self.setCentralWidget(self.panes)
+        self.sidebar = Sidebar(context, images, self.catalogue, self.panes)
+        middle = QWidget(self.panes)
         middle.setMinimumWidth(300)
+        self.panes.hold(self.sidebar, middle)
+        self.header = Header(context, middle)
+        self.banner = Banner(context, middle)
+        self.search_bar = SearchBar(context, middle)
+        self.river = RiverPane(context, images, self.catalogue, self._view(), middle)
+        self.search_bar.follow(self.river)
         column = QVBoxLayout(middle)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        column.addWidget(self.header)
-        self.banner = Banner(context)
-        column.addWidget(self.banner)
-        self.banner.follow()
-        self.search_bar = SearchBar(context, self.river)
-        column.addWidget(self.search_bar)
-        column.addWidget(self.river)
-        self.panes = Panes(self.sidebar, middle)
-        self.setCentralWidget(self.panes)
+        for part in (self.header, self.banner, self.search_bar, self.river):
+            column.addWidget(part)
         self.reading = Reading(context, images, self.river, self.panes)
         self.toast = Toast(context, self)
-        self.taming = Taming(self)
-        self.menus = Menus(self)
+        self._menu_bar = empty_menus(self)
         self._join_parts()
         self.closed.connect(images.release)
 
@@ -75,26 +82,37 @@ class Window(QMainWindow):
         self._show()
         self.river.setFocus()
 
+    @cached_property
+    def taming(self) -> "Taming":
+        from towpath.gui.taming import Taming
+
+        return Taming(self)
+
+    @cached_property
+    def menus(self) -> "Menus":
+        from towpath.gui.menus import Menus
+
+        return Menus(self, self._menu_bar)
+
+    def add_commands(self) -> None:
+        """What the menus, the keys and the header's buttons do. Calling it again does no harm."""
+        self.menus.update()
+
     def _join_parts(self) -> None:
-        header, sidebar, actions = self.header, self.sidebar, self.menus.actions
-        # A thousand feeds take longer to list than the first cards take to paint.
+        header, sidebar = self.header, self.sidebar
         self.river.filled.connect(self.catalogue.start, Qt.ConnectionType.SingleShotConnection)
         self.catalogue.changed.connect(self._feeds_changed)
         self.panes.arranged.connect(lambda: header.offer_sidebar(sidebar.isHidden() or self.panes.crowded))
         sidebar.view_chosen.connect(self.show_view)
         sidebar.entered.connect(self._enter_river)
         sidebar.clicked_one.connect(lambda: self._enter_river() if self.panes.crowded else None)
-        sidebar.status.health_wanted.connect(actions["health"].trigger)
         header.searched.connect(self._show)
         header.search.returnPressed.connect(self._enter_river)
         for box in (header.search, sidebar.filter):
             down = QShortcut(QKeySequence("Down"), box)
             down.setContext(Qt.ShortcutContext.WidgetShortcut)
             down.activated.connect(box.returnPressed)
-        header.sidebar_button.clicked.connect(actions["sidebar"].trigger)
         header.only_unseen.clicked.connect(lambda: self.show_only_unseen(False))
-        header.refresh.clicked.connect(actions["refresh"].trigger)
-        header.add.clicked.connect(actions["add"].trigger)
         self.river.empty.way_chosen.connect(self._take_way)
 
     def show_view(self, view: View) -> None:
@@ -198,7 +216,7 @@ class Window(QMainWindow):
         self.sidebar.show_view(view)
         self.header.only_unseen.setVisible(view.only_unseen)
         self._show_title()
-        self.menus.update()
+        self.view_shown.emit()
 
     def _show_title(self) -> None:
         title = title_of(self._place, self.catalogue)

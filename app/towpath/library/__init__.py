@@ -60,6 +60,7 @@ class Library:
         self.changes = services.changes
         self.settings = Settings(services)
         self.stories = Stories(services)
+        self._preloading, self._preloaded = asyncio.Lock(), False
         services.db.on_fault = lambda: self.changes.announce_here(Change.STORE)
         services.pauses.on_pause = self._store_pause
 
@@ -181,7 +182,10 @@ class Library:
 
     async def preload(self) -> None:
         """Import the heavy parts on another thread, so that their first use does not hold up the loop."""
-        await asyncio.to_thread(lambda: [import_module(name) for name in _HEAVY])
+        async with self._preloading:
+            if not self._preloaded:
+                await asyncio.to_thread(lambda: [import_module(name) for name in _HEAVY])
+                self._preloaded = True
 
     def start(self) -> None:
         """Keep the river running until `close`: poll on schedule, take pushes, hear other processes."""

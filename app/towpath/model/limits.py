@@ -1,5 +1,7 @@
 """Limits on outside input, each well above real use. docs/limits.md lists them for users."""
 
+from datetime import timedelta
+
 MEGABYTE = 1024 * 1024
 
 DOCUMENT_BYTES = 50 * MEGABYTE  # a feed or an OPML file, after decompression
@@ -11,3 +13,4 @@ SILENCE_SECONDS = 30.0
 REDIRECTS = 10
 PARSE_SECONDS = 120.0
 WORKER_BYTES = 2048 * MEGABYTE  # where the system can cap memory, as Linux can
+PICTURE_RETRY = timedelta(minutes=2)  # the soonest that one is asked for again after a failure

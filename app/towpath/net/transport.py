@@ -4,8 +4,9 @@ import asyncio
 import ssl
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
+from importlib import import_module
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,6 +16,9 @@ import httpx
 from towpath.net import failures
 from towpath.net.guard import Resolver, forbidden, not_private
 from towpath.net.trust import Trust
+
+with suppress(ImportError):  # otherwise the first connection imports it, on the event loop
+    import_module("anyio._backends._asyncio")
 
 IDLE_POOLS = 32
 MOST_ADDRESSES = 8

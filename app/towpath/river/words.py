@@ -13,7 +13,6 @@ _ALONE = (
     "\u3400-\u9fff\uac00-\ud7a3\U0001f300-\U0001faff\U00020000-\U0003ffff"
 )
 _EMOJI = re.compile("[\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]")
-_ALONE_RUN = re.compile(f"[{_ALONE}]+")
 # Accents, Hebrew points, Arabic vowels, and what is invisible.
 _UNSEEN = re.compile(
     "[\xad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u200b-\u200f\ufe0f]+"
@@ -25,8 +24,10 @@ _LANGUAGE_SIGN = re.compile(r"(?:\+\+|#)(?![a-z])(?:(?<=[a-z]\+\+)|(?<=\b[a-z]#)
 _SIGNS = {"++": "\ue000 ", "#": "\ue001 "}
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|em|strong|span|code|u|s|mark|abbr)\b[^>]*>")
 _TAG = re.compile(r"<[^>]*>")
-_WORD = re.compile(rf"[{_ALONE}]|(?:[^\W_{_ALONE}]|[\u0900-\u0963\u0966-\u0dff\ue000-\ue002])+")
 _ASCII_WORD = re.compile("[a-z0-9]+")
+# These take milliseconds to compile, so that is left to their first use.
+_ALONE_RUN = f"[{_ALONE}]+"
+_WORD = rf"[{_ALONE}]|(?:[^\W_{_ALONE}]|[\u0900-\u0963\u0966-\u0dff\ue000-\ue002])+"
 
 
 class Indexed(NamedTuple):
@@ -55,12 +56,12 @@ def searchable(text: str) -> str:
         return text
     # The tokenizer drops symbols, so an emoji becomes a word made from its number.
     text = _EMOJI.sub(lambda found: f" \ue002{ord(found[0]):x} ", text)
-    return _ALONE_RUN.sub(lambda run: f" {' '.join(run[0])} ", text)
+    return re.sub(_ALONE_RUN, lambda run: f" {' '.join(run[0])} ", text)
 
 
 def words_of(text: str) -> list[str]:
     text = searchable(text)
-    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+    return _ASCII_WORD.findall(text) if text.isascii() else re.findall(_WORD, text)
 
 
 def without_tags(cleaned_html: str) -> str:

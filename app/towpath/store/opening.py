@@ -11,9 +11,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
-from towpath.model.backups import BackupKind
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.store import backups, faults, files
+from towpath.store import faults, files
 from towpath.store.changes import is_held
 from towpath.store.migrations import checked_version, lay_out, migrate
 from towpath.store.profile import Profile
@@ -72,6 +71,8 @@ def set_aside(profile: Profile) -> None:
 
 def close_case(profile: Profile, now: datetime) -> Path | None:
     """What was set aside stays for good, under a name of its own."""
+    from towpath.store import backups
+
     if any(profile.damaged.iterdir()):
         return profile.damaged.rename(backups.unused_name(profile.data, profile.damaged.name, now, ""))
     profile.damaged.rmdir()
@@ -86,6 +87,8 @@ def close_case_if_replaced(profile: Profile, now: datetime) -> None:
 def _bring_up_to_date(profile: Profile, migrations: Sequence[str], now: datetime) -> None:
     database, log, _shared = files.with_companions(profile.database)
     if not files.size_of(database):
+        from towpath.store import backups  # an ordinary launch does without
+
         # SQLite would take it for a new one, and delete the log.
         if files.size_of(log) or backups.kept(profile):
             raise TowpathError(
@@ -100,6 +103,9 @@ def _bring_up_to_date(profile: Profile, migrations: Sequence[str], now: datetime
         if version == 0:
             lay_out(db)
         elif version < len(migrations):
+            from towpath.model.backups import BackupKind
+            from towpath.store import backups
+
             backups.keep(db, profile, BackupKind.BEFORE_UPGRADE, now)
         db.execute("PRAGMA journal_mode = WAL")
         migrate(db, migrations)

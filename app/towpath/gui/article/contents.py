@@ -9,9 +9,9 @@ from towpath.formats.article_values import Article, Block, Kind, Mark, Picture, 
 from towpath.formats.direction import reads_right_to_left
 from towpath.formats.text import shorten
 from towpath.gui.words import date_and_time
-from towpath.library.media.previews import says_nothing
 from towpath.model.enclosures import Enclosure
 from towpath.model.stories import Story
+from towpath.river.bareness import says_nothing
 
 _COVER_WIDTH = 220
 _SHORTEST_JOKE = 6  # words

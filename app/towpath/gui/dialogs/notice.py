@@ -2,8 +2,6 @@
 
 from PySide6.QtCore import QRect, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import (
-    QAccessible,
-    QAccessibleAnnouncementEvent,
     QColor,
     QPainter,
     QPaintEvent,
@@ -11,6 +9,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from towpath.gui import speech
 from towpath.gui.dialogs.layouts import row
 from towpath.gui.dialogs.text import Paragraph
 from towpath.gui.theme import Theme
@@ -53,8 +52,8 @@ class Notice(QWidget):
         else:
             self._spin.stop()
         self.update()
-        if text and changed and QAccessible.isActive():
-            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self._words, text))
+        if text and changed:
+            speech.announce(self._words, text)
 
     def clear(self) -> None:
         self.say("")

@@ -26,6 +26,7 @@ MARK_ICON = 14
 MARK_GAP = 14
 HEART = 12
 NARROW = 460
+LEAST_HEIGHT = 55  # compact, with one line
 
 
 class Style:

@@ -26,6 +26,7 @@ from towpath.gui.river.captions import Link
 from towpath.gui.river.delegate import FOOT, RiverDelegate, Stop
 from towpath.gui.river.glide import Glide
 from towpath.gui.river.model import ROOT, RiverModel, Stretch
+from towpath.gui.widgets import own_viewport
 from towpath.model.stories import Place, Story
 from towpath.river.query import Query
 
@@ -51,6 +52,7 @@ class Cards(QListView):
 
     def __init__(self, context: Context, images: Images, foot: QWidget) -> None:
         super().__init__()
+        own_viewport(self)
         self.anchor: Anchor | None = None  # None at the very top
         self.river = RiverModel(context.library.clock, self)
         self._delegate = RiverDelegate(context, images, self)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from towpath.gui import words
 from towpath.gui.context import Context
@@ -97,7 +97,6 @@ class RiverDelegate(QStyledItemDelegate):
             self._context.library.clock.now(),
         )
         area: QRect = option.rect  # type: ignore[attr-defined, unused-ignore]
-        state: QStyle.StateFlag = option.state  # type: ignore[attr-defined, unused-ignore]
         rect = QRect(self.left, area.y() + row.card_top, self.width, row.card.height)
         painter.save()
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)  # stacked accents stay on their own card
@@ -107,7 +106,7 @@ class RiverDelegate(QStyledItemDelegate):
             painter.setFont(self._style.source.font)
             painter.setPen(QColor(colours.muted))
             painter.drawText(self.left + INSET, rect.y() - 12, words.day_heading(row.day, now))
-        selected = bool(state & QStyle.StateFlag.State_Selected)
+        selected = self._view.selectionModel().isSelected(index)
         if selected or row.card.story.id == self.hovered:
             ring = selected and self.focus_ring and self._view.hasFocus()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -22,8 +22,7 @@ class Gauge(QScrollBar):
     end_wanted = Signal(bool)  # True for the top of the river, False for its foot
 
     def __init__(self, cards: Cards) -> None:
-        # In the box of the list's own bar, which Qt keeps above all the list's other children.
-        super().__init__(Qt.Orientation.Vertical, cards.verticalScrollBar().parentWidget())
+        super().__init__(Qt.Orientation.Vertical, cards)
         self._cards = cards
         self._own = cards.verticalScrollBar()
         self._landmarks: list[Place] = []
@@ -43,7 +42,10 @@ class Gauge(QScrollBar):
 
     def follow(self) -> None:
         cards, own, wanted = self._cards, self._own, len(self._landmarks) > PAGE
-        own.setEnabled(own.maximum() > 0 and not wanted)  # a disabled one is not drawn
+        whole = not (cards.river.stretch.more_above or cards.river.stretch.more_below)
+        own.setEnabled(own.maximum() > 0 and whole and not wanted)  # a disabled one is not drawn
+        if wanted and self.parent() is cards:
+            self.setParent(own.parentWidget())  # its box, which Qt keeps above the list's other children
         self.resize(GUTTER, cards.height())
         self.setVisible(wanted)
         if not wanted or self.isSliderDown():

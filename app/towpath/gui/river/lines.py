@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from PySide6 import QtGui
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextLayout, QTextOption
 
 from towpath.formats.direction import reads_right_to_left
 from towpath.gui.theme.colours import Colours
@@ -120,7 +121,7 @@ class Lines:
         for line, start, length in self._matches:
             if line == number:
                 selection = QTextLayout.FormatRange()
-                look = QTextCharFormat()
+                look = QtGui.QTextCharFormat()  # slow to build, so not named until there is a search
                 look.setBackground(QColor(colours.match))
                 look.setForeground(QColor(colours.text))
                 selection.start, selection.length = start, length  # type: ignore[attr-defined, unused-ignore]

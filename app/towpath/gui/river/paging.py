@@ -10,8 +10,8 @@ from towpath.library.stories import Stories
 from towpath.model.stories import WHOLE_RIVER, Place, Span, Story, View
 
 MARGIN = 30  # more is read when fewer stories than this are held on one side of the place
-PAGE = 80
-MOST_ON_A_SIDE = 120
+PAGE = 50  # small enough to take in between two frames
+MOST_ON_A_SIDE = 40
 
 
 def runs_short(held: Stretch, row: int) -> bool:
@@ -19,13 +19,13 @@ def runs_short(held: Stretch, row: int) -> bool:
 
 
 async def read_around(
-    stories: Stories, visit: Visit, place: Place | None, held: Stretch, subscribed: Container[int]
+    stories: Stories, visit: Visit, place: Place | None, held: Stretch, subscribed: Container[int], page: int
 ) -> Stretch:
     """None is the very top. The ends of `held` stay where they are until one of them comes near."""
     view, row = visit.view, _row(held.stories, place)
     above, below = row, len(held.stories) - row
     if min(above, below) < MARGIN:
-        above, below = (PAGE if side < MARGIN else min(side, MOST_ON_A_SIDE) for side in (above, below))
+        above, below = (page if side < MARGIN else min(side, MOST_ON_A_SIDE) for side in (above, below))
     found = await stories.around(view, place, above + 1, below + 1, visit.unfolded)
     row = _row(found, place)
     more_above, more_below = row > above, len(found) - row > below

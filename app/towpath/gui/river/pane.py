@@ -3,19 +3,22 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import cached_property
 from gettext import gettext as _
 from gettext import ngettext
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Signal
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from towpath.gui import words
+from towpath.gui import speech, words
 from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
 from towpath.gui.images import Images
 from towpath.gui.reloading import Reloader
 from towpath.gui.river import empty, paging
+from towpath.gui.river.card import LEAST_HEIGHT
 from towpath.gui.river.cards import Anchor, Cards
 from towpath.gui.river.delegate import Stop
 from towpath.gui.river.foot import Foot
@@ -24,7 +27,6 @@ from towpath.gui.river.model import Stretch
 from towpath.gui.river.visit import Visit
 from towpath.gui.timers import each_minute, once
 from towpath.gui.views import key_of
-from towpath.gui.welcome import Welcome
 from towpath.gui.widgets import button
 from towpath.library.stories import COUNT_UP_TO
 from towpath.model.status import Change
@@ -32,15 +34,20 @@ from towpath.model.stories import Fold, Place, Story, View
 from towpath.model.trouble import TowpathError
 from towpath.river.query import completing, parse
 
-SAVE_AFTER_MILLISECONDS = 400
+if TYPE_CHECKING:
+    from towpath.gui.welcome import Welcome
+
+SAVE_AFTER_MILLISECONDS = 1000
 FOOT_OF_THE_RIVER = Anchor(Place(-1, 0, 0, 0), 0)
 
 
 class RiverPane(QWidget):
     filled = Signal()
 
-    def __init__(self, context: Context, images: Images, catalogue: Catalogue, view: View) -> None:
-        super().__init__()
+    def __init__(
+        self, context: Context, images: Images, catalogue: Catalogue, view: View, parent: QWidget
+    ) -> None:
+        super().__init__(parent)
         self.visit = Visit(context, view)
         self.held_still = False  # while a story is open, nothing flows in
         self._asked = view  # the visit's may have its last word completed
@@ -58,7 +65,6 @@ class RiverPane(QWidget):
         self.cards = Cards(context, images, self.foot)
         self.gauge = Gauge(self.cards)
         self.empty = empty.EmptyRiver(context.theme)
-        self.welcome: Welcome | None = None
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.cards)
         self._pages.addWidget(self.empty)
@@ -87,6 +93,12 @@ class RiverPane(QWidget):
         catalogue.changed.connect(self._feeds_changed)
         catalogue.changed.connect(lambda: self._reader.request() if self.view.only_unseen else None)
         self._reader.request()
+
+    @cached_property
+    def welcome(self) -> "Welcome":
+        from towpath.gui.welcome import Welcome
+
+        return Welcome(self._context)
 
     @property
     def view(self) -> View:
@@ -133,10 +145,9 @@ class RiverPane(QWidget):
             self._turn += 1
             self._reader.request()
             self._measurer.request()
-            if QAccessible.isActive():
-                shown = ngettext("{count} more story shown", "{count} more stories shown", fold.stories)
-                said = shown.format(count=words.number(fold.stories)) if fold.stories else _("Folded away")
-                QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self.cards, said))
+            shown = ngettext("{count} more story shown", "{count} more stories shown", fold.stories)
+            said = shown.format(count=words.number(fold.stories)) if fold.stories else _("Folded away")
+            speech.announce(self.cards, said)
 
         if story.fold:
             self._context.run(toggle(self.visit, story.fold), self)
@@ -158,6 +169,7 @@ class RiverPane(QWidget):
         self._measurer.request()
 
     async def _measure(self) -> None:
+        await self._context.launched.wait()
         visit, held = self.visit, self.cards.river.stretch
         if self._afresh or held.fits(paging.PAGE):
             return
@@ -170,6 +182,9 @@ class RiverPane(QWidget):
         self._show_page()
 
     async def _read(self) -> None:
+        launched = self._context.launched
+        if not self._jumping:
+            await launched.wait()
         if self.cards.verticalScrollBar().isSliderDown():
             return  # the rows must not shift under the handle
         visit, turn, anchor = self.visit, self._turn, self._wanted_anchor()
@@ -178,8 +193,10 @@ class RiverPane(QWidget):
         held = Stretch() if self._afresh else self.cards.river.stretch
         stories, main = self._context.library.stories, key_of(visit.view) == "river"
         subscribed = {feed.id for feed in self._catalogue.feeds.values() if not (main and feed.apart)}
+        page = paging.PAGE if launched.is_set() else self.window().height() // LEAST_HEIGHT + 2
         try:
-            stretch = await paging.read_around(stories, visit, anchor and anchor.place, held, subscribed)
+            place = anchor and anchor.place
+            stretch = await paging.read_around(stories, visit, place, held, subscribed, page)
             self._failure = None
         except TowpathError as error:
             stretch, self._failure = held, str(error)
@@ -234,7 +251,7 @@ class RiverPane(QWidget):
         elif self._failure:
             self.empty.show_notice(empty.unreadable(self._failure))
         elif not self._catalogue.feeds and key_of(self.view) == "river":
-            page = self.welcome = self.welcome or Welcome(self._context)
+            page = self.welcome
         else:
             progress = self._context.library.progress
             self.empty.show_notice(empty.explain(self.view, self._catalogue.feeds_in(self.view), progress))
@@ -301,7 +318,8 @@ class RiverPane(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._ages.start()
-        self._reader.request()
+        if not self._jumping:
+            self._reader.request()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._ages.stop()

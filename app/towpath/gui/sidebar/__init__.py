@@ -1,28 +1,31 @@
 """The sidebar: the fixed views, saved rivers, folders and feeds, then how the checking is going."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from gettext import gettext as _
 from gettext import ngettext
 
 from PySide6.QtCore import QItemSelectionModel, QPoint, Qt, Signal
-from PySide6.QtWidgets import QFrame, QLineEdit, QTreeWidgetItem, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QLineEdit, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
 from towpath.gui.images import Images
+from towpath.gui.reloading import Reloader
 from towpath.gui.sidebar.delegate import KEY, ROW_HEIGHT, SidebarDelegate, count_label
 from towpath.gui.sidebar.organising import Organiser
 from towpath.gui.sidebar.status import Status
 from towpath.gui.sidebar.tree import Row, Tree
 from towpath.gui.theme.fonts import SEMIBOLD, font
-from towpath.gui.views import FAVOURITES, MUTED, RIVER, STARRED, key_of, title_of, view_of
+from towpath.gui.views import FAVOURITES, MUTED, RIVER, STARRED, feed_key, key_of, title_of, view_of
 from towpath.gui.widgets import Label, plain_tooltip
 from towpath.model.feeds import Feed, Folder, Reason
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
 
 FILTER_FROM = 12  # feeds
+ROWS_AT_ONCE = 100
 MOST_SAVED_ROWS = 5  # more of them scroll
 OPEN_FOLDERS = "open-folders"
 
@@ -33,8 +36,8 @@ class Sidebar(QFrame):
     clicked_one = Signal()
     menu_wanted = Signal(QPoint)
 
-    def __init__(self, context: Context, images: Images, catalogue: Catalogue) -> None:
-        super().__init__()
+    def __init__(self, context: Context, images: Images, catalogue: Catalogue, parent: QWidget) -> None:
+        super().__init__(parent)
         self.organiser = Organiser(context, catalogue, self)
         self._context = context
         self._catalogue = catalogue
@@ -42,6 +45,7 @@ class Sidebar(QFrame):
         self._notes: dict[str, tuple[QTreeWidgetItem, list[str], int]] = {}
         self._open: set[str] = set(context.library.settings.remembered(OPEN_FOLDERS, []))
         self._quiet = False
+        self._annotator = Reloader(context, self, self._annotate_the_rest, rest=0.5)
         self.setProperty("kind", "panel")
         self.setAccessibleName(_("Sidebar"))
         self.setMinimumWidth(180)
@@ -147,7 +151,7 @@ class Sidebar(QFrame):
             folders = [folder for folder in folders if folder.id in needed]
         keys: dict[int | None, str] = {folder.id: key_of(View(folder_id=folder.id)) for folder in folders}
         return [Row(keys[folder.id], folder.name, keys.get(folder.parent_id)) for folder in folders] + [
-            Row(key_of(View(feed_id=feed.id)), feed.title, keys.get(feed.folder_id)) for feed in feeds
+            Row(feed_key(feed.id), feed.title, keys.get(feed.folder_id)) for feed in feeds
         ]
 
     def _list_views(self) -> None:
@@ -193,8 +197,23 @@ class Sidebar(QFrame):
                 item.setExpanded(everything or key in self._open)
 
     def _annotate(self) -> None:
-        """Put into words what the rows show as dots and signs."""
-        for key, item in (self.fixed.items | self.feeds.items).items():
+        """Put into words what the rows show as dots and signs. Of a long list, most follow later."""
+        keys = [*self.fixed.items, *self.feeds.items]
+        self._annotate_rows(keys[:ROWS_AT_ONCE])
+        if len(keys) > ROWS_AT_ONCE:
+            self._annotator.request()
+        self._repaint()
+
+    async def _annotate_the_rest(self) -> None:
+        keys = [*self.fixed.items, *self.feeds.items]
+        for start in range(0, len(keys), ROWS_AT_ONCE):
+            self._annotate_rows(keys[start : start + ROWS_AT_ONCE])
+            await asyncio.sleep(0)
+
+    def _annotate_rows(self, keys: list[str]) -> None:
+        for key in keys:
+            if (item := self.feeds.items.get(key) or self.fixed.items.get(key)) is None:
+                continue
             view = view_of(key)
             subject, unseen = self._catalogue.subject(view), self._catalogue.unseen(view)
             remarks = _remarks(subject)
@@ -210,7 +229,6 @@ class Sidebar(QFrame):
             )
             if subject:
                 item.setToolTip(0, plain_tooltip("\n".join((item.text(0), *remarks))))
-        self._repaint()
 
     def _preferences_changed(self) -> None:
         self._notes = {}
@@ -219,7 +237,7 @@ class Sidebar(QFrame):
     def _icon_came(self, subject: str | int | None) -> None:
         if subject is None:
             self._repaint()
-        elif isinstance(subject, int) and (item := self.feeds.items.get(key_of(View(feed_id=subject)))):
+        elif isinstance(subject, int) and (item := self.feeds.items.get(feed_key(subject))):
             self.feeds.viewport().update(self.feeds.visualItemRect(item))
 
     def _repaint(self) -> None:

@@ -1,8 +1,11 @@
-"""A row of the sidebar."""
+"""A row of the sidebar.
+
+The tree is asked for a row's state. To read `option.state`, PySide would build QStyle, which delays a launch.
+"""
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QColor, QCursor, QPainter, QPen
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
 from towpath.gui import words
 from towpath.gui.catalogue import Catalogue
@@ -56,15 +59,20 @@ class SidebarDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row: QRect = option.rect  # type: ignore[attr-defined, unused-ignore]
-        state: QStyle.StateFlag = option.state  # type: ignore[attr-defined, unused-ignore]
+        tree = self.parent()
+        assert isinstance(tree, QTreeView)
         colours, view = self._context.theme.colours, view_of(index.data(KEY))
         subject = self._catalogue.subject(view)
-        selected = bool(state & QStyle.StateFlag.State_Selected)
+        selected = tree.selectionModel().isSelected(index)
         quiet = colours.on_accent if selected else colours.muted
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(row, QColor(colours.panel))
-        self._paint_ground(painter, row, state, view)
+        hovered = tree.underMouse() and row.contains(tree.viewport().mapFromGlobal(QCursor.pos()))
+        ring = self.focus_ring and tree.hasFocus() and tree.currentIndex() == index
+        self._paint_ground(
+            painter, row, view, colours.accent if selected else colours.hover if hovered else None, ring
+        )
 
         left, right, middle = _start(row, index), row.right() - 2 * MARGIN, row.center().y() + 1
         if isinstance(subject, Feed):
@@ -72,7 +80,7 @@ class SidebarDelegate(QStyledItemDelegate):
             paint_badge(painter, QRect(left, middle - 8, 16, 16), subject.title, icon)
             left += 23
         elif subject:
-            chevron = "chevron-down" if state & QStyle.StateFlag.State_Open else "chevron-right"
+            chevron = "chevron-down" if tree.isExpanded(index) else "chevron-right"
             paint_icon(painter, chevron_rect(row, index), chevron, quiet)
             left += 14
 
@@ -110,17 +118,15 @@ class SidebarDelegate(QStyledItemDelegate):
             paint_icon(painter, QRect(after, middle - HEART // 2, HEART, HEART), "heart-filled", quiet)
         painter.restore()
 
-    def _paint_ground(self, painter: QPainter, row: QRect, state: QStyle.StateFlag, view: View) -> None:
+    def _paint_ground(self, painter: QPainter, row: QRect, view: View, fill: str | None, ring: bool) -> None:
         colours = self._context.theme.colours
         shape = QRectF(row).adjusted(MARGIN, 1, -MARGIN, -1)
         painter.setPen(Qt.PenStyle.NoPen)
-        if state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
-            painter.setBrush(
-                QColor(colours.accent if state & QStyle.StateFlag.State_Selected else colours.hover)
-            )
+        if fill:
+            painter.setBrush(QColor(fill))
             painter.drawRoundedRect(shape, 6, 6)
         aimed = view.folder_id is not None and view.folder_id == self._catalogue.folder_id_of(self.aimed_at)
-        if aimed or (self.focus_ring and state & QStyle.StateFlag.State_HasFocus):
+        if aimed or ring:
             painter.setPen(QPen(QColor(colours.accent if aimed else colours.text), 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(shape, 6, 6)

@@ -36,6 +36,7 @@ class Status(QWidget):
 
     def __init__(self, context: Context, catalogue: Catalogue) -> None:
         super().__init__()
+        self._context = context
         self._library = context.library
         self._catalogue = catalogue
         self._light = Label("●", size=10)
@@ -93,7 +94,7 @@ class Status(QWidget):
         self.attention.setVisible(troubled > 0)
 
     async def _show_push(self) -> None:
-        status = await self._library.relay.status()
+        status = await (await self._context.whole_library()).relay.status()
         text, tone = _push_line(status)
         self.push.setText(text)
         self.push.setToolTip(plain_tooltip(status.error or ""))

@@ -24,7 +24,6 @@ class Theme(QObject):
         self._choice = choice
         self.colours = self._wanted()
         if not app.styleSheet():
-            app.setStyle("Fusion")
             app.setFont(font())
         self._dress()
         app.styleHints().colorSchemeChanged.connect(self._follow)

@@ -15,19 +15,23 @@ def _drawing(name: str, colour: str) -> bytes:
 
 
 def icon_pixmap(name: str, colour: str, size: int, ratio: float = 1.0) -> QPixmap:
-    pixmap = QPixmap(round(size * ratio), round(size * ratio))
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        QSvgRenderer(_drawing(name, colour)).render(painter)
-    pixmap.setDevicePixelRatio(ratio)
-    return pixmap
+    return _rendered(QSvgRenderer(_drawing(name, colour)), size, ratio)
 
 
 def tinted_icon(name: str, colour: str, sizes: tuple[int, ...] = (16, 20, 32, 40, 60)) -> QIcon:
-    icon = QIcon()
+    icon, drawing = QIcon(), QSvgRenderer(_drawing(name, colour))
     for size in sizes:
-        icon.addPixmap(icon_pixmap(name, colour, size))
+        icon.addPixmap(_rendered(drawing, size, 1.0))
     return icon
+
+
+def _rendered(drawing: QSvgRenderer, size: int, ratio: float) -> QPixmap:
+    pixmap = QPixmap(round(size * ratio), round(size * ratio))
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        drawing.render(painter)
+    pixmap.setDevicePixelRatio(ratio)
+    return pixmap
 
 
 def paint_icon(painter: QPainter, rect: QRect, name: str, colour: str) -> None:

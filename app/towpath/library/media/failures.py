@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from datetime import datetime, timedelta
 
 from towpath.model.clock import Clock
+from towpath.model.limits import PICTURE_RETRY
 from towpath.model.trouble import TowpathError, Trouble
 
-AFTER_PASSING_TROUBLE = timedelta(minutes=2)
 AFTER_LASTING_TROUBLE = timedelta(hours=6)
 _MOST = 5000
 _PASSING = {
@@ -36,7 +36,7 @@ class Failures:
     def note(self, key: Hashable, error: TowpathError) -> None:
         if error.trouble is Trouble.NOT_POSSIBLE:
             return  # pictures were turned off, so nothing was tried
-        until = self._clock.now() + (AFTER_PASSING_TROUBLE if may_pass(error) else AFTER_LASTING_TROUBLE)
+        until = self._clock.now() + (PICTURE_RETRY if may_pass(error) else AFTER_LASTING_TROUBLE)
         self._known.pop(key, None)
         self._known[key] = (until, error.trouble, error.message)
         if len(self._known) > _MOST:

@@ -1,7 +1,5 @@
 """A summary and a picture for a story that is only a link, from its page's Open Graph tags."""
 
-import re
-
 from towpath.formats import pictures_jobs as jobs
 from towpath.intake.services import Services
 from towpath.library.media.failures import Failures, may_pass
@@ -11,22 +9,8 @@ from towpath.library.stories import Stories
 from towpath.model.stories import Story
 from towpath.model.trouble import TowpathError
 from towpath.net.messages import Request
+from towpath.river.bareness import lacks_preview
 from towpath.store import pages
-
-_ADDRESS = re.compile(r"https?://\S+|/?\b[ur]/[\w-]+")
-_WORD = re.compile(r"[^\s!-/:-@\[-`{-~·•…»«→›–—]+")
-# What aggregators write round their links, as in "Article URL: … Points: 12 # Comments: 3".
-_SIGNPOST_WORDS = "article by comment comments continue discuss discussion full here link more permalink "
-_SIGNPOST_WORDS += "points post read reading source story submitted the to url via view"
-_SIGNPOSTS = frozenset(_SIGNPOST_WORDS.split())
-
-
-def says_nothing(text: str, title: str | None) -> bool:
-    """Whether `text` holds no more than the title, addresses and words that point at them."""
-    words = set(_WORD.findall(_ADDRESS.sub(" ", text).casefold().replace((title or "\0").casefold(), " ", 1)))
-    if not title and not _ADDRESS.search(text):
-        return not words  # a post without a title is its text, however short
-    return all(word in _SIGNPOSTS or word.isdecimal() for word in words)
 
 
 class Previews:
@@ -38,13 +22,7 @@ class Previews:
         self._failures = Failures(services.clock)
 
     def wanted(self, story: Story) -> bool:
-        return (
-            self._fetcher.allowed
-            and story.link is not None
-            and not story.previewed
-            and says_nothing(story.summary, story.title)
-            and not self._failures.recent(story.id)
-        )
+        return self._fetcher.allowed and lacks_preview(story) and not self._failures.recent(story.id)
 
     async def fetch(self, story_id: int) -> None:
         """A page that has answered is never asked again. One that could not be reached is, later."""

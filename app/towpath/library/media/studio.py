@@ -23,15 +23,24 @@ class Studio:
         self._workers: Workers | None = None
 
     async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        async def outcome() -> T | TowpathError:
-            try:
-                return await self._started().run(job, *args, **kwargs)
-            except TowpathError as error:
-                return error
+        begun = False
 
-        async with self._turns.turn():
-            # Stopping a job that has begun would cost its process, so it runs on if its caller leaves.
-            result = await asyncio.shield(self._tasks.start(outcome()))
+        async def outcome() -> T | TowpathError:
+            nonlocal begun
+            async with self._turns.turn():
+                begun = True
+                try:
+                    return await self._started().run(job, *args, **kwargs)
+                except TowpathError as error:
+                    return error
+
+        task = self._tasks.start(outcome())
+        try:
+            result = await asyncio.shield(task)
+        finally:
+            # Stopping a job that has begun would cost its process, so it runs on, and keeps its turn.
+            if not begun:
+                task.cancel()
         if isinstance(result, TowpathError):
             raise result
         return result

@@ -1,0 +1,50 @@
+import asyncio
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+
+from tests.support.waiting import eventually
+from towpath.gui import launching
+from towpath.gui.river import paging
+from towpath.gui.river.cards import Cards
+from towpath.gui.window import Window
+
+
+async def test_the_first_frame_is_full_of_cards_and_more_follow(context, site, library, monkeypatch):
+    await site.start(library, paging.PAGE + 20)
+    await library.settings.remember("view", "feed:1")
+    monkeypatch.setattr(launching, "STORIES_SECONDS", 60)
+    frames, paint = [], Cards.paintEvent
+    monkeypatch.setattr(
+        Cards, "paintEvent", lambda cards, event: (frames.append(cards.on_screen()), paint(cards, event))[1]
+    )
+    context.launched.clear()
+    window = Window(context)
+    await launching.paint_first_frame(window)
+    cards = window.river.cards
+    first = (await eventually(lambda: frames))[0]
+    assert cards.card_rect(len(first) - 1).bottom() >= cards.viewport().height() - 50
+
+    context.launched.set()
+    await eventually(lambda: window.catalogue.loaded and len(cards.river.stories) >= paging.PAGE)
+    assert cards.on_screen() == first
+
+
+async def test_a_key_pressed_before_the_first_frame_is_obeyed(context, monkeypatch):
+    monkeypatch.setattr(launching, "STORIES_SECONDS", 60)
+    disk = asyncio.Event()
+
+    async def slowly(*arguments):
+        await disk.wait()
+        return []
+
+    monkeypatch.setattr(context.library.stories, "around", slowly)
+    window = Window(context)
+    painting = asyncio.create_task(launching.paint_first_frame(window))
+    await eventually(window.isVisible)
+    window.activateWindow()
+    await eventually(window.isActiveWindow)
+    QTimer.singleShot(0, lambda: QTest.keyClick(window.windowHandle(), Qt.Key.Key_U))  # it runs a loop
+    await eventually(lambda: window.only_unseen)
+    disk.set()
+    await painting

@@ -52,3 +52,29 @@ async def test_cancelled_reads_make_way_for_the_next(tmp_path):
         assert (await db.read(settings.get, "nothing"), db.fault) == (None, None)
     finally:
         await db.close()
+
+
+async def test_a_read_cancelled_among_its_rows_leaves_no_old_view_behind(tmp_path):
+    db, together = await Database.open(Profile.at(tmp_path), ManualClock()), threading.Barrier(READERS + 1)
+
+    def endless(connection):
+        rows = connection.execute("SELECT name FROM sqlite_schema")
+        for _row in rows:
+            together.wait()
+            connection.execute(COUNT, (2**62,)).fetchone()
+
+    def look(connection):
+        together.wait()  # so that each reader takes one
+        return settings.get(connection, "later")
+
+    try:
+        tasks = [asyncio.create_task(db.read(endless)) for _ in range(READERS)]
+        await asyncio.to_thread(together.wait)
+        await db.write(settings.put, "later", "done")
+        for task in tasks:
+            task.cancel()
+        looks = asyncio.gather(*(db.read(look) for _ in range(READERS)))
+        await asyncio.to_thread(together.wait)
+        assert await looks == ["done"] * READERS
+    finally:
+        await db.close()

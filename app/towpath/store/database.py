@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
@@ -75,6 +76,10 @@ class Database:
                 try:
                     with _until(abandoned, db, READ_STEPS_BETWEEN_LOOKS):
                         return query(db, *args, **kwargs)
+                except Exception as error:
+                    # A half-read cursor in those frames would keep the next read at this one's moment.
+                    traceback.clear_frames(error.__traceback__)
+                    raise
                 finally:
                     db.rollback()
 

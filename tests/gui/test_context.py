@@ -62,3 +62,17 @@ async def test_a_full_disk_is_left_to_the_banner_even_once_it_has_room_again(con
         context.run(fail(trouble))
     await eventually(lambda: told)
     assert told == [("file", None)]
+
+
+async def test_a_restart_does_not_wait_for_the_reload_under_way(context):
+    owner, reloads = QObject(), []
+
+    async def reload():
+        reloads.append(asyncio.current_task())
+        await asyncio.Event().wait()
+
+    reloader = Reloader(context, owner, reload)
+    reloader.request()
+    await eventually(lambda: reloads)
+    reloader.restart()
+    await eventually(lambda: [task.cancelled() for task in reloads] == [True, False])

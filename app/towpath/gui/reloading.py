@@ -39,6 +39,13 @@ class Reloader(QObject):
         if self._task is None or self._task.done():
             self._task = self._context.run(self._work(), self)
 
+    def restart(self) -> None:
+        """Like `request`, where what is being read is no longer wanted."""
+        if self._task:
+            self._task.cancel()
+        self._task = None
+        self.request()
+
     def _heard(self, change: Change) -> None:
         if change in self._changes:
             self.request()

@@ -121,6 +121,7 @@ class RiverPane(QWidget):
             self.visit.continue_from(earlier)
         self.pill.hide()
         self.start_afresh()
+        self._reader.restart()  # a slow search that has been typed over
 
     def start_afresh(self) -> None:
         """Read the view again, without the stories that were only lingering in it."""

@@ -1,5 +1,6 @@
-"""The short cut round feedparser must change nothing."""
+"""The short cuts, round feedparser and for ordinary values, must change nothing."""
 
+import re
 from html import escape
 from unittest.mock import patch
 
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.shared import corpus_files
-from towpath.formats import xml_core
+from towpath.formats import addresses, dates, xml_core, xml_media
 from towpath.formats.feed import parse_feed
 
 PIECES = [
@@ -50,7 +51,12 @@ def fields(draw):
 
 def assert_same_either_way(body):
     quick = parse_feed(body, "http://a.test/", None, accept_cut_off=True)
-    with patch.object(xml_core, "plain_fields", return_value=None):
+    with (
+        patch.object(xml_core, "plain_fields", return_value=None),
+        patch.object(dates, "_read_standard", lambda text: None),
+        patch.object(addresses, "_ORDINARY", re.compile("(?!)")),
+        patch.object(xml_media, "_may_have_media", lambda children: True),
+    ):
         assert quick == parse_feed(body, "http://a.test/", None, accept_cut_off=True)
 
 

@@ -1,6 +1,5 @@
 """The feeds, the folders, the rules and what is unseen, kept in memory for painting."""
 
-import asyncio
 from collections import Counter
 
 from PySide6.QtCore import QObject, Signal
@@ -14,9 +13,6 @@ from towpath.model.status import Change
 from towpath.model.stories import View
 
 REST_SECONDS = 0.4
-# Each check is a change, and listing a thousand feeds is work. The sidebar can lag a little in a large round.
-LARGE_ROUND = 200
-LONGER_REST_SECONDS = 0.6
 
 
 class Catalogue(QObject):
@@ -35,9 +31,18 @@ class Catalogue(QObject):
         self._unseen: dict[int, int] = {}
         self._unseen_in_folders: Counter[int] = Counter()
         self._counted_for = self.feeds
-        self._loader = Reloader(context, self, self._reload, Change.FEEDS, Change.RULES, rest=REST_SECONDS)
+        self._loader = Reloader(
+            context, self, self._reload, Change.FEEDS, Change.RULES, rest=REST_SECONDS, busy_rest=1.1
+        )
         self._counter = Reloader(
-            context, self, self._count, Change.STORIES, Change.MARKS, Change.PREFERENCES, rest=REST_SECONDS
+            context,
+            self,
+            self._count,
+            Change.STORIES,
+            Change.MARKS,
+            Change.PREFERENCES,
+            rest=REST_SECONDS,
+            busy_rest=0.6,
         )
 
     def start(self) -> None:
@@ -114,8 +119,6 @@ class Catalogue(QObject):
     async def _reload(self) -> None:
         await self._launched.wait()  # a thousand feeds take longer to list than the cards take to paint
         await self.load()
-        if self._library.progress.total >= LARGE_ROUND:
-            await asyncio.sleep(LONGER_REST_SECONDS)
 
     async def _count(self) -> None:
         most = COUNT_UP_TO if self._library.settings.preferences.show_counts else 1

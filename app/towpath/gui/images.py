@@ -50,7 +50,7 @@ class Images(QObject):
         self._icons = _Shelf(context, self, ICON_BYTES)
         self._previews = _Loads(context, self)
         context.preferences_changed.connect(self._follow_switch)
-        Reloader(context, self, self._look_again_for_icons, Change.FEEDS, rest=1.0)
+        Reloader(context, self, self._look_again_for_icons, Change.FEEDS, rest=1.0, busy_rest=2.0)
 
     def thumbnail(self, story: Story, size: QSize, ratio: float) -> QPixmap | None:
         """Cropped to fill `size`."""

@@ -9,12 +9,13 @@ from towpath.gui.context import Context
 from towpath.model.status import Change
 
 REST_SECONDS = 0.15
+LARGE_ROUND = 200  # feeds
 
 
 class Reloader(QObject):
     """Runs `reload` at once after a change, never twice at a time, and always again after the last change.
 
-    It lives as long as `owner`.
+    It lives as long as `owner`. In a large round of checks, it rests for `busy_rest` more.
     """
 
     def __init__(
@@ -24,12 +25,14 @@ class Reloader(QObject):
         reload: Callable[[], Awaitable[None]],
         *changes: Change,
         rest: float = REST_SECONDS,
+        busy_rest: float = 0,
     ) -> None:
         super().__init__(owner)
         self._context = context
         self._reload = reload
         self._changes = changes
         self._rest = rest
+        self._busy_rest = busy_rest
         self._wanted = False
         self._task: asyncio.Task[None] | None = None
         context.changed.connect(self._heard)
@@ -54,4 +57,5 @@ class Reloader(QObject):
         while self._wanted:
             self._wanted = False
             await self._reload()
-            await asyncio.sleep(self._rest)
+            busy = self._context.library.progress.total >= LARGE_ROUND
+            await asyncio.sleep(self._rest + self._busy_rest * busy)

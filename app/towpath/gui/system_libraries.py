@@ -11,10 +11,10 @@ import shlex
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
 from gettext import gettext as _
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 _INSTALLERS = {
     "apt-get": ("install",),
@@ -72,8 +72,7 @@ _QT_LIBRARIES = ("Widgets", "Network", "Svg")
 _NOT_FOUND = ": cannot open shared object file: No such file or directory"
 
 
-@dataclass(frozen=True, slots=True)
-class _Obstacle:
+class _Obstacle(NamedTuple):
     message: str
     remedy: tuple[str, ...] = ()  # a command
 

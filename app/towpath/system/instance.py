@@ -8,9 +8,9 @@ import json
 import os
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass
 from gettext import gettext as _
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
@@ -21,8 +21,7 @@ from towpath.store.profile import Profile
 PATIENCE_SECONDS = 30.0
 
 
-@dataclass(frozen=True, slots=True)
-class Launch:
+class Launch(NamedTuple):
     offered: str | None = None  # a file or an address
     hidden: bool = False
     activation_token: str | None = None  # on Wayland, the permission to come to the front
@@ -70,7 +69,7 @@ class Instance:
 
     def _hand_over(self, launch: Launch, deadline: float) -> bool:
         draft = self._profile.run / f"{time.time_ns()}-{os.getpid()}.draft"
-        draft.write_text(json.dumps(asdict(launch)), encoding="ascii")
+        draft.write_text(json.dumps(launch._asdict()), encoding="ascii")
         note, bell = draft.replace(draft.with_suffix(".launch")), Changes(self._profile.run)
         try:
             while note.exists():

@@ -76,9 +76,9 @@ class RiverPane(QWidget):
         self.setFocusProxy(self.cards)
 
         self._reader = Reloader(context, self, self._read, rest=0)
-        Reloader(context, self, self._changed, Change.STORIES, Change.MARKS, rest=0.25)
+        Reloader(context, self, self._changed, Change.STORIES, Change.MARKS, rest=0.25, busy_rest=0.15)
         Reloader(context, self, self._rules_changed, Change.RULES)
-        self._measurer = Reloader(context, self, self._measure, Change.STORIES, rest=0.5)
+        self._measurer = Reloader(context, self, self._measure, Change.STORIES, rest=0.5, busy_rest=1.5)
         Reloader(context, self, self._progressed, Change.PROGRESS)
         self._counter = Reloader(context, self, self._count_new)
         self._saver = once(self, SAVE_AFTER_MILLISECONDS, self._save)
@@ -310,6 +310,8 @@ class RiverPane(QWidget):
             self._place_pill()
 
     def _place_pill(self) -> None:
+        if self.pill.isHidden():
+            return
         self.pill.adjustSize()
         self.pill.move((self.width() - self.pill.width()) // 2, 8)
         self.pill.raise_()

@@ -45,7 +45,7 @@ class Sidebar(QFrame):
         self._notes: dict[str, tuple[QTreeWidgetItem, list[str], int]] = {}
         self._open: set[str] = set(context.library.settings.remembered(OPEN_FOLDERS, []))
         self._quiet = False
-        self._annotator = Reloader(context, self, self._annotate_the_rest, rest=0.5)
+        self._annotator = Reloader(context, self, self._annotate_the_rest, rest=0.1)
         self.setProperty("kind", "panel")
         self.setAccessibleName(_("Sidebar"))
         self.setMinimumWidth(180)
@@ -197,12 +197,11 @@ class Sidebar(QFrame):
                 item.setExpanded(everything or key in self._open)
 
     def _annotate(self) -> None:
-        """Put into words what the rows show as dots and signs. Of a long list, most follow later."""
+        """Put into words what the rows show as dots and signs. Qt repaints those whose words change."""
         keys = [*self.fixed.items, *self.feeds.items]
         self._annotate_rows(keys[:ROWS_AT_ONCE])
-        if len(keys) > ROWS_AT_ONCE:
+        if len(keys) > ROWS_AT_ONCE:  # the others follow between frames
             self._annotator.request()
-        self._repaint()
 
     async def _annotate_the_rest(self) -> None:
         keys = [*self.fixed.items, *self.feeds.items]
@@ -233,6 +232,7 @@ class Sidebar(QFrame):
     def _preferences_changed(self) -> None:
         self._notes = {}
         self._annotate()
+        self._repaint()
 
     def _icon_came(self, subject: str | int | None) -> None:
         if subject is None:

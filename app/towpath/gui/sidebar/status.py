@@ -63,7 +63,7 @@ class Status(QWidget):
         self._ageing = each_minute(self, self._show_checking)
         catalogue.changed.connect(self._show_checking)
         Reloader(context, self, self._progressed, Change.PROGRESS)
-        Reloader(context, self, self._show_push, Change.RELAY, Change.FEEDS, rest=1).request()
+        Reloader(context, self, self._show_push, Change.RELAY, Change.FEEDS, rest=1, busy_rest=2).request()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._ageing.start()

@@ -1,6 +1,5 @@
 """How everything looks: colours, type, icons, and the style of ordinary widgets."""
 
-from dataclasses import asdict
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -59,7 +58,7 @@ class Theme(QObject):
 
     def _dress(self) -> None:
         sheet = Template(resource("style.qss").read_text("utf-8")).substitute(
-            asdict(self.colours),
+            self.colours._asdict(),
             controls=resource("controls").as_posix(),
             scheme="dark" if self.dark else "light",
         )

@@ -1,10 +1,9 @@
 """The colour tokens. Every colour in the window is one of these."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Colours:
+class Colours(NamedTuple):
     """Each is "#rrggbb"."""
 
     # Surfaces

@@ -33,7 +33,7 @@ class Icons:
         feed = await self._services.db.read(feeds.by_id, feed_id)
         # Until a feed has been read, neither its site nor how far to trust it is known.
         file = await self._file(feed) if feed and feed.fetched_at else b""
-        return await self._studio.run(jobs.filled, file, side, side) if file else None
+        return await self._studio.run_in_passing(jobs.filled, file, side, side) if file else None
 
     async def _file(self, feed: Feed) -> bytes:
         site = feed.site_url or f"{origin_of(feed.url)}/"
@@ -59,7 +59,9 @@ class Icons:
         candidates = []
         try:
             page = await self._fetcher.page(Request(site, feed.private))
-            links = await self._studio.run(jobs.icon_links, page.body, page.head.url, page.head.content_type)
+            links = await self._studio.run_in_passing(
+                jobs.icon_links, page.body, page.head.url, page.head.content_type
+            )
             candidates = [Request(link, page.head.private) for link in links[:_MOST_LINKS_TRIED]]
         except TowpathError as error:
             troubles.append(error)
@@ -71,7 +73,7 @@ class Icons:
 
     async def _try(self, request: Request, troubles: list[TowpathError]) -> bytes:
         try:
-            return await self._studio.run(jobs.icon_file, await self._fetcher.picture(request))
+            return await self._studio.run_in_passing(jobs.icon_file, await self._fetcher.picture(request))
         except TowpathError as error:
             troubles.append(error)
             return b""

@@ -36,9 +36,9 @@ class Pictures:
                 small = kept.body
             else:
                 original, _was_kept = await self._original(story, url)
-                small = await self._studio.run(jobs.thumbnail_file, original)
+                small = await self._studio.run_in_passing(jobs.thumbnail_file, original)
                 await asyncio.to_thread(self._cache.put, key, small)
-            return await self._studio.run(jobs.filled, small, width, height)
+            return await self._studio.run_in_passing(jobs.filled, small, width, height)
 
     async def whole(self, story: Story, url: str, width: int) -> Pixels:
         """At most `width` device pixels wide. A tracking pixel fails as Trouble.EMPTY."""

@@ -1,7 +1,10 @@
 """Worker processes for pictures and pages, apart from the feeds' so that neither waits for the other."""
 
 import asyncio
+import os
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from functools import partial
 from typing import ParamSpec, TypeVar
 
 from towpath.intake.services import Tasks
@@ -13,6 +16,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 WORKERS = 2
+# Thumbnails and icons are wanted while the reader scrolls, so they leave the window a core.
+IN_PASSING = WORKERS if (os.cpu_count() or 1) > WORKERS else 1
 JOB_SECONDS = 20.0
 
 
@@ -20,17 +25,24 @@ class Studio:
     def __init__(self, tasks: Tasks) -> None:
         self._tasks = tasks
         self._turns = LatestFirst(WORKERS, WORKERS)
+        self._passing = LatestFirst(IN_PASSING, IN_PASSING)
         self._workers: Workers | None = None
 
     async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._run(partial(job, *args, **kwargs), nullcontext())
+
+    async def run_in_passing(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._run(partial(job, *args, **kwargs), self._passing.turn())
+
+    async def _run(self, job: Callable[[], T], admitted: AbstractAsyncContextManager[None]) -> T:
         begun = False
 
         async def outcome() -> T | TowpathError:
             nonlocal begun
-            async with self._turns.turn():
+            async with admitted, self._turns.turn():
                 begun = True
                 try:
-                    return await self._started().run(job, *args, **kwargs)
+                    return await self._started().run(job)
                 except TowpathError as error:
                     return error
 

@@ -43,7 +43,7 @@ def plain_launch(arguments: list[str], environment: Mapping[str, str]) -> tuple[
 def _open_window(folder: Path | None, offered: str | None, hidden: bool) -> int:
     with _here_to_stay():
         from towpath.gui.binding import load_pyside
-        from towpath.gui.system_libraries import ready_to_start
+        from towpath.gui.system_libraries import index_fonts, ready_to_start
         from towpath.store.profile import Profile
         from towpath.system.instance import Instance, Launch, NotAnswering, from_anywhere
         from towpath.system.log import start_logging
@@ -60,6 +60,7 @@ def _open_window(folder: Path | None, offered: str | None, hidden: bool) -> int:
     with _here_to_stay(), _importing(*_WITHOUT_QT):  # while the system loads Qt's libraries
         if not ready_to_start():
             return 1
+        index_fonts()
     start_logging(profile)
 
     with _here_to_stay():

@@ -11,6 +11,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from gettext import gettext as _
 from importlib.util import find_spec
 from pathlib import Path
@@ -95,6 +96,13 @@ def ready_to_start() -> bool:
     if message := missing_libraries_message():
         print(message, file=sys.stderr)
     return message is None
+
+
+def index_fonts() -> None:
+    """Qt would have fontconfig do this later, and hold up every other thread meanwhile."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            ctypes.CDLL("libfontconfig.so.1").FcInit()
 
 
 def _obstacle() -> _Obstacle | None:

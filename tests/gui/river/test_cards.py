@@ -14,7 +14,7 @@ from tests.support.libraries import follow, stories, titles
 from tests.support.shared import CORPUS, needs_corpus
 from tests.support.waiting import eventually
 from towpath.gui import words
-from towpath.gui.river import captions
+from towpath.gui.river import captions, paging
 from towpath.gui.river.lines import Lines, Type
 from towpath.gui.theme.badges import paint_rounded
 from towpath.gui.theme.fonts import font
@@ -263,3 +263,21 @@ async def test_painting_only_what_changed_leaves_the_screen_as_painting_it_all_w
     await library.stories.mark_opened(desk.cards.on_screen()[3].id)
     await eventually(lambda: desk.cards.on_screen()[3].opened)
     await eventually(is_up_to_date)
+
+
+async def test_the_screen_is_right_after_pages_have_come_and_gone(sit, site, library):
+    await site.start(library, 3 * paging.PAGE)
+    await library.settings.remember("view", "feed:1")
+    await library.settings.change(load_pictures=False)
+    desk = await sit()
+    cards, window, first = desk.cards, desk.window, desk.titles[0]
+    area = QRect(cards.viewport().mapTo(window, QPoint()), cards.viewport().size())
+
+    def as_it_should_be():
+        on_screen = window.screen().grabWindow(window.winId()).copy(area).toImage()
+        return on_screen == window.grab(area).toImage().convertToFormat(on_screen.format())
+
+    while first in desk.titles:
+        cards.verticalScrollBar().setValue(cards.verticalScrollBar().value() + 500)
+        await eventually(lambda: not paging.runs_short(cards.river.stretch, cards.rows_on_screen().start))
+        await eventually(as_it_should_be)

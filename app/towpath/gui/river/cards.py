@@ -127,17 +127,20 @@ class Cards(QListView):
 
     def hold(self, stretch: Stretch, anchor: Anchor | None, stop: Stop | None, searched: Query) -> None:
         delegate = self._delegate
-        laid_out, shown = (delegate.rows, delegate.stop), self.on_screen()
+        laid_out, shown, painted = (delegate.rows, delegate.stop), self.on_screen(), self._scene()
         self.anchor, delegate.stop, delegate.searched = anchor, stop, searched
-        with self._keeping_place():
+        # Qt would repaint everything for rows that come and go far off the screen.
+        with self._keeping_place(), self._unpainted():
             if self.current and stretch.row_of(self.current) is None:
                 self.select(None)
             self.river.hold(stretch)
             delegate.arrange(stretch)
-            if (delegate.rows, stop) == laid_out:  # as it is each time that scrolling has marked stories seen
-                self._repaint_where(lambda story: story not in shown)
-            else:
+            if (delegate.rows, stop) != laid_out:  # not when scrolling has merely marked stories seen
                 super().doItemsLayout()
+        if self._scene() == painted:
+            self._repaint_where(lambda story: story not in shown)
+        else:
+            self.repaint_cards()
         if not self._bar.value() and not stretch.more_above:
             self.anchor = None
 
@@ -167,6 +170,26 @@ class Cards(QListView):
         for number in range(max(0, shown.start - 1), shown.stop):  # with the sliver above
             if changed(rows[number].card.story):
                 self.viewport().update(self.card_rect(number))
+
+    def _scene(self) -> object:
+        """All that decides what is painted where, but for the stories' own state."""
+        rows, top = self._delegate.rows, self._bar.value()
+        shown = self.rows_on_screen()
+        near = rows[max(0, shown.start - 1) : shown.stop + 1]
+        current = self.current
+        return [row._replace(top=row.top - top) for row in near], self.stop, current and current.id
+
+    @contextmanager
+    def _unpainted(self) -> Iterator[None]:
+        # Not setUpdatesEnabled, which ends by asking for a repaint.
+        viewport, disabled = self.viewport(), Qt.WidgetAttribute.WA_UpdatesDisabled
+        before = viewport.testAttribute(disabled)
+        viewport.setAttribute(disabled)
+        try:
+            yield
+            self._bar.setValue(self._position_of(self.anchor))
+        finally:
+            viewport.setAttribute(disabled, before)
 
     @contextmanager
     def _keeping_place(self) -> Iterator[None]:
@@ -201,9 +224,10 @@ class Cards(QListView):
     # Scrolling
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
-        super().scrollContentsBy(dx, dy)
         if self._settling:
+            self.repaint_cards()
             return
+        super().scrollContentsBy(dx, dy)
         position = self._bar.value()
         self.anchor = self.here() if position or self.river.stretch.more_above else None
         before, now = self.rows_on_screen(position + dy), self.rows_on_screen()

@@ -41,3 +41,10 @@ async def test_the_queue_moves_on_while_a_callback_runs_a_loop_of_its_own():
     loop.call_soon(lambda: outcome.set_result(inner.exec()))
     loop.call_soon(inner.quit)
     assert await outcome == 0
+
+
+async def test_a_lone_callback_runs_even_if_its_turn_is_over_before_it_begins(monkeypatch):
+    monkeypatch.setattr("towpath.gui.loop.TURN_SECONDS", -1)
+    ran = asyncio.Event()
+    asyncio.get_running_loop().call_soon(ran.set)
+    assert await ran.wait()

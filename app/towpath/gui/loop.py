@@ -63,10 +63,10 @@ class Loop(qasync.QEventLoop):  # type: ignore[misc]
         if len(self._soon) > 1:
             self._ask_for_turn()  # beforehand, as a callback may open a menu, which runs a loop of its own
         for _ in range(len(self._soon)):
-            if not self._soon or self.time() > deadline:
-                break
-            if not (handle := self._soon.popleft()).cancelled():
+            if self._soon and not (handle := self._soon.popleft()).cancelled():
                 handle._run()
+            if self.time() > deadline:  # only afterwards: no other turn is coming for a lone callback
+                break
 
     def _release_due(self) -> None:
         now = self.time()

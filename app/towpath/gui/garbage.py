@@ -18,7 +18,7 @@ from towpath.gui.timers import once
 
 ALLOCATIONS = 2000
 MIDDLE_EVERY = 4
-FULL_EVERY = 500
+FULL_EVERY = 40  # a cancelled task is a cycle, and a long scroll cancels thousands that have grown old
 QUIET_MILLISECONDS = 5000
 _M_ARENA_MAX = -8
 

@@ -282,6 +282,7 @@ def main(arguments=None):
     parser.add_argument("--idle", type=float, default=60, help="seconds for which it is")
     parser.add_argument("--cache", help="a folder in which to keep the generated feeds")
     options, results = parser.parse_args(arguments), {}
+    measuring.compile_as_installed()
     large_library.build(options.folder, options.stories, options.feeds)
     with (
         tempfile.TemporaryDirectory() as folder,

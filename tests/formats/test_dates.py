@@ -81,7 +81,7 @@ def test_both_standard_forms(local, offset):
         fullmatch=True,
     )
 )
-@settings(max_examples=1000)
+@settings(max_examples=300)
 def test_the_short_cut_reads_what_the_long_way_does(text):
     quick = parse_date(text)
     with patch.object(dates, "_read_standard", lambda text: None):

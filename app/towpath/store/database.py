@@ -30,6 +30,7 @@ READ_STEPS_BETWEEN_LOOKS = 200_000  # each look waits for Python's lock, and som
 TURN_SECONDS = 600  # the longest wait for another process's write, such as rebuilding a large index
 ROOM_BYTES = 4 * MEGABYTE  # what must fit before a full disk counts as usable again
 LOG_BYTES = 16 * MEGABYTE  # what the log shrinks to after a large transaction
+_CACHE = "cache_size = -8000"  # kilobytes, so that a batch of feeds is written out once
 
 
 class Database:
@@ -130,8 +131,12 @@ class Database:
         """Raises the fault, unless a trial shows that it is over."""
 
         def trial(db: Connection) -> None:
-            db.execute("CREATE TABLE trial AS SELECT zeroblob(?)", (ROOM_BYTES,))
-            db.rollback()
+            db.execute("PRAGMA cache_size = 0")  # or the trial would never leave memory
+            try:
+                db.execute("CREATE TABLE trial AS SELECT zeroblob(?)", (ROOM_BYTES,))
+            finally:
+                db.rollback()
+                db.execute(f"PRAGMA {_CACHE}")
 
         if self.fault:
             await self._write("NORMAL", trial, threading.Event())
@@ -211,7 +216,7 @@ class Database:
                 for pragma in (
                     f"journal_size_limit = {LOG_BYTES}",
                     "wal_autocheckpoint = 2000",  # pages, which just fit in that
-                    "cache_size = -8000",  # kilobytes, so that a batch of feeds is written out once
+                    _CACHE,
                     "foreign_keys = ON",
                     "fullfsync = ON",  # without it, macOS leaves synced data in the drive's cache
                     "user_version",  # a first read, which needs room for the shared memory

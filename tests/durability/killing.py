@@ -133,7 +133,7 @@ class Trial:
         file, clock = self.profile.database, SystemClock()
         ((version,),) = look(file, "PRAGMA user_version")
         assert look(file, "SELECT DISTINCT previewed FROM stories") == [(version - len(MIGRATIONS),)]
-        await (await Database.open(self.profile, clock, (*MIGRATIONS, UPGRADE))).close()
+        await (await Database.open(self.profile, clock, (*MIGRATIONS, (UPGRADE,)))).close()
         before = [each.file for each in await backups.kept(self.profile) if each.kind == "before-upgrade"]
         assert before
         for backup in before:

@@ -193,7 +193,7 @@ CREATE TABLE notes (about REFERENCES stories); INSERT INTO notes SELECT id FROM 
 
 async def test_a_later_schema_is_backed_up_first_and_needs_no_word_to_the_backups(file, library, monkeypatch):
     await library.close()
-    profile, migrations = library.profile, (*schema.MIGRATIONS, LATER)
+    profile, migrations = library.profile, (*schema.MIGRATIONS, (LATER,))
     for module in (tables, restoring):
         monkeypatch.setattr(module, "MIGRATIONS", migrations)
     db = await Database.open(profile, ManualClock(START + timedelta(days=1)), migrations)
@@ -214,5 +214,5 @@ async def test_there_is_no_upgrade_without_its_backup(tmp_path):
     await (await Database.open(profile, clock)).close()
     await asyncio.to_thread(profile.backups.touch)
     with raises(Trouble.FILE, "backup cannot be written"):
-        await Database.open(profile, clock, (*schema.MIGRATIONS, LATER))
+        await Database.open(profile, clock, (*schema.MIGRATIONS, (LATER,)))
     assert look(profile.database, "PRAGMA user_version") == [(len(schema.MIGRATIONS),)]

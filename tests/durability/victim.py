@@ -84,7 +84,7 @@ async def push(library, last_title):
 async def main(folder, work, *arguments):
     clock = SystemClock()
     if work == "migration":
-        await (await Database.open(Profile.at(folder), clock, (*MIGRATIONS, UPGRADE))).close()
+        await (await Database.open(Profile.at(folder), clock, (*MIGRATIONS, (UPGRADE,)))).close()
     elif work == "restore":
         await backups.restore(Profile.at(folder), Path(*arguments), clock.now())
     else:

@@ -19,7 +19,8 @@ def look(path, query):
         return db.execute(query).fetchall()
 
 
-async def upgrade(path, *migrations):
+async def upgrade(path, *scripts):
+    migrations = [(script,) for script in scripts]
     await (await Database.open(Profile.at(path.parent), ManualClock(), migrations)).close()
 
 

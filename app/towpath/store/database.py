@@ -16,7 +16,7 @@ from towpath.model.clock import Clock
 from towpath.model.limits import MEGABYTE
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.store import faults, files, opening
-from towpath.store.migrations import checked_version
+from towpath.store.migrations import Migration, checked_version
 from towpath.store.profile import Profile
 from towpath.store.schema import MIGRATIONS
 
@@ -39,7 +39,7 @@ class Database:
     `fault` is why it takes no writes, while that lasts. Reading goes on meanwhile.
     """
 
-    def __init__(self, profile: Profile, clock: Clock, migrations: Sequence[str]) -> None:
+    def __init__(self, profile: Profile, clock: Clock, migrations: Sequence[Migration]) -> None:
         self.fault: TowpathError | None = None
         self.on_fault: Callable[[], None] = lambda: None  # also called when it is over
         self.closed = False
@@ -57,7 +57,7 @@ class Database:
         self._writing: Connection | None = None
 
     @classmethod
-    async def open(cls, profile: Profile, clock: Clock, migrations: Sequence[str] = MIGRATIONS) -> Self:
+    async def open(cls, profile: Profile, clock: Clock, migrations: Sequence[Migration] = MIGRATIONS) -> Self:
         database = cls(profile, clock, migrations)
         try:
             await database._open()

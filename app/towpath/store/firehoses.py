@@ -17,6 +17,7 @@ from towpath.river.query import Field, Query, Term
 from towpath.store import entries
 from towpath.store.columns import millis, moment
 from towpath.store.conditions import Compiler
+from towpath.store.migrations import migrate
 from towpath.store.schema import MIGRATIONS
 
 _ENTRY_FIELDS = [field.name for field in fields(Entry)]
@@ -104,7 +105,7 @@ def let_through(query: Query, arrived: Sequence[Entry], now: datetime) -> list[E
     placed = [(_for_trial(entry, asked), positions[index]) for index, entry in enumerate(arrived)]
     with closing(sqlite3.connect(":memory:")) as db:
         db.row_factory = sqlite3.Row
-        db.executescript("".join(MIGRATIONS))
+        migrate(db, MIGRATIONS)
         ids = entries.insert(db, 0, placed, now)
         compiler = Compiler(db)
         test = compiler.search(query).sql.format(s="s")

@@ -1,10 +1,13 @@
 """Bringing a database up to the schema of this version, a whole step or none of it at a time."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from gettext import gettext as _
 
 from towpath.model.trouble import TowpathError, Trouble
+
+Step = str | Callable[[sqlite3.Connection], None]  # an SQL script, or a function
+Migration = Sequence[Step]  # from one format to the next, in one transaction
 
 
 def lay_out(db: sqlite3.Connection) -> None:
@@ -13,7 +16,7 @@ def lay_out(db: sqlite3.Connection) -> None:
     db.execute("PRAGMA auto_vacuum = INCREMENTAL")
 
 
-def migrate(db: sqlite3.Connection, migrations: Sequence[str]) -> None:
+def migrate(db: sqlite3.Connection, migrations: Sequence[Migration]) -> None:
     """Call this with foreign keys off, as rebuilding a table needs; each step is checked for them instead."""
     while checked_version(db, migrations) < len(migrations):
         db.execute("BEGIN IMMEDIATE")
@@ -22,14 +25,14 @@ def migrate(db: sqlite3.Connection, migrations: Sequence[str]) -> None:
             version = checked_version(db, migrations)
             if version == len(migrations):
                 return
-            for statement in _statements(migrations[version]):
-                db.execute(statement)
+            for step in migrations[version]:
+                _run(db, step)
             if db.execute("PRAGMA foreign_key_check").fetchone():
                 raise sqlite3.IntegrityError(f"migration {version + 1} would leave rows without their parent")
             db.execute(f"PRAGMA user_version = {version + 1}")
 
 
-def checked_version(db: sqlite3.Connection, migrations: Sequence[str]) -> int:
+def checked_version(db: sqlite3.Connection, migrations: Sequence[Migration]) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > len(migrations):
         raise TowpathError(
@@ -40,6 +43,14 @@ def checked_version(db: sqlite3.Connection, migrations: Sequence[str]) -> int:
             ).format(found=version, known=len(migrations)),
         )
     return version
+
+
+def _run(db: sqlite3.Connection, step: Step) -> None:
+    if isinstance(step, str):
+        for statement in _statements(step):
+            db.execute(statement)
+    else:
+        step(db)
 
 
 def _statements(script: str) -> Iterator[str]:

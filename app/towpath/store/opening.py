@@ -14,7 +14,7 @@ from filelock import BaseFileLock, FileLock
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.store import faults, files
 from towpath.store.changes import is_held
-from towpath.store.migrations import checked_version, lay_out, migrate
+from towpath.store.migrations import Migration, checked_version, lay_out, migrate
 from towpath.store.profile import Profile
 
 
@@ -33,7 +33,7 @@ def in_use(profile: Profile) -> bool:
     return False
 
 
-def prepare(profile: Profile, migrations: Sequence[str], now: datetime) -> BaseFileLock:
+def prepare(profile: Profile, migrations: Sequence[Migration], now: datetime) -> BaseFileLock:
     """Returns the lock to hold for as long as the database is open."""
     with door(profile):
         alone = not in_use(profile)
@@ -84,7 +84,7 @@ def close_case_if_replaced(profile: Profile, now: datetime) -> None:
         close_case(profile, now)
 
 
-def _bring_up_to_date(profile: Profile, migrations: Sequence[str], now: datetime) -> None:
+def _bring_up_to_date(profile: Profile, migrations: Sequence[Migration], now: datetime) -> None:
     database, log, _shared = files.with_companions(profile.database)
     if not files.size_of(database):
         from towpath.store import backups  # an ordinary launch does without

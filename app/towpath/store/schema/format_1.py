@@ -1,9 +1,6 @@
-"""The tables, as numbered migrations. A released one is never edited: add the next.
+"""Storage format 1. It has been released, so it is never edited."""
 
-Times are milliseconds since 1970, in UTC.
-"""
-
-FIRST = """
+TABLES = """
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE folders (
@@ -200,5 +197,3 @@ CREATE TABLE watched_terms (id INTEGER PRIMARY KEY, expression TEXT NOT NULL UNI
 CREATE TABLE term_hits (story_id INTEGER, term_id INTEGER, PRIMARY KEY (story_id, term_id)) WITHOUT ROWID;
 CREATE INDEX term_hits_by_term ON term_hits (term_id);
 """
-
-MIGRATIONS = (FIRST,)

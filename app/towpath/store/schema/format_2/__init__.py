@@ -1,0 +1,14 @@
+"""The upgrade from storage format 1 to format 2, with a module for each subject."""
+
+from towpath.store.migrations import Migration
+from towpath.store.schema.format_2 import identities, marks, moves, privacy, search, sources, versions
+
+STEPS: Migration = (
+    *sources.STEPS,
+    *privacy.STEPS,
+    *moves.STEPS,
+    *identities.STEPS,
+    *marks.STEPS,
+    *versions.STEPS,
+    *search.STEPS,
+)

@@ -8,7 +8,7 @@ import click
 
 from towpath.cli.output import timestamp
 from towpath.library.stories import COUNT_UP_TO
-from towpath.model.feeds import Folder, Push
+from towpath.model.feeds import FeedKind, Folder, Push
 from towpath.model.health import Health, Remedy
 from towpath.model.stories import FullText, Story
 from towpath.model.trouble import Trouble
@@ -65,6 +65,7 @@ def feed_record(health: Health, folder: Folder | None) -> dict[str, object]:
     feed = health.feed
     return {
         "url": feed.url,
+        "kind": feed.kind,
         "title": feed.title,
         "folder": "/".join(folder.path) if folder else None,
         "folder_path": folder.path if folder else (),
@@ -98,7 +99,7 @@ def feed_lines(health: Health, folder: Folder | None) -> list[str]:
         health.last_event,
         schedule.format(when=feed.next_check and timestamp(feed.next_check), why=health.why_next),
     ]
-    if feed.filter is not None:
+    if feed.kind is FeedKind.FIREHOSE:
         lines[-1] = _("Filter: {query} ({why}).").format(query=feed.filter or _("none"), why=health.why_next)
     if feed.trouble is Trouble.FIREHOSE:
         lines.append(_("Try: {command}").format(command=f"towpath set {quote(feed.url)} --filter QUERY"))

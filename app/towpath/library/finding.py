@@ -12,7 +12,7 @@ from towpath.intake.poller import Poller
 from towpath.intake.services import Services
 from towpath.library.subscriptions import no_firehose, tidied
 from towpath.model.documents import ListedFeed
-from towpath.model.feeds import Credentials, Feed
+from towpath.model.feeds import Credentials, Feed, FeedKind
 from towpath.model.polling import PollState
 from towpath.model.status import Change
 from towpath.model.subscribing import FoundFeed, Subscribed
@@ -39,7 +39,7 @@ class Finding:
             return await self._offer(await find_feeds(self._services, pasted, credentials))
         except IsFirehose as firehose:
             known = await self._services.db.read(feeds.by_url, firehose.found.url)
-            return [replace(firehose.found, subscribed=bool(known and known.filter is not None))]
+            return [replace(firehose.found, subscribed=bool(known and known.kind is FeedKind.FIREHOSE))]
 
     async def find_again(self, feed: Feed) -> list[FoundFeed]:
         """The feeds that a troubled feed's site names now."""
@@ -98,9 +98,9 @@ class Finding:
             firehoses.start_afresh(db, feed_id)
             reading_lists.make_own(db, feed_id, self._services.clock.now())
             feed = feeds.by_id(db, feed_id)
-            if not (found.firehose and feed and feed.filter is not None):
+            if not (found.firehose and feed and feed.kind is FeedKind.FIREHOSE):
                 due = millis(self._services.clock.now() + FIRST_CHECK)
-                feeds.update(db, [feed_id], next_check=due, filter=None)
+                feeds.update(db, [feed_id], kind=FeedKind.FEED, filter=None, next_check=due)
 
         await self._services.db.save(change)
         return await self._first_check(feed_id, found, already_there=False)

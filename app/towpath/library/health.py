@@ -6,7 +6,7 @@ from functools import cache
 from gettext import gettext as _
 from gettext import ngettext
 
-from towpath.model.feeds import Feed, Reason
+from towpath.model.feeds import Feed, FeedKind, Reason
 from towpath.model.health import Health, Remedy
 from towpath.model.trouble import Trouble
 from towpath.store import activity, firehoses
@@ -39,7 +39,7 @@ def of_feeds(db: Connection, subscribed: list[Feed], now: datetime) -> list[Heal
     why = cache(_why)
     done = activity.of_feeds(db, (feed.id for feed in subscribed), now)
     report = [_health(feed, done[feed.id], why(feed.reason), now) for feed in subscribed]
-    report = [each if each.feed.filter is None else _of_firehose(db, each, now) for each in report]
+    report = [_of_firehose(db, each, now) if each.feed.kind is FeedKind.FIREHOSE else each for each in report]
     return sorted(report, key=lambda each: (each.feed.trouble is None, each.gap is None, not each.silent))
 
 

@@ -8,7 +8,7 @@ from towpath.formats.addresses import split_credentials, web_address
 from towpath.intake.services import Services
 from towpath.library import health
 from towpath.library.undo import Undo
-from towpath.model.feeds import Credentials, Feed, Notify
+from towpath.model.feeds import Credentials, Feed, FeedKind, Notify
 from towpath.model.health import Health
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
@@ -90,7 +90,7 @@ class Subscriptions:
     async def set_filter(self, feed_id: int, text: str) -> None:
         """For the entries still to come. An empty one keeps them all."""
         feed = await self.get(feed_id)
-        if feed and feed.filter is None and feed.trouble is not Trouble.FIREHOSE:
+        if feed and feed.kind is not FeedKind.FIREHOSE and feed.trouble is not Trouble.FIREHOSE:
             raise no_firehose()
         await self._db.save(feeds.set_filter, feed_id, tidied(text))
         self._services.changes.announce(Change.FEEDS)

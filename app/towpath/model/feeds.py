@@ -8,6 +8,13 @@ from urllib.parse import urlsplit
 from towpath.model.trouble import Trouble
 
 
+class FeedKind(StrEnum):
+    """How a subscription's stories are fetched."""
+
+    FEED = "feed"  # a document, checked on a schedule
+    FIREHOSE = "firehose"  # an endless stream, held open and filtered
+
+
 class Reason(StrEnum):
     """Why a feed's next check is when it is."""
 
@@ -80,6 +87,7 @@ class Folder:
 class Feed:
     id: int
     url: str
+    kind: FeedKind = FeedKind.FEED
     custom_title: str | None = None
     publisher_title: str | None = None
     folder_id: int | None = None
@@ -95,7 +103,7 @@ class Feed:
     private: bool = False  # it was last served from a private address, so its links may lead to one
     login: str | None = None  # the name of its keyring entry, if it has a password
     withheld: bool = False  # the user marked it private, so no relay hears of it
-    filter: str | None = None  # the query of a firehose, which is held open and never checked
+    filter: str | None = None  # a firehose's query, which says which entries to keep
     list_id: int | None = None  # the reading list that brought it, unless it is the user's own
     has_older: bool = False  # "Load older stories" has somewhere to go
     added_at: datetime | None = None

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from sqlite3 import Connection, Row
 from typing import TYPE_CHECKING
 
-from towpath.model.feeds import Feed, Notify, Push, Reason
+from towpath.model.feeds import Feed, FeedKind, Notify, Push, Reason
 from towpath.model.stories import to_millis
 from towpath.model.trouble import Trouble
 from towpath.store import folders, settings
@@ -99,7 +99,8 @@ def add(
                custom_title = excluded.custom_title, folder_id = excluded.folder_id,
                trusted = excluded.trusted, next_check = excluded.next_check, reason = 'new',
                list_id = NULL, removed_at = NULL, checked_at = NULL, fetched_at = NULL, safety_check = NULL,
-               trouble = NULL, error = NULL, failures = 0, login = NULL, has_older = 0, filter = NULL
+               trouble = NULL, error = NULL, failures = 0, login = NULL, has_older = 0,
+               kind = 'feed', filter = NULL
            RETURNING id""",
         (
             feed.url,
@@ -130,7 +131,16 @@ def update(db: Connection, feed_ids: Iterable[int], /, **columns: object) -> Non
 
 def set_filter(db: Connection, feed_id: int, text: str) -> None:
     """That makes it a firehose, which is never polled."""
-    update(db, [feed_id], filter=text, next_check=None, reason=Reason.FIREHOSE, trouble=None, error=None)
+    update(
+        db,
+        [feed_id],
+        kind=FeedKind.FIREHOSE,
+        filter=text,
+        next_check=None,
+        reason=Reason.FIREHOSE,
+        trouble=None,
+        error=None,
+    )
 
 
 def change_url(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
@@ -195,6 +205,7 @@ def _feed(row: Row) -> Feed:
     return Feed(
         id=row["id"],
         url=row["url"],
+        kind=FeedKind(row["kind"]),
         custom_title=row["custom_title"],
         publisher_title=row["publisher_title"],
         folder_id=row["folder_id"],

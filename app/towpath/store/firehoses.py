@@ -33,7 +33,7 @@ class Place:
 def subscribed(db: Connection) -> set[tuple[int, str, str, str | None]]:
     """The id of each, with what its connection depends on."""
     rows = db.execute(
-        "SELECT id, url, filter, login FROM feeds WHERE filter IS NOT NULL AND removed_at IS NULL"
+        "SELECT id, url, filter, login FROM feeds WHERE kind = 'firehose' AND removed_at IS NULL"
     )
     return {tuple(row) for row in rows}
 

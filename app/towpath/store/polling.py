@@ -29,7 +29,7 @@ def due(db: Connection, by: datetime | None) -> list[tuple[int, str]]:
 def addresses(db: Connection, feed_ids: Iterable[int]) -> list[tuple[int, str]]:
     rows = db.execute(
         """SELECT id, url FROM feeds
-           WHERE removed_at IS NULL AND filter IS NULL AND id IN (SELECT value FROM json_each(?))""",
+           WHERE removed_at IS NULL AND kind = 'feed' AND id IN (SELECT value FROM json_each(?))""",
         (listed(feed_ids),),
     )
     return [(row[0], row[1]) for row in rows]
@@ -48,7 +48,7 @@ def lately_well(db: Connection, limit: int) -> list[str]:
     """The addresses of the public feeds that most recently answered."""
     rows = db.execute(
         """SELECT url FROM feeds WHERE removed_at IS NULL AND NOT private AND trouble IS NULL
-           AND filter IS NULL AND fetched_at IS NOT NULL ORDER BY fetched_at DESC LIMIT ?""",
+           AND kind = 'feed' AND fetched_at IS NOT NULL ORDER BY fetched_at DESC LIMIT ?""",
         (limit,),
     )
     return [row[0] for row in rows]

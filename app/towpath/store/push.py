@@ -32,9 +32,9 @@ def set_offers(db: Connection, feed_id: int, offers: Iterable[Subscription]) -> 
 def wanted(db: Connection, *, private_too: bool) -> list[Subscription]:
     """What may be told to a relay: never a feed with a password, or one marked private."""
     rows = db.execute(
-        f"""SELECT DISTINCT kind, hub, topic FROM {_OFFERS}
+        f"""SELECT DISTINCT push_offers.kind, hub, topic FROM {_OFFERS}
             WHERE login IS NULL AND NOT withheld AND next_check IS NOT NULL AND (? OR NOT private)
-            AND kind != 'copy' AND trouble IS NOT 'needs-password'""",
+            AND push_offers.kind != 'copy' AND trouble IS NOT 'needs-password'""",
         (private_too,),
     )
     return sorted(Subscription(Kind(kind), hub, topic) for kind, hub, topic in rows)
@@ -45,8 +45,9 @@ def subscribers(db: Connection, subscriptions: Iterable[Subscription] | None) ->
     if subscriptions is None:
         return [row[0] for row in db.execute(f"SELECT DISTINCT feed_id FROM {_OFFERS} WHERE state != 'none'")]
     # A copy goes by the address alone, as it can overtake the answer that tells of the watch.
-    query = f"""SELECT feed_id FROM {_OFFERS} WHERE login IS NULL AND kind = ?1 AND hub = ?2 AND topic = ?3
-                AND kind != 'copy' UNION ALL SELECT id FROM feeds WHERE ?1 = 'copy' AND url = ?3
+    query = f"""SELECT feed_id FROM {_OFFERS} WHERE login IS NULL AND ?1 != 'copy'
+                AND push_offers.kind = ?1 AND hub = ?2 AND topic = ?3
+                UNION ALL SELECT id FROM feeds WHERE ?1 = 'copy' AND url = ?3
                 AND removed_at IS NULL AND login IS NULL AND NOT withheld"""
     return sorted({row[0] for each in subscriptions for row in db.execute(query, _key(each))})
 
@@ -78,7 +79,7 @@ def counts(db: Connection) -> tuple[int, int]:
     """How many feeds offer push, and how many of them are live."""
     offering, live = db.execute(
         f"""SELECT count(DISTINCT feed_id), count(DISTINCT iif(state = 'live', feed_id, NULL))
-            FROM {_OFFERS} WHERE login IS NULL AND NOT withheld AND kind != 'copy'"""
+            FROM {_OFFERS} WHERE login IS NULL AND NOT withheld AND push_offers.kind != 'copy'"""
     ).fetchone()
     return offering, live
 

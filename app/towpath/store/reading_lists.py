@@ -130,7 +130,7 @@ def retire(db: Connection, list_id: int, folder_ids: Iterable[int]) -> int:
     return db.execute(
         f"""UPDATE feeds SET next_check = NULL, reason = '{Reason.LEFT_LIST}', trouble = NULL, error = NULL,
                 failures = 0
-            WHERE list_id = :id AND folder_id {_THESE} AND removed_at IS NULL AND filter IS NULL
+            WHERE list_id = :id AND folder_id {_THESE} AND removed_at IS NULL AND kind = 'feed'
             AND NOT {_LEFT} AND id NOT IN {_NAMED.format(which="true")}""",
         {"id": list_id, "these": listed(folder_ids)},
     ).rowcount

@@ -25,7 +25,7 @@ def relocate_folder(db: Connection, folder_id: int, parent_id: int | None, name:
 @contextmanager
 def _queries_following(db: Connection, field: Field, renamed: set[int]) -> Iterator[None]:
     """Rewrites each term, in a rule or a firehose's filter, that would lose or gain by the change."""
-    rows = db.execute("SELECT query FROM rules UNION SELECT filter FROM feeds WHERE filter IS NOT NULL")
+    rows = db.execute("SELECT query FROM rules UNION SELECT filter FROM feeds WHERE kind = 'firehose'")
     texts = [row[0] for row in rows]
     terms = {term for text in texts for clause in query.parse(text) for term in clause if term.field is field}
     before = Compiler(db)
@@ -85,5 +85,5 @@ def _rewrite(db: Connection, values: dict[Term, list[str]]) -> None:
             "UPDATE rules SET query = :new, name = iif(name = query, :new, name) WHERE id = :id",
             {"id": rule_id, "new": rewritten(text)},
         )
-    for feed_id, text in db.execute("SELECT id, filter FROM feeds WHERE filter IS NOT NULL").fetchall():
+    for feed_id, text in db.execute("SELECT id, filter FROM feeds WHERE kind = 'firehose'").fetchall():
         feeds.update(db, [feed_id], filter=rewritten(text))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from towpath.gui import words
 from towpath.gui.dialogs.text import Paragraph
 from towpath.gui.widgets import Label, Tone, set_tone
-from towpath.model.feeds import Feed, Push
+from towpath.model.feeds import Feed, FeedKind, Push
 from towpath.model.health import Health
 
 
@@ -47,7 +47,7 @@ def headline(health: Health, now: datetime) -> tuple[str, Tone]:
         return health.last_event, "warning"
     if health.silent:
         return _stories(health, now), "text"
-    if health.feed.filter is not None:
+    if health.feed.kind is FeedKind.FIREHOSE:
         return _capital(health.why_next), "muted"
     return _("Next check {when}").format(when=_next_check(health, now)), "muted"
 
@@ -62,7 +62,7 @@ def rate(health: Health) -> str:
 
 
 def _next_check(health: Health, now: datetime) -> str:
-    if health.feed.filter is not None:
+    if health.feed.kind is FeedKind.FIREHOSE:
         return health.why_next
     due = health.feed.next_check
     when = _("never") if due is None else _("now") if due <= now else words.date_and_time(due, now)

@@ -16,7 +16,7 @@ from towpath.gui.dialogs.layouts import STRETCH, column, field, row
 from towpath.gui.dialogs.mending import AddressDialog, SignInDialog
 from towpath.gui.reloading import Reloader
 from towpath.gui.widgets import ElidedLabel, button, frame
-from towpath.model.feeds import Feed, Notify
+from towpath.model.feeds import Feed, FeedKind, Notify
 from towpath.model.status import Change
 from towpath.model.trouble import Trouble
 
@@ -82,7 +82,7 @@ class FeedSettingsDialog(Sheet):
         halves.setStretch(0, 5)
         halves.setStretch(1, 6)
         self.arrange(860, halves)
-        is_firehose = feed.filter is not None or feed.trouble is Trouble.FIREHOSE
+        is_firehose = feed.kind is FeedKind.FIREHOSE or feed.trouble is Trouble.FIREHOSE
         filtering.setVisible(is_firehose)
         for part in (checking, privacy):
             part.setVisible(not is_firehose)

@@ -2,4 +2,9 @@
 
 from towpath.store.migrations import Migration
 
-STEPS: Migration = ()
+STEPS: Migration = (
+    """
+    ALTER TABLE feeds ADD COLUMN kind TEXT NOT NULL DEFAULT 'feed';  -- a FeedKind
+    UPDATE feeds SET kind = 'firehose' WHERE filter IS NOT NULL;
+    """,
+)

@@ -56,7 +56,7 @@ DAMAGED = {
     "UTF-16 declared as UTF-8": declared("utf-8").encode("utf-16"),
     "UTF-8 declared as UTF-16": declared("utf-16"),
     "UTF-8 declared as UTF-16, a byte longer": declared("utf-16") + " ",
-    "Latin-1 declared as UTF-8": declared("utf-8").encode("latin-1"),
+    "Latin-1 undeclared": SOUND.encode("latin-1"),
     "UTF-8 declared as Latin-1": declared("iso-8859-1"),
     "unknown encoding": declared("klingon"),
 }

@@ -36,7 +36,7 @@ SAVED_AS = {
     "sound": SOUND,
     "marked": SOUND.encode("utf-8-sig"),
     "UTF-16": SOUND.encode("utf-16"),
-    "Windows": SOUND.replace("\n", "\r\n").encode("cp1252"),
+    "Windows": SOUND.replace(' encoding="UTF-8"', "").replace("\n", "\r\n").encode("cp1252"),
     "Mac Roman": SOUND.replace("UTF-8", "macintosh").encode("mac-roman"),
     "blank lines first": "\n\n" + SOUND,
     "bare ampersands": SOUND.replace("&amp;", "&"),
@@ -63,6 +63,15 @@ def opml(inner):
 def test_a_list_as_people_save_it(way):
     body = SAVED_AS[way]
     assert read_opml(body.encode() if isinstance(body, str) else body) == LISTED
+
+
+def test_a_false_utf8_declaration_costs_only_the_letters_that_are_not_utf8():
+    feeds = read_opml(SOUND.encode("cp1252")).feeds
+    assert feeds == (ListedFeed(A, "Caf\ufffd & co", None, ("Canals",)), *LISTED.feeds[1:])
+
+
+def test_the_servers_charset_beats_the_declaration():
+    assert read_opml(SOUND.encode("cp1252"), "", "text/x-opml; charset=iso-8859-1") == LISTED
 
 
 def test_lists_pasted_one_after_another_are_all_read():

@@ -27,9 +27,11 @@ _FEED_TYPES = ("rss", "atom", "pie", "json", "feed")
 _SEARCH_TYPES = ("vfolder", "newsbin")
 
 
-def read_opml(body: bytes, url: str = "", *, including: bool = False) -> FeedList:
+def read_opml(
+    body: bytes, url: str = "", content_type: str | None = None, *, including: bool = False
+) -> FeedList:
     """`url` is where it came from. Unless `including`, the other lists that it points to count as skipped."""
-    document = recognise(body, None)
+    document = recognise(body, content_type)
     if document.kind is not Kind.OPML:
         raise not_opml(document.kind)
     document = replace(document, text=_JOINT.sub("", document.text))

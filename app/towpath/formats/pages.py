@@ -1,17 +1,15 @@
 """A web page as a tree."""
 
-import re
 from dataclasses import dataclass
 
 from lxml import etree
+from w3lib.encoding import html_to_unicode
 
 from towpath.formats.addresses import absolute
-from towpath.formats.decoding import charset_of, decode
 from towpath.formats.text import printable
 from towpath.model.limits import MEGABYTE
 
 _READ_BYTES = 3 * MEGABYTE  # YouTube's <head> alone is most of a megabyte
-_META_CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}?charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +36,8 @@ def read_page(body: bytes, url: str, content_type: str | None, most_bytes: int =
     """Never fails: what is no page has nothing in it."""
     if len(body) > most_bytes:
         body = body[: body.rfind(b"<", 0, most_bytes) + 1]
-    if not charset_of(content_type) and (meta := _META_CHARSET.search(body)):
-        content_type = f"text/html; charset={meta[1].decode()}"
-    try:
-        text = printable(decode(body, content_type))
-    except ValueError:
-        text = ""
-    root = etree.fromstring(f"<html>{text}".encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
+    _encoding, text = html_to_unicode(content_type, body)
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
+    root = etree.fromstring(f"<html>{printable(text)}".encode(), parser)
     bases = (absolute(url, base.get("href")) for base in root.iter("base"))
     return Page(root, next(filter(None, bases), url))

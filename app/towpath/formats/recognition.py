@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from gettext import gettext as _
 
-from towpath.formats.decoding import decode
+from w3lib.encoding import html_to_unicode
+
 from towpath.formats.text import BLOCK_TAGS, INLINE_TAGS
 from towpath.model import limits
 from towpath.model.trouble import TowpathError, Trouble
@@ -68,11 +69,9 @@ def recognise(body: bytes, content_type: str | None) -> Recognised:
     for kind, signature in _SIGNATURES.items():
         if signature.match(body):
             return Recognised(kind)
-    try:
-        text = decode(body, content_type)
-    except ValueError:
-        raise TowpathError(Trouble.MALFORMED, _("The document’s text encoding cannot be read.")) from None
-    if not text and b"<" not in body:
+    _encoding, text = html_to_unicode(content_type, body)
+    text = text.lstrip("\ufeff\0 \t\r\n")
+    if not text:
         raise TowpathError(Trouble.EMPTY, _("The document is empty."))
     if _JSON.match(text):
         return Recognised(Kind.JSON, text)
@@ -85,7 +84,7 @@ def recognise(body: bytes, content_type: str | None) -> Recognised:
             kind = Kind.WEB_PAGE  # unless this is a script's warning, and the feed follows
         elif name and kind is Kind.UNKNOWN:
             return Recognised(Kind.OTHER_XML if text.startswith("<") else kind)
-    if kind is Kind.UNKNOWN and text[:1] in ("", "<"):
+    if kind is Kind.UNKNOWN and text.startswith("<"):
         raise cut_off()
     return Recognised(kind)
 

@@ -31,7 +31,9 @@ def feed_links(body: bytes, url: str, content_type: str | None) -> list[FeedLink
     return discovery.feed_links(body, url, content_type)
 
 
-def read_opml(body: bytes, url: str = "", *, including: bool = False) -> FeedList:
+def read_opml(
+    body: bytes, url: str = "", content_type: str | None = None, *, including: bool = False
+) -> FeedList:
     from towpath.formats import opml
 
-    return opml.read_opml(body, url, including=including)
+    return opml.read_opml(body, url, content_type, including=including)

@@ -84,7 +84,9 @@ async def _read_part(
     validators, head = validators_after(response, known), response.head
     if before and validators.body_hash == known.body_hash:
         return replace(before, validators=validators), FeedList(), head.private
-    listed = await services.workers.run(jobs.read_opml, response.body, head.url, including=True)
+    listed = await services.workers.run(
+        jobs.read_opml, response.body, head.url, head.content_type, including=True
+    )
     if not (listed.feeds or listed.includes):
         raise TowpathError(Trouble.EMPTY, _("The list names no feeds."))
     addresses = dict.fromkeys(split_credentials(feed.url)[0] for feed in listed.feeds)

@@ -29,7 +29,7 @@ class FeedLists:
         """The list in a file, or at a web address. Nothing is subscribed yet."""
         if not str(source).lower().startswith(("http://", "https://")):
             body, trusted = await asyncio.to_thread(_read_file, source), True
-            url = ""
+            url, content_type = "", None
         else:
             url, credentials = split_credentials(str(source))
             response = await self._services.client.fetch(
@@ -37,7 +37,9 @@ class FeedLists:
             )
             raise_for_status(response)
             body, trusted, url = response.body, response.head.private, response.head.url
-        return replace(await self._services.workers.run(jobs.read_opml, body, url), trusted=trusted)
+            content_type = response.head.content_type
+        listed = await self._services.workers.run(jobs.read_opml, body, url, content_type)
+        return replace(listed, trusted=trusted)
 
     async def already_there(self, listed: FeedList) -> set[str]:
         """The addresses, as listed, that are subscribed."""

@@ -20,11 +20,11 @@ async def test_an_edit_changes_the_text_but_not_the_place_or_marks(library, publ
         library, publisher.serve("/", rss(item("B", START - HOUR), item("A", START - 2 * HOUR)))
     )
     before = (await stories(library))[1]
-    await library.stories.star(before.id)
+    await library.stories.mark_seen([before.id])
     publisher.serve("/", rss(item("A", START, text="Corrected."), item("B", START - HOUR)))
     await check(library, feed)
     after = (await stories(library))[1]
-    assert (after.place, after.starred, after.summary) == (before.place, True, "Corrected.")
+    assert (after.place, after.seen, after.summary) == (before.place, True, "Corrected.")
 
 
 async def test_late_arrivals_go_above_what_was_shown(library, publisher):

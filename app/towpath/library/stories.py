@@ -8,9 +8,10 @@ from towpath.library.undo import Undo
 from towpath.model.rules import News, RuleKind
 from towpath.model.status import Change
 from towpath.model.stories import Fold, Place, Span, Story, View
+from towpath.model.versions import Version, Versions
 from towpath.river.narrowing import both
 from towpath.river.query import parse
-from towpath.store import folds, marks, news, pages, passages, rules, search
+from towpath.store import folds, marks, news, pages, passages, rules, search, versions
 
 COUNT_UP_TO = 1000  # counts stop here, so that they cost the same in any library
 
@@ -62,6 +63,10 @@ class Stories:
         """Cleaned HTML, by story id."""
         return await self._db.read(pages.bodies, list(story_ids))
 
+    async def versions(self, story_id: int) -> Versions | None:
+        """None if the story has gone."""
+        return await self._db.read(versions.of, story_id)
+
     async def passages(self, query: str, stories: Sequence[Story]) -> dict[int, str]:
         """By story id, for those whose title and summary do not show why they were found."""
         return await self._db.read(passages.of, parse(query), stories)
@@ -98,8 +103,17 @@ class Stories:
         self._changes.announce(Change.MARKS)
 
     async def star(self, story_id: int, starred: bool = True) -> None:
-        await self._db.save(marks.set_starred, story_id, starred)
+        await self.star_all([story_id], starred)
+
+    async def star_all(self, story_ids: Iterable[int], starred: bool = True) -> None:
+        await self._db.save(marks.set_starred, list(story_ids), starred, self._clock.now())
         self._changes.announce(Change.MARKS)
+
+    async def star_version(self, story_id: int, version: Version) -> None:
+        """Star the story, and make `version` the one that it shows. Its other versions stay."""
+        await self._db.save(marks.star_version, story_id, version, self._clock.now())
+        self._changes.announce(Change.MARKS)
+        self._changes.announce(Change.STORIES)
 
     async def mark_all_seen(self, view: View, up_to: Place | None = None) -> Undo:
         """`up_to` spares newer stories, which the user has had no chance to see."""

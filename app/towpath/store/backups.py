@@ -17,6 +17,7 @@ from towpath.model.backups import SUFFIX, Backup, BackupKind
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.store import faults, files, luggage, settings, tables
 from towpath.store.columns import listed
+from towpath.store.kept import KEPT_IDS
 from towpath.store.profile import Profile
 
 DAYS_KEPT = 14
@@ -113,16 +114,16 @@ def _whole(db: Connection, draft: Path) -> None:
 
 
 def _essentials(db: Connection, draft: Path) -> None:
-    """Every table, but of the stories only the starred. It costs the same however many others there are."""
+    """Every table, but of the stories only the kept. It costs the same however many others there are."""
     db.execute("BEGIN")
     with db, closing(files.connect_to_draft(draft)) as copy:
         tables.create(copy, db.execute("PRAGMA user_version").fetchone()[0])
-        starred = listed(row[0] for row in db.execute("SELECT id FROM stories WHERE starred"))
+        story_ids = listed(row[0] for row in db.execute(KEPT_IDS))
         copy.execute("BEGIN")
         for table in set(tables.names(copy)).difference(_FETCHED_AGAIN):
             names, story = tables.columns(copy, table), tables.story_column(copy, table)
-            only = f"WHERE {story} IN (SELECT value FROM json_each(:starred))" if story else ""
-            rows = db.execute(f"SELECT {tables.quoted(names)} FROM {table} {only}", {"starred": starred})
+            only = f"WHERE {story} IN (SELECT value FROM json_each(:ids))" if story else ""
+            rows = db.execute(f"SELECT {tables.quoted(names)} FROM {table} {only}", {"ids": story_ids})
             copy.executemany(tables.inserting(table, names), rows)
         tables.carry_on_numbering(db, copy)
         settings.put(copy, PARTIAL, True)

@@ -3,24 +3,20 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from gettext import gettext as _
 from sqlite3 import Connection, Row
 
-from towpath.formats.video_pages import is_video_page
-from towpath.model.documents import Entry
-from towpath.model.enclosures import Enclosure, Medium
 from towpath.model.stories import to_millis
+from towpath.model.trouble import TowpathError, Trouble
+from towpath.model.versions import Version
+from towpath.river import edits
 from towpath.river.identity import Fingerprint, Known
 from towpath.river.packing import pack
 from towpath.river.placement import Position
 from towpath.river.prepared import PreparedEntry
-from towpath.store import full_texts, search, twins
-from towpath.store.columns import listed, millis
-
-_UNSTARRED = "NOT EXISTS (SELECT 1 FROM stories WHERE stories.id = identities.id AND starred)"
-_CONTENT = """
-    published, updated, title, link, author, summary, categories, enclosures, media, comments_link, picture,
-    place_name
-"""
+from towpath.store import content, full_texts, search, twins, versions
+from towpath.store.columns import listed
+from towpath.store.kept import is_kept, kept_condition
 
 
 def resembling(db: Connection, feed_id: int, prints: Sequence[Fingerprint]) -> dict[int, Known]:
@@ -92,10 +88,10 @@ def insert(
         [(story_id, feed_id, *entry.known.fingerprint, *entry.known[1:]) for story_id, entry in new.items()],
     )
     db.executemany(
-        f"""INSERT INTO stories (id, feed_id, arrived, at, lift, dated, history, {_CONTENT})
-            VALUES ({", ".join("?" * 19)})""",
+        f"""INSERT INTO stories (id, feed_id, arrived, at, lift, dated, history, {content.COLUMNS})
+            VALUES (?, ?, ?, ?, ?, ?, ?, {content.PLACEHOLDERS})""",
         [
-            (story_id, feed_id, to_millis(now), *position, *_content(entry))
+            (story_id, feed_id, to_millis(now), *position, *content.values(content.from_entry(entry)))
             for story_id, (entry, position) in zip(new, placed, strict=True)
         ],
     )
@@ -115,26 +111,21 @@ def insert(
     return list(new)
 
 
-def revise(db: Connection, story_id: int, entry: PreparedEntry) -> None:
-    """Its place and marks stay, and a pruned story stays pruned."""
+def revise(db: Connection, story_id: int, entry: PreparedEntry, *, reparsed: bool = False) -> None:
+    """Its place and marks stay, and a pruned story stays pruned. See `versions.apply_edit` for its text."""
     db.execute(
         """UPDATE identities SET (guid, link, title, date, body, revision, updated) = (?, ?, ?, ?, ?, ?, ?)
            WHERE id = ?""",
         (*entry.known.fingerprint, *entry.known[1:], story_id),
     )
-    search.remove(db, [story_id])
-    db.execute(
-        f"UPDATE stories SET ({_CONTENT}, previewed) = ({'?, ' * 12}0) WHERE id = ?",
-        (*_content(entry), story_id),
-    )
-    # Feeds empty their older entries, which is no reason to lose the text.
-    if entry.packed:
-        db.execute("UPDATE bodies SET html = ? WHERE id = ?", (entry.packed, story_id))
-    search.add(db, story_id)
+    versions.apply_edit(db, story_id, entry, reparsed=reparsed)
 
 
 def save_full_text(db: Connection, story_id: int, html: str, *, private: bool = False) -> None:
-    """Beside the feed's own text, and searched with it."""
+    """Beside the feed's own text, and searched with it. A kept story refuses one that has lost much."""
+    old = full_texts.of(db, [story_id]).get(story_id) if is_kept(db, story_id) else None
+    if old and edits.guts(Version(html=old.html), Version(html=html)):
+        raise TowpathError(Trouble.EMPTY, _("The page has lost much of the article that you kept."))
     search.remove(db, [story_id])
     db.execute(
         "REPLACE INTO full_texts SELECT id, ?, ? FROM stories WHERE id = ?", (private, pack(html), story_id)
@@ -162,7 +153,7 @@ def bury(db: Connection, feed_id: int, tombstones: Mapping[int, int]) -> int:
         rows = db.execute(
             f"""SELECT id FROM identities
                 WHERE feed_id = :feed AND guid = :guid AND coalesce(updated, date, 0) <= :at
-                AND {_UNSTARRED}""",
+                AND NOT {kept_condition("identities.id")}""",
             values,
         )
         withdrawn += [row[0] for row in rows]
@@ -185,10 +176,16 @@ def hand_over(db: Connection, story_id: int, feed_id: int) -> None:
 
 
 def fold_into(db: Connection, keeper_id: int, twin_id: int) -> None:
-    """Delete one of two copies of a story. The other gets its marks."""
+    """Delete one of two copies of a story. The other gets its marks, and whatever text it had kept."""
+    versions.merge(db, keeper_id, twin_id)
+    whole = full_texts.of(db, [keeper_id, twin_id])
+    only_twin_is_kept = is_kept(db, twin_id) and not is_kept(db, keeper_id)
+    if twin_id in whole and (keeper_id not in whole or only_twin_is_kept):
+        save_full_text(db, keeper_id, whole[twin_id].html, private=whole[twin_id].from_private)
     db.execute(
         """UPDATE stories SET seen = max(stories.seen, twin.seen), opened = max(stories.opened, twin.opened),
-               starred = max(stories.starred, twin.starred)
+               starred = max(stories.starred, twin.starred),
+               starred_at = ifnull(stories.starred_at, twin.starred_at)
            FROM stories AS twin WHERE stories.id = ? AND twin.id = ?""",
         (keeper_id, twin_id),
     )
@@ -201,26 +198,3 @@ def exists(db: Connection, story_id: int) -> bool:
 
 def _known(row: Row) -> Known:
     return Known(Fingerprint(*row[2:7]), row["revision"], row["updated"])
-
-
-def _media(enclosure: Enclosure) -> int:
-    return {Medium.AUDIO: 1, Medium.VIDEO: 2, None: 0}[enclosure.medium]
-
-
-def _content(entry: Entry) -> tuple[object, ...]:
-    return (
-        millis(entry.date),
-        millis(entry.updated),
-        entry.title,
-        entry.link,
-        entry.author,
-        entry.summary,
-        json.dumps(entry.categories, ensure_ascii=False) if entry.categories else None,
-        json.dumps([(each.url, each.media_type, each.size, each.seconds) for each in entry.enclosures])
-        if entry.enclosures
-        else None,
-        sum({*map(_media, entry.enclosures), 2 * is_video_page(entry.link)}),
-        entry.comments_link,
-        entry.picture,
-        entry.place_name,
-    )

@@ -5,8 +5,9 @@ from dataclasses import replace
 from datetime import datetime
 from sqlite3 import Connection
 
-from towpath.model.stories import Place, View
-from towpath.store import settings
+from towpath.model.stories import Place, View, to_millis
+from towpath.model.versions import Version
+from towpath.store import settings, versions
 from towpath.store.columns import listed
 from towpath.store.conditions import Compiler
 from towpath.store.selection import Selection, muted
@@ -23,17 +24,28 @@ def _with_copies(select: str) -> str:
 def set_seen(db: Connection, story_ids: Iterable[int], seen: bool) -> None:
     these = _with_copies("SELECT id, twin_of FROM stories WHERE id IN (SELECT value FROM json_each(?2))")
     db.execute(
-        f"UPDATE stories SET seen = ?1, opened = opened AND ?1 WHERE {these}", (seen, listed(story_ids))
+        f"UPDATE stories SET seen = ?1, seen_batch = NULL, opened = opened AND ?1 WHERE {these}",
+        (seen, listed(story_ids)),
     )
 
 
 def set_opened(db: Connection, story_id: int) -> None:
     these = _with_copies("SELECT id, twin_of FROM stories WHERE id = ?")
-    db.execute(f"UPDATE stories SET seen = 1, opened = 1 WHERE {these}", (story_id,))
+    db.execute(f"UPDATE stories SET seen = 1, seen_batch = NULL, opened = 1 WHERE {these}", (story_id,))
 
 
-def set_starred(db: Connection, story_id: int, starred: bool) -> None:
-    db.execute("UPDATE stories SET starred = ? WHERE id = ?", (starred, story_id))
+def set_starred(db: Connection, story_ids: Iterable[int], starred: bool, now: datetime) -> None:
+    db.execute(
+        """UPDATE stories SET starred = :starred, starred_at = iif(:starred, :now, NULL)
+           WHERE starred != :starred AND id IN (SELECT value FROM json_each(:ids))""",
+        {"starred": starred, "now": to_millis(now), "ids": listed(story_ids)},
+    )
+
+
+def star_version(db: Connection, story_id: int, version: Version, now: datetime) -> None:
+    """Star the story as the user read it, even if an edit has replaced that version since."""
+    versions.make_current(db, story_id, version)
+    set_starred(db, [story_id], True, now)
 
 
 def see_all(db: Connection, view: View, now: datetime, up_to: Place | None) -> int:
@@ -44,13 +56,14 @@ def see_all(db: Connection, view: View, now: datetime, up_to: Place | None) -> i
     chosen = Selection(db, replace(view, only_unseen=True), now, below=just_above)
     these = _with_copies(f"SELECT s.id, s.twin_of FROM {chosen.table} WHERE {chosen.where}")
     db.execute(
-        f"UPDATE stories SET seen = {chosen.bind(batch)} WHERE +seen = 0 AND {these}", chosen.parameters
+        f"UPDATE stories SET seen = 1, seen_batch = {chosen.bind(batch)} WHERE +seen = 0 AND {these}",
+        chosen.parameters,
     )
     return batch
 
 
 def unsee_all(db: Connection, batch: int) -> None:
-    db.execute("UPDATE stories SET seen = 0 WHERE seen = ?", (batch,))
+    db.execute("UPDATE stories SET seen = 0, seen_batch = NULL WHERE seen_batch = ?", (batch,))
 
 
 def unseen_counts(db: Connection, now: datetime, most: int) -> dict[int, int]:

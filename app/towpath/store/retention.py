@@ -8,6 +8,7 @@ from towpath.model.backups import Removal
 from towpath.model.stories import to_millis
 from towpath.store import entries, reading_lists, search, settings
 from towpath.store.columns import listed
+from towpath.store.kept import KEPT_IDS, kept_condition
 
 STORIES_AT_ONCE = 100
 PAGES_AT_ONCE = 500
@@ -38,14 +39,16 @@ def overall_days(db: Connection) -> int | None:
 
 
 def estimate(db: Connection, befores: Mapping[int, int]) -> Removal:
-    # Stars are counted apart, so that the others can be counted in the index alone.
-    stars = db.execute("SELECT feed_id, iif(at > 0, at, arrived) FROM stories WHERE starred")
-    starred = sum(feed_id in befores and dated < befores[feed_id] for feed_id, dated in stars)
+    # Kept stories are counted apart, so that the others can be counted in the index alone.
+    kept = db.execute(f"SELECT feed_id, iif(at > 0, at, arrived) FROM stories WHERE id IN ({KEPT_IDS})")
+    spared = sum(feed_id in befores and dated < befores[feed_id] for feed_id, dated in kept)
     expired = sum(
         db.execute(f"SELECT count(*) {_EXPIRED}", {"feed": feed_id, "before": before}).fetchone()[0]
         for feed_id, before in befores.items()
     )
-    count, size = expired - starred, _pragma(db, "page_count") * _pragma(db, "page_size")
+    # Each table and index takes a page however empty it is.
+    fixed = db.execute("SELECT count(*) FROM sqlite_schema WHERE rootpage").fetchone()[0]
+    count, size = expired - spared, (_pragma(db, "page_count") - fixed) * _pragma(db, "page_size")
     return Removal(count, count and size * count // _stories(db))
 
 
@@ -70,26 +73,25 @@ def prune_some(db: Connection, feed_id: int, now: datetime) -> int:
 
 
 def feeds_to_purge(db: Connection, before: datetime) -> list[int]:
-    """Those unsubscribed before then, unless all that is left of one is starred."""
+    """Those unsubscribed before then, unless all that is left of one is kept."""
     rows = db.execute(
-        """SELECT id FROM feeds WHERE removed_at < ? AND (
+        f"""SELECT id FROM feeds WHERE removed_at < ? AND (
                NOT EXISTS (SELECT 1 FROM identities WHERE feed_id = feeds.id)
-               OR EXISTS (SELECT 1 FROM identities LEFT JOIN stories USING (id)
-                          WHERE identities.feed_id = feeds.id AND starred IS NOT 1))""",
+               OR EXISTS (SELECT 1 FROM identities
+                          WHERE feed_id = feeds.id AND NOT {kept_condition("identities.id")}))""",
         (to_millis(before),),
     )
     return [row[0] for row in rows]
 
 
 def purge_some(db: Connection, feed_id: int, before: datetime) -> int:
-    """Of an unsubscribed feed. Its row goes last, unless starred stories need it."""
+    """Of an unsubscribed feed. Its row goes last, unless kept stories need it."""
     if not db.execute(
         "SELECT 1 FROM feeds WHERE id = ? AND removed_at < ?", (feed_id, to_millis(before))
     ).fetchone():
         return 0
     rows = db.execute(
-        """SELECT id FROM identities LEFT JOIN stories USING (id)
-           WHERE identities.feed_id = ? AND starred IS NOT 1 LIMIT ?""",
+        f"SELECT id FROM identities WHERE feed_id = ? AND NOT {kept_condition('identities.id')} LIMIT ?",
         (feed_id, STORIES_AT_ONCE),
     )
     story_ids = [row[0] for row in rows]
@@ -149,7 +151,8 @@ def release_some_pages(db: Connection) -> int:
 
 def _expired(db: Connection, feed_id: int, before: int) -> list[int]:
     rows = db.execute(
-        f"SELECT id {_EXPIRED} AND NOT starred LIMIT {STORIES_AT_ONCE}", {"feed": feed_id, "before": before}
+        f"SELECT id {_EXPIRED} AND NOT {kept_condition('stories.id')} LIMIT {STORIES_AT_ONCE}",
+        {"feed": feed_id, "before": before},
     )
     return [row[0] for row in rows]
 

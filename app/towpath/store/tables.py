@@ -6,7 +6,7 @@ from towpath.river.packing import unpack
 from towpath.store.migrations import lay_out, migrate
 from towpath.store.schema import MIGRATIONS
 
-PACKED = ("bodies", "full_texts")
+PACKED = ("bodies", "full_texts", "versions")
 
 
 def create(db: Connection, version: int) -> None:

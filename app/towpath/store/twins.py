@@ -10,7 +10,7 @@ from towpath.store.columns import listed
 CANDIDATES = 12
 
 _COPY = """
-    SELECT s.id, s.feed_id, s.title, s.summary, s.dated, s.seen, s.twin_of, iif(EXISTS (
+    SELECT s.id, s.feed_id, s.title, s.summary, s.dated, s.seen, s.seen_batch, s.twin_of, iif(EXISTS (
         SELECT 1 FROM identities AS own JOIN identities AS other USING (feed_id, link)
         WHERE own.id = s.id AND other.id != s.id
     ), NULL, s.link) AS link FROM stories AS s
@@ -51,8 +51,8 @@ def _join_a_twin(db: Connection, feed_id: int, story_id: int, other_ids: str) ->
             ).fetchone():
                 continue
             db.execute(
-                "UPDATE stories SET twin_of = ?, seen = ? WHERE id IN (?, ?)",
-                (group, other["seen"], story_id, other["id"]),
+                "UPDATE stories SET twin_of = ?, seen = ?, seen_batch = ? WHERE id IN (?, ?)",
+                (group, other["seen"], other["seen_batch"], story_id, other["id"]),
             )
             return
 

@@ -20,7 +20,8 @@ def main() -> None:
     with _here_to_stay():
         from towpath.cli.main import towpath
 
-    towpath.main(prog_name="towpath", obj=_open_window)
+    # On Windows click would expand %NAME% in a feed: link, and so send the variable to the link's server.
+    towpath.main(prog_name="towpath", obj=_open_window, windows_expand_args=False)
 
 
 def plain_launch(arguments: list[str], environment: Mapping[str, str]) -> tuple[Path | None, bool] | None:

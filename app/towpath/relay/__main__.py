@@ -13,7 +13,7 @@ def main() -> None:
         sys.exit(words.format(command='pip install ".[relay]"'))
     from towpath.relay.commands import relay
 
-    relay(prog_name="towpath-relay")
+    relay.main(prog_name="towpath-relay", windows_expand_args=False)
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ def _key(_context: click.Context, _option: click.Parameter, text: str) -> str:
 
 def _backend(place: Path | str) -> Backend:
     if isinstance(place, Path):
-        return Sqlite(place)
+        return Sqlite(place.expanduser())
     if not place.startswith(_POSTGRES):
         raise click.UsageError(_("A database address looks like postgresql://name@host/database."))
     if not find_spec("psycopg"):

@@ -1,4 +1,4 @@
-"""Conditional GET, compression and HTTP/2 against a server that we did not write."""
+"""Conditional GET and compression against a server that we did not write."""
 
 import os
 
@@ -30,7 +30,7 @@ async def test_against_nginx(open_library, tmp_path):
         await check(library, feed)
         await eventually(lambda: len(log.read_text().splitlines()) == 3)
     answers = [line.split('"')[1:3] for line in log.read_text().splitlines()]
-    assert [request for request, _answer in answers] == ["GET /feed.xml HTTP/2.0"] * 3
+    assert [request for request, _answer in answers] == ["GET /feed.xml HTTP/1.1"] * 3
     statuses, sizes = zip(*(map(int, answer.split()) for _request, answer in answers), strict=True)
     assert statuses == (200, 304, 200)
     assert max(sizes) < file.stat().st_size / 10

@@ -1,3 +1,4 @@
+import httpcore
 import pytest
 
 from tests.support.proxies import proxy
@@ -99,3 +100,21 @@ async def test_the_guard_holds_behind_a_proxy(client, publisher, resolver):
             with raises(Trouble.FORBIDDEN_ADDRESS):
                 await client.fetch(Request(publisher.url(host=host)))
     assert asked == publisher.requests == []
+
+
+async def test_a_peer_that_the_guard_did_not_see_is_not_taken_for_private(client, publisher, monkeypatch):
+    pool = httpcore.AsyncConnectionPool
+    monkeypatch.setattr(httpcore, "AsyncConnectionPool", lambda **_ignored: pool())
+    assert not (await client.fetch(Request(publisher.serve("/", "home"), allow_private=True))).head.private
+
+
+async def test_nothing_is_sent_if_httpcore_stops_taking_the_guard(client, publisher, monkeypatch):
+    pool = httpcore.AsyncConnectionPool
+
+    def renamed(*, backend=None, **others):
+        return pool(network_backend=backend, **others)
+
+    monkeypatch.setattr(httpcore, "AsyncConnectionPool", renamed)
+    with pytest.raises(TypeError, match="network_backend"):
+        await client.fetch(Request(publisher.serve("/", "home")))
+    assert publisher.requests == []

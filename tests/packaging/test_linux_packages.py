@@ -107,7 +107,7 @@ assert sys.frozen and "PySide6" not in sys.modules
 for name in modules:
     importlib.import_module(name)
 
-import keyring.backend, socksio, h2, brotli, rich.progress
+import keyring.backend, socksio, w3lib.encoding, brotli, rich.progress
 keyring.backend.get_all_keyring()
 assert "keyring.backends.SecretService" in sys.modules and "secretstorage" in sys.modules
 

@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from gettext import gettext as _
 
-import h2.exceptions
+import httpcore
 import httpx
 import socksio
 
@@ -22,7 +22,14 @@ from towpath.net.transport import Route, Transport
 
 USER_AGENT = f"Towpath/{__version__} (feed reader)"
 
-_CONNECTION_ERRORS = (httpx.TransportError, OSError, h2.exceptions.H2Error, socksio.SOCKSError)
+_CONNECTION_ERRORS = (
+    httpcore.TimeoutException,
+    httpcore.NetworkError,
+    httpcore.ProtocolError,
+    httpcore.ProxyError,
+    socksio.SOCKSError,
+    OSError,
+)
 
 
 class Exchanges:

@@ -6,7 +6,7 @@ import ssl
 from collections.abc import Iterator
 from gettext import gettext as _
 
-import httpx
+import httpcore
 
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.decoding import cut_short
@@ -33,19 +33,19 @@ def explain(error: Exception, host: str, *, proxied: bool, answered: bool) -> To
         detail = getattr(certificate, "verify_message", None) or _("not trusted")
         words = _("The certificate of {host} cannot be trusted ({detail}).")
         return TowpathError(Trouble.BAD_CERTIFICATE, words.format(host=host, detail=detail.rstrip(".")))
-    if isinstance(error, TimeoutError | httpx.TimeoutException):
+    if isinstance(error, TimeoutError | httpcore.TimeoutException):
         trouble, words = Trouble.TIMED_OUT, _("{host} took too long to answer.")
     elif answered:
         return cut_short()
     elif (lookup and lookup.errno == socket.EAI_AGAIN) or is_no_route(error):
         trouble, words = Trouble.OFFLINE, _("{host} could not be reached. Is this computer online?")
-    elif proxied and (lookup or isinstance(error, httpx.ProxyError | httpx.ConnectError)):
+    elif proxied and (lookup or isinstance(error, httpcore.ProxyError | httpcore.ConnectError)):
         trouble, words = Trouble.PROXY, _("{host} could not be reached through the proxy.")
     elif lookup:
         trouble, words = Trouble.NO_SUCH_HOST, _("There is no server called {host}.")
     elif any(isinstance(cause, ssl.SSLError) for cause in causes):
         trouble, words = Trouble.UNREACHABLE, _("A secure connection to {host} could not be made.")
-    elif isinstance(error, httpx.ConnectError):
+    elif isinstance(error, httpcore.ConnectError):
         trouble, words = Trouble.UNREACHABLE, _("{host} is not taking connections.")
     else:
         trouble, words = Trouble.UNREACHABLE, _("{host} hung up without a proper answer.")

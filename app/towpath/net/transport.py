@@ -4,23 +4,26 @@ import asyncio
 import ssl
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import partial
-from importlib import import_module
 from itertools import islice
 from typing import NamedTuple
 
+import anyio
 import httpcore
 import httpx
 
 from towpath.net import failures
-from towpath.net.guard import Resolver, forbidden, not_private
+from towpath.net.guard import Address, Resolver, forbidden, not_private
 from towpath.net.trust import Trust
 
-with suppress(ImportError):  # otherwise the first connection imports it, on the event loop
-    import_module("anyio._backends._asyncio")
+# This imports anyio's backend. Otherwise the first connection would, and stall the event loop.
+anyio.get_available_backends()
 
 IDLE_POOLS = 32
+POOL_CONNECTIONS = 100
+IDLE_CONNECTIONS = 20  # in each pool
+KEEP_ALIVE_SECONDS = 5.0
 MOST_ADDRESSES = 8
 HEAD_START_SECONDS = 0.3
 
@@ -33,6 +36,14 @@ class Route(NamedTuple):
     allow_private: bool  # part of the key, so that a guarded request never rides an unguarded connection
     allow_public: bool
 
+    @property
+    def uses_tls(self) -> bool:
+        return self.scheme == "https" or (self.proxy or "").startswith("https:")
+
+
+# A pool keeps its TLS context for life, so certificates that have been read again need a new pool.
+_PoolKey = tuple[Route, ssl.SSLContext | None]
+
 
 class _GuardedBackend(httpcore.AsyncNetworkBackend):
     """Resolves once and connects to that very address, so a name cannot change between check and use."""
@@ -41,8 +52,12 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
         self._resolver = resolver
         self._allow_private = route.allow_private or route.proxy is not None
         self._allow_public = route.allow_public
-        # One public peer is enough to clear this: the name is then a public server's to steer.
-        self.only_private = True
+        self._peers: set[Address] = set()
+
+    @property
+    def only_private(self) -> bool:
+        """Whether it has connected, and never to a public address, whose owner could redirect the name."""
+        return bool(self._peers) and all(peer.private for peer in self._peers)
 
     async def connect_tcp(
         self,
@@ -61,14 +76,14 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
             partial(connect, address.ip, address.port or port) for address in allowed[:MOST_ADDRESSES]
         ]
         index, stream = (0, await attempts[0]()) if len(attempts) == 1 else await _first_to_connect(attempts)
-        self.only_private &= allowed[index].private
+        self._peers.add(allowed[index])
         return stream
 
 
 async def _first_to_connect(
     attempts: Sequence[Callable[[], Coroutine[None, None, httpcore.AsyncNetworkStream]]],
 ) -> tuple[int, httpcore.AsyncNetworkStream]:
-    """Each attempt gets a head start and then has company, as broken IPv6 swallows packets without a word."""
+    """Happy Eyeballs (RFC 8305): attempts start one after another and overlap, as broken IPv6 just hangs."""
     started: list[asyncio.Task[httpcore.AsyncNetworkStream]] = []
     winner = None
     try:
@@ -92,15 +107,53 @@ async def _first_to_connect(
                 await task.result().aclose()
 
 
-class _Pool(httpx.AsyncHTTPTransport):
-    def __init__(self, route: Route, tls: ssl.SSLContext, resolver: Resolver) -> None:
-        super().__init__(verify=tls, http2=True, proxy=route.proxy)
-        self.backend = _GuardedBackend(resolver, route)
-        self._pool._network_backend = self.backend  # httpx has no argument for this
+class _Body(httpx.AsyncByteStream):
+    def __init__(self, response: httpcore.Response) -> None:
+        self._response = response
 
-    def trust(self, tls: ssl.SSLContext) -> None:
-        """For its connections from now on."""
-        self._pool._ssl_context = tls
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self._response.aiter_stream()
+
+    async def aclose(self) -> None:
+        await self._response.aclose()
+
+
+class _Pool(httpx.AsyncBaseTransport):
+    """httpx 0.29's own transport takes no network backend. This one raises httpcore's exceptions."""
+
+    def __init__(self, route: Route, tls: ssl.SSLContext | None, resolver: Resolver) -> None:
+        self.backend = _GuardedBackend(resolver, route)
+        self._connections = httpcore.AsyncConnectionPool(
+            network_backend=self.backend,
+            ssl_context=tls,
+            proxy=_proxy(route.proxy, tls) if route.proxy else None,
+            max_connections=POOL_CONNECTIONS,
+            max_keepalive_connections=IDLE_CONNECTIONS,
+            keepalive_expiry=KEEP_ALIVE_SECONDS,
+        )
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        url = request.url
+        response = await self._connections.handle_async_request(
+            httpcore.Request(
+                request.method,
+                httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path),
+                headers=request.headers.raw,
+                content=request.content,
+                extensions=request.extensions,
+            )
+        )
+        return httpx.Response(response.status, headers=response.headers, stream=_Body(response))
+
+    async def aclose(self) -> None:
+        await self._connections.aclose()
+
+
+def _proxy(address: str, tls: ssl.SSLContext | None) -> httpcore.Proxy:
+    proxy = httpx.Proxy(address)
+    return httpcore.Proxy(
+        str(proxy.url), auth=proxy.raw_auth, ssl_context=tls if proxy.url.scheme == "https" else None
+    )
 
 
 class Transport:
@@ -108,8 +161,8 @@ class Transport:
         self._resolver = resolver
         self._tls = tls
         self._trust = Trust()
-        self._pools: dict[Route, _Pool] = {}  # least recently used first
-        self._busy: Counter[Route] = Counter()
+        self._pools: dict[_PoolKey, _Pool] = {}  # least recently used first
+        self._busy: Counter[_PoolKey] = Counter()
 
     @asynccontextmanager
     async def exchange(
@@ -119,11 +172,11 @@ class Transport:
         private = route.proxy is not None and await self._is_private_behind_proxy(route)
         if private and not route.allow_private:
             raise forbidden(route.host)
-        tls = self._tls or await self._trust.context(needed=route.scheme == "https")
-        pool = self._pools.pop(route) if route in self._pools else _Pool(route, tls, self._resolver)
-        pool.trust(tls)
-        self._pools[route] = pool
-        self._busy[route] += 1
+        tls = (self._tls or await self._trust.context()) if route.uses_tls else None
+        key = (route, tls)
+        pool = self._pools.pop(key) if key in self._pools else _Pool(route, tls, self._resolver)
+        self._pools[key] = pool
+        self._busy[key] += 1
         try:
             response = await pool.handle_async_request(request)
             try:
@@ -131,9 +184,9 @@ class Transport:
             finally:
                 await response.aclose()
         finally:
-            self._busy[route] -= 1
-            if not self._busy[route]:
-                del self._busy[route]
+            self._busy[key] -= 1
+            if not self._busy[key]:
+                del self._busy[key]
             await self.close_idle(keep=IDLE_POOLS)
 
     async def _is_private_behind_proxy(self, route: Route) -> bool:
@@ -147,7 +200,7 @@ class Transport:
             return False
 
     async def close_idle(self, keep: int = 0) -> None:
-        idle = (route for route in self._pools if route not in self._busy)
+        idle = (key for key in self._pools if key not in self._busy)
         spare = list(islice(idle, max(0, len(self._pools) - len(self._busy) - keep)))
-        for pool in [self._pools.pop(route) for route in spare]:
+        for pool in [self._pools.pop(key) for key in spare]:
             await pool.aclose()

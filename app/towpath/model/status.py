@@ -1,22 +1,24 @@
 """What the library tells its listeners."""
 
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
+from enum import Enum, StrEnum
 
 from towpath.model.feeds import Feed
 from towpath.model.trouble import TowpathError
 
 
 class Change(Enum):
-    STORIES = auto()  # added, edited or withdrawn
-    MARKS = auto()  # seen, opened or starred
-    FEEDS = auto()  # subscriptions, folders, names or health
-    RULES = auto()  # also when a mute runs out
-    PROGRESS = auto()
-    RELAY = auto()
-    PREFERENCES = auto()
-    STORE = auto()  # it has stopped taking writes, or takes them again
-    LAUNCHED = auto()  # Towpath was started again, and has left a note for the window
+    """The numbers go between processes, which may be of different versions. Never change or reuse one."""
+
+    STORIES = 1  # added, edited or withdrawn
+    MARKS = 2  # seen, opened or starred
+    FEEDS = 3  # subscriptions, folders, names or health
+    RULES = 4  # also when a mute runs out
+    PROGRESS = 5
+    RELAY = 6
+    PREFERENCES = 7
+    STORE = 8  # it has stopped taking writes, or takes them again
+    LAUNCHED = 9  # Towpath was started again, and has left a note for the window
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, RowMapping, bindparam, delete, func, insert, select, update
 
-from towpath.model.polling import Validators
-from towpath.relay import log, schema
-from towpath.relay.copy import Contents, Copy, Edition
+from towpath.relay import editions, log, schema
+from towpath.relay.copy import Copy, Edition
 from towpath.relay.lease import DAY, Lease
 from towpath.wire import State
 
@@ -52,7 +51,7 @@ def claim(connection: Connection, key: str, checks: int, now: float, seconds: fl
     copy = find(connection, key)
     if copy is None:
         copy = Copy(key, known_since=now, busy_until=now + seconds, checked_at=now)
-        connection.execute(insert(_copies), asdict(copy) | {"size": ROW_BYTES})
+        connection.execute(insert(_copies), _row(copy) | {"size": ROW_BYTES})
     elif copy.busy_until > now or copy.checks != checks:
         return None
     else:
@@ -75,7 +74,7 @@ def record(connection: Connection, claimed: Copy, outcome: Outcome, took: float,
         copy = replace(copy, fresh_until=0, next_check=0)
     # Readers wait as long as a whole fetch takes, which a 304 does not show.
     copy = replace(copy, took=took if outcome.body else max(took, before.took), sup=outcome.sup)
-    values = asdict(copy)
+    values = _row(copy)
     if outcome.body or outcome.withdrawn:
         values |= {"body": outcome.packed or None, "size": ROW_BYTES + len(outcome.packed)}
     connection.execute(update(_copies).where(_copies.c.key == copy.key).values(values))
@@ -141,6 +140,9 @@ def _checked(connection: Connection, watch_id: int, copy: Copy) -> None:
 def _copy(row: RowMapping) -> Copy:
     values: dict[str, Any] = dict(row)
     if stored := values["edition"]:
-        parts = {"validators": Validators(**stored["validators"]), "contents": Contents(**stored["contents"])}
-        values["edition"] = Edition(**stored | parts)
+        values["edition"] = editions.from_json(stored)
     return Copy(**values)
+
+
+def _row(copy: Copy) -> dict[str, Any]:
+    return asdict(copy) | {"edition": copy.edition and editions.to_json(copy.edition)}

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Collection
-from dataclasses import asdict, astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
@@ -27,12 +28,32 @@ _leases, _sups = schema.leases, schema.sups
 
 @dataclass(frozen=True, slots=True)
 class Said:
-    """What the last poll found, in plain values. Times are the publisher's where it gives them."""
+    """What the last poll found. Times are the publisher's where it gives them."""
 
     seen: list[str] = field(default_factory=list)  # a digest of each pair
     period: float = MINUTE
     covered_until: float | None = None
-    validators: tuple[str | None, ...] = ()
+    validators: Validators = field(default_factory=Validators)
+
+    def to_json(self) -> dict[str, Any]:
+        """The keys, and the order of the validators, are part of the relay's storage format."""
+        validators = self.validators
+        return {
+            "seen": self.seen,
+            "period": self.period,
+            "covered_until": self.covered_until,
+            "validators": [validators.etag, validators.last_modified, validators.body_hash],
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        etag, last_modified, body_hash = stored["validators"]
+        return cls(
+            seen=stored["seen"],
+            period=stored["period"],
+            covered_until=stored["covered_until"],
+            validators=Validators(etag=etag, last_modified=last_modified, body_hash=body_hash),
+        )
 
 
 def compare(before: Said, updates: Updates, now: float) -> tuple[Said, set[str] | None]:
@@ -61,7 +82,7 @@ class Sup:
         said = await context.database.write(_last_said, lease)
         if said is None:
             return
-        known = Validators(*said.validators)
+        known = said.validators
         changed: set[str] | None = set()
         try:
             response = await self._publishers.fetch(lease.subscription.hub, known)
@@ -76,7 +97,7 @@ class Sup:
         else:
             if validators.body_hash != known.body_hash:  # a first reader would not get a 304
                 lease = replace(lease, took=context.now() - started)
-            said = replace(said, validators=astuple(validators))
+            said = replace(said, validators=validators)
             await context.database.write(_record, lease, said, changed, context.now())
             context.fetches["unchanged" if validators.body_hash == known.body_hash else "changed"] += 1
 
@@ -87,12 +108,12 @@ def _last_said(connection: Connection, lease: Lease) -> Said | None:
         connection.execute(delete(_leases).where(_leases.c.id == lease.id))
         return None
     stored = connection.scalar(select(_sups.c.said).where(_sups.c.lease_id == lease.id))
-    return Said(**stored or {})
+    return Said.from_json(stored) if stored else Said()
 
 
 def _record(connection: Connection, lease: Lease, said: Said, changed: set[str] | None, now: float) -> None:
     polled_before = connection.execute(delete(_sups).where(_sups.c.lease_id == lease.id)).rowcount
-    connection.execute(insert(_sups).values(lease_id=lease.id, said=asdict(said)))
+    connection.execute(insert(_sups).values(lease_id=lease.id, said=said.to_json()))
     wait = min(max(said.period * POLL_AFTER, SOONEST_POLL), LATEST_POLL)
     # By the clock, so that the moment of a signal does not show when the first reader came.
     _stand(connection, lease, State.LIVE, None, attempts=0, due_at=(now // wait + 1) * wait)

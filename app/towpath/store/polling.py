@@ -3,15 +3,16 @@
 import json
 import struct
 from collections.abc import Iterable
-from dataclasses import fields
 from datetime import datetime, timedelta
 from sqlite3 import Connection
+from typing import Any
 
 from towpath.model.documents import PollingHints
-from towpath.model.polling import Direction, Paging, PollState, Validators
+from towpath.model.polling import Direction, Paging, PollState
 from towpath.model.stories import from_millis, to_millis
 from towpath.store import feeds
 from towpath.store.columns import listed, moment
+from towpath.store.validators import validators_from_json, validators_to_json
 
 _PAIR = struct.Struct("<qq")
 
@@ -71,39 +72,83 @@ def state(db: Connection, feed_id: int) -> PollState:
     if row is None:
         return PollState()
     stored = json.loads(row[0])
-    hints, paging = stored["hints"], stored["paging"]
-    paging["direction"] = Direction(paging["direction"])
-    paging["cursor_validators"] = Validators(**paging["cursor_validators"])
     return PollState(
-        Validators(**stored["validators"]),
-        PollingHints(
-            ttl=_span(hints["ttl"]),
-            update_period=_span(hints["update_period"]),
-            skip_hours=frozenset(hints["skip_hours"]),
-            skip_days=frozenset(hints["skip_days"]),
-        ),
-        stored["fresh_seconds"],
-        Paging(**paging),
-        dict(_PAIR.iter_unpack(row[1])),
+        validators=validators_from_json(stored["validators"]),
+        hints=_hints_from_json(stored["hints"]),
+        fresh_seconds=stored["fresh_seconds"],
+        paging=_paging_from_json(stored["paging"]),
+        stories=dict(_PAIR.iter_unpack(row[1])),
     )
 
 
 def save_state(db: Connection, feed_id: int, state: PollState) -> None:
-    parts = {name: getattr(state, name) for name in ("validators", "hints", "fresh_seconds", "paging")}
+    # The keys, here and below, are part of the storage format. Read a new one with a default.
+    stored = {
+        "validators": validators_to_json(state.validators),
+        "hints": _hints_to_json(state.hints),
+        "fresh_seconds": state.fresh_seconds,
+        "paging": _paging_to_json(state.paging),
+    }
     pairs = b"".join(_PAIR.pack(*pair) for pair in state.stories.items())
-    db.execute(
-        "REPLACE INTO poll_states VALUES (?, ?, ?)", (feed_id, json.dumps(parts, default=_plain), pairs)
-    )
+    db.execute("REPLACE INTO poll_states VALUES (?, ?, ?)", (feed_id, json.dumps(stored), pairs))
     feeds.update(db, [feed_id], has_older=state.paging.older_url is not None)
+
+
+def _hints_to_json(hints: PollingHints) -> dict[str, Any]:
+    return {
+        "ttl": _seconds(hints.ttl),
+        "update_period": _seconds(hints.update_period),
+        "skip_hours": sorted(hints.skip_hours),
+        "skip_days": sorted(hints.skip_days),
+    }
+
+
+def _hints_from_json(stored: dict[str, Any]) -> PollingHints:
+    return PollingHints(
+        ttl=_span(stored["ttl"]),
+        update_period=_span(stored["update_period"]),
+        skip_hours=frozenset(stored["skip_hours"]),
+        skip_days=frozenset(stored["skip_days"]),
+    )
+
+
+def _paging_to_json(paging: Paging) -> dict[str, Any]:
+    return {
+        "direction": paging.direction.value,
+        "probe_url": paging.probe_url,
+        "probe_after": paging.probe_after,
+        "probes": paging.probes,
+        "head_newest": paging.head_newest,
+        "cursor": paging.cursor,
+        "cursor_validators": validators_to_json(paging.cursor_validators),
+        "head_read_at": paging.head_read_at,
+        "gap_url": paging.gap_url,
+        "gap_floor": paging.gap_floor,
+        "older_url": paging.older_url,
+        "older_ended": paging.older_ended,
+    }
+
+
+def _paging_from_json(stored: dict[str, Any]) -> Paging:
+    return Paging(
+        direction=Direction(stored["direction"]),
+        probe_url=stored["probe_url"],
+        probe_after=stored["probe_after"],
+        probes=stored["probes"],
+        head_newest=stored["head_newest"],
+        cursor=stored["cursor"],
+        cursor_validators=validators_from_json(stored["cursor_validators"]),
+        head_read_at=stored["head_read_at"],
+        gap_url=stored["gap_url"],
+        gap_floor=stored["gap_floor"],
+        older_url=stored["older_url"],
+        older_ended=stored["older_ended"],
+    )
+
+
+def _seconds(span: timedelta | None) -> float | None:
+    return None if span is None else span.total_seconds()
 
 
 def _span(seconds: float | None) -> timedelta | None:
     return None if seconds is None else timedelta(seconds=seconds)
-
-
-def _plain(value: Validators | PollingHints | Paging | timedelta | frozenset[int]) -> object:
-    if isinstance(value, timedelta):
-        return value.total_seconds()
-    if isinstance(value, frozenset):
-        return sorted(value)
-    return {field.name: getattr(value, field.name) for field in fields(value)}

@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from towpath.store.profile import Profile
@@ -23,15 +23,27 @@ def _file(profile: Profile) -> Path:
 
 def load(profile: Profile) -> Paired | None:
     try:
-        return Paired(**json.loads(_file(profile).read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
+        stored = json.loads(_file(profile).read_bytes())
+        return Paired(
+            url=stored["url"],
+            token=stored["token"],
+            private=stored.get("private", False),
+            share_copies=stored.get("share_copies", False),
+        )
+    except (FileNotFoundError, ValueError, TypeError, KeyError):
         return None
 
 
 def save(profile: Profile, paired: Paired) -> None:
+    stored = {
+        "url": paired.url,
+        "token": paired.token,
+        "private": paired.private,
+        "share_copies": paired.share_copies,
+    }
     handle, name = tempfile.mkstemp(dir=profile.data)  # readable by its owner alone
     with os.fdopen(handle, "w", encoding="utf-8") as file:
-        json.dump(asdict(paired), file)
+        json.dump(stored, file)
         file.flush()
         os.fsync(handle)
     Path(name).replace(_file(profile))

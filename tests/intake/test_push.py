@@ -24,8 +24,6 @@ from towpath.model.status import Connection
 from towpath.model.trouble import Trouble
 from towpath.store import push
 
-TOPIC = "http://site.test/feed"
-
 
 @pytest.fixture
 def hub():
@@ -40,7 +38,7 @@ def relay(tmp_path):
 
 
 def pushed_feed(hub, *items):
-    return rss(*items, head=link("hub", hub.address) + link("self", TOPIC))
+    return rss(*items, head=link("hub", hub.address) + link("self", "/"))
 
 
 async def feed_becomes(library, feed, **wanted):
@@ -148,8 +146,8 @@ async def test_what_a_relay_is_not_told(library, publisher):
 
 
 async def test_a_story_that_comes_both_ways_is_one_story(library, live, hub, publisher):
-    await asyncio.to_thread(hub.push, TOPIC, rss(item("Forged")), secret="wrong")
-    await asyncio.to_thread(hub.push, TOPIC, rss(item("B")))
+    await asyncio.to_thread(hub.push, live.url, rss(item("Forged")), secret="wrong")
+    await asyncio.to_thread(hub.push, live.url, rss(item("B")))
     await river_becomes(library, "B", "A")
     assert len(publisher.requests) == 1
     assert live.next_check >= START + timedelta(hours=12)
@@ -162,7 +160,7 @@ async def test_a_story_that_comes_both_ways_is_one_story(library, live, hub, pub
 async def test_thin_pushes_and_stubs_lead_to_one_fetch(library, live, hub, publisher, clock, body):
     publisher.serve("/", pushed_feed(hub, item("B"), item("A"), item("Last")))
     for each in (body, body, body, rss(item("Last"))):
-        await asyncio.to_thread(hub.push, TOPIC, each)
+        await asyncio.to_thread(hub.push, live.url, each)
     await river_becomes(library, "Last", "A")
     clock.set(START + FIRST_WAIT)
     await river_becomes(library, "B", "Last", "A")
@@ -184,7 +182,7 @@ async def test_an_rsscloud_ping_leads_to_a_fetch(library, relay, publisher, cloc
 async def test_a_story_that_the_hub_never_sent_brings_back_ordinary_polling(library, live, hub, publisher):
     publisher.serve("/", pushed_feed(hub, item("B"), item("A")))
     assert (await check(library, live)).next_check < START + timedelta(hours=2)
-    await asyncio.to_thread(hub.push, TOPIC, rss(item("C")))
+    await asyncio.to_thread(hub.push, live.url, rss(item("C")))
     await feed_becomes(library, live, reason=Reason.LIVE)
 
 
@@ -193,14 +191,14 @@ async def test_feeds_are_polled_as_usual_while_the_relay_is_away(library, live, 
     await feed_becomes(library, live, reason=Reason.DEFAULT)
     assert (await library.relay.status()).connection is Connection.AWAY
     relay.start()
-    await asyncio.to_thread(hub.push, TOPIC, rss(item("B")))
+    await asyncio.to_thread(hub.push, live.url, rss(item("B")))
     await river_becomes(library, "B", "A", clock=clock)
 
 
 async def test_what_was_pushed_while_shut_arrives_on_opening(library, open_library, live, hub):
     await library.close()
     for name in "BC":
-        await asyncio.to_thread(hub.push, TOPIC, rss(item(name)))
+        await asyncio.to_thread(hub.push, live.url, rss(item(name)))
     reopened = await open_library()
     assert (await reopened.subscriptions.get(live.id)).reason is Reason.DEFAULT
     await reopened.relay.catch_up()
@@ -208,18 +206,18 @@ async def test_what_was_pushed_while_shut_arrives_on_opening(library, open_libra
 
 
 async def test_a_wiped_relay_is_registered_with_again(library, live, relay, hub, publisher, clock):
-    before = hub.subscribers[TOPIC]
+    before = hub.subscribers[live.url]
     publisher.serve("/", pushed_feed(hub, item("Missed"), item("A")))
     relay.wipe()
     await river_becomes(library, "Missed", "A", clock=clock)
-    await eventually(lambda: hub.subscribers[TOPIC] != before)
-    await asyncio.to_thread(hub.push, TOPIC, rss(item("B")))
+    await eventually(lambda: hub.subscribers[live.url] != before)
+    await asyncio.to_thread(hub.push, live.url, rss(item("B")))
     await river_becomes(library, "B", "Missed", "A")
 
 
 async def test_the_relay_is_kept_in_step_with_another_process(open_library, live, hub):
     await (await open_library()).subscriptions.unsubscribe([live.id])
-    await eventually(lambda: TOPIC not in hub.subscribers)
+    await eventually(lambda: live.url not in hub.subscribers)
 
 
 async def test_the_token_is_the_users_alone_and_disconnecting_forgets_it(library, live, hub):
@@ -228,7 +226,7 @@ async def test_the_token_is_the_users_alone_and_disconnecting_forgets_it(library
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert not any(token in each.read_bytes() for each in library.profile.data.glob("library.*"))
     assert await library.relay.disconnect()
-    await eventually(lambda: TOPIC not in hub.subscribers)
+    await eventually(lambda: live.url not in hub.subscribers)
     await feed_becomes(library, live, push=Push.NONE, reason=Reason.DEFAULT)
     assert (file.exists(), (await library.relay.status()).offering) == (False, 1)
 
@@ -248,7 +246,7 @@ async def test_pairing_again_at_a_new_address_keeps_what_the_relay_holds(
 ):
     token = json.loads((library.profile.data / "relay.json").read_text())["token"]
     await library.close()
-    await asyncio.to_thread(hub.push, TOPIC, rss(item("B")))
+    await asyncio.to_thread(hub.push, live.url, rss(item("B")))
     reopened = await open_library()
     await reopened.relay.connect(f"http://localhost:{relay.port}/pair#{token}")
     assert await titles(reopened) == ["B", "A"]
@@ -257,7 +255,7 @@ async def test_pairing_again_at_a_new_address_keeps_what_the_relay_holds(
 async def test_a_command_fetches_what_was_announced_while_shut(library, open_library, live, hub, publisher):
     await library.close()
     publisher.serve("/", pushed_feed(hub, item("B"), item("A")))
-    await asyncio.to_thread(hub.push, TOPIC, b"")
+    await asyncio.to_thread(hub.push, live.url, b"")
     reopened = await open_library()
     await reopened.relay.catch_up()
     await reopened.poller.refresh()
@@ -283,7 +281,7 @@ async def test_a_push_that_the_relay_could_not_store_is_made_good(
     publisher.serve("/", pushed_feed(hub, item("B"), item("A")))
     usual = resource.prlimit(relay.process.pid, resource.RLIMIT_FSIZE)
     resource.prlimit(relay.process.pid, resource.RLIMIT_FSIZE, (1, usual[1]))
-    assert await asyncio.to_thread(hub.push, TOPIC, rss(item("B"))) == 503
+    assert await asyncio.to_thread(hub.push, live.url, rss(item("B"))) == 503
     assert (await asyncio.to_thread(call, f"{relay.url}/healthz")).status == 503
     resource.prlimit(relay.process.pid, resource.RLIMIT_FSIZE, usual)
     await river_becomes(library, "B", "A", clock=clock)

@@ -14,7 +14,7 @@ from tests.support.waiting import eventually
 from towpath import wire
 from towpath.intake.push import pairing
 from towpath.model.documents import FeedList, ListedFeed
-from towpath.model.feeds import Push, Reason
+from towpath.model.feeds import Privacy, Push, Reason
 from towpath.model.pairing_link import Pairing, make_link
 from towpath.model.status import Change
 from towpath.model.stories import from_millis
@@ -133,7 +133,7 @@ async def test_what_is_never_named_to_a_public_relay(relay, library, publisher, 
     marked = publisher.serve(
         "/marked", rss(item("A"), head=link("hub", "http://hub.invalid/")), host="site.test"
     )
-    await library.subscriptions.configure([(await subscribe(library, marked)).id], withheld=True)
+    await library.subscriptions.configure([(await subscribe(library, marked)).id], privacy=Privacy.PRIVATE)
     await follow(
         library,
         public,

@@ -8,10 +8,11 @@ import click
 
 from towpath.cli.output import timestamp
 from towpath.library.stories import COUNT_UP_TO
-from towpath.model.feeds import FeedKind, Folder, Push
+from towpath.model.feeds import FeedKind, Folder, Privacy, Push
 from towpath.model.health import Health, Remedy
 from towpath.model.stories import FullText, Story
 from towpath.model.trouble import Trouble
+from towpath.river.privacy import why_secret
 
 
 def query_text(arguments: tuple[str, ...]) -> str:
@@ -85,7 +86,9 @@ def feed_record(health: Health, folder: Folder | None) -> dict[str, object]:
         "last_story": health.last_story,
         "silent": health.silent,
         "push": feed.push,
-        "private": feed.withheld,
+        "private": feed.privacy is Privacy.PRIVATE,
+        "privacy": feed.privacy,
+        "secret_because": why_secret(feed, to_private_network=True),
         "filter": feed.filter,
         "gap": asdict(health.gap) if health.gap else None,
     }

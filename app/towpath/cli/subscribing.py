@@ -8,11 +8,12 @@ from pathlib import Path
 import click
 
 from towpath.cli.output import tell
+from towpath.cli.privacy import PRIVATE_HELP, PUBLIC_HELP, chosen_privacy
 from towpath.cli.running import with_library
 from towpath.formats.addresses import split_credentials
 from towpath.formats.sites import without_shorts
 from towpath.library import Library
-from towpath.model.feeds import Credentials
+from towpath.model.feeds import Credentials, Privacy
 from towpath.model.subscribing import FoundFeed
 from towpath.model.trouble import TowpathError, Trouble
 
@@ -69,12 +70,14 @@ async def export(library: Library, file: Path | None) -> None:
 @click.option(
     "--filter", "filter_", metavar="QUERY", help="For a firehose, which entries to keep; '' is all."
 )
-@click.option("--private", is_flag=True, help="Never name it to a relay.")
+@click.option("--private", is_flag=True, help=PRIVATE_HELP)
+@click.option("--public", is_flag=True, help=PUBLIC_HELP)
 @with_library
 async def add(
-    library: Library, url: str, folder: str, no_shorts: bool, filter_: str | None, private: bool
+    library: Library, url: str, folder: str, no_shorts: bool, filter_: str | None, private: bool, public: bool
 ) -> None:
     """Find the feed for an address, subscribe to it and fetch it."""
+    privacy = chosen_privacy(Privacy.AUTOMATIC, private=private, public=public)
     found = await _find(library, url)
     wanted = without_shorts(found[0].url) if no_shorts else found[0].url
     chosen = next((each for each in found if each.url == wanted), None) or (await _find(library, wanted))[0]
@@ -82,7 +85,7 @@ async def add(
         words = _("This is a firehose, an endless stream of entries. Say which to keep with --filter QUERY.")
         raise TowpathError(Trouble.FIREHOSE, words)
     path = await _folder_path(library, folder)
-    subscribed = await library.finding.subscribe(chosen, path, filter_=filter_, withheld=private)
+    subscribed = await library.finding.subscribe(chosen, path, filter_=filter_, privacy=privacy)
     if subscribed.already_there and folder:
         await library.subscriptions.move(
             [subscribed.feed.id], await library.folders.create(list(filter(None, path)))

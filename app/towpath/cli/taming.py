@@ -9,6 +9,7 @@ import click
 
 from towpath.cli import records
 from towpath.cli.output import show, show_json, tell, timestamp
+from towpath.cli.privacy import PRIVATE_HELP, PUBLIC_HELP, chosen_privacy
 from towpath.cli.running import QUERY_SETTINGS, json_option, with_library
 from towpath.library import Library
 from towpath.model.feeds import Notify
@@ -99,7 +100,8 @@ async def favourite(library: Library, what: str, remove: bool) -> None:
 @click.option("--apart/--in-river", default=None, help="Keep it out of the main river.")
 @click.option("--full-text/--no-full-text", default=None, help="Fetch the whole article for each new story.")
 @click.option("--notify", type=click.Choice([each.value for each in Notify]))
-@click.option("--private/--no-private", default=None, help="Never name it to a relay.")
+@click.option("--private/--no-private", default=None, help=PRIVATE_HELP)
+@click.option("--public/--no-public", default=None, help=PUBLIC_HELP)
 @click.option("--filter", "filter_", metavar="QUERY", help="For a firehose, which entries to keep.")
 @with_library
 async def set_(
@@ -111,10 +113,12 @@ async def set_(
     full_text: bool | None,
     notify: str | None,
     private: bool | None,
+    public: bool | None,
     filter_: str | None,
 ) -> None:
     """Change a feed's own settings."""
     feed = await library.subscriptions.at(url)
+    privacy = chosen_privacy(feed.privacy, private=private, public=public)
     if filter_ is not None:
         await library.subscriptions.set_filter(feed.id, filter_)
     if name is not None:
@@ -126,9 +130,9 @@ async def set_(
         apart=apart,
         full_text=full_text,
         notify=Notify(notify) if notify else None,
-        withheld=private,
+        privacy=privacy,
     )
-    if private is not None:
+    if private is not None or public is not None:
         await library.relay.catch_up()
 
 

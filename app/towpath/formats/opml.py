@@ -14,6 +14,7 @@ from towpath.formats.text import one_line, printable
 from towpath.formats.xml_tree import Element, name_of, read_tree
 from towpath.model import limits
 from towpath.model.documents import FeedList, Following, Include, ListedFeed, Skipped
+from towpath.model.feeds import Privacy
 from towpath.model.trouble import TowpathError, Trouble
 
 _Path = tuple[str, ...]
@@ -21,7 +22,7 @@ _Path = tuple[str, ...]
 # Between two lists that were pasted into one file.
 _JOINT = re.compile(r"</opml>[\s\ufeff]*+(?:<\?xml[^<>]*+>\s*+)?<opml[^<>]*+>", re.IGNORECASE)
 _OURS = "urn:towpath:opml"  # OPML 2.0 wants a namespace for attributes of one's own
-_PRIVATE, _FILTER = f"{{{_OURS}}}private", f"{{{_OURS}}}filter"
+_PRIVATE, _PUBLIC, _FILTER = (f"{{{_OURS}}}{name}" for name in ("private", "public", "filter"))
 _FOLLOWS, _DECLINED, _FROM_LIST = (f"{{{_OURS}}}{name}" for name in ("follows", "declined", "listed"))
 _FEED_TYPES = ("rss", "atom", "pie", "json", "feed")
 _SEARCH_TYPES = ("vfolder", "newsbin")
@@ -74,8 +75,8 @@ def write_opml(feeds: FeedList, created: datetime) -> bytes:
         outline.set("xmlUrl", url)
         if site_url := _public(feed.site_url):
             outline.set("htmlUrl", site_url)
-        if feed.withheld:
-            outline.set(_PRIVATE, "true")
+        if feed.privacy is not Privacy.AUTOMATIC:
+            outline.set(_PRIVATE if feed.privacy is Privacy.PRIVATE else _PUBLIC, "true")
         if feed.from_list:
             outline.set(_FROM_LIST, "true")
         if feed.filter is not None:
@@ -138,9 +139,17 @@ class _Reader:
         title = _name(outline)
         if title and (_bare(title) == _bare(url) or title == one_line(address)):
             title = None
-        site_url, withheld = _public(outline.get("htmlurl")), outline.get(_PRIVATE, "").lower() == "true"
+        site_url, privacy = _public(outline.get("htmlurl")), self._privacy(outline)
         from_list = outline.get(_FROM_LIST, "").lower() == "true"
-        self.feeds.append(ListedFeed(url, title, site_url, folder, withheld, outline.get(_FILTER), from_list))
+        self.feeds.append(ListedFeed(url, title, site_url, folder, privacy, outline.get(_FILTER), from_list))
+
+    def _privacy(self, outline: dict[str, str]) -> Privacy:
+        if outline.get(_PRIVATE, "").lower() == "true":
+            return Privacy.PRIVATE
+        # Only the user may call a feed public, so a list from the web is not believed.
+        if outline.get(_PUBLIC, "").lower() == "true" and not self.base:
+            return Privacy.PUBLIC
+        return Privacy.AUTOMATIC
 
     def _include(self, outline: dict[str, str], folder: _Path) -> None:
         url, name = _public(absolute(self.base, outline["url"])), _name(outline)

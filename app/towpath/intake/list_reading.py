@@ -96,7 +96,7 @@ async def _read_part(
 def _placed(feed: ListedFeed, include: Include) -> ListedFeed:
     # Only the user may open a firehose.
     folder = (include.folder + feed.folder)[: limits.NESTING_DEPTH // 2]
-    return ListedFeed(feed.url, feed.title, feed.site_url, folder, feed.withheld)
+    return ListedFeed(feed.url, feed.title, feed.site_url, folder, feed.privacy)
 
 
 def _refuse_if_beyond_limits(reading: Reading, depth: int, asked: int) -> None:

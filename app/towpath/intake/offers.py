@@ -7,27 +7,35 @@ from towpath.model.documents import Document
 from towpath.net.guard import is_plainly_private
 from towpath.net.headers import links, sup_address
 from towpath.net.messages import Head
+from towpath.river.url_keys import keys_in
+from towpath.store.push import Offers
 from towpath.wire import Kind, Subscription
 
 HUBS_A_FEED = 4
 LONGEST_ADDRESS = 2000
 
 
-def push_offers(head: Head, document: Document) -> list[Subscription]:
+def push_offers(head: Head, document: Document) -> Offers:
     """Link headers win over the document, and the topic is the feed's own word for itself."""
     topic = next(iter(links(head, "self")), None) or document.self_url or head.url
     hubs = dict.fromkeys(links(head, "hub") or document.hubs)
     offers = [Subscription(Kind.WEBSUB, hub, topic) for hub in hubs][:HUBS_A_FEED]
+    aliases = [head.url]
     if not offers and (known := unadvertised_hub(head.url)):
         offers.append(Subscription(Kind.WEBSUB, *known))
+        aliases.append(offers[-1].topic)
     if document.cloud_url:
         offers.append(Subscription(Kind.RSSCLOUD, document.cloud_url, topic))
     if sup := sup_address(head, document.sup_url):
         offers.append(Subscription(Kind.SUP, sup, head.url))
-    return [offer for offer in offers if _may_pass_on(offer.hub, head) and _may_pass_on(offer.topic, head)]
+    # The fragment of a SUP address is an id that its publisher lists in public.
+    urls = [head.url, topic, *(offer.hub.partition("#")[0] for offer in offers)]
+    usable = [offer for offer in offers if _is_usable(offer.hub, head) and _is_usable(offer.topic, head)]
+    return Offers(usable, aliases, key_in_links=any(map(keys_in, urls)))
 
 
-def _may_pass_on(url: str, head: Head) -> bool:
+def _is_usable(url: str, head: Head) -> bool:
+    """Whether a relay could act on it. A public feed may not send the relay to a private address."""
     try:
         parts = urlsplit(url)
     except ValueError:

@@ -98,7 +98,7 @@ class FeedLists:
                     feed.custom_title or feed.publisher_title,
                     feed.site_url,
                     paths.get(feed.folder_id, ()),
-                    feed.withheld,
+                    feed.privacy,
                     feed.filter,
                     from_list=feed.list_id in followed,
                 )

@@ -12,7 +12,7 @@ from towpath.intake.poller import Poller
 from towpath.intake.services import Services
 from towpath.library.subscriptions import no_firehose, tidied
 from towpath.model.documents import ListedFeed
-from towpath.model.feeds import Credentials, Feed, FeedKind
+from towpath.model.feeds import Credentials, Feed, FeedKind, Privacy
 from towpath.model.polling import PollState
 from towpath.model.status import Change
 from towpath.model.subscribing import FoundFeed, Subscribed
@@ -54,7 +54,7 @@ class Finding:
         title: str = "",
         *,
         filter_: str | None = None,
-        withheld: bool = False,
+        privacy: Privacy = Privacy.AUTOMATIC,
     ) -> Subscribed:
         """Its stories are in the river when this returns. A firehose needs a filter, if only an empty one."""
         if filter_ is not None and not found.firehose:
@@ -80,8 +80,8 @@ class Finding:
             reading_lists.make_own(db, feed_id, now)
             if found.trusted:
                 feeds.update(db, [feed_id], trusted=True)
-            if withheld:
-                feeds.update(db, [feed_id], withheld=True)
+            if privacy is not Privacy.AUTOMATIC:
+                feeds.update(db, [feed_id], privacy=privacy)
             if filter_ is not None:
                 feeds.set_filter(db, feed_id, tidied(filter_))
             return feed_id, added

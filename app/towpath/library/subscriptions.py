@@ -8,7 +8,7 @@ from towpath.formats.addresses import split_credentials, web_address
 from towpath.intake.services import Services
 from towpath.library import health
 from towpath.library.undo import Undo
-from towpath.model.feeds import Credentials, Feed, FeedKind, Notify
+from towpath.model.feeds import Credentials, Feed, FeedKind, Notify, Privacy
 from towpath.model.health import Health
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
@@ -73,7 +73,7 @@ class Subscriptions:
         apart: bool | None = None,
         full_text: bool | None = None,
         notify: Notify | None = None,
-        withheld: bool | None = None,
+        privacy: Privacy | None = None,
     ) -> None:
         """None leaves a setting as it is."""
         given = {
@@ -81,7 +81,7 @@ class Subscriptions:
             "apart": apart,
             "full_text": full_text,
             "notify": notify,
-            "withheld": withheld,
+            "privacy": privacy,
         }
         if columns := {name: value for name, value in given.items() if value is not None}:
             await self._update(list(feed_ids), **columns)

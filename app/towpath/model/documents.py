@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from towpath.model.enclosures import Enclosure
+from towpath.model.feeds import Privacy
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +71,7 @@ class ListedFeed:
     title: str | None = None
     site_url: str | None = None
     folder: tuple[str, ...] = ()  # outermost first
-    withheld: bool = False
+    privacy: Privacy = Privacy.AUTOMATIC
     filter: str | None = None
     from_list: bool = False  # the reading list that its folder follows brought it
 

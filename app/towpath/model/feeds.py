@@ -43,6 +43,25 @@ class Push(StrEnum):
     NONE = "none"
 
 
+class Privacy(StrEnum):
+    """What the user says about naming a feed to servers other than its publisher's."""
+
+    AUTOMATIC = "automatic"  # private if it has a secret key in its URL or links
+    PRIVATE = "private"
+    PUBLIC = "public"  # whatever looks like a key is none
+
+
+class Secrecy(StrEnum):
+    """Why a feed is named to nobody but its publisher."""
+
+    FIREHOSE = "firehose"
+    PASSWORD = "password"
+    MARKED_PRIVATE = "marked-private"
+    KEY_IN_URL = "key-in-url"
+    KEY_IN_LINKS = "key-in-links"
+    PRIVATE_NETWORK = "private-network"
+
+
 class Notify(StrEnum):
     ALWAYS = "always"
     NORMAL = "normal"
@@ -102,7 +121,8 @@ class Feed:
     trusted: bool = True  # the user gave this address, so it may be a private one
     private: bool = False  # it was last served from a private address, so its links may lead to one
     login: str | None = None  # the name of its keyring entry, if it has a password
-    withheld: bool = False  # the user marked it private, so no relay hears of it
+    privacy: Privacy = Privacy.AUTOMATIC
+    key_in_links: bool = False  # its redirect target, self link or a hub has a secret key in it
     filter: str | None = None  # a firehose's query, which says which entries to keep
     list_id: int | None = None  # the reading list that brought it, unless it is the user's own
     has_older: bool = False  # "Load older stories" has somewhere to go

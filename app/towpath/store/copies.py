@@ -3,6 +3,8 @@
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from towpath.store import push
+
 _OFFER = "SELECT 1 FROM push_offers WHERE feed_id = feeds.id"
 
 
@@ -18,15 +20,14 @@ def watchable(db: Connection, *, private_too: bool) -> list[tuple[str, bool]]:
     A feed with a working WebSub hub needs no watch, and one followed by cursor has its news on other pages.
     """
     rows = db.execute(
-        f"""SELECT url, EXISTS ({_OFFER} AND kind = 'copy' AND topic = url)
+        f"""SELECT id, url, EXISTS ({_OFFER} AND kind = 'copy' AND topic = url)
             FROM feeds JOIN poll_states ON feed_id = id
-            WHERE removed_at IS NULL AND login IS NULL AND NOT withheld AND (? OR NOT private)
-            AND next_check IS NOT NULL AND fetched_at IS NOT NULL AND NOT copy_refused
-            AND NOT EXISTS ({_OFFER} AND kind = 'websub' AND state != 'failed')
-            AND state ->> '$.paging.cursor' IS NULL ORDER BY id""",
-        (private_too,),
-    )
-    return [(url, bool(held)) for url, held in rows]
+            WHERE next_check IS NOT NULL AND fetched_at IS NOT NULL AND NOT copy_refused
+            AND NOT EXISTS ({_OFFER} AND kind = 'websub' AND same_feed AND state != 'failed')
+            AND state ->> '$.paging.cursor' IS NULL ORDER BY id"""
+    ).fetchall()
+    allowed = push.shareable(db, (row["id"] for row in rows), private_too=private_too)
+    return [(url, bool(held)) for feed_id, url, held in rows if feed_id in allowed]
 
 
 def standing(db: Connection, feed_id: int) -> Standing:

@@ -5,9 +5,10 @@ from datetime import datetime, timedelta
 from sqlite3 import Connection, Row
 from typing import TYPE_CHECKING
 
-from towpath.model.feeds import Feed, FeedKind, Notify, Push, Reason
+from towpath.model.feeds import Feed, FeedKind, Notify, Privacy, Push, Reason
 from towpath.model.stories import to_millis
 from towpath.model.trouble import Trouble
+from towpath.river.url_keys import keys_in
 from towpath.store import folders, settings
 from towpath.store.columns import listed, moment
 
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 # Whatever the feed has published since its last fetch (give or take two minutes) should have been pushed.
 COVERED_BY_PUSH = """(
     EXISTS (SELECT 1 FROM settings WHERE name = 'relay.connection' AND value = '"connected"')
-    AND EXISTS (SELECT 1 FROM push_offers WHERE feed_id = feeds.id AND live_since < fetched_at + 120000
+    AND EXISTS (SELECT 1 FROM push_offers WHERE feed_id = feeds.id AND same_feed
+        AND live_since < fetched_at + 120000
         -- A relay's watch keeps its own schedule, which is not the interval that the user chose.
         AND (kind != 'copy' OR interval_seconds IS NULL))
 )"""
@@ -44,6 +46,13 @@ def all_feeds(db: Connection) -> list[Feed]:
 def by_id(db: Connection, feed_id: int) -> Feed | None:
     row = db.execute(f"{_SELECT} AND id = ?", (feed_id,)).fetchone()
     return _feed(row) if row else None
+
+
+def by_ids(db: Connection, feed_ids: Iterable[int]) -> list[Feed]:
+    rows = db.execute(
+        f"{_SELECT} AND id IN (SELECT value FROM json_each(?)) ORDER BY id", (listed(feed_ids),)
+    )
+    return [_feed(row) for row in rows]
 
 
 def by_url(db: Connection, url: str) -> Feed | None:
@@ -114,8 +123,8 @@ def add(
     ).fetchone()[0]
     db.execute("DELETE FROM poll_states WHERE feed_id = ?", (feed_id,))
     db.execute("DELETE FROM push_offers WHERE feed_id = ?", (feed_id,))
-    if feed.withheld:
-        update(db, [feed_id], withheld=True)
+    if feed.privacy is not Privacy.AUTOMATIC:
+        update(db, [feed_id], privacy=feed.privacy)
     if feed.filter is not None:
         set_filter(db, feed_id, feed.filter)
     return feed_id, True
@@ -144,6 +153,10 @@ def set_filter(db: Connection, feed_id: int, text: str) -> None:
 
 
 def change_url(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
+    # The user called the old URL public. That carries over only to a URL with the same keys.
+    public = db.execute("SELECT url FROM feeds WHERE id = ? AND privacy = 'public'", (feed_id,)).fetchone()
+    if public and not (keys_in(url) and keys_in(url) <= keys_in(public["url"])):
+        update(db, [feed_id], privacy=Privacy.AUTOMATIC)
     db.execute("REPLACE INTO former_urls SELECT url, id FROM feeds WHERE id = ?", (feed_id,))
     forget_former_url(db, url)
     update(db, [feed_id], url=url, trusted=trusted)
@@ -180,7 +193,7 @@ def absorb(db: Connection, keeper_id: int, other_id: int) -> None:
                notify = iif(other.notify = 'normal', feeds.notify, other.notify),
                favourite = other.favourite OR feeds.favourite,
                full_text = other.full_text OR feeds.full_text,
-               withheld = other.withheld OR feeds.withheld,
+               privacy = iif(other.privacy = 'private', other.privacy, feeds.privacy),
                login = ifnull(other.login, feeds.login)
            FROM feeds AS other WHERE feeds.id = :keeper AND other.id = :other AND other.removed_at IS NULL""",
         ids,
@@ -220,7 +233,8 @@ def _feed(row: Row) -> Feed:
         trusted=bool(row["trusted"]),
         private=bool(row["private"]),
         login=row["login"],
-        withheld=bool(row["withheld"]),
+        privacy=Privacy(row["privacy"]),
+        key_in_links=bool(row["key_in_links"]),
         filter=row["filter"],
         list_id=row["list_id"],
         has_older=bool(row["has_older"]),

@@ -3,53 +3,83 @@
 from collections.abc import Iterable
 from datetime import datetime
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from towpath.model.stories import to_millis
+from towpath.river.privacy import why_secret
+from towpath.river.topics import is_same_feed
 from towpath.store import feeds
 from towpath.store.columns import listed
 from towpath.wire import Kind, Standing, State, Subscription
 
 _OFFERS = "push_offers JOIN feeds ON feeds.id = feed_id AND removed_at IS NULL"
-_IS = "kind = ? AND hub = ? AND topic = ?"
+_IS = "push_offers.kind = ? AND hub = ? AND topic = ?"
 
 
-def set_offers(db: Connection, feed_id: int, offers: Iterable[Subscription]) -> None:
+class Offers(NamedTuple):
+    """What one fetch of a feed says about push."""
+
+    subscriptions: list[Subscription]
+    aliases: list[str]  # other URLs that are known to be this feed
+    key_in_links: bool
+
+
+def set_offers(db: Connection, feed_id: int, offers: Offers) -> None:
+    [(url,)] = db.execute(
+        "UPDATE feeds SET key_in_links = ? WHERE id = ? RETURNING url", (offers.key_in_links, feed_id)
+    )
     rows = db.execute(
         "SELECT kind, hub, topic FROM push_offers WHERE feed_id = ? AND kind != 'copy'", (feed_id,)
     )
-    had, has = {tuple(row) for row in rows}, {_key(offer) for offer in offers}
-    db.executemany(
-        f"DELETE FROM push_offers WHERE feed_id = ? AND {_IS}", [(feed_id, *key) for key in had - has]
-    )
+    has = {_key(offer): is_same_feed(offer.topic, [url, *offers.aliases]) for offer in offers.subscriptions}
+    gone = {tuple(row) for row in rows} - has.keys()
+    db.executemany(f"DELETE FROM push_offers WHERE feed_id = ? AND {_IS}", [(feed_id, *key) for key in gone])
     # Another feed may already hold the same subscription, and then the relay has nothing new to say.
     db.executemany(
-        """INSERT INTO push_offers SELECT ?1, ?2, ?3, ?4, ifnull(max(state), 'none'), max(live_since)
-           FROM push_offers WHERE kind = ?2 AND hub = ?3 AND topic = ?4""",
-        [(feed_id, *key) for key in has - had],
+        """INSERT INTO push_offers (feed_id, kind, hub, topic, same_feed, state, live_since)
+           SELECT ?1, ?2, ?3, ?4, ?5, ifnull(max(state), 'none'), max(live_since)
+           FROM push_offers WHERE kind = ?2 AND hub = ?3 AND topic = ?4
+           ON CONFLICT DO UPDATE SET same_feed = ?5""",
+        [(feed_id, *key, same_feed) for key, same_feed in has.items()],
     )
 
 
 def wanted(db: Connection, *, private_too: bool) -> list[Subscription]:
-    """What may be told to a relay: never a feed with a password, or one marked private."""
+    """What may be told to a relay. `private_too` says that the relay is on a private network."""
     rows = db.execute(
-        f"""SELECT DISTINCT push_offers.kind, hub, topic FROM {_OFFERS}
-            WHERE login IS NULL AND NOT withheld AND next_check IS NOT NULL AND (? OR NOT private)
-            AND push_offers.kind != 'copy' AND trouble IS NOT 'needs-password'""",
-        (private_too,),
-    )
-    return sorted(Subscription(Kind(kind), hub, topic) for kind, hub, topic in rows)
+        f"""SELECT feed_id, push_offers.kind, hub, topic FROM {_OFFERS}
+            WHERE next_check IS NOT NULL AND push_offers.kind != 'copy'"""
+    ).fetchall()
+    allowed = shareable(db, (row["feed_id"] for row in rows), private_too=private_too)
+    return sorted({Subscription(Kind(kind), *urls) for feed_id, kind, *urls in rows if feed_id in allowed})
+
+
+def shareable(db: Connection, feed_ids: Iterable[int], *, private_too: bool) -> set[int]:
+    """Those of these feeds that a relay may hear of."""
+    found = feeds.by_ids(db, feed_ids)
+    return {feed.id for feed in found if not why_secret(feed, to_private_network=private_too)}
 
 
 def subscribers(db: Connection, subscriptions: Iterable[Subscription] | None) -> list[int]:
     """The feeds behind these subscriptions, or behind all that the relay holds."""
     if subscriptions is None:
         return [row[0] for row in db.execute(f"SELECT DISTINCT feed_id FROM {_OFFERS} WHERE state != 'none'")]
-    # A copy goes by the address alone, as it can overtake the answer that tells of the watch.
-    query = f"""SELECT feed_id FROM {_OFFERS} WHERE login IS NULL AND ?1 != 'copy'
-                AND push_offers.kind = ?1 AND hub = ?2 AND topic = ?3
-                UNION ALL SELECT id FROM feeds WHERE ?1 = 'copy' AND url = ?3
-                AND removed_at IS NULL AND login IS NULL AND NOT withheld"""
-    return sorted({row[0] for each in subscriptions for row in db.execute(query, _key(each))})
+    return sorted({feed_id for each in subscriptions for feed_id in recipients(db, each)})
+
+
+def recipients(db: Connection, subscription: Subscription) -> dict[int, bool]:
+    """The feeds behind a subscription, each with whether what it pushes may be stored as that feed's."""
+    if subscription.kind is Kind.COPY:
+        # A copy goes by the address alone, as it can overtake the answer that tells of the watch.
+        rows = db.execute(
+            "SELECT id, 1 FROM feeds WHERE url = ? AND removed_at IS NULL", (subscription.topic,)
+        )
+    else:
+        rows = db.execute(f"SELECT feed_id, same_feed FROM {_OFFERS} WHERE {_IS}", _key(subscription))
+    found = dict(map(tuple, rows))
+    # A secret feed may show its user more than the public sees at the same topic, so it is fetched.
+    allowed = shareable(db, found, private_too=True)
+    return {feed_id: bool(same_feed) and feed_id in allowed for feed_id, same_feed in found.items()}
 
 
 def set_standing(db: Connection, standing: Standing, now: datetime) -> None:
@@ -67,8 +97,8 @@ def set_standings(db: Connection, standings: list[Standing], now: datetime) -> N
     db.executemany(f"UPDATE push_offers SET state = 'none', live_since = NULL WHERE {_IS}", dropped)
     db.execute("DELETE FROM push_offers WHERE kind = 'copy' AND state = 'none'")
     db.executemany(
-        """INSERT OR IGNORE INTO push_offers SELECT id, 'copy', url, url, 'none', NULL
-           FROM feeds WHERE url = ?""",
+        """INSERT OR IGNORE INTO push_offers (feed_id, kind, hub, topic, same_feed)
+           SELECT id, 'copy', url, url, 1 FROM feeds WHERE url = ?""",
         [(topic,) for kind, _hub, topic in held if kind == Kind.COPY],
     )
     for standing in standings:
@@ -77,11 +107,13 @@ def set_standings(db: Connection, standings: list[Standing], now: datetime) -> N
 
 def counts(db: Connection) -> tuple[int, int]:
     """How many feeds offer push, and how many of them are live."""
-    offering, live = db.execute(
-        f"""SELECT count(DISTINCT feed_id), count(DISTINCT iif(state = 'live', feed_id, NULL))
-            FROM {_OFFERS} WHERE login IS NULL AND NOT withheld AND push_offers.kind != 'copy'"""
-    ).fetchone()
-    return offering, live
+    rows = db.execute(
+        f"""SELECT feed_id, max(state = 'live') FROM {_OFFERS}
+            WHERE push_offers.kind != 'copy' GROUP BY feed_id"""
+    )
+    live = dict(map(tuple, rows))
+    offering = shareable(db, live, private_too=True)
+    return len(offering), sum(live[feed_id] for feed_id in offering)
 
 
 def prompt(db: Connection, feed_id: int, due: datetime, now: datetime) -> bool:

@@ -7,6 +7,7 @@ from tests.support.libraries import follow
 from tests.support.relay import RelayProcess
 from tests.support.waiting import eventually
 from towpath.gui import dialogs
+from towpath.model.feeds import Privacy
 
 
 async def test_sharing_is_off_until_ticked_and_a_feed_can_be_added_as_private(
@@ -25,7 +26,7 @@ async def test_sharing_is_off_until_ticked_and_a_feed_can_be_added_as_private(
         assert not control(dialog, "Use the relay’s shared copies").isChecked()
         await press(dialog, "Use the relay’s shared copies")
         await says(dialog, "It watches 1 feed for you.")
-        assert (await library.subscriptions.at(publisher.url("/own"))).withheld
+        assert (await library.subscriptions.at(publisher.url("/own"))).privacy is Privacy.PRIVATE
 
 
 async def test_a_feed_is_marked_private_in_its_settings(context, parent, library, publisher):
@@ -35,7 +36,7 @@ async def test_a_feed_is_marked_private_in_its_settings(context, parent, library
     assert "Keep only" not in text_of(dialog)
     await press(dialog, "Save")
     await closes(dialog)
-    assert (await library.subscriptions.get(feed.id)).withheld
+    assert (await library.subscriptions.get(feed.id)).privacy is Privacy.PRIVATE
 
 
 async def test_a_firehose_is_added_with_a_filter_and_shows_its_gaps(context, parent, library, publisher):

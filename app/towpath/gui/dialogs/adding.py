@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from towpath.gui.context import Context
 from towpath.gui.dialogs.controls import FolderChooser, line_edit
-from towpath.gui.dialogs.feed_fields import filter_field, private_field
+from towpath.gui.dialogs.feed_fields import PrivacyField, filter_field
 from towpath.gui.dialogs.finder import FinderSheet
 from towpath.gui.dialogs.importing import ImportDialog
 from towpath.gui.dialogs.layouts import field, group, row
@@ -33,7 +33,7 @@ class AddFeedDialog(FinderSheet):
         filing.setStretch(1, 3)
         self._filing = group(filing)
         self._filter, self._filtering = filter_field()
-        self._private, self._privacy = private_field(context.theme)
+        self._privacy = PrivacyField()
         self._paired = False
         self.arrange_over(self._filing, self._filtering, self._privacy)
         context.run(self._learn_of_relay(), self)
@@ -76,7 +76,7 @@ class AddFeedDialog(FinderSheet):
             await self._folder.path(),
             self._name.text(),
             filter_=filter_,
-            withheld=self._private.isChecked(),
+            privacy=self._privacy.privacy,
         )
         self.subscribed.emit(outcome.feed)
         if outcome.password_not_kept:

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from towpath.gui import words
 from towpath.gui.dialogs.text import Paragraph
 from towpath.gui.widgets import Label, Tone, set_tone
-from towpath.model.feeds import Feed, FeedKind, Push
+from towpath.model.feeds import Feed, FeedKind, Push, Secrecy
 from towpath.model.health import Health
+from towpath.river.privacy import why_secret
 
 
 class Facts(QWidget):
@@ -79,10 +80,18 @@ def _stories(health: Health, now: datetime) -> str:
 
 
 def _push(feed: Feed) -> str:
-    if feed.login:
-        return _("Never used for a feed with a password")
-    if feed.withheld:
-        return _("Never used for a feed marked private")
+    # A feed on a private network that has push must have a relay there too.
+    if secrecy := why_secret(feed, to_private_network=feed.push is not Push.NONE):
+        return {
+            Secrecy.FIREHOSE: _("Never used for a firehose"),
+            Secrecy.PASSWORD: _("Never used for a feed with a password"),
+            Secrecy.MARKED_PRIVATE: _("Never used for a feed marked private"),
+            Secrecy.KEY_IN_URL: _("Off: its address seems to hold a secret key. If not, mark it public"),
+            Secrecy.KEY_IN_LINKS: _(
+                "Off: an address that it leads to seems to hold a secret key. If not, mark it public"
+            ),
+            Secrecy.PRIVATE_NETWORK: _("Not in use. Only a relay on a private network may hear of it"),
+        }[secrecy]
     return {
         Push.LIVE: _("Live: stories come through the relay"),
         Push.PENDING: _("Waiting for its hub to confirm"),

@@ -10,7 +10,7 @@ from towpath.gui.context import Context
 from towpath.gui.dialogs.base import Sheet
 from towpath.gui.dialogs.controls import FolderChooser, Segments, line_edit
 from towpath.gui.dialogs.facts import Facts
-from towpath.gui.dialogs.feed_fields import filter_field, private_field
+from towpath.gui.dialogs.feed_fields import PrivacyField, filter_field
 from towpath.gui.dialogs.keeping import KeepChooser, change_retention
 from towpath.gui.dialogs.layouts import STRETCH, column, field, row
 from towpath.gui.dialogs.mending import AddressDialog, SignInDialog
@@ -55,7 +55,7 @@ class FeedSettingsDialog(Sheet):
         inside.setContentsMargins(14, 12, 14, 12)
         self._health.setLayout(inside)
         self._filter, filtering = filter_field(feed.filter or "")
-        self._private, privacy = private_field(context.theme, feed.withheld)
+        self._privacy = PrivacyField(feed.privacy)
         self._favourite, self._apart = QCheckBox(_("Favourite")), QCheckBox(_("Keep out of the main river"))
         self._favourite.setChecked(feed.favourite)
         self._apart.setChecked(feed.apart)
@@ -74,7 +74,7 @@ class FeedSettingsDialog(Sheet):
             field(_("Address"), self._address, change_address),
             field(_("Password"), self._password, self._forget, self._set_password),
             filtering,
-            privacy,
+            self._privacy,
             self._health,
             STRETCH,
         )
@@ -84,7 +84,7 @@ class FeedSettingsDialog(Sheet):
         self.arrange(860, halves)
         is_firehose = feed.kind is FeedKind.FIREHOSE or feed.trouble is Trouble.FIREHOSE
         filtering.setVisible(is_firehose)
-        for part in (checking, privacy):
+        for part in (checking, self._privacy):
             part.setVisible(not is_firehose)
         self._show_feed()
         self._name.setFocus()
@@ -101,8 +101,8 @@ class FeedSettingsDialog(Sheet):
             await subscriptions.set_interval(feed.id, interval)
         if self._filter.isModified():
             await subscriptions.set_filter(feed.id, self._filter.text())
-        if self._private.isChecked() != feed.withheld:
-            await subscriptions.configure([feed.id], withheld=self._private.isChecked())
+        if self._privacy.changed_by_user:
+            await subscriptions.configure([feed.id], privacy=self._privacy.privacy)
         favourite, apart = self._favourite.isChecked(), self._apart.isChecked()
         if (favourite, apart) != (feed.favourite, feed.apart):
             await subscriptions.configure([feed.id], favourite=favourite, apart=apart)
@@ -132,6 +132,7 @@ class FeedSettingsDialog(Sheet):
         if self._address.text() != self._feed.url:
             self._address.setText(self._feed.url)
             self._address.setCursorPosition(0)
+            self._privacy.follow(self._feed.privacy)
         self._password.setText(_("A password is set.") if self._feed.login else _("None is set."))
         self._password.setAccessibleDescription(self._password.text())
         self._forget.setVisible(self._feed.login is not None)

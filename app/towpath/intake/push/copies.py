@@ -13,10 +13,11 @@ from towpath.intake.services import Services
 from towpath.model.feeds import Feed
 from towpath.model.polling import Validators
 from towpath.model.status import Change
-from towpath.model.trouble import TowpathError, Trouble
+from towpath.model.trouble import TowpathError
 from towpath.net.conditional import NOT_MODIFIED
 from towpath.net.guard import is_plainly_private
 from towpath.net.messages import Head, Response
+from towpath.river.privacy import why_secret
 from towpath.store import copies, feeds, settings
 
 log = logging.getLogger(__name__)
@@ -35,14 +36,17 @@ class Copies:
 
     async def ask(self, feed: Feed, validators: Validators, *, prompted: bool) -> Response | None:
         """The feed as its publisher would answer. None means: ask the publisher."""
-        if feed.login or feed.withheld or feed.trouble is Trouble.NEEDS_PASSWORD or not await self._paired():
+        # Asked twice, so that a secret feed waits for no turn, and the pairing may change during the wait.
+        if why_secret(feed, to_private_network=True) or not await self._paired():
             return None
         db = self._services.db
         async with self._turns:
             paired, standing = await self._paired(), await db.read(copies.standing, feed.id)
-            if not paired or (prompted and standing.has_hub) or (feed.private and not paired.private):
+            if not paired or why_secret(feed, to_private_network=paired.private):
                 return None
-            if not await _may_name(self._services, paired, feed.url, fetched=feed.fetched_at is not None):
+            if prompted and standing.has_hub:
+                return None
+            if not await _host_allows(self._services, paired, feed.url, fetched=feed.fetched_at is not None):
                 return None
             try:
                 request = wire.CopyRequest(feed.url, validators.body_hash, standing.watched)
@@ -98,7 +102,7 @@ class Watches:
         found = await services.db.read(copies.watchable, private_too=paired.private)
         for url, held in found:
             if url not in self._judged:
-                self._judged[url] = held or await _may_name(services, paired, url, fetched=True)
+                self._judged[url] = held or await _host_allows(services, paired, url, fetched=True)
         return [wire.Subscription(wire.Kind.COPY, url, url) for url, _held in found if self._judged[url]]
 
 
@@ -106,7 +110,7 @@ async def _both_share(services: Services, paired: Paired) -> bool:
     return paired.share_copies and bool(await services.db.read(settings.get, OFFERED))
 
 
-async def _may_name(services: Services, paired: Paired, url: str, *, fetched: bool) -> bool:
+async def _host_allows(services: Services, paired: Paired, url: str, *, fetched: bool) -> bool:
     """A name such as nas.lan shows itself only when looked up. Failing that, a fetch has to have shown it."""
     if paired.private:
         return True

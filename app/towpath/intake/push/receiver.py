@@ -37,15 +37,15 @@ class Receiver:
         self._prompts: dict[int, tuple[datetime, timedelta]] = {}  # the last one's due time and wait
 
     async def push(self, event: wire.Push) -> None:
-        def subscribers(db: Connection) -> dict[int, str]:
-            found = (feeds.by_id(db, feed_id) for feed_id in push.subscribers(db, [event.subscription]))
-            return {feed.id: feed.url for feed in found if feed}
-
-        urls = await self._services.db.read(subscribers)
+        """Store its stories in the feeds that the topic is known to be, and have any others fetched."""
+        recipients = await self._services.db.read(push.recipients, event.subscription)
+        same = await self._services.db.read(feeds.by_ids, [each for each in recipients if recipients[each]])
+        urls = {feed.id: feed.url for feed in same}
         documents = {feed_id: await self._parse(event, event.base or url) for feed_id, url in urls.items()}
 
         def store(db: Connection) -> None:
             push.trust_hubs(db, documents)
+            self._prompt(db, recipients.keys() - documents.keys())
             # After a restore the relay's log is read again from its start.
             is_replay = to_millis(event.received) < (settings.get(db, backups.RESTORED_AT) or 0)
             source = Source.BACKFILL if is_replay else Source.PUSH

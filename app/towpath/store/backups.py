@@ -22,6 +22,7 @@ from towpath.store.profile import Profile
 
 DAYS_KEPT = 14
 UPGRADES_KEPT = 2
+DRAFT = "backup.part"  # the name of one of the profile's own backups while it is written
 PARTIAL = "backup.partial"  # the setting that marks a file as holding only what cannot be fetched again
 RESTORED_AT = "backup.restored_at"  # also tells the backups of this library from those of one it replaced
 
@@ -71,12 +72,12 @@ def write_whole(db: Connection, profile: Profile, file: Path) -> None:
         _write(db, fill, target.with_name(f"towpath-{secrets.token_hex(4)}.part"), target)
 
 
-def keep(db: Connection, profile: Profile, kind: BackupKind, now: datetime) -> None:
+def keep(db: Connection, profile: Profile, kind: BackupKind, now: datetime) -> Path:
     """Add to the profile's own backups. Old ones go only once the new one is on the disk."""
     with _writing(profile.backups), FileLock(profile.run / "backups.lock"):
         profile.backups.mkdir(mode=0o700, exist_ok=True)
         file, daily = unused_name(profile.backups, kind, now), kind is BackupKind.DAILY
-        _write(db, _essentials if daily else _whole, profile.backups / "backup.part", file)
+        _write(db, _essentials if daily else _whole, profile.backups / DRAFT, file)
         days = {now.date()}
         older = [each for each in kept(profile) if each.kind is kind and each.file != file]
         for number, each in enumerate(older, start=2):
@@ -84,6 +85,7 @@ def keep(db: Connection, profile: Profile, kind: BackupKind, now: datetime) -> N
                 each.file.unlink()
             else:
                 days.add(each.taken.date())
+    return file
 
 
 @contextmanager

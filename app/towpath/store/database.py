@@ -15,7 +15,8 @@ from filelock import BaseFileLock
 from towpath.model.clock import Clock
 from towpath.model.limits import MEGABYTE
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.store import faults, files, opening
+from towpath.model.upgrades import UpgradeProgress
+from towpath.store import faults, files, opening, upgrading
 from towpath.store.migrations import Migration, checked_version
 from towpath.store.profile import Profile
 from towpath.store.schema import MIGRATIONS
@@ -39,7 +40,9 @@ class Database:
     `fault` is why it takes no writes, while that lasts. Reading goes on meanwhile.
     """
 
-    def __init__(self, profile: Profile, clock: Clock, migrations: Sequence[Migration]) -> None:
+    def __init__(
+        self, profile: Profile, clock: Clock, migrations: Sequence[Migration], monitor: upgrading.Monitor
+    ) -> None:
         self.fault: TowpathError | None = None
         self.on_fault: Callable[[], None] = lambda: None  # also called when it is over
         self.closed = False
@@ -48,6 +51,7 @@ class Database:
         self._profile = profile
         self._clock = clock
         self._migrations = migrations
+        self._monitor = monitor
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(READERS, "store-reader")
         self._copier = ThreadPoolExecutor(1, "store-copier")
@@ -57,8 +61,17 @@ class Database:
         self._writing: Connection | None = None
 
     @classmethod
-    async def open(cls, profile: Profile, clock: Clock, migrations: Sequence[Migration] = MIGRATIONS) -> Self:
-        database = cls(profile, clock, migrations)
+    async def open(
+        cls,
+        profile: Profile,
+        clock: Clock,
+        migrations: Sequence[Migration] = MIGRATIONS,
+        on_upgrade: Callable[[UpgradeProgress], None] = lambda progress: None,
+    ) -> Self:
+        """`on_upgrade` is called on the loop if an upgrade takes a while. Cancelling rolls that back."""
+        loop = asyncio.get_running_loop()
+        monitor = upgrading.Monitor(lambda progress: loop.call_soon_threadsafe(on_upgrade, progress))
+        database = cls(profile, clock, migrations, monitor)
         try:
             await database._open()
         except BaseException:
@@ -153,20 +166,28 @@ class Database:
                 self._seat.release()
 
         self.closed = True
+        self._monitor.cancelled.set()
         await asyncio.to_thread(finish)
 
     async def _open(self) -> None:
         try:
             await self._run(self._writer, self._writable, writing=True)
         except TowpathError as error:
-            if error.trouble is not Trouble.UNWRITABLE or not await self._is_readable():
+            if error.trouble not in (Trouble.UNWRITABLE, Trouble.FILE):
                 raise
+            version = await self._stored_version()
+            if version == 0:
+                raise
+            if version < len(self._migrations):
+                raise upgrading.not_upgraded(error, self._profile) from error
+            # An up-to-date library can still be read.
 
-    async def _is_readable(self) -> bool:
+    async def _stored_version(self) -> int:
+        """0 if there is no library yet."""
         with suppress(OSError):
             if files.size_of(self._profile.database):
-                return await self.read(checked_version, self._migrations) == len(self._migrations)
-        return False
+                return await self.read(checked_version, self._migrations)
+        return 0
 
     async def _write(
         self, synchronous: str, change: Callable[[Connection], T], abandoned: threading.Event
@@ -210,7 +231,7 @@ class Database:
 
     def _writable(self) -> Connection:
         if self._writing is None:
-            seat = opening.prepare(self._profile, self._migrations, self._clock.now())
+            seat = opening.prepare(self._profile, self._migrations, self._clock.now(), self._monitor)
             db = files.connect(self._profile.database)
             try:
                 for pragma in (

@@ -1,4 +1,4 @@
-"""Bringing a database up to the schema of this version, a whole step or none of it at a time."""
+"""Bringing a database up to the schema of this version, a whole migration or none of it at a time."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -16,8 +16,16 @@ def lay_out(db: sqlite3.Connection) -> None:
     db.execute("PRAGMA auto_vacuum = INCREMENTAL")
 
 
-def migrate(db: sqlite3.Connection, migrations: Sequence[Migration]) -> None:
-    """Call this with foreign keys off, as rebuilding a table needs; each step is checked for them instead."""
+def migrate(
+    db: sqlite3.Connection,
+    migrations: Sequence[Migration],
+    on_step: Callable[[float], None] = lambda share: None,
+) -> None:
+    """Call this with foreign keys off, as rebuilding a table needs. They are checked before each commit.
+
+    `on_step` is told, before each step, what share of the steps is done.
+    """
+    done, total = 0, sum(map(len, migrations[version_of(db) :]))
     while checked_version(db, migrations) < len(migrations):
         db.execute("BEGIN IMMEDIATE")
         with db:
@@ -26,14 +34,21 @@ def migrate(db: sqlite3.Connection, migrations: Sequence[Migration]) -> None:
             if version == len(migrations):
                 return
             for step in migrations[version]:
+                on_step(done / total)
                 _run(db, step)
+                done += 1
             if db.execute("PRAGMA foreign_key_check").fetchone():
                 raise sqlite3.IntegrityError(f"migration {version + 1} would leave rows without their parent")
             db.execute(f"PRAGMA user_version = {version + 1}")
 
 
-def checked_version(db: sqlite3.Connection, migrations: Sequence[Migration]) -> int:
+def version_of(db: sqlite3.Connection) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    return version
+
+
+def checked_version(db: sqlite3.Connection, migrations: Sequence[Migration]) -> int:
+    version = version_of(db)
     if version > len(migrations):
         raise TowpathError(
             Trouble.STORE,

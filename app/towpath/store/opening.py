@@ -3,19 +3,25 @@
 import errno
 import os
 import secrets
-from collections.abc import Sequence
-from contextlib import closing, suppress
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from gettext import gettext as _
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock
+from filelock import BaseFileLock, FileLock, Timeout
 
 from towpath.model.trouble import TowpathError, Trouble
+from towpath.model.upgrades import Stage, UpgradeProgress
 from towpath.store import faults, files
 from towpath.store.changes import is_held
 from towpath.store.migrations import Migration, checked_version, lay_out, migrate
 from towpath.store.profile import Profile
+from towpath.store.upgrading import Monitor, upgrade
+
+PATIENCE_SECONDS = 3.0  # for a command that is about to end anyway
+RETRY_SECONDS = 0.1
 
 
 def door(profile: Profile) -> BaseFileLock:
@@ -33,14 +39,26 @@ def in_use(profile: Profile) -> bool:
     return False
 
 
-def prepare(profile: Profile, migrations: Sequence[Migration], now: datetime) -> BaseFileLock:
+def wait_until_unused(profile: Profile) -> bool:
+    """Wait briefly for other processes to close the profile. Call this while holding the door."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while in_use(profile):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(RETRY_SECONDS)
+    return True
+
+
+def prepare(
+    profile: Profile, migrations: Sequence[Migration], now: datetime, monitor: Monitor
+) -> BaseFileLock:
     """Returns the lock to hold for as long as the database is open."""
-    with door(profile):
+    with _waiting_for(door(profile), monitor):
         alone = not in_use(profile)
         close_case_if_replaced(profile, now)
         if not profile.damaged.exists():
             try:
-                _bring_up_to_date(profile, migrations, now)
+                _bring_up_to_date(profile, migrations, now, monitor)
             except faults.FAILURES as error:
                 if not faults.is_damage(error):
                     raise
@@ -84,7 +102,25 @@ def close_case_if_replaced(profile: Profile, now: datetime) -> None:
         close_case(profile, now)
 
 
-def _bring_up_to_date(profile: Profile, migrations: Sequence[Migration], now: datetime) -> None:
+@contextmanager
+def _waiting_for(lock: BaseFileLock, monitor: Monitor) -> Iterator[None]:
+    """Another process may hold the lock for minutes, so the wait is reported and can be cancelled."""
+    while not lock.is_locked:
+        try:
+            lock.acquire(RETRY_SECONDS)
+        except Timeout:
+            if monitor.cancelled.is_set():
+                raise
+            monitor.report(UpgradeProgress(Stage.WAITING, 0))
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _bring_up_to_date(
+    profile: Profile, migrations: Sequence[Migration], now: datetime, monitor: Monitor
+) -> None:
     database, log, _shared = files.with_companions(profile.database)
     if not files.size_of(database):
         from towpath.store import backups  # an ordinary launch does without
@@ -103,9 +139,17 @@ def _bring_up_to_date(profile: Profile, migrations: Sequence[Migration], now: da
         if version == 0:
             lay_out(db)
         elif version < len(migrations):
-            from towpath.model.backups import BackupKind
-            from towpath.store import backups
-
-            backups.keep(db, profile, BackupKind.BEFORE_UPGRADE, now)
+            # The other process would go on writing rows of the old format.
+            if not wait_until_unused(profile):
+                raise _older_version_running()
+            upgrade(db, profile, migrations, now, monitor)
         db.execute("PRAGMA journal_mode = WAL")
         migrate(db, migrations)
+
+
+def _older_version_running() -> TowpathError:
+    words = _(
+        "An older Towpath has this library open, so it cannot be upgraded for this version. Quit that one, "
+        "which may be in the tray or running “towpath watch”, and try again. Nothing has been changed."
+    )
+    return TowpathError(Trouble.NOT_POSSIBLE, words)

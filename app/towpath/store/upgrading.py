@@ -1,0 +1,83 @@
+"""Upgrading a profile's library in place: a backup, then the migrations, with reports of progress."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from gettext import gettext as _
+from sqlite3 import Connection
+
+from towpath.model.backups import BackupKind
+from towpath.model.limits import MEGABYTE
+from towpath.model.trouble import TowpathError
+from towpath.model.upgrades import Stage, UpgradeProgress
+from towpath.store import faults, files
+from towpath.store.migrations import Migration, migrate, version_of
+from towpath.store.profile import Profile
+
+QUIET_SECONDS = 0.5  # an upgrade that ends sooner is not reported
+BACKUP_PERCENT = 30  # the backup's usual share of the time
+SQLITE_STEPS_PER_REPORT = 10_000
+SPACE_FACTOR = 2  # the backup, and a log that can grow about as large as the library
+
+
+class Monitor:
+    """Passes on the progress of the thread that opens the library, and lets another thread cancel it."""
+
+    def __init__(self, listener: Callable[[UpgradeProgress], object]) -> None:
+        self.cancelled = threading.Event()
+        self._listener = listener
+        self._quiet_until = time.monotonic() + QUIET_SECONDS
+        self._last: UpgradeProgress | None = None
+
+    def report(self, progress: UpgradeProgress) -> None:
+        if progress != self._last and time.monotonic() >= self._quiet_until:
+            self._last = progress
+            self._listener(progress)
+
+
+def upgrade(
+    db: Connection, profile: Profile, migrations: Sequence[Migration], now: datetime, monitor: Monitor
+) -> None:
+    """Call this with the profile locked and no other process in it."""
+    from towpath.store import backups  # an ordinary launch does without
+
+    size = files.size_of(profile.database)
+    converted: float | None = None  # the share of the steps that are done, once the backup is
+
+    def report() -> bool:
+        if converted is None:
+            copied = min(1, files.size_of(profile.backups / backups.DRAFT) / size)
+            monitor.report(UpgradeProgress(Stage.BACKING_UP, int(BACKUP_PERCENT * copied)))
+        else:
+            percent = BACKUP_PERCENT + int((100 - BACKUP_PERCENT) * converted)
+            monitor.report(UpgradeProgress(Stage.CONVERTING, percent))
+        return monitor.cancelled.is_set()  # true makes SQLite abort the statement
+
+    def advance(share: float) -> None:
+        nonlocal converted
+        converted = share
+        report()
+
+    db.set_progress_handler(report, SQLITE_STEPS_PER_REPORT)
+    monitor.report(UpgradeProgress(Stage.BACKING_UP, 0))
+    version = version_of(db)
+    backup = backups.keep(db, profile, BackupKind.BEFORE_UPGRADE, now)
+    try:
+        db.execute("PRAGMA journal_mode = WAL")
+        migrate(db, migrations, advance)
+    except faults.FAILURES as error:
+        # The library is unchanged, so the backup would only keep a full disk full.
+        if not faults.is_damage(error) and version_of(db) == version:
+            backup.unlink()
+        raise
+
+
+def not_upgraded(cause: TowpathError, profile: Profile) -> TowpathError:
+    """The error for an upgrade that could not write to the disk."""
+    words = _(
+        "The library must be upgraded for this version of Towpath, which needs up to {size:,} MB of free "
+        "space. {cause} The library has not been changed."
+    )
+    size = SPACE_FACTOR * files.size_of(profile.database) // MEGABYTE + 1
+    return TowpathError(cause.trouble, words.format(size=size, cause=cause))

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from towpath import __version__
-from towpath.cli import collecting, desktop, keeping, reading, relay, subscribing, taming
+from towpath.cli import collecting, desktop, keeping, marking, reading, relay, subscribing, taming
 
 OpenWindow = Callable[[Path | None, str | None, bool], int]
 
@@ -41,6 +41,7 @@ class _CommandOrAddress(click.Group):
     commands=[
         *subscribing.COMMANDS,
         *reading.COMMANDS,
+        *marking.COMMANDS,
         *taming.COMMANDS,
         *keeping.COMMANDS,
         *collecting.COMMANDS,

@@ -4,11 +4,13 @@ import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
+from functools import cache, partial
 from pathlib import Path
 from sqlite3 import Connection
 
 from towpath.river.packing import unpack
 from towpath.store import backups, faults, files, settings, tables
+from towpath.store.migrations import migrate
 from towpath.store.schema import MIGRATIONS
 
 _LAST_ROWID = 2**40
@@ -20,13 +22,15 @@ def gather(target: Connection, damaged: Path, backup_files: Sequence[Path]) -> N
     with ExitStack() as stack:
         sources = [db for file in (damaged, *backup_files) if (db := _opened(stack, file))]
         sources = _of_one_library(sources)
-        tables.create(target, _version(sources[0]) if sources else len(MIGRATIONS))
+        version = _version(sources[0]) if sources else len(MIGRATIONS)
+        tables.create(target, version)
+        upgraded = cache(partial(_upgraded, stack, version))
         target.execute("BEGIN")
         lost_stories: list[_Hole] = []
         for table in tables.names(target):
             # An older source is asked only where a newer has a hole, so what was deleted stays deleted.
             for source in sources:
-                if not (holes := _copy(source, target, table)):
+                if not (holes := _copy(upgraded(source), target, table)):
                     break
                 if table == "stories":
                     lost_stories += holes
@@ -45,6 +49,18 @@ def _opened(stack: ExitStack, file: Path) -> Connection | None:
         if 0 < _version(db) <= len(MIGRATIONS) and tables.columns(db, "feeds"):
             return db
     return None
+
+
+def _upgraded(stack: ExitStack, version: int, source: Connection) -> Connection:
+    """A backup in an older format as a temporary copy in this one. If that fails, it is read as it is."""
+    if _version(source) < version:
+        with suppress(sqlite3.DatabaseError, zlib.error):
+            copy = stack.enter_context(closing(sqlite3.connect("", isolation_level=None)))
+            copy.row_factory = sqlite3.Row
+            source.backup(copy)
+            migrate(copy, MIGRATIONS[:version])
+            return copy
+    return source
 
 
 def _of_one_library(sources: list[Connection]) -> list[Connection]:

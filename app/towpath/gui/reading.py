@@ -106,7 +106,8 @@ class Reading(QObject):
         return share_menu(self._context, story, parent) if story else None
 
     def toggle_star(self) -> None:
-        self._toggle(lambda story: self._stories.star(story.id, not story.starred))
+        star = self.article.set_starred if self.article else self._stories.star
+        self._toggle(lambda story: star(story.id, not story.starred))
 
     def toggle_seen(self) -> None:
         async def toggle(story: Story) -> None:

@@ -110,9 +110,14 @@ class Stories:
         self._changes.announce(Change.MARKS)
 
     async def star_version(self, story_id: int, version: Version) -> None:
-        """Star the story, and make `version` the one that it shows. Its other versions stay."""
+        """`keep_version` and `star` in one transaction, so that no edit comes between them."""
         await self._db.save(marks.star_version, story_id, version, self._clock.now())
         self._changes.announce(Change.MARKS)
+        self._changes.announce(Change.STORIES)
+
+    async def keep_version(self, story_id: int, version: Version) -> None:
+        """Make `version` the one that the story shows. Its other versions stay."""
+        await self._db.save(versions.make_current, story_id, version)
         self._changes.announce(Change.STORIES)
 
     async def mark_all_seen(self, view: View, up_to: Place | None = None) -> Undo:

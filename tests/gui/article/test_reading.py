@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -14,6 +13,7 @@ from tests.support.pictures import story_with
 from tests.support.shared import CORPUS, needs_corpus
 from tests.support.waiting import eventually
 from towpath.gui.theme.colours import DARK, LIGHT
+from towpath.model.stories import View
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -121,14 +121,15 @@ async def test_the_star_works_both_ways(pane, show, library):
     await eventually(lambda: not pane.top_row.star.isChecked())
 
 
-async def test_the_top_row(pane, show, opened):
+async def test_the_top_row(pane, show, opened, library, publisher):
     story = await show(extra="<comments>https://talk.test/1</comments>")
     backs = []
     pane.back.connect(lambda: backs.append(True))
     for each in (pane.top_row.back, pane.top_row.comments, pane.top_row.browser):
         QTest.mouseClick(each, LEFT)
     assert (backs, opened) == ([True], ["https://talk.test/1", story.link])
-    pane.show_story(replace(story, link=None, comments_link=None))
+    feed = await follow(library, publisher.serve("/bare", rss("<item><title>No link</title></item>")))
+    pane.show_story((await stories(library, View(feed_id=feed.id)))[0])
     assert [each.text().strip() for each in pane.findChildren(QAbstractButton) if each.isVisible()] == [
         "Back",
         "Star",

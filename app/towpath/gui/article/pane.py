@@ -12,6 +12,7 @@ from towpath.formats.article_values import Article
 from towpath.gui.article.sharing import add_item, open_link, passing, share_menu
 from towpath.gui.article.texts import Texts
 from towpath.gui.article.top_row import TopRow
+from towpath.gui.article.version_bar import VersionBar
 from towpath.gui.article.view import ArticleView
 from towpath.gui.context import Context
 from towpath.gui.dialogs.notice import Notice
@@ -35,6 +36,7 @@ class ArticlePane(QWidget):
         self._reading: asyncio.Task[None] | None = None
         self.top_row = TopRow(context.theme)
         self.notice = Notice(context.theme)
+        self.version_bar = VersionBar()
         self.view = ArticleView(context, images)
         self.texts = Texts(context, self)
         self.setAccessibleName(_("Article"))
@@ -45,6 +47,8 @@ class ArticlePane(QWidget):
         column.setSpacing(0)
         column.addWidget(self.top_row)
         self._around_notice = QVBoxLayout()
+        self._around_notice.setSpacing(8)
+        self._around_notice.addWidget(self.version_bar)
         self._around_notice.addWidget(self.notice)
         column.addLayout(self._around_notice)
         column.addWidget(self.view, 1)
@@ -54,6 +58,9 @@ class ArticlePane(QWidget):
         self.top_row.full_text.clicked.connect(lambda: self.texts.switch())
         self.texts.chosen.connect(self._show_text)
         self.texts.changed.connect(self._say_which_text)
+        self.texts.versions_changed.connect(self._show_versions)
+        self.version_bar.chosen.connect(self.texts.read)
+        self.version_bar.keep.clicked.connect(self._keep_version)
         self.top_row.comments.clicked.connect(self._open_comments)
         self.top_row.browser.clicked.connect(self._open_page)
         self.top_row.share.clicked.connect(self._share)
@@ -61,6 +68,7 @@ class ArticlePane(QWidget):
         self.view.verticalScrollBar().valueChanged.connect(lambda top: self.top_row.set_ruled(top > 0))
         context.preferences_changed.connect(self._line_up)
         Reloader(context, self, self._follow_story, Change.MARKS, Change.STORIES)
+        Reloader(context, self, self.texts.follow_edits, Change.STORIES)
         stop_listening = context.library.media.downloads.listen(self._download_ended)
         self.destroyed.connect(lambda: stop_listening())
 
@@ -84,6 +92,14 @@ class ArticlePane(QWidget):
         is_coming = self.texts.loading or (self._reading is not None and not self._reading.done())
         return is_coming or self.view.page_down()
 
+    async def set_starred(self, story_id: int, starred: bool) -> None:
+        """If the story is the open one, the star keeps the version that is being read."""
+        stories, version = self._context.library.stories, self.texts.version
+        if starred and version and self.story and self.story.id == story_id:
+            await stories.star_version(story_id, version)
+        else:
+            await stories.star(story_id, starred)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._line_up()
 
@@ -91,7 +107,9 @@ class ArticlePane(QWidget):
         measure = self.view.typography.measure(self.width())
         self.top_row.line_up(self.width(), measure)
         margin = max(0, (self.width() - measure) // 2)
-        self._around_notice.setContentsMargins(margin, 0, margin, 6 if self.notice.text() else 0)
+        self.version_bar.fit_to(measure)
+        is_empty = self.version_bar.isHidden() and not self.notice.text()
+        self._around_notice.setContentsMargins(margin, 0, margin, 0 if is_empty else 6)
 
     def _say_which_text(self) -> None:
         texts = self.texts
@@ -100,6 +118,19 @@ class ArticlePane(QWidget):
             _("Fetching the full text…") if texts.fetching else texts.setback, waiting=texts.fetching
         )
         self._line_up()
+
+    def _show_versions(self) -> None:
+        if self.story and self.texts.version:
+            self._describe(self.story)
+        else:
+            self.version_bar.hide()
+        self._line_up()
+
+    def _keep_version(self) -> None:
+        if self.story and self.texts.version:
+            self.texts.prefer_feed_text()  # a stored full text is that of the version which this replaces
+            self.view.setFocus()  # the button is about to go
+            self._context.save(self._context.library.stories.keep_version(self.story.id, self.texts.version))
 
     def _show_text(self, html: str) -> None:
         self._stop_reading()
@@ -133,6 +164,9 @@ class ArticlePane(QWidget):
                     self._describe(story)
 
     def _describe(self, story: Story) -> None:
+        if self.texts.versions and self.texts.version:
+            story = self.texts.version.applied_to(story)
+            self.version_bar.describe(self.texts.versions, self.texts.version, starred=story.starred)
         before, self.story = self.story, story
         self.top_row.describe(story)
         if before and self._article is not None and _as_set(before) != _as_set(story):
@@ -141,7 +175,7 @@ class ArticlePane(QWidget):
     def _star(self, starred: bool) -> None:
         if self.story:
             self._describe(replace(self.story, starred=starred))
-            self._context.save(self._context.library.stories.star(self.story.id, starred))
+            self._context.save(self.set_starred(self.story.id, starred))
 
     def _open_page(self) -> None:
         if self.story and self.story.link:

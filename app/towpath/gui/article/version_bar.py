@@ -1,0 +1,97 @@
+"""The strip over an article that has several versions: which one this is, and the way to the others."""
+
+from functools import partial
+from gettext import gettext as _
+from gettext import ngettext
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QMenu
+
+from towpath.gui.article.sharing import add_item, passing
+from towpath.gui.dialogs.text import Paragraph
+from towpath.gui.theme.fonts import font
+from towpath.gui.widgets import button
+from towpath.model.versions import Version, Versions
+from towpath.river.edits import word_count
+
+_PADDING = 6
+_INSET = 8  # of the words inside a button, which the sentence lines up with
+
+
+class VersionBar(QFrame):
+    chosen = Signal(Version)  # to be read
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._others: list[tuple[str, Version]] = []  # each with its name
+        self._measure = 0
+        self.setProperty("kind", "card")
+        self.setAccessibleName(_("Versions"))
+        self.words = Paragraph(tone="muted", size=13)
+        self.keep = button(_("Keep this version"), kind="link")
+        self.switch = button("", self._switch, "link")
+        self._buttons = QHBoxLayout()
+        self._buttons.setSpacing(0)
+        for each in (self.keep, self.switch):
+            each.setFont(font(13))
+            self._buttons.addWidget(each)
+        self._box = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
+        self._box.setContentsMargins(_PADDING, 5, _PADDING, 5)
+        self._box.setSpacing(0)
+        sentence = QHBoxLayout()
+        sentence.setContentsMargins(_INSET, 4, _INSET, 4)
+        sentence.addWidget(self.words, 1, Qt.AlignmentFlag.AlignVCenter)
+        self._box.addLayout(sentence, 1)
+        self._box.addLayout(self._buttons)
+        self._box.setAlignment(self._buttons, Qt.AlignmentFlag.AlignLeading)
+        self.hide()
+
+    def describe(self, versions: Versions, shown: Version, *, starred: bool) -> None:
+        """The strip is hidden for a story that has only one version."""
+        self._others = [(_name(versions, each, starred), each) for each in versions.all if each is not shown]
+        self.setVisible(len(versions.all) > 1)
+        self.words.setText(_sentence(versions, shown, starred))
+        # The way to keep an earlier version of an unstarred story is to star it.
+        self.keep.setVisible(shown is versions.newer or (starred and shown is not versions.current))
+        self.switch.setText(self._others[0][0] if len(self._others) == 1 else _("Other versions"))
+        self.fit_to(self._measure)
+
+    def fit_to(self, measure: int) -> None:
+        """The buttons go under the sentence where both do not fit on a line, and then under each other."""
+        self._measure, direction = measure, QBoxLayout.Direction
+        buttons = sum(each.sizeHint().width() for each in (self.keep, self.switch) if not each.isHidden())
+        sentence = self.words.fontMetrics().horizontalAdvance(self.words.text()) + 2 * _INSET + 1
+        room = measure - 2 * _PADDING
+        self._box.setDirection(direction.LeftToRight if sentence + buttons <= room else direction.TopToBottom)
+        self._buttons.setDirection(direction.LeftToRight if buttons <= room else direction.TopToBottom)
+
+    def _switch(self) -> None:
+        if len(self._others) == 1:
+            self.chosen.emit(self._others[0][1])
+            return
+        menu = passing(QMenu(self))
+        for name, version in reversed(self._others):
+            count = word_count(version)
+            words = ngettext("{version} ({count:,} word)", "{version} ({count:,} words)", count)
+            add_item(menu, words.format(version=name, count=count), partial(self.chosen.emit, version))
+        menu.popup(self.switch.mapToGlobal(QPoint(0, self.switch.height() + 4)))
+
+
+def _name(versions: Versions, version: Version, starred: bool) -> str:
+    if version is versions.newer:
+        return _("Read the newer version")
+    if version is not versions.current:
+        return _("Read an earlier version")
+    if starred:
+        return _("Read the starred version")
+    return _("Read the saved version") if versions.newer else _("Read the current version")
+
+
+def _sentence(versions: Versions, shown: Version, starred: bool) -> str:
+    if shown is versions.newer:
+        return _("This is the newer version.")
+    if shown is not versions.current:
+        return _("This is an earlier version.")
+    if versions.newer and starred:
+        return _("This story has changed since you starred it.")
+    return _("The publisher has changed this story.")

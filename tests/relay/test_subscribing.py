@@ -250,3 +250,27 @@ async def test_flask_websub_from_subscription_to_leaving(reader, publisher, tmp_
             return not await to_thread(hub.subscribers, topic)
 
         await eventually(left)
+
+
+async def test_one_second_leases_are_reported_and_backed_off_until_the_hub_mends(relay, reader, hub):
+    hub.lease_seconds = 1
+    await reader.want(websub(hub))
+    assert "too soon" in (await reader.until(State.FAILED)).reason
+    for count, minutes in enumerate([1, 2, 4], start=1):
+        await relay.answered(count)
+        await relay.advance(seconds=minutes * 60 - 2)
+        assert len(hub.forms) == count
+        await relay.advance(seconds=2)
+    await relay.answered(4)
+    assert await reader.news() == []
+    hub.lease_seconds = 86400
+    await relay.advance(minutes=8)
+    await reader.until(State.LIVE)
+
+
+async def test_a_hub_that_denies_and_verifies_in_a_loop_draws_no_request(relay, hub, subscriber):
+    for _round in range(5):
+        await to_thread(subscriber.ask, "denied")
+        await to_thread(subscriber.verify, lease_seconds=1)
+        await relay.advance(seconds=10)
+    assert len(hub.forms) == 1

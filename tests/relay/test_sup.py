@@ -120,3 +120,17 @@ async def test_only_the_feeds_own_token_makes_the_relay_fetch_its_copy(relay, re
 def test_what_is_no_sup_document(body):
     with pytest.raises(TowpathError, match="not a SUP document"):
         read_sup(body.encode())
+
+
+@pytest.mark.parametrize("period", [0.001, 29])
+async def test_too_short_a_period_is_reported_and_backed_off(relay, reader, publisher, period):
+    publisher.serve("/sup.json", json.dumps({"period": period, "updates": []}))
+    await reader.want(under(publisher, "a"))
+    assert "too short" in (await reader.until(State.FAILED)).reason
+    for polls, minutes in enumerate([1, 2], start=1):
+        await relay.fetched(polls)
+        await relay.advance(seconds=minutes * 60 - 2)
+        assert len(publisher.requests) == polls
+        await relay.advance(seconds=2)
+    await relay.fetched(3)
+    assert pinged(await reader.news()) == []

@@ -9,11 +9,16 @@ MINUTE, HOUR, DAY = 60, 3600, 86400
 
 ASKED_SECONDS = 10 * DAY
 RENEW_AFTER = 0.8  # of what the hub granted
-SOONEST_RENEWAL = 2
+SHORT_LEASE = 5 * MINUTE  # less than this does not reset the back-off
 LONGEST_BACKOFF = 6 * HOUR
 FAREWELL_SECONDS = HOUR  # for the hub to verify an unsubscription
 NEVER = 1e18
 AT_HUBS = (Kind.WEBSUB, Kind.RSSCLOUD)  # for the other kinds the relay fetches, and nobody calls back
+
+
+def backoff(failures: int) -> int:
+    """Seconds from a request to the next, after that many earlier ones in a row have failed."""
+    return min(MINUTE << min(failures, 20), LONGEST_BACKOFF)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +36,7 @@ class Lease:
     takes_unsigned: bool = False  # the hub could not be given the secret, so its calls are only signals
     asked_at: float | None = None
     awaiting: bool = False  # the last request has been neither confirmed nor refused
-    attempts: int = 0  # since the last confirmation
+    attempts: int = 0  # since the last confirmation of a lease that was not short
     expires_at: float = 0
     took: float = 0  # seconds from asking to the answer that gave this state
     gap: bool = False  # a push was turned away, and the hub has not confirmed since
@@ -47,7 +52,7 @@ class Lease:
             lease = self.failed(_("The hub has not confirmed the subscription."), now)
         elif self.state is State.LIVE and now >= self.expires_at:
             lease = replace(self, state=State.PENDING)
-        retry_at = now + min(MINUTE * 2 ** min(self.attempts, 20), LONGEST_BACKOFF)
+        retry_at = now + backoff(self.attempts)
         # The lapse is an appointment too, so that readers hear of it when it happens.
         due_at = min(retry_at, self.expires_at) if self.expires_at > now else retry_at
         return replace(lease, asked_at=now, awaiting=True, attempts=self.attempts + 1, due_at=due_at)
@@ -57,18 +62,24 @@ class Lease:
         return replace(self, due_at=now + 2 * MINUTE)
 
     def confirmed(self, seconds: int, now: float) -> "Lease":
+        """Short leases are renewed no sooner than failures are retried, or a hub could set the pace."""
         if not self.wanted:
             return self
+        attempts = self.attempts if seconds < SHORT_LEASE else 0
+        soonest = backoff(max(attempts - 1, 0))
+        if seconds < soonest:
+            lease = self._failing(_("The hub’s subscriptions end too soon to be kept up."), now)
+            return replace(lease, awaiting=False, gap=False, expires_at=0, due_at=now + soonest)
         return replace(
             self,
             state=State.LIVE,
             reason=None,
             took=self._took(now),
             awaiting=False,
-            attempts=0,
+            attempts=attempts,
             gap=False,
             expires_at=now + seconds,
-            due_at=now + min(max(seconds * RENEW_AFTER, SOONEST_RENEWAL), ASKED_SECONDS),
+            due_at=now + min(max(seconds * RENEW_AFTER, soonest), ASKED_SECONDS),
         )
 
     def failed(self, reason: str, now: float) -> "Lease":

@@ -3,23 +3,24 @@
 import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from gettext import gettext as _
 from typing import Any, Self
 
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from towpath.formats.sup import Updates, read_sup
 from towpath.model.polling import Validators
-from towpath.model.trouble import TowpathError
+from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.conditional import validators_after
 from towpath.net.manners import HostPaused
 from towpath.relay import copies, joining, leases, log, schema
 from towpath.relay.context import Context
-from towpath.relay.lease import HOUR, LONGEST_BACKOFF, MINUTE, Lease
+from towpath.relay.lease import HOUR, MINUTE, Lease, backoff
 from towpath.relay.publishers import Publishers
 from towpath.wire import State, plain_reason
 
 POLL_AFTER = 0.9  # of the period, so that one document overlaps the next
-SOONEST_POLL = 1.0
+SHORTEST_PERIOD = 30
 LATEST_POLL = HOUR
 _FEEDS_AT_ONCE = 500
 
@@ -71,6 +72,13 @@ def _read(body: bytes, before: Said, now: float) -> tuple[Said, set[str] | None]
     return compare(before, read_sup(body), now)
 
 
+def _check_period(period: float) -> None:
+    """Polling a short period slowly is no answer: each poll would find a gap, and signal every feed."""
+    if period < SHORTEST_PERIOD:
+        words = _("The SUP document covers less than {seconds} seconds, which is too short to follow.")
+        raise TowpathError(Trouble.REFUSED, words.format(seconds=SHORTEST_PERIOD))
+
+
 class Sup:
     def __init__(self, context: Context, publishers: Publishers) -> None:
         self._context = context
@@ -89,6 +97,7 @@ class Sup:
             validators = validators_after(response, known)
             if validators.body_hash != known.body_hash:
                 said, changed = await self._publishers.workers.run(_read, response.body, said, context.now())
+            _check_period(said.period)
         except TowpathError as error:
             resume = error.until.timestamp() if isinstance(error, HostPaused) else 0
             lease = replace(lease, took=context.now() - started)
@@ -114,7 +123,7 @@ def _last_said(connection: Connection, lease: Lease) -> Said | None:
 def _record(connection: Connection, lease: Lease, said: Said, changed: set[str] | None, now: float) -> None:
     polled_before = connection.execute(delete(_sups).where(_sups.c.lease_id == lease.id)).rowcount
     connection.execute(insert(_sups).values(lease_id=lease.id, said=said.to_json()))
-    wait = min(max(said.period * POLL_AFTER, SOONEST_POLL), LATEST_POLL)
+    wait = min(said.period * POLL_AFTER, LATEST_POLL)
     # By the clock, so that the moment of a signal does not show when the first reader came.
     _stand(connection, lease, State.LIVE, None, attempts=0, due_at=(now // wait + 1) * wait)
     if changed is None or changed:
@@ -125,8 +134,7 @@ def _record(connection: Connection, lease: Lease, said: Said, changed: set[str] 
 
 def _record_failure(connection: Connection, lease: Lease, reason: str, resume: float, now: float) -> None:
     """What was last said stays, so that the next good poll can tell whether there was a gap."""
-    wait = min(MINUTE * 2 ** min(lease.attempts, 20), LONGEST_BACKOFF)
-    due_at = max(now + wait, resume)
+    due_at = max(now + backoff(lease.attempts), resume)
     _stand(connection, lease, State.FAILED, plain_reason(reason), attempts=lease.attempts + 1, due_at=due_at)
     if lease.state is State.LIVE:  # watches that relied on it go back to their ordinary schedule
         for feeds in _feeds(connection, lease, None):

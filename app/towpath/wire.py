@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
+from gettext import gettext as _
 from typing import Any, TypeVar
 
 # Each follows the relay's address, and needs `authorization(token)`.
@@ -22,6 +23,8 @@ STREAM_PATH = "/v1/stream"  # GET: endless events
 POLL_PATH = "/v1/poll"  # GET, optionally ?wait=SECONDS: the same bytes, ending once there is news
 COPY_PATH = "/v1/copy"  # POST, which keeps the feed's address out of a proxy's log
 CURSOR_HEADER = "Last-Event-ID"  # left out on a first connection
+DEVICE_HEADER = "Towpath-Device"  # a PUT with this claims the token, and other devices are then refused
+RELEASE = "release"  # a query parameter of the PUT, which gives the claim up
 
 HEARTBEAT_SECONDS = 15  # a stream is never silent for longer
 POLL_SECONDS = 25  # the longest and the default wait
@@ -78,6 +81,7 @@ class Hello:
 
     registered: str
     copies: bool = False  # the relay shares copies
+    claimed: bool | None = None  # by the device that asks; None if it named none, or the relay is version 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,6 +222,14 @@ def decode_refusal(body: bytes) -> str:
         return plain_reason(_typed(_load(body)["error"], str))
 
 
+def link_in_use() -> str:
+    """Why a second device is refused, whichever side notices."""
+    return _(
+        "Another computer or profile uses this pairing link. Ask the relay’s operator for a new link"
+        " (“towpath-relay invite”), or run “towpath relay disconnect” on the other one first."
+    )
+
+
 def plain_reason(text: str) -> str:
     """One short line with no control characters, safe to print."""
     printable = "".join(each if each.isprintable() else " " for each in text[:REASON_CHARACTERS])
@@ -251,7 +263,7 @@ class EventDecoder:
     def _end_line(self) -> Event | None:
         line = bytes(self._line).rstrip(b"\r\n")
         self._line.clear()
-        name, _, value = line.partition(b":")
+        name, _colon, value = line.partition(b":")
         if name in (b"event", b"id", b"data"):
             self._fields[name] = value.removeprefix(b" ")
         if line:
@@ -266,7 +278,8 @@ class EventDecoder:
 def _event_fields(event: Event) -> tuple[str, dict[str, object]]:
     match event:
         case Hello():
-            return "hello", {"registered": event.registered, "copies": event.copies}
+            claim = {} if event.claimed is None else {"claimed": event.claimed}
+            return "hello", {"registered": event.registered, "copies": event.copies, **claim}
         case Push():
             return "push", {
                 **_subscription_fields(event.subscription),
@@ -293,7 +306,8 @@ def _event(name: str, cursor: str, fields: dict[str, Any]) -> Event | None:
     event: Event
     match name:
         case "hello":
-            return Hello(_typed(fields["registered"], str), fields.get("copies") is True)
+            claimed = None if fields.get("claimed") is None else fields["claimed"] is True
+            return Hello(_typed(fields["registered"], str), fields.get("copies") is True, claimed)
         case "push":
             content_type, base = _text(fields["content_type"]), _text(fields.get("base"))
             body = base64.b64decode(_typed(fields["body"], str), validate=True)

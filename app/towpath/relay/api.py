@@ -6,6 +6,7 @@ from gettext import gettext as _
 from typing import IO, TypeVar
 from weakref import WeakValueDictionary
 
+from sqlalchemy import Connection
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -33,16 +34,23 @@ class Api:
 
     async def register(self, request: Request) -> Response:
         context, reader = self._context, await self._reader(request, self._registrations)
+        device, settings = _device(request), context.settings
+        claimant = None if wire.RELEASE in request.query_params else device
+
+        def store(connection: Connection, wanted: list[wire.Subscription]) -> list[wire.Standing]:
+            # Another device may have claimed the token during the upload.
+            current = readers.find(connection, reader.key)
+            if not (current and current.admits(device)):
+                raise _claimed_by_another()
+            if current.device != claimant:
+                readers.set_claim(connection, reader.id, claimant)
+            quota = settings.limits.subscriptions
+            return leases.register(connection, reader.id, wanted, quota, context.now(), settings.share_copies)
+
         async with web.upload(request, wire.MESSAGE_BYTES) as file, self._one_at_a_time:
-            wanted, settings = await _decoded(wire.decode_wanted, file), context.settings
-            standings = await context.database.write(
-                leases.register,
-                reader.id,
-                wanted,
-                settings.limits.subscriptions,
-                context.now(),
-                settings.share_copies,
-            )
+            standings = await context.database.write(store, await _decoded(wire.decode_wanted, file))
+        if claimant:
+            context.listeners.dismiss_other_devices(reader.id, claimant)
         context.work.set()
         return Response(wire.encode_standings(standings), headers=web.PRIVATE, media_type="application/json")
 
@@ -75,7 +83,8 @@ class Api:
 
     async def _events(self, request: Request, poll_seconds: int | None) -> Response:
         reader = await self._reader(request, self._connections)
-        return EventResponse(self._context, reader, request.headers.get(wire.CURSOR_HEADER, ""), poll_seconds)
+        cursor = request.headers.get(wire.CURSOR_HEADER, "")
+        return EventResponse(self._context, reader, _device(request), cursor, poll_seconds)
 
     async def _reader(self, request: Request, throttle: Throttle) -> readers.Reader:
         if not (token := web.bearer(request)):
@@ -90,6 +99,8 @@ class Api:
             raise _unauthorised(words.format(key=key))
         if reader.revoked:
             raise _unauthorised(_("The relay’s operator has revoked this token."))
+        if not reader.admits(_device(request)):
+            raise _claimed_by_another()
         if wait := throttle.wait(reader.id):
             raise web.too_many(wait)
         return reader
@@ -101,6 +112,17 @@ async def _decoded(decode: Callable[[bytes], _T], file: IO[bytes]) -> _T:
     except wire.WireError as error:
         words = _("The relay cannot use this request: {fault}.")
         raise HTTPException(400, words.format(fault=error)) from None
+
+
+def _device(request: Request) -> str | None:
+    """Version 0.1 of the app names none."""
+    named = request.headers.get(wire.DEVICE_HEADER)
+    return readers.key_of(named) if named else None
+
+
+def _claimed_by_another() -> HTTPException:
+    # 401 is the one status that version 0.1 of the app shows as a refusal, and not as an outage.
+    return _unauthorised(wire.link_in_use())
 
 
 def _unauthorised(words: str) -> HTTPException:

@@ -16,7 +16,8 @@ INBOX_BYTES = 256 * 1024  # or one push, if that is larger
 class Listener:
     """Unless it is `behind`, the parcels are all of its reader's events up to `Listeners.position`."""
 
-    def __init__(self) -> None:
+    def __init__(self, device: str | None) -> None:
+        self.device = device
         self.news = asyncio.Event()
         self.dismissed = asyncio.Event()
         self.behind = True
@@ -52,8 +53,8 @@ class Listeners:
         return sum(map(len, self._open.values()))
 
     @contextmanager
-    def listen(self, reader_id: int) -> Iterator[Listener]:
-        listener = Listener()
+    def listen(self, reader_id: int, device: str | None) -> Iterator[Listener]:
+        listener = Listener(device)
         theirs = self._open.setdefault(reader_id, [])
         theirs.append(listener)
         # The oldest gives way: it is most likely left over from before a laptop slept.
@@ -88,6 +89,11 @@ class Listeners:
     def dismiss(self, reader_ids: Iterable[int]) -> None:
         for listener in self._of(reader_ids):
             listener.dismissed.set()
+
+    def dismiss_other_devices(self, reader_id: int, device: str) -> None:
+        for listener in self._of([reader_id]):
+            if listener.device != device:
+                listener.dismissed.set()
 
     def dismiss_all(self) -> None:
         self.dismiss(self._open)

@@ -5,14 +5,15 @@ import secrets
 from dataclasses import dataclass
 from gettext import gettext as _
 
-from sqlalchemy import Connection, bindparam, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from towpath import wire
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.relay import leases, schema
 
-_readers = schema.readers
-_BY_KEY = select(_readers).where(_readers.c.key == bindparam("key"))
+_readers, _claims = schema.readers, schema.claims
+_ALL = select(_readers, _claims.c.device).outerjoin(_claims)
+_BY_KEY = _ALL.where(_readers.c.key == bindparam("key"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,10 @@ class Reader:
     invited_at: float
     revoked: bool
     registered: str
+    device: str | None  # the one that has claimed the token
+
+    def admits(self, device: str | None) -> bool:
+        return self.device in (None, device)
 
 
 def new_token() -> str:
@@ -55,10 +60,16 @@ def find(connection: Connection, key: str) -> Reader | None:
     return Reader(*row) if row else None
 
 
+def set_claim(connection: Connection, reader_id: int, device: str | None) -> None:
+    connection.execute(delete(_claims).where(_claims.c.reader_id == reader_id))
+    if device:
+        connection.execute(insert(_claims).values(reader_id=reader_id, device=device))
+
+
 def listed(connection: Connection) -> list[tuple[Reader, int]]:
     """Every reader, with its number of subscriptions."""
     count = select(func.count()).where(schema.wants.c.reader_id == _readers.c.id).scalar_subquery()
-    rows = connection.execute(select(_readers, count).order_by(_readers.c.id))
+    rows = connection.execute(_ALL.add_columns(count).order_by(_readers.c.id))
     return [(Reader(*row[:-1]), row[-1]) for row in rows]
 
 

@@ -51,6 +51,14 @@ readers = Table(
     Column("registered", Text, nullable=False),  # the fingerprint of the set last asked for
 )
 
+# The one device that may use a reader's token. Data from version 0.1 gains this table when it is opened.
+claims = Table(
+    "claims",
+    metadata,
+    Column("reader_id", ForeignKey(readers.c.id), primary_key=True),
+    Column("device", Text, nullable=False),  # the hash of its id
+)
+
 leases = Table(
     "leases",
     metadata,

@@ -30,10 +30,13 @@ logger = logging.getLogger(__name__)
 class EventResponse(Response):
     """Unlike Starlette's streaming response, this can be ended while a stalled reader holds it up."""
 
-    def __init__(self, context: Context, reader: Reader, cursor: str, poll_seconds: int | None) -> None:
+    def __init__(
+        self, context: Context, reader: Reader, device: str | None, cursor: str, poll_seconds: int | None
+    ) -> None:
         super().__init__()
         self._context = context
         self._reader = reader
+        self._device = device
         self._cursor = cursor
         self._is_poll = poll_seconds is not None
         self._silence = timedelta(seconds=wire.HEARTBEAT_SECONDS if poll_seconds is None else poll_seconds)
@@ -42,7 +45,7 @@ class EventResponse(Response):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
-        with self._context.listeners.listen(self._reader.id) as listener:
+        with self._context.listeners.listen(self._reader.id, self._device) as listener:
             async with asyncio.TaskGroup() as group:
                 ends = [
                     group.create_task(self._pump(listener, send)),
@@ -58,7 +61,8 @@ class EventResponse(Response):
                     await send({"type": "http.response.body"})
 
     async def _pump(self, listener: Listener, send: Send) -> None:
-        hello = wire.Hello(self._reader.registered, self._context.settings.share_copies)
+        claimed = self._reader.device == self._device if self._device else None
+        hello = wire.Hello(self._reader.registered, self._context.settings.share_copies, claimed)
         await _send(send, wire.encode_event(hello))
         try:
             async for data in self._batches(listener):

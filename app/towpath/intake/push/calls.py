@@ -28,8 +28,12 @@ class Calls:
         self._client = client
         self._paired = paired
 
-    async def register(self, wanted: list[wire.Subscription]) -> list[wire.Standing]:
-        request = self._request(wire.SUBSCRIPTIONS_PATH, {"Content-Type": "application/json"})
+    async def register(
+        self, wanted: list[wire.Subscription], *, release: bool = False
+    ) -> list[wire.Standing]:
+        """Claims the token for this device or, with `release`, leaves it free for another."""
+        path = wire.SUBSCRIPTIONS_PATH + (f"?{wire.RELEASE}" if release else "")
+        request = self._request(path, {"Content-Type": "application/json"})
         response = await self._client.fetch(
             replace(request, method="PUT", body=wire.encode_wanted(wanted), seconds=CALL_SECONDS)
         )
@@ -38,13 +42,19 @@ class Calls:
                 raise _refusal(response.head, response.body)
             return wire.decode_standings(response.body)
 
-    async def is_private(self) -> bool:
-        """Whether the relay is on a private address. This tries the token, and changes nothing."""
+    async def probe(self) -> tuple[wire.Hello, bool]:
+        """Tries the token, and changes nothing. Returns the hello, and whether the address is private."""
+        hellos: list[wire.Hello] = []
 
-        async def ignore(_event: wire.Event) -> None:
-            pass
+        async def keep_hello(event: wire.Event) -> None:
+            if isinstance(event, wire.Hello):
+                hellos.append(event)
 
-        return (await self._read(f"{wire.POLL_PATH}?wait=0", None, ignore)).private
+        head = await self._read(f"{wire.POLL_PATH}?wait=0", None, keep_hello)
+        with _understood():
+            if not hellos:
+                raise wire.WireError("no hello")
+        return hellos[0], head.private
 
     async def copy(self, wanted: wire.CopyRequest) -> tuple[wire.Copy, bytes] | None:
         """With its body. None if the relay has no copy of this feed to give."""
@@ -107,7 +117,9 @@ class Calls:
             self._paired.url + path,
             allow_private=True,
             allow_public=self._paired.url.startswith("https://"),
-            headers=wire.authorization(self._paired.token) | headers,
+            headers=wire.authorization(self._paired.token)
+            | {wire.DEVICE_HEADER: self._paired.device}
+            | headers,
             follow_redirects=False,
             max_bytes=wire.MESSAGE_BYTES,
             seconds=None,

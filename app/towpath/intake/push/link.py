@@ -44,12 +44,15 @@ class RelayLink:
                 "That is not a pairing link. The relay’s operator makes one with “towpath-relay invite”."
             )
             raise TowpathError(Trouble.BAD_ADDRESS, words) from None
-        paired, former = Paired(offered.url, offered.token), await self._paired()
+        device = await asyncio.to_thread(pairing.device_id, self._services.profile, offered.token)
+        paired, former = Paired(offered.url, offered.token, device=device), await self._paired()
         if former and (former.url, former.token) == (paired.url, paired.token):
             private = former.private
         else:
             # Nothing about the feeds is sent until it is known whether the relay is on a private address.
-            private = await Calls(self._services.client, paired).is_private()
+            hello, private = await Calls(self._services.client, paired).probe()
+            if former is None or former.token != paired.token:
+                await self._refuse_if_in_use(hello)
         # The same token at a new address is the same relay, and what it holds for us must stay.
         if former is None or former.token != paired.token:
             await self.catch_up()
@@ -59,6 +62,12 @@ class RelayLink:
         self.retry_now()
         await self.catch_up()
         return await self.status()
+
+    async def _refuse_if_in_use(self, hello: wire.Hello) -> None:
+        """Where the app or the relay is version 0.1, a token is in use with no claim to show it."""
+        ours = await self._services.db.read(settings.get, REGISTERED)
+        if not hello.claimed and hello.registered not in (wire.fingerprint([]), ours):
+            raise TowpathError(Trouble.NEEDS_PASSWORD, wire.link_in_use())
 
     async def share_copies(self, share: bool) -> RelayStatus:
         """Whether due feeds are taken from the relay, which then learns their addresses."""
@@ -76,13 +85,19 @@ class RelayLink:
         self._services.changes.announce(Change.RELAY)
         told = paired is None
         if paired:
-            with suppress(TowpathError):
-                await Calls(self._services.client, paired).register([])
+            try:
+                await Calls(self._services.client, paired).register([], release=True)
                 told = True
+            except TowpathError as error:
+                # A relay that refuses this device holds nothing for it.
+                told = error.trouble is Trouble.NEEDS_PASSWORD
 
         def forget(db: database.Connection) -> None:
             push.set_standings(db, [], self._services.clock.now())
+            # A relay that was not told still holds our set, which pairing again must recognise.
+            registered = None if told else settings.get(db, REGISTERED)
             settings.put_all(db, "relay.", dict.fromkeys(settings.starting_with(db, "relay.")))
+            settings.put(db, REGISTERED, registered)
 
         await self._services.db.save(forget)
         self._services.changes.announce(Change.RELAY, Change.FEEDS)

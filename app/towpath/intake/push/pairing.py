@@ -1,10 +1,15 @@
 """The relay's address and token, in a file that only the user can read."""
 
+import hmac
 import json
 import os
+import platform
 import tempfile
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+
+import machineid
 
 from towpath.store.profile import Profile
 
@@ -15,6 +20,24 @@ class Paired:
     token: str = field(repr=False)
     private: bool = False  # the relay is on a private address
     share_copies: bool = False  # agreed for this relay alone, so it goes with the pairing
+    device: str = field(default="", repr=False, compare=False)  # not stored: see `device_id`
+
+
+def device_id(profile: Profile, token: str) -> str:
+    """Tells this profile on this computer from any other with the same token, and reveals neither.
+
+    It is derived and not stored, so that pairing again gives the same id, and a copied profile another.
+    """
+    place = os.fsencode(f"{_machine_id()}\n{profile.data.resolve()}")
+    return hmac.new(place, token.encode(), "sha256").hexdigest()
+
+
+@cache
+def _machine_id() -> str:
+    try:
+        return machineid.id()
+    except machineid.MachineIdNotFound:
+        return platform.node()
 
 
 def _file(profile: Profile) -> Path:
@@ -29,8 +52,9 @@ def load(profile: Profile) -> Paired | None:
             token=stored["token"],
             private=stored.get("private", False),
             share_copies=stored.get("share_copies", False),
+            device=device_id(profile, stored["token"]),
         )
-    except (FileNotFoundError, ValueError, TypeError, KeyError):
+    except (FileNotFoundError, ValueError, TypeError, KeyError, AttributeError):
         return None
 
 

@@ -42,6 +42,7 @@ class Session:
         # A change of state can overtake the answer to a registration, which would then undo it.
         self._registering = asyncio.Lock()
         self._greeted = asyncio.Event()
+        self._must_claim = False  # the token is free, and registering claims it
 
     async def catch_up(self) -> None:
         """Take what is waiting and register what has changed, without staying connected."""
@@ -55,7 +56,7 @@ class Session:
         while more:
             more = False
             await self._calls.poll(await self._cursor(), handle, wait=0)
-        await self._register()
+        await self._register(regardless=self._must_claim)
 
     async def stay_connected(self, retry_now: asyncio.Event) -> NoReturn:
         clock, wait = self._services.clock, FIRST_RETRY
@@ -150,6 +151,7 @@ class Session:
                 await self._receiver.heartbeat(event)
 
     async def _hello(self, event: wire.Hello) -> None:
+        self._must_claim = event.claimed is False
         if event.copies != bool(await self._services.db.read(settings.get, OFFERED)):
             await self._services.db.write(settings.put, OFFERED, event.copies)
             self._services.changes.announce(Change.RELAY, Change.FEEDS)

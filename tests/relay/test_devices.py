@@ -1,0 +1,165 @@
+"""A pairing link serves one profile on one computer. The harness's reader names no device, like app 0.1."""
+
+import asyncio
+import shutil
+
+import httpx
+import pytest
+
+from tests.relay.harness import Reader, next_of, websub
+from tests.support.feeds import item, link, rss
+from tests.support.libraries import follow
+from tests.support.troubles import raises
+from towpath import wire
+from towpath.intake.push import pairing
+from towpath.model.pairing_link import Pairing, make_link
+from towpath.model.status import Connection
+from towpath.model.trouble import Trouble
+from towpath.relay import api, readers, schema
+
+REMEDY = "new link"
+
+
+class Device(Reader):
+    def __init__(self, reader, name):
+        super().__init__(reader.http, reader.url, reader.token)
+        self.name = name
+
+    @property
+    def headers(self):
+        return super().headers | {wire.DEVICE_HEADER: self.name}
+
+
+@pytest.fixture
+def invitation(reader):
+    return make_link(Pairing(reader.url, reader.token))
+
+
+@pytest.fixture
+def computer(open_library, hub):
+    """Opens a library with one feed, which is at the hub under the library's name."""
+
+    async def open_with_feed(name):
+        library, url = await open_library(name), hub.url(f"/{name}")
+        hub.serve(f"/{name}", rss(item(name), head=link("hub", hub.address) + link("self", url)))
+        await follow(library, url)
+        return library
+
+    return open_with_feed
+
+
+@pytest.fixture(params=["current relay", "relay without claims"])
+def either_relay(request, monkeypatch):
+    if request.param == "relay without claims":
+        monkeypatch.setattr(api, "_device", lambda _request: None)
+
+
+async def held(relay):
+    query = schema.leases.select().join(schema.wants)
+    rows = await relay.context.database.read(lambda connection: connection.execute(query).all())
+    return [row.topic.rpartition("/")[2] for row in rows]
+
+
+async def test_a_second_computer_is_refused_until_the_first_disconnects(
+    relay, invitation, computer, either_relay
+):
+    first, second = await computer("first"), await computer("second")
+    await first.relay.connect(invitation)
+    with raises(Trouble.NEEDS_PASSWORD, REMEDY):
+        await second.relay.connect(invitation)
+    assert (await second.relay.status()).connection is Connection.UNPAIRED
+    assert await held(relay) == ["first"]
+    assert await first.relay.disconnect()
+    await second.relay.connect(invitation)
+    assert await held(relay) == ["second"]
+
+
+async def test_a_computer_with_no_feeds_holds_its_link(invitation, open_library, computer):
+    await (await open_library("empty")).relay.connect(invitation)
+    with raises(Trouble.NEEDS_PASSWORD, REMEDY):
+        await (await computer("second")).relay.connect(invitation)
+
+
+async def test_the_same_computer_pairs_again_even_if_the_relay_missed_its_leaving(
+    relay, invitation, computer, either_relay
+):
+    library = await computer("first")
+    await library.relay.connect(invitation)
+    assert (await library.relay.connect(invitation)).connection is Connection.IDLE
+    await relay.stop()
+    assert not await library.relay.disconnect()
+    await relay.start()
+    assert (await library.relay.connect(invitation)).connection is Connection.IDLE
+    assert await held(relay) == ["first"]
+
+
+async def test_a_profile_that_was_wiped_pairs_again(relay, invitation, computer, open_library):
+    library = await computer("first")
+    await library.relay.connect(invitation)
+    await library.close()
+    shutil.rmtree(library.profile.data)
+    assert (await (await open_library("first")).relay.connect(invitation)).connection is Connection.IDLE
+    assert await held(relay) == []
+
+
+async def test_of_two_that_already_share_a_token_the_first_to_call_keeps_it(relay, reader, computer):
+    libraries = first, second = await computer("first"), await computer("second")
+    for library in libraries * 2:
+        pairing.save(library.profile, pairing.Paired(reader.url, reader.token, private=True))
+        await library.relay.catch_up()
+    status = await second.relay.status()
+    assert (status.connection, REMEDY in status.error) == (Connection.REFUSED, True)
+    assert await second.relay.disconnect()
+    assert (await first.relay.status()).connection is Connection.IDLE
+    assert await held(relay) == ["first"]
+
+
+async def test_a_profile_copied_to_the_same_path_on_another_computer_is_refused(
+    invitation, computer, monkeypatch
+):
+    library = await computer("first")
+    await library.relay.connect(invitation)
+    monkeypatch.setattr(pairing, "_machine_id", lambda: "another")
+    await library.relay.catch_up()
+    assert (await library.relay.status()).connection is Connection.REFUSED
+
+
+async def test_a_link_that_an_old_app_uses_is_not_taken_from_it(relay, reader, hub, invitation, computer):
+    await reader.want(websub(hub))
+    with raises(Trouble.NEEDS_PASSWORD, REMEDY):
+        await (await computer("second")).relay.connect(invitation)
+    assert (await reader.poll())[0] == wire.Hello(wire.fingerprint([websub(hub)]))
+
+
+async def test_a_claim_ends_other_devices_streams_and_outlasts_a_restart(relay, reader, hub):
+    async with reader.stream() as stream:
+        await next_of(wire.Hello, stream)
+        await Device(reader, "laptop").want(websub(hub))
+        async with asyncio.timeout(30):
+            async for _event in stream:
+                pass
+    await relay.start()
+    refusal = await reader.put(wire.encode_wanted([]))
+    assert (refusal.status_code, REMEDY in wire.decode_refusal(refusal.content)) == (401, True)
+    with pytest.raises(httpx.HTTPStatusError, match="401"):
+        await Device(reader, "desktop").poll()
+    assert (await Device(reader, "laptop").poll())[0].claimed
+
+
+async def test_of_devices_that_claim_at_once_one_wins(relay, reader, hub):
+    names = ["a", "b", "c", "d"]
+    answers = await asyncio.gather(
+        *(Device(reader, name).put(wire.encode_wanted([websub(hub, hub.url(f"/{name}"))])) for name in names)
+    )
+    statuses = [answer.status_code for answer in answers]
+    assert sorted(statuses) == [200, 401, 401, 401]
+    assert await held(relay) == [names[statuses.index(200)]]
+
+
+async def test_data_without_the_table_of_claims_gains_it(relay, reader, hub):
+    await reader.want(websub(hub))
+    await relay.context.database.write(schema.claims.drop)
+    await relay.start()
+    await Device(reader, "laptop").want(websub(hub))
+    [(listed, subscriptions)] = await relay.context.database.read(readers.listed)
+    assert (listed.device, subscriptions) == (readers.key_of("laptop"), 1)

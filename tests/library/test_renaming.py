@@ -106,7 +106,8 @@ async def test_a_moved_folder_is_followed_but_leaves_the_one_it_was_in(library, 
 
 
 @pytest.mark.parametrize("text", ["feed:tube shorts", "-feed:tube OR title:a OR title:b"])
-async def test_a_name_is_refused_if_a_rule_would_grow_too_long_to_be_read_whole(library, text):
+async def test_a_name_is_refused_if_a_rule_would_grow_too_long_to_be_read_whole(library, monkeypatch, text):
+    monkeypatch.setattr(query, "MOST_TERMS", 200)
     urls = [f"https://tube.invalid/{n}" for n in range(query.MOST_TERMS // 2 + 2)]
     await subscribe(library, *urls)
     await library.rules.add(RuleKind.MUTE, text, "Mine")

@@ -64,7 +64,7 @@ class Taming(QObject):
     def rebuild_index(self) -> None:
         async def rebuild() -> None:
             self._context.tell(_("Rebuilding the search index…"))
-            await self._context.library.stories.rebuild_index()
+            await self._context.library.rebuilds.rebuild_index()
             self._context.tell(_("The search index has been rebuilt."))
 
         self._context.run(rebuild())

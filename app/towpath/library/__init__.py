@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from towpath.library.folders import Folders
     from towpath.library.media import Media
     from towpath.library.reading_lists import ReadingLists
+    from towpath.library.rebuilds import Rebuilds
     from towpath.library.retention import Retention
     from towpath.library.rules import Rules
     from towpath.library.starred import StarredStories
@@ -159,6 +160,12 @@ class Library:
         return Retention(self._services, self.settings)
 
     @cached_property
+    def rebuilds(self) -> "Rebuilds":
+        from towpath.library.rebuilds import Rebuilds
+
+        return Rebuilds(self._services)
+
+    @cached_property
     def _firehoses(self) -> "Firehoses":
         from towpath.intake.firehoses import Firehoses
 
@@ -192,6 +199,7 @@ class Library:
         self.changes.hear_others(self._changed_elsewhere)
         self.changes.listen(lambda change: self.poller.wake() if change is Change.FEEDS else None)
         for work in (
+            self.rebuilds.run_forever(),
             self.poller.run_forever(),
             self.relay.run_forever(),
             self._firehoses.run_forever(),
@@ -213,6 +221,8 @@ class Library:
 
     async def tidy(self) -> None:
         await self._upkeep.tidy()
+        with suppress(TowpathError):  # it can wait until the store takes writes
+            await self.rebuilds.finish()
         await self.reading_lists.forget_stopped()
 
     async def stop(self) -> None:

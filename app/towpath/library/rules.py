@@ -12,7 +12,7 @@ from towpath.model.clock import wait_for_event
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.river.query import parse
+from towpath.river.query import parse, refuse_if_too_long
 from towpath.store import rules
 
 
@@ -31,6 +31,7 @@ class Rules:
         return await self.save(Rule(0, kind, name, query, self._clock.now() + lasting if lasting else None))
 
     async def save(self, rule: Rule) -> Rule:
+        refuse_if_too_long(rule.query)
         if not parse(rule.query):
             raise TowpathError(Trouble.NOT_POSSIBLE, _("An empty query would match every story."))
         rule = replace(rule, name=tidied(rule.name) or tidied(rule.query), query=tidied(rule.query))

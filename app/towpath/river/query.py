@@ -1,4 +1,4 @@
-"""The query language of searches, saved rivers, mutes and alerts. Nothing typed is ever an error."""
+"""The query language of searches, saved rivers, mutes and alerts. No syntax is ever an error."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,11 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
+from gettext import gettext as _
 from itertools import islice, product
 
+from towpath.model.trouble import TowpathError, Trouble
 from towpath.river.words import located_words, words_of
 
-MOST_TERMS = 200  # SQLite limits the depth of an expression
+MOST_TERMS = 5000  # each OR counts as one. SQLite limits a statement to 32,766 parameters
 
 _TERM = re.compile(r'(-?)(?:([A-Za-z]+):)?(?:["“„]([^"“”]*)["“”]?(\*?)|(\S+))')
 _DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?", re.ASCII)
@@ -46,12 +49,20 @@ Clause = tuple[Term, ...]  # any one of them
 Query = tuple[Clause, ...]  # all of them
 
 
+@lru_cache(maxsize=20_000)  # every page of the river reads every mute
 def parse(text: str) -> Query:
     """OR joins its two neighbours, so `a b OR c` is a with either of the others."""
     clauses = [list(map(_term, pieces)) for pieces in _pieces_by_clause(text)]
     # Beside real terms, a stray quote or dash is something half typed. Alone, it is what is wanted.
     meant = [[term for term in clause if term.field is not Field.SIGNS] for clause in clauses]
     return tuple(tuple(clause) for clause in (meant if any(meant) else clauses) if clause)
+
+
+def refuse_if_too_long(text: str) -> None:
+    """`parse` reads no further than the limit, and a part of a query means something else than the whole."""
+    if len(_TERM.findall(text)) > MOST_TERMS:
+        words = _("A query can have at most {n:,} words, counting each OR. Split it into several.")
+        raise TowpathError(Trouble.NOT_POSSIBLE, words.format(n=MOST_TERMS))
 
 
 def start_of(value: str) -> datetime | None:

@@ -1,13 +1,21 @@
 """Whether stories from two feeds are one story. A false merge hides news, so doubt keeps them apart."""
 
 import re
+from collections.abc import Sequence
 from datetime import timedelta
 from difflib import SequenceMatcher
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
+from towpath.river.bareness import says_nothing
 from towpath.river.identity import digest
 from towpath.river.links import Link, plain_link
-from towpath.river.words import fold, words_of
+from towpath.river.words import fold, without_tags, words_of
+
+# Raise the first with any change to what `keys` returns, and the second when stories that were merged should
+# be compared again. Each library then does that in the background.
+KEYS_VERSION = 1
+RULES_VERSION = 2
 
 LINK_SPAN = timedelta(days=14)
 TEXT_SPAN = timedelta(days=3)
@@ -21,11 +29,18 @@ _TEASER_END = re.compile(
     r"\b(?:The post .* appeared first on|Continue reading|Read more\b).*|"
     r"\S{0,30} ?(?:\[(?:…|\.\.\.)\].*|(?:…|\.\.\.)(?: \S+){0,2})$"
 )
+_BLOCKQUOTE = re.compile(r"<blockquote\b.*?(?:</blockquote>|$)", re.DOTALL)
+_QUOTATION = re.compile(r'“[^“”]{40,}”|(?<!\S)"[^"]{40,}"')
 
 # In words. Fewer prove nothing: many sites have a "Scheduled maintenance" in the same stock phrases.
 _TELLING_TITLE = 4
 _TELLING_TEXT = 10
 _DATELINE = 10
+_BLURB = 20
+_OPENING = 120
+
+_SHARED = 0.75  # of the shorter opening, for two texts to be one text, lightly edited
+_COMPARED_HTML = 20_000  # characters
 
 
 class Copy(NamedTuple):
@@ -33,6 +48,8 @@ class Copy(NamedTuple):
     link: str | None  # None also where the feed gives this link to other entries too
     text: str
     time: int  # milliseconds
+    html: str = ""  # the cleaned body, of which `text` is a summary
+    site: str | None = None  # the URL of its feed's site
 
 
 def keys(copy: Copy) -> set[int]:
@@ -49,6 +66,62 @@ def keys(copy: Copy) -> set[int]:
 
 
 def same_story(one: Copy, other: Copy) -> bool:
+    return _same_subject(one, other) and not texts_differ(one, other)
+
+
+def belongs(copy: Copy, group: Sequence[Copy]) -> bool:
+    """A member with no text matches both an article and an essay about it, so it must not join the two."""
+    if not any(same_story(copy, member) for member in group):
+        return False
+    with_text = [member for member in group if _own_texts(member)]
+    return not (with_text and _own_texts(copy)) or any(not texts_differ(copy, each) for each in with_text)
+
+
+def texts_differ(one: Copy, other: Copy) -> bool:
+    """Whether showing only one would hide what the other says, such as a link blog's essay."""
+    texts, other_texts = _own_texts(one), _own_texts(other)
+    if not (texts and other_texts):
+        # The only text there is may be the article's, unless it comes from another site.
+        return bool(texts and _links_elsewhere(one)) or bool(other_texts and _links_elsewhere(other))
+    if any(_open_alike(text, other_text) for text in texts for other_text in other_texts):
+        return False
+    # A publisher may give one article a different line of description in each of its feeds.
+    are_blurbs = all(len(text) <= _BLURB for text in texts + other_texts)
+    is_publishers = not (_links_elsewhere(one) or _links_elsewhere(other))
+    return not (are_blurbs and is_publishers and _same_title(one.title, other.title))
+
+
+def _own_texts(copy: Copy) -> list[list[str]]:
+    """The opening words of the body and of the summary, without quotations. Empty for a bare link."""
+    html = copy.html[:_COMPARED_HTML]
+    texts = [without_tags(_BLOCKQUOTE.sub(" ", html))]
+    # A summary is plain text, so only the body shows whether it was made from a quotation.
+    summary = " ".join(words_of(copy.text))
+    openings = (words_of(without_tags(quote))[:_TELLING_TITLE] for quote in _BLOCKQUOTE.findall(html))
+    if not any(opening and " ".join(opening) in summary for opening in openings):
+        texts.append(copy.text)
+    own = (_TEASER_END.sub("", " ".join(_QUOTATION.sub(" ", text).split()[:_OPENING])) for text in texts)
+    worded = (words_of(text)[:_OPENING] for text in own if not says_nothing(text, copy.title))
+    return [words for words in worded if len(words) >= _TELLING_TITLE]
+
+
+def _open_alike(words: list[str], other_words: list[str]) -> bool:
+    shorter, longer = sorted((words, other_words), key=lambda each: (len(each), each))
+    matcher = SequenceMatcher(None, shorter, longer[: len(shorter) + _DATELINE], autojunk=False)
+    return sum(block.size for block in matcher.get_matching_blocks()) >= _SHARED * len(shorter)
+
+
+def _links_elsewhere(copy: Copy) -> bool:
+    """Whether its link leads out of its feed's site, as a link blog's does. False if that is not known."""
+    try:
+        hosts = [(urlsplit(url or "").hostname or "").removeprefix("www.") for url in (copy.site, copy.link)]
+    except ValueError:
+        return False
+    shorter, longer = sorted(hosts, key=len)
+    return bool(shorter) and not f".{longer}".endswith(f".{shorter}")
+
+
+def _same_subject(one: Copy, other: Copy) -> bool:
     apart = timedelta(milliseconds=abs(one.time - other.time))
     link, other_link = plain_link(one.link), plain_link(other.link)
     if link and link == other_link:

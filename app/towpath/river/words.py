@@ -6,6 +6,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+# Raise this with any change to what `indexed` or `words_of` returns. Each library then rebuilds its index.
+VERSION = 1
+
 # Scripts written without spaces, Korean with its joined particles, and emoji. Each character is a word of its
 # own, and a search for several is a phrase, so that a two-character word is found inside a sentence.
 _ALONE = (

@@ -1,21 +1,24 @@
 """Queries as SQL. Conditions speak of a story as {s}, and what the user typed is always a parameter."""
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import cache, cached_property, partial
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from towpath.model.stories import to_millis
-from towpath.river.query import INDEXED, Field, Query, Term, start_of, unquoted
-from towpath.river.words import fold, words_of
-from towpath.store import feeds, folders, search
-from towpath.store.columns import listed
+from towpath.river.query import INDEXED, Field, Query, Term, start_of
+from towpath.store import feeds, names, term_hits
 
 # Up to this many candidates are fetched and sorted. With more, a walk down the river soon fills a page.
 FEW = 2000
 # Asking the index about one story costs as much as listing a hundred matches, so it pays only for a word
 # that is in at least this share of the stories.
 COMMON = 0.15
+# SQLite allows an expression a depth of 1,000, and each AND or OR adds one. A CASE is flat, but the query
+# planner cannot see into it, so this many conditions are joined by AND first.
+_MOST_ANDS = 32
+_MOST_UNIONS = 200  # SQLite allows 500
 
 _FLAGS = {
     "starred": "{s}.starred",
@@ -40,19 +43,29 @@ class Condition(NamedTuple):
 
 def all_of(conditions: Iterable[Condition]) -> Condition:
     conditions = list(conditions)
-    sql = " AND ".join(f"({each.sql})" for each in conditions)
+    joined = conditions[:_MOST_ANDS]
+    if rest := conditions[_MOST_ANDS:]:
+        joined.append(negation(any_of(map(negation, rest))))
+    sql = " AND ".join(f"({each.sql})" for each in joined)
     return Condition(sql or "1", tuple(select for each in conditions for select in each.candidates))
 
 
 def any_of(conditions: Iterable[Condition]) -> Condition:
     conditions = list(conditions)
-    if len(conditions) == 1:
-        return conditions[0]
-    sql = " OR ".join(f"({each.sql})" for each in conditions)
-    bounded = 0 < len(conditions) < 200 and all(each.candidates for each in conditions)
+    if len(conditions) < 2:
+        return conditions[0] if conditions else Condition("0")
+    sql = f"CASE {' '.join(f'WHEN {each.sql} THEN 1' for each in conditions)} ELSE 0 END"
+    if len(conditions) > _MOST_UNIONS or not all(each.candidates for each in conditions):
+        return Condition(sql)
     return Condition(
-        sql or "0", (" UNION ALL ".join(each.candidates[0] for each in conditions),) if bounded else ()
+        sql, (f"SELECT * FROM ({' UNION ALL '.join(each.candidates[0] for each in conditions)})",)
     )
+
+
+def id_list(ids: Iterable[int]) -> str:
+    """For IN (...). Ids are written out, because SQLite limits the number of parameters."""
+    # SQLite drops whatever is joined to an empty IN by AND, and a partial index may need that.
+    return ", ".join(map(str, sorted(ids))) or "-1"
 
 
 def negation(condition: Condition) -> Condition:
@@ -64,6 +77,7 @@ class Compiler:
         """`near` hints at the lowest and highest id among the stories that will be tested first."""
         self._db = db
         self._near = near
+        self._feeds_in_folder = cache(partial(feeds.in_folder, db))
         self.parameters: dict[str, object] = {}
 
     def bind(self, value: object) -> str:
@@ -79,43 +93,50 @@ class Compiler:
 
     def search(self, query: Query) -> Condition:
         """Clauses of words alone go to the index together, since it intersects them far faster."""
-        worded = [each for each in query if all(term.field in INDEXED and not term.negated for term in each)]
+        worded = dict.fromkeys(
+            each for each in query if all(term.field in INDEXED and not term.negated for term in each)
+        )
         others = self._query(tuple(each for each in query if each not in worded), self._matching_term)
         if not worded:
             return others
-        joined = " AND ".join(f"({' OR '.join(map(search.expression, clause))})" for clause in worded)
+        joined = " AND ".join(f"({' OR '.join(map(term_hits.expression, clause))})" for clause in worded)
         return all_of([self._matching(joined), others])
 
     def mute(self, query: Query) -> Condition:
         return self._query(query, self._watched_term)
 
-    def any_watched(self, terms: Iterable[Term]) -> Condition:
-        """One look-up for a story, however many terms there are."""
-        term_ids = self.bind(listed(self._watched.get(search.expression(term)) for term in terms))
-        test = f"term_id IN (SELECT value FROM json_each({term_ids}))"
-        return Condition(
-            f"EXISTS (SELECT 1 FROM term_hits WHERE story_id = {{s}}.id AND +{test})",
-            (f"SELECT story_id FROM term_hits WHERE {test}",),
-        )
+    def term_ids(self, terms: Iterable[Term]) -> set[int]:
+        """Of terms that mutes name."""
+        plain = (replace(term, negated=False) if term.negated else term for term in terms)
+        return {watched.id for term in plain if (watched := self._watched.get(term))}
 
     def among(self, query: Query, first_id: int) -> Condition:
         """For a test of the latest stories only."""
 
         def recent(term: Term) -> Condition:
-            match = f"search({self.bind(search.expression(term))})"
-            return Condition(f"{{s}}.id IN (SELECT rowid FROM {match} WHERE rowid >= {self.bind(first_id)})")
+            match = f"search({self.bind(term_hits.expression(term))})"
+            return Condition(f"{{s}}.id IN (SELECT rowid FROM {match} WHERE rowid >= {first_id:d})")
 
         return self._query(query, recent)
 
     def in_feeds(self, feed_ids: Iterable[int]) -> Condition:
-        test = f"feed_id IN (SELECT value FROM json_each({self.bind(listed(feed_ids))}))"
+        test = f"feed_id IN ({id_list(feed_ids)})"
         return Condition(
             f"{{s}}.{test}", (f"SELECT id FROM stories INDEXED BY stories_in_feed WHERE {test}",)
         )
 
     def named(self, term: Term) -> list[int]:
         """The ids of the feeds that a feed: term names, or of the folders that a folder: term does."""
-        return _named(term.value, self._feed_names if term.field is Field.FEED else self._folder_names)
+        return (self._feed_names if term.field is Field.FEED else self._folder_names).find(term.value)
+
+    def feeds_of(self, terms: Iterable[Term]) -> set[int]:
+        """The ids of the feeds that any of these feed: and folder: terms covers."""
+        return {
+            feed_id
+            for term in terms
+            for named in self.named(term)
+            for feed_id in ([named] if term.field is Field.FEED else self._feeds_in_folder(named))
+        }
 
     def _query(self, query: Query, worded: Callable[[Term], Condition]) -> Condition:
         def condition(term: Term) -> Condition:
@@ -125,7 +146,7 @@ class Compiler:
         return all_of(any_of(map(condition, clause)) for clause in query)
 
     def _matching_term(self, term: Term) -> Condition:
-        return self._matching(search.expression(term))
+        return self._matching(term_hits.expression(term))
 
     def _matching(self, expression: str) -> Condition:
         select = f"SELECT rowid FROM search({self.bind(expression)})"
@@ -147,24 +168,20 @@ class Compiler:
         return Condition(test)
 
     def _watched_term(self, term: Term) -> Condition:
-        term_id = self.bind(self._watched.get(search.expression(term)))
+        term_id = id_list(self.term_ids([term]))
         return Condition(
-            f"EXISTS (SELECT 1 FROM term_hits WHERE story_id = {{s}}.id AND term_id = {term_id})",
-            (f"SELECT story_id FROM term_hits WHERE term_id = {term_id}",),
+            f"EXISTS (SELECT 1 FROM term_hits WHERE story_id = {{s}}.id AND term_id IN ({term_id}))",
+            (f"SELECT story_id FROM term_hits WHERE term_id IN ({term_id})",),
         )
 
     def _fact(self, term: Term) -> Condition:
         match term.field:
-            case Field.FEED:
-                return self.in_feeds(self.named(term))
-            case Field.FOLDER:
-                return self.in_feeds(
-                    {each for folder_id in self.named(term) for each in feeds.in_folder(self._db, folder_id)}
-                )
+            case Field.FEED | Field.FOLDER:
+                return self.in_feeds(self.feeds_of([term]))
             case Field.AFTER | Field.BEFORE:
                 start = start_of(term.value)
                 assert start is not None
-                at = self.bind(to_millis(start))
+                at = to_millis(start)
                 # No story is placed before its date, and saying so lets the index stop there.
                 after = f"{{s}}.dated >= {at} AND {{s}}.at >= {at}"
                 return Condition(
@@ -178,27 +195,13 @@ class Compiler:
         return Condition(_FLAGS[term.value], (candidates,) if candidates else ())
 
     @cached_property
-    def _watched(self) -> dict[str, int]:
-        return dict(self._db.execute("SELECT expression, id FROM watched_terms").fetchall())
+    def _watched(self) -> Mapping[Term, term_hits.Watched]:
+        return term_hits.watched(self._db)
 
     @cached_property
-    def _feed_names(self) -> dict[int, list[str]]:
-        rows = self._db.execute("SELECT id, ifnull(custom_title, publisher_title), url FROM feeds")
-        names = {feed_id: [fold(title or ""), fold(url)] for feed_id, title, url in rows}
-        # A rule that names a feed by its address follows it when it moves.
-        for feed_id, url in self._db.execute("SELECT feed_id, url FROM former_urls"):
-            names[feed_id].append(fold(url))
-        return names
+    def _feed_names(self) -> names.Names:
+        return names.of_feeds(self._db)
 
     @cached_property
-    def _folder_names(self) -> dict[int, list[str]]:
-        return {
-            each.id: [fold(each.name), fold("/".join(each.path))] for each in folders.all_folders(self._db)
-        }
-
-
-def _named(wanted: str, names: dict[int, list[str]]) -> list[int]:
-    """Those that have exactly this name, or failing any, those that have it as a part."""
-    wanted = fold(wanted)
-    partly = [key for key, each in names.items() if any(wanted in unquoted(name) for name in each)]
-    return [key for key in partly if words_of(wanted) in map(words_of, names[key])] or partly
+    def _folder_names(self) -> names.Names:
+        return names.of_folders(self._db)

@@ -10,7 +10,8 @@ from towpath.model.versions import Version
 from towpath.store import settings, versions
 from towpath.store.columns import listed
 from towpath.store.conditions import Compiler
-from towpath.store.selection import Selection, muted
+from towpath.store.mutes import muted
+from towpath.store.selection import Selection
 
 
 def _with_copies(select: str) -> str:

@@ -8,7 +8,7 @@ from towpath.model.rules import News, RuleKind
 from towpath.river import query
 from towpath.store import feeds, pages, rules
 from towpath.store.conditions import Compiler
-from towpath.store.selection import muted
+from towpath.store.mutes import muted
 
 
 def since(db: Connection, story_id: int, now: datetime) -> tuple[list[News], int]:
@@ -19,18 +19,18 @@ def since(db: Connection, story_id: int, now: datetime) -> tuple[list[News], int
     )
 
     def meeting(sql: str) -> set[int]:
-        return {row[0] for row in db.execute(f"{fresh} AND {sql.format(s='s')}", compiler.parameters)}
+        return {row[0] for row in db.execute(f"{fresh} AND ({sql.format(s='s')})", compiler.parameters)}
 
     stories = pages.by_ids(db, meeting(f"s.seen = 0 AND NOT ({muted(db, compiler, now).sql})"))
-    alerts = {
-        rule.name: meeting(compiler.among(query.parse(rule.query), story_id).sql)
-        for rule in rules.current(db, now, RuleKind.ALERT)
-    }
+    alerts: dict[int, str] = {}  # by story id, the name of the oldest alert that it matches
+    for rule in rules.current(db, now, RuleKind.ALERT) if stories else ():
+        for matched in meeting(compiler.among(query.parse(rule.query), story_id).sql):
+            alerts.setdefault(matched, rule.name)
     sources = {feed_id: feeds.by_id(db, feed_id) for feed_id in {story.feed_id for story in stories}}
     news = []
     for story in stories:
         if feed := sources[story.feed_id]:
-            alert = next((name for name, matched in alerts.items() if story.id in matched), None)
+            alert = alerts.get(story.id)
             repeat = any(copy.story_id < story.id for copy in story.also_in)
             always = story.favourite or feed.notify is Notify.ALWAYS
             if always or (alert and not repeat):

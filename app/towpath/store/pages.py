@@ -9,13 +9,10 @@ from sqlite3 import Connection, Row
 from urllib.parse import urlsplit
 
 from towpath.model.enclosures import Enclosure
-from towpath.model.rules import RuleKind
 from towpath.model.stories import OtherCopy, Place, Story, View, from_millis
-from towpath.river import query
 from towpath.river.packing import unpack
-from towpath.store import feeds, rules
+from towpath.store import feeds, mutes
 from towpath.store.columns import listed, moment
-from towpath.store.conditions import Compiler
 from towpath.store.selection import Selection
 
 _FEED = "f.url AS feed_url, ifnull(f.custom_title, f.publisher_title) AS feed_title"
@@ -83,15 +80,11 @@ def _page(
 
 
 def _with_their_mutes(db: Connection, stories: list[Story], now: datetime) -> list[Story]:
-    compiler, hidden = Compiler(db), {story.id: story for story in stories}
-    these = f"s.id IN (SELECT value FROM json_each({compiler.bind(listed(story.id for story in stories))}))"
-    for rule in reversed(rules.current(db, now, RuleKind.MUTE)):
-        hides = compiler.mute(query.parse(rule.query)).sql.format(s="s")
-        rows = db.execute(
-            f"SELECT id FROM stories AS s NOT INDEXED WHERE {these} AND {hides}", compiler.parameters
-        )
-        hidden |= {row[0]: replace(hidden[row[0]], muted_by=rule.name, mute_id=rule.id) for row in rows}
-    return list(hidden.values())
+    by_story = mutes.first_matching(db, (story.id for story in stories), now)
+    return [
+        replace(story, muted_by=rule.name, mute_id=rule.id) if (rule := by_story.get(story.id)) else story
+        for story in stories
+    ]
 
 
 def _copies(db: Connection, groups: set[int]) -> defaultdict[int | None, list[OtherCopy]]:

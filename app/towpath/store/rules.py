@@ -1,12 +1,13 @@
 """Saved rivers, mutes and alerts."""
 
+from dataclasses import replace
 from datetime import datetime
 from sqlite3 import Connection
 
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.stories import to_millis
 from towpath.river import query
-from towpath.store import search
+from towpath.store import term_hits
 from towpath.store.columns import millis, moment
 
 
@@ -45,4 +46,5 @@ def delete_expired(db: Connection, now: datetime) -> None:
 def watch_muted_terms(db: Connection) -> None:
     rows = db.execute("SELECT query FROM rules WHERE kind = ?", (RuleKind.MUTE,))
     terms = {term for row in rows for clause in query.parse(row[0]) for term in clause}
-    search.watch(db, {search.expression(term) for term in terms if term.field in query.INDEXED})
+    worded = (term for term in terms if term.field in query.INDEXED)
+    term_hits.watch(db, {replace(term, negated=False) if term.negated else term for term in worded})

@@ -1,86 +1,90 @@
-"""The full-text index, and the matches that mutes keep from it.
+"""The full-text index.
 
-The index holds no copy of the text, so a story leaves it by having its words worked out again.
+It holds no copy of the text, so a story leaves it by having its words worked out again. That is safe only
+with the code that indexed it: every write first empties an index that another version made. Until the
+rebuild reaches them, stories below the cursor are not in the index, and keep the term hits that they had.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from sqlite3 import Connection
 
 from towpath.river import words
 from towpath.river.packing import unpack
-from towpath.river.query import Term
+from towpath.store import term_hits
 from towpath.store.columns import listed
+from towpath.store.derived import Derived
 
 Unindexed = dict[int, words.Indexed]  # by story id
 
+INDEX = Derived("search", words.VERSION)
+
 _INSERT = "INSERT INTO search (rowid, title, author, tag, body) VALUES (?, ?, ?, ?, ?)"
 _DELETE = "INSERT INTO search (search, rowid, title, author, tag, body) VALUES ('delete', ?, ?, ?, ?, ?)"
-_STORED = """
-    SELECT id, title, author, categories, bodies.html, full_texts.html FROM stories
-    LEFT JOIN bodies USING (id) LEFT JOIN full_texts USING (id)
-"""
-
-
-def expression(term: Term) -> str:
-    """The term as an FTS5 string, inside which nothing is syntax."""
-    phrase = '"' + " ".join(words.words_of(term.value)) + '"' + "*" * term.prefix
-    return f"{term.field} : {phrase}" if term.field else phrase
 
 
 def add_new(db: Connection, stories: Unindexed) -> None:
     """For stories that have just been given the highest ids."""
-    if stories:
-        db.executemany(_INSERT, [(story_id, *columns) for story_id, columns in stories.items()])
-        _note_hits(db, min(stories), max(stories))
+    _insert(db, {story_id: stories[story_id] for story_id in _past_the_cursor(db, stories)})
 
 
 def add(db: Connection, story_id: int) -> None:
-    db.executemany(_INSERT, _stored(db, [story_id]))
-    _note_hits(db, story_id, story_id)
+    _insert(db, _stored(db, _past_the_cursor(db, [story_id])))
 
 
 def remove(db: Connection, story_ids: Iterable[int]) -> None:
     """Call it while the stories still have the text that was indexed."""
-    story_ids = list(story_ids)
-    db.executemany(_DELETE, _stored(db, story_ids))
-    db.execute(
-        "DELETE FROM term_hits WHERE story_id IN (SELECT value FROM json_each(?))", (listed(story_ids),)
-    )
+    indexed = _past_the_cursor(db, story_ids)
+    db.executemany(_DELETE, [(story_id, *columns) for story_id, columns in _stored(db, indexed).items()])
+    term_hits.forget(db, indexed)
+
+
+def start_rebuild(db: Connection) -> None:
+    db.execute("INSERT INTO search (search) VALUES ('delete-all')")
+    INDEX.restart(db)
+    term_hits.forget_range(db, INDEX.cursor(db), 2**62)
+
+
+def rebuild_some(db: Connection) -> bool:
+    """False if there was nothing to do."""
+    if batch := INDEX.take_batch(db):
+        term_hits.forget_range(db, *batch)
+        rows = db.execute("SELECT id FROM stories WHERE id BETWEEN ? AND ?", batch)
+        _insert(db, _stored(db, [row[0] for row in rows]))
+    return batch is not None
 
 
 def rebuild(db: Connection) -> None:
-    db.execute("INSERT INTO search (search) VALUES ('delete-all')")
-    db.execute("DELETE FROM term_hits")
-    db.executemany(_INSERT, _stored(db, None))
-    _note_hits(db, 0, 2**62)
+    """All at once, for a library that nothing else has open."""
+    start_rebuild(db)
+    while rebuild_some(db):
+        pass
 
 
-def watch(db: Connection, expressions: set[str]) -> None:
-    """Keep the matches of exactly these expressions, so that paging past a mute needs no search."""
-    watched = dict(db.execute("SELECT expression, id FROM watched_terms").fetchall())
-    for gone in watched.keys() - expressions:
-        db.execute("DELETE FROM term_hits WHERE term_id = ?", (watched[gone],))
-        db.execute("DELETE FROM watched_terms WHERE id = ?", (watched[gone],))
-    for new in expressions - watched.keys():
-        term_id = db.execute("INSERT INTO watched_terms (expression) VALUES (?)", (new,)).lastrowid
-        db.execute("INSERT INTO term_hits SELECT rowid, ? FROM search(?)", (term_id, new))
+def _past_the_cursor(db: Connection, story_ids: Iterable[int]) -> list[int]:
+    """Those of the stories that belong in the index now."""
+    if INDEX.is_outdated(db):
+        start_rebuild(db)
+    cursor = INDEX.cursor(db)
+    return [story_id for story_id in story_ids if story_id >= cursor]
 
 
-def _note_hits(db: Connection, first: int, last: int) -> None:
-    db.execute(
-        """INSERT OR IGNORE INTO term_hits SELECT search.rowid, watched_terms.id
-           FROM watched_terms CROSS JOIN search
-           WHERE search MATCH expression AND search.rowid BETWEEN ? AND ?""",
-        (first, last),
+def _insert(db: Connection, stories: Unindexed) -> None:
+    if stories:
+        db.executemany(_INSERT, [(story_id, *columns) for story_id, columns in stories.items()])
+        term_hits.record(db, stories)
+
+
+def _stored(db: Connection, story_ids: list[int]) -> Unindexed:
+    rows = db.execute(
+        """SELECT id, title, author, categories, bodies.html, full_texts.html FROM stories
+           LEFT JOIN bodies USING (id) LEFT JOIN full_texts USING (id)
+           WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id""",
+        (listed(story_ids),),
     )
-
-
-def _stored(db: Connection, story_ids: list[int] | None) -> Iterator[tuple[object, ...]]:
-    if story_ids is None:
-        rows = db.execute(f"{_STORED} ORDER BY id")
-    else:
-        rows = db.execute(f"{_STORED} WHERE id IN (SELECT value FROM json_each(?))", (listed(story_ids),))
-    for story_id, title, author, categories, *bodies in rows:
-        texts = [unpack(body) for body in bodies if body]
-        yield (story_id, *words.indexed(title, author, json.loads(categories or "[]"), *texts))
+    return {
+        story_id: words.indexed(
+            title, author, json.loads(categories or "[]"), *(unpack(body) for body in bodies if body)
+        )
+        for story_id, title, author, categories, *bodies in rows
+    }

@@ -4,15 +4,13 @@ from datetime import datetime
 from functools import cache, partial
 from sqlite3 import Connection
 
-from towpath.model.rules import RuleKind
 from towpath.model.stories import Place, View
 from towpath.river import query
-from towpath.store import feeds, rules
+from towpath.store import feeds
 from towpath.store.conditions import FEW, Compiler, Condition, all_of, any_of, negation
+from towpath.store.mutes import muted
 
 NEAR = 15_000  # stories
-
-_ANY_HIT = Condition("EXISTS (SELECT 1 FROM term_hits WHERE story_id = {s}.id)")
 
 
 class Selection:
@@ -53,27 +51,9 @@ class Selection:
         return self._compiler.bind(value)
 
 
-def muted(db: Connection, compiler: Compiler, now: datetime) -> Condition:
-    enough: list[query.Term] = []  # any one of these hides a story
-    worded: list[Condition] = []
-    others: list[Condition] = []
-    for rule in rules.current(db, now, RuleKind.MUTE):
-        parsed = query.parse(rule.query)
-        needs_a_word = any(
-            all(t.field in query.INDEXED and not t.negated for t in clause) for clause in parsed
-        )
-        if needs_a_word and len(parsed) == 1:
-            enough += parsed[0]
-        else:
-            (worded if needs_a_word else others).append(compiler.mute(parsed))
-    if enough:
-        worded.insert(0, compiler.any_watched(enough))
-    # Most stories have no muted word at all, and one look-up shows that for every such mute at once.
-    return any_of([all_of([_ANY_HIT, any_of(worded)]), *others] if worded else others)
-
-
 def _conditions(db: Connection, compiler: Compiler, view: View, now: datetime) -> list[Condition]:
     conditions = []
+    query.refuse_if_too_long(view.query)
     searched = query.parse(view.query)
     if view.feed_id is not None:
         conditions.append(Condition(f"{{s}}.feed_id = {compiler.bind(view.feed_id)}"))

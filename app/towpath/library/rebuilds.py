@@ -1,0 +1,75 @@
+"""Rebuilding the search index and the links between duplicates when the code that makes them has changed."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+from towpath.intake.services import Services
+from towpath.model.status import Change
+from towpath.model.trouble import TowpathError
+from towpath.store import rules, search, twins
+from towpath.store.database import Connection
+
+# SQLite's lock has no queue, so without a pause another process could wait for the whole rebuild.
+WORK_SECONDS = 1.0
+PAUSE_SECONDS = 0.12  # a waiting writer tries again at least every 0.1 s
+
+
+class Rebuilds:
+    def __init__(self, services: Services) -> None:
+        self._db = services.db
+        self._changes = services.changes
+
+    async def index_is_complete(self) -> bool:
+        """Until it is, searches miss older stories. Change.RULES says when a rebuild starts and ends."""
+        return await self._db.read(search.INDEX.is_complete)
+
+    async def rebuild_index(self) -> None:
+        """From the start, even if it is up to date."""
+        await self._db.write(_start_index)
+        await self.finish_index()
+
+    async def finish_index(self) -> None:
+        if await self.index_is_complete():
+            return
+        await self._db.write(_start_index_if_outdated)
+        self._changes.announce(Change.RULES)
+        await self._repeat(search.rebuild_some)
+        self._changes.announce(Change.STORIES, Change.RULES)
+
+    async def finish(self) -> None:
+        """Whatever is outdated, or was left half done."""
+        await self.finish_index()
+        if not await self._db.read(twins.are_up_to_date):
+            await self._db.write(twins.start_rebuild_if_outdated)
+            await self._repeat(twins.rebuild_some)
+            self._changes.announce(Change.STORIES)
+
+    async def run_forever(self) -> None:
+        """Also takes part in a rebuild that another process starts, since that process may be killed."""
+        wanted = asyncio.Event()
+        self._changes.listen(lambda change: wanted.set() if change in (Change.RULES, Change.STORE) else None)
+        while True:
+            wanted.clear()
+            with suppress(TowpathError):  # Change.STORE says when the store takes writes again
+                await self.finish()
+            await wanted.wait()
+
+    async def _repeat(self, rebuild_some: Callable[[Connection], bool]) -> None:
+        loop = asyncio.get_running_loop()
+        pause_at = loop.time() + WORK_SECONDS
+        while await self._db.write(rebuild_some):
+            if loop.time() > pause_at:
+                await asyncio.sleep(PAUSE_SECONDS)
+                pause_at = loop.time() + WORK_SECONDS
+
+
+def _start_index(db: Connection) -> None:
+    search.start_rebuild(db)
+    rules.watch_muted_terms(db)
+
+
+def _start_index_if_outdated(db: Connection) -> None:
+    if search.INDEX.is_outdated(db):
+        search.start_rebuild(db)
+    rules.watch_muted_terms(db)  # what was only punctuation may now be a word

@@ -41,3 +41,15 @@ async def test_other_systems_notice_that_they_have_slept(monkeypatch):
     assert not waiting.done()
     clock.now = lambda: tomorrow
     await asyncio.wait_for(waiting, 30)
+
+
+async def test_a_wait_ends_when_the_clock_is_set_back(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(clocks, "WAKE_NOTICE_SECONDS", 0.01)
+    clock = clocks.SystemClock()
+    now = clock.now()
+    waiting = asyncio.create_task(clock.sleep_until(now + timedelta(days=1)))
+    await asyncio.sleep(0)
+    assert not waiting.done()
+    clock.now = lambda: now - timedelta(days=365)
+    await asyncio.wait_for(waiting, 30)

@@ -1,6 +1,8 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
 
+from towpath.model.clock import TOLERANCE
+
 START = datetime(2026, 6, 10, 12, 0, tzinfo=UTC)  # a Wednesday
 
 
@@ -34,7 +36,7 @@ class ManualClock:
         self.set(self._now + timedelta(**span))
 
     def set(self, now):
-        self._now = now
+        set_back, self._now = now < self._now - TOLERANCE, now
         for woken, moment in list(self._sleepers.items()):
-            if moment <= now and not woken.done():
+            if (moment <= now or set_back) and not woken.done():
                 woken.set_result(None)

@@ -48,6 +48,7 @@ async def refresh(library: Library, urls: tuple[str, ...], force: bool) -> None:
         (len(result.failed), _("{n} failed")),
         (result.paused, _("{n} left alone at the server’s request")),
         (result.offline, _("{n} not reached because this computer seems to be offline")),
+        (result.elsewhere, _("{n} left to another Towpath that is checking feeds")),
     ]
     tell(", ".join(words.format(n=n) for n, words in counts + [each for each in extras if each[0]]) + ".")
 

@@ -31,6 +31,8 @@ def _outcome(done: Refreshed) -> str:
     elif done.failed:
         failed = ngettext("{count} feed needs attention.", "{count} feeds need attention.", len(done.failed))
         sentences.append(failed.format(count=words.number(len(done.failed))))
+    if done.elsewhere:
+        sentences.append(_("Another Towpath is checking some of the feeds."))
     if done.paused:
         resting = ngettext(
             "{count} feed was left alone, because its server asked for a pause.",

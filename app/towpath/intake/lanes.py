@@ -3,12 +3,17 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 
+from towpath.intake.locks import FeedBusy
 from towpath.net.manners import REQUESTS_OVERALL, REQUESTS_PER_HOST, host_of
 
 
 async def check_all(feeds: Iterable[tuple[int, str]], check: Callable[[int, str], Awaitable[object]]) -> None:
-    """A task stays with a host until that has no feeds left, so one connection serves several."""
+    """A task stays with a host until that has no feeds left, so one connection serves several.
+
+    It also leaves on FeedBusy: the other process has that turn at the host, and the feeds behind it.
+    """
     by_host = defaultdict(list)
     for feed_id, url in feeds:
         by_host[host_of(url)].append((feed_id, url))
@@ -18,7 +23,8 @@ async def check_all(feeds: Iterable[tuple[int, str]], check: Callable[[int, str]
 
     async def work() -> None:
         for lane in free:
-            for feed in lane:
-                await check(*feed)
+            with suppress(FeedBusy):
+                for feed in lane:
+                    await check(*feed)
 
     await asyncio.gather(*(work() for _each in lanes[:REQUESTS_OVERALL]))

@@ -1,12 +1,17 @@
-"""A turn that only one of the processes on a profile has at a time."""
+"""Locks that the processes on one profile share."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from gettext import gettext as _
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from filelock import FileLock, Timeout
 
 from towpath.model.trouble import TowpathError, Trouble
+
+FEED_RETRY_SECONDS = 0.05
 
 
 class ProcessLock:
@@ -31,10 +36,45 @@ class ProcessLock:
     def leave(self) -> None:
         self._file.release()
 
-    async def __aenter__(self) -> None:
+    async def enter(self) -> None:
         # No system offers a wait on a file lock that can be cancelled.
         while not self.try_enter():  # noqa: ASYNC110
             await asyncio.sleep(self._retry_seconds)
 
+    async def __aenter__(self) -> None:
+        await self.enter()
+
     async def __aexit__(self, *exception: object) -> None:
         self.leave()
+
+
+class FeedBusy(Exception):
+    """Another process is checking the feed."""
+
+
+class FeedLocks:
+    """Lets one task of one process work on a feed at a time. A lock's file exists only while it is held."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._in_process: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def hold(self, feed_id: int, wait_seconds: float | None = None) -> AsyncIterator[None]:
+        """Raises FeedBusy if another process still has the lock after `wait_seconds`."""
+        path = self._folder / f"feed-{feed_id}.lock"
+        lock = ProcessLock(path, FEED_RETRY_SECONDS)
+        async with self._in_process.setdefault(feed_id, asyncio.Lock()):
+            try:
+                async with asyncio.timeout(wait_seconds):
+                    await lock.enter()
+            except TimeoutError:
+                raise FeedBusy from None
+            try:
+                yield
+            finally:
+                # Deleted before it is released, since filelock refuses a lock on a file that has been
+                # deleted. Windows cannot delete an open file, and there filelock deletes it on release.
+                with suppress(OSError):
+                    path.unlink()
+                lock.leave()

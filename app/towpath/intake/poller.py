@@ -2,20 +2,20 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import partial
 from gettext import gettext as _
-from weakref import WeakValueDictionary
 
-from towpath.intake import backfill, jobs, outcomes
+from towpath.intake import backfill, jobs, outcomes, timekeeping
 from towpath.intake.commits import Commits
 from towpath.intake.connectivity import Outage, is_online, loop_time, may_be_the_network
 from towpath.intake.fetching import Fetched
 from towpath.intake.lanes import check_all
-from towpath.intake.locks import ProcessLock
+from towpath.intake.locks import FeedBusy, FeedLocks
 from towpath.intake.poll import Poll
 from towpath.intake.push.copies import Copies
 from towpath.intake.services import Services
@@ -25,7 +25,7 @@ from towpath.model.feeds import Feed
 from towpath.model.polling import PollState
 from towpath.model.status import Change, Progress, Refreshed
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.net.manners import HostPaused, Turns, host_of
+from towpath.net.manners import HostPaused, Turns, host_of, priority
 from towpath.store import feeds, polling, push
 from towpath.store.database import Connection
 from towpath.store.pauses import current_pauses
@@ -39,6 +39,8 @@ HOSTS_FOR_OUTAGE = 3
 BUSY_LOOK_SECONDS = 0.2
 # Among this many, some feed has nearly always changed, so parsers start while the first answers are awaited.
 FEEDS_FOR_HEAD_START = 50
+# How long a round waits for another process to finish with a feed, before it leaves the feed to that process.
+OTHER_PROCESS_SECONDS = 1.0
 
 
 @dataclass(slots=True)
@@ -46,6 +48,7 @@ class _Round:
     """One refresh, as it goes."""
 
     force: bool
+    named: bool = False  # the user asked for these very feeds, so it waits for any that is busy
     checked: int = 0
     added: int = 0
     paused: int = 0
@@ -62,11 +65,10 @@ class Poller:
         self._on_forced = on_forced
         self._copies = Copies(services)
         self._commits = Commits(services)
-        self._polling = ProcessLock(services.profile.run / "polling.lock", retry_seconds=0.1)
         # Held from request to commit, so that downloads cannot pile up in memory ahead of the parsers.
         self._turns = Turns()
-        self._feed_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
-        self._claimed: set[int] = set()
+        self._locks = FeedLocks(services.profile.run)
+        self._claimed = Counter[int]()  # by feed id, how many of this process's rounds have it
         self._outage = Outage(services, self.wake)
         self._wake = asyncio.Event()
         self._rounds = 0
@@ -77,25 +79,27 @@ class Poller:
         self._outage.end()
         if force or feed_ids is not None:
             self._on_forced()
-        async with self._polling:
-            if feed_ids is not None:
-                wanted = await self._services.db.read(polling.addresses, list(feed_ids))
-            else:
-                wanted = await self._services.db.read(
-                    polling.due, None if force else self._services.clock.now()
-                )
-            done = await self._run_round(self._claim(wanted), force=force or feed_ids is not None)
+        await timekeeping.check_clock(self._services)
+        if feed_ids is not None:
+            wanted = await self._services.db.read(polling.addresses, list(feed_ids))
+            with priority():
+                done = await self._run_round(_Round(force=True, named=True), wanted)
+        else:
+            wanted = await self._services.db.read(polling.due, None if force else self._services.clock.now())
+            done = await self._run_round(_Round(force), wanted)
         if self._services.db.fault:
             raise self._services.db.fault.with_traceback(None)
         return done
 
     async def take(self, feed_id: int, url: str, fetched: Fetched) -> None:
         """Check a feed whose document is already here."""
-        await self._check(_Round(force=True, online=True), feed_id, url, fetched)
+        with priority():
+            await self._check(_Round(force=True, named=True, online=True), feed_id, url, fetched)
+        await timekeeping.check_clock(self._services)
 
     async def load_older(self, feed_id: int) -> int:
         await self._services.db.require_writable()
-        async with self._polling, self._visit(feed_id) as (visit, _prompted):
+        async with self._locks.hold(feed_id), self._visit(feed_id) as (visit, _prompted):
             await backfill.load_older(visit)
             return visit.added
 
@@ -120,6 +124,8 @@ class Poller:
     async def _start_due_and_wait(self) -> None:
         db, clock = self._services.db, self._services.clock
         self._wake.clear()
+        if not self._rounds:  # each round ends with the same check
+            await timekeeping.check_clock(self._services)
         due_at = (
             None if db.fault else await db.read(polling.earliest_due, [*self._claimed, *self._outage.waiting])
         )
@@ -134,32 +140,34 @@ class Poller:
 
     async def _scheduled_round(self, started: asyncio.Event) -> None:
         try:
-            async with self._polling:
-                due = await self._services.db.read(polling.due, self._services.clock.now())
-                claimed = self._claim([each for each in due if each[0] not in self._outage.waiting])
-                started.set()
-                await self._run_round(claimed, force=False)
+            due = await self._services.db.read(polling.due, self._services.clock.now())
+            started.set()  # the scheduler resumes only after the round has claimed its feeds
+            await self._run_round(
+                _Round(force=False), [each for each in due if each[0] not in self._outage.waiting]
+            )
         except TowpathError as error:
             log.warning("%s", error)
             await self._services.clock.sleep_until(self._services.clock.now() + STORE_RETRY)
         finally:
             started.set()
 
-    def _claim(self, wanted: list[tuple[int, str]]) -> list[tuple[int, str]]:
-        claimed = [(feed_id, url) for feed_id, url in wanted if feed_id not in self._claimed]
-        self._claimed.update(feed_id for feed_id, _url in claimed)
-        return claimed
+    def _unclaim(self, *feed_ids: int) -> None:
+        for feed_id in feed_ids:
+            self._claimed[feed_id] -= 1
+            if not self._claimed[feed_id]:
+                del self._claimed[feed_id]
 
-    async def _run_round(self, claimed: list[tuple[int, str]], *, force: bool) -> Refreshed:
-        this = _Round(force)
+    async def _run_round(self, this: _Round, wanted: list[tuple[int, str]]) -> Refreshed:
+        claimed = [(feed_id, url) for feed_id, url in wanted if this.named or feed_id not in self._claimed]
         unsettled = {feed_id for feed_id, _url in claimed}
+        self._claimed.update(unsettled)
         self._rounds += 1
         self._report(total=self.progress.total + len(claimed))
 
         async def check(feed_id: int, url: str) -> None:
             if await self._check(this, feed_id, url):
                 unsettled.remove(feed_id)
-                self._claimed.discard(feed_id)
+                self._unclaim(feed_id)
                 self._report(done=self.progress.done + 1)
                 self.wake()
 
@@ -170,9 +178,11 @@ class Poller:
             pauses = await self._services.db.read(current_pauses, self._services.clock.now())
             self._services.client.pauses.restore(pauses)
             await check_all(claimed, check)
+            elsewhere = len(unsettled) - len(this.doubtful)
             offline = await self._settle_doubts(this)
+            await timekeeping.check_clock(self._services)
         finally:
-            self._claimed -= unsettled
+            self._unclaim(*unsettled)
             self._rounds -= 1
             done, total = (
                 (self.progress.done + len(unsettled), self.progress.total) if self._rounds else (0, 0)
@@ -182,14 +192,30 @@ class Poller:
             self.wake()
         if not self._rounds:
             await self._services.client.close_idle()
-        return Refreshed(this.checked, this.added, tuple(this.failed), this.paused, offline)
+        return Refreshed(this.checked, this.added, tuple(this.failed), this.paused, offline, elsewhere)
 
     async def _check(self, this: _Round, feed_id: int, url: str, fetched: Fetched | None = None) -> bool:
+        """False if the feed is still to be dealt with. Only a round of due feeds lets FeedBusy through."""
+        if self._services.db.fault and not fetched:
+            return False  # nothing is asked for that could not be kept
+        wait_seconds = None if this.named else OTHER_PROCESS_SECONDS
+        try:
+            async with self._turns.at(host_of(url)), self._locks.hold(feed_id, wait_seconds):
+                return await self._poll(this, feed_id, url, fetched)
+        except FeedBusy:
+            if this.force:
+                return False  # no other process will check the host's remaining feeds, as they are not due
+            raise
+        except TowpathError as error:
+            return await self._failed(this, feed_id, url, error)
+
+    async def _poll(self, this: _Round, feed_id: int, url: str, fetched: Fetched | None) -> bool:
         """False if it failed in a way that cannot be judged yet. Nothing that a feed does gets past here."""
         try:
-            async with self._turns.at(host_of(url)), self._visit(feed_id) as (visit, prompted):
-                if self._services.db.fault and not fetched:
-                    return False  # nothing is asked for that could not be kept
+            async with self._visit(feed_id) as (visit, prompted):
+                due = visit.feed.next_check
+                if not (this.force or (due and due <= self._services.clock.now())):
+                    return True  # another round has checked it since this one began
                 try:
                     await Poll(visit, self._copies, prompted=prompted).run(force=this.force, fetched=fetched)
                 finally:
@@ -257,22 +283,23 @@ class Poller:
         return 0
 
     async def _hold_back(self, feed_id: int) -> None:
-        self._claimed.add(feed_id)
+        self._claimed[feed_id] += 1
         await self._services.clock.sleep_until(self._services.clock.now() + STORE_RETRY)
-        self._claimed.discard(feed_id)
+        self._unclaim(feed_id)
         self.wake()
 
     @asynccontextmanager
     async def _visit(self, feed_id: int) -> AsyncIterator[tuple[Visit, bool]]:
+        """The caller holds the feed's lock."""
+
         def load(db: Connection) -> tuple[Feed | None, PollState, bool]:
             return feeds.by_id(db, feed_id), polling.state(db, feed_id), push.is_prompted(db, feed_id)
 
-        async with self._feed_locks.setdefault(feed_id, asyncio.Lock()):
-            feed, state, prompted = await self._services.db.read(load)
-            if feed is None:
-                raise Unsubscribed
-            with self._commits.expecting():
-                yield Visit(self._services, self._commits, feed, state), prompted
+        feed, state, prompted = await self._services.db.read(load)
+        if feed is None:
+            raise Unsubscribed
+        with self._commits.expecting():
+            yield Visit(self._services, self._commits, feed, state), prompted
 
     def _report(self, **changed: int) -> None:
         self.progress = replace(self.progress, **changed)  # type: ignore[arg-type]

@@ -8,6 +8,7 @@ from gettext import gettext as _
 from gettext import ngettext
 from typing import TypeVar
 
+from towpath.intake import timekeeping
 from towpath.intake.services import Services
 from towpath.library.settings import Settings
 from towpath.model.backups import Removal
@@ -40,7 +41,7 @@ class Retention:
             befores = retention.cutoffs(db, now, retention.overall_days(db), {feed_id: days})
             return retention.estimate(db, {feed_id: befores[feed_id]} if feed_id in befores else {})
 
-        now = self._services.clock.now()
+        now = await timekeeping.trusted_now(self._services)
         return await self._db.read(estimate)
 
     async def choose(self, days: int | None, feed_id: int | None = None) -> int:
@@ -55,7 +56,7 @@ class Retention:
     async def apply(self) -> int:
         """Remove what has expired, and what is left of unsubscribed feeds. It can stop at any point."""
         async with self._removing:
-            now, pruned, purged = self._services.clock.now(), 0, 0
+            now, pruned, purged = await timekeeping.trusted_now(self._services), 0, 0
             for feed_id in await self._db.read(retention.feeds_to_purge, now - UNSUBSCRIBED_KEPT):
                 purged += await self._repeat(
                     partial(retention.purge_some, feed_id=feed_id, before=now - UNSUBSCRIBED_KEPT)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, timedelta
 
+from towpath.intake import timekeeping
 from towpath.intake.services import Services
 from towpath.library.backups import Backups
 from towpath.library.retention import Retention
@@ -27,11 +28,10 @@ class Upkeep:
         self._tidied: date | None = None
 
     async def tidy(self) -> None:
-        db, now = self._services.db, self._services.clock.now()
-        self._tidied = now.date()
+        self._tidied = self._services.clock.now().date()
         with suppress(TowpathError):  # it can wait for a day when the store takes writes
             await self._retention.apply()
-            await db.write(rules.delete_expired, now)
+            await self._services.db.write(rules.delete_expired, await timekeeping.trusted_now(self._services))
 
     async def run_daily(self) -> None:
         """Changes drive it, and any check of a feed is one. An idle library has no timer running."""

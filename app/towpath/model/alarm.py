@@ -6,11 +6,11 @@ import os
 import sys
 from datetime import datetime
 
-_WALL_CLOCK, _ABSOLUTE = 0, 1
+_WALL_CLOCK, _ABSOLUTE, _CANCEL_ON_SET = 0, 1, 2
 
 
 async def ring_at(moment: datetime) -> bool:
-    """False, at once, if the system has no such timer, or none to spare."""
+    """Also returns when the clock is set. False, at once, if the system has no such timer to spare."""
     if sys.platform != "linux":
         return False
     libc, loop, rung = ctypes.CDLL(None), asyncio.get_running_loop(), asyncio.Event()
@@ -19,7 +19,7 @@ async def ring_at(moment: datetime) -> bool:
         return False
     try:
         once_at = (ctypes.c_long * 4)(0, 0, int(moment.timestamp()), moment.microsecond * 1000)
-        if libc.timerfd_settime(timer, _ABSOLUTE, once_at, None) < 0:
+        if libc.timerfd_settime(timer, _ABSOLUTE | _CANCEL_ON_SET, once_at, None) < 0:
             return False
         loop.add_reader(timer, rung.set)
         await rung.wait()

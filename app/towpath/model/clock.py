@@ -1,7 +1,7 @@
 """The time, passed in so that tests can move it."""
 
 import asyncio
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Protocol
 
 from towpath.model.alarm import ring_at
@@ -10,13 +10,16 @@ from towpath.model.alarm import ring_at
 # and any other looks at the wall clock now and then.
 LONG_SECONDS = 60.0
 WAKE_NOTICE_SECONDS = 10.0
+# Smaller corrections of the clock are routine, and are waited out.
+TOLERANCE = timedelta(hours=1)
 
 
 class Clock(Protocol):
     def now(self) -> datetime:
         """The present, in UTC."""
 
-    async def sleep_until(self, moment: datetime) -> None: ...
+    async def sleep_until(self, moment: datetime) -> None:
+        """Ends early if the clock is set back, since `moment` was worked out from the wrong time."""
 
 
 class SystemClock:
@@ -24,9 +27,16 @@ class SystemClock:
         return datetime.now(UTC)
 
     async def sleep_until(self, moment: datetime) -> None:
-        while (left := (moment - self.now()).total_seconds()) > 0:
+        earliest = self.now() - TOLERANCE
+        while earliest <= (now := self.now()) < moment:
+            left = (moment - now).total_seconds()
             if not (left > LONG_SECONDS and await ring_at(moment)):
                 await asyncio.sleep(min(left, WAKE_NOTICE_SECONDS))
+
+
+def is_pending(until: datetime, now: datetime, longest: timedelta) -> bool:
+    """Whether a wait of at most `longest` goes on. One that ends later than that was set by a fast clock."""
+    return now < until <= now + longest + TOLERANCE
 
 
 async def wait_for_event(clock: Clock, event: asyncio.Event, until: datetime | None) -> None:

@@ -39,6 +39,7 @@ class Refreshed:
     failed: tuple[tuple[Feed, TowpathError], ...] = ()
     paused: int = 0  # not asked, because their host wants a rest
     offline: int = 0  # not reached, because this computer is offline
+    elsewhere: int = 0  # left to another process, which is checking them or their host
 
 
 class Connection(StrEnum):

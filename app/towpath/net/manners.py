@@ -1,18 +1,22 @@
 """Taking turns at a host, and staying away when it asks."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from gettext import gettext as _
 from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
-from towpath.model.clock import Clock
+from towpath.model.clock import Clock, is_pending
 from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.headers import LONGEST_PAUSE
 
 REQUESTS_OVERALL = 64
 REQUESTS_PER_HOST = 2
+
+_priority = ContextVar("priority", default=False)
 
 
 def origin_of(url: str) -> str:
@@ -34,15 +38,27 @@ def same_site(url: str, other: str) -> bool:
     return origin_of(other) in (origin_of(url), origin_of(url).replace("http://", "https://", 1))
 
 
+@contextmanager
+def priority() -> Iterator[None]:
+    """Requests made inside have turns of their own, so that hanging background requests cannot delay them."""
+    token = _priority.set(True)
+    try:
+        yield
+    finally:
+        _priority.reset(token)
+
+
 class Turns:
     def __init__(self) -> None:
-        self._overall = asyncio.Semaphore(REQUESTS_OVERALL)
-        self._hosts: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._overall = {urgent: asyncio.Semaphore(REQUESTS_OVERALL) for urgent in (False, True)}
+        self._hosts: WeakValueDictionary[tuple[str, bool], asyncio.Semaphore] = WeakValueDictionary()
 
     @asynccontextmanager
     async def at(self, host: str) -> AsyncIterator[None]:
+        urgent = _priority.get()
+        at_host = self._hosts.setdefault((host, urgent), asyncio.Semaphore(REQUESTS_PER_HOST))
         # The host's turn comes first, so that a queue at one slow host takes none of the overall places.
-        async with self._hosts.setdefault(host, asyncio.Semaphore(REQUESTS_PER_HOST)), self._overall:
+        async with at_host, self._overall[urgent]:
             yield
 
 
@@ -62,12 +78,13 @@ class Pauses:
 
     def restore(self, stored: dict[str, datetime]) -> None:
         for host, until in stored.items():
-            self._until[host] = max(until, self._until.get(host, until))
+            if is_pending(until, self._clock.now(), LONGEST_PAUSE):
+                self._until[host] = max(until, self.until(host) or until)
 
     def pause(self, host: str, until: datetime) -> None:
         self.restore({host: until})
-        self.on_pause(host, self._until[host])
+        self.on_pause(host, self.until(host) or until)
 
     def until(self, host: str) -> datetime | None:
         until = self._until.get(host)
-        return until if until and until > self._clock.now() else None
+        return until if until and is_pending(until, self._clock.now(), LONGEST_PAUSE) else None

@@ -1,4 +1,4 @@
-"""Where a new story goes in the river. It never moves afterwards."""
+"""Where a new story goes in the river. Only the repair of a wrong clock moves it afterwards."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -62,7 +62,11 @@ def _time(date: datetime, now: datetime) -> int:
 
 def _exposed_archive(arrivals: Sequence[Arrival], last_fetch: datetime) -> set[int]:
     new = {index: arrival.date for index, arrival in enumerate(arrivals) if arrival.new}
-    old = {index for index, date in new.items() if date is not None and date < last_fetch - ARCHIVE_AGE}
+    cutoff = last_fetch - ARCHIVE_AGE
+    # What is newer than every known entry is news, whatever the clock said at the last fetch.
+    if known_dates := [arrival.date for arrival in arrivals if arrival.date and not arrival.new]:
+        cutoff = min(cutoff, max(known_dates))
+    old = {index for index, date in new.items() if date is not None and date < cutoff}
     # Without dates, an archive shows as a long tail below the entries that are known.
     last_known = max((index for index in range(len(arrivals)) if index not in new), default=len(arrivals))
     tail = {index for index, date in new.items() if date is None and index > last_known}

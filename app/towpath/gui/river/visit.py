@@ -8,6 +8,7 @@ from towpath.gui.river.cards import Anchor
 from towpath.gui.river.delegate import Stop
 from towpath.gui.river.unfolding import Unfolding
 from towpath.gui.views import key_of
+from towpath.model.clock import TOLERANCE
 from towpath.model.stories import Place, Span, Story, View, from_millis, to_millis
 
 SHORT_ABSENCE = timedelta(minutes=30)
@@ -57,7 +58,9 @@ class Visit:
 
     def note_shown(self, place: Place) -> bool:
         """True if it is the newest so far."""
-        if self.newest and place <= self.newest:
+        # A newest place in the future was noted while the clock was fast, and its story has since moved.
+        future = to_millis(self._context.library.clock.now() + TOLERANCE)
+        if self.newest and place <= self.newest and not place.at <= future < self.newest.at:
             return False
         self.newest = place
         self._context.save(self._context.library.stories.note_shown(place))

@@ -10,6 +10,7 @@ from towpath.intake.push import pairing
 from towpath.intake.push.calls import Calls
 from towpath.intake.push.pairing import Paired
 from towpath.intake.services import Services
+from towpath.model.clock import is_pending
 from towpath.model.feeds import Feed
 from towpath.model.polling import Validators
 from towpath.model.status import Change
@@ -74,7 +75,7 @@ class Copies:
             paired = await asyncio.to_thread(pairing.load, self._services.profile)
             return paired if paired and await _both_share(self._services, paired) else None
 
-        if self._away_until and self._services.clock.now() < self._away_until:
+        if self._away_until and is_pending(self._away_until, self._services.clock.now(), AFTER_A_FAULT):
             return None
         if self._sharer is None or (
             self._sharer.done() and (self._sharer.cancelled() or self._sharer.exception())

@@ -47,7 +47,9 @@ class Receiver:
             push.trust_hubs(db, documents)
             self._prompt(db, recipients.keys() - documents.keys())
             # After a restore the relay's log is read again from its start.
-            is_replay = to_millis(event.received) < (settings.get(db, backups.RESTORED_AT) or 0)
+            # A restore that is dated in the future was made with a fast clock, and says nothing.
+            restored_at = settings.get(db, backups.RESTORED_AT) or 0
+            is_replay = to_millis(event.received) < restored_at <= to_millis(self._services.clock.now())
             source = Source.BACKFILL if is_replay else Source.PUSH
             for feed_id, document in documents.items():
                 # A copy is the feed itself, so a fetch would bring no more than its stubs.

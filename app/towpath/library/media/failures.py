@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from datetime import datetime, timedelta
 
-from towpath.model.clock import Clock
+from towpath.model.clock import Clock, is_pending
 from towpath.model.limits import PICTURE_RETRY
 from towpath.model.trouble import TowpathError, Trouble
 
@@ -47,4 +47,6 @@ class Failures:
 
     def recent(self, key: Hashable) -> TowpathError | None:
         known = self._known.get(key)
-        return TowpathError(*known[1:]) if known and self._clock.now() < known[0] else None
+        if known and is_pending(known[0], self._clock.now(), AFTER_LASTING_TROUBLE):
+            return TowpathError(*known[1:])
+        return None

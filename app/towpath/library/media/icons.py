@@ -40,7 +40,7 @@ class Icons:
         key = f"icon {feed.private} {feed.icon_url} {site}"
         kept = await asyncio.to_thread(self._cache.get, key)
         old = kept.body if kept else b""
-        if kept and self._services.clock.now() - kept.since < (ICON_KEPT if old else ABSENCE_KEPT):
+        if kept and abs(self._services.clock.now() - kept.since) < (ICON_KEPT if old else ABSENCE_KEPT):
             return old
         if self._failures.recent(key):
             return old

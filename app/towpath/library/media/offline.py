@@ -10,7 +10,7 @@ from towpath.library.media.failures import may_pass
 from towpath.library.media.fetcher import Fetcher
 from towpath.library.media.pictures import Pictures
 from towpath.library.media.studio import Studio
-from towpath.model.clock import wait_for_event
+from towpath.model.clock import is_pending, wait_for_event
 from towpath.model.limits import MEGABYTE
 from towpath.model.status import Change
 from towpath.model.stories import Starred, Story, from_millis, to_millis
@@ -71,11 +71,14 @@ class OfflinePictures:
             note = self._notes.get(story_id) or await asyncio.to_thread(self._shelf.note, story_id)
             if note is None or note.edition != editions[story_id]:
                 note = Note(editions[story_id])
-            if note.due is not None and (hurried or from_millis(note.due) <= self._services.clock.now()):
+            if note.due is not None and (hurried or not self._is_waiting(note)):
                 note = await self._attempt(story_id, note)
             self._notes[story_id] = note
         due = min((note.due for note in self._notes.values() if note.due is not None), default=None)
         return from_millis(due) if due is not None and self._fetcher.allowed else None
+
+    def _is_waiting(self, note: Note) -> bool:
+        return is_pending(from_millis(note.due or 0), self._services.clock.now(), max(RETRIES))
 
     async def _attempt(self, story_id: int, note: Note) -> Note:
         complete = True
@@ -84,7 +87,7 @@ class OfflinePictures:
         now = self._services.clock.now()
         if complete:
             note = note._replace(due=None)
-        elif self._fetcher.allowed and from_millis(note.due or 0) <= now:  # an early try is not counted
+        elif self._fetcher.allowed and not self._is_waiting(note):  # an early try is not counted
             due = to_millis(now + RETRIES[note.attempts]) if note.attempts < len(RETRIES) else None
             note = Note(note.edition, note.attempts + 1, due)
         await asyncio.to_thread(self._shelf.write_note, story_id, note)

@@ -62,3 +62,9 @@ raise ValueError(address)
     assert "KeyError: 'https://a.example/…'" in logged
     assert "ValueError: https://a.example/…" in logged
     assert "hunter2" not in logged + done.stderr
+
+
+def test_a_key_in_a_host_name_is_left_out():
+    host = "k7d2m9x4q1w8z5r3.feeds.example.org"
+    logged = without_secrets(f"{host} did not answer for https://{host}/rss")
+    assert logged == "….feeds.example.org did not answer for https://….feeds.example.org/…"

@@ -4,6 +4,8 @@ from towpath.model.feeds import Feed, FeedKind, Privacy, Secrecy
 from towpath.model.trouble import Trouble
 from towpath.river.url_keys import keys_in
 
+_SHORTEST_CARRIED_KEY = 6  # a shorter one may be in a URL by chance
+
 
 def why_secret(feed: Feed, *, to_private_network: bool) -> Secrecy | None:
     """Why no other server may hear of this feed, or None if one may.
@@ -24,3 +26,16 @@ def why_secret(feed: Feed, *, to_private_network: bool) -> Secrecy | None:
     if feed.private and not to_private_network:
         return Secrecy.PRIVATE_NETWORK
     return None
+
+
+def privacy_after_move(privacy: Privacy, old_url: str, new_url: str) -> Privacy:
+    """The setting for a feed whose URL changes."""
+    old_keys, new_keys = keys_in(old_url), keys_in(new_url)
+    # The user called the old URL public, which carries over only to a URL with the same keys.
+    if privacy is Privacy.PUBLIC and not (new_keys and new_keys <= old_keys):
+        return Privacy.AUTOMATIC
+    # A key may move to where it no longer looks like one, as from ?token=abcdef to /feeds/abcdef.
+    carried = any(len(key) >= _SHORTEST_CARRIED_KEY and key in new_url for key in old_keys)
+    if privacy is Privacy.AUTOMATIC and carried and not new_keys:
+        return Privacy.PRIVATE
+    return privacy

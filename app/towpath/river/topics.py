@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-# Parameters that choose a format or count visitors, and leave the stories the same.
-_HARMLESS_PARAMETER = r"(?i)utm_\w+=.*|(?:format|alt|fmt)=(?:xml|rss2?|atom)"
+# Visitor counting, and FeedBurner's and Blogger's choice of format: they leave the stories the same.
+_HARMLESS_PARAMETER = r"(?i)utm_\w+=.*|(?:format|fmt)=xml|alt=rss"
 
 
 def is_same_feed(topic: str, feed_urls: Iterable[str]) -> bool:

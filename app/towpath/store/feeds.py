@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from towpath.model.feeds import Feed, FeedKind, Notify, Privacy, Push, Reason
 from towpath.model.stories import to_millis
 from towpath.model.trouble import Trouble
-from towpath.river.url_keys import keys_in
+from towpath.river.privacy import privacy_after_move
 from towpath.store import folders, settings
 from towpath.store.columns import listed, moment
 
@@ -153,10 +153,9 @@ def set_filter(db: Connection, feed_id: int, text: str) -> None:
 
 
 def change_url(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
-    # The user called the old URL public. That carries over only to a URL with the same keys.
-    public = db.execute("SELECT url FROM feeds WHERE id = ? AND privacy = 'public'", (feed_id,)).fetchone()
-    if public and not (keys_in(url) and keys_in(url) <= keys_in(public["url"])):
-        update(db, [feed_id], privacy=Privacy.AUTOMATIC)
+    old = db.execute("SELECT privacy, url FROM feeds WHERE id = ?", (feed_id,)).fetchone()
+    if old:
+        update(db, [feed_id], privacy=privacy_after_move(Privacy(old["privacy"]), old["url"], url))
     db.execute("REPLACE INTO former_urls SELECT url, id FROM feeds WHERE id = ?", (feed_id,))
     forget_former_url(db, url)
     update(db, [feed_id], url=url, trusted=trusted)
@@ -193,9 +192,14 @@ def absorb(db: Connection, keeper_id: int, other_id: int) -> None:
                notify = iif(other.notify = 'normal', feeds.notify, other.notify),
                favourite = other.favourite OR feeds.favourite,
                full_text = other.full_text OR feeds.full_text,
-               privacy = iif(other.privacy = 'private', other.privacy, feeds.privacy),
                login = ifnull(other.login, feeds.login)
            FROM feeds AS other WHERE feeds.id = :keeper AND other.id = :other AND other.removed_at IS NULL""",
+        ids,
+    )
+    # Unlike the other settings, this is inherited from an unsubscribed feed too.
+    db.execute(
+        """UPDATE feeds SET privacy = other.privacy FROM feeds AS other
+           WHERE feeds.id = :keeper AND other.id = :other AND other.privacy = 'private'""",
         ids,
     )
     db.execute("UPDATE former_urls SET feed_id = :keeper WHERE feed_id = :other", ids)

@@ -9,6 +9,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
+from towpath.river.url_keys import keys_in
 from towpath.store.profile import Profile
 
 FILE_BYTES = 500_000
@@ -16,6 +17,7 @@ OLDER_FILES = 2
 
 # A private feed's secret can be in its name and password, its path or its query.
 _ADDRESS = re.compile(r"""\b([a-z][a-z0-9+.-]{1,15}://)([^\s/?#]*)(\S*)""", re.IGNORECASE)
+_HOST_NAME = re.compile(r"(?<![\w.-])[\w-]+(?:\.[\w-]+){2,}")
 _CLOSING_MARKS = "\"'”’)]>.,;:"
 _SECRETS = (
     re.compile(r"(\?)[^\s=?]+=\S*"),
@@ -29,11 +31,16 @@ _SECRETS = (
 
 
 def without_secrets(text: str) -> str:
-    """Of an address, only the scheme and the host are left."""
-    text = _ADDRESS.sub(_shortened, text)
+    """Of an address, only the scheme and the host are left, without any key in the host's name."""
+    text = _HOST_NAME.sub(_without_keys, _ADDRESS.sub(_shortened, text))
     for secret in _SECRETS:
         text = secret.sub(r"\1…", text)
     return text
+
+
+def _without_keys(host: re.Match[str]) -> str:
+    keys = keys_in(host[0])
+    return ".".join("…" if label in keys else label for label in host[0].split("."))
 
 
 def _shortened(address: re.Match[str]) -> str:

@@ -39,6 +39,19 @@ async def test_a_feed_is_marked_private_in_its_settings(context, parent, library
     assert (await library.subscriptions.get(feed.id)).privacy is Privacy.PRIVATE
 
 
+async def test_a_feed_with_a_key_says_why_it_has_no_push_and_can_be_made_public(
+    context, parent, library, publisher
+):
+    feed = await follow(library, publisher.serve("/?token=abc", rss(item("A"))))
+    dialog = dialogs.feed_settings(context, parent, feed)
+    await says(dialog, "Off: its address seems to hold a secret key")
+    await press(dialog, "Public")
+    await says(dialog, "may learn its whole address")
+    await press(dialog, "Save")
+    await closes(dialog)
+    assert (await library.subscriptions.get(feed.id)).privacy is Privacy.PUBLIC
+
+
 async def test_a_firehose_is_added_with_a_filter_and_shows_its_gaps(context, parent, library, publisher):
     hose = Firehose(publisher)
     dialog = dialogs.add_feed(context, parent, hose.url)

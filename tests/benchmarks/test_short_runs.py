@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.benchmarks import refresh, views
+from tests.benchmarks import mutes, refresh, views
 from tests.support.programs import require
 
 
@@ -14,6 +14,11 @@ def test_refresh(capsys):
     require("curl")
     refresh.main(["--feeds", "3", "--repeats", "1", "--programs", "towpath", "sfeed", "--memory"])
     assert capsys.readouterr().out.count("one new") == 2
+
+
+def test_mutes(capsys):
+    mutes.main(["--feeds", "1", "--mutes", "10"])
+    assert capsys.readouterr().out.count("x)") == 4
 
 
 def test_views(capsys, tmp_path):

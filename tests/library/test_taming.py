@@ -145,7 +145,7 @@ async def test_the_index_follows_edits_and_can_be_rebuilt(library, town, publish
     )
     for _ in range(2):
         assert (await found(library, "tunnel unabridged"), await found(library, "cafe")) == ("Bridge", "")
-        await library.stories.rebuild_index()
+        await library.rebuilds.rebuild_index()
 
 
 async def test_mutes_cover_the_future_name_their_rule_and_run_out(library, town, publisher, clock):

@@ -26,6 +26,8 @@ def with_library(command: Callable[..., Awaitable[None]]) -> Callable[..., None]
     async def run(**options: Any) -> None:
         library = await Library.open(click.get_current_context().find_root().params["profile"])
         try:
+            if options.get("query"):
+                await _complete_the_index(library)
             await command(library, **options)
             if library.fault:
                 tell(_with_remedy(library.fault))
@@ -47,6 +49,19 @@ def failures_as_messages() -> Iterator[None]:
         yield
     except TowpathError as error:
         raise click.ClickException(plain(_with_remedy(error))) from error
+
+
+async def _complete_the_index(library: Library) -> None:
+    """So that a command which takes a query misses no story."""
+    if await library.rebuilds.index_is_complete():
+        return
+    tell(_("Rebuilding the search index…"))
+    try:
+        await library.rebuilds.finish_index()
+    except TowpathError as error:
+        if error.trouble is not Trouble.UNWRITABLE:
+            raise
+        tell(_("The search index cannot be rebuilt just now, so older stories may be missed."))
 
 
 def _with_remedy(error: TowpathError) -> str:

@@ -140,7 +140,7 @@ async def set_(
 @with_library
 async def reindex(library: Library) -> None:
     """Build the search index again from the stories."""
-    await library.stories.rebuild_index()
+    await library.rebuilds.rebuild_index()
 
 
 COMMANDS = (rules, favourite, set_, reindex)

@@ -11,7 +11,7 @@ from towpath.model.stories import Fold, Place, Span, Story, View
 from towpath.model.versions import Version, Versions
 from towpath.river.narrowing import both
 from towpath.river.query import parse
-from towpath.store import folds, marks, news, pages, passages, rules, search, versions
+from towpath.store import folds, marks, news, pages, passages, rules, versions
 
 COUNT_UP_TO = 1000  # counts stop here, so that they cost the same in any library
 
@@ -85,10 +85,6 @@ class Stories:
     async def unseen_counts(self, most: int = COUNT_UP_TO) -> dict[int, int]:
         """By feed id, for the feeds that have any. For dots, `most=1` is far quicker."""
         return await self._db.read(marks.unseen_counts, self._clock.now(), most)
-
-    async def rebuild_index(self) -> None:
-        await self._db.write(search.rebuild)
-        self._changes.announce(Change.STORIES)
 
     async def note_shown(self, place: Place) -> None:
         """The window has had this story on screen. From now on, late arrivals go above it."""

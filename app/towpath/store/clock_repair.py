@@ -98,7 +98,7 @@ def lower_future_places(db: Connection, now: int) -> None:
                ORDER BY at DESC, lift DESC, dated DESC, id DESC LIMIT 1""",
             (shown.story_id,),
         ).fetchone()
-        settings.put(db, "marks.newest_shown", Place(*row) if row else None)
+        marks.set_newest_shown(db, Place(*row) if row else None)
 
 
 def raise_buried(db: Connection, after_story_id: int, floor: int) -> int:

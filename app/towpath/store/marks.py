@@ -86,7 +86,11 @@ def newest_shown(db: Connection) -> Place | None:
 
 
 def note_shown(db: Connection, place: Place) -> None:
-    settings.put(db, "marks.newest_shown", max(place, newest_shown(db) or place))
+    set_newest_shown(db, max(place, newest_shown(db) or place))
+
+
+def set_newest_shown(db: Connection, place: Place | None) -> None:
+    settings.put(db, "marks.newest_shown", place)
 
 
 def save_preview(db: Connection, story_id: int, summary: str, picture: str | None) -> None:

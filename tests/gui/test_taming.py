@@ -289,6 +289,8 @@ async def test_a_feed_stays_muted_under_another_name_and_address(desk, library, 
     await library.subscriptions.rename(wire.id, "Gossip")
     moved = publisher.serve("/gossip", rss(*WIRE))
     publisher.redirect("/wire", moved)
+    await check(library, wire)
+    await library.subscriptions.moves.accept(wire.id, moved)
     assert (await check(library, wire)).url == moved
     assert (rule.name, await stored_titles(library)) == ("Town Wire", ["Bridge", "Ferry"])
 

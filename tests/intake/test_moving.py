@@ -5,6 +5,7 @@ import pytest
 from tests.support.clock import START
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories, subscribe, titles
+from tests.support.moves import addresses, refresh_daily
 from tests.support.publisher import Reply
 from towpath.model.trouble import Trouble
 from towpath.store import feeds
@@ -15,11 +16,16 @@ A, B, C = (item(name, START - timedelta(hours=hours)) for name, hours in (("A", 
 @pytest.mark.parametrize(
     ("status", "path"), [(301, "/new"), (308, "/new"), (302, "/old"), (303, "/old"), (307, "/old")]
 )
-async def test_only_permanent_redirects_move_a_subscription(library, publisher, status, path):
+async def test_only_permanent_redirects_move_a_subscription(library, publisher, clock, status, path):
     feed = await follow(library, publisher.serve("/old", rss(A)))
     publisher.redirect("/old", publisher.serve("/new", rss(B, A)), status)
-    assert (await check(library, feed)).url == publisher.url(path)
+    assert (await check(library, feed)).url == feed.url
     assert await titles(library) == ["B", "A"]
+    await refresh_daily(library, clock, days=6)
+    assert await addresses(library) == ["/old"]
+    clock.advance(days=1)
+    feed = await check(library, feed)
+    assert (feed.url, feed.moving_to) == (publisher.url(path), None)
     await subscribe(library, publisher.url("/old"))
     assert len(await library.subscriptions.all()) == 1
 
@@ -34,10 +40,10 @@ async def test_a_redirect_to_something_that_is_no_feed_moves_nothing(library, pu
     feed = await follow(library, url)
     publisher.redirect("/old", publisher.serve("/parked", parked))
     feed = await check(library, feed)
-    assert (feed.url, feed.trouble) == (url, Trouble.WEB_PAGE)
+    assert (feed.url, feed.moving_to, feed.trouble) == (url, None, Trouble.WEB_PAGE)
 
 
-async def test_moving_onto_another_subscription_merges_the_two(library, publisher):
+async def test_an_agreed_merge_keeps_what_both_feeds_had(library, publisher):
     old = await follow(library, publisher.serve("/old", rss(B, A)))
     new = await follow(library, publisher.serve("/new", rss(C, B)), folder=("News",))
     await library.subscriptions.rename(old.id, "Mine")
@@ -46,6 +52,8 @@ async def test_moving_onto_another_subscription_merges_the_two(library, publishe
     )
     publisher.redirect("/old", new.url)
     await library.poller.refresh(force=True)
+    await library.subscriptions.moves.accept(old.id, new.url, merge=True)
+    await library.poller.refresh()
     [merged] = await library.subscriptions.all()
     assert (merged.url, merged.title, merged.folder_id) == (new.url, "Mine", new.folder_id)
     assert [(story.title, story.starred) for story in await stories(library)] == [
@@ -58,6 +66,7 @@ async def test_moving_onto_another_subscription_merges_the_two(library, publishe
 async def test_an_address_that_a_public_server_gave_stays_guarded(library, publisher, resolver):
     url = publisher.redirect("/old", publisher.serve("/new", rss(A), host="new.test"), host="old.test")
     feed = await follow(library, url)
+    await library.subscriptions.moves.accept(feed.id, feed.moving_to)
     resolver.private.add("new.test")
     assert (await check(library, feed)).trouble is Trouble.FORBIDDEN_ADDRESS
 
@@ -66,16 +75,18 @@ async def test_a_password_in_a_redirect_is_dropped(library, publisher):
     feed = await follow(
         library, publisher.redirect("/old", publisher.serve("/new", rss(A), host="ann:pw@127.0.0.1"))
     )
-    assert feed.url == publisher.url("/new")
+    assert feed.moving_to == publisher.url("/new")
 
 
-async def test_a_410_behind_a_temporary_redirect_stops_nothing(library, publisher):
-    feed = await follow(library, publisher.redirect("/", publisher.serve("/signed", status=410), 302))
+@pytest.mark.parametrize("status", [301, 302])
+async def test_a_410_behind_a_redirect_stops_nothing(library, publisher, status):
+    feed = await follow(library, publisher.redirect("/", publisher.serve("/signed", status=410), status))
     assert (feed.trouble, feed.next_check is not None) == (Trouble.NOT_FOUND, True)
 
 
 async def test_a_former_address_that_has_its_own_feed_again_can_be_added(library, publisher):
-    await follow(library, publisher.redirect("/a", publisher.serve("/b", rss(A, title="Cooking"))))
+    feed = await follow(library, publisher.redirect("/a", publisher.serve("/b", rss(A, title="Cooking"))))
+    await library.subscriptions.moves.accept(feed.id, feed.moving_to)
     [found] = await library.finding.find(publisher.serve("/a", rss(B, title="Politics")) + "#top")
     await library.finding.subscribe(found)
     assert not found.subscribed
@@ -94,4 +105,6 @@ async def test_a_merge_keeps_stories_for_the_longer_time(library, publisher, mov
     for feed, days in ((old, moving), (new, there)):
         await library._services.db.write(feeds.update, [feed.id], keep_days=days)
     publisher.redirect("/old", new.url)
+    await check(library, old)
+    await library.subscriptions.moves.accept(old.id, new.url, merge=True)
     assert (await check(library, old)).keep_days == kept

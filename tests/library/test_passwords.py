@@ -52,6 +52,7 @@ async def test_a_feed_that_moves_to_another_origin_leaves_its_password_behind(li
     feed = await follow(library, publisher.serve("/", MEMBERS, host="ann:sesame@old.test"))
     assert await titles(library) == ["Inside"]
     publisher.redirect("/", publisher.serve("/new", rss(), host="new.test"))
+    await library.subscriptions.moves.accept(feed.id, (await check(library, feed)).moving_to)
     assert "new.test" in (await check(library, feed)).url
     publisher.serve("/new", MEMBERS)
     assert (await check(library, feed)).trouble is Trouble.NEEDS_PASSWORD

@@ -5,6 +5,7 @@ import pytest
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, subscribe, titles
 from tests.support.lists import Curator, include, listing, outline
+from tests.support.moves import refresh_daily
 from tests.support.publisher import behind_basic
 from tests.support.waiting import eventually
 from towpath.formats.opml import read_opml
@@ -206,18 +207,18 @@ async def test_what_the_user_unsubscribed_from_stays_away(library, curator, cloc
 
 
 @pytest.mark.parametrize("we_learn_first", [True, False])
-async def test_a_feed_that_has_moved_is_still_one_feed(library, curator, publisher, we_learn_first):
+async def test_a_feed_that_has_moved_is_still_one_feed(library, curator, publisher, clock, we_learn_first):
     await library.reading_lists.follow(curator.lists("old"))
     await library.poller.refresh()
     new = publisher.serve("/new", rss(item("old story")))
     publisher.redirect("/old", new)
     if we_learn_first:
-        await library.poller.refresh(force=True)
+        await refresh_daily(library, clock, days=7)
         publisher.serve("/list.opml", listing(outline(publisher.url("/old"), "Renamed")))
         assert await sync(library) == ["Blogroll/new"]
     curator.lists(outline(new))
     await sync(library)
-    await library.poller.refresh(force=True)
+    await refresh_daily(library, clock, days=7)
     assert await sync(library) == ["Blogroll/new"]
     assert (len(await library.subscriptions.all()), await titles(library)) == (1, ["old story"])
 
@@ -230,6 +231,8 @@ async def test_a_redirect_does_not_hand_the_users_feed_to_a_list(library, curato
     publisher.redirect("/old", publisher.url("/new"))
     await library.reading_lists.follow(curator.lists("a", outline(publisher.url(listed), "Theirs")))
     await library.poller.refresh(force=True)
+    moving = await library.subscriptions.at(publisher.url("/old"))
+    await library.subscriptions.moves.accept(moving.id, moving.moving_to, merge=True)
     curator.lists("a")
     assert await sync(library) == ["Blogroll/a", "new"]
     assert [feed.title for feed in await library.subscriptions.all()] == ["a", "Harbour Notes"]

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from towpath import __version__
-from towpath.cli import collecting, desktop, keeping, marking, reading, relay, subscribing, taming
+from towpath.cli import collecting, desktop, keeping, marking, moving, reading, relay, subscribing, taming
 
 OpenWindow = Callable[[Path | None, str | None, bool], int]
 
@@ -40,6 +40,7 @@ class _CommandOrAddress(click.Group):
     context_settings={"help_option_names": ["-h", "--help"]},
     commands=[
         *subscribing.COMMANDS,
+        *moving.COMMANDS,
         *reading.COMMANDS,
         *marking.COMMANDS,
         *taming.COMMANDS,

@@ -7,6 +7,7 @@ from shlex import quote
 import click
 
 from towpath.cli.output import timestamp
+from towpath.library.moves import move_in_words
 from towpath.library.stories import COUNT_UP_TO
 from towpath.model.feeds import FeedKind, Folder, Privacy, Push
 from towpath.model.health import Health, Remedy
@@ -91,6 +92,8 @@ def feed_record(health: Health, folder: Folder | None) -> dict[str, object]:
         "secret_because": why_secret(feed, to_private_network=True),
         "filter": feed.filter,
         "gap": asdict(health.gap) if health.gap else None,
+        "moving_to": feed.moving_to,
+        "merge_proposed": health.merge_proposed,
     }
 
 
@@ -104,6 +107,8 @@ def feed_lines(health: Health, folder: Folder | None) -> list[str]:
     ]
     if feed.kind is FeedKind.FIREHOSE:
         lines[-1] = _("Filter: {query} ({why}).").format(query=feed.filter or _("none"), why=health.why_next)
+    if health.move:
+        lines.append(move_in_words(health.move))
     if feed.trouble is Trouble.FIREHOSE:
         lines.append(_("Try: {command}").format(command=f"towpath set {quote(feed.url)} --filter QUERY"))
     if health.last_story:
@@ -119,6 +124,8 @@ def feed_lines(health: Health, folder: Folder | None) -> list[str]:
             Remedy.FIND_AGAIN: f"towpath add {quote(feed.site_url or 'SITE')}",
             Remedy.SIGN_IN: f"towpath add {quote(feed.url)}",
             Remedy.KEEP: f"towpath add {quote(feed.url)}",
+            Remedy.MOVE: f"towpath move {quote(feed.url)}",
+            Remedy.MERGE: f"towpath move {quote(feed.url)}",
             Remedy.UNSUBSCRIBE: f"towpath remove {quote(feed.url)}",
         }[health.remedies[0]]
         lines.append(_("Try: {command}").format(command=command))

@@ -3,12 +3,10 @@
 import logging
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
 
 from towpath.intake import backfill, outcomes
 from towpath.intake.fetching import Fetched
 from towpath.intake.ingest import Ingested, Source
-from towpath.intake.moving import move_feed
 from towpath.intake.offers import push_offers
 from towpath.intake.push.copies import Copies
 from towpath.intake.visit import NO_SUCH_PAGE, Visit, own_links
@@ -18,7 +16,6 @@ from towpath.model.stories import from_millis, to_millis
 from towpath.model.trouble import TowpathError
 from towpath.net.conditional import DELTA, NOT_MODIFIED
 from towpath.net.headers import freshness
-from towpath.net.manners import same_site
 from towpath.river import paging as pages
 from towpath.river.prepared import PreparedDocument
 from towpath.store import feeds, push
@@ -45,6 +42,7 @@ class Poll:
             fetched
             or force
             or not paging.cursor
+            or self._visit.feed.moving_to  # the cursor may be another feed's, if the redirect was a mistake
             or from_millis(paging.head_read_at) + HEAD_REREAD <= self._started
         ):
             await self._take_head(
@@ -57,18 +55,11 @@ class Poll:
             log.info("The gap in feed %d stays open until its next check: %s", self._before.id, error)
 
     async def _read_head(self, validators: Validators, *, shared: bool = False) -> Fetched:
-        copy = (
-            await self._copies.ask(self._visit.feed, validators, prompted=self._prompted) if shared else None
-        )
-        fetched = await self._visit.read_head(validators, copy)
-        # Any page can answer 304 to a date, so only a body proves that a new address is a feed.
-        if fetched.head.status == NOT_MODIFIED and self._moved_to(fetched):
-            return await self._visit.read_head(Validators())
-        return fetched
-
-    def _moved_to(self, fetched: Fetched) -> str | None:
-        feed, target = self._visit.feed, fetched.head.moved_to
-        return None if target == feed.url else target
+        feed, copy = self._visit.feed, None
+        # Only the publisher can show whether a redirect still stands.
+        if shared and feed.moving_to is None:
+            copy = await self._copies.ask(feed, validators, prompted=self._prompted)
+        return await self._visit.read_head(validators, copy)
 
     async def _take_head(self, fetched: Fetched) -> None:
         if fetched.damage:
@@ -79,18 +70,18 @@ class Poll:
 
         def settle(db: Connection, feed: Feed, ingested: Ingested) -> PollState:
             state = replace(self._visit.state, validators=fetched.validators)
-            # Pages are followed on the feed's own origin only, and that has just changed.
-            moved_away = target and not same_site(self._before.url, target)
-            paging = replace(Paging() if moved_away else state.paging, head_read_at=to_millis(self._started))
+            paging = replace(state.paging, head_read_at=to_millis(self._started))
             feeds.update(db, [feed.id], private=head.private)
             if document and whole:
-                feeds.update(
-                    db,
-                    [feed.id],
-                    publisher_title=document.title or feed.publisher_title,
-                    site_url=document.site_url or feed.site_url,
-                    icon_url=document.icon_url,
-                )
+                # Rules name feeds by title, so a redirect that may be a mistake must not rename one.
+                if self._visit.redirect_target(head) is None or feed.publisher_title is None:
+                    feeds.update(
+                        db,
+                        [feed.id],
+                        publisher_title=document.title or feed.publisher_title,
+                        site_url=document.site_url or feed.site_url,
+                        icon_url=document.icon_url,
+                    )
                 push.set_offers(db, feed.id, push_offers(head, document))
                 # Judged by the last fetch alone: a story that came by push says nothing of those before it.
                 listed_before = set(state.stories.values())
@@ -100,10 +91,8 @@ class Poll:
                 state = replace(state, hints=document.hints, stories=ingested.stories or state.stories)
             return self._went_well(db, feed, replace(state, paging=paging), fetched, ingested)
 
-        target = self._moved_to(fetched)
-        trusted = self._visit.feed.trusted and head.private
-        move = partial(move_feed, feed_id=self._before.id, url=target, trusted=trusted) if target else None
-        await self._visit.commit(document, Source.POLL, settle, move)
+        await self._visit.commit(document, Source.POLL, settle)
+        await self._visit.record_redirect(head)
 
     async def _take_damaged(self, fetched: Fetched) -> None:
         def settle(db: Connection, feed: Feed, ingested: Ingested) -> PollState:

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from gettext import gettext as _
 
-from towpath.intake import fetching
+from towpath.intake import fetching, moving
 from towpath.intake.commits import Commits
 from towpath.intake.fetching import Fetched
 from towpath.intake.ingest import Ingested, Source, ingest
 from towpath.intake.services import Services
 from towpath.model.feeds import Feed
 from towpath.model.limits import MEGABYTE
-from towpath.model.polling import PollState, Validators
+from towpath.model.polling import Paging, PollState, Validators
 from towpath.model.status import Change
 from towpath.model.trouble import TowpathError, Trouble
+from towpath.net.conditional import DELTA, NOT_MODIFIED
 from towpath.net.manners import same_site
-from towpath.net.messages import Response
+from towpath.net.messages import Head, Response
 from towpath.river.prepared import PreparedDocument
 from towpath.store import feeds, polling
 from towpath.store.database import Connection
@@ -62,8 +64,19 @@ class Visit:
     async def read_head(self, validators: Validators, copy: Response | None = None) -> Fetched:
         feed = self.feed
         credentials = await self.services.vault.credentials(feed.login, feed.url)
-        response = copy or await fetching.ask(self.services, feed.url, feed.trusted, credentials, validators)
-        if response.head.status == 410 and response.head.url not in (feed.url, response.head.moved_to):
+        ask = partial(fetching.ask, self.services, feed.url, feed.trusted, credentials)
+        response = copy or await ask(validators)
+        if self._is_rerouted(response.head):
+            # The validators are another address's, and any page can answer 304 to a date.
+            validators = Validators()
+            if response.head.status in (NOT_MODIFIED, DELTA):
+                response = await ask(validators)
+            await self._forget_route()
+            if response.head.status == 401:
+                # No password follows a redirect to another site, so the user has to be offered the move.
+                await self.record_redirect(response.head)
+        if response.head.status == 410 and response.head.url != feed.url:
+            # The redirect may be a mistake, so only the feed's own address can stop its checks.
             raise TowpathError(
                 Trouble.NOT_FOUND, _("The feed redirects, for now, to something that is gone.")
             )
@@ -77,6 +90,40 @@ class Visit:
         self._visited.add(fetched.head.url)
         return fetched
 
+    def redirect_target(self, head: Head) -> str | None:
+        return None if head.moved_to == self.feed.url else head.moved_to
+
+    async def record_redirect(self, head: Head) -> None:
+        """Count this answer towards the feed's move, if it came through a permanent redirect."""
+        if (target := self.redirect_target(head)) is None:
+            return
+        before, trusted = self.feed, self.feed.trusted and head.private
+
+        def transaction(db: Connection) -> tuple[Feed, PollState]:
+            feed = self._current(db)
+            if feed.url == before.url:  # the user may have changed it during the fetch
+                moving.record_redirect(db, feed, target, self.services.clock.now(), trusted=trusted)
+            return self._current(db), polling.state(db, feed.id)
+
+        self.feed, self.state = await self.services.db.write(transaction)
+        self.services.changes.announce(
+            Change.FEEDS, *([Change.STORIES] if self.feed.url != before.url else [])
+        )
+
+    def _is_rerouted(self, head: Head) -> bool:
+        """Whether a permanent redirect has begun, ended or changed. An error by itself shows none of them."""
+        target = self.redirect_target(head)
+        return target != self.feed.moving_to and (target is not None or head.status < 400)
+
+    async def _forget_route(self) -> None:
+        """Drop the pending move, and the validators and page links, which may be another feed's."""
+
+        def settle(db: Connection, feed: Feed, ingested: Ingested) -> PollState:
+            moving.end_redirect(db, feed, self.services.clock.now())
+            return replace(self.state, validators=Validators(), paging=Paging())
+
+        await self.commit(None, Source.POLL, settle)
+
     async def read_page(self, url: str, validators: Validators | None = None) -> Fetched:
         """A page that the feed links to. One with no body at all is an empty page."""
         self._visited.add(url)
@@ -89,22 +136,13 @@ class Visit:
             return Fetched(response.head, Validators(), PreparedDocument())
         return await fetching.read(self.services, response, validators)
 
-    async def commit(
-        self,
-        document: PreparedDocument | None,
-        source: Source,
-        settle: Settle,
-        prepare: Callable[[Connection], None] | None = None,
-    ) -> Ingested:
+    async def commit(self, document: PreparedDocument | None, source: Source, settle: Settle) -> Ingested:
         """Store the document's entries and the state that `settle` gives, in one transaction."""
 
         def transaction(
             db: Connection, unindexed: Unindexed | None = None
         ) -> tuple[Feed, PollState, Ingested]:
             feed = self._current(db)
-            if prepare:
-                prepare(db)
-                feed = self._current(db)
             now, unparsed = self.services.clock.now(), self.state.stories
             ingested = (
                 ingest(db, feed, document, source, now, unparsed, unindexed) if document else Ingested()
@@ -113,13 +151,11 @@ class Visit:
             polling.save_state(db, feed.id, state)
             return self._current(db), state, ingested
 
-        self.feed, self.state, ingested = await (
-            self.services.db.write(transaction)  # alone, as a move can merge another feed's stories
-            if prepare
-            else self._commits.write(transaction, len(document.entries) if document else 0)
+        self.feed, self.state, ingested = await self._commits.write(
+            transaction, len(document.entries) if document else 0
         )
         self.added += ingested.added
-        stories = [Change.STORIES] if ingested.added or ingested.changed or prepare else []
+        stories = [Change.STORIES] if ingested.added or ingested.changed else []
         self.services.changes.announce(*stories, Change.FEEDS)
         return ingested
 

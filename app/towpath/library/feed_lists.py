@@ -12,12 +12,13 @@ from towpath.intake import jobs
 from towpath.intake.services import Services
 from towpath.model import limits
 from towpath.model.documents import FeedList, Following, ListedFeed
+from towpath.model.feeds import Privacy
 from towpath.model.status import Change
 from towpath.model.subscribing import ImportResult
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.messages import Request
 from towpath.net.statuses import raise_for_status
-from towpath.store import feeds, files, folders, reading_lists
+from towpath.store import feeds, files, folders, moves, reading_lists
 from towpath.store.database import Connection
 
 
@@ -42,9 +43,14 @@ class FeedLists:
         return replace(listed, trusted=trusted)
 
     async def already_there(self, listed: FeedList) -> set[str]:
-        """The addresses, as listed, that are subscribed."""
+        """The addresses, as listed, that are subscribed or that a subscription is moving to."""
+
+        def is_there(db: Connection, feed: ListedFeed) -> bool:
+            url = split_credentials(feed.url)[0]
+            return bool(feeds.by_url(db, url) or (_is_plain(feed) and moves.arriving_at(db, url)))
+
         return await self._services.db.read(
-            lambda db: {feed.url for feed in listed.feeds if feeds.by_url(db, split_credentials(feed.url)[0])}
+            lambda db: {feed.url for feed in listed.feeds if is_there(db, feed)}
         )
 
     async def subscribe(self, listed: FeedList) -> ImportResult:
@@ -62,6 +68,8 @@ class FeedLists:
             added, lists = 0, _resume_following(db, listed, now)
             for feed in listed.feeds:
                 url = split_credentials(feed.url)[0]
+                if _is_plain(feed) and moves.want_target(db, url):
+                    continue
                 feed_id, new = feeds.add(db, replace(feed, url=url), trusted=listed.trusted, now=now, due=now)
                 added += new
                 if new and feed.from_list:
@@ -111,6 +119,11 @@ class FeedLists:
 
     async def export_to(self, path: Path) -> None:
         await asyncio.to_thread(write_file, path, await self.export())
+
+
+def _is_plain(feed: ListedFeed) -> bool:
+    """Whether it has no password, privacy setting or filter, which a feed that is moving there would lack."""
+    return not split_credentials(feed.url)[1] and feed.privacy is Privacy.AUTOMATIC and feed.filter is None
 
 
 def _resume_following(db: Connection, listed: FeedList, now: datetime) -> dict[tuple[str, ...], int]:

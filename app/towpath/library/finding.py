@@ -7,18 +7,17 @@ from gettext import gettext as _
 
 from towpath.intake.fetching import IsFirehose
 from towpath.intake.finder import Find, find_feeds
-from towpath.intake.moving import move_feed
+from towpath.intake.moving import move_as_asked
 from towpath.intake.poller import Poller
 from towpath.intake.services import Services
 from towpath.library.subscriptions import no_firehose, tidied
 from towpath.model.documents import ListedFeed
 from towpath.model.feeds import Credentials, Feed, FeedKind, Privacy
-from towpath.model.polling import PollState
 from towpath.model.status import Change
 from towpath.model.subscribing import FoundFeed, Subscribed
 from towpath.model.trouble import TowpathError, Trouble
-from towpath.net.manners import origin_of
-from towpath.store import feeds, firehoses, polling, reading_lists
+from towpath.net.manners import origin_of, same_site
+from towpath.store import feeds, firehoses, moves, reading_lists
 from towpath.store.columns import millis
 from towpath.store.database import Connection
 
@@ -67,18 +66,32 @@ class Finding:
         def add(db: Connection, find: Find | None) -> tuple[int, bool]:
             if find:
                 feeds.forget_former_url(db, found.url)  # it has just answered for itself
-            # It may be subscribed under the address that has just redirected, and then the poll moves it.
+            # It may be subscribed under the address that has just redirected.
             if find and (known := feeds.by_url(db, find.asked_url)):
-                return known.id, False
+                if found.credentials is None or same_site(found.url, known.url):
+                    return known.id, False
+                # The password is kept for the new origin only, so signing in has to move the feed.
+                if moves.merge_at(db, known.id, found.url, now) is None:
+                    move_as_asked(db, known.id, found.url, now, trusted=found.trusted, merge=False)
+            # A password or a "public" is meant for this address, and not for one that redirects to it.
+            elif (
+                found.credentials is None
+                and privacy is not Privacy.PUBLIC
+                and (moving_id := moves.want_target(db, found.url))
+            ):
+                return moving_id, False
             feed_id, added = feeds.add(db, listed, trusted=found.trusted, now=now, due=now + FIRST_CHECK)
             if find:
                 feeds.add_former_url(db, feed_id, find.asked_url)
             return feed_id, added
 
         def add_and_set(db: Connection) -> tuple[int, bool]:
-            feed_id, added = add(db, self._finds.get(found.url))
+            find = self._finds.get(found.url)
+            feed_id, added = add(db, find)
             reading_lists.make_own(db, feed_id, now)
-            if found.trusted:
+            # Only an address that the user gave is trusted, not one that is moving to it.
+            given = (found.url, find.asked_url) if find else (found.url,)
+            if found.trusted and any(feeds.id_at(db, url) == feed_id for url in given):
                 feeds.update(db, [feed_id], trusted=True)
             if privacy is not Privacy.AUTOMATIC:
                 feeds.update(db, [feed_id], privacy=privacy)
@@ -89,20 +102,24 @@ class Finding:
         feed_id, added = await self._services.db.save(add_and_set)
         return await self._first_check(feed_id, found, already_there=not added)
 
-    async def replace(self, feed_id: int, found: FoundFeed) -> Subscribed:
-        """Point a subscription at another address. It keeps its name, folder and stories."""
+    async def replace(self, feed_id: int, found: FoundFeed, *, merge: bool = False) -> Subscribed:
+        """Point a subscription at another address. It keeps its name, folder and stories.
+
+        Where another feed is there, this fails unless `merge` says that the user has agreed to one.
+        """
 
         def change(db: Connection) -> None:
-            move_feed(db, feed_id, found.url, trusted=found.trusted)
-            polling.save_state(db, feed_id, PollState())
+            now = self._services.clock.now()
+            move_as_asked(db, feed_id, found.url, now, trusted=found.trusted, merge=merge)
             firehoses.start_afresh(db, feed_id)
-            reading_lists.make_own(db, feed_id, self._services.clock.now())
+            reading_lists.make_own(db, feed_id, now)
             feed = feeds.by_id(db, feed_id)
             if not (found.firehose and feed and feed.kind is FeedKind.FIREHOSE):
-                due = millis(self._services.clock.now() + FIRST_CHECK)
+                due = millis(now + FIRST_CHECK)
                 feeds.update(db, [feed_id], kind=FeedKind.FEED, filter=None, next_check=due)
 
         await self._services.db.save(change)
+        self._services.changes.announce(Change.RULES)
         return await self._first_check(feed_id, found, already_there=False)
 
     async def _first_check(self, feed_id: int, found: FoundFeed, *, already_there: bool) -> Subscribed:
@@ -113,7 +130,9 @@ class Finding:
             await services.db.save(feeds.update, [feed_id], login=login)
             await services.vault.forget(former.login)
         services.changes.announce(Change.FEEDS, Change.STORIES)
-        if find := self._finds.pop(found.url, None):
+        find, feed = self._finds.pop(found.url, None), await self._subscribed(feed_id)
+        # A feed that redirects is asked at its own address, as only that shows whether it still does.
+        if find and feed.url == found.url and feed.moving_to is None:
             await self._poller.take(feed_id, found.url, find.fetched)
         else:
             await self._poller.refresh(feed_ids=[feed_id])
@@ -128,10 +147,12 @@ class Finding:
     async def _offer(self, finds: list[Find]) -> list[FoundFeed]:
         def offers(db: Connection) -> list[FoundFeed]:
             subscribed = {feed.url for feed in feeds.all_feeds(db)}
-            return [
-                replace(find.feed, subscribed=bool({find.feed.url, find.asked_url} & subscribed))
-                for find in finds
-            ]
+
+            def is_there(find: Find) -> bool:
+                arriving = find.feed.credentials is None and moves.arriving_at(db, find.feed.url)
+                return bool(arriving or {find.feed.url, find.asked_url} & subscribed)
+
+            return [replace(find.feed, subscribed=is_there(find)) for find in finds]
 
         remembered = self._finds | {find.feed.url: find for find in finds}
         self._finds = dict(list(remembered.items())[-REMEMBERED_FINDS:])

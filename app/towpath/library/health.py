@@ -8,8 +8,11 @@ from gettext import ngettext
 
 from towpath.model.feeds import Feed, FeedKind, Reason
 from towpath.model.health import Health, Remedy
+from towpath.model.moves import Move
 from towpath.model.trouble import Trouble
-from towpath.store import activity, firehoses
+from towpath.net.manners import same_site
+from towpath.river import redirects
+from towpath.store import activity, firehoses, moves
 from towpath.store.database import Connection
 
 WEEK = timedelta(weeks=1)
@@ -40,7 +43,16 @@ def of_feeds(db: Connection, subscribed: list[Feed], now: datetime) -> list[Heal
     done = activity.of_feeds(db, (feed.id for feed in subscribed), now)
     report = [_health(feed, done[feed.id], why(feed.reason), now) for feed in subscribed]
     report = [_of_firehose(db, each, now) if each.feed.kind is FeedKind.FIREHOSE else each for each in report]
-    return sorted(report, key=lambda each: (each.feed.trouble is None, each.gap is None, not each.silent))
+    report = [_with_move(db, each, now) if each.feed.moving_to else each for each in report]
+    return sorted(
+        report,
+        key=lambda each: (
+            each.feed.trouble is None,
+            not each.merge_proposed,
+            each.gap is None,
+            not each.silent,
+        ),
+    )
 
 
 def _health(feed: Feed, done: activity.Activity, why_next: str, now: datetime) -> Health:
@@ -64,6 +76,21 @@ def _health(feed: Feed, done: activity.Activity, why_next: str, now: datetime) -
         silent=silent,
         remedies=remedies,
     )
+
+
+def _with_move(db: Connection, health: Health, now: datetime) -> Health:
+    feed, redirect = health.feed, moves.redirect_of(db, health.feed.id)
+    if redirect is None:
+        return health
+    merge = moves.merge_at(db, feed.id, redirect.url, now)
+    proposed = merge is not None and redirects.has_stood(redirect) and not redirect.merge_declined
+    remedies = health.remedies
+    if proposed:
+        remedies = (Remedy.MERGE, Remedy.KEEP_BOTH, *(remedies or (Remedy.UNSUBSCRIBE,)))
+    elif feed.trouble is Trouble.NEEDS_PASSWORD and not same_site(feed.url, redirect.url):
+        # Signing in cannot help yet: a password is sent only to the site of the stored address.
+        remedies = (Remedy.MERGE if merge else Remedy.MOVE, Remedy.UNSUBSCRIBE)
+    return replace(health, move=Move(redirect, merge, proposed), remedies=remedies)
 
 
 def _of_firehose(db: Connection, health: Health, now: datetime) -> Health:

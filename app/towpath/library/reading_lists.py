@@ -209,7 +209,7 @@ class ReadingLists:
             with suppress(TowpathError):
                 async with self._services.client.stream(Request(feed.url, feed.trusted)) as stream:
                     return stream.head.url
-            return None
+            return feed.moving_to
 
         new = await self._db.read(_newcomers, list_id, reading, False)
         going = await self._db.read(leaving) if new else []

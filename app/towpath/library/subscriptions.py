@@ -7,6 +7,7 @@ from gettext import gettext as _
 from towpath.formats.addresses import split_credentials, web_address
 from towpath.intake.services import Services
 from towpath.library import health
+from towpath.library.moves import Moves
 from towpath.library.undo import Undo
 from towpath.model.feeds import Credentials, Feed, FeedKind, Notify, Privacy
 from towpath.model.health import Health
@@ -31,6 +32,7 @@ class Subscriptions:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._db = services.db
+        self.moves = Moves(services)
 
     async def all(self) -> list[Feed]:
         """By title."""
@@ -50,7 +52,7 @@ class Subscriptions:
         return feed
 
     async def health(self) -> list[Health]:
-        """Troubled feeds first, then silent ones."""
+        """Troubled feeds first, then proposed merges, then silent ones."""
         return await self._db.read(health.of_feeds, await self.all(), self._services.clock.now())
 
     async def health_of(self, feed_id: int) -> Health | None:

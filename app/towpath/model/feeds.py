@@ -135,6 +135,7 @@ class Feed:
     error: str | None = None
     failures: int = 0
     push: Push = Push.NONE
+    moving_to: str | None = None  # the target of a permanent redirect that is not yet its address
 
     @property
     def title(self) -> str:

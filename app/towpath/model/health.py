@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from towpath.model.feeds import Feed
+from towpath.model.moves import Move
 
 
 class Remedy(StrEnum):
@@ -12,6 +13,9 @@ class Remedy(StrEnum):
     FIND_AGAIN = "find-again"
     SIGN_IN = "sign-in"
     KEEP = "keep"  # a feed that has left its reading list
+    MOVE = "move"  # store the address that it redirects to
+    MERGE = "merge"  # with the feed that it redirects to
+    KEEP_BOTH = "keep-both"  # decline that merge
     UNSUBSCRIBE = "unsubscribe"
 
 
@@ -34,3 +38,8 @@ class Health:
     silent: bool  # nothing for far longer than is usual for it
     remedies: tuple[Remedy, ...]  # best first
     gap: Gap | None = None  # a firehose's latest, if that was lately
+    move: Move | None = None  # while it redirects permanently
+
+    @property
+    def merge_proposed(self) -> bool:
+        return bool(self.move and self.move.merge_proposed)

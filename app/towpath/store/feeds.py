@@ -33,7 +33,7 @@ _SELECT = f"""
     SELECT *, {DUE_AT} AS due_at, (
         SELECT state FROM push_offers WHERE feed_id = feeds.id
         ORDER BY instr('live pending failed none', state) LIMIT 1
-    ) AS push
+    ) AS push, (SELECT target FROM redirects WHERE feed_id = feeds.id) AS moving_to
     FROM feeds WHERE removed_at IS NULL
 """
 
@@ -123,6 +123,7 @@ def add(
     ).fetchone()[0]
     db.execute("DELETE FROM poll_states WHERE feed_id = ?", (feed_id,))
     db.execute("DELETE FROM push_offers WHERE feed_id = ?", (feed_id,))
+    db.execute("DELETE FROM redirects WHERE feed_id = ?", (feed_id,))
     if feed.privacy is not Privacy.AUTOMATIC:
         update(db, [feed_id], privacy=feed.privacy)
     if feed.filter is not None:
@@ -181,6 +182,7 @@ def absorb(db: Connection, keeper_id: int, other_id: int) -> None:
     db.execute(
         """UPDATE feeds SET
                custom_title = ifnull(other.custom_title, feeds.custom_title),
+               publisher_title = ifnull(other.publisher_title, feeds.publisher_title),
                folder_id = ifnull(other.folder_id, feeds.folder_id),
                interval_seconds = ifnull(other.interval_seconds, feeds.interval_seconds),
                keep_days = iif(
@@ -251,4 +253,5 @@ def _feed(row: Row) -> Feed:
         error=row["error"],
         failures=row["failures"],
         push=Push(row["push"] or "none"),
+        moving_to=row["moving_to"],
     )

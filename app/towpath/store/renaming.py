@@ -1,7 +1,7 @@
 """Renaming feeds and folders, so that the saved queries which name them go on meaning the same."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from gettext import gettext as _
 from sqlite3 import Connection
 
@@ -22,14 +22,22 @@ def relocate_folder(db: Connection, folder_id: int, parent_id: int | None, name:
         folders.relocate(db, folder_id, parent_id, name)
 
 
+def merging_feeds(db: Connection, keeper_id: int, other_id: int) -> AbstractContextManager[None]:
+    """Around a merge: afterwards, the queries that named either feed name the one that is kept."""
+    return _queries_following(db, Field.FEED, {keeper_id}, merged={other_id: keeper_id})
+
+
 @contextmanager
-def _queries_following(db: Connection, field: Field, renamed: set[int]) -> Iterator[None]:
+def _queries_following(
+    db: Connection, field: Field, renamed: set[int], merged: Mapping[int, int] | None = None
+) -> Iterator[None]:
     """Rewrites each term, in a rule or a firehose's filter, that would lose or gain by the change."""
+    merged = merged or {}
     rows = db.execute("SELECT query FROM rules UNION SELECT filter FROM feeds WHERE kind = 'firehose'")
     texts = [row[0] for row in rows]
     terms = {term for text in texts for clause in query.parse(text) for term in clause if term.field is field}
     before = Compiler(db)
-    meant = {term: _named(db, before, term) for term in terms}
+    meant = {term: {merged.get(each, each) for each in _named(db, before, term)} for term in terms}
     yield
     after = Compiler(db)
     values = {}

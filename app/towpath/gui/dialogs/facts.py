@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from towpath.gui import words
 from towpath.gui.dialogs.text import Paragraph
 from towpath.gui.widgets import Label, Tone, set_tone
+from towpath.library.moves import move_in_words
 from towpath.model.feeds import Feed, FeedKind, Push, Secrecy
 from towpath.model.health import Health
 from towpath.river.privacy import why_secret
@@ -24,9 +25,11 @@ class Facts(QWidget):
         grid.setVerticalSpacing(8)
         self._event = Paragraph(size=14)
         grid.addWidget(self._event, 0, 0, 1, 2)
+        self._move = Paragraph(size=13)
+        grid.addWidget(self._move, 1, 0, 1, 2)
         names = (_("Last check"), _("Next check"), _("Stories"), _("Push"))
         self._values = [Paragraph(size=13) for _name in names]
-        for line, (name, value) in enumerate(zip(names, self._values, strict=True), start=1):
+        for line, (name, value) in enumerate(zip(names, self._values, strict=True), start=2):
             label = Label(name, tone="muted", size=13)
             label.setFixedHeight(value.sizeHint().height())
             grid.addWidget(label, line, 0, Qt.AlignmentFlag.AlignTop)
@@ -36,6 +39,9 @@ class Facts(QWidget):
         feed = health.feed
         self._event.setText(health.last_event)
         set_tone(self._event, "warning" if feed.trouble or health.gap else "text")
+        self._move.setText(move_in_words(health.move) if health.move else "")
+        self._move.setVisible(health.move is not None)
+        set_tone(self._move, "warning" if health.merge_proposed else "text")
         last = _capital(words.date_and_time(feed.checked_at, now)) if feed.checked_at else _("Never")
         texts = (last, _capital(_next_check(health, now)), _stories(health, now), _push(feed))
         for value, text in zip(self._values, texts, strict=True):
@@ -46,6 +52,8 @@ def headline(health: Health, now: datetime) -> tuple[str, Tone]:
     """The one thing most worth knowing."""
     if health.feed.trouble or health.gap:
         return health.last_event, "warning"
+    if health.move and not health.move.redirect.merge_declined:
+        return move_in_words(health.move), "warning" if health.merge_proposed else "muted"
     if health.silent:
         return _stories(health, now), "text"
     if health.feed.kind is FeedKind.FIREHOSE:

@@ -18,6 +18,7 @@ from towpath.gui.dialogs.controls import line_edit
 from towpath.gui.dialogs.health_details import FeedDetails
 from towpath.gui.dialogs.layouts import MARGIN, STRETCH, column, group, row, scrolling
 from towpath.gui.dialogs.mending import AddressDialog, SignInDialog
+from towpath.gui.dialogs.merging import MergeDialog
 from towpath.gui.dialogs.rows import Row, RowList
 from towpath.gui.dialogs.subscription import FeedSettingsDialog
 from towpath.gui.dialogs.text import Paragraph, inline
@@ -128,8 +129,33 @@ class HealthDialog(Dialog):
                 SignInDialog(self.context, self, feeds[0]).present()
             case Remedy.KEEP:
                 self.perform(self.library.reading_lists.keep_feed(feeds[0].id))
+            case Remedy.MOVE | Remedy.MERGE:
+                self._accept_move(self._selected()[0])
+            case Remedy.KEEP_BOTH:
+                self.perform(self._keep_both(feeds[0]))
             case None:
                 FeedSettingsDialog(self.context, self, feeds[0]).present()
+
+    def _accept_move(self, health: Health) -> None:
+        feed, move = health.feed, health.move
+        if move is None:
+            return
+        if move.merge:
+            question = MergeDialog(self.context, self, feed, move.merge).present()
+            question.accepted.connect(lambda: self.perform(self._move(feed, move.redirect.url, merge=True)))
+        else:
+            self.perform(self._move(feed, move.redirect.url, merge=False))
+
+    async def _move(self, feed: Feed, url: str, *, merge: bool) -> None:
+        await self.library.subscriptions.moves.accept(feed.id, url, merge=merge)
+        self._undoing.button.hide()
+        self.notice.say(_("The two feeds are now one.") if merge else _("The address is changed."), "good")
+
+    async def _keep_both(self, feed: Feed) -> None:
+        await self.library.subscriptions.moves.keep_both(feed.id)
+        self._undoing.button.hide()
+        self.notice.say(_("The two stay separate. You can still merge them here later."))
+        self._list.setFocus()
 
     async def _check(self, feeds: Sequence[Feed]) -> None:
         self._undoing.button.hide()
@@ -164,7 +190,7 @@ def _rows_of(report: Sequence[Health], now: datetime) -> list[tuple[str, Row]]:
 
 
 def _summary(report: Sequence[Health]) -> str:
-    troubled = sum(each.feed.trouble is not None for each in report)
+    troubled = sum(each.feed.trouble is not None or each.merge_proposed for each in report)
     silent = sum(each.silent and each.feed.trouble is None for each in report)
     if not report:
         return _("No feeds yet")

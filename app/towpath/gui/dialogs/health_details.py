@@ -36,6 +36,9 @@ class FeedDetails(QWidget):
                 (Remedy.FIND_AGAIN, _("Find it again…")),
                 (Remedy.SIGN_IN, _("Sign in…")),
                 (Remedy.KEEP, _("Keep checking it")),
+                (Remedy.MOVE, _("Use new address")),
+                (Remedy.MERGE, _("Merge…")),
+                (Remedy.KEEP_BOTH, _("Keep both")),
                 (Remedy.UNSUBSCRIBE, _("Unsubscribe")),
                 (None, _("Settings…")),
             )
@@ -55,7 +58,7 @@ class FeedDetails(QWidget):
             self._title.setText(health.feed.title[:200])
             self._address.setText(health.feed.url[:300])
             self._facts.show_health(health, now)
-            self._offer([*(health.remedies or (Remedy.RETRY, Remedy.UNSUBSCRIBE)), None], health.remedies[:1])
+            self._offer([*_offered(health), None], health.remedies[:1])
         else:
             count = ngettext("{count} feed selected", "{count} feeds selected", len(selected))
             self._title.setText(count.format(count=words.number(len(selected))))
@@ -76,3 +79,11 @@ class FeedDetails(QWidget):
                 self._actions.addWidget(each, number // 2, number % 2)
             self.setFocusProxy(ordered[0] if ordered else self._title)
             tab_in_reading_order(self.window())
+
+
+def _offered(health: Health) -> list[Remedy]:
+    """The advised remedies, or the usual ones. A pending move can always be accepted."""
+    remedies = list(health.remedies or (Remedy.RETRY, Remedy.UNSUBSCRIBE))
+    if health.move and (accept := Remedy.MERGE if health.move.merge else Remedy.MOVE) not in remedies:
+        remedies.insert(1, accept)
+    return remedies

@@ -9,6 +9,7 @@ from towpath.gui.context import Context
 from towpath.gui.dialogs.base import Sheet
 from towpath.gui.dialogs.controls import SignInFields
 from towpath.gui.dialogs.finder import FinderSheet
+from towpath.gui.dialogs.merging import MergeDialog
 from towpath.gui.dialogs.text import Paragraph, inline, no_keyring
 from towpath.model.feeds import Feed
 from towpath.model.subscribing import FoundFeed
@@ -39,16 +40,19 @@ class AddressDialog(FinderSheet):
     def choice_changed(self, found: FoundFeed | None) -> None:
         if found and found.url == self._feed.url:
             self.notice.say(_("This is the address that the feed has now."))
-        elif found and found.subscribed:
-            self.notice.say(
-                _("You are already subscribed to this one, so the two will be merged."), "warning"
-            )
 
     async def confirm(self) -> None:
         if (found := self.chosen()) is None:
             return
+        if merge := await self.library.subscriptions.moves.merge_at(self._feed.id, found.url):
+            question = MergeDialog(self.context, self, self._feed, merge).present()
+            question.accepted.connect(lambda: self.perform(self._replace(found, merge=True)))
+        else:
+            await self._replace(found, merge=False)
+
+    async def _replace(self, found: FoundFeed, *, merge: bool) -> None:
         self.notice.say(_("Changing the address…"), waiting=True)
-        outcome = await self.library.finding.replace(self._feed.id, found)
+        outcome = await self.library.finding.replace(self._feed.id, found, merge=merge)
         if outcome.password_not_kept:
             self.conclude(no_keyring())
         else:

@@ -1,0 +1,26 @@
+"""Deciding when a permanent redirect has stood for long enough to be stored."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from towpath.model.moves import Redirect
+
+WAIT = timedelta(weeks=1)
+# Feeds are normally checked at least daily. A longer gap is a computer that was off or a clock that jumped,
+# and says nothing of what the server did meanwhile.
+LONGEST_GAP_COUNTED = timedelta(days=2)
+
+
+def after_check(before: Redirect | None, url: str, now: datetime, *, trusted: bool) -> Redirect:
+    """The redirect once a check has been sent to `url`. A new target starts the wait again."""
+    if before is None or before.url != url:
+        return Redirect(url, trusted, first_seen=now, last_seen=now)
+    gap = min(max(now - before.last_seen, timedelta()), LONGEST_GAP_COUNTED)
+    first_seen = min(before.first_seen, now)
+    # When a fast clock is put right, this takes back the time that its jump added.
+    observed = min(before.observed + gap, now - first_seen)
+    return replace(before, trusted=trusted, first_seen=first_seen, last_seen=now, observed=observed)
+
+
+def has_stood(redirect: Redirect) -> bool:
+    return redirect.observed >= WAIT

@@ -120,7 +120,9 @@ def _is_random_piece(text: str) -> bool:
         return len(text) > _LONGEST_NUMERIC_ID
     if re.fullmatch(r"(?i)[\da-f]{12,}", text):
         return True
-    if re.fullmatch(r"[a-z]{16,}", text) and len(re.findall("[aeiou]", text)) < len(text) * _FEWEST_VOWELS:
-        return True
+    if re.fullmatch(r"[a-z]{16,}", text):
+        vowels, rare_letters = len(re.findall("[aeiou]", text)), set(text) & set("jqxz")
+        if vowels < len(text) * _FEWEST_VOWELS or len(rare_letters) > 1:
+            return True
     oddity = sum(weight * len(re.findall(pattern, text)) for pattern, weight in _ODDITIES)
     return oddity >= max(_LEAST_ODDITY, _ODDITY_A_CHARACTER * min(len(text), 32))

@@ -2,13 +2,16 @@
 
 import json
 from sqlite3 import Row
+from typing import TYPE_CHECKING
 
 from towpath.formats.video_pages import is_video_page
 from towpath.model.enclosures import Enclosure, Medium
 from towpath.model.versions import Version
 from towpath.river.packing import unpack
-from towpath.river.prepared import PreparedEntry
 from towpath.store.columns import millis, moment
+
+if TYPE_CHECKING:  # this module is loaded before the first frame, and the parsing side is not
+    from towpath.river.prepared import PreparedEntry
 
 _NAMES = (
     "published",
@@ -54,7 +57,7 @@ def values(version: Version) -> tuple[object, ...]:
     )
 
 
-def from_entry(entry: PreparedEntry, html: str = "") -> Version:
+def from_entry(entry: "PreparedEntry", html: str = "") -> Version:
     return Version(
         published=entry.date,
         updated=entry.updated,

@@ -143,6 +143,9 @@ class Visit:
             db: Connection, unindexed: Unindexed | None = None
         ) -> tuple[Feed, PollState, Ingested]:
             feed = self._current(db)
+            if document and document.site_url and not feed.site_url:
+                # Ingest needs it to tell a link blog's essay from the article that it links to.
+                feeds.update(db, [feed.id], site_url=document.site_url)
             now, unparsed = self.services.clock.now(), self.state.stories
             ingested = (
                 ingest(db, feed, document, source, now, unparsed, unindexed) if document else Ingested()

@@ -227,3 +227,20 @@ async def test_when_the_top_story_goes_the_next_one_takes_its_place(sit, site, l
     following = desk.cards.on_screen()[1].title
     await library.subscriptions.unsubscribe([other.feed.id])
     await eventually(lambda: desk.top[0] == following)
+
+
+async def test_a_visit_under_a_fast_clock_does_not_hide_later_news(sit, site, library, publisher, clock):
+    await site.start(library, 20, apart=timedelta(days=1))
+    feed, today = await follow(library, publisher.serve("/undated", rss())), clock.now()
+    clock.advance(days=365)
+    publisher.serve("/undated", rss(item("Undated")))
+    await check(library, feed)
+    desk = await sit()
+    await eventually(lambda: desk.top[0] == "Undated")
+
+    clock.set(today + timedelta(hours=1))
+    await site.publish(library, 1)
+    await eventually(lambda: desk.top[0] == "Story 21")
+    await desk.scroll(5)
+    await site.publish(library, 7)
+    await eventually(lambda: desk.pill == "7 new stories")

@@ -16,7 +16,7 @@ from towpath.library.upkeep import SETTLING
 from towpath.model.backups import BackupKind, Contents
 from towpath.model.stories import View
 from towpath.model.trouble import Trouble
-from towpath.store import entries, restoring, schema, settings, tables
+from towpath.store import entries, opening, restoring, schema, settings, tables
 from towpath.store.backups import DAYS_KEPT, keep
 from towpath.store.database import Database
 from towpath.store.picture_cache import PictureCache
@@ -86,7 +86,7 @@ async def test_a_restore_can_be_taken_back(file, library, open_library):
 
 
 async def test_a_restore_is_refused_while_the_profile_is_open(file, library, monkeypatch):
-    monkeypatch.setattr(restoring, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(opening, "PATIENCE_SECONDS", 0)
     await library.subscriptions.rename(1, "Since")
     with raises(Trouble.NOT_POSSIBLE, "has this profile open"):
         await backups.restore(library.profile, file, START)

@@ -1,7 +1,6 @@
 """Replacing a profile's library. The new one is built and checked beside it, and the old one is kept."""
 
 import sqlite3
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
@@ -28,8 +27,6 @@ from towpath.store import (
 from towpath.store.migrations import checked_version, migrate
 from towpath.store.profile import Profile
 from towpath.store.schema import MIGRATIONS
-
-PATIENCE_SECONDS = 3.0  # for a command that is about to end anyway
 
 
 def describe(file: Path) -> Contents:
@@ -95,14 +92,11 @@ def _replace(profile: Profile, fill: Callable[[Connection], None], now: datetime
 def _alone(profile: Profile) -> Iterator[None]:
     """Another process would go on writing to the library that had been replaced."""
     with opening.door(profile):
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while opening.in_use(profile):
-            if time.monotonic() > deadline:
-                words = _(
-                    "Another Towpath has this profile open. Quit it and try again. Nothing has been changed."
-                )
-                raise TowpathError(Trouble.NOT_POSSIBLE, words)
-            time.sleep(0.1)
+        if not opening.wait_until_unused(profile):
+            words = _(
+                "Another Towpath has this profile open. Quit it and try again. Nothing has been changed."
+            )
+            raise TowpathError(Trouble.NOT_POSSIBLE, words)
         yield
 
 

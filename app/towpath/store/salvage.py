@@ -10,7 +10,8 @@ from sqlite3 import Connection
 
 from towpath.river.packing import unpack
 from towpath.store import backups, faults, files, settings, tables
-from towpath.store.migrations import migrate
+from towpath.store.migrations import migrate, version_of
+from towpath.store.orphans import remove_orphans
 from towpath.store.schema import MIGRATIONS
 
 _LAST_ROWID = 2**40
@@ -22,7 +23,7 @@ def gather(target: Connection, damaged: Path, backup_files: Sequence[Path]) -> N
     with ExitStack() as stack:
         sources = [db for file in (damaged, *backup_files) if (db := _opened(stack, file))]
         sources = _of_one_library(sources)
-        version = _version(sources[0]) if sources else len(MIGRATIONS)
+        version = version_of(sources[0]) if sources else len(MIGRATIONS)
         tables.create(target, version)
         upgraded = cache(partial(_upgraded, stack, version))
         target.execute("BEGIN")
@@ -46,14 +47,14 @@ def _opened(stack: ExitStack, file: Path) -> Connection | None:
     with suppress(sqlite3.DatabaseError):
         db = stack.enter_context(closing(files.connect_to_read(file)))
         db.execute("PRAGMA writable_schema = ON")  # which also lets a file that is cut short be read
-        if 0 < _version(db) <= len(MIGRATIONS) and tables.columns(db, "feeds"):
+        if 0 < version_of(db) <= len(MIGRATIONS) and tables.columns(db, "feeds"):
             return db
     return None
 
 
 def _upgraded(stack: ExitStack, version: int, source: Connection) -> Connection:
     """A backup in an older format as a temporary copy in this one. If that fails, it is read as it is."""
-    if _version(source) < version:
+    if version_of(source) < version:
         with suppress(sqlite3.DatabaseError, zlib.error):
             copy = stack.enter_context(closing(sqlite3.connect("", isolation_level=None)))
             copy.row_factory = sqlite3.Row
@@ -71,11 +72,6 @@ def _of_one_library(sources: list[Connection]) -> list[Connection]:
             marks[db] = settings.get(db, backups.RESTORED_AT)
     newest = next(iter(marks.values()), None)
     return [db for db in sources if marks.get(db, newest) == newest]
-
-
-def _version(db: Connection) -> int:
-    version: int = db.execute("PRAGMA user_version").fetchone()[0]
-    return version
 
 
 def _copy(source: Connection, target: Connection, table: str) -> list[_Hole]:
@@ -122,8 +118,9 @@ def _rows(
             continue
         if row is None:
             return
+        # Where a file ends in the middle of a page, SQLite reads the rest as rows of zeros, with no error.
+        yield row[1:] if row[0] > last else None
         last, failures = max(row[0], last + 1), 0
-        yield row[1:]
 
 
 def _unpacks(packed: object) -> bool:
@@ -141,11 +138,4 @@ def _mend(db: Connection, lost_stories: list[_Hole]) -> None:
     )
     db.execute("UPDATE identities SET revision = 0 WHERE id NOT IN (SELECT id FROM bodies)")
     db.execute("INSERT OR IGNORE INTO bodies (id, html) SELECT id, x'' FROM stories")
-    while orphans := db.execute("PRAGMA foreign_key_check").fetchall():
-        for table, parent, key in {(row[0], row[2], row[3]) for row in orphans}:
-            column, optional = db.execute(
-                """SELECT "from", on_delete = 'SET NULL' FROM pragma_foreign_key_list(?) WHERE id = ?""",
-                (table, key),
-            ).fetchone()
-            action = f"UPDATE {table} SET {column} = NULL" if optional else f"DELETE FROM {table}"
-            db.execute(f"{action} WHERE {column} NOT IN (SELECT rowid FROM {parent})")
+    remove_orphans(db)

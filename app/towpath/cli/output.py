@@ -3,13 +3,14 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from gettext import gettext as _
 
 from towpath.library import Library
 from towpath.model.status import Change
+from towpath.model.upgrades import UpgradeProgress
 
 # Control characters, line separators, and the overrides that make text read in another order.
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -33,6 +34,26 @@ def tell(message: str) -> None:
 
 def timestamp(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+@contextmanager
+def upgrade_progress() -> Iterator[Callable[[UpgradeProgress], None]]:
+    """Yields a listener that prints a line for each stage. On a terminal, a percentage follows it."""
+    on_terminal, current = sys.stderr.isatty(), ""
+
+    def follow(progress: UpgradeProgress) -> None:
+        nonlocal current
+        if progress.description != current:
+            current = progress.description
+            tell(current)
+        if on_terminal and progress.percent:
+            print(f"{progress.percent:3}%", end="\r", file=sys.stderr, flush=True)
+
+    try:
+        yield follow
+    finally:
+        if on_terminal and current:
+            print("    ", end="\r", file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from towpath.cli.output import plain, tell
+from towpath.cli.output import plain, tell, upgrade_progress
 from towpath.library import Library
 from towpath.model.trouble import TowpathError, Trouble
 
@@ -24,7 +24,9 @@ def with_library(command: Callable[..., Awaitable[None]]) -> Callable[..., None]
     """Call an async command with the open library first. A TowpathError is its message and exit status 1."""
 
     async def run(**options: Any) -> None:
-        library = await Library.open(click.get_current_context().find_root().params["profile"])
+        folder = click.get_current_context().find_root().params["profile"]
+        with upgrade_progress() as show_progress:
+            library = await Library.open(folder, on_upgrade=show_progress)
         try:
             if options.get("query"):
                 await _complete_the_index(library)

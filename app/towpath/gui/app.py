@@ -30,6 +30,7 @@ from towpath.gui.window import Window
 from towpath.library import Library
 from towpath.model.clock import SystemClock
 from towpath.model.trouble import TowpathError, Trouble
+from towpath.model.upgrades import UpgradeProgress
 from towpath.store.profile import Profile
 from towpath.system import desktop_entry
 from towpath.system.instance import Instance, Launch
@@ -101,7 +102,7 @@ async def _main(
     hidden, offers = launch.hidden, [launch] if launch.offered else []
     while not ending.is_set():
         try:
-            library = await Library.open(profile)
+            library = await _open_library(profile, theme, instance, offers, ending)
         except TowpathError as error:
             if error.trouble is not Trouble.DAMAGED:
                 async with answering(_explanation(error, ending), instance, folders, offers):
@@ -117,6 +118,8 @@ async def _main(
                     return 1
             said, hidden = offering.result(), False
             continue
+        if library is None:
+            break
         wanted = await _read(Context(library, theme), said, hidden, offers, instance, system, ending)
         if wanted.cancelled():
             break
@@ -126,6 +129,36 @@ async def _main(
         ):
             said, hidden = await recovery.carry_out(wanted.result()), False
     return 0
+
+
+async def _open_library(
+    profile: Path | None, theme: Theme, instance: Instance, offers: list[Launch], ending: asyncio.Event
+) -> Library | None:
+    """Shows the progress of an upgrade that takes a while. None if the user quits meanwhile."""
+    reports: asyncio.Queue[UpgradeProgress] = asyncio.Queue()
+
+    async def show_reports() -> None:
+        first = await reports.get()
+        from towpath.gui.upgrading import UpgradeWindow
+
+        window = UpgradeWindow(theme)
+        window.rejected.connect(ending.set)
+        window.show_progress(first)
+        window.show()
+        try:
+            async with answering(window, instance, Profile.at(profile), offers):
+                while True:
+                    window.show_progress(await reports.get())
+        finally:
+            window.hide()
+            window.deleteLater()
+
+    showing = asyncio.create_task(show_reports())
+    opening = asyncio.create_task(Library.open(profile, on_upgrade=reports.put_nowait))
+    await _comes_first(opening, ending)
+    showing.cancel()
+    await asyncio.wait([opening, showing])
+    return None if opening.cancelled() else opening.result()
 
 
 async def _read(

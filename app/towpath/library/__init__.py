@@ -5,6 +5,7 @@ Opening a library loads only what reading stories needs. Each other part is impo
 
 import asyncio
 import ssl
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
@@ -18,6 +19,7 @@ from towpath.library.stories import Stories
 from towpath.model.clock import Clock, SystemClock
 from towpath.model.status import Change, Connection, Progress
 from towpath.model.trouble import TowpathError
+from towpath.model.upgrades import UpgradeProgress
 from towpath.net.guard import Resolver, system_resolver
 from towpath.store import settings
 from towpath.store.database import Database
@@ -72,10 +74,11 @@ class Library:
         clock: Clock | None = None,
         resolver: Resolver = system_resolver,
         tls: ssl.SSLContext | None = None,
+        on_upgrade: Callable[[UpgradeProgress], None] = lambda progress: None,
     ) -> Self:
         """Open the profile in `folder`, or the user's own. This contacts nobody."""
         profile, clock = Profile.at(folder), clock or SystemClock()
-        db = await Database.open(profile, clock)
+        db = await Database.open(profile, clock, on_upgrade=on_upgrade)
         library = cls(Services(profile, clock, db, resolver, tls))
         try:
             await library.settings.load()

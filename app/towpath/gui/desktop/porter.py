@@ -15,16 +15,16 @@ from towpath.system.instance import Instance, Launch
 async def answering(
     dialog: QWidget, instance: Instance, profile: Profile, offers: list[Launch]
 ) -> AsyncIterator[None]:
-    """The dialog comes to the front. Launches that offer something are added to `offers`, for the window."""
+    """The dialog comes to the front. Launches that want the window are added to `offers`."""
 
     def answer_all() -> None:
         for launch in instance.take_launches():
             if launch.activation_token:
                 permit_activation(launch.activation_token)
-            if launch.offered:
+            if launch.offered or not launch.hidden:
                 offers.append(Launch(launch.offered))
-            if dialog.isVisible() and (launch.offered or not launch.hidden):
-                bring_to_front(dialog)
+                if dialog.isVisible():
+                    bring_to_front(dialog)
 
     bell = Changes(profile.run)
     bell.hear_others(lambda _change: answer_all())

@@ -20,6 +20,8 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade tests run released commits
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
@@ -39,6 +41,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade tests run released commits
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
@@ -64,6 +68,8 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade tests run released commits
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"

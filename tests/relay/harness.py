@@ -45,10 +45,10 @@ class Relay:
         self._resolver, self._tls = resolver, tls
         self._port, self._serving = 0, None
 
-    async def start(self, **settings):
+    async def start(self, port=0, **settings):
         """Or restart, with other settings."""
         await self.stop()
-        listener = server.listen("127.0.0.1", self._port)
+        listener = server.listen("127.0.0.1", port or self._port)
         self._port = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self._port}"
         settings = Settings(**{"public_url": self.url, "allow_private": True} | settings)

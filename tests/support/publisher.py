@@ -24,11 +24,11 @@ class Reply:
 
 
 class Publisher:
-    def __init__(self, tls=None):
+    def __init__(self, tls=None, port=0):
         self.routes = {}
         self.requests = []
         self.closing = threading.Event()  # a route that should hang waits on this
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.publisher = self
         self._scheme = "https" if tls else "http"
         if tls:

@@ -6,6 +6,7 @@ It prints what it wrote as JSON, with all that the publisher served, for the tes
 
 import asyncio
 import json
+import ssl
 import sys
 from contextlib import closing
 from datetime import timedelta
@@ -13,6 +14,7 @@ from email.utils import format_datetime
 from pathlib import Path
 
 import httpx
+import trustme
 
 import towpath
 from tests.relay.harness import Relay, websub
@@ -182,12 +184,17 @@ async def write_library(folder):
 async def write_relay(folder, place):
     """A relay with a push in its log that neither of its readers, an app and a bare token, has read."""
     clock, resolver = ManualClock(), StandInResolver()
-    with closing(Hub("hub.test")) as hub:
+    # Only over HTTPS does a hub get a secret, without which its pushes are stored as mere pings.
+    authority, serving = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    authority.issue_cert("hub.test").configure_cert(serving)
+    authority.configure_trust(trusting)
+    with closing(Hub("hub.test", serving)) as hub, closing(Publisher()) as publisher:
         async with httpx.AsyncClient() as http:
-            relay = Relay(place if "://" in place else Path(place), clock, resolver, None, http)
+            relay = Relay(place if "://" in place else Path(place), clock, resolver, trusting, http)
             await relay.start(share_copies=True)
-            site = Site(hub)
-            url = hub.url("/feed", "site.test")
+            site = Site(publisher)
+            url = publisher.url("/feed", "site.test")
             head = link("hub", hub.address) + link("self", url)
             site.serve("/feed", rss(item("Polled", START - HOUR), head=head))
 
@@ -220,7 +227,7 @@ async def write_relay(folder, place):
             await relay.stop()
         subscriber = hub.subscribers[url]
         return {
-            "port": hub.port,
+            "port": publisher.port,
             "served": site.served,
             "now": clock.now().isoformat(),
             "relay_port": httpx.URL(relay.url).port,

@@ -1,0 +1,44 @@
+"""A relay's data, and an app paired with it, both written by a released version."""
+
+import asyncio
+from datetime import datetime
+
+import pytest
+
+from tests.relay.harness import Reader, bodies
+from tests.support.feeds import item, rss
+from tests.support.hubs import Subscriber
+from tests.support.libraries import titles
+from tests.upgrade.releases import RELEASES, Release
+from towpath.model.feeds import Push
+
+
+@pytest.mark.parametrize("commit", RELEASES)
+async def test_tokens_leases_copies_and_unread_pushes_survive(
+    commit, place, tmp_path, start_relay, open_library, make_publisher, clock, http
+):
+    written = Release(commit, tmp_path / "release").write("relay", tmp_path, place)
+    clock.set(datetime.fromisoformat(written["now"]))
+    publisher = make_publisher(port=written["port"])
+    publisher.serve("/feed", written["served"]["/feed"])
+    relay = await start_relay(place, port=written["relay_port"], share_copies=True)
+
+    reader = Reader(http, relay.url, written["reader"]["token"])
+    reader.cursor = written["reader"]["cursor"]
+    assert bodies(await reader.news()) == [written["served"]["/feed"].encode()]
+    assert await reader.copy(written["copied"])
+    assert not publisher.asked("/copied")
+
+    # The hub still has the callback and the secret that the release gave it.
+    later = rss(item("Later", clock.now()))
+    assert await asyncio.to_thread(Subscriber(*written["subscriber"]).push, later) < 300
+    assert bodies(await reader.news()) == [later]
+
+    publisher.serve(
+        "/feed", written["served"]["/feed"].replace("<item>", item("Later", clock.now()) + "<item>", 1)
+    )
+    library = await open_library()
+    await library.relay.catch_up()
+    await library.poller.refresh()
+    assert sorted(await titles(library)) == ["Later", "Polled", "Unread"]
+    assert [feed.push for feed in await library.subscriptions.all()] == [Push.LIVE]

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from tests.support import tls
 from tests.support.clock import START
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories, subscribe, titles
@@ -11,11 +12,12 @@ from tests.support.moves import addresses, refresh_daily
 from tests.support.publisher import Reply, behind_basic
 from tests.support.troubles import raises
 from towpath.model.documents import FeedList, ListedFeed
-from towpath.model.feeds import Credentials
+from towpath.model.feeds import Credentials, Privacy
 from towpath.model.health import Remedy
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
 from towpath.model.trouble import Trouble
+from towpath.net.guard import Address
 
 A, B, C = (item(name, START - timedelta(hours=hours)) for name, hours in (("A", 3), ("B", 2), ("C", 1)))
 DATED = {"Last-Modified": "Mon, 01 Jun 2026 10:00:00 GMT"}
@@ -135,6 +137,37 @@ async def test_a_new_site_that_wants_a_password_offers_the_move(library, publish
     await library.subscriptions.set_credentials(feed.id, Credentials("ann", "sesame"))
     await check(library, feed)
     assert await titles(library) == ["B", "A"]
+
+
+async def test_signing_in_while_a_feed_moves_to_https_stores_the_move(open_library, make_publisher):
+    server, trust = tls.contexts("site.test")
+    plain, secure = make_publisher(), make_publisher(tls=server)
+
+    async def by_port(host, port):
+        return [Address("127.0.0.1", private=False, port=secure.port if port == 443 else plain.port)]
+
+    library = await open_library(resolver=by_port, tls=trust)
+    plain.redirect("/feed", "https://site.test/feed")
+    secure.serve("/feed", behind_basic("ann", "sesame", rss(A)))
+    feed = await follow(library, "http://site.test/feed")
+    [found] = await library.finding.find(feed.url, Credentials("ann", "sesame"))
+    await library.finding.subscribe(found)
+    feed = await check(library, feed)
+    assert (feed.url, feed.error, await titles(library)) == ("https://site.test/feed", None, ["A"])
+
+
+async def test_calling_the_new_address_public_says_nothing_of_the_old(library, publisher, moving):
+    [found] = await library.finding.find(publisher.url("/new"))
+    await library.finding.subscribe(found, privacy=Privacy.PUBLIC)
+    assert (await library.subscriptions.get(moving.id)).privacy is Privacy.AUTOMATIC
+
+
+@pytest.mark.parametrize("marked", [0, 1])
+async def test_a_merged_feed_is_private_if_either_was(library, pair, marked):
+    old, new = pair
+    await library.subscriptions.configure([pair[marked].id], privacy=Privacy.PRIVATE)
+    await library.subscriptions.moves.accept(old.id, new.url, merge=True)
+    assert [feed.privacy for feed in await library.subscriptions.all()] == [Privacy.PRIVATE]
 
 
 async def add_by_hand(library, url):

@@ -1,5 +1,6 @@
 """The user's answers to a pending move, and the words that describe one."""
 
+from collections.abc import Callable
 from gettext import gettext as _
 from gettext import ngettext
 
@@ -11,6 +12,7 @@ from towpath.store import moves
 from towpath.store.database import Connection
 
 MUTES_NAMED = 5
+LONGEST_URL_SHOWN = 300
 
 
 class Moves:
@@ -40,17 +42,18 @@ class Moves:
         self._services.changes.announce(Change.FEEDS)
 
 
-def move_in_words(move: Move) -> str:
+def move_in_words(move: Move, shown: Callable[[str], str] = str) -> str:
+    """`shown` prepares a feed's title for use in a sentence."""
     if move.merge is None:
         words = _("It redirects to {url}, which becomes its address once that has lasted for a week.")
-        return words.format(url=move.redirect.url)
+        return words.format(url=move.redirect.url[:LONGEST_URL_SHOWN])
     if not move.merge.subscribed:
         words = _("It redirects to “{other}”, which you muted and unsubscribed from.")
     elif move.merge_proposed:
         words = _("For a week it has redirected to “{other}”, which you also follow. They can be merged.")
     else:
         words = _("It redirects to “{other}”, which you also follow. The two are kept separate.")
-    return words.format(other=move.merge.title)
+    return words.format(other=shown(move.merge.title))
 
 
 def merge_in_words() -> str:
@@ -61,7 +64,7 @@ def merge_in_words() -> str:
     )
 
 
-def merge_warnings(merge: Merge) -> list[str]:
+def merge_warnings(merge: Merge, shown: Callable[[str], str] = str) -> list[str]:
     """The ways in which the merge may hide stories that are shown now."""
     warnings = []
     if merge.apart_differs:
@@ -72,7 +75,7 @@ def merge_warnings(merge: Merge) -> list[str]:
             "The mutes {names} cover only one of them now, and may then hide the stories of both.",
             len(merge.mutes),
         )
-        names = [_("“{name}”").format(name=name) for name in merge.mutes[:MUTES_NAMED]]
+        names = [_("“{name}”").format(name=shown(name)) for name in merge.mutes[:MUTES_NAMED]]
         if len(merge.mutes) > MUTES_NAMED:
             names.append("…")
         warnings.append(words.format(names=", ".join(names)))

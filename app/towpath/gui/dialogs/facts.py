@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from towpath.gui import words
-from towpath.gui.dialogs.text import Paragraph
+from towpath.gui.dialogs.text import Paragraph, inline
 from towpath.gui.widgets import Label, Tone, set_tone
 from towpath.library.moves import move_in_words
 from towpath.model.feeds import Feed, FeedKind, Push, Secrecy
@@ -39,7 +39,7 @@ class Facts(QWidget):
         feed = health.feed
         self._event.setText(health.last_event)
         set_tone(self._event, "warning" if feed.trouble or health.gap else "text")
-        self._move.setText(move_in_words(health.move) if health.move else "")
+        self._move.setText(move_in_words(health.move, inline) if health.move else "")
         self._move.setVisible(health.move is not None)
         set_tone(self._move, "warning" if health.merge_proposed else "text")
         last = _capital(words.date_and_time(feed.checked_at, now)) if feed.checked_at else _("Never")
@@ -53,7 +53,7 @@ def headline(health: Health, now: datetime) -> tuple[str, Tone]:
     if health.feed.trouble or health.gap:
         return health.last_event, "warning"
     if health.move and not health.move.redirect.merge_declined:
-        return move_in_words(health.move), "warning" if health.merge_proposed else "muted"
+        return move_in_words(health.move, inline), "warning" if health.merge_proposed else "muted"
     if health.silent:
         return _stories(health, now), "text"
     if health.feed.kind is FeedKind.FIREHOSE:

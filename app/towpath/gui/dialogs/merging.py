@@ -24,7 +24,7 @@ class MergeDialog(Sheet):
             _named(feed.title, feed.url),
             _named(merge.title, merge.url),
             Paragraph(merge_in_words(), size=13),
-            *(Paragraph(warning, tone="warning", size=13) for warning in merge_warnings(merge)),
+            *(Paragraph(warning, tone="warning", size=13) for warning in merge_warnings(merge, inline)),
         )
         self.cancel.setFocus()  # a merge cannot be undone, so Enter must not start one
 

@@ -193,9 +193,12 @@ async def test_fetching_again_does_not_replace_a_starred_article_with_less(libra
     assert await library.media.full_texts.of([post.id]) == {post.id: whole}
 
 
-async def test_versions_go_with_a_pruned_story(library, post, clock):
-    await post.edit("[removed]")
-    clock.advance(days=30)
+async def test_versions_go_with_a_pruned_story(library, publisher):
+    month_ago = START - timedelta(days=30)
+    feed = await follow(library, publisher.serve("/", rss(item("Old", month_ago, text=TEXT))))
+    publisher.serve("/", rss(item("Old", month_ago, text="[removed]")))
+    await check(library, feed)
+    assert look(library.profile.database, "SELECT count(*) FROM versions") == [(1,)]
     assert await library.retention.choose(7) == 1
     assert look(library.profile.database, "SELECT * FROM versions") == []
 

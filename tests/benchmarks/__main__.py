@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from tests.benchmarks import refresh, views, window
+from tests.benchmarks import mutes, refresh, views, window
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path, help="where the workloads are kept between runs; needs 12 GB")
@@ -16,4 +16,5 @@ refresh.main([*feeds, "--reader-python", options.reader_python])
 for count in ("1000", "10000"):
     refresh.main([*feeds, "--feeds", count, "--programs", "towpath", "--repeats", "1", "--memory"])
 views.main([library])
+mutes.main([])
 window.main([library, *feeds])

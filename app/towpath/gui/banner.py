@@ -35,7 +35,7 @@ class Banner(QFrame):
         row.addWidget(self.rebuild)
         self._follow()
         context.changed.connect(self._heard)
-        Reloader(context, self, self._check_index, Change.RULES).request()
+        Reloader(context, self, self._check_index, Change.INDEX).request()
 
     def _follow(self) -> None:
         fault = self._library.fault

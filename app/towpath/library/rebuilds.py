@@ -21,7 +21,7 @@ class Rebuilds:
         self._changes = services.changes
 
     async def index_is_complete(self) -> bool:
-        """Until it is, searches miss older stories. Change.RULES says when a rebuild starts and ends."""
+        """Until it is, searches miss older stories. Change.INDEX says when a rebuild starts and ends."""
         return await self._db.read(search.INDEX.is_complete)
 
     async def rebuild_index(self) -> None:
@@ -33,9 +33,9 @@ class Rebuilds:
         if await self.index_is_complete():
             return
         await self._db.write(_start_index_if_outdated)
-        self._changes.announce(Change.RULES)
+        self._changes.announce(Change.INDEX)
         await self._repeat(search.rebuild_some)
-        self._changes.announce(Change.STORIES, Change.RULES)
+        self._changes.announce(Change.INDEX, Change.STORIES, Change.RULES)  # mutes may hide more now
 
     async def finish(self) -> None:
         """Whatever is outdated, or was left half done."""
@@ -48,7 +48,7 @@ class Rebuilds:
     async def run_forever(self) -> None:
         """Also takes part in a rebuild that another process starts, since that process may be killed."""
         wanted = asyncio.Event()
-        self._changes.listen(lambda change: wanted.set() if change in (Change.RULES, Change.STORE) else None)
+        self._changes.listen(lambda change: wanted.set() if change in (Change.INDEX, Change.STORE) else None)
         while True:
             wanted.clear()
             with suppress(TowpathError):  # Change.STORE says when the store takes writes again

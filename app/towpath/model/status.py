@@ -19,6 +19,7 @@ class Change(Enum):
     PREFERENCES = 7
     STORE = 8  # it has stopped taking writes, or takes them again
     LAUNCHED = 9  # Towpath was started again, and has left a note for the window
+    INDEX = 10  # a rebuild of the search index has started or ended
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,13 @@
 """Queries as SQL. Conditions speak of a story as {s}, and what the user typed is always a parameter."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from towpath.model.stories import to_millis
-from towpath.river.query import INDEXED, Field, Query, Term, start_of
+from towpath.river.query import INDEXED, Clause, Field, Query, Term, start_of
 from towpath.store import feeds, names, term_hits
 
 # Up to this many candidates are fetched and sorted. With more, a walk down the river soon fills a page.
@@ -15,6 +15,7 @@ FEW = 2000
 # Asking the index about one story costs as much as listing a hundred matches, so it pays only for a word
 # that is in at least this share of the stories.
 COMMON = 0.15
+_MOST_PHRASES_ASKED = 20  # asking about one story opens every phrase afresh
 # SQLite allows an expression a depth of 1,000, and each AND or OR adds one. A CASE is flat, but the query
 # planner cannot see into it, so this many conditions are joined by AND first.
 _MOST_ANDS = 32
@@ -72,6 +73,10 @@ def negation(condition: Condition) -> Condition:
     return Condition(f"NOT ({condition.sql})")
 
 
+def _any_expression(terms: Sequence[Term]) -> str:
+    return " OR ".join(map(term_hits.expression, terms))
+
+
 class Compiler:
     def __init__(self, db: Connection, near: Callable[[], tuple[int, int] | None] = lambda: None) -> None:
         """`near` hints at the lowest and highest id among the stories that will be tested first."""
@@ -96,14 +101,14 @@ class Compiler:
         worded = dict.fromkeys(
             each for each in query if all(term.field in INDEXED and not term.negated for term in each)
         )
-        others = self._query(tuple(each for each in query if each not in worded), self._matching_term)
+        others = self._query(tuple(each for each in query if each not in worded), self._matching_any)
         if not worded:
             return others
-        joined = " AND ".join(f"({' OR '.join(map(term_hits.expression, clause))})" for clause in worded)
+        joined = " AND ".join(f"({_any_expression(clause)})" for clause in worded)
         return all_of([self._matching(joined), others])
 
     def mute(self, query: Query) -> Condition:
-        return self._query(query, self._watched_term)
+        return self._query(query, self._watched_any)
 
     def term_ids(self, terms: Iterable[Term]) -> set[int]:
         """Of terms that mutes name."""
@@ -113,8 +118,8 @@ class Compiler:
     def among(self, query: Query, first_id: int) -> Condition:
         """For a test of the latest stories only."""
 
-        def recent(term: Term) -> Condition:
-            match = f"search({self.bind(term_hits.expression(term))})"
+        def recent(terms: Sequence[Term]) -> Condition:
+            match = f"search({self.bind(_any_expression(terms))})"
             return Condition(f"{{s}}.id IN (SELECT rowid FROM {match} WHERE rowid >= {first_id:d})")
 
         return self._query(query, recent)
@@ -138,15 +143,28 @@ class Compiler:
             for feed_id in ([named] if term.field is Field.FEED else self._feeds_in_folder(named))
         }
 
-    def _query(self, query: Query, worded: Callable[[Term], Condition]) -> Condition:
+    def _query(self, query: Query, has_any: Callable[[Sequence[Term]], Condition]) -> Condition:
+        """Words share a subquery where they can, since thousands of subqueries take SQLite minutes."""
+
         def condition(term: Term) -> Condition:
-            plain = worded(term) if term.field in INDEXED else self._fact(term)
+            plain = has_any([term]) if term.field in INDEXED else self._fact(term)
             return negation(plain) if term.negated else plain
 
-        return all_of(any_of(map(condition, clause)) for clause in query)
+        def either(clause: Clause) -> Condition:
+            words = [term for term in clause if term.field in INDEXED and not term.negated]
+            others = [condition(term) for term in clause if term.field not in INDEXED or term.negated]
+            return any_of([*others, has_any(words)] if words else others)
 
-    def _matching_term(self, term: Term) -> Condition:
-        return self._matching(term_hits.expression(term))
+        def excludes_a_word(clause: Clause) -> bool:
+            return len(clause) == 1 and clause[0].field in INDEXED and clause[0].negated
+
+        conditions = [either(clause) for clause in query if not excludes_a_word(clause)]
+        if excluded := [clause[0] for clause in query if excludes_a_word(clause)]:
+            conditions.append(negation(has_any(excluded)))
+        return all_of(conditions)
+
+    def _matching_any(self, terms: Sequence[Term]) -> Condition:
+        return self._matching(_any_expression(terms))
 
     def _matching(self, expression: str) -> Condition:
         select = f"SELECT rowid FROM search({self.bind(expression)})"
@@ -160,18 +178,21 @@ class Compiler:
         ).fetchone()
         if reach is None:
             return Condition(by_list, (select,))
-        test = f"EXISTS ({select} WHERE rowid = {{s}}.id)" if COMMON * reach[0] <= FEW else by_list
+        ask = COMMON * reach[0] <= FEW and expression.count('"') // 2 <= _MOST_PHRASES_ASKED
+        test = f"EXISTS ({select} WHERE rowid = {{s}}.id)" if ask else by_list
         if near := self._near():
             # SQLite makes a list only once it is needed, and the short one nearly always fills the page.
             span = f"BETWEEN {self.bind(near[0])} AND {self.bind(near[1])}"
             test = f"CASE WHEN {{s}}.id {span} THEN {{s}}.id IN ({select} WHERE rowid {span}) ELSE {test} END"
         return Condition(test)
 
-    def _watched_term(self, term: Term) -> Condition:
-        term_id = id_list(self.term_ids([term]))
+    def _watched_any(self, terms: Sequence[Term]) -> Condition:
+        test = f"term_id IN ({id_list(self.term_ids(terms))})"
+        # The plus makes SQLite read the story's few hits, and not look for each of many terms.
+        plus = "+" if len(terms) > 1 else ""
         return Condition(
-            f"EXISTS (SELECT 1 FROM term_hits WHERE story_id = {{s}}.id AND term_id IN ({term_id}))",
-            (f"SELECT story_id FROM term_hits WHERE term_id IN ({term_id})",),
+            f"EXISTS (SELECT 1 FROM term_hits WHERE story_id = {{s}}.id AND {plus}{test})",
+            (f"SELECT story_id FROM term_hits WHERE {test}",),
         )
 
     def _fact(self, term: Term) -> Condition:

@@ -45,7 +45,8 @@ async def test_progress_goes_through_the_backup_and_then_the_steps(profile, open
     assert list(dict.fromkeys(each.stage for each in reports)) == [Stage.BACKING_UP, Stage.CONVERTING]
     percents = [each.percent for each in reports]
     assert percents == sorted(percents)
-    assert percents[0] == 0 and 50 < percents[-1] <= 100
+    assert percents[0] == 0 and 90 < percents[-1] <= 100
+    assert any(25 < each < 70 for each in percents)  # the check of the backup, which is the longest part
 
 
 async def test_a_new_or_current_library_or_a_quick_upgrade_reports_nothing(

@@ -10,7 +10,7 @@ from towpath.gui.dialogs.text import Paragraph
 from towpath.gui.theme import Theme
 from towpath.gui.theme.fonts import SEMIBOLD
 from towpath.gui.widgets import ElidedLabel, button
-from towpath.model.upgrades import Stage, UpgradeProgress
+from towpath.model.upgrades import UpgradeProgress
 
 WIDTH = 480
 
@@ -41,7 +41,6 @@ class UpgradeWindow(QDialog):
 
     def show_progress(self, progress: UpgradeProgress) -> None:
         self.bar.setValue(progress.percent)
-        self.bar.setVisible(progress.stage is not Stage.WAITING)
         self.notice.say(progress.description, waiting=True)
         self.ensurePolished()
         self._layout.invalidate()

@@ -72,12 +72,18 @@ def write_whole(db: Connection, profile: Profile, file: Path) -> None:
         _write(db, fill, target.with_name(f"towpath-{secrets.token_hex(4)}.part"), target)
 
 
-def keep(db: Connection, profile: Profile, kind: BackupKind, now: datetime) -> Path:
+def keep(
+    db: Connection,
+    profile: Profile,
+    kind: BackupKind,
+    now: datetime,
+    on_checking: Callable[[float], None] = lambda share: None,
+) -> Path:
     """Add to the profile's own backups. Old ones go only once the new one is on the disk."""
     with _writing(profile.backups), FileLock(profile.run / "backups.lock"):
         profile.backups.mkdir(mode=0o700, exist_ok=True)
         file, daily = unused_name(profile.backups, kind, now), kind is BackupKind.DAILY
-        _write(db, _essentials if daily else _whole, profile.backups / DRAFT, file)
+        _write(db, _essentials if daily else _whole, profile.backups / DRAFT, file, on_checking)
         days = {now.date()}
         older = [each for each in kept(profile) if each.kind is kind and each.file != file]
         for number, each in enumerate(older, start=2):
@@ -102,11 +108,18 @@ def _writing(file: Path) -> Iterator[None]:
         raise TowpathError(Trouble.FILE, words.format(file=file, cause=cause)) from error
 
 
-def _write(db: Connection, fill: Callable[[Connection, Path], None], draft: Path, file: Path) -> None:
+def _write(
+    db: Connection,
+    fill: Callable[[Connection, Path], None],
+    draft: Path,
+    file: Path,
+    on_checking: Callable[[float], None] = lambda share: None,
+) -> None:
     with files.draft_at(draft):
         fill(db, draft)
         with closing(files.connect_to_draft(draft)) as copy:
-            tables.check_packed(copy)  # a backup that restoring would refuse must not replace a good one
+            # A backup that restoring would refuse must not replace a good one.
+            tables.check_packed(copy, on_checking)
         files.publish(draft, file)
 
 

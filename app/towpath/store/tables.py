@@ -1,5 +1,6 @@
 """What SQLite itself can say about the tables, so that backups need no list of them."""
 
+from collections.abc import Callable
 from sqlite3 import Connection
 
 from towpath.river.packing import unpack
@@ -44,11 +45,14 @@ def story_column(db: Connection, table: str) -> str | None:
     return row[0] if row else None
 
 
-def check_packed(db: Connection) -> None:
+def check_packed(db: Connection, on_progress: Callable[[float], None] = lambda share: None) -> None:
     """SQLite does not notice a changed byte inside a value, but zlib does, and raises."""
-    for table in set(PACKED).intersection(names(db)):
-        for (html,) in db.execute(f"SELECT html FROM {table}"):
-            unpack(html)
+    present = set(PACKED).intersection(names(db))
+    total = sum(db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in present)
+    rows = (row for table in present for row in db.execute(f"SELECT html FROM {table}"))
+    for done, (html,) in enumerate(rows):
+        on_progress(done / total)
+        unpack(html)
 
 
 def inserting(table: str, names: list[str]) -> str:

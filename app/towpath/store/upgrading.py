@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from datetime import datetime
 from gettext import gettext as _
 from sqlite3 import Connection
@@ -16,8 +17,9 @@ from towpath.store.migrations import Migration, migrate, version_of
 from towpath.store.profile import Profile
 
 QUIET_SECONDS = 0.5  # an upgrade that ends sooner is not reported
-BACKUP_PERCENT = 30  # the backup's usual share of the time
-SQLITE_STEPS_PER_REPORT = 10_000
+# The percentages that each part spans: copying the backup, checking it, and the migrations.
+COPYING, CHECKING, CONVERTING = (0, 25), (25, 70), (70, 100)
+SQLITE_STEPS_PER_CALL = 10_000
 SPACE_FACTOR = 2  # the backup, and a log that can grow about as large as the library
 
 
@@ -42,30 +44,27 @@ def upgrade(
     """Call this with the profile locked and no other process in it."""
     from towpath.store import backups  # an ordinary launch does without
 
-    size = files.size_of(profile.database)
-    converted: float | None = None  # the share of the steps that are done, once the backup is
-
-    def report() -> bool:
-        if converted is None:
-            copied = min(1, files.size_of(profile.backups / backups.DRAFT) / size)
-            monitor.report(UpgradeProgress(Stage.BACKING_UP, int(BACKUP_PERCENT * copied)))
-        else:
-            percent = BACKUP_PERCENT + int((100 - BACKUP_PERCENT) * converted)
-            monitor.report(UpgradeProgress(Stage.CONVERTING, percent))
+    def copying() -> bool:
+        copied = files.size_of(profile.backups / backups.DRAFT) / size
+        monitor.report(UpgradeProgress(Stage.BACKING_UP, _percent(COPYING, copied)))
         return monitor.cancelled.is_set()  # true makes SQLite abort the statement
 
-    def advance(share: float) -> None:
-        nonlocal converted
-        converted = share
-        report()
+    def checking(share: float) -> None:
+        if monitor.cancelled.is_set():
+            raise CancelledError
+        monitor.report(UpgradeProgress(Stage.BACKING_UP, _percent(CHECKING, share)))
 
-    db.set_progress_handler(report, SQLITE_STEPS_PER_REPORT)
+    def converting(share: float) -> None:
+        monitor.report(UpgradeProgress(Stage.CONVERTING, _percent(CONVERTING, share)))
+
+    size, version = files.size_of(profile.database), version_of(db)
     monitor.report(UpgradeProgress(Stage.BACKING_UP, 0))
-    version = version_of(db)
-    backup = backups.keep(db, profile, BackupKind.BEFORE_UPGRADE, now)
+    db.set_progress_handler(copying, SQLITE_STEPS_PER_CALL)
+    backup = backups.keep(db, profile, BackupKind.BEFORE_UPGRADE, now, checking)
+    db.set_progress_handler(monitor.cancelled.is_set, SQLITE_STEPS_PER_CALL)
     try:
         db.execute("PRAGMA journal_mode = WAL")
-        migrate(db, migrations, advance)
+        migrate(db, migrations, converting)
     except faults.FAILURES as error:
         # The library is unchanged, so the backup would only keep a full disk full.
         if not faults.is_damage(error) and version_of(db) == version:
@@ -81,3 +80,8 @@ def not_upgraded(cause: TowpathError, profile: Profile) -> TowpathError:
     )
     size = SPACE_FACTOR * files.size_of(profile.database) // MEGABYTE + 1
     return TowpathError(cause.trouble, words.format(size=size, cause=cause))
+
+
+def _percent(span: tuple[int, int], share: float) -> int:
+    start, end = span
+    return start + int((end - start) * min(share, 1))

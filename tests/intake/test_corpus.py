@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from tests.support.libraries import check, stories, subscribe
-from tests.support.shared import CASES, cases, corpus_files
+from tests.support.shared import CASES, REPORTED, cases, corpus_files, reported
 from towpath.formats.feed import parse_feed
 from towpath.model.trouble import Trouble
 
@@ -29,10 +29,21 @@ async def test_corpus_feed(library, publisher, path, expected):
 
 @pytest.mark.parametrize("case", cases(opml=False))
 async def test_case(library, publisher, case):
+    await assert_case(library, publisher, CASES, case)
+
+
+@pytest.mark.parametrize("case", reported("identity", "encoding"))
+async def test_reported_case(library, publisher, case):
+    await assert_case(library, publisher, REPORTED, case)
+
+
+async def assert_case(library, publisher, folder, case):
+    checked = {"items", "titles", "links", "published", "content_contains"}
+    assert set(case["expect"]) <= checked, "this test does not check all that the case expects"
     base, path, content_type = publisher.url(""), f"/feed/{case['name']}", case.get("content_type")
     feed = await subscribe(library, base + path)
     for name in case["files"]:
-        body = (CASES / name).read_bytes()
+        body = (folder / name).read_bytes()
         publisher.serve(path, body, headers={"Content-Type": content_type} if content_type else {})
         await check(library, feed)
     stored, expect = await stories(library), case["expect"]

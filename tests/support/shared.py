@@ -8,6 +8,7 @@ import pytest
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 CORPUS = SHARED / "corpus"
 CASES = SHARED / "cases"
+REPORTED = SHARED / "reported"
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
 needs_cases = pytest.mark.skipif(not CASES.is_dir(), reason="../shared/cases is absent")
@@ -33,3 +34,12 @@ def cases(*, opml):
     return [
         pytest.param(case, id=case["name"]) for case in listed if case["files"][0].endswith(".opml") == opml
     ]
+
+
+def reported(*areas):
+    """A parameter for each reported case of these areas."""
+    if not REPORTED.is_dir():
+        return [pytest.param(None, marks=pytest.mark.skip(reason="../shared/reported is absent"))]
+    listed = json.loads((REPORTED / "cases.json").read_bytes())
+    assert {case["area"] for case in listed} >= set(areas)
+    return [pytest.param(case, id=case["name"]) for case in listed if case["area"] in areas]

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -78,8 +79,11 @@ def test_a_poll_state(db):
         {-2: 7},
     )
     db.execute("INSERT INTO poll_states VALUES (1, ?, ?)", (json.dumps(stored), pairs))
-    assert polling.state(db, 1) == state
+    # It names no parser, so its validators are ignored and the feed is parsed again.
+    unvalidated = replace(state.paging, cursor_validators=Validators())
+    assert polling.state(db, 1) == replace(state, validators=Validators(), paging=unvalidated)
     polling.save_state(db, 2, state)
+    assert polling.state(db, 2) == state
     written = db.execute("SELECT state, stories FROM poll_states WHERE feed_id = 2").fetchone()
     assert includes(json.loads(written[0]), stored)
     assert written[1] == pairs

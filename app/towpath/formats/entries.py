@@ -10,6 +10,7 @@ from towpath.formats.recognition import too_large
 from towpath.formats.text import printable
 from towpath.model.documents import Entry
 from towpath.model.limits import DOCUMENT_BYTES
+from towpath.model.parser_version import skip_hash
 
 MOST_OF_A_KIND = 100  # categories, authors, links or enclosures kept for one entry
 
@@ -29,8 +30,8 @@ def with_body(entry: Entry, bodies: Iterable[Prose], summary: Prose | None) -> E
 
 
 def source_of(markup: bytes, *context: object) -> int:
-    """`context` is all else that reading the entry depends on."""
-    return int.from_bytes(sha256(repr(context).encode() + markup).digest()[:8], signed=True)
+    """The entry's skip hash. `context` is all else that reading the entry depends on."""
+    return skip_hash(int.from_bytes(sha256(repr(context).encode() + markup).digest()[:8], signed=True))
 
 
 def collect(entries: Iterable[Entry]) -> tuple[Entry, ...]:

@@ -1,18 +1,21 @@
 """The one step by which entries become stories, whether polled, pushed or back-filled."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum, auto
+from functools import cache
 from typing import NamedTuple
 
+from towpath.intake import garbled
+from towpath.model.documents import Entry
 from towpath.model.feeds import Feed
 from towpath.model.stories import to_millis
 from towpath.river import identity, placement
-from towpath.river.identity import Known
+from towpath.river.fingerprints import Known, id_hash
 from towpath.river.packing import unpack
 from towpath.river.prepared import PreparedDocument, PreparedEntry
-from towpath.store import entries, marks, pages
+from towpath.store import entries, marks, versions
 from towpath.store.columns import moment
 from towpath.store.database import Connection
 from towpath.store.search import Unindexed
@@ -53,16 +56,11 @@ def ingest(
 
     `unparsed` has the story ids of the entries that the parser was told it could skip.
     """
-    tombstones = {identity.id_hash(each.raw_id): to_millis(each.when or now) for each in document.tombstones}
+    tombstones = {id_hash(each.raw_id): to_millis(each.when or now) for each in document.tombstones}
     changed = entries.bury(db, feed.id, tombstones)
     skipped = entries.known_by_id(db, unparsed.values()) if unparsed else {}
     listed = _standing(db, feed.id, _in_order(document, unparsed or {}, skipped))
-    parsed = [each.known.fingerprint for each in listed if each.entry]
-    known = skipped | entries.resembling(db, feed.id, parsed)
-    matches = identity.match(
-        [each.known.fingerprint for each in listed],
-        {story_id: each.fingerprint for story_id, each in known.items()},
-    )
+    known, matches = _recognise(db, feed.id, listed, skipped)
     dates = [each.known.fingerprint.date for each in listed]
     positions = placement.place(
         [placement.Arrival(moment(date), found is None) for date, found in zip(dates, matches, strict=True)],
@@ -72,9 +70,8 @@ def ingest(
     )
     recognised = {each.source: story_id for each, story_id in zip(listed, matches, strict=True) if story_id}
     for each, story_id in zip(listed, matches, strict=True):
-        if story_id and each.entry and _supersedes(db, story_id, each.entry, known[story_id], source, now):
-            entries.revise(db, story_id, each.entry)
-            changed += 1
+        if story_id and each.entry:
+            changed += _update(db, story_id, each.entry, known[story_id], source, now)
     # Ids break ties, so the last goes in first and the document's order is kept.
     new = [(entry, positions[index]) for index in reversed(positions) if (entry := listed[index].entry)]
     new_ids = entries.insert(db, feed.id, new, now, unindexed)
@@ -115,16 +112,70 @@ def _standing(db: Connection, feed_id: int, listed: Sequence[_Listed]) -> list[_
     return [listed[index] for index in identity.distinct(prints) if stands(listed[index].known)]
 
 
+def _recognise(
+    db: Connection, feed_id: int, listed: Sequence[_Listed], skipped: dict[int, Known]
+) -> tuple[dict[int, Known], list[int | None]]:
+    """The stories that resemble the entries, and for each entry the id of the story that it is."""
+    parsed = [each.entry for each in listed if each.entry]
+    titles = garbled.title_hashes(entry.title for entry in parsed)
+    known = skipped | entries.resembling(db, feed_id, [entry.known.fingerprint for entry in parsed], titles)
+    stored = {
+        story_id: mark._replace(title=titles[mark.title]) if mark.title in titles else mark
+        for story_id, (mark, _revision, _updated) in known.items()
+    }
+
+    @cache
+    def read_entry(position: int) -> Entry | None:
+        entry = listed[position].entry
+        return entry and replace(entry, content_html=unpack(entry.packed))
+
+    @cache
+    def read_body(story_id: int) -> str | None:
+        return versions.latest_html(db, story_id) if entries.exists(db, story_id) else None
+
+    return known, identity.match([each.known.fingerprint for each in listed], stored, read_entry, read_body)
+
+
+def _update(
+    db: Connection, story_id: int, entry: PreparedEntry, old: Known, source: Source, now: datetime
+) -> bool:
+    """Bring a known story up to date with its entry. Returns whether the story was rewritten."""
+    if entry.known.revision == old.revision:
+        if entry.known != old:
+            entries.update_identity(db, story_id, entry)
+        return False
+    reparsed = _is_reparsed(db, story_id, entry, old)
+    if not _supersedes(db, story_id, entry, old, Source.POLL if reparsed else source, now):
+        return False
+    entries.revise(db, story_id, entry, reparsed=reparsed)
+    return True
+
+
+def _is_reparsed(db: Connection, story_id: int, entry: PreparedEntry, old: Known) -> bool:
+    """Whether the difference comes from a newer parser, and not from the publisher."""
+    mark, former = entry.known.fingerprint, old.fingerprint
+    if mark.parser == former.parser:
+        return False
+    if mark.markup == former.markup:
+        return True
+    # The markup is hashed after decoding, so a better decoder changes its hash.
+    stored = versions.of(db, story_id)
+    if stored is None:
+        return True  # it has been pruned, so only its identity is rewritten
+    latest = stored.newer or stored.current
+    return garbled.is_same_text(
+        f"{entry.title or ''} {unpack(entry.packed)}", f"{latest.title or ''} {latest.html}"
+    )
+
+
 def _supersedes(
     db: Connection, story_id: int, entry: PreparedEntry, old: Known, source: Source, now: datetime
 ) -> bool:
     new = entry.known
-    if new.revision == old.revision:
-        return False
     if new.updated and old.updated and new.updated != old.updated:
         # A cache can be behind a push. A date in the future was a slip, and must not freeze the story.
         return new.updated > old.updated or old.updated > to_millis(now)
     if source is Source.PUSH:
         # Hubs send teasers. An edit that really shortens the text waits for the next poll.
-        return len(unpack(entry.packed)) >= len(pages.bodies(db, [story_id]).get(story_id, ""))
+        return len(unpack(entry.packed)) >= len(versions.latest_html(db, story_id))
     return source is Source.POLL

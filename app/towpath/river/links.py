@@ -21,6 +21,12 @@ _PATH_NOISE = re.compile(
 _NAMES_ONE_STORY = re.compile(r"\d|[-_][^/]*[-_][^/]*$")
 _THROUGH_GOOGLE = re.compile(r"^https://(?:www\.google\.[a-z.]+/amp/s|[\w-]+\.cdn\.ampproject\.org/[cv]/s)/")
 _LONGEST = 2000
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/?#]*", re.IGNORECASE)
+_SESSION_OR_SIGNATURE = re.compile(
+    r"\w*sess(?:ion)?(?:[_-]?id)?|cfid|cftoken|(?:\w+[_-])?token|auth(?:_key)?|sig(?:nature)?|hmac|nonce|"
+    r"exp(?:ires)?|policy|key-pair-id|x-(?:amz|goog)-.*|hdn(?:ts|ea)|_|cb|cachebust(?:er)?"
+)
+_SID = re.compile(r"sid=[0-9a-z]{16,}")  # a short one is a story's number
 
 
 class Link(NamedTuple):
@@ -58,6 +64,22 @@ def plain_link(url: str | None) -> Link | None:
         host, path, pairs = "youtube.com", "/watch", [("v", path.lstrip("/")), *pairs]
     fragment = "" if _IDLE_FRAGMENT.fullmatch(parts.fragment) else parts.fragment
     return Link(host, path, frozenset(pairs), fragment) if host and (path or pairs or fragment) else None
+
+
+def without_volatile_parts(url: str) -> str:
+    """Without tracking parameters, session ids and tokens, which can differ at every request."""
+    rest, _hash, fragment = _SESSION_IN_PATH.sub("", url).partition("#")
+    page, _mark, query = rest.partition("?")
+    kept = "&".join(part for part in re.split("&(?:amp;)?", query) if not _is_volatile(part.lower()))
+    is_tracking = "=" in fragment and _IDLE_FRAGMENT.fullmatch(fragment)
+    return page + (f"?{kept}" if kept else "") + (f"#{fragment}" if fragment and not is_tracking else "")
+
+
+def _is_volatile(parameter: str) -> bool:
+    name, _equals, value = parameter.partition("=")
+    # A session at a conference has a number too.
+    is_secret = _SESSION_OR_SIGNATURE.fullmatch(name) and not (len(value) < 6 and value.isdigit())
+    return bool(name and (is_secret or _SID.fullmatch(parameter) or _is_tracking(name, value)))
 
 
 def _is_tracking(name: str, value: str) -> bool:

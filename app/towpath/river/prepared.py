@@ -5,8 +5,8 @@ from typing import Any
 
 from towpath.model.documents import Document, Entry
 from towpath.model.stories import to_millis
-from towpath.river import identity, twins, words
-from towpath.river.identity import Known
+from towpath.river import twins, words
+from towpath.river.fingerprints import Known, fingerprint, revision
 from towpath.river.packing import pack
 
 _ENTRY_FIELDS = [field.name for field in fields(Entry)]
@@ -35,12 +35,9 @@ def prepare(document: Document) -> PreparedDocument:
 
 def _prepare_entry(entry: Entry) -> PreparedEntry:
     values: dict[str, Any] = {name: getattr(entry, name) for name in _ENTRY_FIELDS} | {"content_html": ""}
-    revision = identity.digest(f"{values | {'source': 0}}{entry.content_html}")
     return PreparedEntry(
         **values,
-        known=Known(
-            identity.fingerprint(entry), revision, to_millis(entry.updated) if entry.updated else None
-        ),
+        known=Known(fingerprint(entry), revision(entry), to_millis(entry.updated) if entry.updated else None),
         packed=pack(entry.content_html),
         indexed=words.indexed(entry.title, entry.author, entry.categories, entry.content_html),
         twin_keys=twins.keys(twins.Copy(entry.title, entry.link, entry.summary, 0)),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from towpath.river.bareness import says_nothing
-from towpath.river.identity import digest
+from towpath.river.fingerprints import digest
 from towpath.river.links import Link, plain_link
 from towpath.river.words import fold, without_tags, words_of
 

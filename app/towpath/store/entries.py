@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from gettext import gettext as _
-from sqlite3 import Connection, Row
+from sqlite3 import Connection
 
 from towpath.model.stories import to_millis
 from towpath.model.trouble import TowpathError, Trouble
 from towpath.model.versions import Version
 from towpath.river import edits
-from towpath.river.identity import Fingerprint, Known
+from towpath.river.fingerprints import Fingerprint, Known
 from towpath.river.packing import pack
 from towpath.river.placement import Position
 from towpath.river.prepared import PreparedEntry
@@ -18,44 +18,46 @@ from towpath.store import content, full_texts, search, twins, versions
 from towpath.store.columns import listed
 from towpath.store.kept import is_kept, kept_condition
 
+_KNOWN = (*Fingerprint._fields, "revision", "updated")  # the columns of a `Known`
+_WRITTEN = ", ".join((*_KNOWN, "raw_id"))
+_PLACEHOLDERS = ", ".join("?" * (len(_KNOWN) + 1))
+# Each is answered by one index.
+_RESEMBLANCES = (
+    "guid IN (SELECT value FROM json_each(:guids))",
+    "stable_guid != guid AND stable_guid IN (SELECT value FROM json_each(:guids))",
+    "link IN (SELECT value FROM json_each(:links))",
+    "stable_link != link AND stable_link IN (SELECT value FROM json_each(:links))",
+    "coalesce(title, body, 0) IN (SELECT value FROM json_each(:words))",
+    "title IS NULL AND ifnull(text, media) IN (SELECT value FROM json_each(:texts))",
+    "date IN (SELECT value FROM json_each(:dates))",
+    "markup IN (SELECT value FROM json_each(:markups))",
+)
 
-def resembling(db: Connection, feed_id: int, prints: Sequence[Fingerprint]) -> dict[int, Known]:
-    """The feed's stories, pruned ones too, that share an id, a link or their words with any of `prints`."""
-    rows = db.execute(
-        """SELECT * FROM identities WHERE id IN (
-               SELECT id FROM identities
-               WHERE feed_id = :feed AND guid IN (SELECT value FROM json_each(:guids))
-               UNION ALL
-               SELECT id FROM identities
-               WHERE feed_id = :feed AND link IN (SELECT value FROM json_each(:links))
-               UNION ALL
-               SELECT id FROM identities
-               WHERE feed_id = :feed AND coalesce(title, body, 0) IN (SELECT value FROM json_each(:words))
-           )""",
-        {
-            "feed": feed_id,
-            "guids": listed({mark.guid for mark in prints}),
-            "links": listed({mark.link for mark in prints}),
-            "words": listed({mark.words for mark in prints}),
-        },
+
+def resembling(
+    db: Connection, feed_id: int, prints: Sequence[Fingerprint], titles: Iterable[int] = ()
+) -> dict[int, Known]:
+    """The feed's stories, pruned ones too, that share a part with any of `prints` or have one of `titles`."""
+    searches = (f"SELECT id FROM identities WHERE feed_id = :feed AND {each}" for each in _RESEMBLANCES)
+    return _known_where(
+        db,
+        f"id IN ({' UNION ALL '.join(searches)})",
+        feed=feed_id,
+        guids=listed({each for mark in prints for each in (mark.guid, mark.stable_guid)}),
+        links=listed({each for mark in prints for each in (mark.link, mark.stable_link)}),
+        words=listed({mark.title or mark.body or 0 for mark in prints}.union(titles)),
+        texts=listed({mark.text or mark.media for mark in prints}),
+        dates=listed({mark.date for mark in prints}),
+        markups=listed({mark.markup for mark in prints}),
     )
-    return {row["id"]: _known(row) for row in rows}
 
 
 def known_by_id(db: Connection, story_ids: Iterable[int]) -> dict[int, Known]:
-    # As one row, because each row read means waiting for Python's lock again.
-    (rows,) = db.execute(
-        """SELECT json_group_array(json_array(id, guid, link, title, date, body, revision, updated))
-           FROM identities WHERE id IN (SELECT value FROM json_each(?))""",
-        (listed(story_ids),),
-    ).fetchone()
-    return {row[0]: Known(Fingerprint._make(row[1:6]), row[6], row[7]) for row in json.loads(rows)}
+    return _known_where(db, "id IN (SELECT value FROM json_each(:ids))", ids=listed(story_ids))
 
 
 def all_known(db: Connection, feed_id: int) -> dict[int, Known]:
-    return {
-        row["id"]: _known(row) for row in db.execute("SELECT * FROM identities WHERE feed_id = ?", (feed_id,))
-    }
+    return _known_where(db, "feed_id = :feed", feed=feed_id)
 
 
 def latest_id(db: Connection, feed_id: int, *, skipping: int) -> int | None:
@@ -84,8 +86,8 @@ def insert(
     ).fetchone()[0]
     new = {first + index: entry for index, (entry, _position) in enumerate(placed)}
     db.executemany(
-        "INSERT INTO identities VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [(story_id, feed_id, *entry.known.fingerprint, *entry.known[1:]) for story_id, entry in new.items()],
+        f"INSERT INTO identities (id, feed_id, {_WRITTEN}) VALUES (?, ?, {_PLACEHOLDERS})",
+        [(story_id, feed_id, *_identity(entry)) for story_id, entry in new.items()],
     )
     db.executemany(
         f"""INSERT INTO stories (id, feed_id, arrived, at, lift, dated, history, {content.COLUMNS})
@@ -113,12 +115,14 @@ def insert(
 
 def revise(db: Connection, story_id: int, entry: PreparedEntry, *, reparsed: bool = False) -> None:
     """Its place and marks stay, and a pruned story stays pruned. See `versions.apply_edit` for its text."""
-    db.execute(
-        """UPDATE identities SET (guid, link, title, date, body, revision, updated) = (?, ?, ?, ?, ?, ?, ?)
-           WHERE id = ?""",
-        (*entry.known.fingerprint, *entry.known[1:], story_id),
-    )
+    update_identity(db, story_id, entry)
     versions.apply_edit(db, story_id, entry, reparsed=reparsed)
+
+
+def update_identity(db: Connection, story_id: int, entry: PreparedEntry) -> None:
+    db.execute(
+        f"UPDATE identities SET ({_WRITTEN}) = ({_PLACEHOLDERS}) WHERE id = ?", (*_identity(entry), story_id)
+    )
 
 
 def save_full_text(db: Connection, story_id: int, html: str, *, private: bool = False) -> None:
@@ -196,5 +200,12 @@ def exists(db: Connection, story_id: int) -> bool:
     return db.execute("SELECT 1 FROM stories WHERE id = ?", (story_id,)).fetchone() is not None
 
 
-def _known(row: Row) -> Known:
-    return Known(Fingerprint(*row[2:7]), row["revision"], row["updated"])
+def _known_where(db: Connection, condition: str, **values: object) -> dict[int, Known]:
+    # As one row, because each row read means waiting for Python's lock again.
+    query = f"SELECT json_group_array(json_array(id, {', '.join(_KNOWN)})) FROM identities WHERE {condition}"
+    (rows,) = db.execute(query, values).fetchone()
+    return {row[0]: Known(Fingerprint._make(row[1:-2]), *row[-2:]) for row in json.loads(rows)}
+
+
+def _identity(entry: PreparedEntry) -> tuple[object, ...]:
+    return (*entry.known.fingerprint, entry.known.revision, entry.known.updated, entry.raw_id)

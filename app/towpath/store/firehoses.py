@@ -11,7 +11,7 @@ from towpath.model.documents import Entry
 from towpath.model.health import Gap
 from towpath.model.stories import from_millis, to_millis
 from towpath.river import placement, words
-from towpath.river.identity import Fingerprint, Known
+from towpath.river.fingerprints import Fingerprint, Known
 from towpath.river.prepared import PreparedEntry
 from towpath.river.query import Field, Query, Term
 from towpath.store import entries

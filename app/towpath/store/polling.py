@@ -3,12 +3,14 @@
 import json
 import struct
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime, timedelta
 from sqlite3 import Connection
 from typing import Any
 
+from towpath.model import parser_version
 from towpath.model.documents import PollingHints
-from towpath.model.polling import Direction, Paging, PollState
+from towpath.model.polling import Direction, Paging, PollState, Validators
 from towpath.model.stories import from_millis, to_millis
 from towpath.store import feeds
 from towpath.store.columns import listed, moment
@@ -72,13 +74,17 @@ def state(db: Connection, feed_id: int) -> PollState:
     if row is None:
         return PollState()
     stored = json.loads(row[0])
-    return PollState(
+    kept = PollState(
         validators=validators_from_json(stored["validators"]),
         hints=_hints_from_json(stored["hints"]),
         fresh_seconds=stored["fresh_seconds"],
         paging=_paging_from_json(stored["paging"]),
         stories=dict(_PAIR.iter_unpack(row[1])),
     )
+    if stored.get("parser") == parser_version.PARSER_VERSION:
+        return kept
+    # Another parser read the feed, so it must be fetched and parsed even if it has not changed.
+    return replace(kept, validators=Validators(), paging=replace(kept.paging, cursor_validators=Validators()))
 
 
 def save_state(db: Connection, feed_id: int, state: PollState) -> None:
@@ -88,6 +94,7 @@ def save_state(db: Connection, feed_id: int, state: PollState) -> None:
         "hints": _hints_to_json(state.hints),
         "fresh_seconds": state.fresh_seconds,
         "paging": _paging_to_json(state.paging),
+        "parser": parser_version.PARSER_VERSION,
     }
     pairs = b"".join(_PAIR.pack(*pair) for pair in state.stories.items())
     db.execute("REPLACE INTO poll_states VALUES (?, ?, ?)", (feed_id, json.dumps(stored), pairs))

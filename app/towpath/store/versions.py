@@ -4,15 +4,19 @@ A story's current version is in `stories` and `bodies`, so nothing else needs to
 `versions` holds the others: a few earlier ones, and at most one newer.
 """
 
+from dataclasses import replace
 from enum import StrEnum
 from sqlite3 import Connection
+from typing import TYPE_CHECKING
 
 from towpath.model.versions import Version, Versions
 from towpath.river import edits
 from towpath.river.packing import pack, unpack
-from towpath.river.prepared import PreparedEntry
 from towpath.store import content, search
 from towpath.store.kept import is_kept
+
+if TYPE_CHECKING:  # this module is loaded before the first frame, and the parsing side is not
+    from towpath.river.prepared import PreparedEntry
 
 MOST_GUTTED = 3  # for each story
 
@@ -41,7 +45,7 @@ def latest_html(db: Connection, story_id: int) -> str:
     return (stored.newer or stored.current).html if stored else ""
 
 
-def apply_edit(db: Connection, story_id: int, entry: PreparedEntry, *, reparsed: bool = False) -> None:
+def apply_edit(db: Connection, story_id: int, entry: "PreparedEntry", *, reparsed: bool = False) -> None:
     """A kept story stays as it is, with the edit beside it. Any other takes the edit.
 
     `reparsed` says that the markup is unchanged, and the difference comes from a newer parser.
@@ -53,7 +57,13 @@ def apply_edit(db: Connection, story_id: int, entry: PreparedEntry, *, reparsed:
     new = edits.with_gaps_filled(published, latest)
     if reparsed and stored.newer:
         _set_newer(db, story_id, new, current)
-    elif reparsed and not edits.guts(current, new):
+    elif reparsed:
+        if is_kept(db, story_id) and edits.guts(current, new):  # a newer parser can have faults too
+            _add_earlier(db, story_id, _Kind.KEPT, current)
+        if current.previewed:  # what its page supplied is not asked for again
+            new = replace(
+                new, previewed=True, summary=current.summary, picture=new.picture or current.picture
+            )
         _set_current(db, story_id, new)
     elif is_kept(db, story_id):
         _set_newer(db, story_id, new, current)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from towpath.resources import resource
+from towpath_resources import resource
 
 DRAWING = resource("icons", "towpath.svg")
 SIZES = (16, 24, 32, 48, 64, 128, 256)

@@ -95,7 +95,7 @@ def test(environment: Environment, arguments: list[str]) -> int:
     environment.prepare(with_tools=True)
     python = environment.program("python")
     offscreen = {**os.environ, "QT_QPA_PLATFORM": "offscreen"}
-    if subprocess.call([python, "-m", "towpath.gui.system_libraries"], env=offscreen):
+    if subprocess.call([python, "-m", "towpath.gui.runtime.system_libraries"], env=offscreen):
         return 1
     # A later -n among the arguments wins.
     parallel = ["-n", "auto", "--maxprocesses", "4"]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from linux import libraries
 
-from towpath.resources import resource
+from towpath_resources import resource
 
 FILE_NAME = "LICENCES.txt"
 HERE = Path(__file__).resolve().parent

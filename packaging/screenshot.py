@@ -24,9 +24,9 @@ from PySide6.QtCore import QLocale
 
 from towpath.gui.app import make_application
 from towpath.gui.context import Context
-from towpath.gui.theme import Theme
-from towpath.gui.window import Window
-from towpath.library import Library
+from towpath.gui.theme.theme import Theme
+from towpath.gui.window.main_window import MainWindow
+from towpath.library.library import Library
 from towpath.model.clock import SystemClock
 from towpath.model.documents import FeedList, ListedFeed
 from towpath.model.rules import RuleKind
@@ -171,7 +171,7 @@ async def read_a_little(library: Library) -> None:
     await library.settings.remember("open-folders", [f"folder:{local.id}"])
 
 
-async def settled(window: Window) -> None:
+async def settled(window: MainWindow) -> None:
     """Until the pictures have stopped arriving."""
     before = None
     while before != (before := window.grab().toImage()):  # noqa: ASYNC110
@@ -192,7 +192,7 @@ async def photograph(
         for story in await library.stories.older(View()):
             if story.picture:  # fails here, and not quietly, if a picture cannot be had
                 await library.media.pictures.thumbnail(story, story.picture, 232, 168)
-        window = Window(context)
+        window = MainWindow(context)
         window.add_commands()
         window.resize(1200, 940)
         window.show()

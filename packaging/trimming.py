@@ -3,9 +3,9 @@
 import re
 from pathlib import PurePath
 
-from towpath.resources import resource
+from towpath_resources import resource
 
-PACKAGES_WITH_DATA = ("towpath", "trafilatura")
+PACKAGES_WITH_DATA = ("towpath_resources", "trafilatura")
 
 _QT_MODULES = "DBus OpenGL OpenGLWidgets PrintSupport Qml Quick Sql Test Xml"
 UNUSED_MODULES = [

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.clock import ManualClock
 from tests.support.publisher import Publisher
 from tests.support.resolver import StandInResolver
-from towpath.library import Library
+from towpath.library.library import Library
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Neither the tests nor the programs they start may touch the developer's keyring, desktop or proxy.

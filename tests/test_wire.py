@@ -11,7 +11,7 @@ from towpath import wire
 
 cursors = st.from_regex(r"[!-~]{1,20}", fullmatch=True)
 subscriptions = st.builds(wire.Subscription)
-standings = st.builds(wire.Standing, reason=st.none() | st.text().map(wire.plain_reason))
+standings = st.builds(wire.SubscriptionStatus, reason=st.none() | st.text().map(wire.plain_reason))
 events = st.one_of(
     st.builds(wire.Hello),
     st.builds(wire.Push, cursors, received=st.datetimes(timezones=st.just(UTC))),
@@ -73,15 +73,15 @@ def test_lists_survive(wanted, answer):
 
 
 def test_too_long_a_list_is_refused():
-    many = [wire.Subscription(wire.Kind.WEBSUB, "h", "t")] * (wire.SUBSCRIPTIONS + 1)
+    many = [wire.Subscription(wire.SubscriptionKind.WEBSUB, "h", "t")] * (wire.SUBSCRIPTIONS + 1)
     with pytest.raises(wire.WireError, match="more than"):
         wire.decode_wanted(wire.encode_wanted(many))
 
 
 def test_the_fingerprint_is_as_documented():
     one, other = (
-        wire.Subscription(wire.Kind.WEBSUB, "h", "é"),
-        wire.Subscription(wire.Kind.RSSCLOUD, "c", "t"),
+        wire.Subscription(wire.SubscriptionKind.WEBSUB, "h", "é"),
+        wire.Subscription(wire.SubscriptionKind.RSSCLOUD, "c", "t"),
     )
     expected = hashlib.sha256(rb'[["rsscloud","c","t"],["websub","h","\u00e9"]]').hexdigest()
     assert wire.fingerprint([one, other, one]) == expected
@@ -93,14 +93,14 @@ def test_a_refusal_cannot_drive_a_terminal():
 
 @pytest.mark.parametrize("decode", [wire.decode_wanted, wire.decode_standings])
 def test_half_a_character_is_malformed(decode):
-    halved = wire.Subscription(wire.Kind.WEBSUB, "https://hub.test/", "https://a.test/\ud800")
+    halved = wire.Subscription(wire.SubscriptionKind.WEBSUB, "https://hub.test/", "https://a.test/\ud800")
     with pytest.raises(wire.WireError):
-        decode(wire.encode_standings([wire.Standing(halved, wire.State.LIVE)]))
+        decode(wire.encode_standings([wire.SubscriptionStatus(halved, wire.SubscriptionState.LIVE)]))
     with pytest.raises(wire.WireError):
         wire.EventDecoder().feed(wire.encode_event(wire.Ping("1", halved)))
 
 
 @pytest.mark.parametrize("packed", [None, b""])
 def test_an_empty_copy_is_not_an_absent_one(packed):
-    copy = wire.Copy("https://a.test/", {}, False, packed)
+    copy = wire.CachedFeedResponse("https://a.test/", {}, False, packed)
     assert wire.decode_copy(wire.encode_copy(copy)) == copy

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
-_WITHOUT_QT = ("towpath.model.rules", "towpath.model.preferences", "towpath.library")
+_WITHOUT_QT = ("towpath.model.rules", "towpath.model.preferences", "towpath.library.library")
 
 
 def main() -> None:
-    from towpath.resources import bind_translations
+    from towpath_resources import bind_translations
 
     bind_translations()
     if plain := plain_launch(sys.argv[1:], os.environ):
@@ -43,9 +43,9 @@ def plain_launch(arguments: list[str], environment: Mapping[str, str]) -> tuple[
 
 def _open_window(folder: Path | None, offered: str | None, hidden: bool) -> int:
     with _here_to_stay():
-        from towpath.gui.binding import load_pyside
-        from towpath.gui.system_libraries import index_fonts, ready_to_start
-        from towpath.store.profile import Profile
+        from towpath.gui.runtime.binding import load_pyside
+        from towpath.gui.runtime.system_libraries import index_fonts, ready_to_start
+        from towpath.profile.paths import Profile
         from towpath.system.instance import Instance, Launch, NotAnswering, from_anywhere
         from towpath.system.log import start_logging
 

@@ -45,14 +45,14 @@ class WireError(ValueError):
     """The text is for logs and developers, and never quotes the message."""
 
 
-class Kind(StrEnum):
+class SubscriptionKind(StrEnum):
     WEBSUB = "websub"
     RSSCLOUD = "rsscloud"
     SUP = "sup"  # the hub is DOCUMENT#TOKEN
     COPY = "copy"  # the relay watches the feed, whose address is both hub and topic
 
 
-class State(StrEnum):
+class SubscriptionState(StrEnum):
     PENDING = "pending"
     LIVE = "live"
     FAILED = "failed"  # the relay tries again by itself, unless it refused the entry outright
@@ -60,15 +60,15 @@ class State(StrEnum):
 
 @dataclass(frozen=True, slots=True, order=True)
 class Subscription:
-    kind: Kind
+    kind: SubscriptionKind
     hub: str  # for rssCloud, the full address to register at
     topic: str
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class SubscriptionStatus:
     subscription: Subscription
-    state: State
+    state: SubscriptionState
     reason: str | None = None  # plain text, which may quote the hub
 
 
@@ -109,7 +109,7 @@ class StateChange:
     """This can overtake the answer to a PUT, so apply that answer before any event read since asking."""
 
     cursor: str
-    standing: Standing
+    standing: SubscriptionStatus
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,14 +136,14 @@ Event = Hello | Push | Ping | StateChange | Missed | Reset | Heartbeat
 
 
 @dataclass(frozen=True, slots=True)
-class CopyRequest:
+class CachedFeedRequest:
     url: str
     digest: str | None = None  # of the document that the reader has
     watched: bool = False  # changes will come down the stream, so what the watch last saw will do
 
 
 @dataclass(frozen=True, slots=True)
-class Copy:
+class CachedFeedResponse:
     url: str  # after redirects
     headers: Mapping[str, str]
     private: bool  # it came from a private address
@@ -177,39 +177,41 @@ def decode_wanted(body: bytes) -> list[Subscription]:
         return [_subscription(each) for each in _listed(_load(body))]
 
 
-def encode_standings(standings: Iterable[Standing]) -> bytes:
+def encode_standings(standings: Iterable[SubscriptionStatus]) -> bytes:
     return _dump({"subscriptions": [_standing_fields(each) for each in standings]})
 
 
-def decode_standings(body: bytes) -> list[Standing]:
+def decode_standings(body: bytes) -> list[SubscriptionStatus]:
     with _strictly("list of standings"):
         return [_standing(each) for each in _listed(_load(body))]
 
 
-def encode_copy_request(request: CopyRequest) -> bytes:
+def encode_copy_request(request: CachedFeedRequest) -> bytes:
     return _dump({"url": request.url, "digest": request.digest, "watched": request.watched})
 
 
-def decode_copy_request(body: bytes) -> CopyRequest:
+def decode_copy_request(body: bytes) -> CachedFeedRequest:
     with _strictly("request for a copy"):
         fields = _load(body)
-        return CopyRequest(
+        return CachedFeedRequest(
             _typed(fields["url"], str), _text(fields.get("digest")), fields.get("watched") is True
         )
 
 
-def encode_copy(copy: Copy) -> bytes:
+def encode_copy(copy: CachedFeedResponse) -> bytes:
     body = None if copy.packed is None else base64.b64encode(copy.packed).decode()
     return _dump({"url": copy.url, "headers": dict(copy.headers), "private": copy.private, "body": body})
 
 
-def decode_copy(body: bytes) -> Copy:
+def decode_copy(body: bytes) -> CachedFeedResponse:
     with _strictly("copy"):
         fields = _load(body)
         headers = {name: _typed(value, str) for name, value in _typed(fields["headers"], dict).items()}
         "".join(headers.values()).encode("latin-1")  # validators go back in headers
         packed = None if fields["body"] is None else base64.b64decode(fields["body"], validate=True)
-        return Copy(_typed(fields["url"], str), headers, _typed(fields["private"], bool), packed)
+        return CachedFeedResponse(
+            _typed(fields["url"], str), headers, _typed(fields["private"], bool), packed
+        )
 
 
 def encode_refusal(reason: str) -> bytes:
@@ -338,16 +340,18 @@ def _subscription_fields(subscription: Subscription) -> dict[str, object]:
 
 
 def _subscription(fields: dict[str, Any]) -> Subscription:
-    return Subscription(Kind(fields["kind"]), _typed(fields["hub"], str), _typed(fields["topic"], str))
+    return Subscription(
+        SubscriptionKind(fields["kind"]), _typed(fields["hub"], str), _typed(fields["topic"], str)
+    )
 
 
-def _standing_fields(standing: Standing) -> dict[str, object]:
+def _standing_fields(standing: SubscriptionStatus) -> dict[str, object]:
     return {**_subscription_fields(standing.subscription), "state": standing.state, "reason": standing.reason}
 
 
-def _standing(fields: dict[str, Any]) -> Standing:
+def _standing(fields: dict[str, Any]) -> SubscriptionStatus:
     reason = None if fields["reason"] is None else plain_reason(_typed(fields["reason"], str))
-    return Standing(_subscription(fields), State(fields["state"]), reason)
+    return SubscriptionStatus(_subscription(fields), SubscriptionState(fields["state"]), reason)
 
 
 def _listed(fields: dict[str, Any]) -> list[Any]:

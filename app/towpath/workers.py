@@ -16,8 +16,8 @@ from traceback import format_exc
 from typing import Any, ParamSpec, TypeVar
 
 from towpath.model import limits
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.resources import bind_translations
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath_resources import bind_translations
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -52,7 +52,9 @@ class Workers:
             except BaseException as failure:
                 worker.end()
                 if isinstance(failure, TimeoutError):
-                    raise TowpathError(Trouble.TOO_LARGE, _("The document took too long to read.")) from None
+                    raise TowpathError(
+                        ErrorKind.TOO_LARGE, _("The document took too long to read.")
+                    ) from None
                 if not isinstance(failure, EOFError | OSError):
                     raise
                 value, error = None, WorkerFault("The worker process died.")
@@ -61,7 +63,9 @@ class Workers:
         if isinstance(error, TowpathError):
             raise error
         if error:
-            raise TowpathError(Trouble.INTERNAL, _("Towpath failed while reading this document.")) from error
+            raise TowpathError(
+                ErrorKind.INTERNAL, _("Towpath failed while reading this document.")
+            ) from error
         result: T = value
         return result
 
@@ -134,7 +138,7 @@ def _outcome(job: Callable[..., object], args: Any, kwargs: Any) -> tuple[object
     except TowpathError as error:
         return None, error
     except MemoryError:
-        return None, TowpathError(Trouble.TOO_LARGE, _("The document needs too much memory to read."))
+        return None, TowpathError(ErrorKind.TOO_LARGE, _("The document needs too much memory to read."))
     except Exception:
         return None, WorkerFault(format_exc())
 

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from towpath.gui.system_libraries import PACKAGES
+from towpath.gui.runtime.system_libraries import PACKAGES
 
 Entry = tuple[str, str, str]  # PyInstaller's (destination, source, kind)
 

@@ -26,11 +26,11 @@ from tests.gui.desk import Desk
 from tests.support.firehose import marker, post
 from tests.support.publisher import Publisher, Reply
 from towpath.gui.context import Context
-from towpath.gui.garbage import collected_on_this_thread
-from towpath.gui.loop import Loop
-from towpath.gui.theme import Theme
-from towpath.library import Library
-from towpath.store import firehoses
+from towpath.gui.runtime.event_loop import EventLoop
+from towpath.gui.runtime.memory import collected_on_this_thread
+from towpath.gui.theme.theme import Theme
+from towpath.library.library import Library
+from towpath.store.feeds import firehoses
 
 TICK = 0.005
 BURST = 100
@@ -128,7 +128,7 @@ def main():
     with (
         tempfile.TemporaryDirectory() as folder,
         closing(Publisher()) as publisher,
-        Loop(app) as loop,
+        EventLoop(app) as loop,
         collected_on_this_thread(),
     ):
         figures = loop.run_until_complete(measure(app, Path(folder), publisher, options))

@@ -11,12 +11,12 @@ from itertools import accumulate
 
 from tests.benchmarks import workload
 from towpath.intake import jobs
-from towpath.intake.ingest import Source, ingest
-from towpath.library import Library
+from towpath.intake.ingest import Arrival, ingest
+from towpath.library.library import Library
+from towpath.logic.prepared_entries import PreparedDocument, prepare
 from towpath.model.documents import Document, Entry, FeedList, ListedFeed
 from towpath.model.enclosures import Enclosure
-from towpath.river.prepared import PreparedDocument, prepare
-from towpath.store import feeds
+from towpath.store.feeds import feeds
 
 POOL_FEEDS = 300
 ROUND = 20_000  # stories that arrive together
@@ -53,7 +53,7 @@ async def _build(folder, stories, feed_count):
 
     def store(connection, arrivals):
         for feed, entries in arrivals.items():
-            ingest(connection, feed, PreparedDocument(entries=tuple(entries[::-1])), Source.BACKFILL, now)
+            ingest(connection, feed, PreparedDocument(entries=tuple(entries[::-1])), Arrival.BACKFILL, now)
 
     for start in range(0, stories, ROUND):
         arrivals = {}

@@ -9,13 +9,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tests.benchmarks import workload
-from towpath.intake.ingest import Source, ingest
-from towpath.library import Library
+from towpath.intake.ingest import Arrival, ingest
+from towpath.library.library import Library
+from towpath.logic.prepared_entries import prepare
 from towpath.model.documents import Document, Entry, FeedList, ListedFeed
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
-from towpath.river.prepared import prepare
-from towpath.store import rules
+from towpath.store.search import rules
 
 ENTRIES = 30
 WORDS = 450  # about 3 KB
@@ -57,7 +57,7 @@ async def measure(folder, feed_count, mute_count):
     async def store(documents):
         """A transaction for each feed, which shares least between them."""
         return [
-            await db.write(ingest, feed, each, Source.POLL, NOW)
+            await db.write(ingest, feed, each, Arrival.POLL, NOW)
             for feed, each in zip(feeds, documents, strict=True)
         ]
 

@@ -27,8 +27,10 @@ from tests.support.postgres import Cluster
 from tests.support.relay import RelayProcess
 from tests.support.waiting import eventually
 from towpath import wire
-from towpath.relay import leases, log, readers, schema
-from towpath.relay.lease import NEVER
+from towpath.relay.db import clients, schema
+from towpath.relay.events import event_log
+from towpath.relay.leases import lease_store
+from towpath.relay.leases.lease import NEVER
 
 BODY_BYTES = 3000
 EVERYONE = "https://all.invalid/feed"
@@ -63,23 +65,23 @@ class Stream(asyncio.Protocol):
 
 def fill(place, hub, streams, topics):
     """Each reader's token, and each topic's callback and secret."""
-    tokens = [readers.new_token() for _ in range(streams)]
+    tokens = [clients.new_token() for _ in range(streams)]
     with closing(open_database(place)) as database:
         for start in range(0, streams, 100):
             with database.transaction() as connection:
                 for number, token in enumerate(tokens[start : start + 100], start):
-                    readers.admit(connection, f"reader {number}", readers.key_of(token), 0)
+                    clients.admit(connection, f"reader {number}", clients.key_of(token), 0)
                     own = [
                         websub(hub, f"https://site{n}.invalid/feed") for n in range(number, topics, streams)
                     ]
-                    leases.register(
+                    lease_store.register(
                         connection, number + 1, [*own, websub(hub, EVERYONE)], len(own) + 1, NEVER
                     )
         with database.transaction() as connection:
-            live = {"state": "live", "expires_at": NEVER, "state_seq": log.advance(connection)}
+            live = {"state": "live", "expires_at": NEVER, "state_seq": event_log.advance(connection)}
             connection.execute(update(schema.leases).values(live))
             connection.execute(delete(schema.joins))
-            joined = update(schema.wants).where(schema.wants.c.state_seq == log.NOT_YET)
+            joined = update(schema.wants).where(schema.wants.c.state_seq == event_log.NOT_YET)
             connection.execute(joined.values(state_seq=0, since_seq=0))
             columns = schema.leases.c
             rows = connection.execute(select(columns.topic, columns.callback, columns.secret)).all()

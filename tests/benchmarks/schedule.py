@@ -11,7 +11,7 @@ from datetime import timedelta
 from statistics import median, quantiles
 
 from tests.support.clock import START
-from towpath.river.schedule import RHYTHM_STORIES, Situation, next_check
+from towpath.logic.polling.schedule import RHYTHM_STORIES, ScheduleInputs, next_check
 
 DAY, HOUR = 86400.0, 3600.0
 # Name, share of the feeds, and stories a day.
@@ -43,7 +43,7 @@ def publication_times(dice, rate, days):
 
 
 def adaptive(dice, known, now):
-    situation = Situation(
+    situation = ScheduleInputs(
         now=START + timedelta(seconds=now),
         known_since=START if now else None,
         story_times=[START + timedelta(seconds=each) for each in reversed(known)],

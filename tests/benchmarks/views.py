@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 
 from tests.benchmarks import large_library, workload
-from towpath.library import Library
+from towpath.library.library import Library
 from towpath.model.rules import RuleKind
 from towpath.model.stories import Place, View
 

@@ -149,6 +149,6 @@ class Probe:
 
 
 def install():
-    AfterImport("towpath.net.guard", keep_to_loopback)
+    AfterImport("towpath.net.ssrf_guard", keep_to_loopback)
     AfterImport("towpath.gui.river.card", watch_first_card)
-    AfterImport("towpath.gui.desktop.presence", take_orders)
+    AfterImport("towpath.gui.desktop.integration", take_orders)

@@ -141,7 +141,7 @@ def test_refresh_shows_a_bar_on_a_terminal(towpath, publisher):
 def test_no_command_imports_qt_or_the_parsers(towpath):
     towpath.environment["PYTHONPROFILEIMPORTTIME"] = "1"
     imported = {line.rpartition("|")[2].strip() for line in towpath("river").stderr.splitlines()}
-    assert "towpath.library" in imported
+    assert "towpath.library.library" in imported
     assert not imported & {"PySide6", "feedparser", "lxml", "httpx", "PIL"}
 
 

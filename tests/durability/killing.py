@@ -17,11 +17,12 @@ from tests.support.libraries import stories, subscribe
 from tests.support.relay import RelayProcess
 from tests.support.stores import assert_sound, look
 from tests.support.waiting import eventually
-from towpath.library import Library, backups
+from towpath.library import backups
+from towpath.library.library import Library
 from towpath.model.clock import SystemClock
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.store.database import Database
-from towpath.store.profile import Profile
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.profile.paths import Profile
+from towpath.store.db.database import Database
 from towpath.store.schema import MIGRATIONS
 
 WORKS = ("refresh", "import", "push", "migration")
@@ -148,7 +149,7 @@ class Trial:
         try:
             await Library.open(self.profile.data)
         except TowpathError as error:
-            assert error.trouble is Trouble.DAMAGED
+            assert error.trouble is ErrorKind.DAMAGED
             await backups.restore(self.profile, None, SystemClock().now())
 
 

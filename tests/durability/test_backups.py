@@ -12,15 +12,18 @@ from tests.support.troubles import raises
 from tests.support.waiting import eventually
 from towpath.intake.push import pairing
 from towpath.library import backups
-from towpath.library.upkeep import SETTLING
-from towpath.model.backups import BackupKind, Contents
+from towpath.library.maintenance import SETTLING
+from towpath.model.backups import BackupContents, BackupKind
+from towpath.model.errors import ErrorKind
 from towpath.model.stories import View
-from towpath.model.trouble import Trouble
-from towpath.store import entries, opening, restoring, schema, settings, tables
-from towpath.store.backups import DAYS_KEPT, keep
-from towpath.store.database import Database
-from towpath.store.picture_cache import PictureCache
-from towpath.store.profile import Profile
+from towpath.profile.image_cache import ImageCache
+from towpath.profile.paths import Profile
+from towpath.store import schema
+from towpath.store.backup import restore
+from towpath.store.backup.backup_files import DAYS_KEPT, keep
+from towpath.store.db import introspection, opening, settings
+from towpath.store.db.database import Database
+from towpath.store.stories import write
 
 
 async def everything(library):
@@ -64,12 +67,12 @@ async def test_the_commands_move_a_profile_without_its_secrets(
 
 
 async def test_the_pictures_of_stars_travel_too_and_land_nowhere_else(file, library, clock, tmp_path):
-    PictureCache(library.profile.starred / "4", clock).put("a picture", b"its bytes")
+    ImageCache(library.profile.starred / "4", clock).put("a picture", b"its bytes")
     await library.backups.write(file)
     look(file, "INSERT INTO luggage VALUES ('../stray', x'00')")
     moved = Profile.at(tmp_path / "new")
     await backups.restore(moved, file, START)
-    assert PictureCache(moved.starred / "4", clock).get("a picture").body == b"its bytes"
+    assert ImageCache(moved.starred / "4", clock).get("a picture").body == b"its bytes"
     assert not (moved.data / "stray").exists()
     assert not look(moved.database, "SELECT * FROM sqlite_schema WHERE name = 'luggage'")
 
@@ -88,20 +91,20 @@ async def test_a_restore_can_be_taken_back(file, library, open_library):
 async def test_a_restore_is_refused_while_the_profile_is_open(file, library, monkeypatch):
     monkeypatch.setattr(opening, "PATIENCE_SECONDS", 0)
     await library.subscriptions.rename(1, "Since")
-    with raises(Trouble.NOT_POSSIBLE, "has this profile open"):
+    with raises(ErrorKind.NOT_POSSIBLE, "has this profile open"):
         await backups.restore(library.profile, file, START)
     assert look(library.profile.database, "SELECT custom_title FROM feeds") == [("Since",)]
 
 
 SPOILT = {
-    "missing": (lambda file: file.unlink(), Trouble.FILE),
-    "empty": (lambda file: file.write_bytes(b""), Trouble.WRONG_FORMAT),
-    "OPML": (lambda file: file.write_bytes(opml("http://a.test/") * 9), Trouble.WRONG_FORMAT),
-    "another program's": (lambda file: look(file, "DROP TABLE rules"), Trouble.WRONG_FORMAT),
-    "cut short": (lambda file: file.write_bytes(file.read_bytes()[:-9000]), Trouble.MALFORMED),
-    "a bad page": (lambda file: overwrite(file, place_of(file, "twin_keys")), Trouble.MALFORMED),
-    "a bad text": (lambda file: overwrite(file, place_of(file, "bodies") + 8176, 4), Trouble.MALFORMED),
-    "newer": (lambda file: look(file, "PRAGMA user_version = 99"), Trouble.STORE),
+    "missing": (lambda file: file.unlink(), ErrorKind.FILE),
+    "empty": (lambda file: file.write_bytes(b""), ErrorKind.WRONG_FORMAT),
+    "OPML": (lambda file: file.write_bytes(opml("http://a.test/") * 9), ErrorKind.WRONG_FORMAT),
+    "another program's": (lambda file: look(file, "DROP TABLE rules"), ErrorKind.WRONG_FORMAT),
+    "cut short": (lambda file: file.write_bytes(file.read_bytes()[:-9000]), ErrorKind.MALFORMED),
+    "a bad page": (lambda file: overwrite(file, place_of(file, "twin_keys")), ErrorKind.MALFORMED),
+    "a bad text": (lambda file: overwrite(file, place_of(file, "bodies") + 8176, 4), ErrorKind.MALFORMED),
+    "newer": (lambda file: look(file, "PRAGMA user_version = 99"), ErrorKind.STORE),
 }
 
 
@@ -119,20 +122,20 @@ async def test_a_bad_file_changes_nothing(file, library):
 async def test_a_backup_never_lands_on_the_library(library, tmp_path):
     (tmp_path / "link").symlink_to(library.profile.database)
     for file in (library.profile.database, tmp_path / "link", tmp_path):
-        with raises(Trouble.NOT_POSSIBLE):
+        with raises(ErrorKind.NOT_POSSIBLE):
             await library.backups.write(file)
-    with raises(Trouble.FILE):
+    with raises(ErrorKind.FILE):
         await library.backups.write(tmp_path / "nowhere" / "copy")
 
 
 async def test_the_daily_backup_holds_what_cannot_be_fetched_again(library, open_library, publisher):
     await furnish(library, publisher)
     (star,) = await stories(library, View(starred=True))
-    await library._services.db.write(entries.save_full_text, star.id, "<p>Unabridged</p>")
+    await library._services.db.write(write.save_full_text, star.id, "<p>Unabridged</p>")
     before = await everything(library)
     await library.close()
     (daily,) = await backups.kept(library.profile)
-    assert await backups.describe(daily.file) == Contents(feeds=1, stories=1, stars=1, partial=True)
+    assert await backups.describe(daily.file) == BackupContents(feeds=1, stories=1, stars=1, partial=True)
 
     await backups.restore(library.profile, daily.file, START)
     restored = await open_library()
@@ -194,7 +197,7 @@ CREATE TABLE notes (about REFERENCES stories); INSERT INTO notes SELECT id FROM 
 async def test_a_later_schema_is_backed_up_first_and_needs_no_word_to_the_backups(file, library, monkeypatch):
     await library.close()
     profile, migrations = library.profile, (*schema.MIGRATIONS, (LATER,))
-    for module in (tables, restoring):
+    for module in (introspection, restore):
         monkeypatch.setattr(module, "MIGRATIONS", migrations)
     db = await Database.open(profile, ManualClock(START + timedelta(days=1)), migrations)
     await db.copy(keep, profile, BackupKind.DAILY, START + timedelta(days=2))
@@ -213,6 +216,6 @@ async def test_there_is_no_upgrade_without_its_backup(tmp_path):
     profile, clock = Profile.at(tmp_path), ManualClock()
     await (await Database.open(profile, clock)).close()
     await asyncio.to_thread(profile.backups.touch)
-    with raises(Trouble.FILE, "backup cannot be written"):
+    with raises(ErrorKind.FILE, "backup cannot be written"):
         await Database.open(profile, clock, (*schema.MIGRATIONS, (LATER,)))
     assert look(profile.database, "PRAGMA user_version") == [(len(schema.MIGRATIONS),)]

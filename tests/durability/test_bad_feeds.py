@@ -16,8 +16,8 @@ from tests.support.pictures import encoded, story_with
 from tests.support.publisher import Reply
 from tests.support.troubles import raises
 from towpath.intake import jobs
+from towpath.model.errors import ErrorKind
 from towpath.model.limits import MEGABYTE, WORKER_BYTES
-from towpath.model.trouble import Trouble
 
 
 async def assert_costs_one_refresh(library, publisher, troubles):
@@ -49,9 +49,9 @@ async def test_bombs_floods_drips_and_loops(library, publisher, monkeypatch):
     publisher.serve("/drip", lambda asked: Reply(drip()))
     publisher.serve("/deep", rss("<a>" * 50_000 + "</a>" * 50_000))
     publisher.redirect("/loop", "/loop")
-    troubles = dict.fromkeys(("/zip", "/endless", "/deep"), Trouble.TOO_LARGE)
+    troubles = dict.fromkeys(("/zip", "/endless", "/deep"), ErrorKind.TOO_LARGE)
     await assert_costs_one_refresh(
-        library, publisher, troubles | {"/drip": Trouble.TIMED_OUT, "/loop": Trouble.REDIRECT_LOOP}
+        library, publisher, troubles | {"/drip": ErrorKind.TIMED_OUT, "/loop": ErrorKind.REDIRECT_LOOP}
     )
 
 
@@ -66,7 +66,7 @@ async def test_an_entity_bomb_is_stored_unexploded(library, publisher):
 
 async def test_a_small_file_of_very_many_pixels_is_not_drawn(library, publisher):
     url = publisher.serve("/huge.png", encoded(Image.new("1", (9000, 9000))))
-    with raises(Trouble.TOO_LARGE):
+    with raises(ErrorKind.TOO_LARGE):
         await library.media.pictures.whole(await story_with(library, publisher), url, 100)
 
 
@@ -91,8 +91,8 @@ async def test_workers_that_crash_hang_or_swell(library, publisher, monkeypatch)
     monkeypatch.setattr(workers, "run", faulty)
     for body in faults:
         publisher.serve(f"/{body.decode()}", body)
-    troubles = dict.fromkeys(("/crash", "/exit"), Trouble.INTERNAL)
+    troubles = dict.fromkeys(("/crash", "/exit"), ErrorKind.INTERNAL)
     await assert_costs_one_refresh(
-        library, publisher, troubles | dict.fromkeys(("/swell", "/hang"), Trouble.TOO_LARGE)
+        library, publisher, troubles | dict.fromkeys(("/swell", "/hang"), ErrorKind.TOO_LARGE)
     )
     hasty.close()

@@ -7,9 +7,9 @@ from tests.support.libraries import stories, titles
 from tests.support.stores import PAGE, assert_sound, furnish, overwrite, place_of
 from tests.support.troubles import raises
 from towpath.library import backups
+from towpath.model.errors import ErrorKind
 from towpath.model.stories import View
-from towpath.model.trouble import Trouble
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
 
 COUNT = 200
 RIVER = [f"Day {day}" for day in range(COUNT) if day != 2]
@@ -50,7 +50,7 @@ async def test_the_command_line_sets_it_aside_and_names_the_way_back(profile, to
 @pytest.mark.parametrize("lose", [lambda file: file.unlink(), lambda file: file.write_bytes(b"")])
 async def test_a_library_that_has_vanished_is_not_quietly_begun_again(profile, open_library, lose):
     lose(profile.database)
-    with raises(Trouble.DAMAGED, "missing or empty"):
+    with raises(ErrorKind.DAMAGED, "missing or empty"):
         await open_library()
     await backups.restore(profile, None, START)
     await assert_whole_after_a_refresh(await open_library())
@@ -62,12 +62,12 @@ async def test_damage_met_later_stops_the_writing_and_little_is_lost(profile, op
     overwrite(profile.database, *((at + PAGE - 20, 4) if within_a_text else (at, PAGE)))
     library = await open_library()
     await library.stories.star(COUNT)  # since the last backup
-    with raises(Trouble.DAMAGED):
+    with raises(ErrorKind.DAMAGED):
         await library.stories.bodies(range(COUNT))
-    assert library.fault.trouble is Trouble.DAMAGED
+    assert library.fault.trouble is ErrorKind.DAMAGED
     assert await titles(library) == RIVER
     for refused in (library.stories.star(1), library.poller.refresh(), open_library()):
-        with raises(Trouble.DAMAGED):
+        with raises(ErrorKind.DAMAGED):
             await refused
     assert profile.database.exists()  # not from under a process that has it open
     await library.close()
@@ -112,14 +112,14 @@ async def test_with_nothing_to_go_on_a_rescue_begins_afresh(open_library, tmp_pa
 
 
 async def test_a_sound_library_is_not_rescued(profile):
-    with raises(Trouble.NOT_POSSIBLE, "not damaged"):
+    with raises(ErrorKind.NOT_POSSIBLE, "not damaged"):
         await backups.restore(profile, None, START)
 
 
 async def test_a_library_put_back_by_hand_is_taken(profile, open_library):
     good = profile.database.read_bytes()
     overwrite(profile.database, 0)
-    with raises(Trouble.DAMAGED):
+    with raises(ErrorKind.DAMAGED):
         await open_library()
     profile.database.write_bytes(good)
     assert await titles(await open_library()) == RIVER

@@ -18,10 +18,10 @@ from tests.support.relay import RelayProcess
 from tests.support.stores import assert_sound, daily_items, furnish
 from tests.support.troubles import raises
 from tests.support.waiting import eventually
-from towpath.library.upkeep import TRIAL_SPACING
-from towpath.model.status import Change, Connection
+from towpath.library.maintenance import TRIAL_SPACING
+from towpath.model.errors import ErrorKind
+from towpath.model.status import Change, RelayConnectionState
 from towpath.model.stories import View
-from towpath.model.trouble import Trouble
 
 RIVER = ["Day 0", "Day 1", "Day 3", "Day 4"]
 
@@ -62,7 +62,7 @@ async def test_it_opens_reads_and_recovers(disk, open_library, publisher, clock,
     assert await titles(library, View(query="is:starred day")) == ["Day 1"]
     await library.backups.write(elsewhere.profile.data / "copy")
     for change in (library.stories.star(1), library.poller.refresh(force=True)):
-        with raises(Trouble.UNWRITABLE, cause):
+        with raises(ErrorKind.UNWRITABLE, cause):
             await change
     for _ in range(3):
         await next_trial(clock)
@@ -101,7 +101,7 @@ async def test_a_disk_that_fills_up_stops_the_polling_and_blames_no_feed(disk, l
         return len(await stories(library)) == len(RIVER) + 300
 
     await eventually(complete)
-    assert [fault and fault.trouble for fault in heard] == [Trouble.UNWRITABLE, None]
+    assert [fault and fault.trouble for fault in heard] == [ErrorKind.UNWRITABLE, None]
     assert_sound(library.profile.database)
 
 
@@ -118,7 +118,7 @@ async def test_a_push_waits_at_the_relay_until_there_is_room(disk, library, cloc
 
         async def live():
             status = await library.relay.status()
-            return status.live and status.connection is Connection.CONNECTED
+            return status.live and status.connection is RelayConnectionState.CONNECTED
 
         await eventually(live)
         disk.fill()
@@ -133,7 +133,7 @@ async def test_a_quota_is_met_in_the_same_way(library, publisher):
     await furnish(library, publisher)
     publisher.serve("/days", rss(*daily_items(200, words=400)))
     with files_limited_to(2**20):
-        with raises(Trouble.UNWRITABLE, "full"):
+        with raises(ErrorKind.UNWRITABLE, "full"):
             await library.poller.refresh(force=True)
         assert await titles(library) == RIVER
     assert (await library.poller.refresh(force=True)).new_stories == 195

@@ -5,9 +5,9 @@ from tests.support.libraries import follow, stories, titles
 from tests.support.stores import daily_items, furnish, look, overwrite, place_of
 from tests.support.troubles import raises
 from towpath.library import backups
+from towpath.model.errors import ErrorKind
 from towpath.model.stories import View
-from towpath.model.trouble import Trouble
-from towpath.store.backups import owed
+from towpath.store.backup.backup_files import owed
 
 
 async def test_a_changed_bit_in_a_body_spoils_no_backup_and_is_mended(
@@ -24,7 +24,7 @@ async def test_a_changed_bit_in_a_body_spoils_no_backup_and_is_mended(
 
     clock.advance(days=1)
     library = await open_library()
-    with raises(Trouble.DAMAGED):
+    with raises(ErrorKind.DAMAGED):
         await library.backups.write(tmp_path / "whole.towpath")
     await library.close()
     assert await backups.kept(profile) == good

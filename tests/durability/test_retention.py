@@ -4,10 +4,10 @@ from tests.support.feeds import item, rss
 from tests.support.libraries import follow, stories, titles
 from tests.support.stores import assert_sound, daily_items, furnish, look
 from tests.support.waiting import eventually
-from towpath.library.upkeep import SETTLING
+from towpath.library.maintenance import SETTLING
 from towpath.model.backups import FOREVER
 from towpath.model.stories import View
-from towpath.store import retention
+from towpath.store.stories import retention
 
 
 async def test_by_default_nothing_is_ever_deleted(library, publisher, clock):

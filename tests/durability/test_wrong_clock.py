@@ -12,7 +12,8 @@ from tests.support.stores import look
 from tests.support.waiting import eventually
 from towpath.library import backups
 from towpath.model.rules import RuleKind
-from towpath.store import marks, settings
+from towpath.store.db import settings
+from towpath.store.views import marks
 
 HOUR, DAY, YEAR = timedelta(hours=1), timedelta(days=1), timedelta(days=365)
 FAST, SLOW = YEAR, -10 * YEAR
@@ -126,7 +127,7 @@ async def test_damage_from_before_there_was_a_record_is_repaired(world, error, m
         await services.db.write(settings.put, "clock.record", None)
 
     with monkeypatch.context() as earlier_version:
-        earlier_version.setattr("towpath.intake.timekeeping.check_clock", unchecked)
+        earlier_version.setattr("towpath.intake.clock_check.check_clock", unchecked)
         world.wait(error=error)
         await world.post("a", "undated")
         await world.library.poller.refresh(force=True)

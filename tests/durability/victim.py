@@ -12,11 +12,12 @@ import sys
 import threading
 from pathlib import Path
 
-from towpath.library import Library, backups
+from towpath.library import backups
+from towpath.library.library import Library
 from towpath.model.clock import SystemClock
 from towpath.model.stories import View
-from towpath.store.database import Database
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
+from towpath.store.db.database import Database
 from towpath.store.schema import MIGRATIONS
 
 # It rebuilds a table, and leaves it in a shape that this version can still read.

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from towpath.formats.feed import parse_feed
-from towpath.model.trouble import TowpathError
+from towpath.formats.feeds.parse import parse_feed
+from towpath.model.errors import TowpathError
 
 URL = "https://example.org/blog/feed"
 NAMESPACES = (

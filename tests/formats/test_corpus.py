@@ -6,9 +6,9 @@ from functools import partial
 import pytest
 
 from tests.support.shared import CASES, cases, corpus_files
-from towpath.formats.feed import parse_feed
-from towpath.formats.opml import read_opml, write_opml
-from towpath.model.trouble import TowpathError
+from towpath.formats.exports.opml import read_opml, write_opml
+from towpath.formats.feeds.parse import parse_feed
+from towpath.model.errors import TowpathError
 
 BASE = "https://feeds.example"
 CUT_OFF = ("osm-pl.xml", "rss-2-0-invalid-1.xml")

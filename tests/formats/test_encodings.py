@@ -6,7 +6,7 @@ import pytest
 
 from tests.formats.samples import json_feed, rss, titles
 from tests.support.shared import SHARED
-from towpath.formats.pages import read_page
+from towpath.formats.html.web_page import read_page
 
 REPORTED = SHARED / "reported"
 

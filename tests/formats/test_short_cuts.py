@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.shared import corpus_files
-from towpath.formats import addresses, dates, xml_core, xml_media
-from towpath.formats.feed import parse_feed
+from towpath.formats import dates, urls
+from towpath.formats.feeds import feedparser_fields, media
+from towpath.formats.feeds.parse import parse_feed
 
 PIECES = [
     "a",
@@ -52,10 +53,10 @@ def fields(draw):
 def assert_same_either_way(body):
     quick = parse_feed(body, "http://a.test/", None, accept_cut_off=True)
     with (
-        patch.object(xml_core, "plain_fields", return_value=None),
+        patch.object(feedparser_fields, "plain_fields", return_value=None),
         patch.object(dates, "_read_standard", lambda text: None),
-        patch.object(addresses, "_ORDINARY", re.compile("(?!)")),
-        patch.object(xml_media, "_may_have_media", lambda children: True),
+        patch.object(urls, "_ORDINARY", re.compile("(?!)")),
+        patch.object(media, "_may_have_media", lambda children: True),
     ):
         assert quick == parse_feed(body, "http://a.test/", None, accept_cut_off=True)
 
@@ -79,5 +80,5 @@ def test_an_attribute_on_a_comments_link_does_no_harm():
 
 def test_an_ordinary_entry_takes_the_short_cut():
     body = b"<rss><item><title>A</title><link>http://a.test/a</link><description>B</description></item></rss>"
-    with patch.object(xml_core, "_parse", side_effect=AssertionError):
+    with patch.object(feedparser_fields, "_parse", side_effect=AssertionError):
         assert parse_feed(body, "http://a.test/", None).entries[0].title == "A"

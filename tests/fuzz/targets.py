@@ -15,20 +15,22 @@ from tests.fuzz.damage import AWKWARD, JSON, MARKUP, real, retyped, spoilt
 from tests.support.clock import START
 from tests.support.queries import SYNTAX
 from towpath import wire
-from towpath.formats.opml import read_opml, write_opml
+from towpath.formats.exports.opml import read_opml, write_opml
 from towpath.intake import jobs
-from towpath.intake.ingest import Source, ingest
-from towpath.intake.outcomes import record_success
+from towpath.intake.ingest import Arrival, ingest
+from towpath.intake.polling.outcomes import record_success
+from towpath.logic.search import query
 from towpath.model.documents import ListedFeed
+from towpath.model.errors import TowpathError
 from towpath.model.pairing_link import Pairing, make_link, parse_link
 from towpath.model.polling import PollState
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.stories import View
-from towpath.model.trouble import TowpathError
-from towpath.river import query
-from towpath.store import feeds, news, pages, push, rules, search
-from towpath.store.migrations import migrate
+from towpath.store.db.migrations import migrate
+from towpath.store.feeds import feeds, push
 from towpath.store.schema import MIGRATIONS
+from towpath.store.search import index, rules
+from towpath.store.views import notifiable, river_pages
 
 OPML = b"""<?xml version="1.0" encoding="utf-8"?><opml version="2.0"><head><title>Mine</title></head><body>
 <outline text="News"><outline text="Local"><outline type="rss" text="Locks" title="Lock notes"
@@ -79,8 +81,8 @@ JSON_FEED = json_feed(
     next_url="?page=2",
     hubs=[{"type": "WebSub", "url": "/hub"}],
 ).encode()
-TOPIC = wire.Subscription(wire.Kind.WEBSUB, "https://hub.test/", URL)
-STANDING = wire.Standing(TOPIC, wire.State.FAILED, "No.")
+TOPIC = wire.Subscription(wire.SubscriptionKind.WEBSUB, "https://hub.test/", URL)
+STANDING = wire.SubscriptionStatus(TOPIC, wire.SubscriptionState.FAILED, "No.")
 EVENTS = [
     wire.encode_event(event)
     for event in (
@@ -96,8 +98,8 @@ EVENTS = [
 MESSAGES = [
     wire.encode_standings([STANDING]),
     wire.encode_refusal("No."),
-    wire.encode_copy_request(wire.CopyRequest(URL, "abc", True)),
-    wire.encode_copy(wire.Copy(URL, {"etag": "1"}, False, zlib.compress(RSS))),
+    wire.encode_copy_request(wire.CachedFeedRequest(URL, "abc", True)),
+    wire.encode_copy(wire.CachedFeedResponse(URL, {"etag": "1"}, False, zlib.compress(RSS))),
 ]
 OPERATORS = [
     "author:",
@@ -147,11 +149,11 @@ def assert_kept_once(document):
     assert_storable(document)
     with library() as db:
         feed = subscribe(db, ListedFeed(URL))
-        added = ingest(db, feed, document, Source.POLL, START).added
+        added = ingest(db, feed, document, Arrival.POLL, START).added
         record_success(db, feed, PollState(hints=document.hints), START, more_pages=False, announced=False)
-        assert len(pages.older(db, View(), START, None, 100_000)) == added
-        assert ingest(db, feed, document, Source.POLL, START).added == 0
-        search.remove(db, [row[0] for row in db.execute("SELECT id FROM stories")])
+        assert len(river_pages.older(db, View(), START, None, 100_000)) == added
+        assert ingest(db, feed, document, Arrival.POLL, START).added == 0
+        index.remove(db, [row[0] for row in db.execute("SELECT id FROM stories")])
         db.execute("CREATE VIRTUAL TABLE temp.left_over USING fts5vocab (main, search, instance)")
         assert not db.execute("SELECT * FROM left_over").fetchall()
 
@@ -196,13 +198,13 @@ def xml_feeds(bodies, content_type, accept_cut_off):
     def stored(*, skipping):
         with library() as db:
             feed = subscribe(db, ListedFeed(URL))
-            known = ingest(db, feed, first, Source.POLL, START).stories
+            known = ingest(db, feed, first, Arrival.POLL, START).stories
             document = parsed(bodies[1], known=known, **options) if skipping else second
             ingest(
-                db, replace(feed, fetched_at=START), document, Source.POLL, START, known if skipping else {}
+                db, replace(feed, fetched_at=START), document, Arrival.POLL, START, known if skipping else {}
             )
-            stories = pages.older(db, View(), START, None, 100_000)
-            return stories, pages.bodies(db, [story.id for story in stories])
+            stories = river_pages.older(db, View(), START, None, 100_000)
+            return stories, river_pages.bodies(db, [story.id for story in stories])
 
     assert stored(skipping=True) == stored(skipping=False)
 
@@ -224,16 +226,16 @@ def queries(pieces, times):
     with library() as db:
 
         def found(**view):
-            return {story.id for story in pages.older(db, View(**view), START, None, 10)}
+            return {story.id for story in river_pages.older(db, View(**view), START, None, 10)}
 
-        ingest(db, subscribe(db, ListedFeed(URL, folder=("a",))), _town(), Source.POLL, START)
+        ingest(db, subscribe(db, ListedFeed(URL, folder=("a",))), _town(), Arrival.POLL, START)
         everything, matching = found(), found(query=typed)
         assert matching <= everything >= found(query=query.completing(typed))
         if clauses:
             for kind in (RuleKind.MUTE, RuleKind.ALERT):
                 rules.save(db, Rule(0, kind, "rule", typed.encode(errors="replace").decode(), None))
             assert (found(muted=True), found()) == (matching, everything - matching)
-            news.since(db, 0, START)
+            notifiable.since(db, 0, START)
 
 
 def _with_retyped_data(event):

@@ -13,13 +13,13 @@ from PySide6.QtCore import QEvent, QLocale
 from PySide6.QtWidgets import QApplication
 
 from tests.gui.desk import Desk, Site
-from towpath.gui import loop
 from towpath.gui.context import Context
-from towpath.gui.garbage import collected_on_this_thread
-from towpath.gui.theme import Theme
+from towpath.gui.runtime import event_loop
+from towpath.gui.runtime.memory import collected_on_this_thread
+from towpath.gui.theme.theme import Theme
 
 
-class Loop(loop.Loop):
+class Loop(event_loop.EventLoop):
     """pytest-qt also handles events between a test's phases, when asyncio believes that no loop runs."""
 
     def __init__(self, app):

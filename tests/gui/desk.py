@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow
 from tests.support.waiting import eventually
-from towpath.gui.window import Window
+from towpath.gui.window.main_window import MainWindow
 
 
 class Site:
@@ -43,7 +43,7 @@ class Site:
 class Desk:
     def __init__(self, context):
         self.context, self.library = context, context.library
-        self.window = Window(context)
+        self.window = MainWindow(context)
         self.window.add_commands()
         self.river, self.sidebar = self.window.river, self.window.sidebar
         self.cards = self.river.cards

@@ -75,9 +75,9 @@ from towpath.__main__ import main
 
 def watch(card):
     from PySide6.QtCore import QCoreApplication, QTimer
-    from towpath.gui import launching
+    from towpath.gui.window import first_frame
 
-    launching.STORIES_SECONDS = launching.PATIENCE_SECONDS = 60  # however busy this machine is
+    first_frame.STORIES_SECONDS = first_frame.PATIENCE_SECONDS = 60  # however busy this machine is
 
     def painted(*arguments):
         print(*sys.modules)
@@ -91,9 +91,10 @@ main()
 """
 AFTER_THE_FIRST_FRAME = """
     click httpx anyio lxml PIL feedparser keyring jeepney multiprocessing email PySide6.QtNetwork
-    towpath.cli towpath.wire towpath.workers towpath.net.client towpath.model.documents towpath.store.entries
-    towpath.intake.poller towpath.intake.push towpath.library.media towpath.gui.menus towpath.gui.article
-    towpath.gui.welcome towpath.gui.dialogs.base towpath.gui.desktop.presence
+    towpath.cli towpath.wire towpath.workers towpath.net.client towpath.model.documents
+    towpath.store.stories.write towpath.gui.actions.menus towpath.gui.article
+    towpath.intake.polling.poller towpath.intake.push towpath.library.media.media
+    towpath.gui.window.welcome towpath.gui.widgets.dialog towpath.gui.desktop.integration
 """
 
 
@@ -104,7 +105,7 @@ async def test_it_paints_before_loading_the_rest_and_quits_when_the_desktop_asks
         said, complaints = process.communicate(timeout=60)
     assert process.returncode == 0, complaints
     loaded = set(said.split())
-    assert "towpath.store.folds" in loaded
+    assert "towpath.store.views.folds" in loaded
     assert not loaded & set(AFTER_THE_FIRST_FRAME.split())
 
 

@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtCore import QObject
 
 from tests.support.waiting import eventually
-from towpath.gui.reloading import Reloader
+from towpath.gui.runtime.reloader import Reloader
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.status import Change
-from towpath.model.trouble import TowpathError, Trouble
 
 
 async def test_an_expected_failure_is_told(context, told):
@@ -58,7 +58,7 @@ async def test_a_full_disk_is_left_to_the_banner_even_once_it_has_room_again(con
     async def fail(trouble):
         raise TowpathError(trouble, trouble.value)
 
-    for trouble in (Trouble.UNWRITABLE, Trouble.FILE):
+    for trouble in (ErrorKind.UNWRITABLE, ErrorKind.FILE):
         context.run(fail(trouble))
     await eventually(lambda: told)
     assert told == [("file", None)]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit
 
 import towpath
 from tests.support.programs import require
-from towpath.resources import bind_translations
+from towpath_resources import bind_translations
 
 SOURCES = sorted(Path(towpath.__file__).parent.rglob("*.py"))
 

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QApplication
 
 from tests.support.waiting import eventually
 from towpath.gui.app import _open_library
-from towpath.gui.theme import Theme
-from towpath.gui.upgrading import UpgradeWindow
-from towpath.store import opening, upgrading
-from towpath.store.profile import Profile
+from towpath.gui.startup.upgrade_window import UpgradeWindow
+from towpath.gui.theme.theme import Theme
+from towpath.profile.paths import Profile
+from towpath.store.db import opening, upgrade
 from towpath.system.instance import Instance, Launch
 
 
@@ -21,11 +21,11 @@ def on_screen():
 
 @pytest.mark.parametrize("quits", [False, True])
 async def test_it_answers_a_second_launch_and_goes_when_done_or_told(qapp, tmp_path, monkeypatch, quits):
-    monkeypatch.setattr(upgrading, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(upgrade, "QUIET_SECONDS", 0)
     profile, offers, ending = Profile.at(tmp_path), [], asyncio.Event()
     instance, second = Instance(profile), Launch("https://site.invalid/feed")
     assert instance.claim(Launch())
-    with opening.door(profile):  # as another process holds it during its upgrade
+    with opening.open_lock(profile):  # as another process holds it during its upgrade
         opened = asyncio.create_task(_open_library(tmp_path, Theme(qapp), instance, offers, ending))
         window = await eventually(on_screen)
         assert window.notice.text().startswith("Waiting for another Towpath")

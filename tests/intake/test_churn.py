@@ -12,7 +12,7 @@ from tests.support.clock import START
 from tests.support.feeds import rss
 from tests.support.libraries import subscribe
 from towpath.intake import jobs
-from towpath.intake.ingest import Source, ingest
+from towpath.intake.ingest import Arrival, ingest
 
 DAYS = 90
 VOCABULARY = [first + second + third for first in "bdklmnprst" for second in "aeiou" for third in "gklmnrst"]
@@ -103,7 +103,7 @@ def follow_for_months(db, feed, site):
     for day in range(DAYS):
         site.pass_a_day(day)
         document = jobs.parse_feed(site.document(), feed.url, None, known=unparsed)
-        unparsed = ingest(db, feed, document, Source.POLL, START + timedelta(days=day + 1), unparsed).stories
+        unparsed = ingest(db, feed, document, Arrival.POLL, START + timedelta(days=day + 1), unparsed).stories
         for post, source in zip(site.posts, document.sources, strict=True):
             story_id = unparsed[source]
             assert story_of.setdefault(post.number, story_id) == story_id, f"day {day}: {post} came again"

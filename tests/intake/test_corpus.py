@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.libraries import check, stories, subscribe
 from tests.support.shared import CASES, REPORTED, cases, corpus_files, reported
-from towpath.formats.feed import parse_feed
-from towpath.model.trouble import Trouble
+from towpath.formats.feeds.parse import parse_feed
+from towpath.model.errors import ErrorKind
 
 
 @pytest.mark.parametrize(("path", "expected"), corpus_files("feeds"))
@@ -18,7 +18,7 @@ async def test_corpus_feed(library, publisher, path, expected):
     assert len(stored) == expected.get("items", len(stored))
     if stored:
         first = max(stored, key=lambda story: story.id)
-        assert feed.trouble in (None, Trouble.TRUNCATED)
+        assert feed.trouble in (None, ErrorKind.TRUNCATED)
         assert first.title == expected.get("first_title", first.title)
         assert first.link == expected.get("first_link", first.link)
     # Another type makes it another document, so that it is read and matched again.

@@ -6,7 +6,7 @@ from tests.support.clock import START
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories, titles
 from towpath.intake import jobs
-from towpath.intake.ingest import Source, ingest
+from towpath.intake.ingest import Arrival, ingest
 
 HOUR = timedelta(hours=1)
 
@@ -91,13 +91,13 @@ async def test_an_entry_with_nothing_to_know_it_by_is_not_new_each_time(library,
 @pytest.mark.parametrize(
     ("source", "text", "hours", "taken"),
     [
-        (Source.PUSH, "The wh", 0, False),
-        (Source.PUSH, "The whole story, corrected.", 0, True),
-        (Source.PUSH, "Retracted.", 1, True),
-        (Source.PUSH, "A replay of an earlier version.", -1, False),
-        (Source.POLL, "A cached copy of an earlier version.", -1, False),
-        (Source.POLL, "Shorter.", 0, True),
-        (Source.BACKFILL, "The version in an archive page.", 0, False),
+        (Arrival.PUSH, "The wh", 0, False),
+        (Arrival.PUSH, "The whole story, corrected.", 0, True),
+        (Arrival.PUSH, "Retracted.", 1, True),
+        (Arrival.PUSH, "A replay of an earlier version.", -1, False),
+        (Arrival.POLL, "A cached copy of an earlier version.", -1, False),
+        (Arrival.POLL, "Shorter.", 0, True),
+        (Arrival.BACKFILL, "The version in an archive page.", 0, False),
     ],
 )
 async def test_which_version_of_a_story_is_kept(library, publisher, source, text, hours, taken):

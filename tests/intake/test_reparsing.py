@@ -11,14 +11,14 @@ from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories
 from tests.support.publisher import Reply
 from tests.support.stores import look
-from towpath.formats.entries import source_of
-from towpath.formats.feed import parse_feed
-from towpath.intake.ingest import Source, ingest
+from towpath.formats.feeds.entries import source_of
+from towpath.formats.feeds.parse import parse_feed
+from towpath.intake.ingest import Arrival, ingest
+from towpath.logic.identity.fingerprints import fingerprint, revision
+from towpath.logic.prepared_entries import prepare
 from towpath.model import parser_version
 from towpath.model.documents import Entry
 from towpath.model.enclosures import Enclosure
-from towpath.river.fingerprints import fingerprint, revision
-from towpath.river.prepared import prepare
 
 BARE = "<item><link>https://proxy.invalid/1</link><description>Only a text and a link.</description></item>"
 FEED = rss(item("Named", START), BARE)
@@ -49,7 +49,9 @@ def ingest_with_a_fault(db, feed, monkeypatch):
             replace(each, title=f"BUG {n}", link=f"https://bug.invalid/{n}", content_html=f"<p>BUG {n}</p>")
             for n, each in enumerate(document.entries)
         ]
-        return ingest(db, feed, prepare(replace(document, entries=tuple(faulty))), Source.POLL, START).stories
+        return ingest(
+            db, feed, prepare(replace(document, entries=tuple(faulty))), Arrival.POLL, START
+        ).stories
 
 
 @pytest.mark.parametrize("starred", [False, True])

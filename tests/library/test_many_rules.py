@@ -9,11 +9,12 @@ from tests.support.clock import START
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories, titles
 from tests.support.troubles import raises
+from towpath.logic.search.query import MOST_TERMS
+from towpath.model.errors import ErrorKind
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
-from towpath.model.trouble import Trouble
-from towpath.river.query import MOST_TERMS
-from towpath.store import pages, rules
+from towpath.store.search import rules
+from towpath.store.views import river_pages
 
 AUTHOR = "<author>Ann Lock</author>"
 # For each shape of mute: one of many that match nothing, and one that hides just the story "Gossip".
@@ -55,7 +56,7 @@ async def add_rules(library, kind, queries):
 def within_default_limits(db, view):
     """Debian's SQLite allows eight times as many parameters as others do."""
     db.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 32_766)
-    return [story.title for story in pages.older(db, view, START, None, 10)]
+    return [story.title for story in river_pages.older(db, view, START, None, 10)]
 
 
 async def assert_only_gossip_is_hidden(library, tattler, publisher, name):
@@ -98,9 +99,9 @@ async def test_one_long_query_is_read_to_its_end(library, tattler, publisher, qu
 
 async def test_a_query_past_the_limit_is_refused_and_not_cut_short(library):
     query = "a " * MOST_TERMS + "b"
-    with raises(Trouble.NOT_POSSIBLE, "at most 5,000 words"):
+    with raises(ErrorKind.NOT_POSSIBLE, "at most 5,000 words"):
         await library.rules.add(RuleKind.MUTE, query)
-    with raises(Trouble.NOT_POSSIBLE, "at most 5,000 words"):
+    with raises(ErrorKind.NOT_POSSIBLE, "at most 5,000 words"):
         await stories(library, View(query=query))
     assert await library.rules.all() == []
 

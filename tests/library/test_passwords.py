@@ -8,9 +8,9 @@ from tests.support.libraries import check, follow, subscribe, titles
 from tests.support.publisher import behind_basic
 from tests.support.troubles import raises
 from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.store import push
+from towpath.store.feeds import push
 
 MEMBERS = behind_basic("ann", "sesame", rss(item("Inside")))
 
@@ -38,14 +38,14 @@ async def test_a_password_goes_to_the_keyring_and_nowhere_else(open_library, pub
 
 async def test_with_no_keyring_it_lasts_until_exit(open_library, publisher):
     library, url = await open_library(), publisher.serve("/", MEMBERS)
-    with raises(Trouble.NEEDS_PASSWORD):
+    with raises(ErrorKind.NEEDS_PASSWORD):
         await library.finding.find(url)
     subscribed = await library.finding.subscribe(
         (await library.finding.find(url, Credentials("ann", "sesame")))[0]
     )
     assert subscribed.password_not_kept
     assert (await check(library, subscribed.feed)).error is None
-    assert (await check(await open_library(), subscribed.feed)).trouble is Trouble.NEEDS_PASSWORD
+    assert (await check(await open_library(), subscribed.feed)).trouble is ErrorKind.NEEDS_PASSWORD
 
 
 async def test_a_feed_that_moves_to_another_origin_leaves_its_password_behind(library, publisher):
@@ -55,7 +55,7 @@ async def test_a_feed_that_moves_to_another_origin_leaves_its_password_behind(li
     await library.subscriptions.moves.accept(feed.id, (await check(library, feed)).moving_to)
     assert "new.test" in (await check(library, feed)).url
     publisher.serve("/new", MEMBERS)
-    assert (await check(library, feed)).trouble is Trouble.NEEDS_PASSWORD
+    assert (await check(library, feed)).trouble is ErrorKind.NEEDS_PASSWORD
     assert not any(asked.headers["Authorization"] for asked in publisher.asked("/new"))
 
 
@@ -75,7 +75,7 @@ async def test_nor_is_a_socks_proxys_password_stored(library):
     assert library.settings.preferences.proxy == "socks5://proxy.test:1080"
     assert not library.settings.proxy_password_kept
     assert b"sesame" not in on_disk(library)
-    with raises(Trouble.PROXY):
+    with raises(ErrorKind.PROXY):
         await library.settings.change(proxy="not a proxy")
 
 
@@ -86,7 +86,7 @@ async def test_a_mistyped_password_is_not_taken_for_an_address_or_shown(library)
     ):
         with pytest.raises(TowpathError) as caught:
             await attempt
-        assert caught.value.trouble in (Trouble.BAD_ADDRESS, Trouble.FILE)
+        assert caught.value.trouble in (ErrorKind.BAD_ADDRESS, ErrorKind.FILE)
         assert "sesame" not in str(caught.value)
 
 

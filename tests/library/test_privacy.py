@@ -9,11 +9,11 @@ import pytest
 from tests.support.commands import Towpath
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow
+from towpath.logic.privacy.secret_feeds import privacy_after_move, why_secret
+from towpath.model.errors import ErrorKind
 from towpath.model.feeds import Feed, FeedKind, Privacy, Secrecy
-from towpath.model.trouble import Trouble
-from towpath.river.privacy import privacy_after_move, why_secret
-from towpath.store import feeds
-from towpath.store.migrations import migrate
+from towpath.store.db.migrations import migrate
+from towpath.store.feeds import feeds
 from towpath.store.schema import MIGRATIONS
 
 AUTOMATIC, PRIVATE, PUBLIC = Privacy
@@ -25,7 +25,7 @@ AUTOMATIC, PRIVATE, PUBLIC = Privacy
         ({}, None),
         ({"key_in_links": True}, None),
         ({"login": "ann"}, Secrecy.PASSWORD),
-        ({"trouble": Trouble.NEEDS_PASSWORD}, Secrecy.PASSWORD),
+        ({"trouble": ErrorKind.NEEDS_PASSWORD}, Secrecy.PASSWORD),
         ({"kind": FeedKind.FIREHOSE}, Secrecy.FIREHOSE),
         ({"private": True}, Secrecy.PRIVATE_NETWORK),
     ],

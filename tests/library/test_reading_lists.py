@@ -8,11 +8,11 @@ from tests.support.lists import Curator, include, listing, outline
 from tests.support.moves import refresh_daily
 from tests.support.publisher import behind_basic
 from tests.support.waiting import eventually
-from towpath.formats.opml import read_opml
-from towpath.intake.list_reading import INCLUDE_DEPTH, MOST_PARTS
-from towpath.model.feeds import Reason
+from towpath.formats.exports.opml import read_opml
+from towpath.intake.discovery.opml_lists import INCLUDE_DEPTH, MOST_PARTS
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.feeds import ScheduleReason
 from towpath.model.health import Remedy
-from towpath.model.trouble import TowpathError, Trouble
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ async def test_a_feed_that_leaves_keeps_its_stories_and_can_return(library, cura
         library, await library.subscriptions.at(curator.feed("a"))
     )  # as a check under way would
     health = await library.subscriptions.health_of(gone.id)
-    assert (gone.next_check, gone.reason, health.remedies[0]) == (None, Reason.LEFT_LIST, Remedy.KEEP)
+    assert (gone.next_check, gone.reason, health.remedies[0]) == (None, ScheduleReason.LEFT_LIST, Remedy.KEEP)
     assert "left its reading list" in health.last_event
 
     curator.lists("a", "b")
@@ -160,7 +160,7 @@ async def test_a_public_list_leads_to_nothing_private(library, publisher, make_p
     # Not even by way of a private list that includes it.
     await library.reading_lists.follow(Curator(publisher, "/mine.opml").lists("mine", include(public.url)))
     failed = (await library.poller.refresh()).failed
-    assert [error.trouble for _feed, error in failed] == [Trouble.FORBIDDEN_ADDRESS]
+    assert [error.trouble for _feed, error in failed] == [ErrorKind.FORBIDDEN_ADDRESS]
     assert home.requests == []
     assert sorted(await titles(library)) == ["a story", "mine story"]
 

@@ -12,10 +12,11 @@ from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories, titles
 from tests.support.stores import assert_sound, look
 from tests.support.waiting import eventually
+from towpath.logic.search import search_text
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
-from towpath.river import words
-from towpath.store import derived, entries, search, term_hits
+from towpath.store.search import derived, index, term_hits
+from towpath.store.stories import write
 
 COUNT = 12
 
@@ -33,10 +34,10 @@ async def outdated(library, publisher, monkeypatch):
     """A feed whose odd stories are muted, in a library indexed by a version that read þ as "th"."""
     monkeypatch.setattr(derived, "STORIES_AT_ONCE", 4)
     feed = await follow(library, publisher.serve("/", rss(*map(lock, range(COUNT)))))
-    fold = words.fold
+    fold = search_text.normalise
     with monkeypatch.context() as earlier:
-        earlier.setattr(words, "fold", lambda text: fold(text).replace("þ", "th"))
-        earlier.setattr(search, "INDEX", search.INDEX._replace(version=0))
+        earlier.setattr(search_text, "fold", lambda text: fold(text).replace("þ", "th"))
+        earlier.setattr(index, "INDEX", index.INDEX._replace(version=0))
         await library.rules.add(RuleKind.MUTE, '"þorn gossip"')
         await library.rebuilds.rebuild_index()
         assert await found(library, "thorn") == list(range(0, COUNT, 2))
@@ -58,12 +59,12 @@ async def test_the_index_is_rebuilt_in_the_background(library, outdated):
 async def test_stories_come_change_and_go_during_a_rebuild(library, outdated, publisher, batches):
     db, odd = library._services.db, list(range(1, COUNT, 2))
     if batches:
-        await db.write(search.start_rebuild)
+        await db.write(index.start_rebuild)
     for _ in range(batches - 1):
-        assert await db.write(search.rebuild_some)
+        assert await db.write(index.rebuild_some)
         assert await found(library, muted=True) == odd
     ids = {story.title: story.id for story in await stories(library)}
-    await db.write(entries.forget, [ids["Lock 0"], ids["Lock 10"]])
+    await db.write(write.forget, [ids["Lock 0"], ids["Lock 10"]])
     edited = [lock(n, "Edited þorn") for n in (1, 2, 8, 11)]
     publisher.serve("/", rss(lock(20), lock(21), *edited))
     await check(library, outdated)

@@ -8,13 +8,13 @@ from tests.support.feeds import item, rss
 from tests.support.libraries import follow, subscribe, titles
 from tests.support.queries import typed
 from tests.support.troubles import raises
+from towpath.logic.search import query
+from towpath.logic.search.query import Field, Term
+from towpath.model.errors import ErrorKind
 from towpath.model.rules import RuleKind
 from towpath.model.status import Change
 from towpath.model.stories import View
-from towpath.model.trouble import Trouble
-from towpath.river import query
-from towpath.river.query import Field, Term
-from towpath.store import feeds as stored_feeds
+from towpath.store.feeds import feeds as stored_feeds
 
 FOLDERS = {"Town Wire": ("News", "Local"), "Coast Wire": ("News",), "Puzzles": ("Games",)}
 QUERIES = [
@@ -112,7 +112,7 @@ async def test_a_name_is_refused_if_a_rule_would_grow_too_long_to_be_read_whole(
     await subscribe(library, *urls)
     await library.rules.add(RuleKind.MUTE, text, "Mine")
     before = await library.subscriptions.all()
-    with raises(Trouble.NOT_POSSIBLE, "Choose another name"):
+    with raises(ErrorKind.NOT_POSSIBLE, "Choose another name"):
         await library.subscriptions.rename(before[0].id, "Tube")
     assert (await saved(library), await library.subscriptions.all()) == ([("Mine", text)], before)
 
@@ -120,7 +120,7 @@ async def test_a_name_is_refused_if_a_rule_would_grow_too_long_to_be_read_whole(
 @pytest.mark.parametrize("name", ["Local", "News/Local", "*", '"'])
 async def test_a_name_is_refused_if_no_term_could_mean_that_folder_alone(library, feeds, name):
     mute = await library.rules.add(RuleKind.MUTE, "folder:games")
-    with raises(Trouble.NOT_POSSIBLE, "folder:"):
+    with raises(ErrorKind.NOT_POSSIBLE, "folder:"):
         await library.folders.rename(await folder(library, "Games"), name)
     assert await titles(library, View(muted=True)) == ["Puzzles story"]
     await library.rules.delete(mute)

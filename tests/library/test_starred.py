@@ -9,9 +9,9 @@ from tests.support.feeds import rss
 from tests.support.libraries import follow, stories
 from tests.support.pictures import BLUE, RED, colour_at, drawn, is_near, story_with
 from tests.support.waiting import eventually
-from towpath.formats.feed import parse_feed
-from towpath.library.media.offline import RETRIES
-from towpath.model.trouble import TowpathError
+from towpath.formats.feeds.parse import parse_feed
+from towpath.library.media.offline_images import RETRIES
+from towpath.model.errors import TowpathError
 
 
 async def test_pictures_outlive_the_cache_and_the_site_until_unstarred(open_library, publisher):

@@ -5,9 +5,9 @@ from tests.support.clock import START
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow, stories, subscribe, titles
 from tests.support.troubles import raises
+from towpath.model.errors import ErrorKind
 from towpath.model.health import Remedy
 from towpath.model.stories import View
-from towpath.model.trouble import Trouble
 
 
 async def test_starred_stories_outlive_their_feed(library, publisher, clock):
@@ -42,9 +42,9 @@ async def test_folders_cannot_loop_or_clash(library):
     inner = await library.folders.create(["A", "B"])
     await library.folders.create(["C"])
     outer = (await library.folders.all())[0]
-    with raises(Trouble.NOT_POSSIBLE, "inside itself"):
+    with raises(ErrorKind.NOT_POSSIBLE, "inside itself"):
         await library.folders.move(outer, inner)
-    with raises(Trouble.NOT_POSSIBLE, "already"):
+    with raises(ErrorKind.NOT_POSSIBLE, "already"):
         await library.folders.rename(outer, "C")
 
 

@@ -15,11 +15,11 @@ from tests.support.libraries import check, follow, stories, titles
 from tests.support.stores import assert_sound, look, overwrite, place_of
 from tests.support.troubles import raises
 from towpath.library import backups
+from towpath.logic.prepared_entries import prepare
 from towpath.model.documents import Document, Entry
+from towpath.model.errors import ErrorKind
 from towpath.model.stories import View, to_millis
-from towpath.model.trouble import Trouble
-from towpath.river.prepared import prepare
-from towpath.store import entries, versions
+from towpath.store.stories import versions, write
 
 
 @pytest.fixture
@@ -171,8 +171,8 @@ async def test_merging_duplicates_keeps_the_starred_text_of_either(library, publ
     duplicate = await Edited.follow(library, publisher, path="/two")
     await library.stories.star(survivor.id, survivor_is_starred)
     await library.stories.star(duplicate.id)
-    await library._services.db.write(entries.save_full_text, duplicate.id, "<p>Unabridged</p>")
-    await library._services.db.write(entries.fold_into, survivor.id, duplicate.id)
+    await library._services.db.write(write.save_full_text, duplicate.id, "<p>Unabridged</p>")
+    await library._services.db.write(write.merge_into, survivor.id, duplicate.id)
 
     expected = ([TEXT], "A teaser.", None) if survivor_is_starred else ([], TEXT, "A teaser.")
     assert await survivor.texts() == expected
@@ -188,7 +188,7 @@ async def test_fetching_again_does_not_replace_a_starred_article_with_less(libra
         f"Article {n} of our terms lets an author withdraw any work, which this one did." for n in range(6)
     ]
     publisher.serve("/page", page(sentences=notice))
-    with raises(Trouble.EMPTY, match="that you kept"):
+    with raises(ErrorKind.EMPTY, match="that you kept"):
         await library.media.full_texts.fetch(post.id)
     assert await library.media.full_texts.of([post.id]) == {post.id: whole}
 

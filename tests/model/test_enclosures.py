@@ -1,6 +1,6 @@
 import pytest
 
-from towpath.library.media.names import PLAYABLE
+from towpath.library.media.file_names import PLAYABLE
 from towpath.model.enclosures import Enclosure, Medium
 
 

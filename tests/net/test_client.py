@@ -15,13 +15,13 @@ from tests.support.publisher import Reply, behind_basic
 from tests.support.troubles import raises
 from tests.support.waiting import eventually
 from towpath import __version__
+from towpath.model.errors import ErrorKind
 from towpath.model.feeds import Credentials
 from towpath.model.limits import MEGABYTE
-from towpath.model.trouble import Trouble
 from towpath.net.client import HttpClient
-from towpath.net.guard import Address
-from towpath.net.manners import REQUESTS_OVERALL
 from towpath.net.messages import Request
+from towpath.net.rate_limits import REQUESTS_OVERALL
+from towpath.net.ssrf_guard import Address
 
 COMPRESSORS = {
     "gzip": lambda body: gzip.compress(body, 1),
@@ -60,7 +60,7 @@ async def test_a_decompression_bomb_is_refused_in_bounded_memory(client, publish
     await client.fetch(ask(publisher.serve("/warm")))
     tracemalloc.start()
     try:
-        with raises(Trouble.TOO_LARGE, "2 MB"):
+        with raises(ErrorKind.TOO_LARGE, "2 MB"):
             await client.fetch(ask(url, max_bytes=2 * MEGABYTE))
         assert tracemalloc.get_traced_memory()[1] < 12 * MEGABYTE
     finally:
@@ -68,7 +68,7 @@ async def test_a_decompression_bomb_is_refused_in_bounded_memory(client, publish
 
 
 async def test_an_endless_response_is_refused_at_the_limit(client, publisher):
-    with raises(Trouble.TOO_LARGE, "50 MB"):
+    with raises(ErrorKind.TOO_LARGE, "50 MB"):
         await client.fetch(ask(publisher.serve("/", repeat(bytes(MEGABYTE)))))
 
 
@@ -77,7 +77,7 @@ async def test_a_dripping_response_meets_the_deadline(client, publisher):
         while not publisher.closing.wait(0.01):
             yield b"."
 
-    with raises(Trouble.TIMED_OUT):
+    with raises(ErrorKind.TIMED_OUT):
         await client.fetch(ask(publisher.serve("/", drip()), seconds=0.2))
 
 
@@ -93,7 +93,7 @@ async def test_a_dripping_response_meets_the_deadline(client, publisher):
     ids=["length", *COMPRESSORS],
 )
 async def test_a_download_cut_short_says_so(client, publisher, body, headers):
-    with raises(Trouble.TRUNCATED):
+    with raises(ErrorKind.TRUNCATED):
         await client.fetch(ask(publisher.serve("/", body, headers=headers)))
 
 
@@ -108,7 +108,7 @@ async def test_only_leading_permanent_redirects_are_a_move(client, publisher):
 
 
 async def test_a_redirect_loop_ends(client, publisher):
-    with raises(Trouble.REDIRECT_LOOP):
+    with raises(ErrorKind.REDIRECT_LOOP):
         await client.fetch(ask(publisher.redirect("/", "/")))
 
 
@@ -122,21 +122,21 @@ async def test_a_redirect_in_raw_utf8_arrives(client, publisher):
     "url", ["http://", "http://[::1", "http://a..b/", "http://a:99999/", "ftp://a/", "http://a/\n"]
 )
 async def test_broken_addresses(client, url):
-    with raises(Trouble.BAD_ADDRESS):
+    with raises(ErrorKind.BAD_ADDRESS):
         await client.fetch(ask(url))
 
 
 async def test_failures_to_connect_are_told_apart(client, make_publisher, resolver):
     closed, secure = make_publisher(), make_publisher(tls=tls.contexts("127.0.0.1")[0])
     closed.close()
-    with raises(Trouble.UNREACHABLE, "not taking connections"):
+    with raises(ErrorKind.UNREACHABLE, "not taking connections"):
         await client.fetch(ask(closed.url()))
-    with raises(Trouble.BAD_CERTIFICATE):
+    with raises(ErrorKind.BAD_CERTIFICATE):
         await client.fetch(ask(secure.url()))
-    with raises(Trouble.NO_SUCH_HOST, "nowhere.invalid"):
+    with raises(ErrorKind.NO_SUCH_HOST, "nowhere.invalid"):
         await client.fetch(ask("http://nowhere.invalid/"))
     resolver.offline = True
-    with raises(Trouble.OFFLINE):
+    with raises(ErrorKind.OFFLINE):
         await client.fetch(ask("http://news.test/"))
 
 
@@ -232,6 +232,6 @@ async def test_a_proxy_that_is_down_is_named_and_not_gone_round(client, make_pub
     down, publisher = make_publisher(), make_publisher()
     down.close()
     client.proxy = down.url()
-    with raises(Trouble.PROXY):
+    with raises(ErrorKind.PROXY):
         await client.fetch(ask(publisher.url(host="news.test")))
     assert publisher.requests == []

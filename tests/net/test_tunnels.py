@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import tls
 from tests.support.troubles import raises
-from towpath.model.trouble import Trouble
+from towpath.model.errors import ErrorKind
 from towpath.net.client import HttpClient
 from towpath.net.messages import Request
 
@@ -52,11 +52,11 @@ async def test_the_password_is_sent_and_the_publishers_certificate_is_checked(
     request = Request(publisher.serve("/", "hello", host="news.test"))
     async with tunnel(server if scheme == "https" else None) as port:
         client.proxy = f"{scheme}://ada:wrong@proxy.test:{port}"
-        with raises(Trouble.PROXY):
+        with raises(ErrorKind.PROXY):
             await client.fetch(request)
         client.proxy = f"{scheme}://ada:p%40ss@proxy.test:{port}"
         assert (await client.fetch(request)).body == b"hello"
-        with raises(Trouble.BAD_CERTIFICATE):
+        with raises(ErrorKind.BAD_CERTIFICATE):
             await client.fetch(Request(publisher.url(host="other.test")))
         await client.close_idle()
 
@@ -66,5 +66,5 @@ async def test_the_proxys_certificate_is_checked(clock, resolver, publisher):
     client = HttpClient(clock, resolver, trusting)
     async with tunnel(server) as port:
         client.proxy = f"https://ada:p%40ss@impostor.test:{port}"
-        with raises(Trouble.BAD_CERTIFICATE):
+        with raises(ErrorKind.BAD_CERTIFICATE):
             await client.fetch(Request(publisher.url(host="news.test")))

@@ -36,7 +36,7 @@ SCRIPTS = "".join(f"{name} = program:main\n" for name in ("towpath", "ruff", "my
 CONTENTS = {
     "program.py": PROGRAM,
     "pytest.py": "import program; raise SystemExit(program.main())",
-    "towpath/gui/system_libraries.py": "import os; raise SystemExit(os.environ.get('FAILING') == 'Qt')",
+    "towpath/gui/runtime/system_libraries.py": "import os; exit(os.environ.get('FAILING') == 'Qt')",
     "towpath-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: towpath\nVersion: 1\nProvides-Extra: dev\n",
     "towpath-1.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     "towpath-1.dist-info/RECORD": "",

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image, ImageChops
 
 from tests.support.programs import require
-from towpath.resources import resource
+from towpath_resources import resource
 
 ROOT = Path(__file__).resolve().parents[2]
 

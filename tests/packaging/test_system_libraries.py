@@ -8,13 +8,13 @@ import sys
 import pytest
 
 from tests.support.programs import require
-from towpath.gui import system_libraries
+from towpath.gui.runtime import system_libraries
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux is checked")
 
 START = """
 import os, sys
-from towpath.gui import system_libraries as libraries
+from towpath.gui.runtime import system_libraries as libraries
 libraries.PACKAGES["libone.so.1"] = ("one-deb", "one-fedora", "one-arch", "one-suse")
 os.geteuid = lambda: int(os.environ.get("USER_ID", 0))
 assert "PySide6" not in sys.modules
@@ -102,7 +102,7 @@ def test_no_display(tmp_path):
 def test_qt_starts_after_the_check_on_a_real_display(tmp_path):
     command = [require("Xvfb"), "-displayfd", "1", "-nolisten", "tcp"]
     code = (
-        "from towpath.gui.system_libraries import ready_to_start; assert ready_to_start();"
+        "from towpath.gui.runtime.system_libraries import ready_to_start; assert ready_to_start();"
         "from PySide6.QtWidgets import QApplication; print(QApplication([]).platformName())"
     )
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:

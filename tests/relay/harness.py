@@ -8,21 +8,22 @@ import httpx
 from tests.support.waiting import eventually
 from towpath import wire
 from towpath.net.client import HttpClient
-from towpath.relay import readers, server
-from towpath.relay.context import Context, Settings
-from towpath.relay.database import Database
-from towpath.relay.postgres import Postgres
-from towpath.relay.sqlite import Sqlite
+from towpath.relay import server
+from towpath.relay.context import RelayContext, RelaySettings
+from towpath.relay.db import clients
+from towpath.relay.db.database import RelayDatabase
+from towpath.relay.db.postgres import Postgres
+from towpath.relay.db.sqlite import Sqlite
 
 TOPIC = "https://site.invalid/feed"
 
 
 def websub(hub, topic=TOPIC):
-    return wire.Subscription(wire.Kind.WEBSUB, getattr(hub, "address", hub), topic)
+    return wire.Subscription(wire.SubscriptionKind.WEBSUB, getattr(hub, "address", hub), topic)
 
 
 def watch(url):
-    return wire.Subscription(wire.Kind.COPY, url, url)
+    return wire.Subscription(wire.SubscriptionKind.COPY, url, url)
 
 
 def of(kind, events):
@@ -34,7 +35,7 @@ def bodies(events):
 
 
 def open_database(place):
-    return Database(Postgres(place) if isinstance(place, str) else Sqlite(place))
+    return RelayDatabase(Postgres(place) if isinstance(place, str) else Sqlite(place))
 
 
 class Relay:
@@ -51,8 +52,8 @@ class Relay:
         listener = server.listen("127.0.0.1", port or self._port)
         self._port = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self._port}"
-        settings = Settings(**{"public_url": self.url, "allow_private": True} | settings)
-        self.context = Context(settings, open_database(self.place), self.clock)
+        settings = RelaySettings(**{"public_url": self.url, "allow_private": True} | settings)
+        self.context = RelayContext(settings, open_database(self.place), self.clock)
         self._server = server.Server(self.context, HttpClient(self.clock, self._resolver, self._tls))
         self._serving = asyncio.create_task(self._server.serve_on(listener))
         await eventually(lambda: self._server.started or self._serving.done())
@@ -65,8 +66,8 @@ class Relay:
             self._serving = None
 
     async def admit(self, name="reader", token=None):
-        token = token or readers.new_token()
-        await self.context.database.write(readers.admit, name, readers.key_of(token), 0)
+        token = token or clients.new_token()
+        await self.context.database.write(clients.admit, name, clients.key_of(token), 0)
         return Reader(self.http, self.url, token)
 
     async def answered(self, count):
@@ -104,7 +105,7 @@ class Reader:
         return wire.decode_standings((await self.put(wire.encode_wanted(wanted))).raise_for_status().content)
 
     async def ask_for(self, url):
-        body = wire.encode_copy_request(wire.CopyRequest(url))
+        body = wire.encode_copy_request(wire.CachedFeedRequest(url))
         return await self.http.post(self.url + wire.COPY_PATH, content=body, headers=self.headers)
 
     async def copy(self, url):
@@ -140,8 +141,8 @@ class Reader:
 
     async def follow(self, subscription):
         [*_others, standing] = await self.want(*self.wanted, subscription)
-        if standing.state is not wire.State.LIVE:
-            await self.until(wire.State.LIVE, subscription)
+        if standing.state is not wire.SubscriptionState.LIVE:
+            await self.until(wire.SubscriptionState.LIVE, subscription)
 
     @asynccontextmanager
     async def stream(self):

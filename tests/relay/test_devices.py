@@ -12,10 +12,11 @@ from tests.support.libraries import follow
 from tests.support.troubles import raises
 from towpath import wire
 from towpath.intake.push import pairing
+from towpath.model.errors import ErrorKind
 from towpath.model.pairing_link import Pairing, make_link
-from towpath.model.status import Connection
-from towpath.model.trouble import Trouble
-from towpath.relay import api, readers, schema
+from towpath.model.status import RelayConnectionState
+from towpath.relay.db import clients, schema
+from towpath.relay.http import client_api
 
 REMEDY = "new link"
 
@@ -51,7 +52,7 @@ def computer(open_library, hub):
 @pytest.fixture(params=["current relay", "relay without claims"])
 def either_relay(request, monkeypatch):
     if request.param == "relay without claims":
-        monkeypatch.setattr(api, "_device", lambda _request: None)
+        monkeypatch.setattr(client_api, "_device", lambda _request: None)
 
 
 async def held(relay):
@@ -65,9 +66,9 @@ async def test_a_second_computer_is_refused_until_the_first_disconnects(
 ):
     first, second = await computer("first"), await computer("second")
     await first.relay.connect(invitation)
-    with raises(Trouble.NEEDS_PASSWORD, REMEDY):
+    with raises(ErrorKind.NEEDS_PASSWORD, REMEDY):
         await second.relay.connect(invitation)
-    assert (await second.relay.status()).connection is Connection.UNPAIRED
+    assert (await second.relay.status()).connection is RelayConnectionState.UNPAIRED
     assert await held(relay) == ["first"]
     assert await first.relay.disconnect()
     await second.relay.connect(invitation)
@@ -76,7 +77,7 @@ async def test_a_second_computer_is_refused_until_the_first_disconnects(
 
 async def test_a_computer_with_no_feeds_holds_its_link(invitation, open_library, computer):
     await (await open_library("empty")).relay.connect(invitation)
-    with raises(Trouble.NEEDS_PASSWORD, REMEDY):
+    with raises(ErrorKind.NEEDS_PASSWORD, REMEDY):
         await (await computer("second")).relay.connect(invitation)
 
 
@@ -85,11 +86,11 @@ async def test_the_same_computer_pairs_again_even_if_the_relay_missed_its_leavin
 ):
     library = await computer("first")
     await library.relay.connect(invitation)
-    assert (await library.relay.connect(invitation)).connection is Connection.IDLE
+    assert (await library.relay.connect(invitation)).connection is RelayConnectionState.IDLE
     await relay.stop()
     assert not await library.relay.disconnect()
     await relay.start()
-    assert (await library.relay.connect(invitation)).connection is Connection.IDLE
+    assert (await library.relay.connect(invitation)).connection is RelayConnectionState.IDLE
     assert await held(relay) == ["first"]
 
 
@@ -98,7 +99,9 @@ async def test_a_profile_that_was_wiped_pairs_again(relay, invitation, computer,
     await library.relay.connect(invitation)
     await library.close()
     shutil.rmtree(library.profile.data)
-    assert (await (await open_library("first")).relay.connect(invitation)).connection is Connection.IDLE
+    assert (
+        await (await open_library("first")).relay.connect(invitation)
+    ).connection is RelayConnectionState.IDLE
     assert await held(relay) == []
 
 
@@ -108,9 +111,9 @@ async def test_of_two_that_already_share_a_token_the_first_to_call_keeps_it(rela
         pairing.save(library.profile, pairing.Paired(reader.url, reader.token, private=True))
         await library.relay.catch_up()
     status = await second.relay.status()
-    assert (status.connection, REMEDY in status.error) == (Connection.REFUSED, True)
+    assert (status.connection, REMEDY in status.error) == (RelayConnectionState.REFUSED, True)
     assert await second.relay.disconnect()
-    assert (await first.relay.status()).connection is Connection.IDLE
+    assert (await first.relay.status()).connection is RelayConnectionState.IDLE
     assert await held(relay) == ["first"]
 
 
@@ -121,12 +124,12 @@ async def test_a_profile_copied_to_the_same_path_on_another_computer_is_refused(
     await library.relay.connect(invitation)
     monkeypatch.setattr(pairing, "_machine_id", lambda: "another")
     await library.relay.catch_up()
-    assert (await library.relay.status()).connection is Connection.REFUSED
+    assert (await library.relay.status()).connection is RelayConnectionState.REFUSED
 
 
 async def test_a_link_that_an_old_app_uses_is_not_taken_from_it(relay, reader, hub, invitation, computer):
     await reader.want(websub(hub))
-    with raises(Trouble.NEEDS_PASSWORD, REMEDY):
+    with raises(ErrorKind.NEEDS_PASSWORD, REMEDY):
         await (await computer("second")).relay.connect(invitation)
     assert (await reader.poll())[0] == wire.Hello(wire.fingerprint([websub(hub)]))
 
@@ -161,5 +164,5 @@ async def test_data_without_the_table_of_claims_gains_it(relay, reader, hub):
     await relay.context.database.write(schema.claims.drop)
     await relay.start()
     await Device(reader, "laptop").want(websub(hub))
-    [(listed, subscriptions)] = await relay.context.database.read(readers.listed)
-    assert (listed.device, subscriptions) == (readers.key_of("laptop"), 1)
+    [(listed, subscriptions)] = await relay.context.database.read(clients.listed)
+    assert (listed.device, subscriptions) == (clients.key_of("laptop"), 1)

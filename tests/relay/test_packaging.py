@@ -27,6 +27,7 @@ def test_the_relay_imports_nothing_that_the_list_leaves_out():
     assert "keyring" in blocked
     program = (
         f"import sys; sys.modules.update(dict.fromkeys({blocked!r}));"
-        "import towpath.relay.commands, towpath.relay.postgres, towpath.net.exchange, towpath.formats.feed"
+        "import towpath.relay.cli, towpath.relay.db.postgres, towpath.net.exchange,"
+        "towpath.formats.feeds.parse"
     )
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -19,9 +19,10 @@ from tests.support.feeds import item, rss
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
 from towpath import wire
-from towpath.relay import cursors, keeper, server
+from towpath.relay import scheduler, server
+from towpath.relay.events import cursors
 from towpath.relay.limits import Limits, Rate
-from towpath.wire import Kind, State
+from towpath.wire import SubscriptionKind, SubscriptionState
 from towpath.workers import Workers
 
 VERIFYING = 7  # seconds that the hub takes
@@ -70,7 +71,9 @@ class World:
 def compare(start_relay, place, request, clock, monkeypatch):
     """Returns the news in the transcript: a state, a body, or the kind of event, each with its time."""
     keepers = []
-    monkeypatch.setattr(server, "Keeper", lambda *parts: keepers.append(keeper.Keeper(*parts)) or keepers[-1])
+    monkeypatch.setattr(
+        server, "Keeper", lambda *parts: keepers.append(scheduler.Scheduler(*parts)) or keepers[-1]
+    )
     # Starting a process for each relay takes real time, which a copy's later readers then wait out too.
     monkeypatch.setattr(Workers, "run", staticmethod(to_thread))
 
@@ -106,11 +109,11 @@ def gist(event):
 @pytest.mark.parametrize(
     ("verdict", "expected"),
     [
-        ("verifies", [(7, State.LIVE), (7, b"7"), (8, b"8"), (59, b"59"), (60, b"60")]),
-        ("denies", [(7, State.FAILED)]),
-        ("is silent", [(60, State.FAILED)]),
-        (500, [(0, State.FAILED)]),
-        (429, [(0, State.FAILED)]),
+        ("verifies", [(7, SubscriptionState.LIVE), (7, b"7"), (8, b"8"), (59, b"59"), (60, b"60")]),
+        ("denies", [(7, SubscriptionState.FAILED)]),
+        ("is silent", [(60, SubscriptionState.FAILED)]),
+        (500, [(0, SubscriptionState.FAILED)]),
+        (429, [(0, SubscriptionState.FAILED)]),
     ],
 )
 async def test_at_a_hub(compare, hub, earlier, verdict, expected):
@@ -146,9 +149,11 @@ async def test_at_a_hub(compare, hub, earlier, verdict, expected):
     assert await compare(story) == expected
 
 
-@pytest.mark.parametrize(("refusal", "state"), [(None, State.LIVE), ("No.", State.FAILED)])
+@pytest.mark.parametrize(
+    ("refusal", "state"), [(None, SubscriptionState.LIVE), ("No.", SubscriptionState.FAILED)]
+)
 async def test_at_a_cloud(compare, cloud, refusal, state):
-    cloud.refusal, wanted = refusal, wire.Subscription(Kind.RSSCLOUD, cloud.address, TOPIC)
+    cloud.refusal, wanted = refusal, wire.Subscription(SubscriptionKind.RSSCLOUD, cloud.address, TOPIC)
 
     async def story(world):
         await world.at(-30)
@@ -176,7 +181,7 @@ async def test_a_body_that_the_hub_sent_before_is_new_to_a_newcomer(compare, hub
             await to_thread(hub.push, TOPIC, b"news")
         await world.listen()
 
-    assert await compare(story) == [(0, State.LIVE), (0, b"news"), (0, wire.Ping)]
+    assert await compare(story) == [(0, SubscriptionState.LIVE), (0, b"news"), (0, wire.Ping)]
 
 
 async def test_open_streams_each_get_their_own_form_of_a_repeated_body(relay, reader, hub, subscriber):
@@ -202,7 +207,7 @@ async def test_a_push_that_was_turned_away_earlier_is_not_mentioned(compare, hub
         await world.at(0)
         await world.listen()
 
-    assert await compare(story, limits=Limits(calls=Rate(3, 1))) == [(0, State.LIVE)]
+    assert await compare(story, limits=Limits(calls=Rate(3, 1))) == [(0, SubscriptionState.LIVE)]
 
 
 async def test_while_the_hub_has_asked_for_a_pause(compare, hub):
@@ -219,11 +224,11 @@ async def test_while_the_hub_has_asked_for_a_pause(compare, hub):
             await world.at(moment)
             await world.listen()
 
-    assert await compare(story) == [(0, State.FAILED), (30, State.LIVE)]
+    assert await compare(story) == [(0, SubscriptionState.FAILED), (30, SubscriptionState.LIVE)]
 
 
 async def test_while_the_probers_own_requests_are_held_up(compare, hub, make_hub):
-    slow, count = make_hub(), keeper.REQUESTS_PER_SPONSOR
+    slow, count = make_hub(), scheduler.REQUESTS_PER_SPONSOR
     hanging = [websub(slow.url("/hang", f"h{n}.test")) for n in range(count)]
 
     async def story(world):
@@ -240,11 +245,13 @@ async def test_while_the_probers_own_requests_are_held_up(compare, hub, make_hub
         released.set()
         await world.listen()
 
-    assert await compare(story) == [(5, State.LIVE)]
+    assert await compare(story) == [(5, SubscriptionState.LIVE)]
 
 
 def under(publisher, token):
-    return wire.Subscription(Kind.SUP, publisher.url(f"/sup.json#{token}"), publisher.url(f"/{token}"))
+    return wire.Subscription(
+        SubscriptionKind.SUP, publisher.url(f"/sup.json#{token}"), publisher.url(f"/{token}")
+    )
 
 
 @pytest.mark.parametrize("theirs", ["a", "b"], ids=["same feed", "same document"])
@@ -267,16 +274,16 @@ async def test_under_a_sup_document(compare, publisher, clock, theirs):
                 await world.want(under(publisher, "a"))
             await world.listen()
 
-    assert await compare(story) == [(10, State.LIVE), (90, wire.Missed), (180, wire.Ping)]
+    assert await compare(story) == [(10, SubscriptionState.LIVE), (90, wire.Missed), (180, wire.Ping)]
 
 
 @on_sqlite
 @pytest.mark.parametrize(
     ("reply", "state"),
     [
-        (Reply('{"period": 4000, "updates": []}'), State.LIVE),
-        (Reply(status=404), State.FAILED),
-        (Reply(status=429, headers={"Retry-After": "600"}), State.FAILED),
+        (Reply('{"period": 4000, "updates": []}'), SubscriptionState.LIVE),
+        (Reply(status=404), SubscriptionState.FAILED),
+        (Reply(status=429, headers={"Retry-After": "600"}), SubscriptionState.FAILED),
     ],
     ids=["good", "missing", "pausing"],
 )
@@ -339,7 +346,7 @@ async def test_the_others_coming_and_going_and_their_pushes_leave_no_trace(compa
         await to_thread(hub.push, TOPIC, b"mine")
         await world.listen()
 
-    assert await compare(story) == [(0, State.LIVE), (0, wire.Missed), (0, b"mine")]
+    assert await compare(story) == [(0, SubscriptionState.LIVE), (0, wire.Missed), (0, b"mine")]
 
 
 async def test_an_open_streams_heartbeat_stays_put_while_others_get_pushes(

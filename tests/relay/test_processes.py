@@ -18,7 +18,9 @@ from tests.support.postgres import Cluster
 from tests.support.relay import RelayProcess
 from tests.support.waiting import eventually
 from towpath import wire
-from towpath.relay import commands, log, readers
+from towpath.relay import cli
+from towpath.relay.db import clients
+from towpath.relay.events import event_log
 
 
 @pytest.fixture
@@ -60,7 +62,7 @@ async def test_a_cursor_never_skips_a_push_that_commits_late(pair, hub):
     appended, commit = threading.Event(), threading.Event()
 
     def slowly(connection):
-        log.append(connection, [log.Delivery(1, b"late")], pair[0].context.now())
+        event_log.append(connection, [event_log.Delivery(1, b"late")], pair[0].context.now())
         appended.set()
         commit.wait(30)
 
@@ -80,7 +82,7 @@ async def test_a_cursor_never_skips_a_push_that_commits_late(pair, hub):
 
 def move(source, target):
     option = "--database" if isinstance(source, str) else "--data"
-    return CliRunner().invoke(commands.relay, ["move", option, str(source), "--to", str(target)])
+    return CliRunner().invoke(cli.relay, ["move", option, str(source), "--to", str(target)])
 
 
 async def test_links_cursors_and_subscriptions_survive_a_move_there_and_back(
@@ -107,7 +109,7 @@ async def test_links_cursors_and_subscriptions_survive_a_move_there_and_back(
     "url", ["postgresql://ann:secret@[/", "postgresql://ann:secret@127.0.0.1:{}/a", "mysql://a:secret@b"]
 )
 def test_a_bad_database_is_reported_without_its_password(url):
-    result = CliRunner().invoke(commands.relay, ["tokens", "--database", url.format(free_port())])
+    result = CliRunner().invoke(cli.relay, ["tokens", "--database", url.format(free_port())])
     assert (result.exit_code > 0, "Error: " in result.stderr, "secret" in result.output) == (
         True,
         True,
@@ -130,9 +132,9 @@ async def test_three_behind_nginx_lose_nothing_to_a_kill_and_a_database_crash(tm
         for relay in relays:
             relay.wait_until_ready()
         with closing(open_database(cluster.url)) as database, database.transaction() as connection:
-            tokens = [readers.new_token() for _ in heard]
+            tokens = [clients.new_token() for _ in heard]
             for token in tokens:
-                readers.admit(connection, "reader", readers.key_of(token), 0)
+                clients.admit(connection, "reader", clients.key_of(token), 0)
         people = [Reader(http, url, token) for token in tokens]
         for reader in people:
             await reader.follow(websub(hub))

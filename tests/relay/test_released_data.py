@@ -10,7 +10,7 @@ from tests.support.feeds import item, rss
 from tests.support.hubs import Subscriber
 from tests.support.libraries import titles
 from tests.upgrade.releases import RELEASES, Release
-from towpath.model.feeds import Push
+from towpath.model.feeds import PushState
 
 
 @pytest.mark.parametrize("commit", RELEASES)
@@ -41,4 +41,4 @@ async def test_tokens_leases_copies_and_unread_pushes_survive(
     await library.relay.catch_up()
     await library.poller.refresh()
     assert sorted(await titles(library)) == ["Later", "Polled", "Unread"]
-    assert [feed.push for feed in await library.subscriptions.all()] == [Push.LIVE]
+    assert [feed.push for feed in await library.subscriptions.all()] == [PushState.LIVE]

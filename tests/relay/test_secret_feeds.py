@@ -11,11 +11,11 @@ from tests.support.libraries import follow, titles
 from tests.support.waiting import eventually
 from towpath import wire
 from towpath.intake.push import pairing
-from towpath.model.feeds import Privacy, Push, Reason, Secrecy
+from towpath.logic.privacy.secret_feeds import why_secret
+from towpath.model.feeds import Privacy, PushState, ScheduleReason, Secrecy
 from towpath.model.pairing_link import Pairing, make_link
-from towpath.relay import leases
-from towpath.river.privacy import why_secret
-from towpath.store.migrations import lay_out, migrate
+from towpath.relay.leases import lease_store
+from towpath.store.db.migrations import lay_out, migrate
 from towpath.store.schema import MIGRATIONS
 
 KEY = "k7d2m9x4q1w8z5r3"
@@ -29,8 +29,8 @@ async def relay(start_relay, tmp_path):
 @pytest.fixture
 def named(monkeypatch):
     """Every address that reaches the relay."""
-    heard, fault_in = set(), leases.fault_in
-    monkeypatch.setattr(leases, "fault_in", lambda address: heard.add(address) or fault_in(address))
+    heard, fault_in = set(), lease_store.fault_in
+    monkeypatch.setattr(lease_store, "fault_in", lambda address: heard.add(address) or fault_in(address))
     return heard
 
 
@@ -84,9 +84,11 @@ async def test_a_key_in_what_a_plain_address_leads_to_reaches_nobody(
 async def test_the_upgrade_withdraws_what_was_registered(relay, open_library, hub, tmp_path):
     plain, keyed, keyed_self = (hub.url(path) for path in ("/plain", f"/{KEY}", "/feed?auth=abc"))
     topics = {plain: plain, keyed: keyed, hub.url("/feed"): keyed_self}
-    registered = [wire.Subscription(wire.Kind.WEBSUB, hub.address, topic) for topic in topics.values()]
+    registered = [
+        wire.Subscription(wire.SubscriptionKind.WEBSUB, hub.address, topic) for topic in topics.values()
+    ]
     watched = hub.serve("/watched?token=abc", rss(item("A")))
-    registered.append(wire.Subscription(wire.Kind.COPY, watched, watched))
+    registered.append(wire.Subscription(wire.SubscriptionKind.COPY, watched, watched))
     reader = await relay.admit()
     await reader.want(*registered)
     await eventually(lambda: len(hub.subscribers) == 3)
@@ -118,7 +120,7 @@ async def test_the_upgrade_withdraws_what_was_registered(relay, open_library, hu
     await library.relay.catch_up()
     await eventually(lambda: set(hub.subscribers) == {plain})
     unsubscribed = {form["hub.topic"] for form in hub.forms if form["hub.mode"] == "unsubscribe"}
-    live = {feed.url for feed in await library.subscriptions.all() if feed.push is not Push.NONE}
+    live = {feed.url for feed in await library.subscriptions.all() if feed.push is not PushState.NONE}
     assert (unsubscribed, live, (await library.relay.status()).watched) == ({keyed, keyed_self}, {plain}, 0)
     await asyncio.to_thread(hub.push, plain, rss(item("Pushed")))
     await library.relay.catch_up()
@@ -136,10 +138,10 @@ async def test_a_category_feed_that_names_the_main_feed_is_only_prompted(relay, 
         return [(await library.subscriptions.get(each.id)).reason for each in (category, main)]
 
     async def slowed():
-        return (await reasons())[1] is Reason.LIVE
+        return (await reasons())[1] is ScheduleReason.LIVE
 
     await eventually(slowed)
-    assert await reasons() == [Reason.DEFAULT, Reason.LIVE]
+    assert await reasons() == [ScheduleReason.DEFAULT, ScheduleReason.LIVE]
     hub.serve("/locks/feed", rss(item("Lock 2"), item("Lock 1"), head=head))
     await asyncio.to_thread(hub.push, hub.url("/feed/"), rss(item("Weir 2")))
 
@@ -149,4 +151,4 @@ async def test_a_category_feed_that_names_the_main_feed_is_only_prompted(relay, 
 
     await eventually(fetched)
     assert sorted(await titles(library)) == ["Lock 1", "Lock 2", "Weir 1", "Weir 2"]
-    assert (await reasons(), len(hub.asked("/feed"))) == ([Reason.DEFAULT, Reason.LIVE], 1)
+    assert (await reasons(), len(hub.asked("/feed"))) == ([ScheduleReason.DEFAULT, ScheduleReason.LIVE], 1)

@@ -14,13 +14,13 @@ from tests.support.waiting import eventually
 from towpath import wire
 from towpath.intake.push import pairing
 from towpath.model.documents import FeedList, ListedFeed
-from towpath.model.feeds import Privacy, Push, Reason
+from towpath.model.errors import ErrorKind
+from towpath.model.feeds import Privacy, PushState, ScheduleReason
 from towpath.model.pairing_link import Pairing, make_link
 from towpath.model.status import Change
 from towpath.model.stories import from_millis
-from towpath.model.trouble import Trouble
-from towpath.relay import leases
-from towpath.store import push
+from towpath.relay.leases import lease_store
+from towpath.store.feeds import push
 
 FEED, NEWER = rss(item("A")), rss(item("B"), item("A"))
 
@@ -33,8 +33,8 @@ async def relay(start_relay, tmp_path):
 @pytest.fixture
 def named(monkeypatch):
     """Every address that reaches the relay."""
-    heard, fault_in = set(), leases.fault_in
-    monkeypatch.setattr(leases, "fault_in", lambda address: heard.add(address) or fault_in(address))
+    heard, fault_in = set(), lease_store.fault_in
+    monkeypatch.setattr(lease_store, "fault_in", lambda address: heard.add(address) or fault_in(address))
     return heard
 
 
@@ -105,9 +105,9 @@ async def test_a_watched_feed_drops_to_a_safety_poll_unless_it_has_its_own_inter
     async def because(reason):
         return (await library.subscriptions.get(feed.id)).reason is reason
 
-    await eventually(lambda: because(Reason.LIVE))
+    await eventually(lambda: because(ScheduleReason.LIVE))
     await library.subscriptions.set_interval(feed.id, timedelta(minutes=20))
-    assert await because(Reason.CHOSEN)
+    assert await because(ScheduleReason.CHOSEN)
     await library.relay.share_copies(False)
     await eventually(lambda: nothing_watched(library))
 
@@ -152,7 +152,7 @@ async def test_a_public_list_cannot_reach_a_private_feed_through_the_relay(relay
     await pair(library, relay)
     await library.feed_lists.subscribe(FeedList((ListedFeed(publisher.serve("/", FEED)),), trusted=False))
     [(_feed, error)] = (await library.poller.refresh()).failed
-    assert (error.trouble, await titles(library)) == (Trouble.FORBIDDEN_ADDRESS, [])
+    assert (error.trouble, await titles(library)) == (ErrorKind.FORBIDDEN_ADDRESS, [])
 
 
 @pytest.mark.parametrize("why", ["no-store", "away"])
@@ -197,7 +197,7 @@ async def test_a_sup_signal_brings_the_new_story(relay, library, publisher, cloc
     async def live():
         return (
             relay.context.fetches.total() > share
-            and (await library.subscriptions.get(feed.id)).push is Push.LIVE
+            and (await library.subscriptions.get(feed.id)).push is PushState.LIVE
         )
 
     await eventually(live)

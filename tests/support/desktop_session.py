@@ -11,8 +11,11 @@ from jeepney.io.blocking import open_dbus_connection
 from jeepney.wrappers import unwrap_msg
 
 import towpath
+import towpath_resources
 from tests.relay.desktop import wait_for
 from tests.support.programs import require
+
+PACKAGES = (towpath, towpath_resources)  # programs under test run these very copies
 
 NOTIFICATIONS = "org.freedesktop.Notifications"
 DUNST = DBusAddress("/org/freedesktop/Notifications", NOTIFICATIONS, "org.dunstproject.cmd0")
@@ -43,7 +46,7 @@ class Session(ExitStack):
             "XDG_RUNTIME_DIR": str(self.home / "run"),
             "PATH": os.environ["PATH"],
             "LANG": "C.UTF-8",
-            "PYTHONPATH": str(Path(towpath.__file__).parents[1]),  # this very copy
+            "PYTHONPATH": os.pathsep.join(str(Path(each.__path__[0]).parent) for each in PACKAGES),
         }
 
     def start(self, program, *arguments, **options):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from tests.support.clock import START
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories
+from towpath.logic.search.search_text import without_tags
 from towpath.model.stories import View
-from towpath.river.words import without_tags
 
 TITLE = "Swing bridge"
 TEXT = (

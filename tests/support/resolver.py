@@ -1,6 +1,6 @@
 import socket
 
-from towpath.net.guard import Address
+from towpath.net.ssrf_guard import Address
 
 
 class StandInResolver:

@@ -9,7 +9,7 @@ from tests.support.clock import START
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow, stories
 from towpath.model.rules import RuleKind
-from towpath.store import search
+from towpath.store.search import index as search
 
 PAGE = 8192
 

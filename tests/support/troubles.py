@@ -2,7 +2,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from towpath.model.trouble import TowpathError
+from towpath.model.errors import TowpathError
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.waiting import eventually
 from towpath.model.status import Change
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
 from towpath.system.instance import Instance, Launch, NotAnswering, from_anywhere
 
 HOLD = """

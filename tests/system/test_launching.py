@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.programs import require
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
 from towpath.system import desktop_entry
 from towpath.system.autostart import RUN_KEY, autostart_for
 from towpath.system.program import restore_environment, window_command

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from tests.upgrade.releases import RELEASES, Release
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
 
 
 @pytest.fixture(scope="session", params=RELEASES)

@@ -12,10 +12,10 @@ from tests.support.stores import assert_sound, look, overwrite, place_of
 from tests.support.troubles import raises
 from towpath.library import backups
 from towpath.model.backups import BackupKind
+from towpath.model.errors import ErrorKind
 from towpath.model.feeds import Notify, Privacy
 from towpath.model.stories import View
-from towpath.model.trouble import Trouble
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
 from towpath.store.schema import MIGRATIONS, format_1
 
 STARRED = {"Swing bridge", "Lock gates", "Kept after leaving"}
@@ -163,7 +163,7 @@ async def test_damage_is_rescued_from_the_releases_backups(
                 each.file.unlink()
     overwrite(profile.database, place_of(profile.database, table))
     if not upgraded:
-        with raises(Trouble.DAMAGED):
+        with raises(ErrorKind.DAMAGED):
             await open_library()
     await backups.restore(profile, None, clock.now())
     await assert_has_what_the_user_made(await open_library(), written)

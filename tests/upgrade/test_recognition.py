@@ -12,7 +12,7 @@ from tests.support.libraries import stories
 from tests.support.shared import CORPUS, needs_corpus
 from tests.support.stores import look
 from tests.upgrade.releases import HERE
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
 
 IDS = "SELECT id FROM identities ORDER BY id"
 STORIES = "SELECT id, at, seen, starred FROM stories ORDER BY id"

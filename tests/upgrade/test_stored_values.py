@@ -10,13 +10,14 @@ import pytest
 
 from towpath.intake.push import pairing
 from towpath.model.documents import Include, PollingHints
-from towpath.model.polling import Direction, ListPart, Paging, PollState, Validators
+from towpath.model.polling import Direction, Pagination, PollState, ReadingListFile, Validators
 from towpath.model.status import Change
-from towpath.relay import editions
-from towpath.relay.copy import Contents, Edition
-from towpath.relay.sup import Said
-from towpath.store import list_parts, polling, tables
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
+from towpath.relay.cache import stored_json
+from towpath.relay.cache.cached_feed import FeedContents, Snapshot
+from towpath.relay.leases.sup import Said
+from towpath.store.db import introspection
+from towpath.store.feeds import reading_list_files, schedule
 from towpath.store.schema import MIGRATIONS
 
 VALIDATORS = Validators('"v1"', "Mon, 01 Jan 2024 00:00:00 GMT", "abc")
@@ -26,7 +27,7 @@ STORED_VALIDATORS = {"etag": '"v1"', "last_modified": "Mon, 01 Jan 2024 00:00:00
 @pytest.fixture
 def db():
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
-        tables.create(db, len(MIGRATIONS))
+        introspection.create(db, len(MIGRATIONS))
         yield db
 
 
@@ -62,7 +63,7 @@ def test_a_poll_state(db):
         VALIDATORS,
         PollingHints(timedelta(minutes=1), timedelta(hours=1), frozenset({1, 2}), frozenset({6})),
         30.5,
-        Paging(
+        Pagination(
             direction=Direction.OLDER,
             probe_url="https://a.example/probe",
             probe_after=1,
@@ -81,9 +82,9 @@ def test_a_poll_state(db):
     db.execute("INSERT INTO poll_states VALUES (1, ?, ?)", (json.dumps(stored), pairs))
     # It names no parser, so its validators are ignored and the feed is parsed again.
     unvalidated = replace(state.paging, cursor_validators=Validators())
-    assert polling.state(db, 1) == replace(state, validators=Validators(), paging=unvalidated)
-    polling.save_state(db, 2, state)
-    assert polling.state(db, 2) == state
+    assert schedule.state(db, 1) == replace(state, validators=Validators(), paging=unvalidated)
+    schedule.save_state(db, 2, state)
+    assert schedule.state(db, 2) == state
     written = db.execute("SELECT state, stories FROM poll_states WHERE feed_id = 2").fetchone()
     assert includes(json.loads(written[0]), stored)
     assert written[1] == pairs
@@ -98,11 +99,11 @@ def test_the_parts_of_a_reading_list(db):
         }
     }
     included = Include("https://a.example/more", ("News", "Local"))
-    parts = {"https://a.example/list": ListPart(VALIDATORS, ("https://b.example/feed",), (included,))}
+    parts = {"https://a.example/list": ReadingListFile(VALIDATORS, ("https://b.example/feed",), (included,))}
     insert = "INSERT INTO reading_lists (id, url, trusted, next_check, parts) VALUES (?, ?, 0, 0, ?)"
     db.executemany(insert, [(1, "one", json.dumps(stored)), (2, "two", "{}")])
-    assert list_parts.parts(db, 1) == parts
-    list_parts.save_parts(db, 2, parts)
+    assert reading_list_files.parts(db, 1) == parts
+    reading_list_files.save_parts(db, 2, parts)
     assert includes(
         json.loads(db.execute("SELECT parts FROM reading_lists WHERE id = 2").fetchone()[0]), stored
     )
@@ -136,11 +137,11 @@ def test_an_edition_on_the_relay():
             "skip_days": [6],
         },
     }
-    contents = Contents("digest", [2.0, 1.0], "https://a.example/sup", 60.0, 3600.0, [1], [6])
+    contents = FeedContents("digest", [2.0, 1.0], "https://a.example/sup", 60.0, 3600.0, [1], [6])
     headers = {"content-type": "application/atom+xml"}
-    edition = Edition("https://a.example/feed", True, headers, 300.0, VALIDATORS, contents)
-    assert editions.from_json(stored) == edition
-    assert includes(editions.to_json(edition), stored)
+    edition = Snapshot("https://a.example/feed", True, headers, 300.0, VALIDATORS, contents)
+    assert stored_json.from_json(stored) == edition
+    assert includes(stored_json.to_json(edition), stored)
 
 
 def test_a_sup_poll_on_the_relay():

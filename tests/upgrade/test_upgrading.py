@@ -13,10 +13,11 @@ from tests.support.troubles import raises
 from tests.support.waiting import eventually
 from towpath.cli.output import upgrade_progress
 from towpath.model.backups import BackupKind
-from towpath.model.trouble import TowpathError, Trouble
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.upgrades import Stage
-from towpath.store import backups, opening, upgrading
-from towpath.store.database import Database
+from towpath.store.backup import backup_files
+from towpath.store.db import opening, upgrade
+from towpath.store.db.database import Database
 from towpath.store.schema import MIGRATIONS
 
 ENDLESS = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n;"
@@ -24,7 +25,7 @@ ENDLESS = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELE
 
 @pytest.fixture
 def reports(monkeypatch):
-    monkeypatch.setattr(upgrading, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(upgrade, "QUIET_SECONDS", 0)
     return []
 
 
@@ -37,7 +38,7 @@ def with_last_step(step):
 
 
 def upgrade_backups(profile):
-    return [each for each in backups.kept(profile) if each.kind is BackupKind.BEFORE_UPGRADE]
+    return [each for each in backup_files.kept(profile) if each.kind is BackupKind.BEFORE_UPGRADE]
 
 
 async def test_progress_goes_through_the_backup_and_then_the_steps(profile, open_library, reports):
@@ -54,7 +55,7 @@ async def test_a_new_or_current_library_or_a_quick_upgrade_reports_nothing(
 ):
     for _ in range(2):
         await open_library("new", on_upgrade=reports.append)
-    monkeypatch.setattr(upgrading, "QUIET_SECONDS", 600)
+    monkeypatch.setattr(upgrade, "QUIET_SECONDS", 600)
     await open_library(on_upgrade=reports.append)
     assert reports == []
 
@@ -101,7 +102,7 @@ async def test_a_running_release_is_not_upgraded_under(release, profile, open_li
     old = await asyncio.create_subprocess_exec(*command, env=release.environment, stdin=pipes, stdout=pipes)
     try:
         assert (await old.stdout.readline()).strip() == b"open"
-        with raises(Trouble.NOT_POSSIBLE, "An older Towpath has this library open"):
+        with raises(ErrorKind.NOT_POSSIBLE, "An older Towpath has this library open"):
             await open_library()
         assert contents(profile) == before
     finally:

@@ -5,8 +5,8 @@ from gettext import gettext as _
 import click
 
 from towpath.cli.output import plain, tell
-from towpath.model.trouble import TowpathError
-from towpath.store.profile import Profile
+from towpath.model.errors import TowpathError
+from towpath.profile.paths import Profile
 
 
 @click.command("desktop-install")

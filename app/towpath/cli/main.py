@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from towpath import __version__
-from towpath.cli import collecting, desktop, keeping, marking, moving, reading, relay, subscribing, taming
+from towpath.cli import backups, desktop, mark, move, reading_lists, relay, river, rules, subscriptions
 
 OpenWindow = Callable[[Path | None, str | None, bool], int]
 
@@ -39,13 +39,13 @@ class _CommandOrAddress(click.Group):
     subcommand_metavar="[FILE.opml | URL | COMMAND [ARGS]...]",
     context_settings={"help_option_names": ["-h", "--help"]},
     commands=[
-        *subscribing.COMMANDS,
-        *moving.COMMANDS,
-        *reading.COMMANDS,
-        *marking.COMMANDS,
-        *taming.COMMANDS,
-        *keeping.COMMANDS,
-        *collecting.COMMANDS,
+        *subscriptions.COMMANDS,
+        *move.COMMANDS,
+        *river.COMMANDS,
+        *mark.COMMANDS,
+        *rules.COMMANDS,
+        *backups.COMMANDS,
+        *reading_lists.COMMANDS,
         relay.relay,
         desktop.desktop_install,
     ],

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from gettext import gettext as _
 
-from towpath.library import Library
+from towpath.library.library import Library
 from towpath.model.status import Change
 from towpath.model.upgrades import UpgradeProgress
 

@@ -9,11 +9,11 @@ import click
 from towpath.cli.output import timestamp
 from towpath.library.moves import move_in_words
 from towpath.library.stories import COUNT_UP_TO
-from towpath.model.feeds import FeedKind, Folder, Privacy, Push
+from towpath.logic.privacy.secret_feeds import why_secret
+from towpath.model.errors import ErrorKind
+from towpath.model.feeds import FeedKind, Folder, Privacy, PushState
 from towpath.model.health import Health, Remedy
 from towpath.model.stories import FullText, Story
-from towpath.model.trouble import Trouble
-from towpath.river.privacy import why_secret
 
 
 def query_text(arguments: tuple[str, ...]) -> str:
@@ -109,14 +109,14 @@ def feed_lines(health: Health, folder: Folder | None) -> list[str]:
         lines[-1] = _("Filter: {query} ({why}).").format(query=feed.filter or _("none"), why=health.why_next)
     if health.move:
         lines.append(move_in_words(health.move))
-    if feed.trouble is Trouble.FIREHOSE:
+    if feed.trouble is ErrorKind.FIREHOSE:
         lines.append(_("Try: {command}").format(command=f"towpath set {quote(feed.url)} --filter QUERY"))
     if health.last_story:
         activity = (
             _("Silent since {when}.") if health.silent else _("Stories a week: {rate:g}, the last at {when}.")
         )
         lines.append(activity.format(rate=round(health.stories_a_week, 1), when=timestamp(health.last_story)))
-    if feed.push is not Push.NONE:
+    if feed.push is not PushState.NONE:
         lines.append(_("Push: {state}.").format(state=feed.push))
     if health.remedies:
         command = {

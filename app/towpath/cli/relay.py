@@ -6,9 +6,9 @@ from gettext import gettext as _
 import click
 
 from towpath.cli.output import show, show_json, tell
-from towpath.cli.running import json_option, with_library
-from towpath.library import Library
-from towpath.model.status import Connection, RelayStatus
+from towpath.cli.runner import json_option, with_library
+from towpath.library.library import Library
+from towpath.model.status import RelayConnectionState, RelayStatus
 
 
 @click.group()
@@ -56,7 +56,7 @@ async def status(library: Library, as_json: bool) -> None:
 @with_library
 async def disconnect(library: Library) -> None:
     """Forget the relay, and go back to polling."""
-    if (await library.relay.status()).connection is Connection.UNPAIRED:
+    if (await library.relay.status()).connection is RelayConnectionState.UNPAIRED:
         tell(_("Not paired with a relay."))
     elif await library.relay.disconnect():
         tell(_("Disconnected."))
@@ -66,14 +66,14 @@ async def disconnect(library: Library) -> None:
 
 def _status_lines(standing: RelayStatus) -> list[str]:
     headline = {
-        Connection.UNPAIRED: _("Not paired with a relay."),
-        Connection.IDLE: _(
+        RelayConnectionState.UNPAIRED: _("Not paired with a relay."),
+        RelayConnectionState.IDLE: _(
             "Paired with {url}. Pushes arrive while the window or “towpath watch” is running."
         ),
-        Connection.CONNECTING: _("Connecting to {url}."),
-        Connection.CONNECTED: _("Connected to {url}."),
-        Connection.AWAY: _("The relay at {url} is away, so feeds are polled. {error}"),
-        Connection.REFUSED: _("The relay at {url} turned this profile away. {error}"),
+        RelayConnectionState.CONNECTING: _("Connecting to {url}."),
+        RelayConnectionState.CONNECTED: _("Connected to {url}."),
+        RelayConnectionState.AWAY: _("The relay at {url} is away, so feeds are polled. {error}"),
+        RelayConnectionState.REFUSED: _("The relay at {url} turned this profile away. {error}"),
     }[standing.connection]
     lines = [headline, _("Feeds that offer push: {offering}. Live: {live}.")]
     if standing.share_copies:

@@ -16,28 +16,28 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from towpath import __version__
 from towpath.gui.context import Context
-from towpath.gui.desktop.faults import Faults
-from towpath.gui.desktop.leaving import TIDYING_SECONDS, hold_to_time, leave_within
-from towpath.gui.desktop.opening import SystemLaunches
-from towpath.gui.desktop.placement import Placement
-from towpath.gui.desktop.porter import answering
-from towpath.gui.garbage import Sweeper, collected_on_this_thread, share_one_heap
-from towpath.gui.launching import paint_first_frame
-from towpath.gui.loop import Loop
-from towpath.gui.theme import Theme
+from towpath.gui.desktop.error_reports import ErrorReports
+from towpath.gui.desktop.exit_deadline import TIDYING_SECONDS, enforce_exit_deadline, leave_within
+from towpath.gui.desktop.launch_forwarding import answering
+from towpath.gui.desktop.macos_launches import SystemLaunches
+from towpath.gui.desktop.window_geometry import WindowGeometry
+from towpath.gui.runtime.event_loop import EventLoop
+from towpath.gui.runtime.memory import Sweeper, collected_on_this_thread, share_one_heap
 from towpath.gui.theme.icons import icon_pixmap, tinted_icon
-from towpath.gui.window import Window
-from towpath.library import Library
+from towpath.gui.theme.theme import Theme
+from towpath.gui.window.first_frame import paint_first_frame
+from towpath.gui.window.main_window import MainWindow
+from towpath.library.library import Library
 from towpath.model.clock import SystemClock
-from towpath.model.trouble import TowpathError, Trouble
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.upgrades import UpgradeProgress
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
 from towpath.system import desktop_entry
 from towpath.system.instance import Instance, Launch
 
 if TYPE_CHECKING:
-    from towpath.gui.desktop.presence import Presence
-    from towpath.gui.recovery import Recovery
+    from towpath.gui.desktop.integration import DesktopIntegration
+    from towpath.gui.startup.recovery import Recovery
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ def run(profile: Path | None, launch: Launch, instance: Instance) -> int:
         Qt.ConnectionType.DirectConnection,
     )
     system = SystemLaunches(app) if sys.platform == "darwin" else None
-    with collected_on_this_thread(), Loop(app) as loop:
+    with collected_on_this_thread(), EventLoop(app) as loop:
         asyncio.set_event_loop(loop)
         ending = asyncio.Event()
         app.aboutToQuit.connect(ending.set)
@@ -64,7 +64,7 @@ def run(profile: Path | None, launch: Launch, instance: Instance) -> int:
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 loop.add_signal_handler(number, ending.set)
         main: asyncio.Task[int] = loop.create_task(_main(app, profile, launch, instance, system, ending))
-        deadline = loop.create_task(hold_to_time(ending))
+        deadline = loop.create_task(enforce_exit_deadline(ending))
         main.add_done_callback(lambda _task: deadline.cancel())
         main.add_done_callback(lambda _task: loop.stop())
         # When the desktop asks for it, Qt leaves its loop at once. The library still has to close.
@@ -104,7 +104,7 @@ async def _main(
         try:
             library = await _open_library(profile, theme, instance, offers, ending)
         except TowpathError as error:
-            if error.trouble is not Trouble.DAMAGED:
+            if error.trouble is not ErrorKind.DAMAGED:
                 async with answering(_explanation(error, ending), instance, folders, offers):
                     await ending.wait()
                 return 1
@@ -139,7 +139,7 @@ async def _open_library(
 
     async def show_reports() -> None:
         first = await reports.get()
-        from towpath.gui.upgrading import UpgradeWindow
+        from towpath.gui.startup.upgrade_window import UpgradeWindow
 
         window = UpgradeWindow(theme)
         window.rejected.connect(ending.set)
@@ -176,10 +176,10 @@ async def _read(
     context.restore_wanted.connect(lambda file: None if wanted.done() else wanted.set_result(file))
     try:
         context.launched.clear()
-        window = Window(context)
+        window = MainWindow(context)
         window.quit_wanted.connect(ending.set)
-        Placement(window)
-        with closing(Faults(context, window)):
+        WindowGeometry(window)
+        with closing(ErrorReports(context, window)):
             if not hidden:
                 await paint_first_frame(window)
             context.launched.set()
@@ -227,7 +227,7 @@ async def _comes_first(outcome: asyncio.Future[Any], ending: asyncio.Event) -> b
 
 @asynccontextmanager
 async def _recovery(theme: Theme, profile: Profile, ending: asyncio.Event) -> AsyncIterator["Recovery"]:
-    from towpath.gui.recovery import Recovery
+    from towpath.gui.startup.recovery import Recovery
 
     recovery = Recovery(theme, profile, SystemClock())
     recovery.rejected.connect(ending.set)
@@ -238,10 +238,10 @@ async def _recovery(theme: Theme, profile: Profile, ending: asyncio.Event) -> As
         recovery.deleteLater()
 
 
-def _presence(window: Window, ending: asyncio.Event) -> "Presence":
-    from towpath.gui.desktop.presence import Presence
+def _presence(window: MainWindow, ending: asyncio.Event) -> "DesktopIntegration":
+    from towpath.gui.desktop.integration import DesktopIntegration
 
-    return Presence(window, ending)
+    return DesktopIntegration(window, ending)
 
 
 def _watch_network(context: Context) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from PySide6.QtCore import QObject, Signal
 
 from towpath.gui.context import Context
-from towpath.gui.reloading import Reloader
+from towpath.gui.runtime.reloader import Reloader
 from towpath.library.stories import COUNT_UP_TO
 from towpath.model.feeds import Feed, Folder
 from towpath.model.rules import Rule, RuleKind

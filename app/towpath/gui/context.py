@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 
-from towpath.gui.theme import Theme
-from towpath.library import Library
+from towpath.gui.theme.theme import Theme
+from towpath.library.library import Library
 from towpath.library.undo import Undo
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.preferences import Preferences
 from towpath.model.status import Change
-from towpath.model.trouble import TowpathError, Trouble
 
 log = logging.getLogger(__name__)
 
@@ -112,7 +112,7 @@ class Context(QObject):
         error = None if task.cancelled() else task.exception()
         if isinstance(error, TowpathError):
             # These are the banner's to say. Merely scrolling would repeat them, even after they are over.
-            if error.trouble not in (Trouble.UNWRITABLE, Trouble.DAMAGED):
+            if error.trouble not in (ErrorKind.UNWRITABLE, ErrorKind.DAMAGED):
                 self.tell(str(error))
         elif error:
             log.error("Something in the window failed", exc_info=error)

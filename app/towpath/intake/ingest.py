@@ -7,21 +7,23 @@ from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
-from towpath.intake import garbled
+from towpath.intake import garbled_titles
+from towpath.logic import placement
+from towpath.logic.compression import decompress
+from towpath.logic.identity import matching
+from towpath.logic.identity.fingerprints import Known, id_hash
+from towpath.logic.prepared_entries import PreparedDocument, PreparedEntry
 from towpath.model.documents import Entry
 from towpath.model.feeds import Feed
 from towpath.model.stories import to_millis
-from towpath.river import identity, placement
-from towpath.river.fingerprints import Known, id_hash
-from towpath.river.packing import unpack
-from towpath.river.prepared import PreparedDocument, PreparedEntry
-from towpath.store import entries, marks, versions
-from towpath.store.columns import moment
-from towpath.store.database import Connection
-from towpath.store.search import Unindexed
+from towpath.store.db.columns import moment
+from towpath.store.db.database import Connection
+from towpath.store.search.index import Unindexed
+from towpath.store.stories import versions, write
+from towpath.store.views import marks
 
 
-class Source(Enum):
+class Arrival(Enum):
     POLL = auto()  # the feed's present state
     PUSH = auto()  # news, but it may be late or replayed
     BACKFILL = auto()  # history, which may be out of date
@@ -47,7 +49,7 @@ def ingest(
     db: Connection,
     feed: Feed,
     document: PreparedDocument,
-    source: Source,
+    source: Arrival,
     now: datetime,
     unparsed: Mapping[int, int] | None = None,
     unindexed: Unindexed | None = None,
@@ -57,16 +59,19 @@ def ingest(
     `unparsed` has the story ids of the entries that the parser was told it could skip.
     """
     tombstones = {id_hash(each.raw_id): to_millis(each.when or now) for each in document.tombstones}
-    changed = entries.bury(db, feed.id, tombstones)
-    skipped = entries.known_by_id(db, unparsed.values()) if unparsed else {}
+    changed = write.apply_tombstones(db, feed.id, tombstones)
+    skipped = write.known_by_id(db, unparsed.values()) if unparsed else {}
     listed = _standing(db, feed.id, _in_order(document, unparsed or {}, skipped))
     known, matches = _recognise(db, feed.id, listed, skipped)
     dates = [each.known.fingerprint.date for each in listed]
     positions = placement.place(
-        [placement.Arrival(moment(date), found is None) for date, found in zip(dates, matches, strict=True)],
+        [
+            placement.ListedEntry(moment(date), found is None)
+            for date, found in zip(dates, matches, strict=True)
+        ],
         now=now,
         newest_shown=marks.newest_shown(db),
-        last_fetch=None if source is Source.BACKFILL else feed.fetched_at,
+        last_fetch=None if source is Arrival.BACKFILL else feed.fetched_at,
     )
     recognised = {each.source: story_id for each, story_id in zip(listed, matches, strict=True) if story_id}
     for each, story_id in zip(listed, matches, strict=True):
@@ -74,7 +79,7 @@ def ingest(
             changed += _update(db, story_id, each.entry, known[story_id], source, now)
     # Ids break ties, so the last goes in first and the document's order is kept.
     new = [(entry, positions[index]) for index in reversed(positions) if (entry := listed[index].entry)]
-    new_ids = entries.insert(db, feed.id, new, now, unindexed)
+    new_ids = write.insert(db, feed.id, new, now, unindexed)
     return Ingested(
         added=len(new),
         news=sum(not position.history for _entry, position in new),
@@ -103,13 +108,13 @@ def _in_order(
 def _standing(db: Connection, feed_id: int, listed: Sequence[_Listed]) -> list[_Listed]:
     """Without repeats, and without the entries that a tombstone outdates."""
     prints = [each.known.fingerprint for each in listed]
-    buried = entries.buried(db, feed_id, {mark.guid for mark in prints})
+    buried = write.tombstone_times(db, feed_id, {mark.guid for mark in prints})
 
     def stands(known: Known) -> bool:
         guid = known.fingerprint.guid
         return guid not in buried or (known.updated or known.fingerprint.date or 0) > buried[guid]
 
-    return [listed[index] for index in identity.distinct(prints) if stands(listed[index].known)]
+    return [listed[index] for index in matching.distinct(prints) if stands(listed[index].known)]
 
 
 def _recognise(
@@ -117,8 +122,8 @@ def _recognise(
 ) -> tuple[dict[int, Known], list[int | None]]:
     """The stories that resemble the entries, and for each entry the id of the story that it is."""
     parsed = [each.entry for each in listed if each.entry]
-    titles = garbled.title_hashes(entry.title for entry in parsed)
-    known = skipped | entries.resembling(db, feed_id, [entry.known.fingerprint for entry in parsed], titles)
+    titles = garbled_titles.title_hashes(entry.title for entry in parsed)
+    known = skipped | write.resembling(db, feed_id, [entry.known.fingerprint for entry in parsed], titles)
     stored = {
         story_id: mark._replace(title=titles[mark.title]) if mark.title in titles else mark
         for story_id, (mark, _revision, _updated) in known.items()
@@ -127,27 +132,27 @@ def _recognise(
     @cache
     def read_entry(position: int) -> Entry | None:
         entry = listed[position].entry
-        return entry and replace(entry, content_html=unpack(entry.packed))
+        return entry and replace(entry, content_html=decompress(entry.packed))
 
     @cache
     def read_body(story_id: int) -> str | None:
-        return versions.latest_html(db, story_id) if entries.exists(db, story_id) else None
+        return versions.latest_html(db, story_id) if write.exists(db, story_id) else None
 
-    return known, identity.match([each.known.fingerprint for each in listed], stored, read_entry, read_body)
+    return known, matching.match([each.known.fingerprint for each in listed], stored, read_entry, read_body)
 
 
 def _update(
-    db: Connection, story_id: int, entry: PreparedEntry, old: Known, source: Source, now: datetime
+    db: Connection, story_id: int, entry: PreparedEntry, old: Known, source: Arrival, now: datetime
 ) -> bool:
     """Bring a known story up to date with its entry. Returns whether the story was rewritten."""
     if entry.known.revision == old.revision:
         if entry.known != old:
-            entries.update_identity(db, story_id, entry)
+            write.update_identity(db, story_id, entry)
         return False
     reparsed = _is_reparsed(db, story_id, entry, old)
-    if not _supersedes(db, story_id, entry, old, Source.POLL if reparsed else source, now):
+    if not _supersedes(db, story_id, entry, old, Arrival.POLL if reparsed else source, now):
         return False
-    entries.revise(db, story_id, entry, reparsed=reparsed)
+    write.revise(db, story_id, entry, reparsed=reparsed)
     return True
 
 
@@ -163,19 +168,19 @@ def _is_reparsed(db: Connection, story_id: int, entry: PreparedEntry, old: Known
     if stored is None:
         return True  # it has been pruned, so only its identity is rewritten
     latest = stored.newer or stored.current
-    return garbled.is_same_text(
-        f"{entry.title or ''} {unpack(entry.packed)}", f"{latest.title or ''} {latest.html}"
+    return garbled_titles.is_same_text(
+        f"{entry.title or ''} {decompress(entry.packed)}", f"{latest.title or ''} {latest.html}"
     )
 
 
 def _supersedes(
-    db: Connection, story_id: int, entry: PreparedEntry, old: Known, source: Source, now: datetime
+    db: Connection, story_id: int, entry: PreparedEntry, old: Known, source: Arrival, now: datetime
 ) -> bool:
     new = entry.known
     if new.updated and old.updated and new.updated != old.updated:
         # A cache can be behind a push. A date in the future was a slip, and must not freeze the story.
         return new.updated > old.updated or old.updated > to_millis(now)
-    if source is Source.PUSH:
+    if source is Arrival.PUSH:
         # Hubs send teasers. An edit that really shortens the text waits for the next poll.
-        return len(unpack(entry.packed)) >= len(versions.latest_html(db, story_id))
-    return source is Source.POLL
+        return len(decompress(entry.packed)) >= len(versions.latest_html(db, story_id))
+    return source is Arrival.POLL

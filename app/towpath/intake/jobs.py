@@ -2,8 +2,8 @@
 
 from collections.abc import Container
 
+from towpath.logic.prepared_entries import PreparedDocument, prepare
 from towpath.model.documents import FeedLink, FeedList
-from towpath.river.prepared import PreparedDocument, prepare
 
 
 def parse_feed(
@@ -14,9 +14,9 @@ def parse_feed(
     known: Container[int] = (),
     accept_cut_off: bool = False,
 ) -> PreparedDocument:
-    from towpath.formats import feed
+    from towpath.formats.feeds import parse
 
-    return prepare(feed.parse_feed(body, url, content_type, known=known, accept_cut_off=accept_cut_off))
+    return prepare(parse.parse_feed(body, url, content_type, known=known, accept_cut_off=accept_cut_off))
 
 
 def warm_up() -> None:
@@ -26,7 +26,7 @@ def warm_up() -> None:
 
 
 def feed_links(body: bytes, url: str, content_type: str | None) -> list[FeedLink]:
-    from towpath.formats import discovery
+    from towpath.formats.html import discovery
 
     return discovery.feed_links(body, url, content_type)
 
@@ -34,6 +34,6 @@ def feed_links(body: bytes, url: str, content_type: str | None) -> list[FeedLink
 def read_opml(
     body: bytes, url: str = "", content_type: str | None = None, *, including: bool = False
 ) -> FeedList:
-    from towpath.formats import opml
+    from towpath.formats.exports import opml
 
     return opml.read_opml(body, url, content_type, including=including)

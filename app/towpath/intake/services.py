@@ -7,13 +7,13 @@ from ssl import SSLContext
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from towpath.model.clock import Clock
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.net.guard import Resolver
-from towpath.net.manners import Pauses
-from towpath.store.changes import Changes
-from towpath.store.database import Database
-from towpath.store.profile import Profile
-from towpath.store.vault import Vault
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.net.rate_limits import HostPauses
+from towpath.net.ssrf_guard import Resolver
+from towpath.profile.change_bus import ChangeBus
+from towpath.profile.passwords import Passwords
+from towpath.profile.paths import Profile
+from towpath.store.db.database import Database
 
 if TYPE_CHECKING:
     from towpath.net.client import HttpClient
@@ -45,7 +45,7 @@ class Tasks:
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)
         if not task.cancelled() and (error := task.exception()):
-            if isinstance(error, TowpathError) and error.trouble in (Trouble.DAMAGED, Trouble.UNWRITABLE):
+            if isinstance(error, TowpathError) and error.trouble in (ErrorKind.DAMAGED, ErrorKind.UNWRITABLE):
                 log.info("Background work has stopped: %s", error)  # the library's fault is shown already
             else:
                 log.error("Background work failed", exc_info=error)
@@ -60,10 +60,10 @@ class Services:
         self.profile = profile
         self.clock = clock
         self.db = db
-        self.changes = Changes(profile.run)
-        self.vault = Vault()
+        self.changes = ChangeBus(profile.run)
+        self.vault = Passwords()
         self.tasks = Tasks()
-        self.pauses = Pauses(clock)
+        self.pauses = HostPauses(clock)
         self._resolver = resolver
         self._tls = tls
         self._proxy: str | None = None

@@ -8,10 +8,11 @@ from gettext import ngettext
 from pathlib import Path
 
 from towpath.intake.services import Services
-from towpath.model.backups import Backup, BackupKind, Contents, Restored
-from towpath.model.trouble import TowpathError
-from towpath.store import backups, feeds
-from towpath.store.profile import Profile
+from towpath.model.backups import Backup, BackupContents, BackupKind, Restored
+from towpath.model.errors import TowpathError
+from towpath.profile.paths import Profile
+from towpath.store.backup import backup_files
+from towpath.store.feeds import feeds
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ class Backups:
 
     async def write(self, file: Path) -> None:
         """The whole library, but for passwords and the relay's token."""
-        await self._db.copy(backups.write_whole, self._services.profile, file)
+        await self._db.copy(backup_files.write_whole, self._services.profile, file)
 
     async def keep_up(self) -> None:
         """Take today's backup, or take it again if the user has changed something since."""
@@ -37,12 +38,12 @@ class Backups:
         if self._db.closed or self._db.fault or not self.behind:
             return
         days = {each.taken.date() for each in await kept(profile) if each.kind is BackupKind.DAILY}
-        owed = backups.owed(profile)
+        owed = backup_files.owed(profile)
         try:
             if saves != self._saves:
                 owed.touch()  # Quit does not wait long, and then the next start makes up for it
             if (owed.exists() or now.date() not in days) and await self._db.read(feeds.any_known):
-                await self._db.copy(backups.keep, profile, BackupKind.DAILY, now)
+                await self._db.copy(backup_files.keep, profile, BackupKind.DAILY, now)
             owed.unlink(missing_ok=True)
         except (TowpathError, OSError) as error:
             log.warning("%s", error)
@@ -51,25 +52,25 @@ class Backups:
 
 async def kept(profile: Profile) -> list[Backup]:
     """The profile's own backups, newest first."""
-    return await asyncio.to_thread(backups.kept, profile)
+    return await asyncio.to_thread(backup_files.kept, profile)
 
 
-async def describe(file: Path) -> Contents:
-    from towpath.store import restoring
+async def describe(file: Path) -> BackupContents:
+    from towpath.store.backup import restore as restoring
 
     return await asyncio.to_thread(restoring.describe, file)
 
 
 async def restore(profile: Profile, file: Path | None, now: datetime) -> Restored:
     """Without a file, a damaged library is rebuilt from what is left of it and from its own backups."""
-    from towpath.store import restoring
+    from towpath.store.backup import restore as restoring
 
     if file is None:
         return await asyncio.to_thread(restoring.rescue, profile, now)
     return await asyncio.to_thread(restoring.restore, profile, file, now)
 
 
-def in_words(contents: Contents) -> str:
+def in_words(contents: BackupContents) -> str:
     return _("{feeds} and {stories} ({stars:,} starred)").format(
         feeds=ngettext("{count:,} feed", "{count:,} feeds", contents.feeds).format(count=contents.feeds),
         stories=ngettext("{count:,} story", "{count:,} stories", contents.stories).format(

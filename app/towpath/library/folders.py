@@ -6,16 +6,16 @@ from gettext import gettext as _
 from towpath.intake.services import Services
 from towpath.library.subscriptions import Subscriptions, tidied
 from towpath.library.undo import Undo
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Folder
 from towpath.model.status import Change
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.store import feeds, folders, reading_lists, renaming
-from towpath.store.database import Connection
+from towpath.store.db.database import Connection
+from towpath.store.feeds import feeds, folders, reading_lists, renaming
 
 
 def _named(name: str) -> str:
     if not tidied(name):
-        raise TowpathError(Trouble.NOT_POSSIBLE, _("A folder needs a name."))
+        raise TowpathError(ErrorKind.NOT_POSSIBLE, _("A folder needs a name."))
     return tidied(name)
 
 

@@ -6,14 +6,14 @@ from functools import cache
 from gettext import gettext as _
 from gettext import ngettext
 
-from towpath.model.feeds import Feed, FeedKind, Reason
+from towpath.logic.polling import redirects
+from towpath.model.errors import ErrorKind
+from towpath.model.feeds import Feed, FeedKind, ScheduleReason
 from towpath.model.health import Health, Remedy
 from towpath.model.moves import Move
-from towpath.model.trouble import Trouble
-from towpath.net.manners import same_site
-from towpath.river import redirects
-from towpath.store import activity, firehoses, moves
-from towpath.store.database import Connection
+from towpath.net.rate_limits import same_site
+from towpath.store.db.database import Connection
+from towpath.store.feeds import activity, firehoses, moves
 
 WEEK = timedelta(weeks=1)
 GAP_SHOWN_FOR = timedelta(days=1)
@@ -23,17 +23,17 @@ SILENT_GAPS = 5  # and for this many times its usual gap between stories
 _MOVED = (Remedy.FIND_AGAIN, Remedy.RETRY, Remedy.UNSUBSCRIBE)
 _PASSING = (Remedy.RETRY, Remedy.FIND_AGAIN, Remedy.UNSUBSCRIBE)
 _REMEDIES = {
-    Trouble.NOT_FOUND: _MOVED,
-    Trouble.WEB_PAGE: _MOVED,
-    Trouble.WRONG_FORMAT: _MOVED,
-    Trouble.FEED_LIST: _MOVED,
-    Trouble.REDIRECT_LOOP: _MOVED,
-    Trouble.FORBIDDEN_ADDRESS: _MOVED,
-    Trouble.BOT_WALL: _MOVED,
-    Trouble.GONE: (Remedy.UNSUBSCRIBE, Remedy.FIND_AGAIN, Remedy.RETRY),
-    Trouble.NEEDS_PASSWORD: (Remedy.SIGN_IN, Remedy.UNSUBSCRIBE),
-    Trouble.FIREHOSE: (),  # its settings take the filter
-    Trouble.RATE_LIMITED: (Remedy.RETRY, Remedy.UNSUBSCRIBE),
+    ErrorKind.NOT_FOUND: _MOVED,
+    ErrorKind.WEB_PAGE: _MOVED,
+    ErrorKind.WRONG_FORMAT: _MOVED,
+    ErrorKind.FEED_LIST: _MOVED,
+    ErrorKind.REDIRECT_LOOP: _MOVED,
+    ErrorKind.FORBIDDEN_ADDRESS: _MOVED,
+    ErrorKind.BOT_WALL: _MOVED,
+    ErrorKind.GONE: (Remedy.UNSUBSCRIBE, Remedy.FIND_AGAIN, Remedy.RETRY),
+    ErrorKind.NEEDS_PASSWORD: (Remedy.SIGN_IN, Remedy.UNSUBSCRIBE),
+    ErrorKind.FIREHOSE: (),  # its settings take the filter
+    ErrorKind.RATE_LIMITED: (Remedy.RETRY, Remedy.UNSUBSCRIBE),
 }
 
 
@@ -61,7 +61,7 @@ def _health(feed: Feed, done: activity.Activity, why_next: str, now: datetime) -
     known_for = min(max(now - known_from, timedelta(days=1)), activity.SPAN)
     silent = bool(done.newest and now - done.newest > max(SILENT_AFTER, SILENT_GAPS * done.usual_gap))
     remedies: tuple[Remedy, ...]
-    if feed.reason is Reason.LEFT_LIST:
+    if feed.reason is ScheduleReason.LEFT_LIST:
         remedies = (Remedy.KEEP, Remedy.UNSUBSCRIBE)
     elif feed.trouble:
         remedies = _REMEDIES.get(feed.trouble, _PASSING)
@@ -87,7 +87,7 @@ def _with_move(db: Connection, health: Health, now: datetime) -> Health:
     remedies = health.remedies
     if proposed:
         remedies = (Remedy.MERGE, Remedy.KEEP_BOTH, *(remedies or (Remedy.UNSUBSCRIBE,)))
-    elif feed.trouble is Trouble.NEEDS_PASSWORD and not same_site(feed.url, redirect.url):
+    elif feed.trouble is ErrorKind.NEEDS_PASSWORD and not same_site(feed.url, redirect.url):
         # Signing in cannot help yet: a password is sent only to the site of the stored address.
         remedies = (Remedy.MERGE if merge else Remedy.MOVE, Remedy.UNSUBSCRIBE)
     return replace(health, move=Move(redirect, merge, proposed), remedies=remedies)
@@ -120,39 +120,39 @@ def _of_firehose(db: Connection, health: Health, now: datetime) -> Health:
 
 
 def _last_event(feed: Feed, silent: bool) -> str:
-    if feed.reason is Reason.LEFT_LIST:
+    if feed.reason is ScheduleReason.LEFT_LIST:
         return _("It has left its reading list. Its stories stay, and it is checked again if it returns.")
     if feed.trouble is None:
         if feed.checked_at is None:
             return _("Not checked yet.")
         return _("It answers, but has gone quiet.") if silent else _("The last check went well.")
     advice = {
-        Trouble.NOT_FOUND: _("The feed may have moved."),
-        Trouble.GONE: _("Towpath has stopped checking it."),
-        Trouble.RATE_LIMITED: _("Towpath is leaving it alone for a while."),
-        Trouble.BAD_CERTIFICATE: _("Nothing is read from it until the publisher mends that."),
-        Trouble.BOT_WALL: _("Only the publisher can let them in."),
-        Trouble.MALFORMED: _("Publishers often mend this with their next story."),
+        ErrorKind.NOT_FOUND: _("The feed may have moved."),
+        ErrorKind.GONE: _("Towpath has stopped checking it."),
+        ErrorKind.RATE_LIMITED: _("Towpath is leaving it alone for a while."),
+        ErrorKind.BAD_CERTIFICATE: _("Nothing is read from it until the publisher mends that."),
+        ErrorKind.BOT_WALL: _("Only the publisher can let them in."),
+        ErrorKind.MALFORMED: _("Publishers often mend this with their next story."),
     }.get(feed.trouble)
     return " ".join(filter(None, (feed.error, advice)))
 
 
-def _why(reason: Reason) -> str:
+def _why(reason: ScheduleReason) -> str:
     return {
-        Reason.NEW: _("it is new"),
-        Reason.DEFAULT: _("hourly until its rhythm is known"),
-        Reason.RHYTHM: _("to match how often it publishes"),
-        Reason.CHOSEN: _("the interval that you chose"),
-        Reason.TTL: _("the feed asks not to be checked sooner (ttl)"),
-        Reason.UPDATE_PERIOD: _("the feed says that it updates no sooner"),
-        Reason.CACHE: _("the server says that its copy is good until then"),
-        Reason.SKIP: _("the feed asks to be left alone at certain hours"),
-        Reason.BACKOFF: _("waiting longer after each failure"),
-        Reason.HOST_PAUSED: _("the server asked for a pause"),
-        Reason.MORE_PAGES: _("there are more pages to read"),
-        Reason.LIVE: _("stories come by push, so this is only a safety check"),
-        Reason.ANNOUNCED: _("its hub has announced something new"),
-        Reason.FIREHOSE: _("a firehose is held open while the window or “towpath watch” runs"),
-        Reason.LEFT_LIST: _("its reading list no longer has it"),
-        Reason.GONE: _("the publisher has removed it"),
+        ScheduleReason.NEW: _("it is new"),
+        ScheduleReason.DEFAULT: _("hourly until its rhythm is known"),
+        ScheduleReason.RHYTHM: _("to match how often it publishes"),
+        ScheduleReason.CHOSEN: _("the interval that you chose"),
+        ScheduleReason.TTL: _("the feed asks not to be checked sooner (ttl)"),
+        ScheduleReason.UPDATE_PERIOD: _("the feed says that it updates no sooner"),
+        ScheduleReason.CACHE: _("the server says that its copy is good until then"),
+        ScheduleReason.SKIP: _("the feed asks to be left alone at certain hours"),
+        ScheduleReason.BACKOFF: _("waiting longer after each failure"),
+        ScheduleReason.HOST_PAUSED: _("the server asked for a pause"),
+        ScheduleReason.MORE_PAGES: _("there are more pages to read"),
+        ScheduleReason.LIVE: _("stories come by push, so this is only a safety check"),
+        ScheduleReason.ANNOUNCED: _("its hub has announced something new"),
+        ScheduleReason.FIREHOSE: _("a firehose is held open while the window or “towpath watch” runs"),
+        ScheduleReason.LEFT_LIST: _("its reading list no longer has it"),
+        ScheduleReason.GONE: _("the publisher has removed it"),
     }[reason]

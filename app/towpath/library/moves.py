@@ -5,11 +5,11 @@ from gettext import gettext as _
 from gettext import ngettext
 
 from towpath.intake.services import Services
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.moves import Merge, Move
 from towpath.model.status import Change
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.store import moves
-from towpath.store.database import Connection
+from towpath.store.db.database import Connection
+from towpath.store.feeds import moves
 
 MUTES_NAMED = 5
 LONGEST_URL_SHOWN = 300
@@ -25,12 +25,12 @@ class Moves:
 
     async def accept(self, feed_id: int, url: str, *, merge: bool = False) -> None:
         """Store the redirect to `url` now. `merge` says that the user has agreed to one."""
-        from towpath.intake.moving import move_as_asked  # not needed to list the feeds
+        from towpath.intake.polling.move_feed import move_as_asked  # not needed to list the feeds
 
         def change(db: Connection) -> None:
             redirect = moves.redirect_of(db, feed_id)
             if redirect is None or redirect.url != url:
-                raise TowpathError(Trouble.NOT_POSSIBLE, _("The feed no longer redirects to that address."))
+                raise TowpathError(ErrorKind.NOT_POSSIBLE, _("The feed no longer redirects to that address."))
             move_as_asked(db, feed_id, url, self._services.clock.now(), trusted=redirect.trusted, merge=merge)
 
         await self._services.db.save(change)

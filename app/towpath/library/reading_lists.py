@@ -10,22 +10,22 @@ from gettext import gettext as _
 from gettext import ngettext
 from itertools import count
 
-from towpath.formats.addresses import site_name, split_credentials, web_address
-from towpath.intake.list_reading import Reading, read_list
+from towpath.formats.urls import site_name, split_credentials, web_address
+from towpath.intake.discovery.opml_lists import FetchedList, read_list
 from towpath.intake.services import Services
 from towpath.library.subscriptions import tidied
 from towpath.library.undo import Undo
 from towpath.model.clock import wait_for_event
 from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed, Folder, ReadingList
 from towpath.model.status import Change
 from towpath.model.subscribing import ImportResult, ListChecked
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.net.manners import HostPaused
 from towpath.net.messages import Request
-from towpath.store import feeds, folders, list_parts, reading_lists
-from towpath.store.columns import millis
-from towpath.store.database import Connection
+from towpath.net.rate_limits import HostPaused
+from towpath.store.db.columns import millis
+from towpath.store.db.database import Connection
+from towpath.store.feeds import feeds, folders, reading_list_files, reading_lists
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +81,7 @@ class ReadingLists:
             done = await self._apply(list_id, reading, afresh=known is None)
         following = await self.folder_of(url)
         if following is None:
-            raise TowpathError(Trouble.NOT_POSSIBLE, _("That list is no longer followed."))
+            raise TowpathError(ErrorKind.NOT_POSSIBLE, _("That list is no longer followed."))
         there = await self._db.read(
             lambda db: sum(bool(feeds.by_url(db, each)) for each in reading.addresses)
         )
@@ -144,7 +144,7 @@ class ReadingLists:
             path = next((each,) for each in names if (each,) not in taken)
         elif path in taken and taken[path].follows:
             words = _("The folder “{name}” already follows another list.")
-            raise TowpathError(Trouble.NOT_POSSIBLE, words.format(name=path[-1]))
+            raise TowpathError(ErrorKind.NOT_POSSIBLE, words.format(name=path[-1]))
         folder_id = folders.ensure(db, path)
         assert folder_id is not None
         return reading_lists.follow(db, url, folder_id, trusted=True, now=self._services.clock.now())
@@ -152,7 +152,7 @@ class ReadingLists:
     async def _check(self, followed: ReadingList) -> ListChecked:
         services = self._services
         await self._db.require_writable()  # nothing is asked for that could not be kept
-        before = await self._db.read(list_parts.parts, followed.id)
+        before = await self._db.read(reading_list_files.parts, followed.id)
         credentials = await services.vault.credentials(followed.login, followed.url)
         try:
             reading = await read_list(services, followed.url, credentials, before, trusted=followed.trusted)
@@ -160,10 +160,10 @@ class ReadingLists:
             await self._db.write(reading_lists.update, followed.id, next_check=millis(paused.until))
             return ListChecked(followed.url, error=str(paused))
         except TowpathError as error:
-            reading = Reading(parts=before, error=error)
+            reading = FetchedList(parts=before, error=error)
         return await self._apply(followed.id, reading, afresh=False)
 
-    async def _apply(self, list_id: int, reading: Reading, *, afresh: bool) -> ListChecked:
+    async def _apply(self, list_id: int, reading: FetchedList, *, afresh: bool) -> ListChecked:
         """When the user has just asked to follow it, even what they once unsubscribed from is wanted."""
         services = self._services
         moves = await self._moves(list_id, reading)
@@ -198,7 +198,7 @@ class ReadingLists:
         services.changes.announce(Change.FEEDS, *([Change.STORIES] if done.added else []))
         return done
 
-    async def _moves(self, list_id: int, reading: Reading) -> dict[str, int]:
+    async def _moves(self, list_id: int, reading: FetchedList) -> dict[str, int]:
         """A list may learn of a feed's new address before we do. That is one feed, not one out and one in."""
 
         def leaving(db: Connection) -> list[Feed]:
@@ -229,7 +229,7 @@ def checked_in_words(checked: ListChecked) -> str:
 
 
 def _newcomers(
-    db: Connection, list_id: int, reading: Reading, afresh: bool
+    db: Connection, list_id: int, reading: FetchedList, afresh: bool
 ) -> dict[str, tuple[ListedFeed, bool]]:
     met, found = reading_lists.met(db, list_id), {}
     for feed, trusted in reading.feeds:
@@ -239,10 +239,10 @@ def _newcomers(
     return found
 
 
-def _record(db: Connection, followed: ReadingList, reading: Reading, now: datetime) -> None:
+def _record(db: Connection, followed: ReadingList, reading: FetchedList, now: datetime) -> None:
     failures = followed.failures + 1 if reading.error else 0
     wait = min(FIRST_RETRY * 2 ** min(failures - 1, 10), LONGEST_WAIT) if failures else INTERVAL
-    list_parts.save_parts(db, followed.id, reading.parts)
+    reading_list_files.save_parts(db, followed.id, reading.parts)
     reading_lists.update(
         db,
         followed.id,

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from towpath.intake.services import Services
+from towpath.model.errors import TowpathError
 from towpath.model.status import Change
-from towpath.model.trouble import TowpathError
-from towpath.store import rules, search, twins
-from towpath.store.database import Connection
+from towpath.store.db.database import Connection
+from towpath.store.search import index, rules
+from towpath.store.stories import duplicates
 
 # SQLite's lock has no queue, so without a pause another process could wait for the whole rebuild.
 WORK_SECONDS = 1.0
@@ -22,7 +23,7 @@ class Rebuilds:
 
     async def index_is_complete(self) -> bool:
         """Until it is, searches miss older stories. Change.INDEX says when a rebuild starts and ends."""
-        return await self._db.read(search.INDEX.is_complete)
+        return await self._db.read(index.INDEX.is_complete)
 
     async def rebuild_index(self) -> None:
         """From the start, even if it is up to date."""
@@ -34,15 +35,15 @@ class Rebuilds:
             return
         await self._db.write(_start_index_if_outdated)
         self._changes.announce(Change.INDEX)
-        await self._repeat(search.rebuild_some)
+        await self._repeat(index.rebuild_some)
         self._changes.announce(Change.INDEX, Change.STORIES, Change.RULES)  # mutes may hide more now
 
     async def finish(self) -> None:
         """Whatever is outdated, or was left half done."""
         await self.finish_index()
-        if not await self._db.read(twins.are_up_to_date):
-            await self._db.write(twins.start_rebuild_if_outdated)
-            await self._repeat(twins.rebuild_some)
+        if not await self._db.read(duplicates.are_up_to_date):
+            await self._db.write(duplicates.start_rebuild_if_outdated)
+            await self._repeat(duplicates.rebuild_some)
             self._changes.announce(Change.STORIES)
 
     async def run_forever(self) -> None:
@@ -65,11 +66,11 @@ class Rebuilds:
 
 
 def _start_index(db: Connection) -> None:
-    search.start_rebuild(db)
+    index.start_rebuild(db)
     rules.watch_muted_terms(db)
 
 
 def _start_index_if_outdated(db: Connection) -> None:
-    if search.INDEX.is_outdated(db):
-        search.start_rebuild(db)
+    if index.INDEX.is_outdated(db):
+        index.start_rebuild(db)
     rules.watch_muted_terms(db)  # what was only punctuation may now be a word

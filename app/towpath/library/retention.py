@@ -8,14 +8,15 @@ from gettext import gettext as _
 from gettext import ngettext
 from typing import TypeVar
 
-from towpath.intake import timekeeping
+from towpath.intake import clock_check
 from towpath.intake.services import Services
 from towpath.library.settings import Settings
 from towpath.model.backups import Removal
 from towpath.model.limits import MEGABYTE
 from towpath.model.status import Change
-from towpath.store import feeds, retention
-from towpath.store.database import Connection
+from towpath.store.db.database import Connection
+from towpath.store.feeds import feeds
+from towpath.store.stories import retention
 
 T = TypeVar("T")
 
@@ -41,7 +42,7 @@ class Retention:
             befores = retention.cutoffs(db, now, retention.overall_days(db), {feed_id: days})
             return retention.estimate(db, {feed_id: befores[feed_id]} if feed_id in befores else {})
 
-        now = await timekeeping.trusted_now(self._services)
+        now = await clock_check.trusted_now(self._services)
         return await self._db.read(estimate)
 
     async def choose(self, days: int | None, feed_id: int | None = None) -> int:
@@ -56,7 +57,7 @@ class Retention:
     async def apply(self) -> int:
         """Remove what has expired, and what is left of unsubscribed feeds. It can stop at any point."""
         async with self._removing:
-            now, pruned, purged = await timekeeping.trusted_now(self._services), 0, 0
+            now, pruned, purged = await clock_check.trusted_now(self._services), 0, 0
             for feed_id in await self._db.read(retention.feeds_to_purge, now - UNSUBSCRIBED_KEPT):
                 purged += await self._repeat(
                     partial(retention.purge_some, feed_id=feed_id, before=now - UNSUBSCRIBED_KEPT)

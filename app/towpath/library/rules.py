@@ -8,12 +8,12 @@ from gettext import gettext as _
 from towpath.intake.services import Services
 from towpath.library.subscriptions import tidied
 from towpath.library.undo import Undo
+from towpath.logic.search.query import parse, refuse_if_too_long
 from towpath.model.clock import wait_for_event
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.status import Change
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.river.query import parse, refuse_if_too_long
-from towpath.store import rules
+from towpath.store.search import rules
 
 
 class Rules:
@@ -33,7 +33,7 @@ class Rules:
     async def save(self, rule: Rule) -> Rule:
         refuse_if_too_long(rule.query)
         if not parse(rule.query):
-            raise TowpathError(Trouble.NOT_POSSIBLE, _("An empty query would match every story."))
+            raise TowpathError(ErrorKind.NOT_POSSIBLE, _("An empty query would match every story."))
         rule = replace(rule, name=tidied(rule.name) or tidied(rule.query), query=tidied(rule.query))
         rule_id = await self._db.save(rules.save, rule)
         self._changes.announce(Change.RULES)

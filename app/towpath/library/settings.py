@@ -7,7 +7,7 @@ from towpath.intake.services import Services
 from towpath.model.preferences import Preferences, ShareService
 from towpath.model.status import Change
 from towpath.net.proxies import checked_proxy, with_credentials, without_credentials
-from towpath.store import settings
+from towpath.store.db import settings
 
 _PREFERENCE = "preference."
 _MEMORY = "window."

@@ -6,11 +6,11 @@ from gettext import ngettext
 from pathlib import Path
 from typing import NamedTuple
 
-from towpath.formats import bookmarks
+from towpath.formats.exports import bookmarks
 from towpath.intake.services import Services
-from towpath.library.feed_lists import write_file
-from towpath.store import stars
-from towpath.store.database import Connection
+from towpath.library.opml import write_file
+from towpath.store.db.database import Connection
+from towpath.store.views import starred as stars
 
 
 class Export(NamedTuple):

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from towpath.intake.services import Services
 from towpath.library.undo import Undo
+from towpath.logic.search.combine import both
+from towpath.logic.search.query import parse
 from towpath.model.rules import News, RuleKind
 from towpath.model.status import Change
-from towpath.model.stories import Fold, Place, Span, Story, View
+from towpath.model.stories import Fold, Place, PlaceRange, Story, View
 from towpath.model.versions import Version, Versions
-from towpath.river.narrowing import both
-from towpath.river.query import parse
-from towpath.store import folds, marks, news, pages, passages, rules, versions
+from towpath.store.search import rules
+from towpath.store.stories import versions
+from towpath.store.views import folds, marks, notifiable, passages, river_pages
 
 COUNT_UP_TO = 1000  # counts stop here, so that they cost the same in any library
 
@@ -24,20 +26,24 @@ class Stories:
 
     async def older(self, view: View, than: Place | None = None, limit: int = 100) -> list[Story]:
         """The stories just below `than`, or from the top. Newest first."""
-        return await self._db.read(pages.older, await self._spelt_out(view), self._clock.now(), than, limit)
+        return await self._db.read(
+            river_pages.older, await self._spelt_out(view), self._clock.now(), than, limit
+        )
 
     async def newer(self, view: View, than: Place, limit: int = 100) -> list[Story]:
         """The stories just above `than`. Newest first."""
-        return await self._db.read(pages.newer, await self._spelt_out(view), self._clock.now(), than, limit)
+        return await self._db.read(
+            river_pages.newer, await self._spelt_out(view), self._clock.now(), than, limit
+        )
 
     async def around(
-        self, view: View, place: Place | None, above: int, below: int, unfolded: Sequence[Span] = ()
+        self, view: View, place: Place | None, above: int, below: int, unfolded: Sequence[PlaceRange] = ()
     ) -> list[Story]:
         """So many cards above `place` and from it down, with floods folded except within `unfolded`."""
         view, now = await self._spelt_out(view), self._clock.now()
         return await self._db.read(folds.around, view, now, place, above, below, unfolded)
 
-    async def landmarks(self, view: View, unfolded: Sequence[Span], most: int) -> list[Place]:
+    async def landmarks(self, view: View, unfolded: Sequence[PlaceRange], most: int) -> list[Place]:
         """The places of the first cards. If there are more than `most`, the last dated story's follows."""
         view, now = await self._spelt_out(view), self._clock.now()
         return await self._db.read(folds.landmarks, view, now, unfolded, most)
@@ -47,21 +53,21 @@ class Stories:
 
     async def count_newer(self, view: View, than: Place) -> int:
         return await self._db.read(
-            pages.count, await self._spelt_out(view), self._clock.now(), than, COUNT_UP_TO
+            river_pages.count, await self._spelt_out(view), self._clock.now(), than, COUNT_UP_TO
         )
 
     async def count(self, view: View) -> int:
         return await self._db.read(
-            pages.count, await self._spelt_out(view), self._clock.now(), None, COUNT_UP_TO
+            river_pages.count, await self._spelt_out(view), self._clock.now(), None, COUNT_UP_TO
         )
 
     async def by_ids(self, story_ids: Iterable[int]) -> list[Story]:
         """Those that still exist, newest first."""
-        return await self._db.read(pages.by_ids, list(story_ids))
+        return await self._db.read(river_pages.by_ids, list(story_ids))
 
     async def bodies(self, story_ids: Iterable[int]) -> dict[int, str]:
         """Cleaned HTML, by story id."""
-        return await self._db.read(pages.bodies, list(story_ids))
+        return await self._db.read(river_pages.bodies, list(story_ids))
 
     async def versions(self, story_id: int) -> Versions | None:
         """None if the story has gone."""
@@ -72,15 +78,15 @@ class Stories:
         return await self._db.read(passages.of, parse(query), stories)
 
     async def last_stored(self) -> int:
-        return await self._db.read(pages.last_stored)
+        return await self._db.read(river_pages.last_stored)
 
     async def stored_after(self, story_id: int, limit: int = 200) -> list[Story]:
         """In the order in which they were stored, wherever they were placed."""
-        return await self._db.read(pages.stored_after, story_id, limit)
+        return await self._db.read(river_pages.stored_after, story_id, limit)
 
     async def news_since(self, story_id: int) -> tuple[list[News], int]:
         """What deserves a notification among stories stored after that one, and the id to ask with next."""
-        return await self._db.read(news.since, story_id, self._clock.now())
+        return await self._db.read(notifiable.since, story_id, self._clock.now())
 
     async def unseen_counts(self, most: int = COUNT_UP_TO) -> dict[int, int]:
         """By feed id, for the feeds that have any. For dots, `most=1` is far quicker."""

@@ -4,18 +4,18 @@ from collections.abc import Iterable
 from datetime import timedelta
 from gettext import gettext as _
 
-from towpath.formats.addresses import split_credentials, web_address
+from towpath.formats.urls import split_credentials, web_address
 from towpath.intake.services import Services
 from towpath.library import health
 from towpath.library.moves import Moves
 from towpath.library.undo import Undo
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials, Feed, FeedKind, Notify, Privacy
 from towpath.model.health import Health
 from towpath.model.status import Change
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.store import feeds, renaming
-from towpath.store.columns import millis
-from towpath.store.database import Connection
+from towpath.store.db.columns import millis
+from towpath.store.db.database import Connection
+from towpath.store.feeds import feeds, renaming
 
 
 def tidied(typed: str) -> str:
@@ -25,7 +25,7 @@ def tidied(typed: str) -> str:
 
 def no_firehose() -> TowpathError:
     words = _("Only a firehose has a filter. To hide some of this feed’s stories, add a mute.")
-    return TowpathError(Trouble.NOT_POSSIBLE, words)
+    return TowpathError(ErrorKind.NOT_POSSIBLE, words)
 
 
 class Subscriptions:
@@ -48,7 +48,7 @@ class Subscriptions:
         if feed is None and "://" not in address:
             feed = await self._db.read(feeds.by_url, url.replace("https://", "http://", 1))
         if feed is None:
-            raise TowpathError(Trouble.NOT_POSSIBLE, _("You are not subscribed to {url}.").format(url=url))
+            raise TowpathError(ErrorKind.NOT_POSSIBLE, _("You are not subscribed to {url}.").format(url=url))
         return feed
 
     async def health(self) -> list[Health]:
@@ -92,7 +92,7 @@ class Subscriptions:
     async def set_filter(self, feed_id: int, text: str) -> None:
         """For the entries still to come. An empty one keeps them all."""
         feed = await self.get(feed_id)
-        if feed and feed.kind is not FeedKind.FIREHOSE and feed.trouble is not Trouble.FIREHOSE:
+        if feed and feed.kind is not FeedKind.FIREHOSE and feed.trouble is not ErrorKind.FIREHOSE:
             raise no_firehose()
         await self._db.save(feeds.set_filter, feed_id, tidied(text))
         self._services.changes.announce(Change.FEEDS)
@@ -101,7 +101,7 @@ class Subscriptions:
         """None goes back to following the feed's rhythm."""
 
         def change(db: Connection) -> None:
-            from towpath.intake import outcomes  # not needed to list the feeds
+            from towpath.intake.polling import outcomes  # not needed to list the feeds
 
             feeds.update(db, [feed_id], interval_seconds=interval.total_seconds() if interval else None)
             outcomes.reschedule(db, feed_id)

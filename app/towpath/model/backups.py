@@ -24,7 +24,7 @@ class Backup:
 
 
 @dataclass(frozen=True, slots=True)
-class Contents:
+class BackupContents:
     feeds: int
     stories: int
     stars: int
@@ -33,7 +33,7 @@ class Contents:
 
 @dataclass(frozen=True, slots=True)
 class Restored:
-    contents: Contents
+    contents: BackupContents
     replaced: Path | None  # where the former library now is
 
 

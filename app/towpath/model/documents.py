@@ -91,7 +91,7 @@ class Include:
 
 
 @dataclass(frozen=True, slots=True)
-class Following:
+class FollowedList:
     """A folder of an OPML file that follows a reading list."""
 
     folder: tuple[str, ...]
@@ -109,7 +109,7 @@ class FeedList:
     trusted: bool = True  # false for a list from a public server, whose feeds may not be private
     title: str | None = field(default=None, compare=False)
     includes: tuple[Include, ...] = ()
-    following: tuple[Following, ...] = ()
+    following: tuple[FollowedList, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from urllib.parse import urlsplit
 
-from towpath.model.trouble import Trouble
+from towpath.model.errors import ErrorKind
 
 
 class FeedKind(StrEnum):
@@ -15,7 +15,7 @@ class FeedKind(StrEnum):
     FIREHOSE = "firehose"  # an endless stream, held open and filtered
 
 
-class Reason(StrEnum):
+class ScheduleReason(StrEnum):
     """Why a feed's next check is when it is."""
 
     NEW = "new"
@@ -36,7 +36,7 @@ class Reason(StrEnum):
     LEFT_LIST = "left-list"
 
 
-class Push(StrEnum):
+class PushState(StrEnum):
     LIVE = "live"
     PENDING = "pending"
     FAILED = "failed"
@@ -130,11 +130,11 @@ class Feed:
     checked_at: datetime | None = None
     fetched_at: datetime | None = None  # the last check that went well
     next_check: datetime | None = None  # None once stopped
-    reason: Reason = Reason.NEW
-    trouble: Trouble | None = None
+    reason: ScheduleReason = ScheduleReason.NEW
+    trouble: ErrorKind | None = None
     error: str | None = None
     failures: int = 0
-    push: Push = Push.NONE
+    push: PushState = PushState.NONE
     moving_to: str | None = None  # the target of a permanent redirect that is not yet its address
 
     @property

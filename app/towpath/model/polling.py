@@ -15,7 +15,7 @@ class Validators:
 
 
 @dataclass(frozen=True, slots=True)
-class ListPart:
+class ReadingListFile:
     """One file of a reading list, as it last was."""
 
     validators: Validators
@@ -32,7 +32,7 @@ class Direction(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Paging:
+class Pagination:
     """Times are in milliseconds."""
 
     direction: Direction = Direction.UNKNOWN
@@ -58,6 +58,6 @@ class PollState:
     validators: Validators = Validators()
     hints: PollingHints = PollingHints()
     fresh_seconds: float | None = None  # kept because a 304 need not repeat its cache headers
-    paging: Paging = Paging()
+    paging: Pagination = Pagination()
     # The story that each entry of the last document became, by its source hash. These are not parsed again.
     stories: Mapping[int, int] = field(default_factory=dict)

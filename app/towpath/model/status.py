@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, StrEnum
 
+from towpath.model.errors import TowpathError
 from towpath.model.feeds import Feed
-from towpath.model.trouble import TowpathError
 
 
 class Change(Enum):
@@ -43,7 +43,7 @@ class Refreshed:
     elsewhere: int = 0  # left to another process, which is checking them or their host
 
 
-class Connection(StrEnum):
+class RelayConnectionState(StrEnum):
     UNPAIRED = "unpaired"
     IDLE = "idle"  # paired, but neither the window nor `watch` is running
     CONNECTING = "connecting"
@@ -54,7 +54,7 @@ class Connection(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class RelayStatus:
-    connection: Connection
+    connection: RelayConnectionState
     url: str | None
     offering: int  # feeds that offer push
     live: int

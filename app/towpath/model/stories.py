@@ -38,7 +38,7 @@ class Place(NamedTuple):
         return cls(to_millis(moment), -1, 0, 0)
 
 
-class Span(NamedTuple):
+class PlaceRange(NamedTuple):
     """A part of the river, with both its ends. It is empty if they are the wrong way round."""
 
     newest: Place
@@ -47,32 +47,32 @@ class Span(NamedTuple):
     def holds(self, place: Place) -> bool:
         return self.oldest <= place <= self.newest
 
-    def within(self, other: "Span") -> "Span":
-        return Span(min(self.newest, other.newest), max(self.oldest, other.oldest))
+    def within(self, other: "PlaceRange") -> "PlaceRange":
+        return PlaceRange(min(self.newest, other.newest), max(self.oldest, other.oldest))
 
-    def above(self, place: Place) -> "Span":
-        return Span(self.newest, place._replace(story_id=place.story_id + 1))
+    def above(self, place: Place) -> "PlaceRange":
+        return PlaceRange(self.newest, place._replace(story_id=place.story_id + 1))
 
-    def below(self, place: Place) -> "Span":
-        return Span(place._replace(story_id=place.story_id - 1), self.oldest)
+    def below(self, place: Place) -> "PlaceRange":
+        return PlaceRange(place._replace(story_id=place.story_id - 1), self.oldest)
 
     @property
-    def inside(self) -> "Span":
+    def inside(self) -> "PlaceRange":
         """Without its ends."""
         return self.below(self.newest).above(self.oldest)
 
 
-WHOLE_RIVER = Span(Place(2**62, 0, 0, 0), Place(UNDATED - 1, 0, 0, 0))
+WHOLE_RIVER = PlaceRange(Place(2**62, 0, 0, 0), Place(UNDATED - 1, 0, 0, 0))
 
 
 class Fold(NamedTuple):
     """The stories of a flood that are tucked under a card."""
 
-    span: Span  # from that card to the next
+    span: PlaceRange  # from that card to the next
     stories: int  # none once it has been opened
 
 
-class OtherCopy(NamedTuple):
+class Duplicate(NamedTuple):
     story_id: int
     feed_id: int
     feed_title: str
@@ -107,7 +107,7 @@ class Story:
     opened: bool = False
     starred: bool = False
     favourite: bool = False  # its feed is one
-    also_in: tuple[OtherCopy, ...] = ()
+    also_in: tuple[Duplicate, ...] = ()
     muted_by: str | None = None  # the rule's name, in the Muted view only
     mute_id: int | None = None  # that rule's
     fold: Fold | None = None

@@ -12,11 +12,11 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from towpath.model import limits
 from towpath.model.clock import Clock
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.net.guard import Resolver, system_resolver
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.net.headers import pause_asked
-from towpath.net.manners import HostPaused, Pauses, Turns, host_of, same_site
 from towpath.net.messages import Head, Request, Response, Stream
+from towpath.net.rate_limits import HostLimiter, HostPaused, HostPauses, host_of, same_site
+from towpath.net.ssrf_guard import Resolver, system_resolver
 
 if TYPE_CHECKING:
     from towpath.net.exchange import Exchanges
@@ -31,12 +31,12 @@ class HttpClient:
         self, clock: Clock, resolver: Resolver = system_resolver, tls: ssl.SSLContext | None = None
     ) -> None:
         self.proxy: str | None = None  # None follows the system
-        self.pauses = Pauses(clock)
+        self.pauses = HostPauses(clock)
         self.last_public_answer = -inf  # on the event loop's clock; proof of being online then
         self._resolver = resolver
         self._clock = clock
         self._tls = tls
-        self._turns = Turns()
+        self._turns = HostLimiter()
         self._exchanges: Exchanges | None = None
         self._starting = asyncio.Lock()
 
@@ -72,7 +72,7 @@ class HttpClient:
             all_permanent &= head.status in _PERMANENT
             if all_permanent:
                 moved_to = request.url
-        raise TowpathError(Trouble.REDIRECT_LOOP, _("The address redirects round in circles."))
+        raise TowpathError(ErrorKind.REDIRECT_LOOP, _("The address redirects round in circles."))
 
     async def is_public(self, url: str) -> bool | None:
         """By looking its host up. None if that fails, or if look-ups are a SOCKS proxy's to make."""
@@ -121,7 +121,7 @@ class HttpClient:
             if not deadline.expired():
                 raise
             raise TowpathError(
-                Trouble.TIMED_OUT, _("{host} took too long to answer.").format(host=host)
+                ErrorKind.TIMED_OUT, _("{host} took too long to answer.").format(host=host)
             ) from error
 
     async def _started(self) -> "Exchanges":
@@ -151,10 +151,10 @@ def _redirected(request: Request, head: Head, seconds_spent: float) -> Request:
         url = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="").geturl()
         stays = same_site(request.url, url)
     except ValueError as error:
-        raise TowpathError(Trouble.BAD_ADDRESS, _("The server redirects to a broken address.")) from error
+        raise TowpathError(ErrorKind.BAD_ADDRESS, _("The server redirects to a broken address.")) from error
     if not url.lower().startswith(("http://", "https://")):
         raise TowpathError(
-            Trouble.FORBIDDEN_ADDRESS, _("The server redirects to something that is not a web address.")
+            ErrorKind.FORBIDDEN_ADDRESS, _("The server redirects to something that is not a web address.")
         )
     see_other = head.status == 303
     return replace(

@@ -3,10 +3,10 @@
 from gettext import gettext as _
 from hashlib import sha256
 
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.polling import Validators
-from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.messages import Response
-from towpath.net.statuses import raise_for_status
+from towpath.net.status_errors import raise_for_status
 
 ACCEPT = (
     "application/atom+xml, application/rss+xml, application/feed+json, "
@@ -32,7 +32,7 @@ def validators_after(response: Response, before: Validators) -> Validators:
     if head.status == NOT_MODIFIED:
         if not (before.etag or before.last_modified or before.body_hash):
             raise TowpathError(
-                Trouble.SERVER_ERROR, _("The server says “not modified” but never sent the feed.")
+                ErrorKind.SERVER_ERROR, _("The server says “not modified” but never sent the feed.")
             )
         return Validators(etag or before.etag, last_modified or before.last_modified, before.body_hash)
     raise_for_status(response)

@@ -10,14 +10,14 @@ import httpx
 import socksio
 
 from towpath import __version__
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.net import failures
-from towpath.net.decoding import ACCEPT_ENCODING, decoded, too_large
-from towpath.net.guard import Resolver
-from towpath.net.manners import host_of
+from towpath.net import connection_errors
+from towpath.net.decompression import ACCEPT_ENCODING, decoded, too_large
 from towpath.net.messages import Head, Request, Stream
 from towpath.net.proxies import proxy_for
+from towpath.net.rate_limits import host_of
+from towpath.net.ssrf_guard import Resolver
 from towpath.net.transport import Route, Transport
 
 USER_AGENT = f"Towpath/{__version__} (feed reader)"
@@ -53,7 +53,7 @@ class Exchanges:
                     response, private = await stack.enter_async_context(self.transport.exchange(route, again))
             except _CONNECTION_ERRORS as error:
                 proxied = route.proxy is not None
-                raise failures.explain(
+                raise connection_errors.explain(
                     error, host_of(request.url), proxied=proxied, answered=False
                 ) from error
             response.headers.encoding = "latin-1"
@@ -82,7 +82,7 @@ def _outgoing(request: Request) -> httpx.Request:
             )
     except (httpx.InvalidURL, ValueError):
         pass
-    raise TowpathError(Trouble.BAD_ADDRESS, _("That is not an http or https address."))
+    raise TowpathError(ErrorKind.BAD_ADDRESS, _("That is not an http or https address."))
 
 
 def _with_basic(outgoing: httpx.Request, credentials: Credentials) -> httpx.Request:
@@ -116,4 +116,4 @@ async def _body(request: Request, response: httpx.Response) -> AsyncGenerator[by
         async for piece in decoded(response.aiter_raw(), encoding, request.max_bytes):
             yield piece
     except _CONNECTION_ERRORS as error:
-        raise failures.explain(error, host_of(request.url), proxied=False, answered=True) from error
+        raise connection_errors.explain(error, host_of(request.url), proxied=False, answered=True) from error

@@ -8,9 +8,9 @@ from email.utils import parsedate_to_datetime
 from urllib.parse import urljoin
 
 from towpath.net.messages import Head
+from towpath.net.rate_limits import LONGEST_PAUSE
 
 UNSTATED_PAUSE = timedelta(minutes=10)
-LONGEST_PAUSE = timedelta(days=7)
 
 _MAX_AGE = re.compile(r'(?:^|[\s,])max-age\s*=\s*"?(\d+)', re.IGNORECASE | re.ASCII)
 _LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*)')

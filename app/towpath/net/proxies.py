@@ -4,9 +4,9 @@ import re
 from gettext import gettext as _
 from urllib.parse import quote, unquote, urlsplit
 
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.net.guard import is_plainly_private
+from towpath.net.ssrf_guard import is_plainly_private
 
 _HOST = re.compile(r"[\w.:-]+")
 
@@ -26,7 +26,9 @@ def checked_proxy(proxy: str) -> str:
             return f"{scheme}://{parts.netloc}"
     except ValueError:
         pass
-    raise TowpathError(Trouble.PROXY, _("A proxy address looks like http://host:8080 or socks5://host:1080."))
+    raise TowpathError(
+        ErrorKind.PROXY, _("A proxy address looks like http://host:8080 or socks5://host:1080.")
+    )
 
 
 def without_credentials(proxy: str) -> tuple[str, Credentials | None]:

@@ -13,9 +13,9 @@ import anyio
 import httpcore
 import httpx
 
-from towpath.net import failures
-from towpath.net.guard import Address, Resolver, forbidden, not_private
-from towpath.net.trust import Trust
+from towpath.net import connection_errors
+from towpath.net.ssrf_guard import Address, Resolver, forbidden, not_private
+from towpath.net.tls import SystemTls
 
 # This imports anyio's backend. Otherwise the first connection would, and stall the event loop.
 anyio.get_available_backends()
@@ -94,7 +94,8 @@ async def _first_to_connect(
             if not running:
                 # "No route" is true of the computer only if it is true of every address.
                 raise min(
-                    (error for task in started if (error := task.exception())), key=failures.is_no_route
+                    (error for task in started if (error := task.exception())),
+                    key=connection_errors.is_no_route,
                 )
             await asyncio.wait(
                 running, timeout=HEAD_START_SECONDS if more else None, return_when="FIRST_COMPLETED"
@@ -160,7 +161,7 @@ class Transport:
     def __init__(self, resolver: Resolver, tls: ssl.SSLContext | None) -> None:
         self._resolver = resolver
         self._tls = tls
-        self._trust = Trust()
+        self._trust = SystemTls()
         self._pools: dict[_PoolKey, _Pool] = {}  # least recently used first
         self._busy: Counter[_PoolKey] = Counter()
 

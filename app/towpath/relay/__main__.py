@@ -11,7 +11,7 @@ def main() -> None:
     if not all(find_spec(name) for name in _EXTRA):
         words = _("The relay needs a few more packages. In Towpath’s source folder, run: {command}")
         sys.exit(words.format(command='pip install ".[relay]"'))
-    from towpath.relay.commands import relay
+    from towpath.relay.cli import relay
 
     relay.main(prog_name="towpath-relay", windows_expand_args=False)
 

@@ -5,17 +5,17 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from towpath.model.clock import Clock
-from towpath.relay import leases
-from towpath.relay.database import Database
-from towpath.relay.lease import Lease
+from towpath.relay.db.database import RelayDatabase
+from towpath.relay.http.listeners import Listeners
+from towpath.relay.leases import lease_store
+from towpath.relay.leases.lease import Lease
 from towpath.relay.limits import Limits, Throttle
-from towpath.relay.listeners import Listeners
 
 CALLBACK_PATH = "/hub"
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
+class RelaySettings:
     public_url: str
     allow_private: bool = False
     limits: Limits = field(default_factory=Limits)
@@ -23,8 +23,8 @@ class Settings:
     share_copies: bool = False
 
 
-class Context:
-    def __init__(self, settings: Settings, database: Database, clock: Clock) -> None:
+class RelayContext:
+    def __init__(self, settings: RelaySettings, database: RelayDatabase, clock: Clock) -> None:
         self.settings = settings
         self.database = database
         self.clock = clock
@@ -42,5 +42,5 @@ class Context:
     def callback_url(self, lease: Lease) -> str:
         return f"{self.settings.public_url}{CALLBACK_PATH}/{lease.callback}"
 
-    async def change(self, lease: Lease, step: leases.Step) -> Lease | None:
-        return await self.database.write(leases.change, lease.callback, step)
+    async def change(self, lease: Lease, step: lease_store.Step) -> Lease | None:
+        return await self.database.write(lease_store.change, lease.callback, step)

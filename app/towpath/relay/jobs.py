@@ -3,17 +3,17 @@
 import hashlib
 import zlib
 
-from towpath.relay.copy import Contents
-from towpath.river.schedule import RHYTHM_STORIES
+from towpath.logic.polling.schedule import RHYTHM_STORIES
+from towpath.relay.cache.cached_feed import FeedContents
 
 
-def read_feed(body: bytes, url: str, content_type: str | None) -> tuple[Contents, bytes]:
+def read_feed(body: bytes, url: str, content_type: str | None) -> tuple[FeedContents, bytes]:
     """With the body packed. Raises TowpathError for anything but a whole feed."""
-    from towpath.formats.feed import parse_feed
+    from towpath.formats.feeds.parse import parse_feed
 
     document = parse_feed(body, url, content_type)
     hints, times = document.hints, [entry.date.timestamp() for entry in document.entries if entry.date]
-    contents = Contents(
+    contents = FeedContents(
         entries=hashlib.sha256(ascii((document.entries, document.tombstones)).encode()).hexdigest(),
         story_times=sorted(times, reverse=True)[:RHYTHM_STORIES],
         sup_url=document.sup_url,

@@ -19,17 +19,20 @@ from starlette.routing import Route
 from towpath import wire
 from towpath.model.pairing_link import PAIR_PATH
 from towpath.net.client import HttpClient
-from towpath.relay import cursors, leases, schema, web
-from towpath.relay.api import Api
-from towpath.relay.callbacks import Callbacks
-from towpath.relay.context import CALLBACK_PATH, Context
-from towpath.relay.hubs import Hubs
-from towpath.relay.keeper import Keeper
-from towpath.relay.monitoring import Monitoring
-from towpath.relay.publishers import Publishers
-from towpath.relay.sharing import Sharing
-from towpath.relay.sup import Sup
-from towpath.wire import Kind
+from towpath.relay.cache.service import FeedCache
+from towpath.relay.context import CALLBACK_PATH, RelayContext
+from towpath.relay.db import schema
+from towpath.relay.events import cursors
+from towpath.relay.http import common
+from towpath.relay.http.client_api import Api
+from towpath.relay.http.hub_callbacks import Callbacks
+from towpath.relay.http.monitoring import Monitoring
+from towpath.relay.leases import lease_store
+from towpath.relay.leases.hub_requests import Hubs
+from towpath.relay.leases.sup import Sup
+from towpath.relay.publisher_requests import Publishers
+from towpath.relay.scheduler import Scheduler
+from towpath.wire import SubscriptionKind
 
 STALLED_SECONDS = 120
 
@@ -37,9 +40,9 @@ logger = logging.getLogger(__name__)
 
 
 class Server(uvicorn.Server):
-    def __init__(self, context: Context, client: HttpClient) -> None:
+    def __init__(self, context: RelayContext, client: HttpClient) -> None:
         self._publishers = Publishers(context, client)
-        self._sharing = Sharing(context, self._publishers)
+        self._sharing = FeedCache(context, self._publishers)
         config = uvicorn.Config(
             _application(context, self._sharing),
             http="httptools",
@@ -61,10 +64,10 @@ class Server(uvicorn.Server):
         context, database = self._context, self._context.database
         hubs, sup = Hubs(context, self._client), Sup(context, self._publishers)
         errands = {
-            Kind.WEBSUB: hubs.ask,
-            Kind.RSSCLOUD: hubs.ask,
-            Kind.SUP: sup.poll,
-            Kind.COPY: self._sharing.watch,
+            SubscriptionKind.WEBSUB: hubs.ask,
+            SubscriptionKind.RSSCLOUD: hubs.ask,
+            SubscriptionKind.SUP: sup.poll,
+            SubscriptionKind.COPY: self._sharing.watch,
         }
         try:
             async with database.backend.serving(
@@ -73,7 +76,7 @@ class Server(uvicorn.Server):
                 await database.write(_announce, context.settings.public_url, context.now())
                 await context.listeners.hand_out()
                 async with asyncio.TaskGroup() as group:
-                    keeper = group.create_task(Keeper(context, errands).run())
+                    keeper = group.create_task(Scheduler(context, errands).run())
                     await self.serve([listener])
                     keeper.cancel()
         finally:
@@ -115,16 +118,16 @@ def last_public_url(connection: Connection) -> str | None:
 
 def _begin_run(connection: Connection, now: float) -> None:
     cursors.begin_run(connection, now)
-    leases.renew_all(connection, now)
+    lease_store.renew_all(connection, now)
 
 
 def _announce(connection: Connection, public_url: str, now: float) -> None:
     if last_public_url(connection) not in (None, public_url):
-        leases.renew_all(connection, now)
+        lease_store.renew_all(connection, now)
     connection.execute(update(schema.relay).values(public_url=public_url))
 
 
-def _application(context: Context, sharing: Sharing) -> Starlette:
+def _application(context: RelayContext, sharing: FeedCache) -> Starlette:
     api, callbacks, monitoring = Api(context, sharing), Callbacks(context), Monitoring(context)
     routes = [
         Route(f"{CALLBACK_PATH}/{{callback}}", callbacks.deliver, methods=["POST"]),
@@ -146,14 +149,14 @@ def _application(context: Context, sharing: Sharing) -> Starlette:
 
 
 async def _explain(_request: Request) -> Response:
-    return web.text(
+    return common.text(
         _("This is a Towpath relay. To use it, paste the whole pairing link into Towpath’s Preferences.")
     )
 
 
 async def _refuse(_request: Request, refusal: Exception) -> Response:
     assert isinstance(refusal, HTTPException)
-    headers = {**web.PRIVATE, **(refusal.headers or {})}
+    headers = {**common.PRIVATE, **(refusal.headers or {})}
     return Response(wire.encode_refusal(refusal.detail), refusal.status_code, headers, "application/json")
 
 

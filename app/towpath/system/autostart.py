@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
 from towpath.system import desktop_entry
 from towpath.system.files import changing
 from towpath.system.program import window_command

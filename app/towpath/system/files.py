@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from gettext import gettext as _
 
-from towpath.model.trouble import TowpathError, Trouble
+from towpath.model.errors import ErrorKind, TowpathError
 
 
 @contextmanager
@@ -14,5 +14,5 @@ def changing(place: object) -> Iterator[None]:
     except OSError as error:
         words = _("{place} cannot be changed: {cause}.")
         raise TowpathError(
-            Trouble.FILE, words.format(place=error.filename or place, cause=error.strerror)
+            ErrorKind.FILE, words.format(place=error.filename or place, cause=error.strerror)
         ) from error

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from towpath.model.status import Change
-from towpath.store.changes import Changes
-from towpath.store.profile import Profile
+from towpath.profile.change_bus import ChangeBus
+from towpath.profile.paths import Profile
 
 PATIENCE_SECONDS = 30.0
 
@@ -70,7 +70,7 @@ class Instance:
     def _hand_over(self, launch: Launch, deadline: float) -> bool:
         draft = self._profile.run / f"{time.time_ns()}-{os.getpid()}.draft"
         draft.write_text(json.dumps(launch._asdict()), encoding="ascii")
-        note, bell = draft.replace(draft.with_suffix(".launch")), Changes(self._profile.run)
+        note, bell = draft.replace(draft.with_suffix(".launch")), ChangeBus(self._profile.run)
         try:
             while note.exists():
                 if self._try_lock():  # it has quit or crashed meanwhile

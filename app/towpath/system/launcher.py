@@ -6,13 +6,13 @@ import sys
 from gettext import gettext as _
 from pathlib import Path
 
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.resources import resource
-from towpath.store.profile import Profile
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.profile.paths import Profile
 from towpath.system import desktop_entry
 from towpath.system.autostart import autostart_for
 from towpath.system.files import changing
 from towpath.system.program import window_command
+from towpath_resources import resource
 
 
 def install(profile: Profile) -> Path:
@@ -44,7 +44,7 @@ def remove(profile: Profile) -> bool:
 def _files() -> tuple[Path, Path]:
     if sys.platform in ("win32", "darwin"):
         words = _("This command is for Linux desktops. On Windows and macOS, use Towpath’s installer.")
-        raise TowpathError(Trouble.NOT_POSSIBLE, words)
+        raise TowpathError(ErrorKind.NOT_POSSIBLE, words)
     share, name = desktop_entry.user_folder("XDG_DATA_HOME", ".local/share"), desktop_entry.NAME
     return share / f"applications/{name}.desktop", share / f"icons/hicolor/scalable/apps/{name}.svg"
 

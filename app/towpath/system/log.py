@@ -9,8 +9,8 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
-from towpath.river.url_keys import keys_in
-from towpath.store.profile import Profile
+from towpath.logic.privacy.url_keys import keys_in
+from towpath.profile.paths import Profile
 
 FILE_BYTES = 500_000
 OLDER_FILES = 2

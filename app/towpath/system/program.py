@@ -5,7 +5,7 @@ import sys
 from collections.abc import MutableMapping
 from pathlib import Path
 
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
 
 
 def window_command(profile: Profile) -> list[str]:

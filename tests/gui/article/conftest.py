@@ -2,13 +2,13 @@ import pytest
 
 from tests.support.pictures import story_with
 from tests.support.waiting import eventually
-from towpath.gui.article import ArticlePane
-from towpath.gui.images import Images
+from towpath.gui.article.pane import ArticlePane
+from towpath.gui.image_loader import ImageLoader
 
 
 @pytest.fixture
 async def pane(context):
-    pane = ArticlePane(context, Images(context))
+    pane = ArticlePane(context, ImageLoader(context))
     pane.resize(760, 600)
     pane.show()
     pane.activateWindow()

@@ -10,7 +10,7 @@ from tests.support.articles import TEASER, page
 from tests.support.pictures import RED, drawn, story_with
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
-from towpath.gui.article import ArticlePane
+from towpath.gui.article.pane import ArticlePane
 
 
 async def shows(desk, words):

@@ -1,7 +1,7 @@
 from tests.gui.article.looking import is_on_screen, paragraphs, patch_of
 from tests.support.pictures import RED, drawn, story_with
 from tests.support.waiting import eventually
-from towpath.gui.article import ArticlePane
+from towpath.gui.article.pane import ArticlePane
 
 
 async def test_from_a_bare_link_to_its_picture_and_out_by_the_keys(sit, library, publisher, opened):

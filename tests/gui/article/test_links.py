@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication
 
 from tests.gui.article.looking import choose, is_on_screen, items, open_menu, paragraphs, spot
 from tests.support.waiting import eventually
-from towpath.formats.article import read_article
-from towpath.gui.article.sharing import share_menu
+from towpath.formats.article.build import read_article
+from towpath.gui.article.share_menu import share_menu
 from towpath.model.preferences import ShareService
 
 LEFT = Qt.MouseButton.LeftButton

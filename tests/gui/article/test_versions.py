@@ -1,8 +1,8 @@
 from tests.gui.article.looking import choose, items, open_menu
 from tests.support.editing import AUDIO, TEXT, Edited
 from tests.support.waiting import eventually
-from towpath.gui.article import ArticlePane
 from towpath.gui.article.enclosures import EnclosureRow
+from towpath.gui.article.pane import ArticlePane
 
 
 async def shows(pane, words):

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtGui import QWindow
 
 from tests.support.waiting import eventually
-from towpath.gui.desktop.presence import Presence
+from towpath.gui.desktop.integration import DesktopIntegration
 
 
 def pytest_itemcollected(item):
@@ -20,7 +20,7 @@ class Home:
     def __init__(self, desk, has_tray):
         self.desk, self.window, self.library = desk, desk.window, desk.library
         self.messages, self.ending, self.has_tray = [], asyncio.Event(), has_tray
-        self.presence = Presence(self.window, self.ending, lambda: self.has_tray, self)
+        self.presence = DesktopIntegration(self.window, self.ending, lambda: self.has_tray, self)
         self.tray, self.notifier = self.presence.tray, self.presence.notifier
 
     async def show(self, message):

@@ -22,8 +22,8 @@ from tests.gui.dialogs.driving import (
 from tests.support.feeds import item, opml, rss
 from tests.support.libraries import check, subscribe
 from tests.support.waiting import eventually
-from towpath.gui import dialogs
-from towpath.gui.dialogs.text import Paragraph
+from towpath.gui.dialogs import show
+from towpath.gui.widgets.text import Paragraph
 from towpath.model.preferences import ShareService
 from towpath.model.rules import Rule, RuleKind
 
@@ -33,24 +33,24 @@ CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLi
 
 # How to open each, and what it says once it has loaded.
 EVERY = {
-    "add": (lambda c, p, s: dialogs.add_feed(c, p, s["url"]), "Recent stories"),
-    "add, signing in": (lambda c, p, s: dialogs.add_feed(c, p, s["locked"]), "401"),
-    "add, mistyped": (lambda c, p, s: dialogs.add_feed(c, p, AWKWARD), "not a web address"),
-    "import": (lambda c, p, s: dialogs.import_opml(c, p, s["list"]), "new feed"),
-    "health": (lambda c, p, s: dialogs.feed_health(c, p), "went well"),
-    "settings": (lambda c, p, s: dialogs.feed_settings(c, p, s["feed"]), "went well"),
-    "reading": (lambda c, p, s: dialogs.preferences(c, p), "Density"),
-    "sharing": (lambda c, p, s: dialogs.preferences(c, p, "sharing"), "Share services"),
-    "push": (lambda c, p, s: dialogs.preferences(c, p, "push"), "Pairing link"),
-    "network": (lambda c, p, s: dialogs.preferences(c, p, "network"), "using this proxy"),
-    "storage": (lambda c, p, s: dialogs.preferences(c, p, "storage"), "Keep stories"),
-    "mute": (lambda c, p, s: dialogs.edit_rule(c, p, Rule(0, RuleKind.MUTE, AWKWARD, "w*")), "No story"),
-    "rules": (lambda c, p, s: dialogs.manage_rules(c, p, RuleKind.ALERT), "An alert"),
-    "tips": (lambda c, p, s: dialogs.search_tips(c, p), "ferry"),
-    "date": (lambda c, p, s: dialogs.go_to_date(c, p, print), "2026"),
-    "name": (lambda c, p, s: dialogs.ask_name(c, p, AWKWARD, AWKWARD, print), "Name"),
-    "keys": (lambda c, p, s: dialogs.show_keys(c, p, [("River", "J", "Next")]), "Next"),
-    "about": (lambda c, p, s: dialogs.about(c, p), "Version"),
+    "add": (lambda c, p, s: show.add_feed(c, p, s["url"]), "Recent stories"),
+    "add, signing in": (lambda c, p, s: show.add_feed(c, p, s["locked"]), "401"),
+    "add, mistyped": (lambda c, p, s: show.add_feed(c, p, AWKWARD), "not a web address"),
+    "import": (lambda c, p, s: show.import_opml(c, p, s["list"]), "new feed"),
+    "health": (lambda c, p, s: show.feed_health(c, p), "went well"),
+    "settings": (lambda c, p, s: show.feed_settings(c, p, s["feed"]), "went well"),
+    "reading": (lambda c, p, s: show.preferences(c, p), "Density"),
+    "sharing": (lambda c, p, s: show.preferences(c, p, "sharing"), "Share services"),
+    "push": (lambda c, p, s: show.preferences(c, p, "push"), "Pairing link"),
+    "network": (lambda c, p, s: show.preferences(c, p, "network"), "using this proxy"),
+    "storage": (lambda c, p, s: show.preferences(c, p, "storage"), "Keep stories"),
+    "mute": (lambda c, p, s: show.edit_rule(c, p, Rule(0, RuleKind.MUTE, AWKWARD, "w*")), "No story"),
+    "rules": (lambda c, p, s: show.manage_rules(c, p, RuleKind.ALERT), "An alert"),
+    "tips": (lambda c, p, s: show.search_tips(c, p), "ferry"),
+    "date": (lambda c, p, s: show.go_to_date(c, p, print), "2026"),
+    "name": (lambda c, p, s: show.ask_name(c, p, AWKWARD, AWKWARD, print), "Name"),
+    "keys": (lambda c, p, s: show.show_keys(c, p, [("River", "J", "Next")]), "Next"),
+    "about": (lambda c, p, s: show.about(c, p), "Version"),
 }
 
 

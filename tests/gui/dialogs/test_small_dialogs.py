@@ -16,22 +16,23 @@ from tests.gui.dialogs.driving import (
     text_of,
 )
 from towpath import __version__
-from towpath.gui import dialogs, words
+from towpath.gui.dialogs import show
+from towpath.gui.widgets import formatting
 
 
 async def test_a_day_is_chosen_with_the_arrows_but_never_a_future_one(context, parent, clock):
     chosen = []
-    dialog = dialogs.go_to_date(context, parent, chosen.append)
+    dialog = show.go_to_date(context, parent, chosen.append)
     for name in ("Right", "Up", "Left", "Return"):
         key(dialog, name)
     await closes(dialog)
-    assert chosen == [words.local_day(clock.now()) - timedelta(days=8)]
+    assert chosen == [formatting.local_day(clock.now()) - timedelta(days=8)]
 
 
 @pytest.mark.parametrize("typed", ["5/3/2019", " 05/03/2019 ", "2019-03-05"])
 async def test_a_day_can_be_typed(context, parent, typed):
     chosen = []
-    dialog = dialogs.go_to_date(context, parent, chosen.append)
+    dialog = show.go_to_date(context, parent, chosen.append)
     fill(dialog, "Or type a date", "31/2/2019")
     key(dialog, "Return")
     await says(dialog, "Type a date such as")
@@ -42,7 +43,7 @@ async def test_a_day_can_be_typed(context, parent, typed):
 
 
 async def test_months_turn_back_but_not_past_today(context, parent):
-    dialog = dialogs.go_to_date(context, parent, print)
+    dialog = show.go_to_date(context, parent, print)
     await press(dialog, "Next month")
     assert "June 2026" in text_of(dialog)
     await press(dialog, "Previous month")
@@ -53,7 +54,7 @@ async def test_a_refused_name_can_be_corrected(context, parent, library):
     for name in ("Boats", "Trains"):
         await library.folders.create([name])
     boats = (await library.folders.all())[0]
-    dialog = dialogs.ask_name(
+    dialog = show.ask_name(
         context, parent, "Rename folder", "Boats", lambda name: library.folders.rename(boats, name)
     )
     fill(dialog, "Name", "  ")
@@ -68,17 +69,17 @@ async def test_a_refused_name_can_be_corrected(context, parent, library):
 
 
 async def test_each_key_has_its_own_cap(context, parent):
-    dialog = dialogs.show_keys(context, parent, [("Story", "O, V", "Open"), ("App", "Ctrl+,", "Preferences")])
+    dialog = show.show_keys(context, parent, [("Story", "O, V", "Open"), ("App", "Ctrl+,", "Preferences")])
     caps = [each.text() for each in showing(dialog, QLabel) if each.property("kind") == "key"]
     assert caps == ["O", "V", "Ctrl+,"]
 
 
 async def test_about_gives_the_version_and_the_profile(context, parent, library):
-    dialog = dialogs.about(context, parent)
+    dialog = show.about(context, parent)
     assert __version__ in text_of(dialog)
     assert control(dialog, "Your feeds and stories are kept in").text() == str(library.profile.data)
 
 
 def test_importing_the_package_imports_no_dialog():
-    code = "import sys, towpath.gui.dialogs; print([m for m in sys.modules if '.gui.dialogs.' in m])"
+    code = "import sys, towpath.gui.dialogs.show; print([m for m in sys.modules if '.gui.dialogs.' in m])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from tests.gui.desk import Site
 from tests.support.libraries import titles
 from tests.support.waiting import eventually
-from towpath.gui.river import gauge
+from towpath.gui.river import scroll_bar
 from towpath.model.stories import View
 
 SECOND = timedelta(seconds=1)
@@ -119,7 +119,7 @@ async def test_an_opened_flood_of_thousands_pages_like_the_rest(sit, wire, libra
 async def test_the_scroll_bar_spans_the_whole_view_and_stays_where_it_is_dropped(
     sit, site, library, monkeypatch, landmarks
 ):
-    monkeypatch.setattr(gauge, "LANDMARKS", landmarks)
+    monkeypatch.setattr(scroll_bar, "LANDMARKS", landmarks)
     monkeypatch.setattr("towpath.gui.river.pane.LANDMARKS", landmarks)
     await site.start(library, 600)
     desk = await sit()

@@ -4,8 +4,8 @@ from tests.gui.desk import Site
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories, titles
 from tests.support.waiting import eventually
-from towpath.gui import words
-from towpath.gui.river import paging
+from towpath.gui.river import loading
+from towpath.gui.widgets import formatting
 from towpath.model.stories import View
 
 
@@ -158,7 +158,7 @@ async def test_the_whole_river_passes_once_in_each_direction_through_a_bounded_m
             met |= dict.fromkeys(story.title for story in desk.cards.on_screen()[:: step // 500])
             bar.setValue(bar.value() + step)
             await eventually(
-                lambda: not paging.runs_short(desk.cards.river.stretch, desk.cards.rows_on_screen()[0])
+                lambda: not loading.runs_short(desk.cards.river.stretch, desk.cards.rows_on_screen()[0])
             )
             assert desk.cards.river.rowCount() <= 250
         assert list(met) == expected
@@ -208,9 +208,11 @@ async def test_go_to_date(sit, site, library, clock):
     desk = await sit()
     desk.press("D")
     await desk.dialog()
-    wanted = words.local_day(clock.now()) - timedelta(days=7)
+    wanted = formatting.local_day(clock.now()) - timedelta(days=7)
     desk.press("Up", "Return")
-    first_of_day = next(each for each in await stories(library) if words.local_day(each.published) == wanted)
+    first_of_day = next(
+        each for each in await stories(library) if formatting.local_day(each.published) == wanted
+    )
     await eventually(lambda: desk.top[0] == first_of_day.title)
     assert desk.rows[desk.cards.rows_on_screen()[0]].heading
     assert await seen(library) == []

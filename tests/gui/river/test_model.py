@@ -4,12 +4,12 @@ from PySide6.QtCore import QPersistentModelIndex
 from PySide6.QtTest import QAbstractItemModelTester
 
 from tests.support.clock import START, ManualClock
-from towpath.gui.river.model import RiverModel, Stretch
+from towpath.gui.river.model import LoadedRange, RiverModel
 from towpath.model.stories import Place, Story
 
 
 def stretch(numbers):
-    return Stretch(
+    return LoadedRange(
         [Story(n, Place(n, 0, n, n), 1, "Feed", "", START, str(n)) for n in sorted(numbers, reverse=True)]
     )
 

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QVBoxLayout, QW
 from towpath.formats.text import one_line
 from towpath.gui.context import Context
 from towpath.gui.theme.fonts import SEMIBOLD
-from towpath.gui.widgets import ElidedLabel, button, plain_tooltip, set_tone
-from towpath.gui.words import duration
+from towpath.gui.widgets.basic import ElidedLabel, button, plain_tooltip, set_tone
+from towpath.gui.widgets.formatting import duration
 from towpath.library.media.downloads import Download
-from towpath.library.media.names import PLAYABLE, ending_of
+from towpath.library.media.file_names import PLAYABLE, ending_of
 from towpath.model.enclosures import Enclosure, Medium
 from towpath.model.stories import Story
 

@@ -5,9 +5,9 @@ import re
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPixmap, QTextOption
 
-from towpath.formats.article_values import Indent, Kind
-from towpath.gui.article.figures import Figures, Slot, stand_in_font
-from towpath.gui.article.page import Page, Placed
+from towpath.formats.article.blocks import BlockKind, Indent
+from towpath.gui.article.document import ArticleDocument, Placed
+from towpath.gui.article.image_slots import ImageSlots, Slot, stand_in_font
 from towpath.gui.article.style import BADGE, GUTTER, RADIUS
 from towpath.gui.theme.icons import paint_icon
 
@@ -16,7 +16,9 @@ _PLAYS = re.compile(r"youtu|vimeo|video|watch|audio|play|sound|spotify|\.(?:mp[3
 _SMALLEST_ROUNDED = 120
 
 
-def paint_under(painter: QPainter, page: Page, figures: Figures, top: float, bottom: float) -> None:
+def paint_under(
+    painter: QPainter, page: ArticleDocument, figures: ImageSlots, top: float, bottom: float
+) -> None:
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
     for index in page.placed_between(top, bottom):
         placed = page.placed[index]
@@ -24,11 +26,11 @@ def paint_under(painter: QPainter, page: Page, figures: Figures, top: float, bot
             _paint_quote_bars(painter, page, placed, page.placed[index - 1])
         if placed.block.marker and not placed.block.marker.style:
             _paint_bullet(painter, page, placed)
-        if placed.block.kind is Kind.CODE:
+        if placed.block.kind is BlockKind.CODE:
             paint_box(painter, page.extent(placed), QColor(page.style.colours.panel))
-        elif placed.block.kind is Kind.EMBED:
+        elif placed.block.kind is BlockKind.EMBED:
             _paint_card(painter, page, placed)
-        elif placed.block.kind is Kind.RULE:
+        elif placed.block.kind is BlockKind.RULE:
             area = page.extent(placed)
             rule = QRectF(area.left(), round(area.center().y()), area.width(), 1)
             painter.fillRect(rule, QColor(page.style.colours.rule))
@@ -37,7 +39,7 @@ def paint_under(painter: QPainter, page: Page, figures: Figures, top: float, bot
             _paint_slot(painter, page, figures, slot)
 
 
-def badge_rect(page: Page) -> QRect:
+def badge_rect(page: ArticleDocument) -> QRect:
     return QRect(GUTTER, round(page.line_at(0).center().y() - BADGE / 2), BADGE, BADGE)
 
 
@@ -47,7 +49,7 @@ def paint_box(painter: QPainter, area: QRectF, colour: QColor, radius: float = R
     painter.fillPath(box, colour)
 
 
-def _paint_quote_bars(painter: QPainter, page: Page, placed: Placed, above: Placed) -> None:
+def _paint_quote_bars(painter: QPainter, page: ArticleDocument, placed: Placed, above: Placed) -> None:
     block, area = placed.block, page.extent(placed)
     for depth, indent in enumerate(block.indents):
         if indent is Indent.QUOTE:
@@ -60,7 +62,7 @@ def _paint_quote_bars(painter: QPainter, page: Page, placed: Placed, above: Plac
             )
 
 
-def _paint_bullet(painter: QPainter, page: Page, placed: Placed) -> None:
+def _paint_bullet(painter: QPainter, page: ArticleDocument, placed: Placed) -> None:
     style, area, line = page.style, page.extent(placed), page.line_at(placed.position)
     x = area.right() + style.em(0.85) if placed.block.rtl else area.left() - style.em(0.85)
     colour, hollow = QColor(style.colours.muted), placed.block.indents.count(Indent.LIST) % 2 == 0
@@ -70,7 +72,7 @@ def _paint_bullet(painter: QPainter, page: Page, placed: Placed) -> None:
     painter.drawEllipse(centre, style.size * 0.13, style.size * 0.13)
 
 
-def _paint_card(painter: QPainter, page: Page, placed: Placed) -> None:
+def _paint_card(painter: QPainter, page: ArticleDocument, placed: Placed) -> None:
     style, area = page.style, page.extent(placed)
     paint_box(painter, area, QColor(style.colours.panel))
     side, inset = style.em(2.2), style.em(1.9)
@@ -86,7 +88,7 @@ def _paint_card(painter: QPainter, page: Page, placed: Placed) -> None:
     )
 
 
-def _paint_slot(painter: QPainter, page: Page, figures: Figures, slot: Slot) -> None:
+def _paint_slot(painter: QPainter, page: ArticleDocument, figures: ImageSlots, slot: Slot) -> None:
     style, area = page.style, page.rect_of(slot)
     words, pixmap = figures.stand_in(slot), figures.pixmap(slot)
     if words is None and pixmap is not None:

@@ -8,18 +8,18 @@ from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
 
-from towpath.formats.article_values import Article
-from towpath.gui.article.sharing import add_item, open_link, passing, share_menu
-from towpath.gui.article.texts import Texts
-from towpath.gui.article.top_row import TopRow
+from towpath.formats.article.blocks import Article
+from towpath.gui.article.share_menu import add_item, open_link, passing, share_menu
+from towpath.gui.article.text_choice import TextChoice
+from towpath.gui.article.toolbar import ArticleToolbar
 from towpath.gui.article.version_bar import VersionBar
 from towpath.gui.article.view import ArticleView
 from towpath.gui.context import Context
-from towpath.gui.dialogs.notice import Notice
-from towpath.gui.images import Images
-from towpath.gui.reloading import Reloader
-from towpath.library.media import LONG_ARTICLE
+from towpath.gui.image_loader import ImageLoader
+from towpath.gui.runtime.reloader import Reloader
+from towpath.gui.widgets.notice import Notice
 from towpath.library.media.downloads import Download
+from towpath.library.media.media import LONG_ARTICLE
 from towpath.model.status import Change
 from towpath.model.stories import Story
 
@@ -27,18 +27,18 @@ from towpath.model.stories import Story
 class ArticlePane(QWidget):
     back = Signal()
 
-    def __init__(self, context: Context, images: Images) -> None:
+    def __init__(self, context: Context, images: ImageLoader) -> None:
         super().__init__()
         self.story: Story | None = None
         self._context = context
         self._images = images
         self._article: Article | None = None
         self._reading: asyncio.Task[None] | None = None
-        self.top_row = TopRow(context.theme)
+        self.top_row = ArticleToolbar(context.theme)
         self.notice = Notice(context.theme)
         self.version_bar = VersionBar()
         self.view = ArticleView(context, images)
-        self.texts = Texts(context, self)
+        self.texts = TextChoice(context, self)
         self.setAccessibleName(_("Article"))
         self.setFocusProxy(self.view)
         self.setMinimumWidth(280)

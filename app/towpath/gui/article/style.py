@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat, QTextOption
 
-from towpath.formats.article_values import Block, Indent, Kind, Mark
+from towpath.formats.article.blocks import Block, BlockKind, Indent, InlineStyle
 from towpath.gui.theme.colours import Colours
 from towpath.gui.theme.fonts import BOLD, REGULAR, SEMIBOLD, font
 
@@ -16,13 +16,31 @@ RADIUS = 8
 _MEASURE_EMS = 38  # about 75 letters of Inter
 _MONOSPACED = ["JetBrains Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono", "monospace"]
 _HEADING_SCALES = {1: 1.36, 2: 1.28, 3: 1.13}
-_SCALES = {Kind.TITLE: 1.65, Kind.CODE: 0.8, Kind.CAPTION: 0.82, Kind.TABLE: 0.88, Kind.EMBED: 0.9}
-_LEADINGS = {Kind.TITLE: 1.22, Kind.HEADING: 1.3, Kind.CAPTION: 1.45, Kind.TABLE: 1.35, Kind.EMBED: 1.35}
-_SPACE_AROUND = {Kind.PICTURE: 1.3, Kind.CODE: 1.1, Kind.EMBED: 1.1, Kind.TABLE: 1.1, Kind.RULE: 0.9}
+_SCALES = {
+    BlockKind.TITLE: 1.65,
+    BlockKind.CODE: 0.8,
+    BlockKind.CAPTION: 0.82,
+    BlockKind.TABLE: 0.88,
+    BlockKind.EMBED: 0.9,
+}
+_LEADINGS = {
+    BlockKind.TITLE: 1.22,
+    BlockKind.HEADING: 1.3,
+    BlockKind.CAPTION: 1.45,
+    BlockKind.TABLE: 1.35,
+    BlockKind.EMBED: 1.35,
+}
+_SPACE_AROUND = {
+    BlockKind.PICTURE: 1.3,
+    BlockKind.CODE: 1.1,
+    BlockKind.EMBED: 1.1,
+    BlockKind.TABLE: 1.1,
+    BlockKind.RULE: 0.9,
+}
 
 
 @dataclass(frozen=True, slots=True)
-class Style:
+class ArticleStyle:
     size: int
     colours: Colours
 
@@ -42,14 +60,14 @@ class Style:
 
     def padding(self, block: Block) -> int:
         """Between the words and the box that is painted round them."""
-        return self.em(0.8) if block.kind in (Kind.CODE, Kind.EMBED) else 0
+        return self.em(0.8) if block.kind in (BlockKind.CODE, BlockKind.EMBED) else 0
 
     def pixels(self, block: Block) -> int:
-        if block.kind is Kind.SOURCE:
+        if block.kind is BlockKind.SOURCE:
             return max(12, self.em(0.76))
-        if block.kind is Kind.HEADING:
+        if block.kind is BlockKind.HEADING:
             return self.em(_HEADING_SCALES.get(block.level, 1))
-        if block.kind is Kind.TITLE and len(block.text) > 120:
+        if block.kind is BlockKind.TITLE and len(block.text) > 120:
             return self.em(1.3)
         return self.em(_SCALES.get(block.kind, 1))
 
@@ -66,42 +84,44 @@ class Style:
         )
         padding = self.padding(block)
         start = self.indent(block.indents) + padding
-        start += {Kind.SOURCE: BADGE + 8, Kind.EMBED: self.em(3)}.get(block.kind, 0)
+        start += {BlockKind.SOURCE: BADGE + 8, BlockKind.EMBED: self.em(3)}.get(block.kind, 0)
         made.setLeftMargin(padding if block.rtl else start)
         made.setRightMargin(start if block.rtl else padding)
-        if block.kind is Kind.PICTURE:
+        if block.kind is BlockKind.PICTURE:
             if not block.marker:
                 made.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         else:
             leading = round(self.pixels(block) * _LEADINGS.get(block.kind, 1.6))
             made.setLineHeight(leading, QTextBlockFormat.LineHeightTypes.MinimumHeight.value)
-        if block.kind in (Kind.TITLE, Kind.HEADING):
+        if block.kind in (BlockKind.TITLE, BlockKind.HEADING):
             made.setHeadingLevel(min(6, block.level + 1))
-        if block.kind is Kind.CODE:
+        if block.kind is BlockKind.CODE:
             tab = 4 * 0.602 * self.pixels(block)
             made.setTabPositions(
                 [QTextOption.Tab(tab * n, QTextOption.TabType.LeftTab) for n in range(1, 17)]
             )
         return made
 
-    def letters(self, block: Block, marks: Mark = Mark.NONE, link: str | None = None) -> QTextCharFormat:
+    def letters(
+        self, block: Block, marks: InlineStyle = InlineStyle.NONE, link: str | None = None
+    ) -> QTextCharFormat:
         made = QTextCharFormat()
         made.setFont(self._font(block, marks))
-        quiet = block.kind in (Kind.SOURCE, Kind.CAPTION) or Mark.SMALL in marks
-        quiet |= Indent.QUOTE in block.indents and block.kind is Kind.TEXT
+        quiet = block.kind in (BlockKind.SOURCE, BlockKind.CAPTION) or InlineStyle.SMALL in marks
+        quiet |= Indent.QUOTE in block.indents and block.kind is BlockKind.TEXT
         made.setForeground(QColor(self.colours.muted if quiet else self.colours.text))
-        if Mark.RAISED in marks:
+        if InlineStyle.RAISED in marks:
             made.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignSuperScript)
-        elif Mark.LOWERED in marks:
+        elif InlineStyle.LOWERED in marks:
             made.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignSubScript)
-        if Mark.HIGHLIGHTED in marks:
+        if InlineStyle.HIGHLIGHTED in marks:
             made.setBackground(self.wash)
         if link:
             made.setAnchor(True)
             made.setAnchorHref(link)
-            if block.kind is not Kind.EMBED and not (block.kind is Kind.HEADING and link[0] == "#"):
+            if block.kind is not BlockKind.EMBED and not (block.kind is BlockKind.HEADING and link[0] == "#"):
                 made.setForeground(QColor(self.colours.accent))
-                made.setFontUnderline(link[0] != "#" and Mark.RAISED not in marks)
+                made.setFontUnderline(link[0] != "#" and InlineStyle.RAISED not in marks)
                 made.setUnderlineColor(self._accent(0.5))
         return made
 
@@ -123,18 +143,18 @@ class Style:
         colour.setAlphaF(opacity)
         return colour
 
-    def _font(self, block: Block, marks: Mark) -> QFont:
-        pixels = self.pixels(block) * (0.86 if Mark.SMALL in marks else 1)
-        strong = Mark.BOLD in marks or block.kind is Kind.HEADING
-        weight = BOLD if block.kind is Kind.TITLE else SEMIBOLD if strong else REGULAR
-        is_code = block.kind is Kind.CODE or Mark.CODE in marks
-        made = font(round(pixels * (0.9 if is_code and block.kind is not Kind.CODE else 1)), weight)
+    def _font(self, block: Block, marks: InlineStyle) -> QFont:
+        pixels = self.pixels(block) * (0.86 if InlineStyle.SMALL in marks else 1)
+        strong = InlineStyle.BOLD in marks or block.kind is BlockKind.HEADING
+        weight = BOLD if block.kind is BlockKind.TITLE else SEMIBOLD if strong else REGULAR
+        is_code = block.kind is BlockKind.CODE or InlineStyle.CODE in marks
+        made = font(round(pixels * (0.9 if is_code and block.kind is not BlockKind.CODE else 1)), weight)
         if is_code:
             made.setFamilies(_MONOSPACED)
             made.setStyleHint(QFont.StyleHint.Monospace)
-        made.setItalic(Mark.ITALIC in marks)
-        made.setUnderline(Mark.UNDERLINED in marks)
-        made.setStrikeOut(Mark.STRUCK in marks)
+        made.setItalic(InlineStyle.ITALIC in marks)
+        made.setUnderline(InlineStyle.UNDERLINED in marks)
+        made.setStrikeOut(InlineStyle.STRUCK in marks)
         return made
 
 
@@ -145,19 +165,24 @@ def _opens_list(above: Block, block: Block) -> bool:
 
 
 def _ems_between(above: Block, block: Block) -> float:
-    if above.kind is Kind.SOURCE:
+    if above.kind is BlockKind.SOURCE:
         return 0.7
-    if block.kind is Kind.CAPTION and above.kind in (Kind.PICTURE, Kind.TABLE, Kind.EMBED, Kind.CAPTION):
+    if block.kind is BlockKind.CAPTION and above.kind in (
+        BlockKind.PICTURE,
+        BlockKind.TABLE,
+        BlockKind.EMBED,
+        BlockKind.CAPTION,
+    ):
         return 0.45
-    if above.kind is Kind.TITLE:
+    if above.kind is BlockKind.TITLE:
         return 1.1 if block.kind in _SPACE_AROUND else 0.8
-    if above.kind is Kind.HEADING:
-        return 0.8 if block.kind in _SPACE_AROUND or block.kind is Kind.HEADING else 0.35
-    if block.kind is Kind.HEADING:
+    if above.kind is BlockKind.HEADING:
+        return 0.8 if block.kind in _SPACE_AROUND or block.kind is BlockKind.HEADING else 0.35
+    if block.kind is BlockKind.HEADING:
         return 1.8
-    if above.kind is Kind.CAPTION:
+    if above.kind is BlockKind.CAPTION:
         return 1.2
-    if block.kind is above.kind is Kind.TEXT and block.indents[-1:] == (Indent.LIST,):
+    if block.kind is above.kind is BlockKind.TEXT and block.indents[-1:] == (Indent.LIST,):
         deeper = len(block.indents) > len(above.indents)
         if deeper and not block.marker:  # a definition, under its term
             return 0.15

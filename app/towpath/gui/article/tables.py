@@ -15,8 +15,8 @@ from PySide6.QtGui import (
     QTextTableFormat,
 )
 
-from towpath.formats.article_values import LINE_BREAK, Block, Cell, Kind, Mark, Span
-from towpath.gui.article.style import Style
+from towpath.formats.article.blocks import LINE_BREAK, Block, BlockKind, Cell, InlineStyle, Span
+from towpath.gui.article.style import ArticleStyle
 
 Write = Callable[[QTextCursor, Block, Iterable[Span], float], None]
 
@@ -32,7 +32,7 @@ _ALIGNMENTS = {
 
 class Table:
     def __init__(
-        self, cursor: QTextCursor, block: Block, style: Style, gaps: tuple[int, int], write: Write
+        self, cursor: QTextCursor, block: Block, style: ArticleStyle, gaps: tuple[int, int], write: Write
     ) -> None:
         """Sets the block at the cursor, and leaves the cursor after it."""
         rows = max(cell.row + cell.rows for cell in block.cells)
@@ -55,7 +55,7 @@ class Table:
         for column, cell in cells:
             if cell.rows > 1 or cell.columns > 1:
                 self._table.mergeCells(cell.row, column, cell.rows, cell.columns)
-        plain = Block(Kind.TABLE, rtl=block.rtl)
+        plain = Block(BlockKind.TABLE, rtl=block.rtl)
         looks = {header: _cell_format(header, style) for header in (False, True)}
         for column, cell in cells:
             place = self._table.cellAt(cell.row, column)
@@ -82,14 +82,16 @@ class Table:
         self._table.setFormat(shape)
 
 
-def _needs(block: Block, columns: int, style: Style) -> list[tuple[float, float]]:
+def _needs(block: Block, columns: int, style: ArticleStyle) -> list[tuple[float, float]]:
     """For each column, the width of its longest word and of its longest line."""
-    words, code = (QFontMetricsF(style.letters(block, mark).font()) for mark in (Mark.BOLD, Mark.CODE))
+    words, code = (
+        QFontMetricsF(style.letters(block, mark).font()) for mark in (InlineStyle.BOLD, InlineStyle.CODE)
+    )
     least, most = [float(style.em(1))] * columns, [float(style.em(1))] * columns
     for cell in block.cells:
         if cell.columns == 1:
             text = "".join(span.text or "pictures" * bool(span.picture) for span in cell.spans)
-            metrics = code if any(Mark.CODE in span.marks for span in cell.spans) else words
+            metrics = code if any(InlineStyle.CODE in span.marks for span in cell.spans) else words
             word = metrics.horizontalAdvance(max(text.split(), key=len, default="")[:14])
             line = metrics.horizontalAdvance(max(text.split(LINE_BREAK), key=len)[:70])
             least[cell.column] = max(least[cell.column], word)
@@ -98,7 +100,7 @@ def _needs(block: Block, columns: int, style: Style) -> list[tuple[float, float]
     return [(word + padding, line + padding) for word, line in zip(least, most, strict=True)]
 
 
-def _table_format(block: Block, style: Style, gaps: tuple[int, int]) -> QTextTableFormat:
+def _table_format(block: Block, style: ArticleStyle, gaps: tuple[int, int]) -> QTextTableFormat:
     made = QTextTableFormat()
     made.setBorder(0)
     made.setBorderCollapse(True)
@@ -109,7 +111,7 @@ def _table_format(block: Block, style: Style, gaps: tuple[int, int]) -> QTextTab
     return made
 
 
-def _cell_format(header: bool, style: Style) -> QTextTableCellFormat:
+def _cell_format(header: bool, style: ArticleStyle) -> QTextTableCellFormat:
     made = QTextTableCellFormat()
     made.setPadding(style.em(_PADDING))
     made.setTopPadding(style.em(0.35))

@@ -7,12 +7,12 @@ from gettext import ngettext
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QMenu
 
-from towpath.gui.article.sharing import add_item, passing
-from towpath.gui.dialogs.text import Paragraph
+from towpath.gui.article.share_menu import add_item, passing
 from towpath.gui.theme.fonts import font
-from towpath.gui.widgets import button
+from towpath.gui.widgets.basic import button
+from towpath.gui.widgets.text import Paragraph
+from towpath.logic.identity.edits import word_count
 from towpath.model.versions import Version, Versions
-from towpath.river.edits import word_count
 
 _PADDING = 6
 _INSET = 8  # of the words inside a button, which the sentence lines up with

@@ -9,16 +9,16 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
-from towpath.formats.article_values import Article, Kind
+from towpath.formats.article.blocks import Article, BlockKind
 from towpath.gui.article import contents, painting
-from towpath.gui.article.browser import Browser
+from towpath.gui.article.document import ArticleDocument
 from towpath.gui.article.enclosures import EnclosureList
-from towpath.gui.article.figures import Figures
-from towpath.gui.article.page import Page
-from towpath.gui.article.reading_place import ReadingPlace
-from towpath.gui.article.style import BADGE, GUTTER, Style
+from towpath.gui.article.image_slots import ImageSlots
+from towpath.gui.article.scroll_anchor import ScrollAnchor
+from towpath.gui.article.style import BADGE, GUTTER, ArticleStyle
+from towpath.gui.article.text_browser import TextBrowser
 from towpath.gui.context import Context
-from towpath.gui.images import Images
+from towpath.gui.image_loader import ImageLoader
 from towpath.gui.theme.badges import paint_badge
 from towpath.model.stories import Story
 
@@ -28,19 +28,19 @@ _LONG_PAGE = 150_000
 _SETTLING = timedelta(seconds=0.7)  # nobody is reading yet, so pictures may still move the words
 
 
-class ArticleView(Browser):
-    def __init__(self, context: Context, images: Images) -> None:
+class ArticleView(TextBrowser):
+    def __init__(self, context: Context, images: ImageLoader) -> None:
         super().__init__(context)
         self._images = images
         self._shown: tuple[Story, Article | None] | None = None
-        self._figures: Figures | None = None
-        self._page: Page | None = None
+        self._figures: ImageSlots | None = None
+        self._page: ArticleDocument | None = None
         self._files: EnclosureList | None = None
         self._heading_blocks = 0
         self._opened = context.library.clock.now()
         self._pictures_on = context.preferences.load_pictures
-        self._returning: ReadingPlace | None = None
-        self._held: tuple[int, ReadingPlace] | None = None  # with the scroll position that showed it
+        self._returning: ScrollAnchor | None = None
+        self._held: tuple[int, ScrollAnchor] | None = None  # with the scroll position that showed it
         self._landing: int | None = None  # where a footnote link has led
         self._setting = self._timer(0, self._set_some)
         self._tending = self._timer(30, self._tend_pictures)
@@ -53,8 +53,8 @@ class ArticleView(Browser):
         images.ready.connect(self._repaint_badge)
 
     @property
-    def typography(self) -> Style:
-        return Style(self._context.preferences.article_text_size, self._context.theme.colours)
+    def typography(self) -> ArticleStyle:
+        return ArticleStyle(self._context.preferences.article_text_size, self._context.theme.colours)
 
     @property
     def finished(self) -> bool:
@@ -69,7 +69,7 @@ class ArticleView(Browser):
         else:
             self.forget()
             self._opened = self._context.library.clock.now()
-            self._figures = Figures(self, self._context, story)
+            self._figures = ImageSlots(self, self._context, story)
             self._figures.arrived.connect(self._picture_arrived)
             if files := contents.files_of(story):
                 self._files = EnclosureList(self._context, story, files, self.viewport())
@@ -83,7 +83,7 @@ class ArticleView(Browser):
         self._heading_blocks = len(heading)
         self.setAccessibleDescription(story.title or story.feed_title)
         body = contents.body(story, article) if article else []
-        self._turn_to(Page(self, self.typography, self._figures, heading + body))
+        self._turn_to(ArticleDocument(self, self.typography, self._figures, heading + body))
         self._centre()
         self._rewrap()
         self._set_some()
@@ -110,7 +110,7 @@ class ArticleView(Browser):
             spot = QPointF(point + self._scrolled())
             for index in page.placed_between(spot.y(), spot.y()):
                 placed = page.placed[index]
-                if placed.block.kind is Kind.EMBED and page.extent(placed).contains(spot):
+                if placed.block.kind is BlockKind.EMBED and page.extent(placed).contains(spot):
                     return placed.block.spans[0].link or ""
         return super().link_at(point)
 
@@ -163,7 +163,7 @@ class ArticleView(Browser):
         """Its top on the page, and its height."""
         return self.verticalScrollBar().value(), self.viewport().height()
 
-    def _turn_to(self, page: Page | None) -> None:
+    def _turn_to(self, page: ArticleDocument | None) -> None:
         old, self._page, self._landing, self._held = self._page, None, None, None
         self.setDocument(page)  # type: ignore[arg-type]
         self.verticalScrollBar().setValue(0)
@@ -247,12 +247,12 @@ class ArticleView(Browser):
         if self._page and self._page.placed:
             self.viewport().update(painting.badge_rect(self._page).translated(-self._scrolled()))
 
-    def _place(self) -> ReadingPlace | None:
+    def _place(self) -> ScrollAnchor | None:
         top = self.verticalScrollBar().value()
         # Found afresh at each step of a resize, the place would creep back to the start of its paragraph.
         if self._held and self._held[0] == top:
             return self._held[1]
-        return ReadingPlace.of(self._page, top, self.viewport().height()) if self._page else None
+        return ScrollAnchor.of(self._page, top, self.viewport().height()) if self._page else None
 
     @contextmanager
     def _holding_still(self) -> Iterator[None]:
@@ -261,7 +261,7 @@ class ArticleView(Browser):
         if place:
             self._return_to(place)
 
-    def _return_to(self, place: ReadingPlace) -> None:
+    def _return_to(self, place: ScrollAnchor) -> None:
         if self._page:
             place.restore(self._page, self.verticalScrollBar())
             self._held = (self.verticalScrollBar().value(), place)
@@ -278,5 +278,5 @@ class ArticleView(Browser):
         cursor = QTextCursor(page)
         cursor.setPosition(self._landing)
         self.setTextCursor(cursor)  # so that Tab carries on from there
-        ReadingPlace(self._landing, self.viewport().height() / 4).restore(page, self.verticalScrollBar())
+        ScrollAnchor(self._landing, self.viewport().height() / 4).restore(page, self.verticalScrollBar())
         self.viewport().update()

@@ -7,13 +7,13 @@ from datetime import timedelta
 from functools import partial
 
 from towpath.gui.context import Context
-from towpath.gui.desktop.messages import Message, Service, describe
+from towpath.gui.desktop.notification_text import Message, Service, describe
+from towpath.logic.notifications import NotificationBatcher, is_silenced
 from towpath.model.clock import wait_for_event
-from towpath.model.feeds import Push
+from towpath.model.errors import TowpathError
+from towpath.model.feeds import PushState
 from towpath.model.status import Change
 from towpath.model.stories import Story
-from towpath.model.trouble import TowpathError
-from towpath.river.notifying import Gathering, is_silenced
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ class Notifier:
         in_front: Callable[[], bool],
         chosen: Callable[[Story | None], object],
     ) -> None:
-        self.gathering = Gathering()
+        self.gathering = NotificationBatcher()
         self.read_up_to = 0  # a story's id
         self._context = context
         self._library = context.library
@@ -85,7 +85,7 @@ class Notifier:
             return
         news, read_up_to = await library.stories.news_since(self.read_up_to)
         feeds = [await library.subscriptions.get(each) for each in {each.story.feed_id for each in news}]
-        live = {feed.id for feed in feeds if feed and feed.push is Push.LIVE}
+        live = {feed.id for feed in feeds if feed and feed.push is PushState.LIVE}
         for each in news:
             self.gathering.add(each, library.clock.now(), pushed=each.story.feed_id in live)
         self.read_up_to = read_up_to

@@ -10,12 +10,12 @@ from PySide6.QtGui import QColor, QIcon, QPainter
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from towpath.formats.text import shorten
+from towpath.gui.actions.refresh import refresh
 from towpath.gui.context import Context
-from towpath.gui.desktop.messages import Message, headline
-from towpath.gui.refreshing import refresh
-from towpath.gui.reloading import Reloader
+from towpath.gui.desktop.notification_text import Message, headline
+from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.theme.icons import icon_pixmap
-from towpath.gui.widgets import no_mnemonic
+from towpath.gui.widgets.basic import no_mnemonic
 from towpath.model.status import Change
 from towpath.model.stories import Story, View
 

@@ -9,7 +9,7 @@ from jeepney.io.asyncio import DBusRouter, open_dbus_router
 from jeepney.wrappers import unwrap_msg
 from PySide6.QtWidgets import QApplication
 
-from towpath.gui.desktop.freedesktop import ABSENT, ANSWER_SECONDS
+from towpath.gui.desktop.dbus_notifications import ABSENT, ANSWER_SECONDS
 
 RESTART_SECONDS = 5.0  # a panel that is restarting is back by then
 WATCHER = "org.kde.StatusNotifierWatcher"

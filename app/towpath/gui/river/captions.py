@@ -6,14 +6,14 @@ from gettext import gettext as _
 from gettext import ngettext
 from typing import NamedTuple
 
+from towpath.formats.sites.video_pages import is_video_page
 from towpath.formats.text import shorten
-from towpath.formats.video_pages import is_video_page
-from towpath.gui import words
+from towpath.gui.widgets import formatting
 from towpath.model.enclosures import Medium
-from towpath.model.stories import OtherCopy, Story
+from towpath.model.stories import Duplicate, Story
 
 
-class Link(Enum):
+class CardLink(Enum):
     """What a click on a mark does."""
 
     FOLD = auto()
@@ -21,10 +21,10 @@ class Link(Enum):
     UNMUTE = auto()
 
 
-class Mark(NamedTuple):
+class CardBadge(NamedTuple):
     icon: str | None
     text: str
-    link: Link | None = None
+    link: CardLink | None = None
 
 
 def headline(story: Story) -> str:
@@ -32,48 +32,52 @@ def headline(story: Story) -> str:
     return story.title or story.summary or story.link or _("Untitled")
 
 
-def copies(story: Story) -> list[OtherCopy]:
+def copies(story: Story) -> list[Duplicate]:
     """A favourite's first."""
     return sorted(story.also_in, key=lambda copy: not copy.favourite)
 
 
-def mark_lines(story: Story) -> list[list[Mark]]:
+def mark_lines(story: Story) -> list[list[CardBadge]]:
     """What is true of the story, and under that, what is hidden."""
     return [line for line in (_facts(story), _hidden(story)) if line]
 
 
-def _hidden(story: Story) -> list[Mark]:
+def _hidden(story: Story) -> list[CardBadge]:
     if story.muted_by:
         rule = _("Muted by “{rule}”").format(rule=shorten(story.muted_by, 60))
-        return [Mark("mute", rule), Mark(None, _("Unmute"), Link.UNMUTE)]
+        return [CardBadge("mute", rule), CardBadge(None, _("Unmute"), CardLink.UNMUTE)]
     if story.fold is None:
         return []
     if not (count := story.fold.stories):
-        return [Mark("remove", _("Fewer from {feed}").format(feed=story.feed_title), Link.FOLD)]
+        return [CardBadge("remove", _("Fewer from {feed}").format(feed=story.feed_title), CardLink.FOLD)]
     more = ngettext("{count} more from {feed}", "{count} more from {feed}", count)
-    return [Mark("add", more.format(count=words.number(count), feed=story.feed_title), Link.FOLD)]
+    return [
+        CardBadge("add", more.format(count=formatting.number(count), feed=story.feed_title), CardLink.FOLD)
+    ]
 
 
-def _facts(story: Story) -> list[Mark]:
+def _facts(story: Story) -> list[CardBadge]:
     found = []
     for enclosure in story.enclosures:
         if medium := enclosure.medium:
             icon, name = ("video", _("Video")) if medium is Medium.VIDEO else ("play", _("Audio"))
-            found.append(Mark(icon, words.duration(enclosure.seconds) if enclosure.seconds else name))
+            found.append(
+                CardBadge(icon, formatting.duration(enclosure.seconds) if enclosure.seconds else name)
+            )
             break
     if not found and is_video_page(story.link):
-        found.append(Mark("video", _("Video")))
+        found.append(CardBadge("video", _("Video")))
     if story.starred:
-        found.append(Mark("star-filled", _("Starred")))
+        found.append(CardBadge("star-filled", _("Starred")))
     if story.also_in:
         first, *others = copies(story)
         text = _("Also in {feed}")
         if others:
             text = ngettext("Also in {feed} and {count} more", "Also in {feed} and {count} more", len(others))
-        text = text.format(feed=shorten(first.feed_title, 44), count=words.number(len(others)))
-        found.append(Mark("heart-filled" if first.favourite else None, text, Link.COPIES))
+        text = text.format(feed=shorten(first.feed_title, 44), count=formatting.number(len(others)))
+        found.append(CardBadge("heart-filled" if first.favourite else None, text, CardLink.COPIES))
     if story.place_name:
-        found.append(Mark("place", story.place_name))
+        found.append(CardBadge("place", story.place_name))
     return found
 
 
@@ -82,17 +86,17 @@ def age(story: Story, now: datetime) -> str:
     moment, placed = _moment(story), story.place.moment
     if moment is None or placed is None:
         return ""
-    day = words.local_day(moment)
-    if day != words.local_day(placed):
-        return words.short_date(moment, now)
-    return words.age(moment, now) if day == words.local_day(now) else words.clock_time(moment)
+    day = formatting.local_day(moment)
+    if day != formatting.local_day(placed):
+        return formatting.short_date(moment, now)
+    return formatting.age(moment, now) if day == formatting.local_day(now) else formatting.clock_time(moment)
 
 
 def spoken(story: Story, now: datetime) -> str:
     """For a screen reader."""
     moment = _moment(story)
-    when = words.ago(moment, now) if moment else _("Undated")
-    states = [mark.text for line in mark_lines(story) for mark in line if mark.link is not Link.UNMUTE]
+    when = formatting.ago(moment, now) if moment else _("Undated")
+    states = [mark.text for line in mark_lines(story) for mark in line if mark.link is not CardLink.UNMUTE]
     if story.favourite or any(copy.favourite for copy in story.also_in):
         states.insert(0, _("Favourite"))
     if story.opened:

@@ -8,17 +8,17 @@ from typing import NamedTuple
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, QUrl
 from PySide6.QtGui import QColor, QPainter
 
-from towpath.gui.images import Images
+from towpath.gui.image_loader import ImageLoader
 from towpath.gui.river import captions
-from towpath.gui.river.captions import Link, Mark
-from towpath.gui.river.lines import MOST_CHARACTERS, Lines, Type
+from towpath.gui.river.captions import CardBadge, CardLink
+from towpath.gui.river.text_lines import MOST_CHARACTERS, Lines, Type
 from towpath.gui.theme.badges import paint_badge, paint_rounded
 from towpath.gui.theme.colours import Colours
 from towpath.gui.theme.fonts import MEDIUM, SEMIBOLD, font
 from towpath.gui.theme.icons import paint_icon
+from towpath.logic.search.query import Query, highlights
 from towpath.model.preferences import Preferences
 from towpath.model.stories import Story
-from towpath.river.query import Query, highlights
 
 INSET = 14
 BADGE = 16
@@ -29,7 +29,7 @@ NARROW = 460
 LEAST_HEIGHT = 55  # compact, with one line
 
 
-class Style:
+class CardStyle:
     """What all the cards in the list share."""
 
     def __init__(self, width: int, preferences: Preferences, searched: Query = ()) -> None:
@@ -54,7 +54,7 @@ class Style:
 
 
 class _SetMark(NamedTuple):
-    mark: Mark
+    mark: CardBadge
     label: Lines
     rect: QRect  # from the card's corner
 
@@ -69,7 +69,7 @@ class _Face:
 
 
 class Card:
-    def __init__(self, story: Story, style: Style, *, awaits_preview: bool) -> None:
+    def __init__(self, story: Story, style: CardStyle, *, awaits_preview: bool) -> None:
         """A card that awaits a preview leaves room for it, so that its height need not change."""
         self.story = story
         self._style = style
@@ -104,21 +104,27 @@ class Card:
         self.story, self._face = story, None
         return True
 
-    def link_at(self, point: QPoint) -> tuple[Link, QRect] | None:
+    def link_at(self, point: QPoint) -> tuple[CardLink, QRect] | None:
         """Both are measured from the card's corner."""
         for mark, _label, rect in (self._face or self._set_type(dim=False)).marks:
             if mark.link and rect.adjusted(-6, -3, 6, 3).contains(point):
                 return mark.link, rect
         return None
 
-    def underline(self, painter: QPainter, corner: QPoint, link: Link, colour: str) -> None:
+    def underline(self, painter: QPainter, corner: QPoint, link: CardLink, colour: str) -> None:
         for mark, label, rect in self._face.marks if self._face else ():
             if mark.link is link:
                 end = corner + rect.topRight() + QPoint(1, self._style.mark.baseline + 2)
                 painter.fillRect(end.x() - label.width, end.y(), label.width, 1, QColor(colour))
 
     def paint(
-        self, painter: QPainter, rect: QRect, colours: Colours, images: Images, now: datetime, selected: bool
+        self,
+        painter: QPainter,
+        rect: QRect,
+        colours: Colours,
+        images: ImageLoader,
+        now: datetime,
+        selected: bool,
     ) -> None:
         story, style, dim = self.story, self._style, self.story.opened and not selected
         if self._face is None or self._face.dim != dim:
@@ -196,7 +202,7 @@ class Card:
         source = Lines([style.source.elided(story.feed_title, room)], style.source)
         return _Face(dim, source, headline, summary, marks)
 
-    def _set_marks(self, line: list[Mark], top: int, width: int) -> Iterator[_SetMark]:
+    def _set_marks(self, line: list[CardBadge], top: int, width: int) -> Iterator[_SetMark]:
         type_, x = self._style.mark, 0
         for number, mark in enumerate(line):
             icon = MARK_ICON + 3 if mark.icon else 0

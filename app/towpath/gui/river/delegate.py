@@ -8,14 +8,14 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
-from towpath.gui import words
 from towpath.gui.context import Context
-from towpath.gui.images import Images
-from towpath.gui.river.captions import Link
-from towpath.gui.river.card import INSET, Card, Style
-from towpath.gui.river.model import Index, Stretch
+from towpath.gui.image_loader import ImageLoader
+from towpath.gui.river.captions import CardLink
+from towpath.gui.river.card import INSET, Card, CardStyle
+from towpath.gui.river.model import Index, LoadedRange
+from towpath.gui.widgets import formatting
+from towpath.logic.search.query import Query
 from towpath.model.stories import Place, Story
-from towpath.river.query import Query
 
 WIDEST = 696
 GUTTER = 12
@@ -31,7 +31,7 @@ class Stop(NamedTuple):
     moment: datetime
 
 
-class Row(NamedTuple):
+class RiverRow(NamedTuple):
     card: Card
     day: date | None
     heading: bool
@@ -42,19 +42,19 @@ class Row(NamedTuple):
 
 
 class RiverDelegate(QStyledItemDelegate):
-    def __init__(self, context: Context, images: Images, view: QListView) -> None:
+    def __init__(self, context: Context, images: ImageLoader, view: QListView) -> None:
         super().__init__(view)
-        self.rows: list[Row] = []
+        self.rows: list[RiverRow] = []
         self.stop: Stop | None = None
         self.left = GUTTER
         self.hovered: int | None = None  # a story's id
-        self.hovered_link: Link | None = None
+        self.hovered_link: CardLink | None = None
         self.searched: Query = ()
         self.focus_ring = False
         self._context = context
         self._images = images
         self._view = view
-        self._style = Style(WIDEST, context.preferences)
+        self._style = CardStyle(WIDEST, context.preferences)
         self._styled_for: object = None
         self._cards: dict[int, Card] = {}
 
@@ -62,7 +62,7 @@ class RiverDelegate(QStyledItemDelegate):
     def width(self) -> int:
         return self._style.width
 
-    def arrange(self, stretch: Stretch) -> None:
+    def arrange(self, stretch: LoadedRange) -> None:
         view, preferences = self._view, self._context.preferences
         # The scroll bar is the right-hand gutter.
         width = min(WIDEST, view.width() - 2 * GUTTER)
@@ -71,7 +71,7 @@ class RiverDelegate(QStyledItemDelegate):
         if styled_for != self._styled_for:
             self._styled_for, self._style, self._cards = (
                 styled_for,
-                Style(width, preferences, self.searched),
+                CardStyle(width, preferences, self.searched),
                 {},
             )
         self._cards = {story.id: self._card(story) for story in stretch.stories}
@@ -79,12 +79,12 @@ class RiverDelegate(QStyledItemDelegate):
         self.rows, top = [], 0
         for number, card in enumerate(self._cards.values()):
             moment = card.story.place.moment
-            day = words.local_day(moment) if moment else None
+            day = formatting.local_day(moment) if moment else None
             heading = day != self.rows[-1].day if number else not stretch.more_above
             stop_line = 0 < number == stop_row
             card_top = HEADING * heading + STOP_LINE * stop_line
             height = card_top + card.height + (FOOT if number == len(self._cards) - 1 else 0)
-            self.rows.append(Row(card, day, heading, stop_line, card_top, top, height))
+            self.rows.append(RiverRow(card, day, heading, stop_line, card_top, top, height))
             top += height
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
@@ -105,7 +105,7 @@ class RiverDelegate(QStyledItemDelegate):
         if row.heading:
             painter.setFont(self._style.source.font)
             painter.setPen(QColor(colours.muted))
-            painter.drawText(self.left + INSET, rect.y() - 12, words.day_heading(row.day, now))
+            painter.drawText(self.left + INSET, rect.y() - 12, formatting.day_heading(row.day, now))
         selected = self._view.selectionModel().isSelected(index)
         if selected or row.card.story.id == self.hovered:
             ring = selected and self.focus_ring and self._view.hasFocus()
@@ -134,8 +134,8 @@ class RiverDelegate(QStyledItemDelegate):
     def _paint_stop_line(self, painter: QPainter, rect: QRect, now: datetime) -> None:
         assert self.stop
         moment, accent = self.stop.moment, QColor(self._context.theme.colours.accent)
-        today = words.local_day(moment) == words.local_day(now)
-        when = words.clock_time(moment) if today else words.date_and_time(moment, now)
+        today = formatting.local_day(moment) == formatting.local_day(now)
+        when = formatting.clock_time(moment) if today else formatting.date_and_time(moment, now)
         text = _("You stopped here · {time}").format(time=when)
         length = max(0, (rect.width() - self._style.source.width(text)) // 2 - 10)
         painter.fillRect(rect.x(), rect.center().y() + 1, length, 1, accent)

@@ -8,16 +8,16 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from towpath.gui.theme import Theme
 from towpath.gui.theme.fonts import SEMIBOLD
 from towpath.gui.theme.icons import icon_pixmap
-from towpath.gui.widgets import Label, button
+from towpath.gui.theme.theme import Theme
+from towpath.gui.widgets.basic import Label, button
 from towpath.model.feeds import Feed
 from towpath.model.status import Progress
 from towpath.model.stories import View
 
 
-class Way(Enum):
+class EmptyAction(Enum):
     """Out of an empty view."""
 
     CLEAR_SEARCH = auto()
@@ -31,70 +31,88 @@ class Way(Enum):
     MANAGE_RULES = auto()
 
 
-class Notice(NamedTuple):
+class EmptyMessage(NamedTuple):
     icon: str
     title: str
     advice: str
     action: str = ""
-    way: Way | None = None
+    way: EmptyAction | None = None
 
 
-def unreadable(cause: str) -> Notice:
-    return Notice("warning", _("The stories cannot be read"), cause, _("Try again"), Way.READ_AGAIN)
+def unreadable(cause: str) -> EmptyMessage:
+    return EmptyMessage(
+        "warning", _("The stories cannot be read"), cause, _("Try again"), EmptyAction.READ_AGAIN
+    )
 
 
-def explain(view: View, feeds: Sequence[Feed], progress: Progress) -> Notice:
+def explain(view: View, feeds: Sequence[Feed], progress: Progress) -> EmptyMessage:
     """`feeds` are those that the view draws on."""
     if view.query:
         title = _("No stories match")
         if view != View(query=view.query):
             advice = _("Only this view was searched.")
-            return Notice("search", title, advice, _("Search everything"), Way.SEARCH_RIVER)
-        return Notice(
-            "search", title, _("Try fewer words, or other ones."), _("Clear search"), Way.CLEAR_SEARCH
+            return EmptyMessage("search", title, advice, _("Search everything"), EmptyAction.SEARCH_RIVER)
+        return EmptyMessage(
+            "search", title, _("Try fewer words, or other ones."), _("Clear search"), EmptyAction.CLEAR_SEARCH
         )
     if view.starred:
         advice = _("Press S on a story to keep it here, even after you leave its feed.")
-        return Notice("star", _("Nothing starred yet"), advice, _("Go to the river"), Way.GO_TO_RIVER)
+        return EmptyMessage(
+            "star", _("Nothing starred yet"), advice, _("Go to the river"), EmptyAction.GO_TO_RIVER
+        )
     if view.muted:
         advice = _("Stories that a mute hides are listed here. To make one, right-click a story.")
-        return Notice("mute", _("Nothing is muted"), advice, _("Manage rules"), Way.MANAGE_RULES)
+        return EmptyMessage(
+            "mute", _("Nothing is muted"), advice, _("Manage rules"), EmptyAction.MANAGE_RULES
+        )
     if view.favourites and feeds:
         advice = _("New stories from your favourites will wait here until you have seen them.")
-        return Notice("check", _("You have seen everything"), advice, _("Go to the river"), Way.GO_TO_RIVER)
+        return EmptyMessage(
+            "check", _("You have seen everything"), advice, _("Go to the river"), EmptyAction.GO_TO_RIVER
+        )
     if view.favourites:
         advice = _("Right-click a feed or a folder and choose Favourite. Its stories will wait for you here.")
-        return Notice("heart", _("No favourites yet"), advice, _("Go to the river"), Way.GO_TO_RIVER)
+        return EmptyMessage(
+            "heart", _("No favourites yet"), advice, _("Go to the river"), EmptyAction.GO_TO_RIVER
+        )
     if view.river_id and not view.only_unseen:
         advice = _("Stories will appear here when they match this river’s query.")
-        return Notice("search", _("Nothing matches yet"), advice, _("Manage rules"), Way.MANAGE_RULES)
+        return EmptyMessage(
+            "search", _("Nothing matches yet"), advice, _("Manage rules"), EmptyAction.MANAGE_RULES
+        )
     if view.feed_id is None and view.folder_id is None and view.folds and all(feed.apart for feed in feeds):
         advice = _("Choose one in the sidebar to read it, or right-click it to let it back in.")
-        return Notice("river", _("Every feed is kept out of the main river"), advice)
+        return EmptyMessage("river", _("Every feed is kept out of the main river"), advice)
     if not feeds:
         advice = _("Drag feeds onto it in the sidebar, or add a new one.")
-        return Notice("folder", _("This folder is empty"), advice, _("Add a feed"), Way.ADD_FEED)
+        return EmptyMessage(
+            "folder", _("This folder is empty"), advice, _("Add a feed"), EmptyAction.ADD_FEED
+        )
     if view.only_unseen and any(feed.fetched_at for feed in feeds):
         advice = _("New stories will appear here as they arrive.")
-        return Notice("check", _("You have seen everything"), advice, _("Show all stories"), Way.SHOW_SEEN)
+        return EmptyMessage(
+            "check", _("You have seen everything"), advice, _("Show all stories"), EmptyAction.SHOW_SEEN
+        )
     if progress.offline:
         advice = _("Stories will arrive by themselves when the connection is back.")
-        return Notice("offline", _("You are offline"), advice, _("Try now"), Way.REFRESH)
+        return EmptyMessage("offline", _("You are offline"), advice, _("Try now"), EmptyAction.REFRESH)
     if progress.busy and any(feed.checked_at is None for feed in feeds):
-        return Notice("river", _("Fetching stories…"), _("They will appear here as they arrive."))
+        return EmptyMessage("river", _("Fetching stories…"), _("They will appear here as they arrive."))
     if all(feed.error for feed in feeds):
         title = _("This feed cannot be read") if len(feeds) == 1 else _("These feeds cannot be read")
-        return Notice("warning", title, feeds[0].error or "", _("See what can be done"), Way.FEED_HEALTH)
+        return EmptyMessage(
+            "warning", title, feeds[0].error or "", _("See what can be done"), EmptyAction.FEED_HEALTH
+        )
     advice = _("They will appear here as soon as they are published.")
-    return Notice("river", _("No stories yet"), advice, _("Check now"), Way.REFRESH)
+    return EmptyMessage("river", _("No stories yet"), advice, _("Check now"), EmptyAction.REFRESH)
 
 
 class EmptyRiver(QWidget):
-    way_chosen = Signal(Way)
+    way_chosen = Signal(EmptyAction)
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self.notice = Notice("river", "", "")
+        self.notice = EmptyMessage("river", "", "")
         self._theme = theme
         self._icon = QLabel()
         self._title = Label(size=18, weight=SEMIBOLD, wrap=True)
@@ -114,7 +132,7 @@ class EmptyRiver(QWidget):
         QHBoxLayout(self).addWidget(middle)
         theme.changed.connect(self._draw_icon)
 
-    def show_notice(self, notice: Notice) -> None:
+    def show_notice(self, notice: EmptyMessage) -> None:
         if notice != self.notice:
             self.notice = notice
             self._title.setText(notice.title)

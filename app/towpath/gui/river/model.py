@@ -17,7 +17,7 @@ ROOT = QModelIndex()
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class LoadedRange:
     """Neighbouring stories of one view, newest first."""
 
     stories: list[Story] = field(default_factory=list)
@@ -49,7 +49,7 @@ class Stretch:
 class RiverModel(QAbstractListModel):
     def __init__(self, clock: Clock, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.stretch = Stretch()
+        self.stretch = LoadedRange()
         self._clock = clock
 
     @property
@@ -69,10 +69,10 @@ class RiverModel(QAbstractListModel):
                 return captions.described(self.stories[index.row()])
         return None
 
-    def hold(self, stretch: Stretch) -> None:
+    def hold(self, stretch: LoadedRange) -> None:
         """Rows that stay keep their identity, so the selection and a screen reader's focus stay on them."""
         held, wanted = list(self.stories), stretch.stories
-        self.stretch = Stretch(held, stretch.more_above, stretch.more_below)
+        self.stretch = LoadedRange(held, stretch.more_above, stretch.more_below)
         had, keeping = {story.place for story in held}, {story.place for story in wanted}
         for first, last in reversed(_runs(story.place not in keeping for story in held)):
             self.beginRemoveRows(ROOT, first, last)

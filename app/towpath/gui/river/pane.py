@@ -12,30 +12,30 @@ from PySide6.QtCore import QEvent, QSize, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from towpath.gui import speech, words
 from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
-from towpath.gui.images import Images
-from towpath.gui.reloading import Reloader
-from towpath.gui.river import empty, paging
+from towpath.gui.image_loader import ImageLoader
+from towpath.gui.river import empty, loading
 from towpath.gui.river.card import LEAST_HEIGHT
-from towpath.gui.river.cards import Anchor, Cards
 from towpath.gui.river.delegate import Stop
-from towpath.gui.river.foot import Foot
-from towpath.gui.river.gauge import LANDMARKS, Gauge
-from towpath.gui.river.model import Stretch
-from towpath.gui.river.visit import Visit
-from towpath.gui.timers import each_minute, once
-from towpath.gui.views import key_of
-from towpath.gui.widgets import button
+from towpath.gui.river.footer import Footer
+from towpath.gui.river.model import LoadedRange
+from towpath.gui.river.scroll_bar import LANDMARKS, RiverScrollBar
+from towpath.gui.river.story_list import Anchor, StoryList
+from towpath.gui.river.view_session import ViewSession
+from towpath.gui.runtime.reloader import Reloader
+from towpath.gui.runtime.timers import each_minute, once
+from towpath.gui.view_names import key_of
+from towpath.gui.widgets import formatting, screen_reader
+from towpath.gui.widgets.basic import button
 from towpath.library.stories import COUNT_UP_TO
+from towpath.logic.search.query import completing, parse
+from towpath.model.errors import TowpathError
 from towpath.model.status import Change
 from towpath.model.stories import Fold, Place, Story, View
-from towpath.model.trouble import TowpathError
-from towpath.river.query import completing, parse
 
 if TYPE_CHECKING:
-    from towpath.gui.welcome import Welcome
+    from towpath.gui.window.welcome import Welcome
 
 SAVE_AFTER_MILLISECONDS = 1000
 FOOT_OF_THE_RIVER = Anchor(Place(-1, 0, 0, 0), 0)
@@ -45,10 +45,10 @@ class RiverPane(QWidget):
     filled = Signal()
 
     def __init__(
-        self, context: Context, images: Images, catalogue: Catalogue, view: View, parent: QWidget
+        self, context: Context, images: ImageLoader, catalogue: Catalogue, view: View, parent: QWidget
     ) -> None:
         super().__init__(parent)
-        self.visit = Visit(context, view)
+        self.visit = ViewSession(context, view)
         self.held_still = False  # while a story is open, nothing flows in
         self._asked = view  # the visit's may have its last word completed
         self._context = context
@@ -58,12 +58,12 @@ class RiverPane(QWidget):
         self._afresh = True  # nor its view
         self._turn = 0  # a read that began in an earlier turn is out of date
         self._looked_away: Stop | None = None
-        self._earlier: dict[str, Visit] = {}
+        self._earlier: dict[str, ViewSession] = {}
         self._failure: str | None = None
 
-        self.foot = Foot(context)
-        self.cards = Cards(context, images, self.foot)
-        self.gauge = Gauge(self.cards)
+        self.foot = Footer(context)
+        self.cards = StoryList(context, images, self.foot)
+        self.gauge = RiverScrollBar(self.cards)
         self.empty = empty.EmptyRiver(context.theme)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.cards)
@@ -96,7 +96,7 @@ class RiverPane(QWidget):
 
     @cached_property
     def welcome(self) -> "Welcome":
-        from towpath.gui.welcome import Welcome
+        from towpath.gui.window.welcome import Welcome
 
         return Welcome(self._context)
 
@@ -116,7 +116,7 @@ class RiverPane(QWidget):
         self.leave()
         if self.visit.follows_news:
             self._earlier[key_of(self.view)] = self.visit
-        self.visit, self._looked_away = Visit(self._context, view), None
+        self.visit, self._looked_away = ViewSession(self._context, view), None
         if self.visit.follows_news and (earlier := self._earlier.get(key_of(view))):
             self.visit.continue_from(earlier)
         self.pill.hide()
@@ -136,7 +136,7 @@ class RiverPane(QWidget):
         self._jump(Anchor(Place.just_below(moment), 0))
 
     def toggle_fold(self, story: Story) -> None:
-        async def toggle(visit: Visit, fold: Fold) -> None:
+        async def toggle(visit: ViewSession, fold: Fold) -> None:
             await visit.unfolding.toggle(fold)
             cards, inside = self.cards, fold.span.inside
             if cards.current and inside.holds(cards.current.place):
@@ -147,8 +147,8 @@ class RiverPane(QWidget):
             self._reader.request()
             self._measurer.request()
             shown = ngettext("{count} more story shown", "{count} more stories shown", fold.stories)
-            said = shown.format(count=words.number(fold.stories)) if fold.stories else _("Folded away")
-            speech.announce(self.cards, said)
+            said = shown.format(count=formatting.number(fold.stories)) if fold.stories else _("Folded away")
+            screen_reader.announce(self.cards, said)
 
         if story.fold:
             self._context.run(toggle(self.visit, story.fold), self)
@@ -172,7 +172,7 @@ class RiverPane(QWidget):
     async def _measure(self) -> None:
         await self._context.launched.wait()
         visit, held = self.visit, self.cards.river.stretch
-        if self._afresh or held.fits(paging.PAGE):
+        if self._afresh or held.fits(loading.PAGE):
             return
         with suppress(TowpathError):  # reading the cards will say so
             landmarks = await self._context.library.stories.landmarks(visit.view, visit.unfolded, LANDMARKS)
@@ -191,13 +191,13 @@ class RiverPane(QWidget):
         visit, turn, anchor = self.visit, self._turn, self._wanted_anchor()
         if anchor and not self._jumping:
             visit.unfolding.keep(self.cards.on_screen())
-        held = Stretch() if self._afresh else self.cards.river.stretch
+        held = LoadedRange() if self._afresh else self.cards.river.stretch
         stories, main = self._context.library.stories, key_of(visit.view) == "river"
         subscribed = {feed.id for feed in self._catalogue.feeds.values() if not (main and feed.apart)}
-        page = paging.PAGE if launched.is_set() else self.window().height() // LEAST_HEIGHT + 2
+        page = loading.PAGE if launched.is_set() else self.window().height() // LEAST_HEIGHT + 2
         try:
             place = anchor and anchor.place
-            stretch = await paging.read_around(stories, visit, place, held, subscribed, page)
+            stretch = await loading.read_around(stories, visit, place, held, subscribed, page)
             self._failure = None
         except TowpathError as error:
             stretch, self._failure = held, str(error)
@@ -218,14 +218,14 @@ class RiverPane(QWidget):
         unattended = self.held_still or not self._on_display
         return self.cards.anchor or (self.cards.here() if unattended else None)
 
-    def _show(self, stretch: Stretch, anchor: Anchor | None) -> None:
+    def _show(self, stretch: LoadedRange, anchor: Anchor | None) -> None:
         away = self._looked_away
         catching_up = self.cards.anchor and self.visit.has_news_above_stop
         if away and not catching_up and stretch.stories and stretch.stories[0].place > away.place:
             self.visit.stop = away
         if self._afresh or (self._jumping and anchor is None):
             self.cards.select(None)
-        if self._afresh or stretch.fits(paging.PAGE):
+        if self._afresh or stretch.fits(loading.PAGE):
             self.gauge.measure([])
         if self.gauge.isHidden():
             self._measurer.request()
@@ -277,7 +277,7 @@ class RiverPane(QWidget):
         self.gauge.follow()
         if cards.anchor:
             self.visit.unfolding.keep(cards.on_screen())
-        if paging.runs_short(cards.river.stretch, cards.rows_on_screen().start):
+        if loading.runs_short(cards.river.stretch, cards.rows_on_screen().start):
             self._reader.request()
         if self._on_display and (shown := cards.on_screen()):
             if self.visit.note_shown(cards.river.stories[cards.first_whole_row()].place):
@@ -302,7 +302,7 @@ class RiverPane(QWidget):
         if visit.follows_news and visit.newest and self.cards.anchor:
             count = await self._context.library.stories.count_newer(visit.view, visit.newest)
         if visit is self.visit:
-            amount = words.number(count) + ("+" if count >= COUNT_UP_TO else "")
+            amount = formatting.number(count) + ("+" if count >= COUNT_UP_TO else "")
             self.pill.setText(
                 ngettext("{count} new story", "{count} new stories", count).format(count=amount)
             )

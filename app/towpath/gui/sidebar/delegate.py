@@ -7,15 +7,15 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QCursor, QPainter, QPen
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
-from towpath.gui import words
 from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
-from towpath.gui.images import Images
+from towpath.gui.image_loader import ImageLoader
 from towpath.gui.river.model import Index
 from towpath.gui.theme.badges import paint_badge
 from towpath.gui.theme.fonts import MEDIUM, REGULAR, SEMIBOLD, font
 from towpath.gui.theme.icons import paint_icon
-from towpath.gui.views import view_of
+from towpath.gui.view_names import view_of
+from towpath.gui.widgets import formatting
 from towpath.library.stories import COUNT_UP_TO
 from towpath.model.feeds import Feed, Folder
 from towpath.model.stories import View
@@ -35,7 +35,7 @@ def chevron_rect(row: QRect, index: Index) -> QRect:
 
 
 def count_label(count: int) -> str:
-    return words.number(count) if count < COUNT_UP_TO else f"{words.number(COUNT_UP_TO - 1)}+"
+    return formatting.number(count) if count < COUNT_UP_TO else f"{formatting.number(COUNT_UP_TO - 1)}+"
 
 
 def _start(row: QRect, index: Index) -> int:
@@ -46,7 +46,7 @@ def _start(row: QRect, index: Index) -> int:
 
 
 class SidebarDelegate(QStyledItemDelegate):
-    def __init__(self, context: Context, images: Images, catalogue: Catalogue) -> None:
+    def __init__(self, context: Context, images: ImageLoader, catalogue: Catalogue) -> None:
         super().__init__()
         self.aimed_at: View | None = None  # by a drag
         self.focus_ring = False

@@ -7,26 +7,26 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from towpath.gui import words
 from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
-from towpath.gui.reloading import Reloader
+from towpath.gui.runtime.reloader import Reloader
+from towpath.gui.runtime.timers import each_minute
 from towpath.gui.theme.fonts import font
-from towpath.gui.timers import each_minute
-from towpath.gui.widgets import ElidedLabel, Label, Tone, button, plain_tooltip, set_tone
-from towpath.model.status import Change, Connection, RelayStatus
+from towpath.gui.widgets import formatting
+from towpath.gui.widgets.basic import ElidedLabel, Label, Tone, button, plain_tooltip, set_tone
+from towpath.model.status import Change, RelayConnectionState, RelayStatus
 
 
 def _push_line(status: RelayStatus) -> tuple[str, Tone]:
     match status.connection:
-        case Connection.CONNECTED:
+        case RelayConnectionState.CONNECTED:
             live = ngettext("Live: {count} feed by push", "Live: {count} feeds by push", status.live)
-            return live.format(count=words.number(status.live)), "good"
-        case Connection.CONNECTING | Connection.IDLE:
+            return live.format(count=formatting.number(status.live)), "good"
+        case RelayConnectionState.CONNECTING | RelayConnectionState.IDLE:
             return _("Connecting to the relay…"), "muted"
-        case Connection.AWAY:
+        case RelayConnectionState.AWAY:
             return _("Relay away, so polling"), "warning"
-        case Connection.REFUSED:
+        case RelayConnectionState.REFUSED:
             return _("Pair with the relay again"), "danger"
     return "", "muted"
 
@@ -82,15 +82,19 @@ class Status(QWidget):
             text = _("Offline. Towpath will catch up when the connection is back.")
         elif progress.busy:
             text = _("Checking {done} of {total}…").format(
-                done=words.number(progress.done + 1), total=words.number(progress.total)
+                done=formatting.number(progress.done + 1), total=formatting.number(progress.total)
             )
         else:
-            text = _("Checked {when}").format(when=words.ago(last, self._library.clock.now())) if last else ""
+            text = (
+                _("Checked {when}").format(when=formatting.ago(last, self._library.clock.now()))
+                if last
+                else ""
+            )
         self.checked.setText(text)
         set_tone(self.checked, "warning" if progress.offline else "muted")
         troubled = sum(feed.trouble is not None for feed in feeds)
         needing = ngettext("{count} feed needs attention", "{count} feeds need attention", troubled)
-        self.attention.setText(needing.format(count=words.number(troubled)))
+        self.attention.setText(needing.format(count=formatting.number(troubled)))
         self.attention.setVisible(troubled > 0)
 
     async def _show_push(self) -> None:

@@ -19,14 +19,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from towpath.gui.sidebar.delegate import KEY, ROW_HEIGHT, SidebarDelegate, chevron_rect
-from towpath.gui.views import view_of
-from towpath.gui.widgets import own_viewport
+from towpath.gui.view_names import view_of
+from towpath.gui.widgets.basic import own_viewport
 from towpath.model.stories import View
 
 DRAGGED = "application/x-towpath-views"
 
 
-class Row(NamedTuple):
+class SidebarRow(NamedTuple):
     key: str  # of its view
     title: str
     parent: str | None = None
@@ -42,7 +42,7 @@ class Tree(QTreeWidget):
         super().__init__()
         own_viewport(self)
         self.items: dict[str, QTreeWidgetItem] = {}
-        self._rows: list[Row] = []
+        self._rows: list[SidebarRow] = []
         self._delegate = delegate
         delegate.setParent(self)
         self.setItemDelegate(delegate)
@@ -57,7 +57,7 @@ class Tree(QTreeWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().setSingleStep(ROW_HEIGHT)
 
-    def hold(self, rows: list[Row]) -> bool:
+    def hold(self, rows: list[SidebarRow]) -> bool:
         """Parents come before their children. Only what differs is touched. False if nothing does."""
         if rows == self._rows:
             return False

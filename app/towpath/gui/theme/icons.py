@@ -6,7 +6,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap, QPixmapCache
 from PySide6.QtSvg import QSvgRenderer
 
-from towpath.resources import resource
+from towpath_resources import resource
 
 
 @lru_cache(maxsize=256)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import machineid
 
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
 
 
 @dataclass(frozen=True, slots=True)

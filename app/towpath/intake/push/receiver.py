@@ -6,19 +6,22 @@ from datetime import datetime, timedelta
 
 from towpath import wire
 from towpath.intake import jobs
-from towpath.intake.fetching import Fetched
-from towpath.intake.ingest import Ingested, Source, ingest
+from towpath.intake.feed_request import Fetched
+from towpath.intake.ingest import Arrival, Ingested, ingest
+from towpath.intake.polling.fetch_session import own_links
 from towpath.intake.services import Services
-from towpath.intake.visit import own_links
+from towpath.logic.polling import pagination
+from towpath.logic.prepared_entries import PreparedDocument, PreparedEntry
+from towpath.model.errors import TowpathError
 from towpath.model.polling import Validators
 from towpath.model.status import Change
 from towpath.model.stories import to_millis
-from towpath.model.trouble import TowpathError
 from towpath.net.messages import Head
-from towpath.river import paging
-from towpath.river.prepared import PreparedDocument, PreparedEntry
-from towpath.store import backups, entries, feeds, polling, push, settings
-from towpath.store.database import Connection
+from towpath.store.backup import backup_files
+from towpath.store.db import settings
+from towpath.store.db.database import Connection
+from towpath.store.feeds import feeds, push, schedule
+from towpath.store.stories import write
 
 CURSOR = "relay.cursor"
 
@@ -48,9 +51,9 @@ class Receiver:
             self._prompt(db, recipients.keys() - documents.keys())
             # After a restore the relay's log is read again from its start.
             # A restore that is dated in the future was made with a fast clock, and says nothing.
-            restored_at = settings.get(db, backups.RESTORED_AT) or 0
+            restored_at = settings.get(db, backup_files.RESTORED_AT) or 0
             is_replay = to_millis(event.received) < restored_at <= to_millis(self._services.clock.now())
-            source = Source.BACKFILL if is_replay else Source.PUSH
+            source = Arrival.BACKFILL if is_replay else Arrival.PUSH
             for feed_id, document in documents.items():
                 # A copy is the feed itself, so a fetch would bring no more than its stubs.
                 whole = tuple(entry for entry in document.entries if event.base or not _is_stub(entry))
@@ -118,11 +121,11 @@ def _notes_a_gap(db: Connection, feed_id: int, url: str, copy: PreparedDocument,
     """A copy with nothing known in it may have older pages to read, which the next check could not tell."""
     if ingested.recognised or not ingested.added or not (copy.older_url or copy.next_url):
         return False
-    state = polling.state(db, feed_id)
+    state = schedule.state(db, feed_id)
     document = own_links(Fetched(Head(200, url, {}, private=False), Validators(), copy)) or copy
-    floor = entries.latest_id(db, feed_id, skipping=ingested.added)
-    after = paging.after_head(state.paging, document, ingested.newest, floor)
-    polling.save_state(db, feed_id, replace(state, paging=after))
+    floor = write.latest_id(db, feed_id, skipping=ingested.added)
+    after = pagination.after_head(state.paging, document, ingested.newest, floor)
+    schedule.save_state(db, feed_id, replace(state, paging=after))
     return after.gap_url is not None
 
 

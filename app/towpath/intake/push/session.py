@@ -8,15 +8,16 @@ from typing import NoReturn
 
 from towpath import wire
 from towpath.intake import jobs
-from towpath.intake.push.calls import Buffered, Calls
-from towpath.intake.push.copies import OFFERED, Watches
+from towpath.intake.push.cached_feeds import OFFERED, Watches
 from towpath.intake.push.pairing import Paired
 from towpath.intake.push.receiver import CURSOR, Receiver
+from towpath.intake.push.relay_requests import Buffered, RelayRequests
 from towpath.intake.services import Services
 from towpath.model.clock import wait_for_event
-from towpath.model.status import Change, Connection
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.store import database, push, settings
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.status import Change, RelayConnectionState
+from towpath.store.db import database, settings
+from towpath.store.feeds import push
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,9 @@ LONGEST_RETRY = timedelta(minutes=1)
 REGISTER_SPACING_SECONDS = 1.0
 
 
-async def set_connection(services: Services, connection: Connection | None, error: str | None = None) -> None:
+async def set_connection(
+    services: Services, connection: RelayConnectionState | None, error: str | None = None
+) -> None:
     await services.db.write(settings.put_all, "relay.", {"connection": connection, "error": error})
     services.changes.announce(Change.RELAY, Change.FEEDS)
 
@@ -37,7 +40,7 @@ class Session:
         self._services = services
         self._paired = paired
         self._receiver = receiver
-        self._calls = Calls(services.client, paired)
+        self._calls = RelayRequests(services.client, paired)
         self._watches = Watches(services, paired)
         # A change of state can overtake the answer to a registration, which would then undo it.
         self._registering = asyncio.Lock()
@@ -70,9 +73,11 @@ class Session:
                 if self._services.db.fault:
                     raise  # asking again would only fetch the same event again
                 log.info("The relay is away: %s", error)
-                refused = error.trouble is Trouble.NEEDS_PASSWORD
+                refused = error.trouble is ErrorKind.NEEDS_PASSWORD
                 await set_connection(
-                    self._services, Connection.REFUSED if refused else Connection.AWAY, str(error)
+                    self._services,
+                    RelayConnectionState.REFUSED if refused else RelayConnectionState.AWAY,
+                    str(error),
                 )
             wait = FIRST_RETRY if self._greeted.is_set() else min(wait * 1.5, LONGEST_RETRY)
             await wait_for_event(clock, retry_now, clock.now() + wait * random.uniform(0.7, 1.3))
@@ -99,7 +104,7 @@ class Session:
 
     async def _keep_in_step(self) -> None:
         await self._greeted.wait()
-        await set_connection(self._services, Connection.CONNECTED)
+        await set_connection(self._services, RelayConnectionState.CONNECTED)
         changed = asyncio.Event()
         stop = self._services.changes.listen(lambda change: changed.set() if change is Change.FEEDS else None)
         try:

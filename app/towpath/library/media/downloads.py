@@ -13,13 +13,13 @@ import platformdirs
 
 from towpath.intake.services import Services
 from towpath.library.media.fetcher import media_type, request_for
-from towpath.library.media.names import file_name
+from towpath.library.media.file_names import file_name
 from towpath.model.enclosures import Enclosure
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.limits import MEGABYTE
 from towpath.model.stories import Story
-from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.messages import Request, Response, Stream
-from towpath.net.statuses import raise_for_status
+from towpath.net.status_errors import raise_for_status
 
 MOST_BYTES = 20 * 1024 * MEGABYTE
 
@@ -43,7 +43,7 @@ async def enclosure_request(services: Services, story: Story, enclosure: Enclosu
 def check_answer(stream: Stream, enclosure: Enclosure) -> None:
     raise_for_status(Response(stream.head, b""))
     if media_type(stream.head) == "text/html" and enclosure.media_type != "text/html":
-        raise TowpathError(Trouble.WEB_PAGE, _("The server sent a web page in place of the file."))
+        raise TowpathError(ErrorKind.WEB_PAGE, _("The server sent a web page in place of the file."))
 
 
 class Downloads:
@@ -102,7 +102,7 @@ async def _save(stream: Stream, folder: Path, name: tuple[str, str], download: D
             async for chunk in stream.chunks:
                 download.received += await asyncio.to_thread(file.write, chunk)
         if not download.received:
-            raise TowpathError(Trouble.EMPTY, _("The server sent an empty file."))
+            raise TowpathError(ErrorKind.EMPTY, _("The server sent an empty file."))
         return unfinished.replace(_claim(folder, *name))
     finally:
         unfinished.unlink(missing_ok=True)

@@ -9,18 +9,18 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from gettext import gettext as _
 
-from towpath.formats import pictures_values
+from towpath.formats.images import pixels
 from towpath.intake.services import Services
 from towpath.library.media.queue import LatestFirst
 from towpath.library.settings import Settings
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.limits import MEGABYTE
 from towpath.model.stories import Story
-from towpath.model.trouble import TowpathError, Trouble
 from towpath.net.headers import pause_asked
-from towpath.net.manners import REQUESTS_PER_HOST, HostPaused, Pauses, host_of, same_site
 from towpath.net.messages import Head, Request, Response, Stream
-from towpath.net.statuses import raise_for_status
-from towpath.store import feeds
+from towpath.net.rate_limits import REQUESTS_PER_HOST, HostPaused, HostPauses, host_of, same_site
+from towpath.net.status_errors import raise_for_status
+from towpath.store.feeds import feeds
 
 REQUESTS_OVERALL = 8
 SECONDS = 60.0
@@ -51,7 +51,7 @@ class Fetcher:
         self._services = services
         self._settings = settings
         self._turns = LatestFirst(REQUESTS_OVERALL, REQUESTS_PER_HOST)
-        self._pauses = Pauses(services.clock)
+        self._pauses = HostPauses(services.clock)
 
     @property
     def allowed(self) -> bool:
@@ -78,7 +78,7 @@ class Fetcher:
         async with self._open(request, _PAGE_TYPES, asked_for=True) as stream:
             if not _is_page(stream.head):
                 raise TowpathError(
-                    Trouble.WRONG_FORMAT, _("The story’s link leads to a file, not to a web page.")
+                    ErrorKind.WRONG_FORMAT, _("The story’s link leads to a file, not to a web page.")
                 )
             return Response(stream.head, b"".join([chunk async for chunk in stream.chunks]))
 
@@ -88,7 +88,7 @@ class Fetcher:
         request = replace(
             request,
             headers={"Accept": accept},
-            max_bytes=pictures_values.MOST_BYTES,
+            max_bytes=pixels.MOST_BYTES,
             seconds=SECONDS,
             silence_seconds=SILENCE_SECONDS,
             polite=False,
@@ -96,7 +96,7 @@ class Fetcher:
         async with self._turns.turn(host):
             # Asked after the wait, during which either may have changed.
             if not (self.allowed or asked_for):
-                raise TowpathError(Trouble.NOT_POSSIBLE, _("Pictures and previews are turned off."))
+                raise TowpathError(ErrorKind.NOT_POSSIBLE, _("Pictures and previews are turned off."))
             if until := client.pauses.until(host) or self._pauses.until(host):
                 raise HostPaused(host, until)
             async with client.stream(request) as stream:

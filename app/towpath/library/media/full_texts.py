@@ -8,18 +8,19 @@ from datetime import timedelta
 from functools import partial
 from gettext import gettext as _
 
-from towpath.formats import pictures_jobs as jobs
 from towpath.intake.services import Services
-from towpath.library.media.failures import may_pass
+from towpath.library.media import jobs
 from towpath.library.media.fetcher import Fetcher, request_for
-from towpath.library.media.studio import Studio
+from towpath.library.media.recent_failures import may_pass
+from towpath.library.media.worker_pool import MediaWorkers
 from towpath.model.clock import wait_for_event
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.status import Change
 from towpath.model.stories import FullText
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.net.manners import HostPaused, host_of
-from towpath.store import entries, full_texts, pages
-from towpath.store.full_texts import Waiting
+from towpath.net.rate_limits import HostPaused, host_of
+from towpath.store.stories import full_texts, write
+from towpath.store.stories.full_texts import Waiting
+from towpath.store.views import river_pages
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ SITES_AT_ONCE = 4
 
 
 class FullTexts:
-    def __init__(self, services: Services, fetcher: Fetcher, studio: Studio) -> None:
+    def __init__(self, services: Services, fetcher: Fetcher, studio: MediaWorkers) -> None:
         self._services = services
         self._db = services.db
         self._fetcher = fetcher
@@ -116,7 +117,7 @@ class FullTexts:
                 if not (may_pass(error) or self._db.fault):
                     await self._db.write(full_texts.give_up, story_id)
                 raise
-            await self._db.write(entries.save_full_text, story_id, text.html, private=text.from_private)
+            await self._db.write(write.save_full_text, story_id, text.html, private=text.from_private)
         except TowpathError as error:
             return error
         finally:
@@ -125,11 +126,11 @@ class FullTexts:
         return text
 
     async def _read(self, story_id: int) -> FullText:
-        story = next(iter(await self._db.read(pages.by_ids, [story_id])), None)
+        story = next(iter(await self._db.read(river_pages.by_ids, [story_id])), None)
         if story is None or story.link is None:
-            raise TowpathError(Trouble.BAD_ADDRESS, _("This story has no page of its own."))
+            raise TowpathError(ErrorKind.BAD_ADDRESS, _("This story has no page of its own."))
         page = await self._fetcher.article(await request_for(self._services, story, story.link))
-        own = (await self._db.read(pages.bodies, [story_id])).get(story_id, "")
+        own = (await self._db.read(river_pages.bodies, [story_id])).get(story_id, "")
         head = page.head
         html = await self._studio.run(
             jobs.full_text, page.body, head.url, head.content_type, story.title, own

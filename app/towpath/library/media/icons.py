@@ -3,18 +3,18 @@
 import asyncio
 from datetime import timedelta
 
-from towpath.formats import pictures_jobs as jobs
-from towpath.formats.pictures_values import Pixels
+from towpath.formats.images.pixels import Pixels
 from towpath.intake.services import Services
-from towpath.library.media.failures import Failures, may_pass
+from towpath.library.media import jobs
 from towpath.library.media.fetcher import Fetcher
-from towpath.library.media.studio import Studio
+from towpath.library.media.recent_failures import RecentFailures, may_pass
+from towpath.library.media.worker_pool import MediaWorkers
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed
-from towpath.model.trouble import TowpathError, Trouble
-from towpath.net.manners import origin_of
 from towpath.net.messages import Request
-from towpath.store import feeds
-from towpath.store.picture_cache import PictureCache
+from towpath.net.rate_limits import origin_of
+from towpath.profile.image_cache import ImageCache
+from towpath.store.feeds import feeds
 
 ICON_KEPT = timedelta(days=30)
 ABSENCE_KEPT = timedelta(days=3)
@@ -22,12 +22,12 @@ _MOST_LINKS_TRIED = 3
 
 
 class Icons:
-    def __init__(self, services: Services, fetcher: Fetcher, studio: Studio, cache: PictureCache) -> None:
+    def __init__(self, services: Services, fetcher: Fetcher, studio: MediaWorkers, cache: ImageCache) -> None:
         self._services = services
         self._fetcher = fetcher
         self._studio = studio
         self._cache = cache
-        self._failures = Failures(services.clock)
+        self._failures = RecentFailures(services.clock)
 
     async def of_feed(self, feed_id: int, side: int) -> Pixels | None:
         feed = await self._services.db.read(feeds.by_id, feed_id)
@@ -47,7 +47,7 @@ class Icons:
         troubles: list[TowpathError] = []
         found = await self._search(feed, site, troubles)
         if not found and (passing := next(filter(may_pass, troubles), None)):
-            turned_off = (error for error in troubles if error.trouble is Trouble.NOT_POSSIBLE)
+            turned_off = (error for error in troubles if error.trouble is ErrorKind.NOT_POSSIBLE)
             self._failures.note(key, next(turned_off, passing))
         else:
             await asyncio.to_thread(self._cache.put, key, found or old)

@@ -12,8 +12,8 @@ from urllib.parse import quote
 from towpath.intake.services import Services
 from towpath.library.media.downloads import check_answer, enclosure_request
 from towpath.model.enclosures import Enclosure
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import Story
-from towpath.model.trouble import TowpathError, Trouble
 
 
 class Player:
@@ -28,7 +28,7 @@ class Player:
                 words = _(
                     "This file needs the feed’s password, which stays in Towpath. Download it to play it."
                 )
-                raise TowpathError(Trouble.NEEDS_PASSWORD, words)
+                raise TowpathError(ErrorKind.NEEDS_PASSWORD, words)
             check_answer(stream, enclosure)
         address = quote(stream.head.url, safe="%/:?@!$&'()*+,;=~[]#")
         title = " ".join((story.title or story.feed_title).split())
@@ -38,7 +38,7 @@ class Player:
         except OSError as error:
             words = _("The file could not be saved in {folder}: {cause}.")
             raise TowpathError(
-                Trouble.FILE, words.format(folder=file.parent, cause=error.strerror)
+                ErrorKind.FILE, words.format(folder=file.parent, cause=error.strerror)
             ) from error
         return file
 

@@ -1,32 +1,32 @@
 """A summary and a picture for a story that is only a link, from its page's Open Graph tags."""
 
-from towpath.formats import pictures_jobs as jobs
 from towpath.intake.services import Services
-from towpath.library.media.failures import Failures, may_pass
+from towpath.library.media import jobs
 from towpath.library.media.fetcher import Fetcher, media_type
-from towpath.library.media.studio import Studio
+from towpath.library.media.recent_failures import RecentFailures, may_pass
+from towpath.library.media.worker_pool import MediaWorkers
 from towpath.library.stories import Stories
+from towpath.logic.link_only import lacks_preview
+from towpath.model.errors import TowpathError
 from towpath.model.stories import Story
-from towpath.model.trouble import TowpathError
 from towpath.net.messages import Request
-from towpath.river.bareness import lacks_preview
-from towpath.store import pages
+from towpath.store.views import river_pages
 
 
 class Previews:
-    def __init__(self, services: Services, fetcher: Fetcher, studio: Studio) -> None:
+    def __init__(self, services: Services, fetcher: Fetcher, studio: MediaWorkers) -> None:
         self._db = services.db
         self._stories = Stories(services)
         self._fetcher = fetcher
         self._studio = studio
-        self._failures = Failures(services.clock)
+        self._failures = RecentFailures(services.clock)
 
     def wanted(self, story: Story) -> bool:
         return self._fetcher.allowed and lacks_preview(story) and not self._failures.recent(story.id)
 
     async def fetch(self, story_id: int) -> None:
         """A page that has answered is never asked again. One that could not be reached is, later."""
-        story = next(iter(await self._db.read(pages.by_ids, [story_id])), None)
+        story = next(iter(await self._db.read(river_pages.by_ids, [story_id])), None)
         if story is None or story.link is None or not self.wanted(story):
             return
         try:

@@ -1,6 +1,6 @@
 """The upgrade from storage format 1 to format 2, with a module for each subject."""
 
-from towpath.store.migrations import Migration
+from towpath.store.db.migrations import Migration
 from towpath.store.schema.format_2 import (
     identities,
     marks,

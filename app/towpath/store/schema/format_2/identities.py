@@ -3,7 +3,7 @@
 import struct
 from sqlite3 import Connection
 
-from towpath.store.migrations import Migration
+from towpath.store.db.migrations import Migration
 
 
 def _note_markup(db: Connection) -> None:

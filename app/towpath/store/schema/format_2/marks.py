@@ -1,6 +1,6 @@
 """Format 2: seen marks and stars."""
 
-from towpath.store.migrations import Migration
+from towpath.store.db.migrations import Migration
 
 STEPS: Migration = (
     """

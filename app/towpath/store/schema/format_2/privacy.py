@@ -2,9 +2,9 @@
 
 from sqlite3 import Connection
 
-from towpath.river.topics import is_same_feed
-from towpath.river.url_keys import keys_in
-from towpath.store.migrations import Migration
+from towpath.logic.polling.push_topics import is_same_feed
+from towpath.logic.privacy.url_keys import keys_in
+from towpath.store.db.migrations import Migration
 
 _COLUMNS = """
     ALTER TABLE feeds ADD COLUMN privacy TEXT NOT NULL DEFAULT 'automatic';  -- a Privacy

@@ -1,7 +1,7 @@
 """Format 2: repairs to a library with missing rows, on which the upgrade would otherwise fail every time."""
 
-from towpath.store.migrations import Migration
-from towpath.store.orphans import remove_orphans
+from towpath.store.db.migrations import Migration
+from towpath.store.db.orphans import remove_orphans
 
 # A story outlives the loss of its identity or its body. A starred one also outlives the loss of its feed,
 # which comes back as an unsubscribed one.

@@ -2,8 +2,8 @@
 
 from sqlite3 import Connection
 
-from towpath.store import rules, search
-from towpath.store.migrations import Migration
+from towpath.store.db.migrations import Migration
+from towpath.store.search import index, rules
 
 _TABLES = """
 CREATE TABLE derived (
@@ -28,7 +28,7 @@ CREATE TABLE watched_terms (
 
 def _mark_an_empty_index_up_to_date(db: Connection) -> None:
     if not db.execute("SELECT 1 FROM stories LIMIT 1").fetchone():
-        search.INDEX.restart(db)
+        index.INDEX.restart(db)
 
 
 STEPS: Migration = (_TABLES, _mark_an_empty_index_up_to_date, rules.watch_muted_terms)

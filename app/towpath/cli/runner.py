@@ -1,0 +1,75 @@
+"""Running a command against the library."""
+
+import asyncio
+import gc
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from gettext import gettext as _
+from typing import Any
+
+import click
+
+from towpath.cli.output import plain, tell, upgrade_progress
+from towpath.library.library import Library
+from towpath.model.errors import ErrorKind, TowpathError
+
+# A query may hold words such as -not, and then -h must not be help either.
+QUERY_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+
+
+def with_library(command: Callable[..., Awaitable[None]]) -> Callable[..., None]:
+    """Call an async command with the open library first. A TowpathError is its message and exit status 1."""
+
+    async def run(**options: Any) -> None:
+        folder = click.get_current_context().find_root().params["profile"]
+        with upgrade_progress() as show_progress:
+            library = await Library.open(folder, on_upgrade=show_progress)
+        try:
+            if options.get("query"):
+                await _complete_the_index(library)
+            await command(library, **options)
+            if library.fault:
+                tell(_with_remedy(library.fault))
+        finally:
+            await library.close()
+
+    @wraps(command)
+    def callback(**options: Any) -> None:
+        gc.set_threshold(20_000)  # a refresh makes millions of objects, and few of them are in cycles
+        with failures_as_messages():
+            asyncio.run(run(**options))
+
+    return callback
+
+
+@contextmanager
+def failures_as_messages() -> Iterator[None]:
+    try:
+        yield
+    except TowpathError as error:
+        raise click.ClickException(plain(_with_remedy(error))) from error
+
+
+async def _complete_the_index(library: Library) -> None:
+    """So that a command which takes a query misses no story."""
+    if await library.rebuilds.index_is_complete():
+        return
+    tell(_("Rebuilding the search index…"))
+    try:
+        await library.rebuilds.finish_index()
+    except TowpathError as error:
+        if error.trouble is not ErrorKind.UNWRITABLE:
+            raise
+        tell(_("The search index cannot be rebuilt just now, so older stories may be missed."))
+
+
+def _with_remedy(error: TowpathError) -> str:
+    if error.trouble is not ErrorKind.DAMAGED:
+        return str(error)
+    return _(
+        "{cause} “towpath restore --rescue” rebuilds it from what can still be read and from its daily "
+        "backups. “towpath restore FILE” uses a backup of your choice."
+    ).format(cause=error)

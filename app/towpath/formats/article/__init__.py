@@ -1,0 +1,1 @@
+"""Turning sanitised HTML into the blocks that the window lays out."""

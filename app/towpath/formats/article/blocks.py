@@ -1,0 +1,100 @@
+"""An article as a flat run of blocks. The window sets these, and never reads a feed's markup."""
+
+from dataclasses import dataclass
+from enum import Enum, Flag, auto
+
+LINE_BREAK = "\u2028"
+
+
+class InlineStyle(Flag):
+    NONE = 0
+    BOLD = auto()
+    ITALIC = auto()
+    UNDERLINED = auto()
+    STRUCK = auto()
+    CODE = auto()
+    RAISED = auto()
+    LOWERED = auto()
+    SMALL = auto()
+    HIGHLIGHTED = auto()
+
+
+class BlockKind(Enum):
+    SOURCE = auto()
+    TITLE = auto()
+    HEADING = auto()
+    TEXT = auto()
+    CODE = auto()
+    PICTURE = auto()
+    CAPTION = auto()
+    EMBED = auto()
+    RULE = auto()
+    TABLE = auto()
+
+
+class Indent(Enum):
+    QUOTE = auto()
+    LIST = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class InlineImage:
+    url: str
+    alt: str = ""
+    title: str = ""
+    width: int | None = None
+    height: int | None = None
+    ornament: bool = False  # no part of the text, so it is not missed
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    text: str = ""
+    marks: InlineStyle = InlineStyle.NONE
+    link: str | None = None  # an address, or "#" and an anchor
+    picture: InlineImage | None = None  # in place of text
+    anchors: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Marker:
+    list_id: int
+    style: str  # "" for bullets, else one of 1 a A i I
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    row: int
+    column: int
+    rows: int
+    columns: int
+    spans: tuple[Span, ...]
+    header: bool = False
+    align: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    kind: BlockKind
+    spans: tuple[Span, ...] = ()
+    indents: tuple[Indent, ...] = ()  # outermost first
+    rtl: bool = False
+    level: int = 0  # of a heading
+    marker: Marker | None = None  # on the first block of a list item
+    cells: tuple[Cell, ...] = ()
+
+    @property
+    def all_spans(self) -> tuple[Span, ...]:
+        return self.spans + tuple(span for cell in self.cells for span in cell.spans)
+
+    @property
+    def text(self) -> str:
+        return "".join(span.text for span in self.all_spans)
+
+
+@dataclass(frozen=True, slots=True)
+class Article:
+    blocks: tuple[Block, ...] = ()
+    minutes: int = 0  # to read it; 0 for a few lines
+    cut_short: bool = False

@@ -1,0 +1,121 @@
+"""From the text between two block tags to paragraphs: white space, line breaks, and where pictures stand."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from towpath.formats.article.blocks import LINE_BREAK, BlockKind, InlineImage, InlineStyle, Span
+
+# A paragraph is laid out in one go, so a longer one is split.
+LONGEST_PARAGRAPH = 8000
+_MOST_SPANS = 600
+_TALLEST_INLINE = 48
+
+_SPACES = re.compile(r"[ \t\r\n]+")
+# Qt takes these for the ends of paragraphs and frames, and for pictures.
+_STRUCTURAL = re.compile("[\u2029\ufdd0\ufdd1\ufffc]")
+_EMOJI = re.compile("[\u200d\u20e3\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]{1,12}")
+_BLANK = f" \xa0\u200b{LINE_BREAK}"
+
+Spans = tuple[Span, ...]
+
+
+class Run:
+    def __init__(self) -> None:
+        self.anchors: list[str] = []  # they wait for the next thing that shows
+        self._spans: list[Span] = []
+
+    def add(
+        self,
+        text: str,
+        marks: InlineStyle = InlineStyle.NONE,
+        link: str | None = None,
+        verbatim: bool = False,
+    ) -> None:
+        text = _STRUCTURAL.sub(" ", text)
+        if verbatim:
+            text = text.replace("\r", "").replace("\n", LINE_BREAK)
+        else:
+            text = _SPACES.sub(" ", text)
+            if not self._spans or self._spans[-1].text.endswith((" ", LINE_BREAK)):
+                text = text.lstrip(" ")
+        if text.strip(_BLANK):
+            self._append(Span(text, marks, link))
+        elif text:
+            self._spans.append(Span(text, marks, link))
+
+    def add_picture(self, picture: InlineImage, link: str | None) -> None:
+        if _EMOJI.fullmatch(picture.alt):
+            self.add(picture.alt, link=link)
+        else:
+            self._append(Span(link=link, picture=picture))
+
+    def take(self) -> list[Span]:
+        spans, self._spans = self._spans, []
+        return spans
+
+    def _append(self, span: Span) -> None:
+        self._spans.append(replace(span, anchors=tuple(self.anchors)) if self.anchors else span)
+        self.anchors.clear()
+
+
+def paragraphs(spans: list[Span], kind: BlockKind) -> Iterator[tuple[BlockKind, Spans]]:
+    """A picture outside a sentence gets a block of its own, and two line breaks end a paragraph."""
+    if kind is BlockKind.CODE:
+        if code := _trimmed(spans, LINE_BREAK):
+            yield kind, code
+        return
+    line: list[Span] = []
+    for span in [*spans, None]:
+        after_break = not line or line[-1].text == LINE_BREAK
+        alone = span is not None and span.picture is not None and _stands_alone(span.picture, line)
+        if span is None or alone or (span.text == LINE_BREAK and after_break):
+            if words := _trimmed(line, _BLANK):
+                yield kind, words
+            line = []
+            if span and alone:
+                yield BlockKind.PICTURE, (span,)
+        elif not (after_break and span.text in (" ", "\xa0")):
+            line.append(span)
+
+
+def pieces(spans: Spans) -> Iterator[Spans]:
+    piece: list[Span] = []
+    room = LONGEST_PARAGRAPH
+    for span in spans:
+        text, start = span.text, 0
+        while len(text) - start > room:
+            ends = (text.rfind(mark, start, start + room) + 1 for mark in (LINE_BREAK, ". ", " "))
+            end = next(filter(None, ends), start if piece else start + room)
+            yield (*piece, replace(span, text=text[start:end].removesuffix(LINE_BREAK)))
+            piece, room, start, span = [], LONGEST_PARAGRAPH, end, replace(span, anchors=())
+        piece.append(replace(span, text=text[start:]) if start else span)
+        room -= len(text) - start
+        if len(piece) >= _MOST_SPANS and (text.endswith((" ", LINE_BREAK)) or len(piece) >= 2 * _MOST_SPANS):
+            yield tuple(piece)
+            piece, room = [], LONGEST_PARAGRAPH
+    if piece:
+        yield tuple(piece)
+
+
+def _stands_alone(picture: InlineImage, before: list[Span]) -> bool:
+    if size := picture.height or picture.width:
+        return size > _TALLEST_INLINE
+    # With no size to go by, one that follows words on their line is taken for a formula or a smiley.
+    for span in reversed(before[-3:]):
+        if span.text == LINE_BREAK:
+            break
+        if span.text.strip(_BLANK):
+            return False
+    return True
+
+
+def _trimmed(spans: list[Span], leading: str) -> Spans:
+    shown = [index for index, span in enumerate(spans) if span.picture or span.text.strip(_BLANK)]
+    if not shown:
+        return ()
+    first = next(index for index, span in enumerate(spans) if span.picture or span.text.strip(leading))
+    kept = spans[first : shown[-1] + 1]
+    kept[0] = replace(kept[0], text=kept[0].text.lstrip(leading))
+    kept[-1] = replace(kept[-1], text=kept[-1].text.rstrip(_BLANK))
+    return tuple(kept)

@@ -1,0 +1,207 @@
+"""OPML subscription lists."""
+
+import re
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from email.utils import format_datetime
+from gettext import gettext as _
+
+from lxml import etree
+
+from towpath.formats.sniffing import DocumentKind, not_opml, recognise
+from towpath.formats.text import one_line, printable
+from towpath.formats.urls import absolute, for_display, split_credentials, web_address
+from towpath.formats.xml.tree import Element, name_of, read_tree
+from towpath.model import limits
+from towpath.model.documents import FeedList, FollowedList, Include, ListedFeed, Skipped
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.feeds import Privacy
+
+_Path = tuple[str, ...]
+
+# Between two lists that were pasted into one file.
+_JOINT = re.compile(r"</opml>[\s\ufeff]*+(?:<\?xml[^<>]*+>\s*+)?<opml[^<>]*+>", re.IGNORECASE)
+_OURS = "urn:towpath:opml"  # OPML 2.0 wants a namespace for attributes of one's own
+_PRIVATE, _PUBLIC, _FILTER = (f"{{{_OURS}}}{name}" for name in ("private", "public", "filter"))
+_FOLLOWS, _DECLINED, _FROM_LIST = (f"{{{_OURS}}}{name}" for name in ("follows", "declined", "listed"))
+_FEED_TYPES = ("rss", "atom", "pie", "json", "feed")
+_SEARCH_TYPES = ("vfolder", "newsbin")
+
+
+def read_opml(
+    body: bytes, url: str = "", content_type: str | None = None, *, including: bool = False
+) -> FeedList:
+    """`url` is where it came from. Unless `including`, the other lists that it points to count as skipped."""
+    document = recognise(body, content_type)
+    if document.kind is not DocumentKind.OPML:
+        raise not_opml(document.kind)
+    document = replace(document, text=_JOINT.sub("", document.text))
+    reader, root = _Reader(url, including), read_tree(document, _refuse_too_many)
+    reader.read(root, (), commented=False)
+    return FeedList(
+        tuple(reader.feeds),
+        tuple(reader.folders),
+        tuple(reader.skipped),
+        title=one_line(root.findtext("{*}head/{*}title")),
+        includes=tuple(reader.includes),
+        following=tuple(reader.following),
+    )
+
+
+def write_opml(feeds: FeedList, created: datetime) -> bytes:
+    """OPML 2.0 in UTF-8. No password is written."""
+    root = etree.Element("opml", version="2.0")
+    head = etree.SubElement(root, "head")
+    etree.SubElement(head, "title").text = _("Towpath subscriptions")
+    etree.SubElement(head, "dateCreated").text = format_datetime(created.astimezone(UTC), usegmt=True)
+    outlines: dict[_Path, Element] = {(): etree.SubElement(root, "body")}
+
+    def outline_of(path: _Path) -> Element:
+        if path not in outlines:
+            name = one_line(path[-1]) or _("Untitled")
+            outlines[path] = etree.SubElement(outline_of(path[:-1]), "outline", text=name, title=name)
+        return outlines[path]
+
+    for path in feeds.folders:
+        outline_of(path)
+    for following in feeds.following:
+        outline_of(following.folder).set(_FOLLOWS, _public(following.url) or "")
+        if following.declined:
+            outline_of(following.folder).set(_DECLINED, "\n".join(map(printable, following.declined)))
+    for feed in feeds.feeds:
+        url = _public(feed.url) or ""
+        name = one_line(feed.title) or url
+        outline = etree.SubElement(outline_of(feed.folder), "outline", type="rss", text=name, title=name)
+        outline.set("xmlUrl", url)
+        if site_url := _public(feed.site_url):
+            outline.set("htmlUrl", site_url)
+        if feed.privacy is not Privacy.AUTOMATIC:
+            outline.set(_PRIVATE if feed.privacy is Privacy.PRIVATE else _PUBLIC, "true")
+        if feed.from_list:
+            outline.set(_FROM_LIST, "true")
+        if feed.filter is not None:
+            outline.set(_FILTER, printable(feed.filter))
+    etree.cleanup_namespaces(root, top_nsmap={"towpath": _OURS})
+    return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+
+@dataclass
+class _Reader:
+    base: str
+    including: bool
+    includes: list[Include] = field(default_factory=list)
+    following: list[FollowedList] = field(default_factory=list)
+    feeds: list[ListedFeed] = field(default_factory=list)
+    folders: dict[_Path, None] = field(default_factory=dict)  # an ordered set
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def read(self, parent: Element, folder: _Path, *, commented: bool) -> None:
+        for element in parent:
+            if name_of(element) != "outline":
+                self.read(element, folder, commented=commented)
+                continue
+            outline = {key.lower(): value.strip() for key, value in element.items()}
+            kind = outline.get("type", "").lower()
+            is_comment = commented or outline.get("iscomment", "").lower() == "true"
+            address = outline.get("xmlurl") or (outline.get("url") if kind in _FEED_TYPES else None)
+            # Some exporters give folders a feed's attributes, left empty.
+            points_somewhere = kind in _FEED_TYPES or outline.get("url") or outline.get("htmlurl")
+            inner = folder
+            if kind in _SEARCH_TYPES:
+                self._skip(outline, _("It is a search folder, not a feed."))
+                continue
+            if address and is_comment:
+                self._skip(outline, _("It is commented out."))
+            elif address:
+                self._add(outline, address, folder)
+            elif not is_comment and _is_include(kind, outline.get("url", "")):
+                self._include(outline, folder)
+            elif points_somewhere and not len(element):
+                self._skip(outline, _("It has no feed address."))
+            elif not is_comment and (name := _name(outline)):
+                inner = (*folder, name)
+                self._add_folder(inner)
+                if followed := _public(outline.get(_FOLLOWS)):
+                    declined = tuple(outline.get(_DECLINED, "").splitlines())
+                    self.following.append(FollowedList(inner, followed, declined))
+            self.read(element, inner, commented=is_comment)
+
+    def _add(self, outline: dict[str, str], address: str, folder: _Path) -> None:
+        try:
+            url = web_address(address)
+        except TowpathError as error:
+            self._skip(outline, str(error))
+            return
+        if len(self.feeds) == limits.OPML_FEEDS:
+            raise _too_many()
+        folder = folder or _category_path(outline.get("category", ""))
+        self._add_folder(folder)
+        title = _name(outline)
+        if title and (_bare(title) == _bare(url) or title == one_line(address)):
+            title = None
+        site_url, privacy = _public(outline.get("htmlurl")), self._privacy(outline)
+        from_list = outline.get(_FROM_LIST, "").lower() == "true"
+        self.feeds.append(ListedFeed(url, title, site_url, folder, privacy, outline.get(_FILTER), from_list))
+
+    def _privacy(self, outline: dict[str, str]) -> Privacy:
+        if outline.get(_PRIVATE, "").lower() == "true":
+            return Privacy.PRIVATE
+        # Only the user may call a feed public, so a list from the web is not believed.
+        if outline.get(_PUBLIC, "").lower() == "true" and not self.base:
+            return Privacy.PUBLIC
+        return Privacy.AUTOMATIC
+
+    def _include(self, outline: dict[str, str], folder: _Path) -> None:
+        url, name = _public(absolute(self.base, outline["url"])), _name(outline)
+        if url:
+            self.includes.append(Include(url.partition("#")[0], (*folder, name) if name else folder))
+        if not (url and self.including):
+            self._skip(outline, _("It points to another OPML file, which can be imported separately."))
+
+    def _add_folder(self, path: _Path) -> None:
+        if path and path not in self.folders:
+            self._add_folder(path[:-1])
+            self.folders[path] = None
+
+    def _skip(self, outline: dict[str, str], reason: str) -> None:
+        addresses = (outline.get(key) for key in ("xmlurl", "url", "htmlurl"))
+        name = _name(outline) or next(filter(None, addresses), _("Untitled"))
+        self.skipped.append(Skipped(for_display(name), reason))
+
+
+def _name(outline: dict[str, str]) -> str | None:
+    """`text` is what the user sees and edits, and `title` is often the publisher's name."""
+    return one_line(outline.get("text")) or one_line(outline.get("title"))
+
+
+def _bare(address: str) -> str:
+    """Without what does not tell one address from another. A name with no scheme is a name."""
+    return split_credentials(address)[0].lower().replace("https://", "http://", 1).rstrip("/")
+
+
+def _public(address: str | None) -> str | None:
+    url = absolute("", address)
+    return url and split_credentials(url)[0]
+
+
+def _category_path(categories: str) -> _Path:
+    """The first "/Folder/Inner" of a list that also holds tags, which have no slash."""
+    for category in categories.split(","):
+        if "/" in category and (path := tuple(filter(None, map(one_line, category.split("/"))))):
+            return path[: limits.NESTING_DEPTH // 2]
+    return ()
+
+
+def _is_include(kind: str, url: str) -> bool:
+    """OPML 2.0 also has a link to an .opml file stand for that file."""
+    return bool(url) and (kind == "include" or url.lower().endswith(".opml"))
+
+
+def _refuse_too_many(_element: Element, count: int) -> None:
+    if count > 2 * limits.OPML_FEEDS:  # room for a folder each
+        raise _too_many()
+
+
+def _too_many() -> TowpathError:
+    message = _("The list has more feeds than the limit of {count:,}.").format(count=limits.OPML_FEEDS)
+    return TowpathError(ErrorKind.TOO_LARGE, message)

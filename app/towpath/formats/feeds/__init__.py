@@ -1,0 +1,1 @@
+"""Reading feed documents: RSS, Atom, JSON Feed, firehoses and SUP."""

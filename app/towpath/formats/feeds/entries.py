@@ -1,0 +1,69 @@
+"""The rules for an entry that hold in every format."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from hashlib import sha256
+
+from towpath.formats.html.sanitise import Body, Prose, clean_body, summarise
+from towpath.formats.sniffing import too_large
+from towpath.formats.text import printable
+from towpath.formats.urls import absolute, site_name
+from towpath.model.documents import Entry
+from towpath.model.limits import DOCUMENT_BYTES
+from towpath.model.parser_version import skip_hash
+
+MOST_OF_A_KIND = 100  # categories, authors, links or enclosures kept for one entry
+
+
+def with_body(entry: Entry, bodies: Iterable[Prose], summary: Prose | None) -> Entry:
+    """The entry with the first of `bodies` that shows anything, its summary, and a picture if it had none."""
+    body, source = Body(), None
+    for source in bodies:
+        body = clean_body(source, entry.link)
+        if body.html:
+            break
+    words = summarise(summary) if summary and not (source and source.text == summary.text) else ""
+    picture = entry.picture or body.picture
+    if picture is None and summary and summary is not source and "<img" in summary.text:
+        picture = clean_body(summary).picture
+    return replace(entry, content_html=body.html, summary=words or body.summary, picture=picture)
+
+
+def source_of(markup: bytes, *context: object) -> int:
+    """The entry's skip hash. `context` is all else that reading the entry depends on."""
+    return skip_hash(int.from_bytes(sha256(repr(context).encode() + markup).digest()[:8], signed=True))
+
+
+def collect(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    """Without those that say nothing, and within a bound, since cleaning can make a body grow."""
+    kept = []
+    size = 0
+    for entry in entries:
+        size += len(entry.content_html)
+        if size > 2 * DOCUMENT_BYTES:
+            raise too_large()
+        if entry.link or entry != Entry(author=entry.author):  # an author may be inherited from the feed
+            kept.append(entry)
+    return tuple(kept)
+
+
+def base_for_links(feed_url: str, site_url: str | None) -> str:
+    """A feed that a service hosts for its site means the site's addresses."""
+    return site_url if site_url and site_name(site_url) != site_name(feed_url) else feed_url
+
+
+def base_for_body(link: str | None, base: str) -> str:
+    """A body was written for the entry's page, unless the entry links to somebody else's."""
+    return link if link and site_name(link) == site_name(base) else base
+
+
+def raw_id(text: str | None) -> str | None:
+    return printable(text or "").strip() or None
+
+
+def link_from_id(identifier: str | None) -> str | None:
+    return absolute("", identifier)
+
+
+def distinct(values: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, values)))[:MOST_OF_A_KIND]

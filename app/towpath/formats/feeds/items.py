@@ -1,0 +1,123 @@
+"""RSS items and Atom entries."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from towpath.formats.dates import parse_date
+from towpath.formats.feeds.entries import base_for_body, distinct, link_from_id, raw_id, with_body
+from towpath.formats.feeds.feedparser_fields import Fields, read_fields
+from towpath.formats.feeds.media import Children, enclosures_of, gather_media, picture_of
+from towpath.formats.html.sanitise import Prose
+from towpath.formats.text import has_markup, one_line, strip_markup
+from towpath.formats.urls import absolute
+from towpath.formats.xml.tree import Element, attributes_of, base_of, children_of, first_text
+from towpath.model.documents import Entry
+
+_PAGE_TYPES = ("text/html", "application/xhtml+xml")
+_PUBLISHED = ("pubdate", "published", "issued", "dcterms:issued", "dc:date", "created", "dcterms:created")
+_UPDATED = ("updated", "modified", "dcterms:modified")
+
+
+def read_entries(
+    elements: list[tuple[int, Element]], base: str, *, is_atom: bool, has_base: bool, author: str | None
+) -> Iterator[Entry]:
+    """Each element comes with its source hash.
+
+    `has_base` says that `base` comes from xml:base. `author` is for entries that name none.
+    """
+    entries = [(children_of(element), base_of(element, base)) for _source, element in elements]
+    parsed = read_fields(entries, is_atom=is_atom)
+    for (source, element), (children, own_base), fields in zip(elements, entries, parsed, strict=True):
+        gather_media(children)
+        identifier = raw_id(
+            first_text(children["guid"] + children["id"]) or attributes_of(element).get("about")
+        )
+        link = _link(fields, own_base) or _permalink(children, identifier, own_base)
+        entry = Entry(
+            source=source,
+            raw_id=identifier,
+            title=title_in(fields) or strip_markup(first_text(children["itunes:title"])),
+            link=link,
+            author=author_in(fields) or strip_markup(first_text(children["itunes:author"])) or author,
+            published=_date(children, _PUBLISHED),
+            updated=_date(children, _UPDATED),
+            categories=_categories(fields),
+            enclosures=enclosures_of(children, own_base),
+            comments_link=_comments_link(fields, own_base),
+            picture=picture_of(children, own_base),
+            place_name=strip_markup(first_text(children["georss:featurename"])),
+        )
+        guessed = None if has_base else base
+        yield _with_text(entry, fields, children, own_base, guessed)
+
+
+def title_in(fields: Fields) -> str | None:
+    is_plain = fields.get("title_detail", {}).get("type") == "text/plain"
+    return one_line(fields.get("title")) if is_plain else strip_markup(fields.get("title"))
+
+
+def author_in(fields: Fields) -> str | None:
+    people = fields.get("authors", ())
+    names = distinct(strip_markup(person.get("name")) for person in people)
+    return one_line(", ".join(names or distinct(person.get("email") for person in people)))
+
+
+def _with_text(entry: Entry, fields: Fields, children: Children, base: str, guessed: str | None) -> Entry:
+    """`guessed` is the base address that stands in where no xml:base gives one."""
+
+    def prose(text: str, is_html: bool, stated: str) -> Prose:
+        return Prose(text, is_html, base_for_body(entry.link, stated) if stated == guessed else stated)
+
+    def readable(details: list[Fields]) -> list[Prose]:
+        return [
+            prose(detail["value"], detail["type"] == "text/html", detail["base"] or base)
+            for detail in details
+            if detail.get("value") and detail["type"].startswith("text/")
+        ]
+
+    contents = sorted(readable(fields.get("content", [])), key=lambda found: not found.is_html)
+    summaries = readable([fields.get("summary_detail", {})])
+    fallbacks = [
+        prose(text, attributes_of(children[name][0]).get("type") == "html" or has_markup(text), base)
+        for name in ("media:description", "itunes:summary", "itunes:subtitle")
+        if (text := first_text(children[name]))
+    ]
+    return with_body(entry, contents + summaries + fallbacks, next(iter(summaries), None))
+
+
+def _link(fields: Fields, base: str) -> str | None:
+    links = [link for link in fields.get("links", ()) if link["rel"] == "alternate"]
+    links.sort(key=lambda link: not link["type"].startswith(_PAGE_TYPES))
+    return next(filter(None, (absolute(base, link.get("href")) for link in links)), None)
+
+
+def _permalink(children: Children, identifier: str | None, base: str) -> str | None:
+    stated = [attributes_of(guid).get("ispermalink", "").lower() for guid in children["guid"]]
+    if "false" in stated:
+        return None
+    is_path = "true" in stated and (identifier or "").startswith("/")
+    return absolute(base, identifier) if is_path else link_from_id(identifier)
+
+
+def _comments_link(fields: Fields, base: str) -> str | None:
+    replies = [
+        link.get("href")
+        for link in fields.get("links", ())
+        if link["rel"] == "replies" and link["type"].startswith(_PAGE_TYPES)
+    ]
+    references = (fields.get("comments"), *replies)
+    return next(filter(None, (absolute(base, reference) for reference in references)), None)
+
+
+def _categories(fields: Fields) -> tuple[str, ...]:
+    # Blogger marks every post with a category that names its own data type.
+    return distinct(
+        strip_markup(tag["label"] or tag["term"])
+        for tag in fields.get("tags", ())
+        if not (tag["scheme"] or "").endswith("#kind")
+    )
+
+
+def _date(children: Children, names: tuple[str, ...]) -> datetime | None:
+    dates = (parse_date(first_text(children[name])) for name in names if name in children)
+    return next(filter(None, dates), None)

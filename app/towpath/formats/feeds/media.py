@@ -1,0 +1,121 @@
+"""An entry's enclosures and lead picture, from RSS, Atom, Media RSS and iTunes elements."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from towpath.formats.feeds.entries import MOST_OF_A_KIND
+from towpath.formats.text import one_line, whole_number
+from towpath.formats.urls import absolute
+from towpath.formats.xml.tree import Element, attributes_of, first_text, name_of
+from towpath.model.enclosures import Enclosure
+
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:$|[?#])", re.IGNORECASE)
+_MEDIA_FILE = re.compile(r"\.(?:mp[34]|m4[abv]|og[agv]|opus|webm|mov|flac|wav|aac)(?:$|[?#])", re.IGNORECASE)
+_CLOCK_TIME = re.compile(r"(?:([0-9]{1,4}):)?([0-9]{1,5}):([0-9]{1,2})(?:\.[0-9]*)?")
+_SMALLEST_PICTURE = 50
+_MEDIA = ("enclosure", "media:content", "media:thumbnail", "itunes:image")
+
+Children = defaultdict[str, list[Element]]
+
+
+def gather_media(children: Children) -> None:
+    """Lists what media:group and media:content hold as if it were the entry's own."""
+    for holder in ("media:group", "media:content"):
+        for element in children[holder][:MOST_OF_A_KIND]:
+            for child in element:
+                if (name := name_of(child)).startswith("media:"):
+                    children[name].append(child)
+
+
+def enclosures_of(children: Children, base: str) -> tuple[Enclosure, ...]:
+    if not _may_have_media(children):
+        return ()
+    found: dict[str, Enclosure] = {}
+    for attributes in _attached(children):
+        if enclosure := _enclosure(attributes, base):
+            found.setdefault(enclosure.url, enclosure)
+    # A group holds versions of one thing, which needs listing once.
+    versions: defaultdict[Element | None, list[Enclosure]] = defaultdict(list)
+    for element in children["media:content"][:MOST_OF_A_KIND]:
+        attributes = attributes_of(element)
+        if _is_playable(attributes) and (enclosure := _enclosure(attributes, base)):
+            parent = element.getparent()
+            group = versions[parent if parent in children["media:group"][:MOST_OF_A_KIND] else element]
+            group.insert(0 if attributes.get("isdefault") == "true" else len(group), enclosure)
+    for group in versions.values():
+        version = next((version for version in group if version.url in found), group[0])
+        known = found.get(version.url, version)
+        found[version.url] = Enclosure(
+            version.url, known.media_type or version.media_type, known.size or version.size, version.seconds
+        )
+    enclosures = list(found.values())[:MOST_OF_A_KIND]
+    for index, enclosure in enumerate(enclosures):
+        if not _is_picture({"type": enclosure.media_type or "", "url": enclosure.url}):
+            seconds = enclosure.seconds or _seconds(first_text(children["itunes:duration"]))
+            enclosures[index] = replace(enclosure, seconds=seconds)
+            break
+    return tuple(enclosures)
+
+
+def picture_of(children: Children, base: str) -> str | None:
+    if not _may_have_media(children):
+        return None
+    contents = [found for found in map(attributes_of, children["media:content"]) if _is_picture(found)]
+    thumbnails = [{"url": e.text or "", **attributes_of(e)} for e in children["media:thumbnail"]]
+    # WordPress lists the author's portrait among a post's media.
+    offered = [
+        found
+        for found in thumbnails + contents
+        if "gravatar.com/" not in found.get("url", "")
+        and (whole_number(found.get("width")) or _SMALLEST_PICTURE) >= _SMALLEST_PICTURE
+    ]
+    offered.sort(key=lambda found: -(whole_number(found.get("width")) or 600))
+    offered += map(attributes_of, children["itunes:image"])
+    offered += filter(_is_picture, _attached(children))
+    return next(filter(None, (absolute(base, _reference(found)) for found in offered)), None)
+
+
+def _may_have_media(children: Children) -> bool:
+    return any(map(children.get, _MEDIA)) or any(len(link.attrib) > 1 for link in children["link"])
+
+
+def _attached(children: Children) -> Iterator[dict[str, str]]:
+    yield from map(attributes_of, children["enclosure"])
+    yield from (link for link in map(attributes_of, children["link"]) if link.get("rel") == "enclosure")
+
+
+def _reference(attributes: dict[str, str]) -> str:
+    return attributes.get("url") or attributes.get("href") or ""
+
+
+def _enclosure(attributes: dict[str, str], base: str) -> Enclosure | None:
+    url = absolute(base, _reference(attributes))
+    size = whole_number(attributes.get("length") or attributes.get("filesize"))
+    media_type = one_line(attributes.get("type", "").lower())
+    return Enclosure(url, media_type, size, _seconds(attributes.get("duration"))) if url else None
+
+
+def _medium(attributes: dict[str, str]) -> str:
+    return (attributes.get("medium") or attributes.get("type", "")).lower().partition("/")[0]
+
+
+def _is_picture(attributes: dict[str, str]) -> bool:
+    if medium := _medium(attributes):
+        return medium == "image"
+    reference = _reference(attributes)
+    return bool(_PICTURE_FILE.search(reference) or ("width" in attributes and not _is_playable(attributes)))
+
+
+def _is_playable(attributes: dict[str, str]) -> bool:
+    if attributes.get("type") in ("application/x-shockwave-flash", "text/html"):
+        return False
+    medium = _medium(attributes)
+    return medium in ("audio", "video") if medium else bool(_MEDIA_FILE.search(_reference(attributes)))
+
+
+def _seconds(text: str | None) -> int | None:
+    if found := _CLOCK_TIME.fullmatch(text or ""):
+        return int(found[1] or 0) * 3600 + int(found[2]) * 60 + int(found[3]) or None
+    return whole_number(text)

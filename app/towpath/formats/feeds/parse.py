@@ -1,0 +1,29 @@
+"""A feed in any format, told apart by its content."""
+
+from collections.abc import Container
+
+from towpath.formats.feeds.channel import read_xml_feed
+from towpath.formats.feeds.json_feed import read_json_feed
+from towpath.formats.sniffing import DocumentKind, not_a_feed, recognise
+from towpath.model.documents import Document
+
+
+def parse_feed(
+    body: bytes,
+    url: str,
+    content_type: str | None,
+    *,
+    known: Container[int] = (),
+    accept_cut_off: bool = False,
+) -> Document:
+    """`url` is where `body` came from. Raises TowpathError for anything but a whole feed.
+
+    Some publishers serve XML that always stops short. `accept_cut_off` reads what there is of it.
+    Entries whose `source` is among `known` are not read, which is most of the work saved.
+    """
+    document = recognise(body, content_type)
+    if document.kind is DocumentKind.XML_FEED:
+        return read_xml_feed(document, url, known, accept_cut_off=accept_cut_off)
+    if document.kind is DocumentKind.JSON:
+        return read_json_feed(document.text, url, known)
+    raise not_a_feed(document.kind)

@@ -1,0 +1,1 @@
+"""Reading HTML: sanitising an entry, and finding things in web pages."""

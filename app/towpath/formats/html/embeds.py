@@ -1,0 +1,73 @@
+"""Players and frames cannot run in a reader, so each becomes a link to where it can be watched."""
+
+import re
+
+from lxml import etree
+
+from towpath.formats.text import one_line, whole_number
+from towpath.formats.urls import absolute, site_name
+
+EMBED_TAGS = ("iframe", "video", "audio", "object", "embed")
+
+_VIDEO_SITES = ("youtube.com", "vimeo.com")
+_WATCH_ADDRESSES = tuple(
+    (re.compile(r"https?://(?:www\.)?" + pattern), address)
+    for pattern, address in (
+        (
+            r"youtube(?:-nocookie)?\.com/embed(?:/videoseries|/)?\?(?:[^#]*&)?list=([\w-]+)",
+            r"https://www.youtube.com/playlist?list=\1",
+        ),
+        (
+            r"youtube(?:-nocookie)?\.com/(?:embed|v)/([\w-]+)\?(?:[^#]*&)?start=([1-9]\d*)",
+            r"https://www.youtube.com/watch?v=\1&t=\2",
+        ),
+        (r"youtube(?:-nocookie)?\.com/(?:embed|v)/([\w-]+)", r"https://www.youtube.com/watch?v=\1"),
+        (r"player\.vimeo\.com/video/(\d+)\?(?:[^#]*&)?h=(\w+)", r"https://vimeo.com/\1/\2"),
+        (r"player\.vimeo\.com/video/(\d+)", r"https://vimeo.com/\1"),
+        (r"vimeo\.com/moogaloop\.swf\?clip_id=(\d+)", r"https://vimeo.com/\1"),
+    )
+)
+
+
+def replace_embed(element: etree._Element, base: str) -> None:
+    """Turns the element into a paragraph with a link, or empties it if it leads nowhere."""
+    address = None if is_invisible(element) else _source(element, base)
+    if address is None and element.tag == "object":
+        element.tag = "span"  # what it holds is the fallback
+        return
+    title = one_line(element.get("title") or element.get("aria-label"))
+    element.clear(keep_tail=True)
+    element.tag = "p" if address else "span"
+    if address:
+        link = etree.SubElement(element, "a", {"class": "embed", "href": address})
+        link.text = title or site_name(address)
+
+
+def is_player(element: etree._Element, base: str) -> bool:
+    """Most frames on a web page are advertisements."""
+    address = _source(element, base)
+    return address is not None and (element.tag != "iframe" or site_name(address) in _VIDEO_SITES)
+
+
+def is_invisible(element: etree._Element) -> bool:
+    """Whether a picture or frame is there to count readers and not to be seen."""
+    sizes = [element.get(side, "").strip().removesuffix("px") for side in ("width", "height")]
+    tiny = [size == "0" or (whole_number(size) or 3) <= 2 for size in sizes if size]
+    style = element.get("style", "").replace(" ", "").lower()
+    return (bool(tiny) and all(tiny)) or "display:none" in style or "width:1px;height:1px" in style
+
+
+def _source(element: etree._Element, base: str) -> str | None:
+    for candidate in element.iter("source", "param", *EMBED_TAGS):
+        names = ("value",) if candidate.get("name") == "movie" else ("data-src", "src", "data")
+        for name in names:
+            if address := absolute(base, candidate.get(name)):
+                return _watch_address(address)
+    return None
+
+
+def _watch_address(address: str) -> str:
+    for pattern, template in _WATCH_ADDRESSES:
+        if found := pattern.match(address):
+            return found.expand(template)
+    return address

@@ -1,0 +1,1 @@
+"""Rules for particular web sites."""

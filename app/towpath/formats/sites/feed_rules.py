@@ -1,0 +1,131 @@
+"""Where well-known sites keep their feeds."""
+
+import re
+from gettext import gettext as _
+from typing import NamedTuple
+
+from towpath.formats.urls import split_credentials, web_address
+from towpath.model.documents import FeedLink
+
+_YOUTUBE_FEED = "https://www.youtube.com/feeds/videos.xml"
+_YOUTUBE_HUB = "https://pubsubhubbub.appspot.com/"
+_CHANNEL_FEED = re.compile(
+    r"https?://(?:www\.)?youtube\.com/(?:xml/)?feeds/videos\.xml\?(?:[^#]*&)?channel_id=UC([\w-]+)"
+)
+
+
+class _Rule(NamedTuple):
+    pattern: str  # matches the start of an address, after its scheme and any "www."
+    feeds: tuple[str, ...]  # each an address, or "label address"; \1 is the pattern's first group
+
+
+_END = r"(?=[/?#]|$)"
+_LAST = r"/?(?:[?#]|$)"
+_YOUTUBE = r"(?:m\.|music\.)?youtube\.com"
+_REDDIT = r"(?:(?:old|new|np|m)\.)?reddit\.com"
+_GITHUB_OWNER = (
+    rf"github\.com/(?!(?:about|explore|features|login|marketplace|orgs|search|settings|topics|trending){_END})"
+    r"([\w-]+)"
+)
+_REPOSITORY = rf"{_GITHUB_OWNER}/([\w.-]+?)(?:\.git)?{_END}"
+_RELEASES = r"releases https://github.com/\1/\2/releases.atom"
+_TAGS = r"tags https://github.com/\1/\2/tags.atom"
+_COMMITS = r"commits https://github.com/\1/\2/commits.atom"
+
+# The first rule that matches gives the feeds.
+_RULES = (
+    _Rule(r"[^?#]*(?:\.(?:rss|atom|xml)|/rss/?|/feed/?)(?:[?#]|$)|medium\.com/feed/", ()),  # already a feed
+    _Rule(rf"{_YOUTUBE}/channel/(UC[\w-]+)", (rf"{_YOUTUBE_FEED}?channel_id=\1",)),
+    # Mixes, "Watch later" and "Liked" have no feed.
+    _Rule(
+        rf"(?:{_YOUTUBE}/(?:playlist|watch)|youtu\.be/[\w-]+)\?(?:[^#]*&)?list=(?!RD|WL|LL)([\w-]+)",
+        (rf"{_YOUTUBE_FEED}?playlist_id=\1",),
+    ),
+    _Rule(rf"{_YOUTUBE}/user/([\w.-]+)", (rf"{_YOUTUBE_FEED}?user=\1",)),
+    _Rule(
+        rf"{_REDDIT}/r/([\w+]+)/(new|top|rising)/?(\?t=\w+)?(?:[?&#]|$)",
+        (r"https://www.reddit.com/r/\1/\2/.rss\3",),
+    ),
+    _Rule(rf"{_REDDIT}/r/([\w+]+)", (r"https://www.reddit.com/r/\1/.rss",)),
+    _Rule(rf"{_REDDIT}/u(?:ser)?/([\w-]+(?:/m/\w+)?)", (r"https://www.reddit.com/user/\1/.rss",)),
+    _Rule(r"bsky\.app/profile/([\w.:-]+)", (r"https://bsky.app/profile/\1/rss",)),
+    _Rule(rf"{_REPOSITORY}/releases{_END}", (_RELEASES,)),
+    _Rule(rf"{_REPOSITORY}/tags{_END}", (_TAGS,)),
+    _Rule(rf"{_REPOSITORY}/commits/([^?#]*[^/?#])", (r"commits https://github.com/\1/\2/commits/\3.atom",)),
+    _Rule(rf"{_REPOSITORY}/commits?{_END}", (_COMMITS,)),
+    _Rule(_REPOSITORY, (_RELEASES, _TAGS, _COMMITS)),
+    _Rule(rf"{_GITHUB_OWNER}{_LAST}", (r"https://github.com/\1.atom",)),
+    _Rule(r"medium\.com/tag/([\w%-]+)", (r"https://medium.com/feed/tag/\1",)),
+    _Rule(rf"medium\.com/(?!(?:p|m|me|search){_END})(@?[\w.-]+)", (r"https://medium.com/feed/\1",)),
+    _Rule(rf"([\w-]+)\.medium\.com{_END}", (r"https://\1.medium.com/feed",)),
+    _Rule(r"open\.substack\.com/pub/([\w-]+)", (r"https://\1.substack.com/feed",)),
+    _Rule(r"substack\.com/@([\w-]+)", (r"https://\1.substack.com/feed",)),
+    _Rule(rf"([\w-]+)\.substack\.com{_END}", (r"https://\1.substack.com/feed",)),
+    _Rule(r"([\w-]+)\.tumblr\.com/tagged/([^/?#]+)", (r"https://\1.tumblr.com/tagged/\2/rss",)),
+    _Rule(rf"([\w-]+)\.tumblr\.com{_END}", (r"https://\1.tumblr.com/rss",)),
+    _Rule(r"tumblr\.com/([\w-]+)/tagged/([^/?#]+)", (r"https://\1.tumblr.com/tagged/\2/rss",)),
+    _Rule(
+        rf"tumblr\.com/(?:blog/(?:view/)?)?(?!(?:dashboard|explore|login|search|tagged){_END})([\w-]+)",
+        (r"https://\1.tumblr.com/rss",),
+    ),
+    _Rule(rf"(?:{_YOUTUBE}|tiktok\.com|threads\.(?:net|com))/@", ()),  # handles, but not Mastodon's
+    # Mastodon runs on any host. The first form is an account as seen from another server.
+    _Rule(rf"[^/]+/@([\w.-]+)@([\w.-]+){_END}", (r"https://\2/@\1.rss",)),
+    _Rule(rf"[^/]+/(?:@|users/)(\w+)(?:/(?:statuses/)?\d+|/with_replies|/media)?{_LAST}", (r"/@\1.rss",)),
+)
+
+_SHORTHANDS = (
+    (r"(?:@|acct:)?([\w.-]+)@((?:[\w-]+\.)+[\w-]+)", r"https://\2/@\1"),
+    (r"/?r/([\w+]+)/?", r"https://www.reddit.com/r/\1/"),
+    (r"/?u(?:ser)?/([\w-]+)/?", r"https://www.reddit.com/user/\1/"),
+    (r"@((?:[\w-]+\.)+[a-z]{2,})", r"https://bsky.app/profile/\1"),
+    (r"([\w-]+\.bsky\.social)", r"https://bsky.app/profile/\1"),
+    (r"@([\w-]+)", r"https://www.youtube.com/@\1"),
+)
+
+
+def page_address(pasted: str) -> str:
+    """Like `web_address`, but also takes account names such as @ann@example.social and r/python."""
+    name = pasted.strip().strip("<>\"'“”‘’")
+    for pattern, address in _SHORTHANDS:
+        if len(name) < 300 and (found := re.fullmatch(pattern, name, re.IGNORECASE)):
+            return web_address(found.expand(address))
+    return web_address(pasted)
+
+
+def site_feeds(url: str) -> list[FeedLink]:
+    """The feeds that a page's address implies, best first. Whether they exist takes a request to learn."""
+    scheme, _slashes, rest = split_credentials(url)[0].partition("://")
+    origin = f"{scheme}://{rest.partition('/')[0]}"
+    for rule in _RULES:
+        if found := re.match(rule.pattern, rest.removeprefix("www."), re.IGNORECASE):
+            return [_link(found, feed, origin) for feed in rule.feeds]
+    return []
+
+
+def youtube_channel_feed(channel_id: str) -> str:
+    return f"{_YOUTUBE_FEED}?channel_id={channel_id}"
+
+
+def without_shorts(feed_url: str) -> str:
+    """For a YouTube channel, the playlist of its full-length videos. Any other address is unchanged."""
+    channel = _CHANNEL_FEED.match(feed_url)
+    return f"{_YOUTUBE_FEED}?playlist_id=UULF{channel[1]}" if channel else feed_url
+
+
+def variants(feed_url: str) -> list[FeedLink]:
+    other = without_shorts(feed_url)
+    return [] if other == feed_url else [FeedLink(other, _("Without Shorts"))]
+
+
+def unadvertised_hub(feed_url: str) -> tuple[str, str] | None:
+    """The WebSub hub and topic of a feed that is pushed without saying so."""
+    channel = _CHANNEL_FEED.match(feed_url)
+    return (_YOUTUBE_HUB, youtube_channel_feed(f"UC{channel[1]}")) if channel else None
+
+
+def _link(found: re.Match[str], feed: str, origin: str) -> FeedLink:
+    label, _space, template = feed.rpartition(" ")
+    labels = {"releases": _("Releases"), "tags": _("Tags"), "commits": _("Commits")}
+    address = found.expand(template)
+    return FeedLink(origin + address if address.startswith("/") else address, labels.get(label))

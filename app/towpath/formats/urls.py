@@ -1,0 +1,137 @@
+"""Web addresses, as people paste them and as documents hold them."""
+
+import re
+from functools import lru_cache
+from gettext import gettext as _
+from ipaddress import ip_address
+from urllib.parse import unquote, urljoin, urlsplit
+
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.feeds import Credentials
+
+_LONGEST = 8192
+_PAIRS = {"<": ">", '"': '"', "'": "'", "“": "”", "‘": "’", "«": "»", "„": "“", "`": "`"}
+_EDGE = " \t\r\n\xa0\u3000\u200b\u200e\u200f\ufeff"
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_FEED_SCHEME = re.compile(r"(feeds?):(?://)?(?=https?://)|(feeds?)://", re.IGNORECASE)
+_PARTS = re.compile(r"(https?://)([^/?#]*@)?([^/?#]*)(.*)", re.IGNORECASE | re.DOTALL)
+# Nearly every link is one of these, which need no second look.
+_ORDINARY = re.compile(r"https?://[a-z0-9-]{1,63}+(?:\.[a-z0-9-]{1,63}+){0,9}+(?:/[!-~]{0,4000}+)?")
+_HOST_AND_PORT = re.compile(r"(\[[0-9a-f:.]+\]|[^\s:\[\]<>\"'\\^`{|}%,;]+)(?::([0-9]{0,5}))?")
+# "mailto:ann@example.org" has the shape of a name, a password and a host.
+_OTHER_SCHEME = re.compile(r"[a-z][\w+.-]*://|(?:mailto|javascript|data|file|feeds?|acct|xmpp):", re.I)
+_PASSWORD_AS_PORT = re.compile(r"[^.:/]+:\d*[#?][^/=]*@")
+_FILE_ENDINGS = {"xml", "opml", "rss", "atom", "json", "rdf", "html", "htm", "php", "txt"}
+
+
+def web_address(text: str) -> str:
+    """The http(s) address that `text` means, changed as little as possible."""
+    address = text.strip(_EDGE)
+    if len(address) > _LONGEST:
+        raise TowpathError(ErrorKind.BAD_ADDRESS, _("That is too long to be a web address."))
+    while len(address) > 1 and _PAIRS.get(address[0]) == address[-1]:
+        address = address[1:-1].strip(_EDGE)
+    if not address:
+        raise TowpathError(ErrorKind.BAD_ADDRESS, _("The address is empty."))
+    parts = None if _UNPRINTABLE.search(address) else _PARTS.fullmatch(_with_scheme(address))
+    if parts is None or not _is_host(parts[3].lower()):
+        raise TowpathError(
+            ErrorKind.BAD_ADDRESS, _("“{text}” is not a web address.").format(text=for_display(address))
+        )
+    if not parts[2] and _PASSWORD_AS_PORT.match(parts[3] + parts[4]):
+        raise TowpathError(
+            ErrorKind.BAD_ADDRESS, _("In an address, a password’s # is written %23 and its ? as %3F.")
+        )
+    return parts[1].lower() + (parts[2] or "") + parts[3].lower() + parts[4]
+
+
+def split_credentials(url: str) -> tuple[str, Credentials | None]:
+    """The address without its `name:password@`, and what that held."""
+    parts = _PARTS.fullmatch(url)
+    if parts is None or parts[2] is None:
+        return url, None
+    name, _colon, password = parts[2][:-1].partition(":")
+    credentials = Credentials(unquote(name), unquote(password)) if name or password else None
+    return parts[1] + parts[3] + parts[4], credentials
+
+
+def for_display(text: str) -> str:
+    """Text that may be a mistyped address: short, printable, and without what could be a password."""
+    before, at, after = text.rpartition("@")
+    if at and ":" in before:
+        scheme = re.match(r"[A-Za-z:]{1,12}://", before)
+        text = (scheme[0] if scheme else "") + after
+    text = _UNPRINTABLE.sub(" ", text[:200])
+    return text if len(text) <= 100 else text[:99] + "…"
+
+
+def absolute(base: str, reference: str | None) -> str | None:
+    """A document's `reference` as an absolute address, or None unless that is http(s)."""
+    if not reference or _ORDINARY.fullmatch(reference):
+        return reference or None
+    reference = _UNPRINTABLE.sub("", reference).strip()
+    if not reference or len(reference) > _LONGEST:
+        return None
+    try:
+        parts = _PARTS.fullmatch(reference) or _PARTS.fullmatch(_join(base, reference))
+    except ValueError:
+        return None
+    if parts is None or parts.end() > _LONGEST or not _is_host(parts[3].lower()):
+        return None
+    return parts[1].lower() + parts.string[parts.end(1) :]
+
+
+def site_name(url: str) -> str:
+    """The host in lower case, without "www."."""
+    parts = _PARTS.fullmatch(url)
+    host = parts and _HOST_AND_PORT.fullmatch(parts[3].lower())
+    return host[1].removeprefix("www.") if host else ""
+
+
+def _join(base: str, reference: str) -> str:
+    # Most relative links start at the root, and urljoin is a tenth of the cost of an entry that has several.
+    if (
+        reference[0] == "/"
+        and "//" not in reference
+        and "/." not in reference
+        and (parts := _PARTS.match(base))
+    ):
+        return base[: parts.start(4)] + reference
+    return urljoin(base, reference)
+
+
+def _with_scheme(address: str) -> str:
+    if feed := _FEED_SCHEME.match(address):
+        scheme = {"feed": "http://", "feeds": "https://"}.get((feed[2] or "").lower(), "")
+        return scheme + address[feed.end() :]
+    if _OTHER_SCHEME.match(address):
+        return address
+    bare = address.removeprefix("//")
+    try:
+        parts = urlsplit("//" + bare)
+    except ValueError:
+        return address
+    host = parts.hostname or ""
+    if parts.username is not None and parts.password is None:
+        return address  # an e-mail address
+    try:
+        is_at_home = ip_address(host).is_private
+    except ValueError:
+        name, _dot, ending = host.rstrip(".").rpartition(".")
+        is_at_home = host == "localhost" or ending == "local"
+        if not is_at_home and (not name.strip(".") or ending in _FILE_ENDINGS or ending.isdigit()):
+            return address
+    # A server at home seldom has a certificate.
+    return ("http://" if is_at_home else "https://") + bare
+
+
+@lru_cache(maxsize=256)
+def _is_host(host_and_port: str) -> bool:
+    found = _HOST_AND_PORT.fullmatch(host_and_port)
+    if found is None or found[1].startswith(".") or ".." in found[1] or int(found[2] or 0) > 65535:
+        return False
+    try:
+        urlsplit("//" + host_and_port)  # stricter about brackets and about look-alikes of "/"
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,167 @@
+"""What the reader does to stories: opening, stepping through, starring and marking them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from gettext import gettext as _
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu, QWidget
+
+from towpath.gui.context import Context
+from towpath.gui.image_loader import ImageLoader
+from towpath.gui.river.pane import RiverPane
+from towpath.gui.view_names import key_of
+from towpath.gui.window.panes import Panes
+from towpath.model.preferences import Preferences
+from towpath.model.stories import Story, View
+
+if TYPE_CHECKING:
+    from towpath.gui.article.pane import ArticlePane
+
+TEXT_SIZES = range(12, 33)
+
+
+class StoryActions(QObject):
+    def __init__(self, context: Context, images: ImageLoader, river: RiverPane, panes: Panes) -> None:
+        super().__init__(panes)
+        self.story: Story | None = None  # the open one
+        self.article: ArticlePane | None = None
+        self._context = context
+        self._stories = context.library.stories
+        self._images = images
+        self._river = river
+        self._cards = river.cards
+        self._panes = panes
+        self._toggling = asyncio.Lock()
+        river.cards.chosen.connect(self.open)
+        river.cards.chosen_for_browser.connect(self.open_in_browser)
+
+    def at_hand(self) -> Story | None:
+        """The story that a key acts on. It is never one that is off the screen."""
+        cards = self._cards
+        if self.story and cards.window().focusWidget() is not cards:
+            return self.story
+        if cards.currentIndex().row() in cards.rows_on_screen() or (cards.current and cards.gliding):
+            return cards.current
+        return self.story or cards.step(1)
+
+    def open(self, story: Story | None = None) -> None:
+        if story := story or self.at_hand():
+            article = self.article = self.article or self._make_article()
+            self._river.held_still = True
+            self._panes.set_reading(True)
+            if self.story is None or self.story.id != story.id:
+                article.show_story(story)
+            self.story = story
+            article.setFocus()
+            self._context.save(self._stories.mark_opened(story.id))
+
+    def close(self) -> None:
+        if self.story and self.article:
+            self.story, self._river.held_still = None, False
+            had_focus = self.article.isAncestorOf(self._panes.window().focusWidget() or self._panes)
+            self._panes.set_reading(False)
+            self.article.clear()
+            if had_focus:
+                self._river.setFocus()
+
+    def step(self, direction: int) -> None:
+        if self._panes.crowded:
+            self._panes.put_sidebar_away()
+        story = self._cards.step(direction, from_afar=self.story is not None)
+        if self.story is None:
+            self._river.setFocus()
+        elif story:
+            self.open(story)
+
+    def read_on(self) -> None:
+        """A page down; at the end of an article, the next story."""
+        if self.story is None or self.article is None:
+            self._cards.scroll_page(1)
+        elif not self.article.page_down():
+            self.step(1)
+
+    def open_in_browser(self, story: Story | None = None) -> None:
+        if story := story or self.at_hand():
+            if story.link:
+                self._context.open_url(story.link)
+                self._context.save(self._stories.mark_opened(story.id))
+            else:
+                self._context.tell(_("This story has no link."))
+
+    def switch_text(self) -> None:
+        """Between the feed's text and the whole article. A story that is not open opens with the whole."""
+        if story := self.at_hand():
+            was_open = self.story is not None and self.story.id == story.id
+            self.open(story)
+            if self.article:
+                self.article.texts.switch(to_whole=not was_open)
+
+    def share_menu(self, parent: QWidget) -> QMenu | None:
+        from towpath.gui.article.share_menu import share_menu
+
+        story = self.at_hand()
+        return share_menu(self._context, story, parent) if story else None
+
+    def toggle_star(self) -> None:
+        star = self.article.set_starred if self.article else self._stories.star
+        self._toggle(lambda story: star(story.id, not story.starred))
+
+    def toggle_seen(self) -> None:
+        async def toggle(story: Story) -> None:
+            async def undo() -> None:
+                await self._stories.mark_seen([story.id], story.seen)
+                if story.opened:
+                    await self._stories.mark_opened(story.id)
+
+            self._river.visit.leave_alone(story)
+            await self._stories.mark_seen([story.id], not story.seen)
+            self._context.tell(_("Marked as unseen.") if story.seen else _("Marked as seen."), undo)
+
+        self._toggle(toggle)
+
+    def mark_all_seen(self, views: Sequence[View]) -> None:
+        river = self._river
+        if [key_of(view) for view in views] == [key_of(river.view)]:
+            # The stories behind the pill have had no chance to be seen.
+            marking = [(replace(river.view, only_unseen=False), river.visit.newest)]
+        else:
+            marking = [(view, None) for view in views]
+
+        async def mark() -> None:
+            async def undo() -> None:
+                for each in undos:
+                    await each()
+
+            undos = [await self._stories.mark_all_seen(view, up_to) for view, up_to in marking]
+            self._context.tell(_("Marked all as seen."), undo)
+            if river.view.only_unseen or river.view.favourites:
+                river.start_afresh()
+
+        self._context.save(mark())
+
+    def change_text_size(self, step: int) -> None:
+        """A step of 0 goes back to the usual size."""
+        size = self._context.preferences.article_text_size + step if step else Preferences().article_text_size
+        if size in TEXT_SIZES:
+            self._context.save(self._context.library.settings.change(article_text_size=size))
+
+    def _toggle(self, change: Callable[[Story], Awaitable[None]]) -> None:
+        async def toggle(story_id: int) -> None:
+            # From the stored state: after a quick second press the card is still behind.
+            async with self._toggling:
+                for stored in await self._stories.by_ids([story_id]):
+                    await change(stored)
+
+        if story := self.at_hand():
+            self._context.save(toggle(story.id))
+
+    def _make_article(self) -> "ArticlePane":
+        from towpath.gui.article.pane import ArticlePane  # not needed to paint the river
+
+        article = ArticlePane(self._context, self._images)
+        article.back.connect(self.close)
+        self._panes.add_article(article)
+        return article

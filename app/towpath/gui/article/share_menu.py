@@ -1,0 +1,54 @@
+"""The Share menu."""
+
+from collections.abc import Callable
+from functools import partial
+from gettext import gettext as _
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu, QWidget
+
+from towpath.formats.exports import share_links
+from towpath.formats.text import shorten
+from towpath.gui.context import Context
+from towpath.gui.widgets.basic import no_mnemonic
+from towpath.model.stories import Story
+
+
+def share_menu(context: Context, story: Story, parent: QWidget | None) -> QMenu:
+    """For a story without a link, the menu and all its items are disabled."""
+    menu = QMenu(_("Share"), parent)
+    menu.setAccessibleName(_("Share"))
+    url = story.link or ""
+    title = story.title or shorten(story.summary, 100) or story.feed_title
+    add_item(menu, _("Copy link"), partial(copy_link, context, url))
+    add_item(menu, _("Copy as Markdown"), partial(copy_link, context, share_links.as_markdown(title, url)))
+    add_item(menu, _("Send by email"), partial(open_link, context, share_links.as_mail(title, url)))
+    if context.preferences.share_services:
+        menu.addSeparator()
+    for service in context.preferences.share_services:
+        address = share_links.from_template(service.template, title, url)
+        add_item(menu, no_mnemonic(service.name), partial(open_link, context, address))
+    for action in (menu.menuAction(), *menu.actions()):
+        action.setEnabled(bool(url))
+    return menu
+
+
+def add_item(menu: QMenu, text: str, chosen: Callable[[], object]) -> None:
+    menu.addAction(text).triggered.connect(lambda: chosen())
+
+
+def passing(menu: QMenu) -> QMenu:
+    """The menu, to be shown once."""
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return menu
+
+
+def copy_link(context: Context, text: str) -> None:
+    QGuiApplication.clipboard().setText(text)
+    context.tell(_("Link copied."))
+
+
+def open_link(context: Context, address: str) -> None:
+    # An empty address is refused there, in words.
+    context.open_url(share_links.openable(address) or "")

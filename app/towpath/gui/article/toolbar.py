@@ -1,0 +1,91 @@
+"""The buttons over an article. They line up with its text, and shrink to icons in a narrow pane."""
+
+from gettext import gettext as _
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
+
+from towpath.gui.theme.fonts import font
+from towpath.gui.theme.theme import Theme
+from towpath.gui.widgets.basic import button, plain_tooltip
+from towpath.model.stories import Story
+
+HEIGHT = 48
+_PADDING = 8  # inside a button
+_ICON = 16
+
+
+class ArticleToolbar(QWidget):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._theme = theme
+        self._measure = 0
+        self._ruled = False
+        self.setFixedHeight(HEIGHT)
+        self._row = QHBoxLayout(self)
+        self._row.setSpacing(2)
+        self._row.setSizeConstraint(QHBoxLayout.SizeConstraint.SetNoConstraint)
+        self._buttons: list[QPushButton] = []
+        self.back = self._add("back", _("Back"))
+        self._row.addStretch()
+        self.star = self._add("star", _("Star"))
+        self.full_text = self._add("text", _("Full text"))
+        self.comments = self._add("comments", _("Comments"))
+        self.browser = self._add("external", _("Open in browser"))
+        self.share = self._add("share", _("Share"))
+        self.star.setCheckable(True)
+        self.full_text.setCheckable(True)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, HEIGHT)
+
+    def set_ruled(self, ruled: bool) -> None:
+        """A line parts it from text that has scrolled beneath."""
+        if ruled != self._ruled:
+            self._ruled = ruled
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._ruled:
+            with QPainter(self) as painter:
+                painter.fillRect(0, HEIGHT - 1, self.width(), 1, QColor(self._theme.colours.rule))
+
+    def describe(self, story: Story) -> None:
+        self.star.setChecked(story.starred)
+        self.star.setAccessibleName(_("Starred") if story.starred else _("Star"))
+        self._theme.set_icon(self.star, *(("star-filled", "accent") if story.starred else ("star", "muted")))
+        self.comments.setVisible(story.comments_link is not None)
+        self.full_text.setVisible(story.link is not None)
+        self.browser.setVisible(story.link is not None)
+        self.share.setVisible(story.link is not None)
+        self._label()
+
+    def set_full_text(self, on: bool) -> None:
+        self.full_text.setChecked(on)
+        self._theme.set_icon(self.full_text, "text", "accent" if on else "muted")
+
+    def line_up(self, pane_width: int, measure: int) -> None:
+        margin = max(0, (pane_width - measure) // 2 - _PADDING)
+        self._row.setContentsMargins(margin, 0, margin, 0)
+        self._measure = measure
+        self._label()
+        self._row.activate()
+
+    def _add(self, icon: str, name: str) -> QPushButton:
+        made = button("", kind="quiet")
+        made.setFont(font(13))
+        made.setAccessibleName(name)
+        made.setIconSize(QSize(_ICON, _ICON))
+        self._theme.set_icon(made, icon)
+        self._row.addWidget(made)
+        self._buttons.append(made)
+        return made
+
+    def _label(self) -> None:
+        shown = [each for each in self._buttons if each.isVisibleTo(self)]
+        needed = sum(each.fontMetrics().horizontalAdvance(each.accessibleName()) + 44 for each in shown)
+        for each in shown:
+            worded = needed <= self._measure or each is self.back
+            each.setText(f"\u2009{each.accessibleName()}" if worded else "")
+            each.setToolTip("" if worded else plain_tooltip(each.accessibleName()))

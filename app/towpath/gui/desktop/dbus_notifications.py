@@ -1,0 +1,100 @@
+"""The notification daemon of a Linux desktop, over D-Bus."""
+
+import asyncio
+import html
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from gettext import gettext as _
+from typing import Any
+
+from jeepney import DBusAddress, DBusErrorResponse, HeaderFields, MatchRule, message_bus, new_method_call
+from jeepney.io.asyncio import DBusRouter, open_dbus_router
+from jeepney.io.common import RouterClosed
+from jeepney.wrappers import unwrap_msg
+
+from towpath.gui.context import Context
+from towpath.gui.desktop.activation import permit_activation
+from towpath.gui.desktop.notification_text import Message
+from towpath.system import desktop_entry
+from towpath_resources import resource
+
+log = logging.getLogger(__name__)
+
+NAME = "org.freedesktop.Notifications"
+DAEMON = DBusAddress("/org/freedesktop/Notifications", NAME, NAME)
+ANSWER_SECONDS = 5.0
+MOST_REMEMBERED = 100  # not every daemon says when one has gone
+# KeyError and RuntimeError: the session has no bus, or none of a kind that can be used.
+ABSENT = (OSError, EOFError, KeyError, ValueError, RuntimeError, DBusErrorResponse, RouterClosed)
+
+
+class Daemon:
+    """Connects for the first message, and then stays to hear of clicks."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._router: asyncio.Future[DBusRouter | None] | None = None
+        # By the daemon's name on the bus and its number for the message, as a restarted one counts again.
+        self._clicks: dict[tuple[str, int], Callable[[], object]] = {}
+        self._last = 0
+
+    async def show(self, message: Message) -> bool:
+        if self._router is None:
+            self._router = asyncio.get_running_loop().create_future()
+            self._context.run(self._listen(self._router))
+        try:
+            async with asyncio.timeout(ANSWER_SECONDS):
+                if router := await asyncio.shield(self._router):
+                    await self._notify(router, message)
+                return router is not None
+        except ABSENT as error:
+            log.info("The notification service did not answer: %r", error)
+            return False
+
+    async def _notify(self, router: DBusRouter, message: Message) -> None:
+        _sender, abilities = await _call(router, "GetCapabilities")
+        title, body = message.title, message.body
+        if "body" not in abilities:
+            title, body = _("{feed}: {title}").format(feed=title, title=body.partition("\n")[0]), ""
+        elif "body-markup" in abilities:
+            body = html.escape(body, quote=False)
+        icon = str(resource("icons", "towpath.png"))
+        hints = {"desktop-entry": ("s", desktop_entry.NAME), "urgency": ("y", 1)}
+        replaced = self._last if message.replaces else 0
+        arguments = ("Towpath", replaced, icon, title, body, ["default", _("Open")], hints, -1)
+        sender, self._last = await _call(router, "Notify", "susssasa{sv}i", arguments)
+        self._clicks[sender, self._last] = message.clicked
+        if len(self._clicks) > MOST_REMEMBERED:
+            del self._clicks[next(iter(self._clicks))]
+
+    async def _listen(self, connected: "asyncio.Future[DBusRouter | None]") -> None:
+        signals = MatchRule(type="signal", interface=NAME, path=DAEMON.object_path)
+        try:
+            with suppress(*ABSENT):
+                async with open_dbus_router() as router:
+                    with router.filter(signals, bufsize=0) as heard:
+                        await router.send_and_get_reply(message_bus.AddMatch(signals))
+                        connected.set_result(router)
+                        while True:
+                            self._hear(await heard.get())
+        finally:
+            self._router = None
+            if not connected.done():
+                connected.set_result(None)
+
+    def _hear(self, signal: Any) -> None:
+        fields = signal.header.fields
+        match fields[HeaderFields.member], signal.body:
+            case member, (int(number), detail) if (fields[HeaderFields.sender], number) in self._clicks:
+                if member == "ActivationToken":
+                    permit_activation(detail)
+                elif member == "ActionInvoked":
+                    self._clicks[fields[HeaderFields.sender], number]()
+
+
+async def _call(router: DBusRouter, method: str, *signature_and_arguments: object) -> tuple[str, Any]:
+    """Who answered, and what."""
+    reply = await router.send_and_get_reply(new_method_call(DAEMON, method, *signature_and_arguments))
+    (answer,) = unwrap_msg(reply)
+    return reply.header.fields[HeaderFields.sender], answer

@@ -1,0 +1,157 @@
+"""The window's comings and goings: to the tray, back from it, and out."""
+
+import asyncio
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from gettext import gettext as _
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QDialog, QSystemTrayIcon
+
+from towpath.gui.desktop.activation import bring_to_front, is_in_front, permit_activation
+from towpath.gui.desktop.macos_launches import SystemLaunches
+from towpath.gui.desktop.notification_text import Message, Service
+from towpath.gui.desktop.notifier import Notifier
+from towpath.gui.desktop.tray import Tray, TrayMessages
+from towpath.gui.view_names import RIVER
+from towpath.gui.window.main_window import MainWindow
+from towpath.model.status import Change
+from towpath.model.stories import Story
+from towpath.system.instance import Instance, Launch
+
+PANEL_SECONDS = 10.0  # at login, the panel may come up after Towpath does
+
+
+class DesktopIntegration(QObject):
+    def __init__(
+        self,
+        window: MainWindow,
+        ending: asyncio.Event,
+        has_tray: Callable[[], bool] = QSystemTrayIcon.isSystemTrayAvailable,
+        service: Service | None = None,
+    ) -> None:
+        super().__init__(window)
+        self._window = window
+        self._context = window.context
+        self._ending = ending
+        self._has_tray = has_tray
+        self._service = service
+        self._watching: asyncio.Task[None] | None = None
+        self.tray = Tray(window.context, self, self._in_front)
+        self.notifier = Notifier(window.context, self, self._in_front, self._open)
+        self.tray.show_wanted.connect(lambda: bring_to_front(window))
+        self.tray.story_chosen.connect(self._open)
+        self.tray.quit_wanted.connect(ending.set)
+        window.closed.connect(self._closed)
+        window.installEventFilter(self)
+        self.tray.show()
+
+    async def show(self, message: Message) -> bool:
+        if self._service is None and sys.platform in ("win32", "darwin"):
+            self._service = TrayMessages(self.tray)
+        elif self._service is None:
+            from towpath.gui.desktop.dbus_notifications import Daemon  # not needed until there is news
+
+            self._service = Daemon(self._context)
+        return await self._service.show(message)
+
+    async def stay_hidden(self, seconds: float = PANEL_SECONDS) -> None:
+        """But only if there is a tray to be found in."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not self._has_tray():  # noqa: ASYNC110 (Qt has no signal for it)
+                    await asyncio.sleep(0.25)
+                self.tray.hide()  # an icon shown before there was a tray is not always taken in
+                self.tray.show()
+                self._watch_tray()
+                return
+        self._window.show()
+
+    def follow(self, instance: Instance, system: SystemLaunches | None = None) -> None:
+        """Answer later launches. Once Towpath is ending, they are left to open a window of their own."""
+
+        def answer_all() -> None:
+            if not self._ending.is_set():
+                for launch in instance.take_launches() + (system.take_launches() if system else []):
+                    self.answer(launch)
+
+        self._context.changed.connect(lambda change: answer_all() if change is Change.LAUNCHED else None)
+        if system:
+            watch = system.arrived.connect(answer_all)
+            self.destroyed.connect(lambda: QObject.disconnect(watch))  # a restore makes a new window
+        answer_all()
+
+    def answer(self, launch: Launch) -> None:
+        if launch.activation_token:
+            permit_activation(launch.activation_token)
+        if launch.offered or not launch.hidden:
+            bring_to_front(self._window)
+        if launch.offered:
+            self._window.offer(launch.offered)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowActivate:
+            self.notifier.forget()
+            self.tray.reloader.request()
+        return False
+
+    def _in_front(self) -> bool:
+        return is_in_front(self._window)
+
+    def _open(self, story: Story | None) -> None:
+        """None is for the top of the river."""
+        window = self._window
+
+        async def open_story(story_id: int) -> None:
+            found = await self._context.library.stories.by_ids([story_id])
+            if found:
+                window.reading.open(found[0])
+            else:
+                self._context.tell(_("That story is no longer there."))
+
+        if story:
+            self._context.run(open_story(story.id), self)
+        else:
+            window.reading.close()
+            window.show_view(RIVER)
+            window.river.go_to_top()
+        bring_to_front(window)
+
+    def _closed(self) -> None:
+        if not self._has_tray():
+            self._ending.set()
+            return
+        for child in self._window.children():
+            if isinstance(child, QDialog):
+                child.close()
+        self._context.run(self._say_where(), self)
+        self._watch_tray()
+
+    def _watch_tray(self) -> None:
+        """Without its tray, a hidden window is out of reach. On Windows and macOS the tray always returns."""
+
+        async def show_when_gone() -> None:
+            from towpath.gui.desktop.tray_watch import until_gone
+
+            if not self._ending.is_set():
+                await until_gone(self._has_tray)
+            if not self._ending.is_set():
+                self._window.setVisible(True)
+
+        if sys.platform not in ("win32", "darwin") and (self._watching is None or self._watching.done()):
+            self._watching = self._context.run(show_when_gone(), self)
+
+    async def _say_where(self) -> None:
+        settings = self._context.library.settings
+        # At logout Qt closes the window too, and by now it has said why.
+        if self._ending.is_set() or settings.remembered("told-of-tray"):
+            return
+        self._context.save(settings.remember("told-of-tray", True))
+        message = Message(
+            _("Towpath is still running"),
+            _("It carries on in the tray. To end it, choose Quit from its menu there."),
+            lambda: bring_to_front(self._window),
+        )
+        if not await self.show(message):
+            self.tray.show_message(message)

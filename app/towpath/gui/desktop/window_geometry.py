@@ -1,0 +1,44 @@
+"""The window's size, place and panes, from one run to the next."""
+
+from base64 import b64decode, b64encode
+
+from PySide6.QtCore import QEvent, QObject
+
+from towpath.gui.runtime.timers import once
+from towpath.gui.window.main_window import MainWindow
+
+SAVE_AFTER_MILLISECONDS = 1000
+_MOVES = (QEvent.Type.Move, QEvent.Type.Resize, QEvent.Type.WindowStateChange)
+
+
+class WindowGeometry(QObject):
+    """Make it before the window is first shown."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._settings = window.context.library.settings
+        if left := self._settings.remembered("placement"):
+            # Qt brings it onto a screen that is still there, and shrinks it to fit.
+            window.restoreGeometry(b64decode(left["geometry"]))
+            window.panes.restore(*left["panes"])
+        self._saver = once(self, SAVE_AFTER_MILLISECONDS, self.save)
+        window.installEventFilter(self)
+        window.panes.arranged.connect(self._save_soon)
+        window.panes.splitterMoved.connect(self._save_soon)
+        window.closed.connect(self.save)
+
+    def save(self) -> None:
+        self._saver.stop()
+        geometry = b64encode(self._window.saveGeometry().data()).decode()
+        placement = {"geometry": geometry, "panes": list(self._window.panes.proportions)}
+        if self._window.isVisible() and placement != self._settings.remembered("placement"):
+            self._window.context.save(self._settings.remember("placement", placement))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in _MOVES:
+            self._save_soon()
+        return False
+
+    def _save_soon(self) -> None:
+        self._saver.start()

@@ -1,0 +1,1 @@
+"""Dialogs for adding, changing and repairing feeds."""

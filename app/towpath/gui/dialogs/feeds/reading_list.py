@@ -1,0 +1,97 @@
+"""A folder's reading list: how it is doing, and stopping it."""
+
+from gettext import gettext as _
+
+from PySide6.QtWidgets import QWidget
+
+from towpath.gui.context import Context
+from towpath.gui.runtime.reloader import Reloader
+from towpath.gui.widgets import formatting
+from towpath.gui.widgets.basic import button, frame
+from towpath.gui.widgets.controls import line_edit
+from towpath.gui.widgets.dialog import Sheet
+from towpath.gui.widgets.layouts import column, field
+from towpath.gui.widgets.notice import Notice
+from towpath.gui.widgets.text import Paragraph, inline
+from towpath.library.reading_lists import checked_in_words
+from towpath.model.feeds import Folder, ReadingList
+from towpath.model.status import Change
+
+
+class ReadingListDialog(Sheet):
+    def __init__(
+        self, context: Context, parent: QWidget | None, folder: Folder, followed: ReadingList
+    ) -> None:
+        super().__init__(context, parent, _("Reading list"), _("Done"))
+        self._name = inline(folder.name)
+        self._followed = followed
+        about = _(
+            "“{folder}” follows this list. Feeds that join it are added. "
+            "One that leaves is no longer checked, and keeps its stories."
+        )
+        address = line_edit(text=followed.url)
+        address.setReadOnly(True)
+        self._standing = Notice(context.theme)
+        self._times = Paragraph(tone="muted", size=13)
+        inside = column(self._standing, self._times, gap=6)
+        inside.setContentsMargins(14, 12, 14, 12)
+        card = frame("card")
+        card.setLayout(inside)
+        self.arrange(
+            560,
+            Paragraph(about.format(folder=self._name), tone="muted"),
+            field(_("Address"), address, button(_("Check now"), lambda: self.perform(self._check()))),
+            card,
+            aside=button(_("Stop following"), lambda: self.perform(self._stop())),
+        )
+        self.cancel.hide()
+        self.primary.setFocus()
+        self._describe()
+        Reloader(context, self, self._load, Change.FEEDS, rest=0.5)
+
+    async def _load(self) -> None:
+        folder = await self.library.reading_lists.folder_of(self._followed.url)
+        if folder and folder.follows:
+            self._followed = folder.follows
+            self._describe()
+        else:
+            self.reject()
+
+    def _describe(self) -> None:
+        followed, now = self._followed, self.library.clock.now()
+        if followed.error:
+            self._standing.say(_("{cause} Nothing has been removed.").format(cause=followed.error), "warning")
+        elif followed.checked_at:
+            self._standing.say(_("The last check went well."), "good")
+        else:
+            self._standing.say(_("Not checked yet."))
+        self._times.setText(
+            _("Last check: {last} · Next check: {next}").format(
+                last=formatting.date_and_time(followed.checked_at, now)
+                if followed.checked_at
+                else _("never"),
+                next=formatting.date_and_time(followed.next_check, now)
+                if followed.next_check > now
+                else _("now"),
+            )
+        )
+
+    async def _check(self) -> None:
+        self.notice.say(_("Checking…"), waiting=True)
+        done = await self.library.reading_lists.check(list_id=self._followed.id)
+        await self._load()
+        # The card says what went wrong.
+        self.notice.say(
+            " ".join(
+                checked_in_words(each)
+                for each in done
+                if each.error != self._followed.error or not each.error
+            )
+        )
+
+    async def _stop(self) -> None:
+        undo = await self.library.reading_lists.stop(self._followed)
+        self.context.tell(
+            _("“{folder}” no longer follows a list. Its feeds stay.").format(folder=self._name), undo
+        )
+        self.accept()

@@ -1,0 +1,62 @@
+"""The list of keys."""
+
+from collections.abc import Sequence
+from gettext import gettext as _
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QWidget
+
+from towpath.gui.context import Context
+from towpath.gui.theme.fonts import MEDIUM
+from towpath.gui.widgets.basic import Label, button, frame
+from towpath.gui.widgets.dialog import Dialog
+from towpath.gui.widgets.layouts import MARGIN, STRETCH, caption, column, group, row, scrolling
+from towpath.gui.widgets.text import Paragraph
+
+WIDTH = 940
+COLUMNS = 3
+
+
+class KeysDialog(Dialog):
+    def __init__(
+        self, context: Context, parent: QWidget | None, rows: Sequence[tuple[str, str, str]]
+    ) -> None:
+        super().__init__(context, parent, _("Keyboard shortcuts"))
+        sections: dict[str, list[QLayout]] = {}
+        for section, keys, what in rows:
+            sections.setdefault(section, []).append(_line(keys, what))
+        stacks: list[list[QLayout]] = [[] for _n in range(COLUMNS)]
+        heights = [0] * COLUMNS
+        for section, lines in sections.items():
+            shortest = heights.index(min(heights))
+            stacks[shortest].append(column(caption(section), *lines, gap=6))
+            heights[shortest] += len(lines) + 1  # with its caption
+        columns = row(*(column(*stack, STRETCH, gap=22) for stack in stacks if stack), gap=32)
+        for number in range(columns.count()):
+            columns.setStretch(number, 1)
+        columns.setContentsMargins(MARGIN, 16, MARGIN, 16)
+        listing = scrolling(group(columns), _("Keyboard shortcuts"))
+        header = row(self.heading)
+        header.setContentsMargins(MARGIN, 16, MARGIN, 14)
+        footer = row(STRETCH, button(_("Close"), self.reject))
+        footer.setContentsMargins(MARGIN, 12, MARGIN, 12)
+        self.setLayout(column(header, frame("rule"), listing, frame("rule"), footer, gap=0))
+        self.ensurePolished()
+        self.setMinimumWidth(760)
+        around = header.sizeHint().height() + footer.sizeHint().height() + 4
+        self.resize_within_screen(WIDTH, around + columns.heightForWidth(WIDTH))
+        listing.setFocus()
+
+    def entered(self) -> None:
+        self.accept()
+
+
+def _line(keys: str, what: str) -> QLayout:
+    line = row(gap=4)
+    line.addWidget(Paragraph(what, size=13), 1, Qt.AlignmentFlag.AlignVCenter)
+    for key in filter(None, keys.split(", ")):
+        cap = Label(key, size=12, weight=MEDIUM)
+        cap.setProperty("kind", "key")
+        cap.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        line.addWidget(cap, 0, Qt.AlignmentFlag.AlignVCenter)
+    return line

@@ -1,0 +1,166 @@
+"""The feeds of an OPML file, with a tick box for each that is new."""
+
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
+from gettext import gettext as _
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPalette, QResizeEvent
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+
+from towpath.formats.urls import for_display, site_name, split_credentials
+from towpath.gui.theme.fonts import SEMIBOLD, font
+from towpath.gui.theme.theme import Theme
+from towpath.gui.widgets import formatting
+from towpath.gui.widgets.basic import plain_tooltip
+from towpath.gui.widgets.row_list import Index
+from towpath.model.documents import FeedList, ListedFeed, Skipped
+
+OPEN_UP_TO = 5  # a longer list of feeds that cannot be ticked would push the others out of sight
+
+_Path = tuple[str, ...]
+
+
+class OpmlTree(QTreeWidget):
+    ticked = Signal()
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self._listed = FeedList()
+        self._known: list[ListedFeed] = []
+        self._boxes: list[tuple[ListedFeed, QTreeWidgetItem]] = []
+        self._outermost: list[QTreeWidgetItem] = []
+        self.setAccessibleName(_("Feeds in the list"))
+        self.setHeaderLabels([_("Name"), _("Address or reason")])
+        self.setHeaderHidden(True)
+        self.setUniformRowHeights(True)
+        self.setItemDelegateForColumn(1, _Muted(theme, self))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFont(font(13))
+        # Ticking a folder changes every feed in it, one signal each.
+        settled = QTimer(self)
+        settled.setSingleShot(True)
+        settled.timeout.connect(self.ticked)
+        self.itemChanged.connect(lambda: settled.start())
+
+    def show_list(self, listed: FeedList, subscribed: set[str], unticked: Container[str] = ()) -> None:
+        self._listed, self._known, self._boxes = listed, [], []
+        folders: dict[_Path, QTreeWidgetItem] = {(): QTreeWidgetItem()}
+        addresses: set[str] = set()
+        known_items = []
+        for feed in listed.feeds:
+            address = split_credentials(feed.url)[0]
+            if feed.url in subscribed or address in addresses:
+                self._known.append(feed)
+                why = _("You are subscribed.") if feed.url in subscribed else _("It is listed twice.")
+                known_items.append(_item(_name(feed), why))
+            else:
+                item = _item(_name(feed), address.partition("://")[2])
+                item.setCheckState(
+                    0, Qt.CheckState.Unchecked if address in unticked else Qt.CheckState.Checked
+                )
+                _folder(folders, feed.folder).addChild(item)
+                self._boxes.append((feed, item))
+            addresses.add(address)
+        self.clear()
+        self._outermost = folders[()].takeChildren()
+        self.addTopLevelItems(self._outermost)
+        self.expandAll()
+        self._add_group(_("Already there ({count})"), known_items, OPEN_UP_TO)
+        self._add_skipped(listed.skipped, OPEN_UP_TO)
+        self.setCurrentIndex(self.model().index(0, 0))
+
+    def show_skipped(self, skipped: Sequence[Skipped]) -> None:
+        self._boxes, self._outermost = [], []
+        self.clear()
+        self._add_skipped(skipped, len(skipped))
+
+    def tick_all(self, ticked: bool) -> None:
+        for item in self._outermost:  # a folder passes it on to all that it holds
+            item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+
+    def offered(self) -> int:
+        return len(self._boxes)
+
+    def wanted(self) -> list[ListedFeed]:
+        return [feed for feed, item in self._boxes if item.checkState(0) == Qt.CheckState.Checked]
+
+    def unwanted(self) -> set[str]:
+        return {_address(feed) for feed, _item in self._boxes} - set(map(_address, self.wanted()))
+
+    def choice(self) -> FeedList:
+        """The list without what was unticked, nor the folders that held nothing else."""
+        wanted, unwanted = self.wanted(), self.unwanted()
+        feeds = (*wanted, *(feed for feed in self._known if _address(feed) not in unwanted))
+        emptied = _folders_of(self._listed.feeds) - _folders_of(feeds)
+        folders = tuple(path for path in self._listed.folders if emptied.isdisjoint(_lineage(path)))
+        following = tuple(
+            replace(each, declined=(*each.declined, *unwanted))
+            for each in self._listed.following
+            if each.folder not in emptied
+        )
+        return replace(self._listed, feeds=feeds, folders=folders, following=following)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # The tick box is in the first column, whichever was clicked last.
+        if event.key() == Qt.Key.Key_Space and self.currentColumn() > 0:
+            self.setCurrentItem(self.currentItem(), 0)
+        super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.setColumnWidth(0, self.viewport().width() * 45 // 100)
+
+    def _add_skipped(self, skipped: Sequence[Skipped], open_up_to: int) -> None:
+        items = [_item(each.name, each.reason) for each in skipped]
+        self._add_group(_("Skipped ({count})"), items, open_up_to)
+
+    def _add_group(self, name: str, items: list[QTreeWidgetItem], open_up_to: int) -> None:
+        if items:
+            heading = QTreeWidgetItem([name.format(count=formatting.number(len(items)))])
+            heading.setFont(0, font(13, SEMIBOLD))
+            heading.addChildren(items)
+            self.insertTopLevelItem(0, heading)
+            heading.setExpanded(len(items) <= open_up_to or not self._boxes)
+
+
+class _Muted(QStyledItemDelegate):
+    def __init__(self, theme: Theme, tree: QTreeWidget) -> None:
+        super().__init__(tree)
+        self._theme = theme
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        palette: QPalette = option.palette  # type: ignore[attr-defined]
+        palette.setColor(QPalette.ColorRole.Text, QColor(self._theme.colours.muted))
+
+
+def _item(name: str, detail: str) -> QTreeWidgetItem:
+    item = QTreeWidgetItem([name, detail])
+    item.setToolTip(1, plain_tooltip(detail))
+    return item
+
+
+def _folder(folders: dict[_Path, QTreeWidgetItem], path: _Path) -> QTreeWidgetItem:
+    if path not in folders:
+        item = folders[path] = QTreeWidgetItem(_folder(folders, path[:-1]), [path[-1]])
+        item.setFont(0, font(13, SEMIBOLD))
+        item.setFlags(item.flags() | Qt.ItemFlag.ItemIsAutoTristate)
+    return folders[path]
+
+
+def _name(feed: ListedFeed) -> str:
+    name = feed.title or site_name(feed.url)
+    return for_display(name) if "://" in name else name  # some exporters name a feed by its address
+
+
+def _address(feed: ListedFeed) -> str:
+    return split_credentials(feed.url)[0]
+
+
+def _lineage(path: _Path) -> list[_Path]:
+    return [path[:depth] for depth in range(1, len(path) + 1)]
+
+
+def _folders_of(feeds: Iterable[ListedFeed]) -> set[_Path]:
+    return {each for path in {feed.folder for feed in feeds} for each in _lineage(path)}

@@ -1,0 +1,58 @@
+"""How the river and the article look."""
+
+from gettext import gettext as _
+
+from PySide6.QtWidgets import QSpinBox
+
+from towpath.gui.actions.story_actions import TEXT_SIZES
+from towpath.gui.dialogs.preferences.tab import PreferencesTab, setting
+from towpath.gui.theme.fonts import font
+from towpath.gui.widgets.basic import ElidedLabel, frame
+from towpath.gui.widgets.controls import Segments, Switch
+from towpath.gui.widgets.dialog import Dialog
+from towpath.model.preferences import Preferences
+
+
+class AppearanceTab(PreferencesTab):
+    def __init__(self, dialog: Dialog) -> None:
+        super().__init__(dialog)
+        self.title = _("Reading")
+        self._appearance = Segments(
+            {"system": _("System"), "light": _("Light"), "dark": _("Dark")},
+            lambda theme: self.change(theme=theme),
+        )
+        self._density = Segments(
+            {False: _("Comfortable"), True: _("Compact")}, lambda compact: self.change(compact=compact)
+        )
+        self._counts = Switch(self.context.theme, lambda on: self.change(show_counts=on))
+        self._pictures = Switch(self.context.theme, lambda on: self.change(load_pictures=on))
+        self._size = QSpinBox()
+        self._size.setRange(min(TEXT_SIZES), max(TEXT_SIZES))
+        self._size.setSuffix(_(" px"))
+        self._size.setKeyboardTracking(False)
+        self._size.setFixedWidth(96)
+        self._size.valueChanged.connect(lambda size: self.change(article_text_size=size))
+        self._sample = ElidedLabel(_("The old swing bridge turns again."), tone="muted")
+        about_pictures = _("When this is off, no picture, site icon or link preview is fetched.")
+        self.arrange(
+            setting(_("Appearance"), self._appearance),
+            frame("rule"),
+            setting(_("Density"), self._density),
+            frame("rule"),
+            setting(_("Unseen counts"), self._counts, _("The number of unseen stories, in place of a dot.")),
+            frame("rule"),
+            setting(_("Load pictures"), self._pictures, about_pictures),
+            frame("rule"),
+            setting(_("Article text size"), self._size),
+            self._sample,
+        )
+
+    def show_preferences(self, preferences: Preferences) -> None:
+        self._appearance.choose(preferences.theme)
+        self._density.choose(preferences.compact)
+        self._counts.setChecked(preferences.show_counts)
+        self._pictures.setChecked(preferences.load_pictures)
+        self._size.blockSignals(True)
+        self._size.setValue(preferences.article_text_size)
+        self._size.blockSignals(False)
+        self._sample.setFont(font(preferences.article_text_size))

@@ -1,0 +1,54 @@
+"""How long stories are kept, and backups."""
+
+from gettext import gettext as _
+
+from towpath.gui.dialogs import show
+from towpath.gui.dialogs.backups import KeepChooser, change_retention
+from towpath.gui.dialogs.preferences.tab import PreferencesTab, explained, setting
+from towpath.gui.widgets import formatting
+from towpath.gui.widgets.basic import button, frame
+from towpath.gui.widgets.dialog import Dialog
+from towpath.gui.widgets.layouts import STRETCH, row
+from towpath.gui.widgets.text import Paragraph
+from towpath.library import backups
+from towpath.model.backups import BackupKind
+from towpath.model.preferences import Preferences
+
+
+class StorageTab(PreferencesTab):
+    def __init__(self, dialog: Dialog) -> None:
+        super().__init__(dialog)
+        self.title = _("Storage")
+        self._keep = KeepChooser(for_feed=False)
+        self._keep.activated.connect(lambda: self.context.run(self._change(), self))
+        self._latest = Paragraph(tone="muted", size=13)
+        about_keeping = _("Starred stories always stay. A feed can have its own setting.")
+        about_backups = _(
+            "Your subscriptions, stars, rules and settings are backed up each day. "
+            "Back up by hand to keep every story, or to move to another computer."
+        )
+        self.arrange(
+            setting(_("Keep stories"), self._keep, about_keeping),
+            frame("rule"),
+            explained(_("Backups"), about_backups),
+            row(
+                button(_("Back up…"), lambda: show.back_up(self.context, dialog)),
+                button(_("Restore…"), lambda: show.restore(self.context, dialog)),
+                STRETCH,
+            ),
+            self._latest,
+        )
+        self.context.run(self._show_latest(), self)
+
+    def show_preferences(self, preferences: Preferences) -> None:
+        self._keep.show_days(preferences.keep_days)
+
+    async def _change(self) -> None:
+        if not await change_retention(self.context, self.dialog, self._keep.days, None):
+            self.show_preferences(self.context.preferences)
+
+    async def _show_latest(self) -> None:
+        daily = [each for each in await backups.kept(self.library.profile) if each.kind is BackupKind.DAILY]
+        if daily:
+            when = formatting.date_and_time(daily[0].taken, self.library.clock.now())
+            self._latest.setText(_("Latest daily backup: {when}").format(when=when))

@@ -1,0 +1,52 @@
+"""What all pages of Preferences have in common."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QWidget
+
+from towpath.gui.theme.fonts import MEDIUM
+from towpath.gui.widgets.dialog import Dialog
+from towpath.gui.widgets.layouts import MARGIN, STRETCH, Part, column, row
+from towpath.gui.widgets.text import Paragraph
+from towpath.model.preferences import Preferences
+
+
+class PreferencesTab(QWidget):
+    title: str
+
+    def __init__(self, dialog: Dialog) -> None:
+        super().__init__()
+        self.dialog = dialog
+        self.context = dialog.context
+        self.library = dialog.library
+
+    def arrange(self, *parts: Part) -> None:
+        layout = column(*parts, STRETCH, gap=14)
+        layout.setContentsMargins(MARGIN, 18, MARGIN, 8)
+        self.setLayout(layout)
+        self.context.preferences_changed.connect(self._follow)
+        self._follow()
+
+    def show_preferences(self, preferences: Preferences) -> None:
+        """Called at the start, and whenever they change, here or anywhere else."""
+
+    def change(self, **changed: object) -> None:
+        self.context.save(self.library.settings.change(**changed))
+
+    def _follow(self) -> None:
+        self.show_preferences(self.context.preferences)
+
+
+def explained(name: str, about: str = "") -> QLayout:
+    texts = column(Paragraph(name, weight=MEDIUM), gap=1)
+    if about:
+        texts.addWidget(Paragraph(about, tone="muted", size=13))
+    return texts
+
+
+def setting(name: str, control: QWidget, about: str = "") -> QLayout:
+    control.setAccessibleName(name)
+    control.setAccessibleDescription(about)
+    line = row(column(STRETCH, explained(name, about), STRETCH, gap=0), gap=MARGIN)
+    line.setStretch(0, 1)
+    line.addWidget(control, 0, Qt.AlignmentFlag.AlignVCenter)
+    return line

@@ -1,0 +1,1 @@
+"""Dialogs for saved rivers, mutes and alerts."""

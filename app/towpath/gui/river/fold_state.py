@@ -1,0 +1,65 @@
+"""What a visit has done to the floods in its view: opened them, kept cards out of them, or gone past."""
+
+import asyncio
+from collections.abc import Container, Iterable
+from dataclasses import replace
+
+from towpath.gui.context import Context
+from towpath.model.stories import Fold, Place, PlaceRange, Story, View
+
+MOST_OPEN = 50
+
+
+class FoldState:
+    def __init__(
+        self, context: Context, view: View, opened: Iterable[PlaceRange], kept: Iterable[Place]
+    ) -> None:
+        self.opened = list(opened)
+        # Cards that the reader has before them. Arrivals lengthen a flood, but must not swallow these.
+        self.kept = set(kept)
+        self._ever_opened = set(self.opened)
+        self._context = context
+        self._stories = context.library.stories
+        self._view = view
+        self._passed: dict[Fold, asyncio.Task[list[int]]] = {}
+
+    @property
+    def spans(self) -> list[PlaceRange]:
+        """Where nothing is folded."""
+        return self.opened + [PlaceRange(place, place) for place in self.kept]
+
+    def keep(self, stories: Iterable[Story]) -> None:
+        """But not those of an opened fold, which the reader may close again."""
+        insides = [span.inside for span in self._ever_opened]
+        self.kept |= {
+            story.place for story in stories if not any(span.holds(story.place) for span in insides)
+        }
+
+    def labelled(self, story: Story) -> Story:
+        """The card from which a fold was opened offers to close it."""
+        span = next((span for span in self.opened if span.newest == story.place), None)
+        return replace(story, fold=Fold(span, 0)) if span and not story.fold else story
+
+    async def toggle(self, fold: Fold) -> None:
+        if not fold.stories:
+            self.opened = [
+                span for span in self.opened if not fold.span.inside.holds(span.newest) and span != fold.span
+            ]
+            self.kept = {place for place in self.kept if not fold.span.inside.holds(place)}
+            return
+        marking = self._passed.pop(fold, None)
+        if marking and self._view.only_unseen:
+            # Going past it took its stories out of this view, and they turn out to be wanted.
+            await self._stories.mark_seen(await marking, False)
+        self.opened = [*self.opened, fold.span][-MOST_OPEN:]
+        self._ever_opened.add(fold.span)
+
+    def pass_by(self, fold: Fold, feed_id: int, spared: Container[int]) -> None:
+        async def mark() -> list[int]:
+            unseen = await self._stories.unseen_in(self._view, fold, feed_id)
+            if marked := [story_id for story_id in unseen if story_id not in spared]:
+                await self._stories.mark_seen(marked)
+            return marked
+
+        if fold.stories and fold not in self._passed:
+            self._passed[fold] = self._context.save(mark())

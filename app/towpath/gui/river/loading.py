@@ -1,0 +1,88 @@
+"""Reading the stretch of the river around a place."""
+
+from collections.abc import Container
+from dataclasses import replace
+from itertools import groupby
+
+from towpath.gui.river.model import LoadedRange
+from towpath.gui.river.view_session import ViewSession
+from towpath.library.stories import Stories
+from towpath.model.stories import WHOLE_RIVER, Place, PlaceRange, Story, View
+
+MARGIN = 30  # more is read when fewer stories than this are held on one side of the place
+PAGE = 50  # small enough to take in between two frames
+MOST_ON_A_SIDE = 40
+
+
+def runs_short(held: LoadedRange, row: int) -> bool:
+    return (held.more_above and row < MARGIN) or (held.more_below and len(held.stories) - row < MARGIN)
+
+
+async def read_around(
+    stories: Stories,
+    visit: ViewSession,
+    place: Place | None,
+    held: LoadedRange,
+    subscribed: Container[int],
+    page: int,
+) -> LoadedRange:
+    """None is the very top. The ends of `held` stay where they are until one of them comes near."""
+    view, row = visit.view, _row(held.stories, place)
+    above, below = row, len(held.stories) - row
+    if min(above, below) < MARGIN:
+        above, below = (page if side < MARGIN else min(side, MOST_ON_A_SIDE) for side in (above, below))
+    found = await stories.around(view, place, above + 1, below + 1, visit.unfolded)
+    row = _row(found, place)
+    more_above, more_below = row > above, len(found) - row > below
+    if view.only_unseen or view.favourites or view.starred:
+        read = PlaceRange(
+            found[0].place if more_above else WHOLE_RIVER.newest,
+            found[-1].place if more_below else WHOLE_RIVER.oldest,
+        )
+        gone = {story.id for story in held.stories if read.holds(story.place)} - {story.id for story in found}
+        found += await _lingering(stories, view, gone, subscribed)
+        found.sort(key=lambda story: story.place, reverse=True)
+        found = _folded_as_before(found, held, visit.unfolding.opened)
+        row = _row(found, place)
+    wanted = [visit.unfolding.labelled(story) for story in found[max(0, row - above) : row + below]]
+    if view.query:
+        wanted = await _with_passages(stories, view.query, wanted, held)
+    return LoadedRange(wanted, more_above or row > above, more_below or len(found) > row + below)
+
+
+def _row(stories: list[Story], place: Place | None) -> int:
+    return 0 if place is None else LoadedRange(stories).row_at(place)
+
+
+async def _with_passages(stories: Stories, query: str, found: list[Story], held: LoadedRange) -> list[Story]:
+    known = {story.id: story.passage for story in held.stories}
+    if new := [story for story in found if story.id not in known]:
+        known |= await stories.passages(query, new)
+    return [replace(story, passage=known.get(story.id, "")) for story in found]
+
+
+async def _lingering(stories: Stories, view: View, gone: set[int], subscribed: Container[int]) -> list[Story]:
+    """A story that was just seen or unstarred stays, so that nothing slides away while it is being read."""
+    return [
+        story
+        for story in await stories.by_ids(gone)
+        if (not story.starred if view.starred else story.seen and story.feed_id in subscribed)
+    ]
+
+
+def _folded_as_before(found: list[Story], held: LoadedRange, opened: Container[PlaceRange]) -> list[Story]:
+    """Once a flood's first cards are seen, the view has the next two as its newest. They stay in the fold."""
+    folds = {story.id: story.fold for story in held.stories if story.fold and story.fold.stories}
+    cards = []
+    for _feed_id, run in groupby(found, lambda story: story.feed_id):
+        begun, hidden = False, None
+        for story in run:
+            if hidden and hidden.holds(story.place):
+                continue
+            begun = begun or (story.seen and not story.favourite)
+            if begun and (fold := folds.get(story.id)) and fold.span not in opened:
+                hidden = fold.span.inside
+                cards.append(replace(story, fold=fold))
+            else:
+                cards.append(story)
+    return cards

@@ -1,0 +1,81 @@
+"""A scroll bar for the whole of a long view. The list's own knows only the rows that are held."""
+
+from bisect import bisect_left
+from gettext import gettext as _
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QScrollBar
+
+from towpath.gui.river.delegate import GUTTER
+from towpath.gui.river.loading import PAGE
+from towpath.gui.river.story_list import StoryList
+from towpath.model.stories import Place, from_millis
+
+LANDMARKS = 1000  # so many cards have a step each
+STEPS_BEYOND = 500  # for all the rest, which are spread by date
+SCREENFUL = 6  # cards, roughly
+
+
+class RiverScrollBar(QScrollBar):
+    dragged = Signal(Place)
+    end_wanted = Signal(bool)  # True for the top of the river, False for its foot
+
+    def __init__(self, cards: StoryList) -> None:
+        super().__init__(Qt.Orientation.Vertical, cards)
+        self._cards = cards
+        self._own = cards.verticalScrollBar()
+        self._landmarks: list[Place] = []
+        self.setAccessibleName(_("Place in the river"))
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setPageStep(SCREENFUL)
+        self.actionTriggered.connect(self._used)
+        self.hide()
+
+    def measure(self, landmarks: list[Place]) -> None:
+        if not self.isSliderDown():
+            self._landmarks = landmarks
+            self.setMaximum(
+                LANDMARKS + STEPS_BEYOND if len(landmarks) > LANDMARKS else len(landmarks) - SCREENFUL
+            )
+            self.follow()
+
+    def follow(self) -> None:
+        cards, own, wanted = self._cards, self._own, len(self._landmarks) > PAGE
+        whole = not (cards.river.stretch.more_above or cards.river.stretch.more_below)
+        own.setEnabled(own.maximum() > 0 and whole and not wanted)  # a disabled one is not drawn
+        if wanted and self.parent() is cards:
+            self.setParent(own.parentWidget())  # its box, which Qt keeps above the list's other children
+        self.resize(GUTTER, cards.height())
+        self.setVisible(wanted)
+        if not wanted or self.isSliderDown():
+            return
+        if cards.anchor is None:
+            self.setValue(0)
+        elif own.value() == own.maximum() and not cards.river.stretch.more_below:
+            self.setValue(self.maximum())
+        else:
+            self.setValue(self._step_of(cards.anchor.place))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._cards.wheelEvent(event)
+
+    def _used(self, action: int) -> None:
+        step = self.sliderPosition()
+        if action != QScrollBar.SliderAction.SliderMove.value:
+            self._cards.scroll_page(1 if step > self.value() else -1)
+        elif step in (0, self.maximum()):
+            self.end_wanted.emit(step == 0)
+        elif step < LANDMARKS:
+            self.dragged.emit(self._landmarks[step])
+        else:
+            near, far = (place.at for place in self._landmarks[-2:])
+            at = near - (near - far) * (step - LANDMARKS) // STEPS_BEYOND
+            self.dragged.emit(min(Place.just_below(from_millis(at)), self._landmarks[-2]))
+
+    def _step_of(self, place: Place) -> int:
+        step = bisect_left(self._landmarks, True, key=lambda landmark: landmark <= place)
+        if step < LANDMARKS:
+            return step
+        near, far = (landmark.at for landmark in self._landmarks[-2:])
+        return LANDMARKS + STEPS_BEYOND * (near - place.at) // max(1, near - far)

@@ -1,0 +1,393 @@
+"""The scrolling list of cards. Whatever changes around it, the story at the top stays at the top."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from gettext import gettext as _
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QListView, QWidget
+
+from towpath.gui.context import Context
+from towpath.gui.image_loader import ImageLoader
+from towpath.gui.river.captions import CardLink
+from towpath.gui.river.delegate import FOOT, RiverDelegate, Stop
+from towpath.gui.river.model import ROOT, LoadedRange, RiverModel
+from towpath.gui.river.smooth_scroll import SmoothScroll
+from towpath.gui.widgets.basic import own_viewport
+from towpath.logic.search.query import Query
+from towpath.model.stories import Place, Story
+
+PIXELS_A_LINE = 40
+LEAST_SHOWN = 24  # a card with less than this left on screen has been scrolled past
+
+
+class Anchor(NamedTuple):
+    place: Place
+    offset: int  # from the top of the list to the top of that card
+
+
+class StoryList(QListView):
+    moved = Signal()  # other stories may be on screen now
+    passed = Signal(list)  # stories that the reader has gone past
+    chosen = Signal(Story)
+    chosen_for_browser = Signal(Story)
+    fold_chosen = Signal(Story)  # to open its fold, or to close it again
+    copies_chosen = Signal(Story, QPoint)
+    unmute_chosen = Signal(Story)
+    menu_wanted = Signal(QPoint)
+    end_wanted = Signal(bool)  # True for the top of the river, False for its foot
+
+    def __init__(self, context: Context, images: ImageLoader, foot: QWidget) -> None:
+        super().__init__()
+        own_viewport(self)
+        self.anchor: Anchor | None = None  # None at the very top
+        self.river = RiverModel(context.library.clock, self)
+        self._delegate = RiverDelegate(context, images, self)
+        self._bar = self.verticalScrollBar()
+        self._glide = SmoothScroll(self._bar)
+        self._theme = context.theme
+        self._settling = False
+        self._pressed: Story | None = None
+        self._foot = foot
+        foot.setParent(self.viewport())
+        self.setProperty("kind", "bare")
+        self.setAccessibleName(_("Stories"))
+        self.setItemDelegate(self._delegate)
+        self.setModel(self.river)
+        self.setAutoScroll(False)
+        # Qt can then scroll by moving what is already painted.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._bar.setSingleStep(PIXELS_A_LINE)
+        self._bar.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self._bar.sliderPressed.connect(self._glide.halt)
+        images.ready_for.connect(self._picture_came)
+        context.theme.changed.connect(self.repaint_cards)
+        context.preferences_changed.connect(self.doItemsLayout)
+
+    # What is where
+
+    @property
+    def current(self) -> Story | None:
+        index = self.currentIndex()
+        return self.river.stories[index.row()] if index.isValid() else None
+
+    @property
+    def stop(self) -> Stop | None:
+        return self._delegate.stop
+
+    @property
+    def gliding(self) -> bool:
+        return bool(self._glide.remaining)
+
+    def card_rect(self, number: int) -> QRect:
+        row, delegate = self._delegate.rows[number], self._delegate
+        return QRect(
+            delegate.left, row.top + row.card_top - self._bar.value(), delegate.width, row.card.height
+        )
+
+    def rows_on_screen(self, scrolled_to: int | None = None) -> range:
+        rows, top = self._delegate.rows, self._bar.value() if scrolled_to is None else scrolled_to
+        first = bisect_right(
+            rows, top + LEAST_SHOWN, key=lambda row: row.top + row.card_top + row.card.height
+        )
+        end = bisect_left(rows, top + self.viewport().height(), key=lambda row: row.top + row.card_top)
+        return range(first, end)
+
+    def first_whole_row(self) -> int:
+        """The first card on screen whose top can be seen. There must be cards."""
+        shown = self.rows_on_screen()
+        return next((row for row in shown if self.card_rect(row).y() >= 0), shown.start)
+
+    def on_screen(self) -> list[Story]:
+        return [self.river.stories[row] for row in self.rows_on_screen()]
+
+    def here(self) -> Anchor | None:
+        """Like `anchor`, but names the first story even at the very top."""
+        rows = self.rows_on_screen()
+        return Anchor(self.river.stories[rows[0]].place, self.card_rect(rows[0]).y()) if rows else None
+
+    # Changing what is held
+
+    def hold(self, stretch: LoadedRange, anchor: Anchor | None, stop: Stop | None, searched: Query) -> None:
+        delegate = self._delegate
+        laid_out, shown, painted = (delegate.rows, delegate.stop), self.on_screen(), self._scene()
+        self.anchor, delegate.stop, delegate.searched = anchor, stop, searched
+        # Qt would repaint everything for rows that come and go far off the screen.
+        with self._keeping_place(), self._unpainted():
+            if self.current and stretch.row_of(self.current) is None:
+                self.select(None)
+            self.river.hold(stretch)
+            delegate.arrange(stretch)
+            if (delegate.rows, stop) != laid_out:  # not when scrolling has merely marked stories seen
+                super().doItemsLayout()
+        if self._scene() == painted:
+            self._repaint_where(lambda story: story not in shown)
+        else:
+            self.repaint_cards()
+        if not self._bar.value() and not stretch.more_above:
+            self.anchor = None
+
+    def doItemsLayout(self) -> None:
+        with self._keeping_place():
+            self._delegate.arrange(self.river.stretch)
+            super().doItemsLayout()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        with self._keeping_place():
+            super().resizeEvent(event)
+            self.doItemsLayout()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), QColor(self._theme.colours.page))
+        super().paintEvent(event)
+
+    def repaint_cards(self) -> None:
+        self.viewport().update()
+
+    def _picture_came(self, subject: str | int | None) -> None:
+        self._repaint_where(lambda story: subject is None or subject in (story.picture, story.feed_id))
+
+    def _repaint_where(self, changed: Callable[[Story], bool]) -> None:
+        shown, rows = self.rows_on_screen(), self._delegate.rows
+        for number in range(max(0, shown.start - 1), shown.stop):  # with the sliver above
+            if changed(rows[number].card.story):
+                self.viewport().update(self.card_rect(number))
+
+    def _scene(self) -> object:
+        """All that decides what is painted where, but for the stories' own state."""
+        rows, top = self._delegate.rows, self._bar.value()
+        shown = self.rows_on_screen()
+        near = rows[max(0, shown.start - 1) : shown.stop + 1]
+        current = self.current
+        return [row._replace(top=row.top - top) for row in near], self.stop, current and current.id
+
+    @contextmanager
+    def _unpainted(self) -> Iterator[None]:
+        # Not setUpdatesEnabled, which ends by asking for a repaint.
+        viewport, disabled = self.viewport(), Qt.WidgetAttribute.WA_UpdatesDisabled
+        before = viewport.testAttribute(disabled)
+        viewport.setAttribute(disabled)
+        try:
+            yield
+            self._bar.setValue(self._position_of(self.anchor))
+        finally:
+            viewport.setAttribute(disabled, before)
+
+    @contextmanager
+    def _keeping_place(self) -> Iterator[None]:
+        if self._settling:
+            yield
+            return
+        self._settling = True
+        try:
+            yield
+            self._bar.setValue(self._position_of(self.anchor))
+        finally:
+            self._settling = False
+        self._place_foot()
+        self.moved.emit()
+
+    def _position_of(self, anchor: Anchor | None) -> int:
+        rows = self._delegate.rows
+        if anchor is None or not rows:
+            return 0
+        row = rows[min(self.river.stretch.row_at(anchor.place), len(rows) - 1)]
+        if row.card.story.place != anchor.place:
+            return row.top
+        return row.top + row.card_top - max(anchor.offset, LEAST_SHOWN + 1 - row.card.height)
+
+    def _place_foot(self) -> None:
+        rows = self._delegate.rows
+        self._foot.setVisible(bool(rows) and not self.river.stretch.more_below)
+        if rows:
+            last = self.card_rect(len(rows) - 1)
+            self._foot.setGeometry(last.x(), last.bottom() + 1, last.width(), FOOT)
+
+    # Scrolling
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        if self._settling:
+            self.repaint_cards()
+            return
+        super().scrollContentsBy(dx, dy)
+        position = self._bar.value()
+        self.anchor = self.here() if position or self.river.stretch.more_above else None
+        before, now = self.rows_on_screen(position + dy), self.rows_on_screen()
+        self._pass(range(before.start, now.start) if dy < 0 else range(now.stop, before.stop))
+        if dy < 0:
+            self._pass_the_last()
+        self._hover(None)
+        self.moved.emit()
+
+    def scroll_by(self, pixels: int) -> None:
+        if pixels > 0:
+            self._pass_the_last()
+        same_way = pixels * self._glide.remaining > 0
+        self._glide.by(pixels + (self._glide.remaining if same_way else 0))
+
+    def scroll_page(self, direction: int) -> None:
+        self.scroll_by(direction * max(PIXELS_A_LINE, self.viewport().height() - 2 * PIXELS_A_LINE))
+
+    def halt(self) -> None:
+        self._glide.halt()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # A touchpad brings its own momentum. X11 gives wheels a pixel distance too, but never a phase.
+        if event.phase() != Qt.ScrollPhase.NoScrollPhase and not event.pixelDelta().isNull():
+            self._glide.halt()
+            self._bar.setValue(self._bar.value() - event.pixelDelta().y())
+            if event.pixelDelta().y() < 0:
+                self._pass_the_last()
+        else:
+            self.scroll_by(-event.angleDelta().y() * QApplication.wheelScrollLines() * PIXELS_A_LINE // 120)
+        event.accept()
+
+    def _pass(self, rows: range) -> None:
+        if rows:
+            self.passed.emit(self.river.stories[rows.start : rows.stop])
+
+    def _pass_the_last(self) -> None:
+        """The last screenful can never leave the screen, so reaching it is enough."""
+        if self._bar.value() == self._bar.maximum() and not self.river.stretch.more_below:
+            self._pass(self.rows_on_screen())
+
+    # Choosing
+
+    def select(self, row: int | None) -> None:
+        if row is None:
+            self.selectionModel().clear()
+        else:
+            self.setCurrentIndex(self.river.index(row, 0, ROOT))
+        self.repaint_cards()
+
+    def step(self, direction: int, *, from_afar: bool = False) -> Story | None:
+        """Move to the next or previous card, and return its story. None if there is no other."""
+        row, shown = self.currentIndex().row(), self.rows_on_screen()
+        if not shown:
+            return None
+        if row >= 0 and (row in shown or from_afar or self.gliding):
+            self._pass(range(row, row + 1))
+            row += direction
+            if not 0 <= row < len(self.river.stories):
+                return None
+        else:
+            row = self.first_whole_row()
+        self._delegate.focus_ring = True
+        self.select(row)
+        self.reveal(row)
+        return self.current
+
+    def reveal(self, row: int) -> None:
+        rect, room = self.card_rect(row), self.viewport().height()
+        above = rect.y() - max(self._delegate.rows[row].card_top, PIXELS_A_LINE)
+        below = rect.bottom() + min(FOOT, room // 6) - room
+        self._glide.by(above if above < 0 else max(0, min(above, below)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        match event.key():
+            case Qt.Key.Key_Down | Qt.Key.Key_Up as key:
+                self.step(1 if key == Qt.Key.Key_Down else -1)
+            case Qt.Key.Key_PageDown | Qt.Key.Key_PageUp as key:
+                self.scroll_page(1 if key == Qt.Key.Key_PageDown else -1)
+            case Qt.Key.Key_Home | Qt.Key.Key_End as key:
+                self.end_wanted.emit(key == Qt.Key.Key_Home)
+            case Qt.Key.Key_Right | Qt.Key.Key_Left as key:
+                story = self.current
+                if story and story.fold and bool(story.fold.stories) == (key == Qt.Key.Key_Right):
+                    self.fold_chosen.emit(story)
+            case _:
+                event.ignore()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        # QListView would make the first row current, far above what is on screen.
+        QWidget.focusInEvent(self, event)
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self._delegate.focus_ring = True
+            if self.currentIndex().row() not in self.rows_on_screen():
+                self.step(1)
+        self.repaint_cards()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        row = self._row_under(event.position().toPoint())
+        self._delegate.focus_ring = False
+        self._pressed = None if row is None else self.river.stories[row]
+        if row is not None:
+            self.select(row)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        story, self._pressed = self._pressed, None
+        point = event.position().toPoint()
+        if story is None or self._row_under(point) is None:
+            return
+        if event.button() == Qt.MouseButton.LeftButton and (found := self._link_under(point)):
+            self._follow(story, *found)
+        elif event.button() == Qt.MouseButton.MiddleButton:
+            self.chosen_for_browser.emit(story)
+        elif event.button() == Qt.MouseButton.LeftButton:
+            elsewhere = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            (self.chosen_for_browser if elsewhere else self.chosen).emit(story)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The first click has opened the story, and another card may be under the pointer by now."""
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        found = self._link_under(point)
+        self._hover(self._row_under(point), found[0] if found else None)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(None)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        row = self._row_under(event.pos()) if by_mouse else self.currentIndex().row()
+        if row is not None and row >= 0:
+            self.select(row)
+            beside = self.viewport().mapToGlobal(self.card_rect(row).center())
+            self.menu_wanted.emit(event.globalPos() if by_mouse else beside)
+
+    def _row_under(self, point: QPoint) -> int | None:
+        return next((row for row in self.rows_on_screen() if self.card_rect(row).contains(point)), None)
+
+    def _link_under(self, point: QPoint) -> tuple[CardLink, QRect] | None:
+        if (row := self._row_under(point)) is None:
+            return None
+        corner = self.card_rect(row).topLeft()
+        found = self._delegate.rows[row].card.link_at(point - corner)
+        return found and (found[0], found[1].translated(corner))
+
+    def _follow(self, story: Story, link: CardLink, rect: QRect) -> None:
+        match link:
+            case CardLink.FOLD:
+                self.fold_chosen.emit(story)
+            case CardLink.COPIES:
+                self.copies_chosen.emit(story, self.viewport().mapToGlobal(rect.bottomLeft() + QPoint(0, 4)))
+            case CardLink.UNMUTE:
+                self.unmute_chosen.emit(story)
+
+    def _hover(self, row: int | None, link: CardLink | None = None) -> None:
+        hovered = None if row is None else self.river.stories[row].id
+        if (hovered, link) != (self._delegate.hovered, self._delegate.hovered_link):
+            self._delegate.hovered, self._delegate.hovered_link = hovered, link
+            self.viewport().setCursor(
+                Qt.CursorShape.PointingHandCursor if link else Qt.CursorShape.ArrowCursor
+            )
+            self.repaint_cards()

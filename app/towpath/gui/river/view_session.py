@@ -1,0 +1,92 @@
+"""One stay in one view: where the reader is, what they have had on screen, and what they have gone past."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from towpath.gui.context import Context
+from towpath.gui.river.delegate import Stop
+from towpath.gui.river.fold_state import FoldState
+from towpath.gui.river.story_list import Anchor
+from towpath.gui.view_names import key_of
+from towpath.model.clock import TOLERANCE
+from towpath.model.stories import Place, PlaceRange, Story, View, from_millis, to_millis
+
+SHORT_ABSENCE = timedelta(minutes=30)
+
+
+class ViewSession:
+    def __init__(self, context: Context, view: View) -> None:
+        self.view = view
+        # A search, Starred or Muted is looked through, not followed: nothing in it is new.
+        self.follows_news = not (view.query or view.starred or view.muted)
+        self.anchor: Anchor | None = None
+        self.newest: Place | None = None  # of the stories that have been on screen
+        self.stop: Stop | None = None
+        self._context = context
+        # Favourites holds only what is still to be read, so it always opens at the top.
+        self._name = None if view.query or view.favourites else f"place.{key_of(view)}"
+        self._passed: set[int] = set()
+        self._settled: set[int] = set()  # marked by hand, which scrolling must not overrule
+        self._saved: object = None
+        self._touched = context.library.clock.now()
+        opened = []
+        if self._name and (left := context.library.settings.remembered(self._name)):
+            opened = [PlaceRange(Place(*newest), Place(*oldest)) for newest, oldest in left.get("opened", ())]
+            if left["anchor"]:
+                self.anchor = Anchor(Place(*left["anchor"]), left["offset"])
+            if left["newest"] and self.follows_news:
+                self.newest = Place(*left["newest"])
+                self.stop = Stop(self.newest, from_millis(left["when"]))
+        self.unfolding = FoldState(context, view, opened, [self.anchor.place] if self.anchor else [])
+
+    def continue_from(self, earlier: "ViewSession") -> None:
+        """A short look at another view does not end a visit, so its line stays where it was."""
+        brief = self._context.library.clock.now() - earlier._touched < SHORT_ABSENCE
+        if brief and earlier.has_news_above_stop:
+            self.stop = earlier.stop
+        if brief and self.anchor:
+            self.unfolding.kept |= earlier.unfolding.kept
+
+    @property
+    def unfolded(self) -> list[PlaceRange]:
+        """The line is never inside a fold."""
+        return self.unfolding.spans + ([PlaceRange(self.stop.place, self.stop.place)] if self.stop else [])
+
+    @property
+    def has_news_above_stop(self) -> bool:
+        return bool(self.stop and self.newest and self.newest > self.stop.place)
+
+    def note_shown(self, place: Place) -> bool:
+        """True if it is the newest so far."""
+        # A newest place in the future was noted while the clock was fast, and its story has since moved.
+        future = to_millis(self._context.library.clock.now() + TOLERANCE)
+        if self.newest and place <= self.newest and not place.at <= future < self.newest.at:
+            return False
+        self.newest = place
+        self._context.save(self._context.library.stories.note_shown(place))
+        return True
+
+    def note_passed(self, stories: Iterable[Story]) -> None:
+        shown = [story for story in stories if self.newest and story.place <= self.newest]
+        for story in shown:
+            if story.fold:
+                self.unfolding.pass_by(story.fold, story.feed_id, self._settled)
+        self._passed |= {story.id for story in shown if not story.seen} - self._settled
+
+    def leave_alone(self, story: Story) -> None:
+        self._settled.add(story.id)
+        self._passed.discard(story.id)
+
+    def save(self, *, leaving: bool = False) -> None:
+        context, library = self._context, self._context.library
+        self._touched = library.clock.now()
+        if self._passed:
+            context.save(library.stories.mark_seen(self._passed))
+            self._passed = set()
+        opened = self.unfolding.opened
+        if self._name and (leaving or self._saved != (self.anchor, self.newest, opened)):
+            self._saved = (self.anchor, self.newest, opened)
+            place, offset = self.anchor or (None, 0)
+            when = to_millis(self._touched)
+            left = {"anchor": place, "offset": offset, "newest": self.newest, "when": when, "opened": opened}
+            context.save(library.settings.remember(self._name, left))

@@ -1,0 +1,1 @@
+"""Running asyncio and Python inside Qt."""

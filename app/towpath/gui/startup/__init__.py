@@ -1,0 +1,1 @@
+"""Windows that are shown before a library is open."""

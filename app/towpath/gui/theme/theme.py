@@ -1,0 +1,104 @@
+"""How everything looks: colours, type, icons, and the style of ordinary widgets."""
+
+from string import Template
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QIcon, QPalette
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+from towpath.gui.theme.colours import DARK, LIGHT, Colours
+from towpath.gui.theme.fonts import font
+from towpath.gui.theme.icons import tinted_icon
+from towpath_resources import resource
+
+
+class Theme(QObject):
+    """Dresses the whole application, in the system's scheme unless the user has chosen one."""
+
+    changed = Signal()
+
+    def __init__(self, app: QApplication, choice: str = "system") -> None:
+        super().__init__()
+        self._app = app
+        self._choice = choice
+        self.colours = self._wanted()
+        if not app.styleSheet():
+            app.setFont(font())
+        self._dress()
+        app.styleHints().colorSchemeChanged.connect(self._follow)
+
+    @property
+    def dark(self) -> bool:
+        return self.colours is DARK
+
+    def choose(self, choice: str) -> None:
+        """`choice` is a value of Preferences.theme."""
+        self._choice = choice
+        self._follow()
+
+    def icon(self, name: str, token: str = "muted") -> QIcon:
+        """In today's colours. For something long-lived, use `set_icon`."""
+        return tinted_icon(name, getattr(self.colours, token))
+
+    def set_icon(self, target: QAbstractButton | QAction, name: str, token: str = "muted") -> None:
+        """Give `target` an icon that follows the theme."""
+        tint = target.findChild(_Tint) or _Tint(self, target)
+        tint.show(name, token)
+
+    def _wanted(self) -> Colours:
+        if self._choice == "system":
+            return DARK if self._app.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
+        return DARK if self._choice == "dark" else LIGHT
+
+    def _follow(self) -> None:
+        if self._wanted() is not self.colours:
+            self.colours = self._wanted()
+            self._dress()
+            self.changed.emit()
+
+    def _dress(self) -> None:
+        sheet = Template(resource("style.qss").read_text("utf-8")).substitute(
+            self.colours._asdict(),
+            controls=resource("controls").as_posix(),
+            scheme="dark" if self.dark else "light",
+        )
+        if sheet != self._app.styleSheet():
+            self._app.setPalette(_palette(self.colours))
+            self._app.setStyleSheet(sheet)
+
+
+class _Tint(QObject):
+    def __init__(self, theme: Theme, target: QAbstractButton | QAction) -> None:
+        super().__init__(target)
+        self._theme = theme
+        self._target = target
+        theme.changed.connect(self._repaint)
+
+    def show(self, name: str, token: str) -> None:
+        self._name, self._token = name, token
+        self._repaint()
+
+    def _repaint(self) -> None:
+        self._target.setIcon(self._theme.icon(self._name, self._token))
+
+
+def _palette(colours: Colours) -> QPalette:
+    role = QPalette.ColorRole
+    texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
+    palette = QPalette(QColor(colours.raised), QColor(colours.page))
+    for colour, roles in (
+        (colours.page, (role.Window, role.Base)),
+        (colours.panel, (role.AlternateBase,)),
+        (colours.raised, (role.Button, role.ToolTipBase)),
+        (colours.text, texts),
+        (colours.muted, (role.PlaceholderText,)),
+        (colours.accent, (role.Highlight, role.Accent, role.Link, role.LinkVisited)),
+        (colours.on_accent, (role.HighlightedText,)),
+        (colours.rule, (role.Light, role.Midlight)),
+        (colours.edge, (role.Mid, role.Dark)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.disabled))
+    return palette

@@ -1,0 +1,76 @@
+"""Naming a view, for the reader and for the profile."""
+
+from dataclasses import replace
+from functools import lru_cache
+from gettext import gettext as _
+
+from towpath.gui.catalogue import Catalogue
+from towpath.logic.search.combine import both
+from towpath.logic.search.query import Field, quoted
+from towpath.model.feeds import Feed, Folder
+from towpath.model.rules import Rule
+from towpath.model.stories import View
+
+RIVER = View()
+FAVOURITES = View(favourites=True)
+STARRED = View(starred=True)
+MUTED = View(muted=True)
+
+_FIXED = {"river": RIVER, "favourites": FAVOURITES, "starred": STARRED, "muted": MUTED}
+_KEYS = {view: key for key, view in _FIXED.items()}
+
+
+def key_of(view: View) -> str:
+    """The same for a view whatever its search and its "Only unseen"."""
+    if view.feed_id is not None:
+        return feed_key(view.feed_id)
+    if view.folder_id is not None:
+        return f"folder:{view.folder_id}"
+    if view.river_id is not None:
+        return f"saved:{view.river_id}"
+    return _KEYS[replace(view, query="", only_unseen=False)]
+
+
+def feed_key(feed_id: int) -> str:
+    return f"feed:{feed_id}"
+
+
+@lru_cache(maxsize=32_768)
+def view_of(key: str) -> View:
+    match key.split(":"):
+        case ["feed", number]:
+            return View(feed_id=int(number))
+        case ["folder", number]:
+            return View(folder_id=int(number))
+        case ["saved", number]:
+            return View(river_id=int(number))
+    return _FIXED.get(key, RIVER)
+
+
+def title_of(view: View, catalogue: Catalogue) -> str:
+    match catalogue.subject(view) or catalogue.saved_river(view):
+        case Feed(title=name) | Folder(name=name) | Rule(name=name):
+            return name
+    names = {"river": _("River"), "favourites": _("Favourites"), "starred": _("Starred"), "muted": _("Muted")}
+    return names.get(key_of(view), "")
+
+
+def feed_term(feed: Feed) -> str:
+    """By its address, since the reader and the publisher can both change its name."""
+    return quoted(Field.FEED, feed.url)
+
+
+def query_of(view: View, catalogue: Catalogue) -> str:
+    """A search, with the feed, folder or saved river that it was made in."""
+    match catalogue.subject(view) or catalogue.saved_river(view):
+        case Feed() as feed:
+            scope = feed_term(feed)
+        case Folder(path=path):
+            scope = quoted(Field.FOLDER, "/".join(path))
+        case Rule(query=scope):
+            pass
+        case _ if view.starred:
+            scope = "is:starred"
+        case _:
+            scope = ""
+    return both(scope, view.query.strip())

@@ -1,0 +1,61 @@
+"""Text from feeds and servers, which may be any length and run either way."""
+
+from gettext import gettext as _
+
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QTextLayout, QTextOption
+from PySide6.QtWidgets import QSizePolicy
+
+from towpath.gui.theme.fonts import REGULAR
+from towpath.gui.widgets.basic import Label, Tone
+
+LINE_HEIGHT = 1.42
+LONGEST_NAME = 60
+
+
+def inline(name: str) -> str:
+    """A name for use in a sentence: short, and unable to turn the words around it."""
+    short = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
+    return f"\N{FIRST STRONG ISOLATE}{short}\N{POP DIRECTIONAL ISOLATE}"
+
+
+def no_keyring() -> str:
+    return _("This computer has no keyring, so the password is kept only until you quit Towpath.")
+
+
+class Paragraph(Label):
+    """Wraps between words, and inside an address that is too long for a line, which QLabel would cut off."""
+
+    def __init__(self, text: str = "", *, tone: Tone = "text", size: int = 14, weight: int = REGULAR) -> None:
+        super().__init__(text, tone=tone, size=size, weight=weight, wrap=True)
+        policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def heightForWidth(self, width: int) -> int:
+        return self._set_in(width).lineCount() * self._line_height()
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(60, self._line_height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._set_in(self.width()).draw(painter, QPointF())
+
+    def _line_height(self) -> int:
+        return round(self.font().pixelSize() * LINE_HEIGHT)
+
+    def _set_in(self, width: int) -> QTextLayout:
+        option = QTextOption(self.alignment() | Qt.AlignmentFlag.AlignAbsolute)
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        layout, step = QTextLayout(self.text(), self.font()), self._line_height()
+        layout.setTextOption(option)
+        layout.beginLayout()
+        while (line := layout.createLine()).isValid():
+            line.setLineWidth(width)
+            line.setPosition(QPointF(0, line.lineNumber() * step + (step - line.height()) / 2))
+        layout.endLayout()
+        return layout

@@ -1,0 +1,67 @@
+"""A line above the river for as long as nothing can be saved, or the search index is being rebuilt."""
+
+from gettext import gettext as _
+
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
+
+from towpath.gui.context import Context
+from towpath.gui.runtime.reloader import Reloader
+from towpath.gui.widgets import screen_reader
+from towpath.gui.widgets.basic import button
+from towpath.gui.widgets.text import Paragraph
+from towpath.model.errors import ErrorKind
+from towpath.model.status import Change
+
+
+class Banner(QFrame):
+    def __init__(self, context: Context, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._context = context
+        self._library = context.library
+        self.setProperty("kind", "panel")
+        self.message = Paragraph(tone="warning", size=13)
+        self.indexing = Paragraph(
+            _("The search index is being rebuilt. For now, searches and new mutes miss older stories."),
+            tone="muted",
+            size=13,
+        )
+        self._is_indexing = False
+        self.rebuild = button(_("Rebuild it"), lambda: context.restore_wanted.emit(None))
+        row = QHBoxLayout(self)
+        row.setContentsMargins(20, 10, 16, 10)
+        row.setSpacing(12)
+        row.addWidget(self.message, 1)
+        row.addWidget(self.indexing, 1)
+        row.addWidget(self.rebuild)
+        self._follow()
+        context.changed.connect(self._heard)
+        Reloader(context, self, self._check_index, Change.INDEX).request()
+
+    def _follow(self) -> None:
+        fault = self._library.fault
+        damaged = fault is not None and fault.trouble is ErrorKind.DAMAGED
+        self.message.setVisible(fault is not None)
+        self.indexing.setVisible(fault is None)
+        self.rebuild.setVisible(damaged)
+        self.setVisible(fault is not None or self._is_indexing)
+        if fault:
+            words = (
+                _("{cause} Towpath can rebuild it from what can still be read and from its daily backups.")
+                if damaged
+                else _("{cause} You can go on reading. Towpath carries on by itself once that is put right.")
+            )
+            self.message.setText(words.format(cause=fault))
+            self.setAccessibleName(self.message.text())
+            screen_reader.alert(self)
+        elif self._is_indexing:
+            self.setAccessibleName(self.indexing.text())
+
+    async def _check_index(self) -> None:
+        library, was_indexing = await self._context.whole_library(), self._is_indexing
+        self._is_indexing = not await library.rebuilds.index_is_complete()
+        if self._is_indexing != was_indexing:
+            self._follow()
+
+    def _heard(self, change: Change) -> None:
+        if change is Change.STORE:
+            self._follow()

@@ -1,0 +1,1 @@
+"""Finding feeds behind a URL or in an OPML list."""

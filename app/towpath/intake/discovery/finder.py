@@ -1,0 +1,154 @@
+"""From whatever someone pastes to the feeds that it stands for."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from gettext import gettext as _
+from urllib.parse import urljoin, urlsplit
+
+from towpath.formats.sites import feed_rules
+from towpath.formats.urls import split_credentials
+from towpath.intake import feed_request, jobs
+from towpath.intake.feed_request import Fetched
+from towpath.intake.services import Services
+from towpath.model.documents import FeedLink
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.feeds import Credentials
+from towpath.model.subscribing import FoundFeed
+from towpath.net.messages import Response
+from towpath.net.rate_limits import origin_of, same_site
+
+CANDIDATES = 8
+PREVIEW_ENTRIES = 5
+USUAL_PATHS = ("/feed", "/rss.xml", "/atom.xml", "/feed.xml", "/index.xml")
+
+
+@dataclass(frozen=True, slots=True)
+class Find:
+    feed: FoundFeed
+    fetched: Fetched  # so that subscribing need not ask again
+    asked_url: str  # before any permanent redirect
+
+
+async def find_feeds(
+    services: Services, pasted: str, credentials: Credentials | None = None, *, trusted: bool = True
+) -> list[Find]:
+    """At least one, best first."""
+    url, inline = split_credentials(feed_rules.page_address(pasted).partition("#")[0])
+    credentials = credentials or inline
+    try:
+        return await _Search(services, url, credentials, trusted).run()
+    except TowpathError as error:
+        # https was only our guess, but a password is never sent in the clear on a guess.
+        guessed = (
+            url.startswith("https://") and "https:" not in pasted.lower() and "feeds:" not in pasted.lower()
+        )
+        if not (guessed and error.trouble is ErrorKind.UNREACHABLE and credentials is None):
+            raise
+    return await _Search(services, url.replace("https://", "http://", 1), None, trusted).run()
+
+
+class _Search:
+    def __init__(self, services: Services, url: str, credentials: Credentials | None, trusted: bool) -> None:
+        self._services = services
+        self._url = url
+        self._credentials = credentials
+        self._trusted = trusted
+        self._tried = {url}
+        self._failures: list[TowpathError] = []
+
+    async def run(self) -> list[Find]:
+        page = None
+        try:
+            page = await self._ask(self._url, self._trusted)
+            finds = [self._find(FeedLink(self._url), await self._read(page), self._trusted)]
+        except TowpathError as error:
+            finds = await self._beyond(page if error.trouble is ErrorKind.WEB_PAGE else None, error)
+        variants = [link for find in finds for link in feed_rules.variants(find.feed.url)]
+        finds += await self._try_all(variants, allow_private=False, labelled=True)
+        distinct: dict[str, Find] = {}
+        for find in finds:
+            distinct.setdefault(find.fetched.head.url, find)
+        return list(distinct.values())
+
+    async def _beyond(self, page: Response | None, error: TowpathError) -> list[Find]:
+        """The address is no feed itself. Rules need no page, which some sites show only to browsers."""
+        private = page.head.private if page else False
+        by_rule = feed_rules.site_feeds(self._url) or (feed_rules.site_feeds(page.head.url) if page else [])
+        labels = {link.url: link.title for link in by_rule}
+        links = [FeedLink(link.url, labels.get(link.url)) for link in await self._links_on(page)]
+        finds = await self._try_all([*links, *by_rule], allow_private=private, labelled=True)
+        # A playlist's page names its owner's channel, and a repository's its commits: a rule knows better.
+        finds.sort(key=lambda find: [*labels, find.asked_url].index(find.asked_url))
+        if page and not finds and not self._failures:
+            finds = await self._try_site(page)
+        if finds:
+            return finds
+        if page is None:
+            raise error
+        if self._failures:
+            raise self._failures[0]
+        raise TowpathError(ErrorKind.WEB_PAGE, _("That is a web page, and no feed could be found for it."))
+
+    async def _try_site(self, page: Response) -> list[Find]:
+        """An article often names no feed while its site's front page does. Last come the usual addresses."""
+        home, private = f"{origin_of(page.head.url)}/", page.head.private
+        if urlsplit(page.head.url).path.strip("/"):
+            with suppress(TowpathError):
+                links = await self._links_on(await self._ask(home, private))
+                if finds := await self._try_all(links, allow_private=private):
+                    return finds
+        for path in USUAL_PATHS:
+            if finds := await self._try_all([FeedLink(urljoin(home, path))], allow_private=private):
+                return finds
+        self._failures.clear()  # of guesses, which tell the user nothing
+        return []
+
+    async def _links_on(self, page: Response | None) -> list[FeedLink]:
+        if page is None:
+            return []
+        return await self._services.workers.run(
+            jobs.feed_links, page.body, page.head.url, page.head.content_type
+        )
+
+    async def _try_all(
+        self, links: list[FeedLink], *, allow_private: bool, labelled: bool = False
+    ) -> list[Find]:
+        async def attempt(link: FeedLink) -> Find | None:
+            try:
+                fetched = await self._read(await self._ask(link.url, allow_private))
+            except TowpathError as error:
+                self._failures.append(error)
+                return None
+            return self._find(link if labelled else FeedLink(link.url), fetched, allow_private)
+
+        fresh: list[FeedLink] = []
+        for link in links:
+            url = split_credentials(link.url)[0]
+            if url not in self._tried and len(fresh) < CANDIDATES:
+                self._tried.add(url)
+                fresh.append(FeedLink(url, link.title))
+        return [find for find in await asyncio.gather(*map(attempt, fresh)) if find]
+
+    async def _ask(self, url: str, allow_private: bool) -> Response:
+        return await feed_request.ask(self._services, url, allow_private, self._credentials_for(url))
+
+    async def _read(self, response: Response) -> Fetched:
+        return await feed_request.read(self._services, response, salvage=True)
+
+    def _credentials_for(self, url: str) -> Credentials | None:
+        return self._credentials if same_site(self._url, url) else None
+
+    def _find(self, link: FeedLink, fetched: Fetched, allow_private: bool) -> Find:
+        assert fetched.document is not None
+        moved_to = fetched.head.moved_to
+        url = moved_to or link.url
+        found = FoundFeed(
+            url=url,
+            title=fetched.document.title or urlsplit(url).hostname or url,
+            recent=fetched.document.entries[:PREVIEW_ENTRIES],
+            trusted=allow_private and (fetched.head.private or not moved_to),
+            variant=link.title,
+            credentials=self._credentials_for(url),
+        )
+        return Find(found, fetched, link.url)

@@ -1,0 +1,1 @@
+"""Reading endless streams of entries."""

@@ -1,0 +1,228 @@
+"""One connection to a firehose: from its bytes to stories, a batch at a time."""
+
+import asyncio
+import sys
+from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from gettext import gettext as _
+from itertools import pairwise
+from urllib.parse import urlsplit
+
+from towpath.formats.feeds.firehose_splitter import Parts, Splitter, seconds_of
+from towpath.intake.ingest import Arrival, Ingested, ingest
+from towpath.intake.services import Services
+from towpath.logic.prepared_entries import PreparedDocument, PreparedEntry, prepare
+from towpath.logic.search import query
+from towpath.logic.search.prefilter import Glance
+from towpath.model.documents import Document, Entry
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.feeds import Feed
+from towpath.model.health import Gap
+from towpath.model.limits import MEGABYTE
+from towpath.model.status import Change
+from towpath.net.headers import pause_asked
+from towpath.net.messages import Head, Request, Response
+from towpath.net.rate_limits import host_of
+from towpath.net.status_errors import raise_for_status
+from towpath.store.db.columns import millis
+from towpath.store.db.database import Connection
+from towpath.store.feeds import feeds, firehoses
+from towpath.store.feeds.firehoses import StreamCursor
+from towpath.workers import WORKERS
+
+REPLAY_SECONDS = 60  # how far back a server's buffer reaches
+BATCH_BYTES = 2 * MEGABYTE  # beyond this the server is left to wait, or to say that we were too slow
+BATCH_SECONDS = 0.2  # between batches that are not full, since each is a commit and may redraw the river
+FEEDS_A_JOB = 100
+BATCHES_AT_ONCE = 2  # so that the workers have one to go on to while another is stored
+
+
+class FirehoseConnection:
+    def __init__(self, services: Services, feed: Feed) -> None:
+        self.heard = False
+        self._services = services
+        self._feed = feed
+        self._query = query.parse(feed.filter or "")
+        self._splitter = Splitter()
+        self._place = StreamCursor()
+        self._resuming = True
+        self._waiting = bytearray()
+        self._arrived, self._full, self._taken = asyncio.Event(), asyncio.Event(), asyncio.Event()
+
+    async def run(self) -> None:
+        """Until the server ends the stream. Raises TowpathError."""
+        services, feed = self._services, self._feed
+        self._place = await services.db.read(firehoses.place, feed.id)
+        request = Request(
+            _since(feed.url, self._place.marker),
+            feed.trusted,
+            credentials=await services.vault.credentials(feed.login, feed.url),
+            max_bytes=sys.maxsize,
+            seconds=None,
+            polite=False,  # it would keep its turn at the host for ever
+        )
+        async with services.client.stream(request) as stream:
+            if wait := pause_asked(stream.head, services.clock.now()):
+                services.client.pauses.pause(host_of(feed.url), services.clock.now() + wait)
+            raise_for_status(Response(stream.head, b""))
+            await self._drain(stream.chunks, stream.head)
+        if not self.heard:
+            raise TowpathError(ErrorKind.WRONG_FORMAT, _("This address no longer gives a stream of entries."))
+
+    async def _drain(self, chunks: AsyncIterator[bytes], head: Head) -> None:
+        """What came before a break in the stream is stored before the break is raised."""
+        reading = asyncio.create_task(self._read(chunks))
+        batches: deque[asyncio.Task[None]] = deque()
+        try:
+            while self._waiting or not reading.done():
+                await self._arrived.wait()
+                parts = await self._cut()
+                batches.append(asyncio.create_task(self._take(parts, head, after=list(batches))))
+                if len(batches) == BATCHES_AT_ONCE:
+                    await batches.popleft()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(BATCH_SECONDS):
+                        await self._full.wait()
+            await asyncio.gather(*batches)
+            reading.result()
+        finally:
+            for task in (reading, *batches):
+                task.cancel()
+            await asyncio.gather(reading, *batches, return_exceptions=True)
+
+    async def _read(self, chunks: AsyncIterator[bytes]) -> None:
+        try:
+            async for chunk in chunks:
+                self._waiting += chunk
+                self._arrived.set()
+                if len(self._waiting) >= BATCH_BYTES:
+                    self._full.set()
+                    self._taken.clear()
+                    await self._taken.wait()
+        finally:
+            self._arrived.set()
+
+    async def _cut(self) -> Parts:
+        data = bytes(self._waiting)
+        self._waiting.clear()
+        self._arrived.clear()
+        self._full.clear()
+        self._taken.set()
+        return await asyncio.to_thread(self._splitter.feed, data)
+
+    async def _take(self, parts: Parts, head: Head, after: list[asyncio.Task[None]]) -> None:
+        """A batch is stored only once those before it are, or a restart would resume beyond them."""
+        try:
+            entries, unreadable = await self._filtered(parts.feeds, head)
+            await asyncio.gather(*after)
+            if parts != Parts():
+                await self._keep(parts, entries, unreadable, head)
+        except Exception:
+            self._arrived.set()  # so that it is raised even if the stream stays silent
+            raise
+
+    async def _keep(self, parts: Parts, entries: list[PreparedEntry], unreadable: int, head: Head) -> None:
+        services = self._services
+        now = services.clock.now()
+        gap = Gap(now, parts.missed + unreadable, self._unheard_seconds(parts.markers, now))
+        if parts.markers:
+            self._place, self._resuming = StreamCursor(parts.markers[-1], now), False
+        ingested = await services.db.write(self._store, entries, gap, head.private)
+        if ingested.added or ingested.changed:
+            services.changes.announce(Change.STORIES)
+        if gap.entries or gap.seconds or not self.heard:
+            services.changes.announce(Change.FEEDS)
+        self.heard = True
+
+    async def _filtered(self, documents: list[bytes], head: Head) -> tuple[list[PreparedEntry], int]:
+        """The entries that match, newest first, and how many feeds could not be read."""
+        if not documents:
+            return [], 0
+        services = self._services
+        settled = await services.db.read(firehoses.resolve_feed_terms, self._query, self._feed.id)
+        share = max(FEEDS_A_JOB, -(-len(documents) // WORKERS))
+        jobs = [
+            services.workers.run(
+                filter_entries,
+                documents[start : start + share],
+                self._feed.url,
+                head.content_type,
+                settled,
+                services.clock.now(),
+            )
+            for start in range(0, len(documents), share)
+        ]
+        results = await asyncio.gather(*jobs)
+        # Of two revisions of an entry, the later stands.
+        latest = {entry.raw_id or id(entry): entry for entries, _failed in results for entry in entries}
+        return list(reversed(latest.values())), sum(failed for _entries, failed in results)
+
+    def _unheard_seconds(self, markers: list[int], now: datetime) -> int:
+        """The stream's own time that has been skipped. A server does not report this."""
+        before, skipped = self._place, 0.0
+        times = [seconds_of(each) for each in (before.marker, *markers) if each is not None]
+        # After a long absence, a replay that does not begin at our marker has lost its beginning.
+        too_late = (
+            self._resuming and before.heard_at and (now - before.heard_at).total_seconds() > REPLAY_SECONDS
+        )
+        for index, (earlier, later) in enumerate(pairwise(times)):
+            if later - earlier > (2 if too_late and index == 0 else REPLAY_SECONDS):
+                skipped += later - earlier
+        return round(skipped)
+
+    def _store(self, db: Connection, entries: list[PreparedEntry], gap: Gap, private: bool) -> Ingested:
+        """The time marker commits with the stories that came before it."""
+        feed_id, now = self._feed.id, millis(gap.at)
+        feeds.update(
+            db,
+            [feed_id],
+            checked_at=now,
+            fetched_at=now,
+            private=private,
+            trouble=None,
+            error=None,
+            failures=0,
+        )
+        feed = feeds.by_id(db, feed_id)
+        if feed is None:
+            return Ingested()
+        firehoses.save_place(db, feed_id, self._place)
+        if gap.entries or gap.seconds:
+            firehoses.note_gap(db, feed_id, gap)
+        return ingest(db, feed, PreparedDocument(entries=tuple(entries)), Arrival.PUSH, gap.at)
+
+
+def filter_entries(
+    documents: list[bytes], url: str, content_type: str | None, settled: query.Query, now: datetime
+) -> tuple[list[PreparedEntry], int]:
+    """Runs in a worker. The entries that match, oldest first, and how many feeds could not be read."""
+    from towpath.formats.feeds.parse import parse_feed
+
+    if not all(settled):  # a clause of which no term can hold
+        return [], 0
+    arrived: list[Entry] = []
+    unreadable = 0
+    for body in filter(Glance(settled, content_type).could_match, documents):
+        try:
+            document = parse_feed(body, url, content_type)
+        except TowpathError:
+            unreadable += 1
+            continue
+        # The story will bear the firehose's name, so its own site's is kept where there is room.
+        arrived += (
+            entry if entry.author else replace(entry, author=document.title)
+            for entry in reversed(document.entries)
+        )
+    kept = firehoses.matching(settled, arrived, now)
+    return list(prepare(Document(entries=tuple(kept))).entries), unreadable
+
+
+def _since(url: str, marker: int | None) -> str:
+    if marker is None:
+        return url
+    parts = urlsplit(url)
+    kept = [each for each in parts.query.split("&") if each and not each.startswith("since=")]
+    return parts._replace(query="&".join([*kept, f"since={marker}"])).geturl()

@@ -1,0 +1,1 @@
+"""Fetching feeds on a schedule or on request."""

@@ -1,0 +1,90 @@
+"""Moving a subscription to a new address, where another may already be."""
+
+from dataclasses import replace
+from datetime import datetime
+from gettext import gettext as _
+
+from towpath.logic.identity import matching
+from towpath.logic.polling import redirects
+from towpath.model.documents import ListedFeed
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.feeds import Feed, Privacy
+from towpath.model.polling import PollState, Validators
+from towpath.store.db.columns import millis
+from towpath.store.db.database import Connection
+from towpath.store.feeds import feeds, moves, reading_lists, renaming, schedule
+from towpath.store.stories import write
+
+
+def record_redirect(db: Connection, feed: Feed, url: str, now: datetime, *, trusted: bool) -> None:
+    """A check was sent to `url` and read a feed there. The feed moves once that has lasted for a week."""
+    before = moves.redirect_of(db, feed.id)
+    if before and before.url != url:
+        end_redirect(db, feed, now)
+    redirect = redirects.after_check(before, url, now, trusted=trusted)
+    moves.save_redirect(db, feed.id, redirect)
+    if redirects.has_stood(redirect) and moves.merge_at(db, feed.id, url, now) is None:
+        _move(db, feed.id, url, trusted=trusted)
+        # The next check reads the whole feed: its title has not been taken while it redirected.
+        state = replace(schedule.state(db, feed.id), validators=Validators(), stories={})
+        schedule.save_state(db, feed.id, state)
+
+
+def end_redirect(db: Connection, feed: Feed, now: datetime) -> None:
+    """Forget the feed's redirect. If the user asked for its target too, that gets a subscription."""
+    redirect = moves.redirect_of(db, feed.id)
+    moves.delete_redirect(db, feed.id)
+    if redirect and redirect.target_wanted:
+        privacy = Privacy.PRIVATE if feed.privacy is Privacy.PRIVATE else Privacy.AUTOMATIC
+        target = ListedFeed(redirect.url, privacy=privacy)
+        target_id, added = feeds.add(db, target, trusted=redirect.trusted, now=now, due=now)
+        if added:
+            feeds.update(db, [target_id], folder_id=feed.folder_id)
+
+
+def move_as_asked(
+    db: Connection, feed_id: int, url: str, now: datetime, *, trusted: bool, merge: bool
+) -> None:
+    """Move a feed because the user said so, and make it due. `merge` says that they have agreed to one."""
+    feed = feeds.by_id(db, feed_id)
+    if feed is None:
+        raise TowpathError(ErrorKind.NOT_POSSIBLE, _("That feed has been unsubscribed."))
+    if feed.moving_to != url:
+        end_redirect(db, feed, now)
+    needed = moves.merge_at(db, feed_id, url, now)
+    if needed is None:
+        _move(db, feed_id, url, trusted=trusted)
+    elif merge:
+        with renaming.merging_feeds(db, feed_id, needed.feed_id):
+            _move(db, feed_id, url, trusted=trusted)
+    else:
+        words = _("“{other}” is already at that address. Nothing has been changed.")
+        raise TowpathError(ErrorKind.NOT_POSSIBLE, words.format(other=needed.title))
+    schedule.save_state(db, feed_id, PollState())
+    if feed.next_check:
+        feeds.update(db, [feed_id], next_check=millis(now))
+
+
+def _move(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
+    """The moving feed survives a merge, so that a poll of it can carry on."""
+    other_id = feeds.other_at(db, feed_id, url)
+    if other_id is not None:
+        _take_stories(db, feed_id, other_id)
+        reading_lists.before_merging(db, feed_id, other_id)
+        feeds.absorb(db, feed_id, other_id)
+    feeds.change_url(db, feed_id, url, trusted=trusted)
+    moves.delete_redirect(db, feed_id)
+
+
+def _take_stories(db: Connection, keeper_id: int, other_id: int) -> None:
+    ours, theirs = write.all_known(db, keeper_id), write.all_known(db, other_id)
+    twins = matching.match(
+        [each.fingerprint for each in theirs.values()],
+        {story_id: each.fingerprint for story_id, each in ours.items()},
+    )
+    for story_id, twin_id in zip(theirs, twins, strict=True):
+        write.move_to_feed(db, story_id, keeper_id)
+        if twin_id is not None:
+            # The copy that came first stays where the user met it, unless it has been pruned.
+            kept, dropped = sorted((story_id, twin_id), key=lambda each: (not write.exists(db, each), each))
+            write.merge_into(db, kept, dropped)

@@ -1,0 +1,159 @@
+"""Finding feeds and subscribing to them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+from gettext import gettext as _
+
+from towpath.intake.discovery.finder import Find, find_feeds
+from towpath.intake.feed_request import IsFirehose
+from towpath.intake.polling.move_feed import move_as_asked
+from towpath.intake.polling.poller import Poller
+from towpath.intake.services import Services
+from towpath.library.subscriptions import no_firehose, tidied
+from towpath.model.documents import ListedFeed
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.feeds import Credentials, Feed, FeedKind, Privacy
+from towpath.model.status import Change
+from towpath.model.subscribing import FoundFeed, Subscribed
+from towpath.net.rate_limits import origin_of, same_site
+from towpath.store.db.columns import millis
+from towpath.store.db.database import Connection
+from towpath.store.feeds import feeds, firehoses, moves, reading_lists
+
+# Its document is stored a moment after it is added. Should that fail, the schedule takes over.
+FIRST_CHECK = timedelta(minutes=2)
+REMEMBERED_FINDS = 24
+
+
+class Discovery:
+    def __init__(self, services: Services, poller: Poller) -> None:
+        self._services = services
+        self._poller = poller
+        self._finds: dict[str, Find] = {}
+
+    async def find(self, pasted: str, credentials: Credentials | None = None) -> list[FoundFeed]:
+        """At least one feed, best first. Trouble.NEEDS_PASSWORD means: ask, and call again."""
+        try:
+            return await self._offer(await find_feeds(self._services, pasted, credentials))
+        except IsFirehose as firehose:
+            known = await self._services.db.read(feeds.by_url, firehose.found.url)
+            return [replace(firehose.found, subscribed=bool(known and known.kind is FeedKind.FIREHOSE))]
+
+    async def find_again(self, feed: Feed) -> list[FoundFeed]:
+        """The feeds that a troubled feed's site names now."""
+        site = feed.site_url or origin_of(feed.url)
+        credentials = await self._services.vault.credentials(feed.login, site)
+        return await self._offer(await find_feeds(self._services, site, credentials, trusted=feed.private))
+
+    async def subscribe(
+        self,
+        found: FoundFeed,
+        folder: Sequence[str] = (),
+        title: str = "",
+        *,
+        filter_: str | None = None,
+        privacy: Privacy = Privacy.AUTOMATIC,
+    ) -> Subscribed:
+        """Its stories are in the river when this returns. A firehose needs a filter, if only an empty one."""
+        if filter_ is not None and not found.firehose:
+            raise no_firehose()
+        if filter_ is None and found.firehose and not found.subscribed:
+            raise IsFirehose(found.url, found.trusted, None)
+        now = self._services.clock.now()
+        listed = ListedFeed(found.url, tidied(title) or None, folder=tuple(filter(None, map(tidied, folder))))
+
+        def add(db: Connection, find: Find | None) -> tuple[int, bool]:
+            if find:
+                feeds.forget_former_url(db, found.url)  # it has just answered for itself
+            # It may be subscribed under the address that has just redirected.
+            if find and (known := feeds.by_url(db, find.asked_url)):
+                if found.credentials is None or same_site(found.url, known.url):
+                    return known.id, False
+                # The password is kept for the new origin only, so signing in has to move the feed.
+                if moves.merge_at(db, known.id, found.url, now) is None:
+                    move_as_asked(db, known.id, found.url, now, trusted=found.trusted, merge=False)
+            # A password or a "public" is meant for this address, and not for one that redirects to it.
+            elif (
+                found.credentials is None
+                and privacy is not Privacy.PUBLIC
+                and (moving_id := moves.want_target(db, found.url))
+            ):
+                return moving_id, False
+            feed_id, added = feeds.add(db, listed, trusted=found.trusted, now=now, due=now + FIRST_CHECK)
+            if find:
+                feeds.add_former_url(db, feed_id, find.asked_url)
+            return feed_id, added
+
+        def add_and_set(db: Connection) -> tuple[int, bool]:
+            find = self._finds.get(found.url)
+            feed_id, added = add(db, find)
+            reading_lists.make_own(db, feed_id, now)
+            # Only an address that the user gave is trusted, not one that is moving to it.
+            given = (found.url, find.asked_url) if find else (found.url,)
+            if found.trusted and any(feeds.id_at(db, url) == feed_id for url in given):
+                feeds.update(db, [feed_id], trusted=True)
+            if privacy is not Privacy.AUTOMATIC:
+                feeds.update(db, [feed_id], privacy=privacy)
+            if filter_ is not None:
+                feeds.set_filter(db, feed_id, tidied(filter_))
+            return feed_id, added
+
+        feed_id, added = await self._services.db.save(add_and_set)
+        return await self._first_check(feed_id, found, already_there=not added)
+
+    async def replace(self, feed_id: int, found: FoundFeed, *, merge: bool = False) -> Subscribed:
+        """Point a subscription at another address. It keeps its name, folder and stories.
+
+        Where another feed is there, this fails unless `merge` says that the user has agreed to one.
+        """
+
+        def change(db: Connection) -> None:
+            now = self._services.clock.now()
+            move_as_asked(db, feed_id, found.url, now, trusted=found.trusted, merge=merge)
+            firehoses.start_afresh(db, feed_id)
+            reading_lists.make_own(db, feed_id, now)
+            feed = feeds.by_id(db, feed_id)
+            if not (found.firehose and feed and feed.kind is FeedKind.FIREHOSE):
+                due = millis(now + FIRST_CHECK)
+                feeds.update(db, [feed_id], kind=FeedKind.FEED, filter=None, next_check=due)
+
+        await self._services.db.save(change)
+        self._services.changes.announce(Change.RULES)
+        return await self._first_check(feed_id, found, already_there=False)
+
+    async def _first_check(self, feed_id: int, found: FoundFeed, *, already_there: bool) -> Subscribed:
+        services, kept = self._services, True
+        if found.credentials:
+            former = await self._subscribed(feed_id)
+            login, kept = await services.vault.keep(found.url, found.credentials)
+            await services.db.save(feeds.update, [feed_id], login=login)
+            await services.vault.forget(former.login)
+        services.changes.announce(Change.FEEDS, Change.STORIES)
+        find, feed = self._finds.pop(found.url, None), await self._subscribed(feed_id)
+        # A feed that redirects is asked at its own address, as only that shows whether it still does.
+        if find and feed.url == found.url and feed.moving_to is None:
+            await self._poller.take(feed_id, found.url, find.fetched)
+        else:
+            await self._poller.refresh(feed_ids=[feed_id])
+        return Subscribed(await self._subscribed(feed_id), already_there, password_not_kept=not kept)
+
+    async def _subscribed(self, feed_id: int) -> Feed:
+        feed = await self._services.db.read(feeds.by_id, feed_id)
+        if feed is None:
+            raise TowpathError(ErrorKind.NOT_POSSIBLE, _("That feed has been unsubscribed."))
+        return feed
+
+    async def _offer(self, finds: list[Find]) -> list[FoundFeed]:
+        def offers(db: Connection) -> list[FoundFeed]:
+            subscribed = {feed.url for feed in feeds.all_feeds(db)}
+
+            def is_there(find: Find) -> bool:
+                arriving = find.feed.credentials is None and moves.arriving_at(db, find.feed.url)
+                return bool(arriving or {find.feed.url, find.asked_url} & subscribed)
+
+            return [replace(find.feed, subscribed=is_there(find)) for find in finds]
+
+        remembered = self._finds | {find.feed.url: find for find in finds}
+        self._finds = dict(list(remembered.items())[-REMEMBERED_FINDS:])
+        return await self._services.db.read(offers)

@@ -1,0 +1,58 @@
+"""What runs in a picture worker. The imports are inside, so that Pillow and lxml load only when used."""
+
+from towpath.formats.article.blocks import Article
+from towpath.formats.images.pixels import Pixels
+
+
+def fitted(body: bytes, width: int) -> Pixels:
+    from towpath.formats.images import decode
+
+    return decode.fitted(body, width)
+
+
+def filled(body: bytes, width: int, height: int) -> Pixels:
+    from towpath.formats.images import decode
+
+    return decode.filled(body, width, height)
+
+
+def thumbnail_file(body: bytes) -> bytes:
+    from towpath.formats.images import decode
+
+    return decode.thumbnail_file(body)
+
+
+def icon_file(body: bytes) -> bytes:
+    from towpath.formats.images import decode
+
+    return decode.icon_file(body)
+
+
+def read_article(html: str) -> Article:
+    from towpath.formats.article import build
+
+    return build.read_article(html)
+
+
+def picture_addresses(html: str) -> list[str]:
+    spans = (span for block in read_article(html).blocks for span in block.all_spans)
+    return [span.picture.url for span in spans if span.picture]
+
+
+def full_text(body: bytes, url: str, content_type: str | None, title: str | None, own_html: str) -> str:
+    from towpath.formats.html import extraction
+
+    return extraction.full_text(body, url, content_type, title, own_html)
+
+
+def icon_links(body: bytes, url: str, content_type: str | None) -> list[str]:
+    from towpath.formats.html import discovery
+
+    return discovery.icon_links(body, url, content_type)
+
+
+def summary_and_picture(body: bytes, url: str, content_type: str | None) -> tuple[str, str | None]:
+    from towpath.formats.html import opengraph
+
+    preview = opengraph.read_preview(body, url, content_type)
+    return preview.summary, preview.picture

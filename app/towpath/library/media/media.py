@@ -1,0 +1,42 @@
+"""What a story points to: its pictures, its site's icon, its page and its enclosures."""
+
+import asyncio
+
+from towpath.formats.article.blocks import Article
+from towpath.intake.services import Services
+from towpath.library.media import jobs
+from towpath.library.media.downloads import Downloads
+from towpath.library.media.fetcher import Fetcher
+from towpath.library.media.full_texts import FullTexts
+from towpath.library.media.icons import Icons
+from towpath.library.media.images import Images
+from towpath.library.media.offline_images import OfflineImages
+from towpath.library.media.player import Player
+from towpath.library.media.previews import Previews
+from towpath.library.media.worker_pool import MediaWorkers
+from towpath.library.settings import Settings
+from towpath.profile.image_cache import ImageCache
+from towpath.profile.kept_images import KeptImages
+
+LONG_ARTICLE = 100_000  # characters of markup; reading so much in a thread would slow the window
+
+
+class Media:
+    def __init__(self, services: Services, settings: Settings) -> None:
+        fetcher = Fetcher(services, settings)
+        studio = self._studio = MediaWorkers(services.tasks)
+        cache = ImageCache(services.profile.cache / "pictures", services.clock)
+        shelf = KeptImages(services.profile.starred, services.clock, cache)
+        self.pictures = Images(services, fetcher, studio, cache, shelf)
+        self.offline = OfflineImages(services, fetcher, studio, self.pictures, shelf)
+        self.full_texts = FullTexts(services, fetcher, studio)
+        self.icons = Icons(services, fetcher, studio, cache)
+        self.previews = Previews(services, fetcher, studio)
+        self.downloads = Downloads(services)
+        self.player = Player(services)
+
+    async def article(self, html: str) -> Article:
+        """A story's body as blocks to set."""
+        if len(html) > LONG_ARTICLE:
+            return await self._studio.run(jobs.read_article, html)
+        return await asyncio.to_thread(jobs.read_article, html)

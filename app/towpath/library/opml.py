@@ -1,0 +1,176 @@
+"""Importing and exporting OPML."""
+
+import asyncio
+from dataclasses import replace
+from datetime import datetime
+from gettext import gettext as _
+from pathlib import Path
+from secrets import token_hex
+
+from towpath.formats.urls import for_display, split_credentials
+from towpath.intake import jobs
+from towpath.intake.services import Services
+from towpath.model import limits
+from towpath.model.documents import FeedList, FollowedList, ListedFeed
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.feeds import Privacy
+from towpath.model.status import Change
+from towpath.model.subscribing import ImportResult
+from towpath.net.messages import Request
+from towpath.net.status_errors import raise_for_status
+from towpath.store.db import files
+from towpath.store.db.database import Connection
+from towpath.store.feeds import feeds, folders, moves, reading_lists
+
+
+class FeedLists:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    async def read(self, source: Path | str) -> FeedList:
+        """The list in a file, or at a web address. Nothing is subscribed yet."""
+        if not str(source).lower().startswith(("http://", "https://")):
+            body, trusted = await asyncio.to_thread(_read_file, source), True
+            url, content_type = "", None
+        else:
+            url, credentials = split_credentials(str(source))
+            response = await self._services.client.fetch(
+                Request(url, allow_private=True, credentials=credentials)
+            )
+            raise_for_status(response)
+            body, trusted, url = response.body, response.head.private, response.head.url
+            content_type = response.head.content_type
+        listed = await self._services.workers.run(jobs.read_opml, body, url, content_type)
+        return replace(listed, trusted=trusted)
+
+    async def already_there(self, listed: FeedList) -> set[str]:
+        """The addresses, as listed, that are subscribed or that a subscription is moving to."""
+
+        def is_there(db: Connection, feed: ListedFeed) -> bool:
+            url = split_credentials(feed.url)[0]
+            return bool(feeds.by_url(db, url) or (_is_plain(feed) and moves.arriving_at(db, url)))
+
+        return await self._services.db.read(
+            lambda db: {feed.url for feed in listed.feeds if is_there(db, feed)}
+        )
+
+    async def subscribe(self, listed: FeedList) -> ImportResult:
+        """All of it or none. The feeds are due at once, but nothing is fetched here."""
+        services, now = self._services, self._services.clock.now()
+        known = await self.already_there(listed)
+        logins, not_kept = {}, 0
+        for feed in listed.feeds:
+            url, credentials = split_credentials(feed.url)
+            if credentials and feed.url not in known and url not in logins:
+                logins[url], kept = await services.vault.keep(url, credentials)
+                not_kept += not kept
+
+        def add_all(db: Connection) -> int:
+            added, lists = 0, _resume_following(db, listed, now)
+            for feed in listed.feeds:
+                url = split_credentials(feed.url)[0]
+                if _is_plain(feed) and moves.want_target(db, url):
+                    continue
+                feed_id, new = feeds.add(db, replace(feed, url=url), trusted=listed.trusted, now=now, due=now)
+                added += new
+                if new and feed.from_list:
+                    homes = (feed.folder[:depth] for depth in range(len(feed.folder), 0, -1))
+                    feeds.update(db, [feed_id], list_id=next(filter(None, map(lists.get, homes)), None))
+                if new and url in logins:
+                    feeds.update(db, [feed_id], login=logins[url])
+            # A folder whose feeds are all here already may since have been renamed, and must not come back.
+            used = {feed.folder[:depth] for feed in listed.feeds for depth in range(len(feed.folder) + 1)}
+            for path in listed.folders:
+                if path not in used or not known:
+                    folders.ensure(db, path)
+            return added
+
+        added = await services.db.save(add_all)
+        services.changes.announce(Change.FEEDS, Change.STORIES)
+        return ImportResult(added, len(listed.feeds) - added, listed.skipped, not_kept)
+
+    async def export(self) -> bytes:
+        def write(db: Connection) -> bytes:
+            from towpath.formats.exports.opml import write_opml  # lxml is not needed to paint the window
+
+            every = folders.all_folders(db)
+            paths: dict[int | None, tuple[str, ...]] = {each.id: each.path for each in every}
+            following = tuple(
+                FollowedList(each.path, each.follows.url, tuple(reading_lists.declined(db, each.follows.id)))
+                for each in every
+                if each.follows
+            )
+            followed = {each.follows.id for each in every if each.follows}
+            subscribed = tuple(
+                ListedFeed(
+                    feed.url,
+                    feed.custom_title or feed.publisher_title,
+                    feed.site_url,
+                    paths.get(feed.folder_id, ()),
+                    feed.privacy,
+                    feed.filter,
+                    from_list=feed.list_id in followed,
+                )
+                for feed in feeds.all_feeds(db)
+            )
+            whole = FeedList(subscribed, tuple(paths.values()), following=following)
+            return write_opml(whole, self._services.clock.now())
+
+        return await self._services.db.read(write)
+
+    async def export_to(self, path: Path) -> None:
+        await asyncio.to_thread(write_file, path, await self.export())
+
+
+def _is_plain(feed: ListedFeed) -> bool:
+    """Whether it has no password, privacy setting or filter, which a feed that is moving there would lack."""
+    return not split_credentials(feed.url)[1] and feed.privacy is Privacy.AUTOMATIC and feed.filter is None
+
+
+def _resume_following(db: Connection, listed: FeedList, now: datetime) -> dict[tuple[str, ...], int]:
+    """The lists that an export's folders followed, by folder. Those already followed are left as they are."""
+    lists = {}
+    for each in listed.following:
+        if known := reading_lists.at(db, each.url):
+            lists[each.folder] = known.id
+            continue
+        folder_id = folders.ensure(db, each.folder)
+        if folder_id and all(other.folder_id != folder_id for other in reading_lists.followed(db)):
+            lists[each.folder] = reading_lists.follow(
+                db, each.url, folder_id, trusted=listed.trusted, now=now
+            )
+            reading_lists.name(db, lists[each.folder], each.declined, only=False)
+    return lists
+
+
+def _read_file(path: Path | str) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            body = file.read(limits.DOCUMENT_BYTES + 1)
+    except OSError as error:
+        words = _("{file} cannot be read: {cause}.")
+        shown = for_display(str(path)) if "@" in str(path) else path  # it may be an address with a password
+        raise TowpathError(ErrorKind.FILE, words.format(file=shown, cause=error.strerror)) from error
+    if len(body) > limits.DOCUMENT_BYTES:
+        words = _("{file} is larger than the limit of {size} MB.")
+        raise TowpathError(
+            ErrorKind.TOO_LARGE, words.format(file=path, size=limits.DOCUMENT_BYTES // limits.MEGABYTE)
+        )
+    return body
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """A file that is already there is replaced whole or not at all."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)  # a pipe or a device
+            return
+        file = path.resolve()
+        with files.draft_at(file.with_name(f".{token_hex(8)}.part"), mode=0o666) as draft:
+            if file.exists():
+                draft.chmod(file.stat().st_mode)
+            draft.write_bytes(content)
+            files.publish(draft, file)
+    except OSError as error:
+        words = _("{file} cannot be written: {cause}.")
+        raise TowpathError(ErrorKind.FILE, words.format(file=path, cause=error.strerror)) from error

@@ -1,0 +1,112 @@
+"""Which stories of a flood stay cards. A fold is whatever lies between one card and the next.
+
+A run is one feed's unbroken stories of one local day. The decision is the same from wherever the river is
+entered and whichever way it is walked, and a long run is stepped over without being read.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, time, timedelta
+from itertools import chain, groupby, islice
+from typing import NamedTuple, Protocol
+
+from towpath.model.stories import MILLISECOND, WHOLE_RIVER, Place, PlaceRange, from_millis, to_millis
+
+NEWEST_SHOWN = 2
+FLOOD = 5
+# A feed that has the day to itself hides nothing of that day. It takes more to bury the days around it,
+# and where those have nothing else either, the feed simply is the river.
+LONE_FLOOD = 20
+DAYS_AROUND = 7
+
+_DAY = timedelta(days=1) // MILLISECOND
+
+
+class Line(NamedTuple):
+    place: Place
+    feed_id: int | None  # None for a favourite's story, which is never folded and ends any run
+
+
+class StorySequence(Protocol):
+    """The stories of a view."""
+
+    def lines(self, span: PlaceRange, down: bool) -> Iterator[Line]: ...
+
+    def first_other(self, feed_id: int, span: PlaceRange, down: bool) -> Place | None:
+        """Of the lines that are not this feed's."""
+
+
+class Shown(NamedTuple):
+    place: Place
+    part: PlaceRange | None = (
+        None  # in a flood, its stretch of cards; a fold can only follow the last of them
+    )
+
+
+def cards(
+    course: StorySequence, span: PlaceRange, unfolded: Sequence[PlaceRange], *, down: bool
+) -> Iterator[Shown]:
+    """Those within `span`. The stories within `unfolded` are always cards."""
+    entering = True  # the first run may have begun outside the span
+    while True:
+        for (feed_id, _day), group in groupby(course.lines(span, down), _Runs()):
+            first = list(islice(group, FLOOD))
+            if feed_id is not None and (entering or len(first) == FLOOD):
+                break
+            entering = False
+            yield from (Shown(line.place) for line in chain(first, group))
+        else:
+            return
+        day = day_of(first[0].place)
+        run, entering = _run_around(course, feed_id, first[0].place, day), False
+        parts = _parts_shown(course, feed_id, run, day, unfolded)
+        for part in parts if down else reversed(parts):
+            yield from (Shown(line.place, part) for line in course.lines(part.within(span), down))
+        span = span.within(WHOLE_RIVER.below(run.oldest) if down else WHOLE_RIVER.above(run.newest))
+
+
+def day_of(place: Place) -> PlaceRange:
+    start, end = 0, 2 * _DAY  # the undated foot; Windows knows no time zone before 1970
+    if place.at >= end:
+        midnight = datetime.combine(from_millis(place.at).astimezone().date(), time())
+        start = min(place.at, to_millis(midnight.astimezone()))
+        end = max(place.at + 1, to_millis((midnight + timedelta(days=1)).astimezone()))
+    return PlaceRange(Place(end, -1, 0, 0), Place(start, -1, 0, 0))
+
+
+class _Runs:
+    """The key that groups lines into runs."""
+
+    _day: PlaceRange | None = None
+
+    def __call__(self, line: Line) -> tuple[int | None, PlaceRange]:
+        if self._day is None or not self._day.holds(line.place):
+            self._day = day_of(line.place)
+        return line.feed_id, self._day
+
+
+def _run_around(course: StorySequence, feed_id: int, place: Place, day: PlaceRange) -> PlaceRange:
+    run = day
+    if above := course.first_other(feed_id, day.above(place), down=False):
+        run = run.below(above)
+    if below := course.first_other(feed_id, day.below(place), down=True):
+        run = run.above(below)
+    return run
+
+
+def _parts_shown(
+    course: StorySequence, feed_id: int, run: PlaceRange, day: PlaceRange, unfolded: Sequence[PlaceRange]
+) -> list[PlaceRange]:
+    """Newest first, and apart from each other."""
+    alone, margin = run == day, DAYS_AROUND * _DAY
+    least = LONE_FLOOD if alone else FLOOD
+    newest = list(islice(course.lines(run, down=True), least))
+    around = PlaceRange(Place(day.newest.at + margin, -1, 0, 0), Place(day.oldest.at - margin, -1, 0, 0))
+    if len(newest) < least or (alone and not course.first_other(feed_id, around, down=True)):
+        return [run]
+    parts = [PlaceRange(run.newest, newest[NEWEST_SHOWN - 1].place)]
+    for part in sorted((each.within(run) for each in unfolded), reverse=True):
+        if part.oldest < parts[-1].oldest <= part.newest:
+            parts[-1] = PlaceRange(parts[-1].newest, part.oldest)
+        elif part.oldest <= part.newest < parts[-1].oldest:
+            parts.append(part)
+    return parts

@@ -1,0 +1,1 @@
+"""Deciding when two entries or stories are the same."""

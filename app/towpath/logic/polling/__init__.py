@@ -1,0 +1,1 @@
+"""Deciding when and where to fetch a feed."""

@@ -1,0 +1,112 @@
+"""When to ask a feed next, and why."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from math import sqrt
+from typing import NamedTuple
+
+from towpath.model.documents import PollingHints
+from towpath.model.feeds import ScheduleReason
+
+SHORTEST = timedelta(minutes=15)
+HOUR = timedelta(hours=1)
+DAY = timedelta(days=1)
+SAFETY_POLL = timedelta(hours=12)  # for a feed that is live by push
+JITTER = 0.1
+
+# For a given number of requests, delay is least when the interval grows with the square root of the gap
+# between stories. This is the interval for one story a day.
+DAILY_FEED_INTERVAL = timedelta(hours=2.5)
+RHYTHM_STORIES = 20
+_BURST_STORIES = 5
+
+
+@dataclass(frozen=True, slots=True)
+class ScheduleInputs:
+    now: datetime
+    known_since: datetime | None = None  # None on a feed's first check
+    story_times: Sequence[datetime] = ()  # the latest, newest first
+    chosen: timedelta | None = None
+    hints: PollingHints = PollingHints()
+    fresh_for: timedelta | None = None
+    follows_cursor: bool = False
+    more_pages: bool = False
+    failures: int = 0
+    paused_until: datetime | None = None
+    waiting: bool = False  # it is due, and only the pause holds it back
+    gone: bool = False
+    live: bool = False
+    announced: bool = False  # a hub spoke of a story that the feed does not have yet
+    luck: float = 0.5  # from 0 to 1; spreads out feeds that were added together
+
+
+class NextCheck(NamedTuple):
+    at: datetime | None
+    reason: ScheduleReason
+
+
+def next_check(feed: ScheduleInputs) -> NextCheck:
+    if feed.gone:
+        return NextCheck(None, ScheduleReason.GONE)
+    wanted, reason = _wanted_interval(feed)
+    if feed.announced and wanted > HOUR:
+        wanted, reason = HOUR, ScheduleReason.ANNOUNCED
+    longest = max(DAY, feed.chosen or DAY)
+    interval = min(max(wanted * (1 + JITTER * (2 * feed.luck - 1)), SHORTEST), longest)
+    for floor, why in _floors(feed):
+        if floor is not None and (least := min(min(floor, DAY) * (1 + JITTER * feed.luck), DAY)) > interval:
+            interval, reason = least, why
+    at = feed.now + interval
+    if feed.paused_until and (feed.waiting or feed.paused_until > at):
+        at, reason = (
+            max(feed.paused_until, feed.now) + SHORTEST * JITTER * feed.luck,
+            ScheduleReason.HOST_PAUSED,
+        )
+    allowed = _first_allowed(at, feed.hints, feed.luck)
+    return NextCheck(allowed, reason if allowed == at else ScheduleReason.SKIP)
+
+
+def usual_gap(story_times: Sequence[datetime], now: datetime) -> timedelta:
+    """The time between stories of late. A burst shortens it, and a silence stretches it."""
+    spans = (story_times[:_BURST_STORIES], story_times[:RHYTHM_STORIES])
+    gap = min((now - times[-1]) / len(times) for times in spans)
+    return max(gap, (now - story_times[0]) / 2, timedelta(0))
+
+
+def _wanted_interval(feed: ScheduleInputs) -> tuple[timedelta, ScheduleReason]:
+    if feed.more_pages:
+        return SHORTEST, ScheduleReason.MORE_PAGES
+    if feed.chosen:
+        return feed.chosen, ScheduleReason.CHOSEN
+    if feed.follows_cursor and feed.fresh_for:
+        return min(feed.fresh_for, DAY), ScheduleReason.CACHE
+    if feed.known_since is None:
+        return HOUR, ScheduleReason.DEFAULT
+    if len(feed.story_times) >= 2:
+        return DAILY_FEED_INTERVAL * sqrt(usual_gap(feed.story_times, feed.now) / DAY), ScheduleReason.RHYTHM
+    silence = feed.now - min([feed.known_since, *feed.story_times])
+    interval = DAILY_FEED_INTERVAL * sqrt(max(0, silence / DAY))
+    return (interval, ScheduleReason.RHYTHM) if interval > HOUR else (HOUR, ScheduleReason.DEFAULT)
+
+
+def _floors(feed: ScheduleInputs) -> list[tuple[timedelta | None, ScheduleReason]]:
+    return [
+        (feed.hints.ttl, ScheduleReason.TTL),
+        (feed.hints.update_period, ScheduleReason.UPDATE_PERIOD),
+        (None if feed.more_pages else feed.fresh_for, ScheduleReason.CACHE),
+        (SHORTEST * 2 ** min(feed.failures, 10) if feed.failures else None, ScheduleReason.BACKOFF),
+        (
+            SAFETY_POLL if feed.live and not (feed.announced or feed.failures or feed.more_pages) else None,
+            ScheduleReason.LIVE,
+        ),
+    ]
+
+
+def _first_allowed(at: datetime, hints: PollingHints, luck: float) -> datetime:
+    start = at.astimezone(UTC).replace(minute=0, second=0, microsecond=0)
+    for hours in range(7 * 24):
+        hour = start + hours * HOUR
+        if hour.hour not in hints.skip_hours and hour.weekday() not in hints.skip_days:
+            return hour + SHORTEST * luck if hours else at
+    return at  # a feed that skips every hour cannot mean it

@@ -1,0 +1,45 @@
+"""Entries made ready to store. This is done in the worker that parsed them, so the writer only writes."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+from towpath.logic.compression import compress
+from towpath.logic.identity import duplicates
+from towpath.logic.identity.fingerprints import Known, fingerprint, revision
+from towpath.logic.search import search_text
+from towpath.model.documents import Document, Entry
+from towpath.model.stories import to_millis
+
+_ENTRY_FIELDS = [field.name for field in fields(Entry)]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PreparedEntry(Entry):
+    """Its `content_html` is empty: the body is in `packed`."""
+
+    known: Known
+    packed: bytes  # empty for no body
+    indexed: search_text.Indexed
+    twin_keys: set[int]
+
+
+@dataclass(frozen=True, slots=True)
+class PreparedDocument(Document):
+    entries: tuple[PreparedEntry, ...] = ()
+
+
+def prepare(document: Document) -> PreparedDocument:
+    values: dict[str, Any] = {field.name: getattr(document, field.name) for field in fields(Document)}
+    values["entries"] = tuple(map(_prepare_entry, document.entries))
+    return PreparedDocument(**values)
+
+
+def _prepare_entry(entry: Entry) -> PreparedEntry:
+    values: dict[str, Any] = {name: getattr(entry, name) for name in _ENTRY_FIELDS} | {"content_html": ""}
+    return PreparedEntry(
+        **values,
+        known=Known(fingerprint(entry), revision(entry), to_millis(entry.updated) if entry.updated else None),
+        packed=compress(entry.content_html),
+        indexed=search_text.indexed(entry.title, entry.author, entry.categories, entry.content_html),
+        twin_keys=duplicates.keys(duplicates.StoryText(entry.title, entry.link, entry.summary, 0)),
+    )

@@ -1,0 +1,1 @@
+"""The query language, and the text that it searches."""

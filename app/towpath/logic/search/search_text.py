@@ -1,0 +1,84 @@
+"""Text as the search index holds it. Stories and queries go through the same folding."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+# Raise this with any change to what `indexed` or `words_of` returns. Each library then rebuilds its index.
+VERSION = 1
+
+# Scripts written without spaces, Korean with its joined particles, and emoji. Each character is a word of its
+# own, and a search for several is a phrase, so that a two-character word is found inside a sentence.
+_ALONE = (
+    "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u2600-\u27bf\u2b00-\u2bff\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff"
+    "\u3400-\u9fff\uac00-\ud7a3\U0001f300-\U0001faff\U00020000-\U0003ffff"
+)
+_EMOJI = re.compile("[\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]")
+# Accents, Hebrew points, Arabic vowels, and what is invisible.
+_UNSEEN = re.compile(
+    "[\xad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u200b-\u200f\ufe0f]+"
+)
+_STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
+_STROKED_LETTER = re.compile(f"[{''.join(_STROKED)}]")
+# C++ and C# are not C. Private-use characters count as letters.
+_LANGUAGE_SIGN = re.compile(r"(?:\+\+|#)(?![a-z])(?:(?<=[a-z]\+\+)|(?<=\b[a-z]#))")
+_SIGNS = {"++": "\ue000 ", "#": "\ue001 "}
+_INLINE_TAG = re.compile(r"</?(?:a|b|i|em|strong|span|code|u|s|mark|abbr)\b[^>]*>")
+_TAG = re.compile(r"<[^>]*>")
+_ASCII_WORD = re.compile("[a-z0-9]+")
+# These take milliseconds to compile, so that is left to their first use.
+_ALONE_RUN = f"[{_ALONE}]+"
+_WORD = rf"[{_ALONE}]|(?:[^\W_{_ALONE}]|[\u0900-\u0963\u0966-\u0dff\ue000-\ue002])+"
+
+
+class Indexed(NamedTuple):
+    """The columns of the search index."""
+
+    title: str
+    author: str
+    tag: str
+    body: str
+
+
+def normalise(text: str) -> str:
+    """Without case or accents."""
+    if text.isascii():
+        return text.lower()
+    # The trade mark sign would decompose into letters, and join the word before it.
+    text = _UNSEEN.sub("", unicodedata.normalize("NFKD", text.replace("™", " ")).casefold())
+    return unicodedata.normalize("NFC", _STROKED_LETTER.sub(lambda found: _STROKED[found[0]], text))
+
+
+def searchable(text: str) -> str:
+    text = normalise(text)
+    if "++" in text or "#" in text:
+        text = _LANGUAGE_SIGN.sub(lambda found: _SIGNS[found[0]], text)
+    if text.isascii():
+        return text
+    # The tokenizer drops symbols, so an emoji becomes a word made from its number.
+    text = _EMOJI.sub(lambda found: f" \ue002{ord(found[0]):x} ", text)
+    return re.sub(_ALONE_RUN, lambda run: f" {' '.join(run[0])} ", text)
+
+
+def words_of(text: str) -> list[str]:
+    text = searchable(text)
+    return _ASCII_WORD.findall(text) if text.isascii() else re.findall(_WORD, text)
+
+
+def without_tags(cleaned_html: str) -> str:
+    return html.unescape(_TAG.sub(" ", _INLINE_TAG.sub("", cleaned_html)))
+
+
+def indexed(title: str | None, author: str | None, tags: Sequence[str], *bodies: str) -> Indexed:
+    """`bodies` are cleaned HTML."""
+    body = without_tags(" ".join(bodies))
+    return Indexed(*map(searchable, (title or "", author or "", " ".join(tags), body)))
+
+
+def located_words(text: str) -> Iterator[tuple[str, int, int]]:
+    """Each word as the index has it, with where it starts and ends in `text`."""
+    for run in re.finditer(rf"[{_ALONE}]|(?:[^\W_{_ALONE}]|[\u0300-\u036f\u0591-\u0dff])+(?:\+\+|#)?", text):
+        for word in words_of(run[0]):
+            yield word, run.start(), run.end()

@@ -1,0 +1,90 @@
+"""Taking turns at a host, and staying away when it asks."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from contextvars import ContextVar
+from datetime import datetime, timedelta
+from gettext import gettext as _
+from urllib.parse import urlsplit
+from weakref import WeakValueDictionary
+
+from towpath.model.clock import Clock, is_pending
+from towpath.model.errors import ErrorKind, TowpathError
+
+REQUESTS_OVERALL = 64
+LONGEST_PAUSE = timedelta(days=7)
+REQUESTS_PER_HOST = 2
+
+_priority = ContextVar("priority", default=False)
+
+
+def origin_of(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+    except ValueError as error:
+        raise TowpathError(ErrorKind.BAD_ADDRESS, _("That is not an http or https address.")) from error
+    usual_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower().removesuffix(usual_port)}"
+
+
+def host_of(url: str) -> str:
+    """The server that manners apply to: its name, with the port where that is an unusual one."""
+    return origin_of(url).partition("://")[2]
+
+
+def same_site(url: str, other: str) -> bool:
+    """Whether `other` is on the origin of `url`, or is that origin's move from http to https."""
+    return origin_of(other) in (origin_of(url), origin_of(url).replace("http://", "https://", 1))
+
+
+@contextmanager
+def priority() -> Iterator[None]:
+    """Requests made inside have turns of their own, so that hanging background requests cannot delay them."""
+    token = _priority.set(True)
+    try:
+        yield
+    finally:
+        _priority.reset(token)
+
+
+class HostLimiter:
+    def __init__(self) -> None:
+        self._overall = {urgent: asyncio.Semaphore(REQUESTS_OVERALL) for urgent in (False, True)}
+        self._hosts: WeakValueDictionary[tuple[str, bool], asyncio.Semaphore] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def at(self, host: str) -> AsyncIterator[None]:
+        urgent = _priority.get()
+        at_host = self._hosts.setdefault((host, urgent), asyncio.Semaphore(REQUESTS_PER_HOST))
+        # The host's turn comes first, so that a queue at one slow host takes none of the overall places.
+        async with at_host, self._overall[urgent]:
+            yield
+
+
+class HostPaused(TowpathError):
+    """No request was made, because the host asked to be left alone."""
+
+    def __init__(self, host: str, until: datetime) -> None:
+        super().__init__(ErrorKind.RATE_LIMITED, _("{host} asked for a pause in requests.").format(host=host))
+        self.until = until
+
+
+class HostPauses:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._until: dict[str, datetime] = {}
+        self.on_pause: Callable[[str, datetime], None] = lambda host, until: None
+
+    def restore(self, stored: dict[str, datetime]) -> None:
+        for host, until in stored.items():
+            if is_pending(until, self._clock.now(), LONGEST_PAUSE):
+                self._until[host] = max(until, self.until(host) or until)
+
+    def pause(self, host: str, until: datetime) -> None:
+        self.restore({host: until})
+        self.on_pause(host, self.until(host) or until)
+
+    def until(self, host: str) -> datetime | None:
+        until = self._until.get(host)
+        return until if until and is_pending(until, self._clock.now(), LONGEST_PAUSE) else None

@@ -1,0 +1,71 @@
+"""The address guard: what a public server names may not lead to a private address."""
+
+import asyncio
+import socket
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from gettext import gettext as _
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+from towpath.model.errors import ErrorKind, TowpathError
+
+# These carry an IPv4 address in their last 32 bits: mapped, compatible and NAT64.
+_IPV4_CARRIERS = (ip_network("::ffff:0:0/96"), ip_network("::/96"), ip_network("64:ff9b::/96"))
+_LOCAL_NAT64 = ip_network("64:ff9b:1::/48")
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    ip: str
+    private: bool
+    port: int | None = None  # where that differs from the one asked about
+
+
+Resolver = Callable[[str, int], Awaitable[list[Address]]]
+
+
+def is_private(ip: str) -> bool:
+    address = ip_address(ip)
+    if isinstance(address, IPv6Address):
+        if address.is_site_local or address in _LOCAL_NAT64:
+            return True
+        if any(address in carrier for carrier in _IPV4_CARRIERS):
+            address = IPv4Address(address.packed[-4:])
+        else:
+            address = address.sixtofour or address
+    return not address.is_global or address.is_multicast
+
+
+def is_plainly_private(host: str) -> bool:
+    """Whether `host` is private on its face, with no look-up."""
+    if host.rstrip(".").rpartition(".")[2] == "localhost":
+        return True
+    try:
+        # The system also takes forms such as 0x7f.1 and 2130706433.
+        found = socket.getaddrinfo(host, None, flags=socket.AI_NUMERICHOST)
+    except (OSError, UnicodeError):
+        return False
+    return is_private(str(found[0][4][0]))
+
+
+async def system_resolver(host: str, port: int) -> list[Address]:
+    with suppress(ValueError):  # a number needs no look-up, and no thread to wait for one
+        return [Address(host, is_private(host))]
+    found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    ips = dict.fromkeys(str(address[0]) for *_rest, address in found)
+    return [Address(ip, is_private(ip)) for ip in ips]
+
+
+def forbidden(host: str) -> TowpathError:
+    return TowpathError(
+        ErrorKind.FORBIDDEN_ADDRESS,
+        _("{host} is a private address, and a public server may not lead there.").format(host=host),
+    )
+
+
+def not_private(host: str) -> TowpathError:
+    return TowpathError(
+        ErrorKind.FORBIDDEN_ADDRESS,
+        _("{host} is on the open internet, so it needs an https address.").format(host=host),
+    )

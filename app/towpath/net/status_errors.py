@@ -1,0 +1,57 @@
+"""An unwanted HTTP status, in plain words."""
+
+from gettext import gettext as _
+
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.net.messages import Response
+from towpath.net.rate_limits import host_of
+
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-datadome", "x-amzn-waf-action", "x-vercel-mitigated", "sg-captcha")
+_CHALLENGE_WORDS = (
+    b"<title>just a moment",
+    b"<title>attention required",
+    b"cf-browser-verification",
+    b"cf_chl_opt",
+    b"captcha-delivery.com",
+    b"checking your browser",
+    b"verify you are human",
+    b"anubis_challenge",
+    b"sgcaptcha",
+)
+
+
+def bot_wall(response: Response) -> TowpathError | None:
+    """Ask this only of a response that is known not to be a feed: a story may quote any of these words."""
+    opening = response.body[:65536].lower()
+    if any(name in response.head.headers for name in _CHALLENGE_HEADERS) or any(
+        words in opening for words in _CHALLENGE_WORDS
+    ):
+        return TowpathError(
+            ErrorKind.BOT_WALL,
+            _("{host} turns feed readers away with a check meant for browsers.").format(
+                host=host_of(response.head.url)
+            ),
+        )
+    return None
+
+
+def raise_for_status(response: Response) -> None:
+    status = response.head.status
+    if 200 <= status < 300:
+        return
+    if status not in (401, 404, 410, 429) and (wall := bot_wall(response)):
+        raise wall
+    match status:
+        case 401:
+            trouble, words = ErrorKind.NEEDS_PASSWORD, _("{host} asks for a name and password (401).")
+        case 404:
+            trouble, words = ErrorKind.NOT_FOUND, _("Nothing was found at this address (404).")
+        case 410:
+            trouble, words = ErrorKind.GONE, _("The publisher has removed this for good (410).")
+        case 429:
+            trouble, words = ErrorKind.RATE_LIMITED, _("{host} is getting too many requests (429).")
+        case _ if status >= 500:
+            trouble, words = ErrorKind.SERVER_ERROR, _("{host} has a fault of its own ({status}).")
+        case _:
+            trouble, words = ErrorKind.REFUSED, _("{host} refused the request ({status}).")
+    raise TowpathError(trouble, words.format(host=host_of(response.head.url), status=status))

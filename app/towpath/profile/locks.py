@@ -1,0 +1,80 @@
+"""Locks that the processes on one profile share."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from gettext import gettext as _
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from filelock import FileLock, Timeout
+
+from towpath.model.errors import ErrorKind, TowpathError
+
+FEED_RETRY_SECONDS = 0.05
+
+
+class ProcessLock:
+    """Any number of this process's tasks may be inside at once. The system frees it if the process dies."""
+
+    def __init__(self, path: Path, retry_seconds: float) -> None:
+        self._file = FileLock(path, blocking=False, thread_local=False)
+        self._retry_seconds = retry_seconds
+
+    def try_enter(self) -> bool:
+        try:
+            self._file.acquire()
+        except Timeout:
+            return False
+        except OSError as error:
+            words = _("The lock {file} cannot be taken: {cause}.")
+            raise TowpathError(
+                ErrorKind.FILE, words.format(file=self._file.lock_file, cause=error.strerror)
+            ) from error
+        return True
+
+    def leave(self) -> None:
+        self._file.release()
+
+    async def enter(self) -> None:
+        # No system offers a wait on a file lock that can be cancelled.
+        while not self.try_enter():  # noqa: ASYNC110
+            await asyncio.sleep(self._retry_seconds)
+
+    async def __aenter__(self) -> None:
+        await self.enter()
+
+    async def __aexit__(self, *exception: object) -> None:
+        self.leave()
+
+
+class FeedBusy(Exception):
+    """Another process is checking the feed."""
+
+
+class FeedLocks:
+    """Lets one task of one process work on a feed at a time. A lock's file exists only while it is held."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._in_process: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def hold(self, feed_id: int, wait_seconds: float | None = None) -> AsyncIterator[None]:
+        """Raises FeedBusy if another process still has the lock after `wait_seconds`."""
+        path = self._folder / f"feed-{feed_id}.lock"
+        lock = ProcessLock(path, FEED_RETRY_SECONDS)
+        async with self._in_process.setdefault(feed_id, asyncio.Lock()):
+            try:
+                async with asyncio.timeout(wait_seconds):
+                    await lock.enter()
+            except TimeoutError:
+                raise FeedBusy from None
+            try:
+                yield
+            finally:
+                # Deleted before it is released, since filelock refuses a lock on a file that has been
+                # deleted. Windows cannot delete an open file, and there filelock deletes it on release.
+                with suppress(OSError):
+                    path.unlink()
+                lock.leave()

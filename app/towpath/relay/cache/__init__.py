@@ -1,0 +1,1 @@
+"""Feeds that the relay fetches once for all its clients."""

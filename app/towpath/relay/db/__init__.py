@@ -1,0 +1,1 @@
+"""The relay's database, in SQLite or PostgreSQL."""

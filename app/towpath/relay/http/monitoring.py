@@ -1,0 +1,56 @@
+"""The health check, and metrics in Prometheus's text format. No label names a reader or a feed."""
+
+import hmac
+from collections.abc import Mapping
+from gettext import gettext as _
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from towpath.relay.cache import cache_store
+from towpath.relay.context import RelayContext
+from towpath.relay.db import clients
+from towpath.relay.events import event_log, pruning
+from towpath.relay.http import common
+from towpath.relay.leases import lease_store
+
+
+class Monitoring:
+    def __init__(self, context: RelayContext) -> None:
+        self._context = context
+
+    async def health(self, _request: Request) -> Response:
+        await self._context.database.read(event_log.head)
+        if self._context.unrecorded:
+            raise HTTPException(503, _("The relay cannot use its database just now."))
+        return common.text("ok\n")
+
+    async def metrics(self, request: Request) -> Response:
+        context, read = self._context, self._context.database.read
+        token = context.settings.metrics_token
+        if not (token and hmac.compare_digest(token.encode(), common.bearer(request).encode())):
+            raise HTTPException(404)
+        admitted = sum(not reader.revoked for reader, _count in await read(clients.listed))
+        states = {state.value: count for state, count in (await read(lease_store.counts)).items()}
+        families = [
+            _family("readers", "Tokens in force.", admitted),
+            _family("streams", "Open streams and long polls.", len(context.listeners)),
+            _family("log_bytes", "Size of the log.", await read(pruning.size)),
+            _family("copies_bytes", "Size of the shared copies.", await read(cache_store.size)),
+            _family("subscriptions", "Subscriptions of all kinds.", states, "state"),
+            _family("deliveries_total", "Calls from hubs with news.", context.deliveries, "outcome"),
+            _family("hub_requests_total", "Requests made to hubs.", context.hub_requests, "outcome"),
+            _family("fetches_total", "Fetches of feeds and SUP documents.", context.fetches, "outcome"),
+        ]
+        return Response("".join(families), headers=common.PRIVATE, media_type="text/plain; version=0.0.4")
+
+
+def _family(name: str, meaning: str, values: int | Mapping[str, int], label: str = "") -> str:
+    name = f"towpath_relay_{name}"
+    lines = [f"# HELP {name} {meaning}", f"# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}"]
+    if isinstance(values, int):
+        lines.append(f"{name} {values}")
+    else:
+        lines += [f'{name}{{{label}="{key}"}} {value}' for key, value in sorted(values.items())]
+    return "\n".join(lines) + "\n"

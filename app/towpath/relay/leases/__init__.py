@@ -1,0 +1,1 @@
+"""The relay's subscriptions at hubs."""

@@ -1,0 +1,197 @@
+"""Replacing a profile's library. The new one is built and checked beside it, and the old one is kept."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from gettext import gettext as _
+from pathlib import Path
+from sqlite3 import Connection
+
+from towpath.model.backups import BackupContents, BackupKind, Restored
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.stories import to_millis
+from towpath.profile.paths import Profile
+from towpath.store.backup import backup_files, salvage, starred_images
+from towpath.store.db import errors, files, introspection, opening, settings
+from towpath.store.db.migrations import checked_version, migrate
+from towpath.store.feeds import push
+from towpath.store.schema import MIGRATIONS
+from towpath.store.search import index, rules
+
+
+def describe(file: Path) -> BackupContents:
+    """Quickly, without checking all of it."""
+    with _reading(file) as db:
+        return _contents(db)
+
+
+def restore(profile: Profile, file: Path, now: datetime) -> Restored:
+    def fill(draft: Connection) -> None:
+        with _reading(file) as db:
+            if db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok" or _has_orphans(db):
+                raise _unsound(file)
+            introspection.check_packed(db)
+            db.backup(draft)
+        settings.put(draft, backup_files.RESTORED_AT, to_millis(now))
+        draft.commit()
+
+    describe(file)
+    return _replace(profile, fill, now)
+
+
+def rescue(profile: Profile, now: datetime) -> Restored:
+    """Rebuild a damaged library from what can still be read of it, and from the profile's own backups."""
+
+    def fill(draft: Connection) -> None:
+        if files.size_of(profile.database) and not profile.damaged.exists() and _is_sound(profile.database):
+            raise TowpathError(
+                ErrorKind.NOT_POSSIBLE, _("The library is not damaged. Nothing has been changed.")
+            )
+        opening.set_aside(profile)
+        salvage.gather(
+            draft, profile.damaged / profile.database.name, [each.file for each in backup_files.kept(profile)]
+        )
+
+    return _replace(profile, fill, now)
+
+
+def _replace(profile: Profile, fill: Callable[[Connection], None], now: datetime) -> Restored:
+    try:
+        with _alone(profile), files.draft_at(profile.data / "restoring.part") as draft:
+            opening.archive_damaged_if_replaced(profile, now)
+            with closing(files.connect_to_draft(draft)) as db:
+                fill(db)
+                db.execute("PRAGMA journal_mode = DELETE")
+                contents = _contents(db)
+                starred_images.unpack(db, profile)
+                migrate(db, MIGRATIONS)
+                db.execute("BEGIN")
+                with db:
+                    _settle_in(db, now)
+            replaced = _put_away(profile, now)
+            backup_files.owed(profile).touch()
+            files.publish(draft, profile.database)
+            if profile.damaged.exists():
+                replaced = opening.archive_damaged(profile, now)
+    except errors.FAILURES as error:
+        raise errors.explain(error, profile, writing=True) from error
+    return Restored(contents, replaced)
+
+
+@contextmanager
+def _alone(profile: Profile) -> Iterator[None]:
+    """Another process would go on writing to the library that had been replaced."""
+    with opening.open_lock(profile):
+        if not opening.wait_until_unused(profile):
+            words = _(
+                "Another Towpath has this profile open. Quit it and try again. Nothing has been changed."
+            )
+            raise TowpathError(ErrorKind.NOT_POSSIBLE, words)
+        yield
+
+
+def _settle_in(db: Connection, now: datetime) -> None:
+    # The pairing is not part of a backup, so the relay's cursor in one means nothing.
+    push.set_standings(db, [], now)
+    settings.put_all(db, "relay.", dict.fromkeys(settings.starting_with(db, "relay.")))
+    if settings.get(db, backup_files.PARTIAL):
+        settings.put(db, backup_files.PARTIAL, None)
+        rules.watch_muted_terms(db)
+        index.rebuild(db)
+        # As a first fetch, what comes back is history and not news.
+        db.execute("DELETE FROM poll_states")
+        db.execute(
+            """UPDATE feeds SET fetched_at = NULL, safety_check = NULL, has_older = 0, reason = 'new',
+               next_check = ? WHERE next_check IS NOT NULL""",
+            (to_millis(now),),
+        )
+
+
+def _put_away(profile: Profile, now: datetime) -> Path | None:
+    if not any(map(files.size_of, files.with_companions(profile.database))) and not profile.damaged.exists():
+        return None
+    if profile.damaged.exists() or not _fold_log_in(profile.database):
+        opening.set_aside(profile)
+        return None
+    profile.backups.mkdir(mode=0o700, exist_ok=True)
+    kept = backup_files.unused_name(profile.backups, BackupKind.BEFORE_RESTORE, now)
+    files.publish(profile.database, kept)
+    return kept
+
+
+def _fold_log_in(database: Path) -> bool:
+    """Makes it a single file. False if it is too damaged for that."""
+    if not files.size_of(database):
+        return False
+    try:
+        with closing(files.connect(database)) as db:
+            db.execute("PRAGMA journal_mode = DELETE")
+    except sqlite3.DatabaseError as error:
+        if not errors.is_damage(error):
+            raise
+        return False
+    return True
+
+
+def _is_sound(database: Path) -> bool:
+    try:
+        with closing(files.connect_to_read(database)) as db:
+            introspection.check_packed(db)
+            return bool(db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok")
+    except errors.FAILURES as error:
+        if not errors.is_damage(error):
+            raise
+        return False
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[Connection]:
+    try:
+        file.stat()
+        with closing(files.connect_to_read(file)) as db:
+            if not _is_a_library(db):
+                raise _not_a_backup(file)
+            checked_version(db, MIGRATIONS)
+            yield db
+    except errors.FAILURES as error:
+        if errors.code_of(error) == sqlite3.SQLITE_NOTADB or file.is_dir():
+            raise _not_a_backup(file) from error
+        if errors.is_damage(error):
+            raise _unsound(file) from error
+        words = _("{file} cannot be restored: {cause}.")
+        raise TowpathError(ErrorKind.FILE, words.format(file=file, cause=errors.cause_of(error))) from error
+
+
+def _is_a_library(db: Connection) -> bool:
+    version, found = db.execute("PRAGMA user_version").fetchone()[0], set(introspection.names(db))
+    if version > len(MIGRATIONS):
+        return {"feeds", "identities"} <= found
+    with closing(sqlite3.connect(":memory:")) as ours:
+        introspection.create(ours, version)
+        return version > 0 and all(
+            table in found and introspection.columns(db, table) == introspection.columns(ours, table)
+            for table in introspection.names(ours)
+        )
+
+
+def _has_orphans(db: Connection) -> bool:
+    return db.execute("PRAGMA foreign_key_check").fetchone() is not None
+
+
+def _contents(db: Connection) -> BackupContents:
+    feeds, stories, stars = db.execute(
+        """SELECT (SELECT count(*) FROM feeds WHERE removed_at IS NULL), (SELECT count(*) FROM stories),
+                  (SELECT count(*) FROM stories WHERE starred)"""
+    ).fetchone()
+    return BackupContents(feeds, stories, stars, partial=bool(settings.get(db, backup_files.PARTIAL)))
+
+
+def _not_a_backup(file: Path) -> TowpathError:
+    words = _("{file} is not a Towpath backup. If it is a list of feeds, import it instead.")
+    return TowpathError(ErrorKind.WRONG_FORMAT, words.format(file=file))
+
+
+def _unsound(file: Path) -> TowpathError:
+    words = _("{file} is damaged or incomplete, so it has not been restored. Nothing has been changed.")
+    return TowpathError(ErrorKind.MALFORMED, words.format(file=file))

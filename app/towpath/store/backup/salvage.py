@@ -1,0 +1,148 @@
+"""Gathering what can still be read of a damaged database. A backup fills the holes."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from functools import cache, partial
+from pathlib import Path
+from sqlite3 import Connection
+
+from towpath.logic.compression import decompress
+from towpath.store.backup import backup_files as backups
+from towpath.store.db import errors, files, introspection, settings
+from towpath.store.db.migrations import migrate, version_of
+from towpath.store.db.orphans import remove_orphans
+from towpath.store.schema import MIGRATIONS
+
+_LAST_ROWID = 2**40
+_Hole = tuple[object, object]  # the first column of the rows on either side of it
+
+
+def gather(target: Connection, damaged: Path, backup_files: Sequence[Path]) -> None:
+    """Fills the empty `target` and marks it as partial. `backup_files` are newest first."""
+    with ExitStack() as stack:
+        sources = [db for file in (damaged, *backup_files) if (db := _opened(stack, file))]
+        sources = _of_one_library(sources)
+        version = version_of(sources[0]) if sources else len(MIGRATIONS)
+        introspection.create(target, version)
+        upgraded = cache(partial(_upgraded, stack, version))
+        target.execute("BEGIN")
+        lost_stories: list[_Hole] = []
+        for table in introspection.names(target):
+            # An older source is asked only where a newer has a hole, so what was deleted stays deleted.
+            for source in sources:
+                if not (holes := _copy(upgraded(source), target, table)):
+                    break
+                if table == "stories":
+                    lost_stories += holes
+        for source in sources:
+            with suppress(sqlite3.DatabaseError):
+                introspection.carry_on_numbering(source, target)
+        _mend(target, lost_stories)
+        settings.put(target, backups.PARTIAL, True)
+        target.commit()
+
+
+def _opened(stack: ExitStack, file: Path) -> Connection | None:
+    with suppress(sqlite3.DatabaseError):
+        db = stack.enter_context(closing(files.connect_to_read(file)))
+        db.execute("PRAGMA writable_schema = ON")  # which also lets a file that is cut short be read
+        if 0 < version_of(db) <= len(MIGRATIONS) and introspection.columns(db, "feeds"):
+            return db
+    return None
+
+
+def _upgraded(stack: ExitStack, version: int, source: Connection) -> Connection:
+    """A backup in an older format as a temporary copy in this one. If that fails, it is read as it is."""
+    if version_of(source) < version:
+        with suppress(sqlite3.DatabaseError, zlib.error):
+            copy = stack.enter_context(closing(sqlite3.connect("", isolation_level=None)))
+            copy.row_factory = sqlite3.Row
+            source.backup(copy)
+            migrate(copy, MIGRATIONS[:version])
+            return copy
+    return source
+
+
+def _of_one_library(sources: list[Connection]) -> list[Connection]:
+    """In the backups of a library that a restore replaced, the same ids mean other feeds and stories."""
+    marks = {}
+    for db in sources:
+        with suppress(sqlite3.DatabaseError):
+            marks[db] = settings.get(db, backups.RESTORED_AT)
+    newest = next(iter(marks.values()), None)
+    return [db for db in sources if marks.get(db, newest) == newest]
+
+
+def _copy(source: Connection, target: Connection, table: str) -> list[_Hole]:
+    """Returns where rows could not be read."""
+    names = [
+        name for name in introspection.columns(target, table) if name in introspection.columns(source, table)
+    ]
+    if not names:
+        return [(0, _LAST_ROWID)]
+    insert, holes = introspection.inserting(table, names), list[_Hole]()
+    last: object = 0
+    in_hole = False
+    for row in _rows(source, table, names, by_rowid=introspection.has_rowid(target, table)):
+        if row is None or (table in introspection.PACKED and not _unpacks(row[names.index("html")])):
+            in_hole = True
+            continue
+        if in_hole:
+            holes.append((last, row[0]))
+        last, in_hole = row[0], False
+        target.execute(insert, row)
+    return [*holes, (last, _LAST_ROWID)] if in_hole else holes
+
+
+def _rows(
+    db: Connection, table: str, names: list[str], *, by_rowid: bool
+) -> Iterator[tuple[object, ...] | None]:
+    """Each row that can be read, and None for each failure."""
+    if not by_rowid:
+        try:
+            yield from map(
+                tuple, db.execute(f"SELECT {introspection.quoted(names)} FROM {table} NOT INDEXED")
+            )
+        except sqlite3.DatabaseError:
+            yield None
+        return
+    select = (
+        f"SELECT rowid, {introspection.quoted(names)} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1"
+    )
+    last = failures = 0
+    while last < _LAST_ROWID:
+        try:
+            row = db.execute(select, (last,)).fetchone()
+        except sqlite3.DatabaseError as error:
+            if errors.code_of(error) == sqlite3.SQLITE_ERROR:
+                last = _LAST_ROWID
+            # Feel for the far side of the hole, in growing strides.
+            failures += 1
+            last += int(1.002**failures)
+            yield None
+            continue
+        if row is None:
+            return
+        # Where a file ends in the middle of a page, SQLite reads the rest as rows of zeros, with no error.
+        yield row[1:] if row[0] > last else None
+        last, failures = max(row[0], last + 1), 0
+
+
+def _unpacks(packed: object) -> bool:
+    with suppress(zlib.error, UnicodeDecodeError):
+        return isinstance(packed, bytes) and decompress(packed) is not None
+    return False
+
+
+def _mend(db: Connection, lost_stories: list[_Hole]) -> None:
+    # A story that has lost its identity may come a second time, which is better than losing it.
+    db.execute("INSERT OR IGNORE INTO identities (id, feed_id, revision) SELECT id, feed_id, 0 FROM stories")
+    # What has been lost is to be fetched again, and not taken for pruned.
+    db.executemany(
+        "DELETE FROM identities WHERE id > ? AND id < ? AND id NOT IN (SELECT id FROM stories)", lost_stories
+    )
+    db.execute("UPDATE identities SET revision = 0 WHERE id NOT IN (SELECT id FROM bodies)")
+    db.execute("INSERT OR IGNORE INTO bodies (id, html) SELECT id, x'' FROM stories")
+    remove_orphans(db)

@@ -1,0 +1,1 @@
+"""The database itself: connections, threads, opening, migrations and errors."""

@@ -1,0 +1,78 @@
+"""Bringing a database up to the schema of this version, a whole migration or none of it at a time."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from gettext import gettext as _
+
+from towpath.model.errors import ErrorKind, TowpathError
+
+Step = str | Callable[[sqlite3.Connection], None]  # an SQL script, or a function
+Migration = Sequence[Step]  # from one format to the next, in one transaction
+
+
+def lay_out(db: sqlite3.Connection) -> None:
+    """For an empty file: neither can be changed later."""
+    db.execute("PRAGMA page_size = 8192")  # two usual bodies would waste a quarter of a smaller page
+    db.execute("PRAGMA auto_vacuum = INCREMENTAL")
+
+
+def migrate(
+    db: sqlite3.Connection,
+    migrations: Sequence[Migration],
+    on_step: Callable[[float], None] = lambda share: None,
+) -> None:
+    """Call this with foreign keys off, as rebuilding a table needs. They are checked before each commit.
+
+    `on_step` is told, before each step, what share of the steps is done.
+    """
+    done, total = 0, sum(map(len, migrations[version_of(db) :]))
+    while checked_version(db, migrations) < len(migrations):
+        db.execute("BEGIN IMMEDIATE")
+        with db:
+            # Another process may have taken this step while we waited for the lock.
+            version = checked_version(db, migrations)
+            if version == len(migrations):
+                return
+            for step in migrations[version]:
+                on_step(done / total)
+                _run(db, step)
+                done += 1
+            if db.execute("PRAGMA foreign_key_check").fetchone():
+                raise sqlite3.IntegrityError(f"migration {version + 1} would leave rows without their parent")
+            db.execute(f"PRAGMA user_version = {version + 1}")
+
+
+def version_of(db: sqlite3.Connection) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    return version
+
+
+def checked_version(db: sqlite3.Connection, migrations: Sequence[Migration]) -> int:
+    version = version_of(db)
+    if version > len(migrations):
+        raise TowpathError(
+            ErrorKind.STORE,
+            _(
+                "This profile was saved by a newer Towpath (format {found}; this one reads up to {known}). "
+                "Update Towpath to open it. Nothing has been changed."
+            ).format(found=version, known=len(migrations)),
+        )
+    return version
+
+
+def _run(db: sqlite3.Connection, step: Step) -> None:
+    if isinstance(step, str):
+        for statement in _statements(step):
+            db.execute(statement)
+    else:
+        step(db)
+
+
+def _statements(script: str) -> Iterator[str]:
+    """One by one, because executescript() would commit the transaction."""
+    statement = ""
+    for piece in script.split(";"):
+        statement += piece + ";"
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""

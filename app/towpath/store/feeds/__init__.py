@@ -1,0 +1,1 @@
+"""SQL for subscriptions, their folders and their schedules."""

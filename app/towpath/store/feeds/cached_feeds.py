@@ -1,0 +1,50 @@
+"""Which feeds a relay that shares copies may watch, and how each stands with it."""
+
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from towpath.store.feeds import push
+
+_OFFER = "SELECT 1 FROM push_offers WHERE feed_id = feeds.id"
+
+
+class CacheStatus(NamedTuple):
+    has_hub: bool  # what a hub announces is newer than any copy
+    watched: bool  # the relay's schedule is trusted in place of ours
+    refused: bool
+
+
+def watchable(db: Connection, *, private_too: bool) -> list[tuple[str, bool]]:
+    """The address of each, and whether the relay has it already.
+
+    A feed with a working WebSub hub needs no watch, and one followed by cursor has its news on other pages.
+    """
+    rows = db.execute(
+        f"""SELECT id, url, EXISTS ({_OFFER} AND kind = 'copy' AND topic = url)
+            FROM feeds JOIN poll_states ON feed_id = id
+            WHERE next_check IS NOT NULL AND fetched_at IS NOT NULL AND NOT copy_refused
+            AND NOT EXISTS ({_OFFER} AND kind = 'websub' AND same_feed AND state != 'failed')
+            AND state ->> '$.paging.cursor' IS NULL ORDER BY id"""
+    ).fetchall()
+    allowed = push.shareable(db, (row["id"] for row in rows), private_too=private_too)
+    return [(url, bool(held)) for feed_id, url, held in rows if feed_id in allowed]
+
+
+def standing(db: Connection, feed_id: int) -> CacheStatus:
+    row = db.execute(
+        f"""SELECT EXISTS ({_OFFER} AND kind IN ('websub', 'rsscloud') AND state != 'none'),
+                   EXISTS ({_OFFER} AND kind = 'copy' AND state = 'live')
+                       AND NOT hub_doubted AND interval_seconds IS NULL,
+                   copy_refused
+            FROM feeds WHERE id = ?""",
+        (feed_id,),
+    ).fetchone()
+    return CacheStatus(*map(bool, row or (0, 0, 0)))
+
+
+def watched(db: Connection) -> int:
+    count: int = db.execute(
+        f"""SELECT count(*) FROM feeds
+            WHERE removed_at IS NULL AND EXISTS ({_OFFER} AND kind = 'copy' AND state = 'live')"""
+    ).fetchone()[0]
+    return count

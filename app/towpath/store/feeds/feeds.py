@@ -1,0 +1,258 @@
+"""Subscriptions."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from sqlite3 import Connection, Row
+from typing import TYPE_CHECKING
+
+from towpath.logic.privacy.secret_feeds import privacy_after_move
+from towpath.model.errors import ErrorKind
+from towpath.model.feeds import Feed, FeedKind, Notify, Privacy, PushState, ScheduleReason
+from towpath.model.stories import to_millis
+from towpath.store.db import settings
+from towpath.store.db.columns import listed, moment
+from towpath.store.feeds import folders
+
+if TYPE_CHECKING:
+    from towpath.model.documents import ListedFeed
+
+# Whatever the feed has published since its last fetch (give or take two minutes) should have been pushed.
+COVERED_BY_PUSH = """(
+    EXISTS (SELECT 1 FROM settings WHERE name = 'relay.connection' AND value = '"connected"')
+    AND EXISTS (SELECT 1 FROM push_offers WHERE feed_id = feeds.id AND same_feed
+        AND live_since < fetched_at + 120000
+        -- A relay's watch keeps its own schedule, which is not the interval that the user chose.
+        AND (kind != 'copy' OR interval_seconds IS NULL))
+)"""
+# Worked out on each read, so that every feed is back on its ordinary schedule the moment the relay is away.
+_SCHEDULED = (
+    f"iif(safety_check > next_check AND NOT hub_doubted AND {COVERED_BY_PUSH}, safety_check, next_check)"
+)
+DUE_AT = f"min({_SCHEDULED}, ifnull(prompt_due, 1e18))"
+
+_SELECT = f"""
+    SELECT *, {DUE_AT} AS due_at, (
+        SELECT state FROM push_offers WHERE feed_id = feeds.id
+        ORDER BY instr('live pending failed none', state) LIMIT 1
+    ) AS push, (SELECT target FROM redirects WHERE feed_id = feeds.id) AS moving_to
+    FROM feeds WHERE removed_at IS NULL
+"""
+
+
+def all_feeds(db: Connection) -> list[Feed]:
+    """By title."""
+    return sorted(map(_feed, db.execute(_SELECT)), key=lambda feed: (feed.title.casefold(), feed.id))
+
+
+def by_id(db: Connection, feed_id: int) -> Feed | None:
+    row = db.execute(f"{_SELECT} AND id = ?", (feed_id,)).fetchone()
+    return _feed(row) if row else None
+
+
+def by_ids(db: Connection, feed_ids: Iterable[int]) -> list[Feed]:
+    rows = db.execute(
+        f"{_SELECT} AND id IN (SELECT value FROM json_each(?)) ORDER BY id", (listed(feed_ids),)
+    )
+    return [_feed(row) for row in rows]
+
+
+def by_url(db: Connection, url: str) -> Feed | None:
+    feed_id = id_at(db, url)
+    return None if feed_id is None else by_id(db, feed_id)
+
+
+def id_at(db: Connection, url: str) -> int | None:
+    """The feed that is or was at `url`, even if it has been unsubscribed."""
+    row = db.execute(
+        "SELECT id FROM feeds WHERE url = :url UNION ALL SELECT feed_id FROM former_urls WHERE url = :url",
+        {"url": url},
+    ).fetchone()
+    return row[0] if row else None
+
+
+def in_folder(db: Connection, folder_id: int) -> list[int]:
+    rows = db.execute(
+        "SELECT id FROM feeds WHERE removed_at IS NULL AND folder_id IN (SELECT value FROM json_each(?))",
+        (listed(folders.with_descendants(db, folder_id)),),
+    )
+    return [row[0] for row in rows]
+
+
+def favourites(db: Connection) -> set[int]:
+    rows = db.execute(
+        """WITH RECURSIVE loved(id) AS (
+               SELECT id FROM folders WHERE favourite
+               UNION SELECT folders.id FROM folders JOIN loved ON parent_id = loved.id
+           ) SELECT id FROM feeds WHERE removed_at IS NULL AND (favourite OR folder_id IN loved)"""
+    )
+    return {row[0] for row in rows}
+
+
+def left_out(db: Connection, *, apart_too: bool) -> list[int]:
+    """The unsubscribed, and if asked those kept out of the main river."""
+    rows = db.execute("SELECT id FROM feeds WHERE removed_at IS NOT NULL OR (apart AND ?)", (apart_too,))
+    return [row[0] for row in rows]
+
+
+def add(
+    db: Connection, feed: "ListedFeed", *, trusted: bool, now: datetime, due: datetime
+) -> tuple[int, bool]:
+    """The feed's id, and whether it was added. One that is already there stays as it is."""
+    if existing := by_url(db, feed.url):
+        return existing.id, False
+    forget_former_url(db, feed.url)
+    # An unsubscribed feed comes back with its stars, and whatever it has published since is history.
+    feed_id = db.execute(
+        """INSERT INTO feeds (url, custom_title, site_url, folder_id, trusted, added_at, next_check)
+           VALUES (?, ?, ?, ?, ?, ?, ?)
+           ON CONFLICT (url) DO UPDATE SET
+               custom_title = excluded.custom_title, folder_id = excluded.folder_id,
+               trusted = excluded.trusted, next_check = excluded.next_check, reason = 'new',
+               list_id = NULL, removed_at = NULL, checked_at = NULL, fetched_at = NULL, safety_check = NULL,
+               trouble = NULL, error = NULL, failures = 0, login = NULL, has_older = 0,
+               kind = 'feed', filter = NULL
+           RETURNING id""",
+        (
+            feed.url,
+            feed.title,
+            feed.site_url,
+            folders.ensure(db, feed.folder),
+            trusted,
+            to_millis(now),
+            to_millis(due),
+        ),
+    ).fetchone()[0]
+    db.execute("DELETE FROM poll_states WHERE feed_id = ?", (feed_id,))
+    db.execute("DELETE FROM push_offers WHERE feed_id = ?", (feed_id,))
+    db.execute("DELETE FROM redirects WHERE feed_id = ?", (feed_id,))
+    if feed.privacy is not Privacy.AUTOMATIC:
+        update(db, [feed_id], privacy=feed.privacy)
+    if feed.filter is not None:
+        set_filter(db, feed_id, feed.filter)
+    return feed_id, True
+
+
+def update(db: Connection, feed_ids: Iterable[int], /, **columns: object) -> None:
+    assignments = ", ".join(f"{name} = :{name}" for name in columns)
+    db.execute(
+        f"UPDATE feeds SET {assignments} WHERE id IN (SELECT value FROM json_each(:ids))",
+        {**columns, "ids": listed(feed_ids)},
+    )
+
+
+def set_filter(db: Connection, feed_id: int, text: str) -> None:
+    """That makes it a firehose, which is never polled."""
+    update(
+        db,
+        [feed_id],
+        kind=FeedKind.FIREHOSE,
+        filter=text,
+        next_check=None,
+        reason=ScheduleReason.FIREHOSE,
+        trouble=None,
+        error=None,
+    )
+
+
+def change_url(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
+    old = db.execute("SELECT privacy, url FROM feeds WHERE id = ?", (feed_id,)).fetchone()
+    if old:
+        update(db, [feed_id], privacy=privacy_after_move(Privacy(old["privacy"]), old["url"], url))
+    db.execute("REPLACE INTO former_urls SELECT url, id FROM feeds WHERE id = ?", (feed_id,))
+    forget_former_url(db, url)
+    update(db, [feed_id], url=url, trusted=trusted)
+
+
+def add_former_url(db: Connection, feed_id: int, url: str) -> None:
+    if id_at(db, url) is None:
+        db.execute("INSERT INTO former_urls VALUES (?, ?)", (url, feed_id))
+
+
+def forget_former_url(db: Connection, url: str) -> None:
+    db.execute("DELETE FROM former_urls WHERE url = ?", (url,))
+
+
+def other_at(db: Connection, feed_id: int, url: str) -> int | None:
+    row = db.execute("SELECT id FROM feeds WHERE url = ? AND id != ?", (url, feed_id)).fetchone()
+    return row[0] if row else None
+
+
+def absorb(db: Connection, keeper_id: int, other_id: int) -> None:
+    """Delete a feed whose stories have gone to another, which inherits what the user gave it."""
+    ids = {"keeper": keeper_id, "other": other_id, "usual": settings.get(db, "preference.keep_days")}
+    db.execute(
+        """UPDATE feeds SET
+               custom_title = ifnull(other.custom_title, feeds.custom_title),
+               publisher_title = ifnull(other.publisher_title, feeds.publisher_title),
+               folder_id = ifnull(other.folder_id, feeds.folder_id),
+               interval_seconds = ifnull(other.interval_seconds, feeds.interval_seconds),
+               keep_days = iif(
+                   ifnull(nullif(ifnull(other.keep_days, :usual), 0), 1e9)
+                   > ifnull(nullif(ifnull(feeds.keep_days, :usual), 0), 1e9),
+                   other.keep_days, feeds.keep_days
+               ),  -- whichever keeps stories longer: 0 is for ever, and NULL follows the preference
+               apart = other.apart OR feeds.apart,
+               notify = iif(other.notify = 'normal', feeds.notify, other.notify),
+               favourite = other.favourite OR feeds.favourite,
+               full_text = other.full_text OR feeds.full_text,
+               login = ifnull(other.login, feeds.login)
+           FROM feeds AS other WHERE feeds.id = :keeper AND other.id = :other AND other.removed_at IS NULL""",
+        ids,
+    )
+    # Unlike the other settings, this is inherited from an unsubscribed feed too.
+    db.execute(
+        """UPDATE feeds SET privacy = other.privacy FROM feeds AS other
+           WHERE feeds.id = :keeper AND other.id = :other AND other.privacy = 'private'""",
+        ids,
+    )
+    db.execute("UPDATE former_urls SET feed_id = :keeper WHERE feed_id = :other", ids)
+    db.execute("UPDATE OR IGNORE tombstones SET feed_id = :keeper WHERE feed_id = :other", ids)
+    db.execute("DELETE FROM feeds WHERE id = :other", ids)
+
+
+def any_known(db: Connection) -> bool:
+    """Unsubscribed ones count too, as they may have starred stories."""
+    return db.execute("SELECT 1 FROM feeds LIMIT 1").fetchone() is not None
+
+
+def _reason(row: Row) -> ScheduleReason:
+    if row["due_at"] == row["next_check"]:
+        return ScheduleReason(row["reason"])
+    return ScheduleReason.ANNOUNCED if row["due_at"] == row["prompt_due"] else ScheduleReason.LIVE
+
+
+def _feed(row: Row) -> Feed:
+    return Feed(
+        id=row["id"],
+        url=row["url"],
+        kind=FeedKind(row["kind"]),
+        custom_title=row["custom_title"],
+        publisher_title=row["publisher_title"],
+        folder_id=row["folder_id"],
+        site_url=row["site_url"],
+        icon_url=row["icon_url"],
+        interval=timedelta(seconds=row["interval_seconds"]) if row["interval_seconds"] else None,
+        keep_days=row["keep_days"],
+        favourite=bool(row["favourite"]),
+        apart=bool(row["apart"]),
+        full_text=bool(row["full_text"]),
+        notify=Notify(row["notify"]),
+        trusted=bool(row["trusted"]),
+        private=bool(row["private"]),
+        login=row["login"],
+        privacy=Privacy(row["privacy"]),
+        key_in_links=bool(row["key_in_links"]),
+        filter=row["filter"],
+        list_id=row["list_id"],
+        has_older=bool(row["has_older"]),
+        added_at=moment(row["added_at"]),
+        checked_at=moment(row["checked_at"]),
+        fetched_at=moment(row["fetched_at"]),
+        next_check=moment(row["due_at"]),
+        reason=_reason(row),
+        trouble=ErrorKind(row["trouble"]) if row["trouble"] else None,
+        error=row["error"],
+        failures=row["failures"],
+        push=PushState(row["push"] or "none"),
+        moving_to=row["moving_to"],
+    )

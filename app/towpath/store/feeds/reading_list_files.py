@@ -1,0 +1,36 @@
+"""The files of a reading list, as they last were. The JSON's keys are part of the storage format."""
+
+import json
+from collections.abc import Mapping
+from sqlite3 import Connection
+from typing import Any
+
+from towpath.model.documents import Include
+from towpath.model.polling import ReadingListFile
+from towpath.store.feeds.reading_lists import update
+from towpath.store.feeds.validators import validators_from_json, validators_to_json
+
+
+def parts(db: Connection, list_id: int) -> dict[str, ReadingListFile]:
+    row = db.execute("SELECT parts FROM reading_lists WHERE id = ?", (list_id,)).fetchone()
+    return {url: _from_json(part) for url, part in json.loads(row[0] if row else "{}").items()}
+
+
+def save_parts(db: Connection, list_id: int, read: Mapping[str, ReadingListFile]) -> None:
+    update(db, list_id, parts=json.dumps({url: _to_json(part) for url, part in read.items()}))
+
+
+def _to_json(part: ReadingListFile) -> dict[str, Any]:
+    return {
+        "validators": validators_to_json(part.validators),
+        "addresses": part.addresses,
+        "includes": [{"url": each.url, "folder": each.folder} for each in part.includes],
+    }
+
+
+def _from_json(stored: dict[str, Any]) -> ReadingListFile:
+    return ReadingListFile(
+        validators=validators_from_json(stored["validators"]),
+        addresses=tuple(stored["addresses"]),
+        includes=tuple(Include(url=each["url"], folder=tuple(each["folder"])) for each in stored["includes"]),
+    )

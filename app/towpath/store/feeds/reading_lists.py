@@ -1,0 +1,193 @@
+"""Folders that follow an OPML address, and the feeds that have come and gone with them.
+
+`feeds.list_id` names the list that brought a feed. Without it the feed is the user's own, and no list's
+doings touch it. `list_addresses` has every address that a list has been through, so none is added twice:
+that is why a feed that was unsubscribed stays away.
+"""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from sqlite3 import Connection, Row
+
+from towpath.model.feeds import ReadingList, ScheduleReason
+from towpath.model.stories import from_millis, to_millis
+from towpath.store.db.columns import listed, moment
+
+_THESE = "IN (SELECT value FROM json_each(:these))"
+_ADDRESSES = "(SELECT url, id AS feed_id FROM feeds UNION ALL SELECT url, feed_id FROM former_urls)"
+_NAMED = """(
+    SELECT id FROM list_addresses JOIN feeds USING (url) WHERE named AND {which}
+    UNION SELECT feed_id FROM list_addresses JOIN former_urls USING (url) WHERE named AND {which}
+)"""
+_LEFT = f"(next_check IS NULL AND reason = '{ScheduleReason.LEFT_LIST}')"
+_BACK = f"next_check = :now, reason = '{ScheduleReason.DEFAULT}'"
+
+
+def followed(db: Connection) -> list[ReadingList]:
+    return [_reading_list(row) for row in db.execute("SELECT * FROM reading_lists WHERE folder_id NOT NULL")]
+
+
+def by_id(db: Connection, list_id: int) -> ReadingList | None:
+    return next((each for each in followed(db) if each.id == list_id), None)
+
+
+def at(db: Connection, url: str) -> ReadingList | None:
+    return next((each for each in followed(db) if each.url == url), None)
+
+
+def follow(db: Connection, url: str, folder_id: int, *, trusted: bool, now: datetime) -> int:
+    """It is due at once. One that was stopped a moment ago starts afresh, but knows its feeds."""
+    list_id: int = db.execute(
+        """INSERT INTO reading_lists (url, folder_id, trusted, next_check) VALUES (?, ?, ?, ?)
+           ON CONFLICT (url) DO UPDATE SET folder_id = excluded.folder_id, trusted = excluded.trusted,
+               next_check = excluded.next_check, parts = '{}', error = NULL, failures = 0
+           RETURNING id""",
+        (url, folder_id, trusted, to_millis(now)),
+    ).fetchone()[0]
+    db.execute("DELETE FROM list_addresses WHERE list_id = ?", (list_id,))
+    return list_id
+
+
+def update(db: Connection, list_id: int, /, **columns: object) -> None:
+    assignments = ", ".join(f"{name} = :{name}" for name in columns)
+    db.execute(f"UPDATE OR IGNORE reading_lists SET {assignments} WHERE id = :id", {**columns, "id": list_id})
+
+
+def claim(db: Connection, reading_list: ReadingList, until: datetime) -> bool:
+    """False if another process has checked it since it was read."""
+    return bool(
+        db.execute(
+            "UPDATE reading_lists SET next_check = ? WHERE id = ? AND next_check = ?",
+            (to_millis(until), reading_list.id, to_millis(reading_list.next_check)),
+        ).rowcount
+    )
+
+
+def stopped(db: Connection) -> dict[int, str | None]:
+    """The keyring entry of each list that has lost its folder. The rows stay a while, for undo."""
+    return dict(db.execute("SELECT id, login FROM reading_lists WHERE folder_id IS NULL").fetchall())
+
+
+def forget(db: Connection, list_id: int) -> None:
+    """The feeds that it brought, or that it alone still names, become the user's own."""
+    by_it, by_others = (_NAMED.format(which=f"list_addresses.list_id {test} :id") for test in ("=", "!="))
+    db.execute(
+        f"UPDATE feeds SET list_id = NULL WHERE id IN {by_it} AND id NOT IN {by_others}", {"id": list_id}
+    )
+    db.execute("DELETE FROM reading_lists WHERE id = ? AND folder_id IS NULL", (list_id,))
+
+
+def met(db: Connection, list_id: int) -> set[str]:
+    return {row[0] for row in db.execute("SELECT url FROM list_addresses WHERE list_id = ?", (list_id,))}
+
+
+def name(db: Connection, list_id: int, urls: Iterable[str], *, only: bool) -> None:
+    """The list names these addresses, and with `only` no others."""
+    values = {"id": list_id, "these": listed(urls)}
+    if only:
+        db.execute(
+            f"UPDATE list_addresses SET named = 0 WHERE list_id = :id AND named AND url NOT {_THESE}", values
+        )
+    db.execute(
+        """INSERT INTO list_addresses SELECT :id, value, 1 FROM json_each(:these) WHERE true
+           ON CONFLICT DO UPDATE SET named = 1 WHERE NOT named""",
+        values,
+    )
+
+
+def declined(db: Connection, list_id: int) -> list[str]:
+    """The addresses that it names and the user does without."""
+    rows = db.execute(
+        f"""SELECT url FROM list_addresses WHERE list_id = ? AND named AND url NOT IN (
+                SELECT url FROM {_ADDRESSES}
+                WHERE feed_id IN (SELECT id FROM feeds WHERE removed_at IS NULL))""",
+        (list_id,),
+    )
+    return [row[0] for row in rows]
+
+
+def keep_away(db: Connection, feed_id: int) -> None:
+    """An unsubscribed feed is about to be forgotten, but no list is to bring it back."""
+    db.execute(
+        f"""INSERT OR IGNORE INTO list_addresses
+            SELECT id, known.url, 0 FROM reading_lists, {_ADDRESSES} AS known WHERE feed_id = ?""",
+        (feed_id,),
+    )
+
+
+def unnamed(db: Connection, list_id: int, urls: Collection[str]) -> list[int]:
+    """The feeds that it brought, which are still checked and which `urls` do not name."""
+    rows = db.execute(
+        f"""SELECT id FROM feeds WHERE list_id = :id AND removed_at IS NULL AND NOT {_LEFT}
+            AND id NOT IN (SELECT feed_id FROM {_ADDRESSES} WHERE url {_THESE})""",
+        {"id": list_id, "these": listed(urls)},
+    )
+    return [row[0] for row in rows]
+
+
+def retire(db: Connection, list_id: int, folder_ids: Iterable[int]) -> int:
+    """Stop checking the feeds that it brought and no list names, unless the user has filed them elsewhere."""
+    return db.execute(
+        f"""UPDATE feeds SET next_check = NULL, reason = '{ScheduleReason.LEFT_LIST}',
+                trouble = NULL, error = NULL,
+                failures = 0
+            WHERE list_id = :id AND folder_id {_THESE} AND removed_at IS NULL AND kind = 'feed'
+            AND NOT {_LEFT} AND id NOT IN {_NAMED.format(which="true")}""",
+        {"id": list_id, "these": listed(folder_ids)},
+    ).rowcount
+
+
+def revive(db: Connection, now: datetime) -> int:
+    """Check again the feeds that a list names once more."""
+    return db.execute(
+        f"""UPDATE feeds SET {_BACK} WHERE {_LEFT} AND removed_at IS NULL
+            AND id IN {_NAMED.format(which="true")}""",
+        {"now": to_millis(now)},
+    ).rowcount
+
+
+def has_left(db: Connection, feed_id: int) -> bool:
+    return db.execute(f"SELECT 1 FROM feeds WHERE id = ? AND {_LEFT}", (feed_id,)).fetchone() is not None
+
+
+def make_own(db: Connection, feed_id: int, now: datetime) -> None:
+    db.execute("UPDATE feeds SET list_id = NULL WHERE id = ?", (feed_id,))
+    db.execute(f"UPDATE feeds SET {_BACK} WHERE id = :id AND {_LEFT}", {"id": feed_id, "now": to_millis(now)})
+
+
+def before_merging(db: Connection, one_id: int, other_id: int) -> None:
+    """Where a list brought either, both take after the user's own, or else after the one that came first."""
+    values = {"these": listed([one_id, other_id])}
+    pair = db.execute(
+        f"""SELECT id, list_id FROM feeds WHERE id {_THESE} AND removed_at IS NULL
+            ORDER BY list_id NOT NULL, id""",
+        values,
+    ).fetchall()
+    if len(pair) == 2 and pair[1]["list_id"] is not None:
+        columns = "list_id, folder_id, custom_title, apart, notify, keep_days"
+        db.execute(
+            f"UPDATE feeds SET ({columns}) = (SELECT {columns} FROM feeds WHERE id = ?) WHERE id = ?",
+            (pair[0]["id"], pair[1]["id"]),
+        )
+    # It has left only if both have.
+    db.execute(
+        f"""UPDATE feeds SET (next_check, reason) = (other.next_check, other.reason)
+            FROM (SELECT next_check, reason FROM feeds WHERE id {_THESE}
+                  AND removed_at IS NULL AND NOT {_LEFT}) AS other
+            WHERE id IN (SELECT id FROM feeds WHERE id {_THESE} AND {_LEFT})""",
+        values,
+    )
+
+
+def _reading_list(row: Row) -> ReadingList:
+    return ReadingList(
+        id=row["id"],
+        folder_id=row["folder_id"],
+        url=row["url"],
+        trusted=bool(row["trusted"]),
+        login=row["login"],
+        checked_at=moment(row["checked_at"]),
+        next_check=from_millis(row["next_check"]),
+        error=row["error"],
+        failures=row["failures"],
+    )

@@ -1,0 +1,161 @@
+"""The schedule, and what each poll leaves for the next."""
+
+import json
+import struct
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime, timedelta
+from sqlite3 import Connection
+from typing import Any
+
+from towpath.model import parser_version
+from towpath.model.documents import PollingHints
+from towpath.model.polling import Direction, Pagination, PollState, Validators
+from towpath.model.stories import from_millis, to_millis
+from towpath.store.db.columns import listed, moment
+from towpath.store.feeds import feeds
+from towpath.store.feeds.validators import validators_from_json, validators_to_json
+
+_PAIR = struct.Struct("<qq")
+
+
+def due(db: Connection, by: datetime | None) -> list[tuple[int, str]]:
+    """The id and address of each feed due by then, longest overdue first. None means all but the stopped."""
+    rows = db.execute(
+        f"""SELECT id, url FROM feeds WHERE removed_at IS NULL AND next_check IS NOT NULL
+            AND (:by IS NULL OR {feeds.DUE_AT} <= :by) ORDER BY next_check, id""",
+        {"by": None if by is None else to_millis(by)},
+    )
+    return [(row[0], row[1]) for row in rows]
+
+
+def addresses(db: Connection, feed_ids: Iterable[int]) -> list[tuple[int, str]]:
+    rows = db.execute(
+        """SELECT id, url FROM feeds
+           WHERE removed_at IS NULL AND kind = 'feed' AND id IN (SELECT value FROM json_each(?))""",
+        (listed(feed_ids),),
+    )
+    return [(row[0], row[1]) for row in rows]
+
+
+def earliest_due(db: Connection, except_ids: Iterable[int]) -> datetime | None:
+    row = db.execute(
+        f"""SELECT min({feeds.DUE_AT}) FROM feeds
+            WHERE removed_at IS NULL AND id NOT IN (SELECT value FROM json_each(?))""",
+        (listed(except_ids),),
+    ).fetchone()
+    return moment(row[0])
+
+
+def recently_reachable(db: Connection, limit: int) -> list[str]:
+    """The addresses of the public feeds that most recently answered."""
+    rows = db.execute(
+        """SELECT url FROM feeds WHERE removed_at IS NULL AND NOT private AND trouble IS NULL
+           AND kind = 'feed' AND fetched_at IS NOT NULL ORDER BY fetched_at DESC LIMIT ?""",
+        (limit,),
+    )
+    return [row[0] for row in rows]
+
+
+def story_times(db: Connection, feed_id: int, limit: int) -> list[datetime]:
+    """When the feed's latest stories came out, newest first."""
+    (times,) = db.execute(
+        """SELECT json_group_array(dated) FROM (
+               SELECT dated FROM stories WHERE feed_id = ? AND at > 0
+               ORDER BY at DESC, lift DESC, dated DESC LIMIT ?
+           )""",
+        (feed_id, limit),
+    ).fetchone()
+    return sorted(map(from_millis, json.loads(times)), reverse=True)
+
+
+def state(db: Connection, feed_id: int) -> PollState:
+    row = db.execute("SELECT state, stories FROM poll_states WHERE feed_id = ?", (feed_id,)).fetchone()
+    if row is None:
+        return PollState()
+    stored = json.loads(row[0])
+    kept = PollState(
+        validators=validators_from_json(stored["validators"]),
+        hints=_hints_from_json(stored["hints"]),
+        fresh_seconds=stored["fresh_seconds"],
+        paging=_paging_from_json(stored["paging"]),
+        stories=dict(_PAIR.iter_unpack(row[1])),
+    )
+    if stored.get("parser") == parser_version.PARSER_VERSION:
+        return kept
+    # Another parser read the feed, so it must be fetched and parsed even if it has not changed.
+    return replace(kept, validators=Validators(), paging=replace(kept.paging, cursor_validators=Validators()))
+
+
+def save_state(db: Connection, feed_id: int, state: PollState) -> None:
+    # The keys, here and below, are part of the storage format. Read a new one with a default.
+    stored = {
+        "validators": validators_to_json(state.validators),
+        "hints": _hints_to_json(state.hints),
+        "fresh_seconds": state.fresh_seconds,
+        "paging": _paging_to_json(state.paging),
+        "parser": parser_version.PARSER_VERSION,
+    }
+    pairs = b"".join(_PAIR.pack(*pair) for pair in state.stories.items())
+    db.execute("REPLACE INTO poll_states VALUES (?, ?, ?)", (feed_id, json.dumps(stored), pairs))
+    feeds.update(db, [feed_id], has_older=state.paging.older_url is not None)
+
+
+def _hints_to_json(hints: PollingHints) -> dict[str, Any]:
+    return {
+        "ttl": _seconds(hints.ttl),
+        "update_period": _seconds(hints.update_period),
+        "skip_hours": sorted(hints.skip_hours),
+        "skip_days": sorted(hints.skip_days),
+    }
+
+
+def _hints_from_json(stored: dict[str, Any]) -> PollingHints:
+    return PollingHints(
+        ttl=_span(stored["ttl"]),
+        update_period=_span(stored["update_period"]),
+        skip_hours=frozenset(stored["skip_hours"]),
+        skip_days=frozenset(stored["skip_days"]),
+    )
+
+
+def _paging_to_json(paging: Pagination) -> dict[str, Any]:
+    return {
+        "direction": paging.direction.value,
+        "probe_url": paging.probe_url,
+        "probe_after": paging.probe_after,
+        "probes": paging.probes,
+        "head_newest": paging.head_newest,
+        "cursor": paging.cursor,
+        "cursor_validators": validators_to_json(paging.cursor_validators),
+        "head_read_at": paging.head_read_at,
+        "gap_url": paging.gap_url,
+        "gap_floor": paging.gap_floor,
+        "older_url": paging.older_url,
+        "older_ended": paging.older_ended,
+    }
+
+
+def _paging_from_json(stored: dict[str, Any]) -> Pagination:
+    return Pagination(
+        direction=Direction(stored["direction"]),
+        probe_url=stored["probe_url"],
+        probe_after=stored["probe_after"],
+        probes=stored["probes"],
+        head_newest=stored["head_newest"],
+        cursor=stored["cursor"],
+        cursor_validators=validators_from_json(stored["cursor_validators"]),
+        head_read_at=stored["head_read_at"],
+        gap_url=stored["gap_url"],
+        gap_floor=stored["gap_floor"],
+        older_url=stored["older_url"],
+        older_ended=stored["older_ended"],
+    )
+
+
+def _seconds(span: timedelta | None) -> float | None:
+    return None if span is None else span.total_seconds()
+
+
+def _span(seconds: float | None) -> timedelta | None:
+    return None if seconds is None else timedelta(seconds=seconds)

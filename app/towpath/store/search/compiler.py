@@ -1,0 +1,229 @@
+"""Queries as SQL. Conditions speak of a story as {s}, and what the user typed is always a parameter."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from towpath.logic.search.query import INDEXED, Clause, Field, Query, Term, start_of
+from towpath.model.stories import to_millis
+from towpath.store.feeds import feeds
+from towpath.store.search import feed_names, term_hits
+
+# Up to this many candidates are fetched and sorted. With more, a walk down the river soon fills a page.
+FEW = 2000
+# Asking the index about one story costs as much as listing a hundred matches, so it pays only for a word
+# that is in at least this share of the stories.
+COMMON = 0.15
+_MOST_PHRASES_ASKED = 20  # asking about one story opens every phrase afresh
+# SQLite allows an expression a depth of 1,000, and each AND or OR adds one. A CASE is flat, but the query
+# planner cannot see into it, so this many conditions are joined by AND first.
+_MOST_ANDS = 32
+_MOST_UNIONS = 200  # SQLite allows 500
+
+_FLAGS = {
+    "starred": "{s}.starred",
+    "seen": "{s}.seen != 0",
+    "unseen": "{s}.seen = 0",
+    "audio": "{s}.media & 1",
+    "video": "{s}.media & 2",
+    "picture": "{s}.picture IS NOT NULL",
+}
+_FLAG_CANDIDATES = {
+    "starred": "SELECT id FROM stories INDEXED BY stories_starred WHERE starred",
+    "unseen": "SELECT id FROM stories INDEXED BY stories_unseen WHERE seen = 0",
+    "audio": "SELECT id FROM stories INDEXED BY stories_with_media WHERE media AND media & 1",
+    "video": "SELECT id FROM stories INDEXED BY stories_with_media WHERE media AND media & 2",
+}
+
+
+class Condition(NamedTuple):
+    sql: str
+    candidates: tuple[str, ...] = ()  # each a SELECT of ids that include all that meet the condition
+
+
+def all_of(conditions: Iterable[Condition]) -> Condition:
+    conditions = list(conditions)
+    joined = conditions[:_MOST_ANDS]
+    if rest := conditions[_MOST_ANDS:]:
+        joined.append(negation(any_of(map(negation, rest))))
+    sql = " AND ".join(f"({each.sql})" for each in joined)
+    return Condition(sql or "1", tuple(select for each in conditions for select in each.candidates))
+
+
+def any_of(conditions: Iterable[Condition]) -> Condition:
+    conditions = list(conditions)
+    if len(conditions) < 2:
+        return conditions[0] if conditions else Condition("0")
+    sql = f"CASE {' '.join(f'WHEN {each.sql} THEN 1' for each in conditions)} ELSE 0 END"
+    if len(conditions) > _MOST_UNIONS or not all(each.candidates for each in conditions):
+        return Condition(sql)
+    return Condition(
+        sql, (f"SELECT * FROM ({' UNION ALL '.join(each.candidates[0] for each in conditions)})",)
+    )
+
+
+def id_list(ids: Iterable[int]) -> str:
+    """For IN (...). Ids are written out, because SQLite limits the number of parameters."""
+    # SQLite drops whatever is joined to an empty IN by AND, and a partial index may need that.
+    return ", ".join(map(str, sorted(ids))) or "-1"
+
+
+def negation(condition: Condition) -> Condition:
+    return Condition(f"NOT ({condition.sql})")
+
+
+def _any_expression(terms: Sequence[Term]) -> str:
+    return " OR ".join(map(term_hits.expression, terms))
+
+
+class Compiler:
+    def __init__(self, db: Connection, near: Callable[[], tuple[int, int] | None] = lambda: None) -> None:
+        """`near` hints at the lowest and highest id among the stories that will be tested first."""
+        self._db = db
+        self._near = near
+        self._feeds_in_folder = cache(partial(feeds.in_folder, db))
+        self.parameters: dict[str, object] = {}
+
+    def bind(self, value: object) -> str:
+        name = f"p{len(self.parameters)}"
+        self.parameters[name] = value
+        return f":{name}"
+
+    def count(self, select: str, most: int) -> int:
+        found: int = self._db.execute(
+            f"SELECT count(*) FROM ({select} LIMIT {most})", self.parameters
+        ).fetchone()[0]
+        return found
+
+    def search(self, query: Query) -> Condition:
+        """Clauses of words alone go to the index together, since it intersects them far faster."""
+        worded = dict.fromkeys(
+            each for each in query if all(term.field in INDEXED and not term.negated for term in each)
+        )
+        others = self._query(tuple(each for each in query if each not in worded), self._matching_any)
+        if not worded:
+            return others
+        joined = " AND ".join(f"({_any_expression(clause)})" for clause in worded)
+        return all_of([self._matching(joined), others])
+
+    def mute(self, query: Query) -> Condition:
+        return self._query(query, self._watched_any)
+
+    def term_ids(self, terms: Iterable[Term]) -> set[int]:
+        """Of terms that mutes name."""
+        plain = (replace(term, negated=False) if term.negated else term for term in terms)
+        return {watched.id for term in plain if (watched := self._watched.get(term))}
+
+    def among(self, query: Query, first_id: int) -> Condition:
+        """For a test of the latest stories only."""
+
+        def recent(terms: Sequence[Term]) -> Condition:
+            match = f"search({self.bind(_any_expression(terms))})"
+            return Condition(f"{{s}}.id IN (SELECT rowid FROM {match} WHERE rowid >= {first_id:d})")
+
+        return self._query(query, recent)
+
+    def in_feeds(self, feed_ids: Iterable[int]) -> Condition:
+        test = f"feed_id IN ({id_list(feed_ids)})"
+        return Condition(
+            f"{{s}}.{test}", (f"SELECT id FROM stories INDEXED BY stories_in_feed WHERE {test}",)
+        )
+
+    def named(self, term: Term) -> list[int]:
+        """The ids of the feeds that a feed: term names, or of the folders that a folder: term does."""
+        return (self._feed_names if term.field is Field.FEED else self._folder_names).find(term.value)
+
+    def feeds_of(self, terms: Iterable[Term]) -> set[int]:
+        """The ids of the feeds that any of these feed: and folder: terms covers."""
+        return {
+            feed_id
+            for term in terms
+            for named in self.named(term)
+            for feed_id in ([named] if term.field is Field.FEED else self._feeds_in_folder(named))
+        }
+
+    def _query(self, query: Query, has_any: Callable[[Sequence[Term]], Condition]) -> Condition:
+        """Words share a subquery where they can, since thousands of subqueries take SQLite minutes."""
+
+        def condition(term: Term) -> Condition:
+            plain = has_any([term]) if term.field in INDEXED else self._fact(term)
+            return negation(plain) if term.negated else plain
+
+        def either(clause: Clause) -> Condition:
+            words = [term for term in clause if term.field in INDEXED and not term.negated]
+            others = [condition(term) for term in clause if term.field not in INDEXED or term.negated]
+            return any_of([*others, has_any(words)] if words else others)
+
+        def excludes_a_word(clause: Clause) -> bool:
+            return len(clause) == 1 and clause[0].field in INDEXED and clause[0].negated
+
+        conditions = [either(clause) for clause in query if not excludes_a_word(clause)]
+        if excluded := [clause[0] for clause in query if excludes_a_word(clause)]:
+            conditions.append(negation(has_any(excluded)))
+        return all_of(conditions)
+
+    def _matching_any(self, terms: Sequence[Term]) -> Condition:
+        return self._matching(_any_expression(terms))
+
+    def _matching(self, expression: str) -> Condition:
+        select = f"SELECT rowid FROM search({self.bind(expression)})"
+        by_list = f"{{s}}.id IN ({select})"
+        if "*" in expression:  # each use of a prefix gathers all of its words afresh
+            return Condition(by_list)
+        reach = self._db.execute(
+            f"""SELECT (SELECT max(id) FROM stories) - rowid + 1
+                FROM ({select} ORDER BY rowid DESC LIMIT 1 OFFSET {FEW - 1})""",
+            self.parameters,
+        ).fetchone()
+        if reach is None:
+            return Condition(by_list, (select,))
+        ask = COMMON * reach[0] <= FEW and expression.count('"') // 2 <= _MOST_PHRASES_ASKED
+        test = f"EXISTS ({select} WHERE rowid = {{s}}.id)" if ask else by_list
+        if near := self._near():
+            # SQLite makes a list only once it is needed, and the short one nearly always fills the page.
+            span = f"BETWEEN {self.bind(near[0])} AND {self.bind(near[1])}"
+            test = f"CASE WHEN {{s}}.id {span} THEN {{s}}.id IN ({select} WHERE rowid {span}) ELSE {test} END"
+        return Condition(test)
+
+    def _watched_any(self, terms: Sequence[Term]) -> Condition:
+        test = f"term_id IN ({id_list(self.term_ids(terms))})"
+        # The plus makes SQLite read the story's few hits, and not look for each of many terms.
+        plus = "+" if len(terms) > 1 else ""
+        return Condition(
+            f"EXISTS (SELECT 1 FROM term_hits WHERE story_id = {{s}}.id AND {plus}{test})",
+            (f"SELECT story_id FROM term_hits WHERE {test}",),
+        )
+
+    def _fact(self, term: Term) -> Condition:
+        match term.field:
+            case Field.FEED | Field.FOLDER:
+                return self.in_feeds(self.feeds_of([term]))
+            case Field.AFTER | Field.BEFORE:
+                start = start_of(term.value)
+                assert start is not None
+                at = to_millis(start)
+                # No story is placed before its date, and saying so lets the index stop there.
+                after = f"{{s}}.dated >= {at} AND {{s}}.at >= {at}"
+                return Condition(
+                    after if term.field is Field.AFTER else f"{{s}}.dated BETWEEN 1 AND {at} - 1"
+                )
+            case Field.SIGNS:
+                return Condition(
+                    f"instr(ifnull({{s}}.title, '') || ' ' || {{s}}.summary, {self.bind(term.value)})"
+                )
+        candidates = _FLAG_CANDIDATES.get(term.value)
+        return Condition(_FLAGS[term.value], (candidates,) if candidates else ())
+
+    @cached_property
+    def _watched(self) -> Mapping[Term, term_hits.Watched]:
+        return term_hits.watched(self._db)
+
+    @cached_property
+    def _feed_names(self) -> feed_names.Names:
+        return feed_names.of_feeds(self._db)
+
+    @cached_property
+    def _folder_names(self) -> feed_names.Names:
+        return feed_names.of_folders(self._db)

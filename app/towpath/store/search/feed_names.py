@@ -1,0 +1,49 @@
+"""Which feeds a feed: term names, and which folders a folder: term does."""
+
+from collections import defaultdict
+from functools import lru_cache
+from sqlite3 import Connection
+
+from towpath.logic.search.query import unquoted
+from towpath.logic.search.search_text import normalise, words_of
+from towpath.store.feeds import folders
+
+
+class Names:
+    def __init__(self, pairs: tuple[tuple[int, str], ...]) -> None:
+        """Each pair is an id and one of its names."""
+        self._names = [(key, unquoted(normalise(name))) for key, name in pairs]
+        self._by_words = defaultdict[tuple[str, ...], list[tuple[int, str]]](list)
+        for key, name in self._names:
+            self._by_words[tuple(words_of(name))].append((key, name))
+        self._found: dict[str, list[int]] = {}
+
+    def find(self, wanted: str) -> list[int]:
+        """The ids that have exactly this name, or failing any, those that have it as a part."""
+        if wanted not in self._found:
+            folded = normalise(wanted)
+            alike = self._by_words.get(tuple(words_of(folded)), [])
+            exact = {key for key, name in alike if folded in name}
+            self._found[wanted] = sorted(exact or {key for key, name in self._names if folded in name})
+        return self._found[wanted]
+
+
+# Every page of the river looks up the same terms among the same names.
+_names = lru_cache(maxsize=4)(Names)
+
+
+def of_feeds(db: Connection) -> Names:
+    # With its former URLs, so that a rule that names a feed by its URL follows it when it moves.
+    rows = db.execute(
+        """SELECT id, coalesce(custom_title, publisher_title, '') FROM feeds
+           UNION ALL SELECT id, url FROM feeds UNION ALL SELECT feed_id, url FROM former_urls"""
+    )
+    return _names(tuple(map(tuple, rows)))
+
+
+def of_folders(db: Connection) -> Names:
+    return _names(
+        tuple(
+            (each.id, name) for each in folders.all_folders(db) for name in (each.name, "/".join(each.path))
+        )
+    )

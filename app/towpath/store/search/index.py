@@ -1,0 +1,90 @@
+"""The full-text index.
+
+It holds no copy of the text, so a story leaves it by having its words worked out again. That is safe only
+with the code that indexed it: every write first empties an index that another version made. Until the
+rebuild reaches them, stories below the cursor are not in the index, and keep the term hits that they had.
+"""
+
+import json
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+from towpath.logic.compression import decompress
+from towpath.logic.search import search_text
+from towpath.store.db.columns import listed
+from towpath.store.search import term_hits
+from towpath.store.search.derived import Derived
+
+Unindexed = dict[int, search_text.Indexed]  # by story id
+
+INDEX = Derived("search", search_text.VERSION)
+
+_INSERT = "INSERT INTO search (rowid, title, author, tag, body) VALUES (?, ?, ?, ?, ?)"
+_DELETE = "INSERT INTO search (search, rowid, title, author, tag, body) VALUES ('delete', ?, ?, ?, ?, ?)"
+
+
+def add_new(db: Connection, stories: Unindexed) -> None:
+    """For stories that have just been given the highest ids."""
+    _insert(db, {story_id: stories[story_id] for story_id in _past_the_cursor(db, stories)})
+
+
+def add(db: Connection, story_id: int) -> None:
+    _insert(db, _stored(db, _past_the_cursor(db, [story_id])))
+
+
+def remove(db: Connection, story_ids: Iterable[int]) -> None:
+    """Call it while the stories still have the text that was indexed."""
+    indexed = _past_the_cursor(db, story_ids)
+    db.executemany(_DELETE, [(story_id, *columns) for story_id, columns in _stored(db, indexed).items()])
+    term_hits.forget(db, indexed)
+
+
+def start_rebuild(db: Connection) -> None:
+    db.execute("INSERT INTO search (search) VALUES ('delete-all')")
+    INDEX.restart(db)
+    term_hits.forget_range(db, INDEX.cursor(db), 2**62)
+
+
+def rebuild_some(db: Connection) -> bool:
+    """False if there was nothing to do."""
+    if batch := INDEX.take_batch(db):
+        term_hits.forget_range(db, *batch)
+        rows = db.execute("SELECT id FROM stories WHERE id BETWEEN ? AND ?", batch)
+        _insert(db, _stored(db, [row[0] for row in rows]))
+    return batch is not None
+
+
+def rebuild(db: Connection) -> None:
+    """All at once, for a library that nothing else has open."""
+    start_rebuild(db)
+    while rebuild_some(db):
+        pass
+
+
+def _past_the_cursor(db: Connection, story_ids: Iterable[int]) -> list[int]:
+    """Those of the stories that belong in the index now."""
+    if INDEX.is_outdated(db):
+        start_rebuild(db)
+    cursor = INDEX.cursor(db)
+    return [story_id for story_id in story_ids if story_id >= cursor]
+
+
+def _insert(db: Connection, stories: Unindexed) -> None:
+    if stories:
+        db.executemany(_INSERT, [(story_id, *columns) for story_id, columns in stories.items()])
+        term_hits.record(db, stories)
+
+
+def _stored(db: Connection, story_ids: list[int]) -> Unindexed:
+    rows = db.execute(
+        """SELECT id, title, author, categories, bodies.html, full_texts.html FROM stories
+           LEFT JOIN bodies USING (id) LEFT JOIN full_texts USING (id)
+           WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id""",
+        (listed(story_ids),),
+    )
+    return {
+        story_id: search_text.indexed(
+            title, author, json.loads(categories or "[]"), *(decompress(body) for body in bodies if body)
+        )
+        for story_id, title, author, categories, *bodies in rows
+    }

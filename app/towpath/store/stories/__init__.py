@@ -1,0 +1,1 @@
+"""SQL that stores, edits and removes stories."""

@@ -1,0 +1,138 @@
+"""Linking the copies of one story. Each new story costs a few look-ups, however large the library."""
+
+from collections.abc import Mapping
+from itertools import combinations
+from sqlite3 import Connection, Row
+
+from towpath.logic.compression import decompress
+from towpath.logic.identity import duplicates
+from towpath.model.stories import MILLISECOND
+from towpath.store.db.columns import listed
+from towpath.store.feeds import feeds
+from towpath.store.search.derived import Batch, Derived
+
+CANDIDATES = 12
+
+KEYS = Derived("twin_keys", duplicates.KEYS_VERSION)
+GROUPS = Derived("twin_groups", duplicates.RULES_VERSION)
+
+# A preview's summary is the linked page's, and not text of the feed's own.
+_COPY = """
+    SELECT s.id, s.feed_id, s.title, iif(s.previewed, '', s.summary) AS summary, s.dated, s.seen,
+        s.seen_batch, s.twin_of, bodies.html, feeds.site_url, iif(EXISTS (
+            SELECT 1 FROM identities AS own JOIN identities AS other USING (feed_id, link)
+            WHERE own.id = s.id AND other.id != s.id
+        ), NULL, s.link) AS link
+    FROM stories AS s LEFT JOIN bodies ON bodies.id = s.id LEFT JOIN feeds ON feeds.id = s.feed_id
+"""
+_NEW_KEYS = """
+    SELECT value ->> 0 AS key, dated, stories.id FROM json_each(:pairs)
+    JOIN stories ON stories.id = value ->> 1
+"""
+
+
+def link_new(db: Connection, feed_id: int, keys_by_story: Mapping[int, set[int]]) -> None:
+    """Call it once a whole document is in, so that a link which its stories share is seen to be shared."""
+    pairs = listed((key, story_id) for story_id, keys in keys_by_story.items() for key in keys)
+    found = db.execute(
+        f"""SELECT new.id, (SELECT json_group_array(story_id) FROM (
+                SELECT story_id FROM twin_keys
+                WHERE key = new.key AND dated BETWEEN new.dated - :span AND new.dated + :span
+                ORDER BY dated DESC LIMIT {CANDIDATES}
+            )) AS others FROM ({_NEW_KEYS}) AS new WHERE others != '[]'""",
+        {"pairs": pairs, "span": duplicates.LINK_SPAN // MILLISECOND},
+    ).fetchall()
+    for story_id, others in found:
+        _join_a_twin(db, feed_id, story_id, others)
+    db.execute(f"INSERT OR IGNORE INTO twin_keys {_NEW_KEYS}", {"pairs": pairs})
+
+
+def are_up_to_date(db: Connection) -> bool:
+    return KEYS.is_complete(db) and GROUPS.is_complete(db)
+
+
+def start_rebuild_if_outdated(db: Connection) -> None:
+    for each in (KEYS, GROUPS):
+        if each.is_outdated(db):
+            each.restart(db)
+
+
+def rebuild_some(db: Connection) -> bool:
+    """False if there was nothing to do."""
+    if batch := KEYS.take_batch(db):
+        _add_keys(db, batch)
+    elif batch := GROUPS.take_batch(db):
+        rows = db.execute(
+            "SELECT DISTINCT twin_of FROM stories WHERE id BETWEEN ? AND ? AND +twin_of IS NOT NULL", batch
+        )
+        for (group,) in rows.fetchall():
+            _split(db, group)
+    return batch is not None
+
+
+def _join_a_twin(db: Connection, feed_id: int, story_id: int, other_ids: str) -> None:
+    story = db.execute(f"{_COPY} WHERE s.id = ?", (story_id,)).fetchone()
+    if story["twin_of"] is not None:
+        return
+    others = db.execute(
+        """SELECT DISTINCT ifnull(twin_of, id) FROM stories
+           WHERE id IN (SELECT value FROM json_each(?)) AND +feed_id != ?""",
+        (other_ids, feed_id),
+    )
+    for (group,) in others.fetchall():
+        members = _members(db, group)
+        if _may_join(story, members):
+            _link(db, group, [story, *members])
+            # A favourite's story waits in Favourites, though a duplicate was seen before it came.
+            if members[0]["seen"] and feed_id not in feeds.favourites(db):
+                db.execute(
+                    "UPDATE stories SET seen = ?, seen_batch = ? WHERE id = ?",
+                    (members[0]["seen"], members[0]["seen_batch"], story_id),
+                )
+            return
+
+
+def _split(db: Connection, group: int) -> None:
+    """Separates the members whose texts differ. Their marks and places stay, so none of them is news."""
+    members = _members(db, group)
+    if not any(duplicates.texts_differ(*pair) for pair in combinations(map(_copy, members), 2)):
+        return
+    parts: list[list[Row]] = []
+    for member in members:
+        if part := next((each for each in parts if _may_join(member, each)), None):
+            part.append(member)
+        else:
+            parts.append([member])
+    for part in parts:
+        _link(db, part[0]["id"] if len(part) > 1 else None, part)
+
+
+def _add_keys(db: Connection, batch: Batch) -> None:
+    """Keys of an earlier version stay. They do no harm, since a key only suggests stories to compare."""
+    rows = db.execute("SELECT id, title, link, summary, dated FROM stories WHERE id BETWEEN ? AND ?", batch)
+    pairs = listed(
+        (key, story_id) for story_id, *copy in rows for key in duplicates.keys(duplicates.StoryText(*copy))
+    )
+    db.execute(f"INSERT OR IGNORE INTO twin_keys {_NEW_KEYS}", {"pairs": pairs})
+
+
+def _members(db: Connection, group: int) -> list[Row]:
+    """A group has the id of its first story, which may have no duplicate yet, or may have been pruned."""
+    return db.execute(f"{_COPY} WHERE s.twin_of = ?1 OR s.id = ?1 ORDER BY s.id", (group,)).fetchall()
+
+
+def _may_join(story: Row, members: list[Row]) -> bool:
+    # A feed that says the same thing twice means it twice.
+    is_another_feeds = all(member["feed_id"] != story["feed_id"] for member in members)
+    return is_another_feeds and duplicates.belongs(_copy(story), [_copy(member) for member in members])
+
+
+def _link(db: Connection, group: int | None, members: list[Row]) -> None:
+    db.executemany("UPDATE stories SET twin_of = ? WHERE id = ?", [(group, each["id"]) for each in members])
+
+
+def _copy(row: Row) -> duplicates.StoryText:
+    html = decompress(row["html"])
+    return duplicates.StoryText(
+        row["title"], row["link"], row["summary"], row["dated"], html, row["site_url"]
+    )

@@ -1,0 +1,176 @@
+"""Removing stories, a few at a time, and giving their space back."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from sqlite3 import Connection
+
+from towpath.model.backups import Removal
+from towpath.model.stories import to_millis
+from towpath.store.db import settings
+from towpath.store.db.columns import listed
+from towpath.store.feeds import reading_lists
+from towpath.store.search import index
+from towpath.store.stories import write
+from towpath.store.stories.kept import KEPT_IDS, kept_condition
+
+STORIES_AT_ONCE = 100
+PAGES_AT_ONCE = 500
+KEYS_AT_ONCE = 5000
+# Tidying up reads the whole index, so it waits until this share of the stories has gone.
+WORTH_SWEEPING = 0.05
+
+_UNSWEPT = "retention.unswept"
+# An undated story is at the river's foot however new it is, so its arrival counts instead.
+_EXPIRED = """FROM stories INDEXED BY stories_in_feed
+    WHERE feed_id = :feed AND at < :before AND (at > 0 OR arrived < :before)"""
+
+
+def cutoffs(
+    db: Connection, now: datetime, overall: int | None, own: Mapping[int, int | None] | None = None
+) -> dict[int, int]:
+    """By feed, the time before which its stories go. `own` stands in for those feeds' own settings."""
+    days = dict(db.execute("SELECT id, keep_days FROM feeds WHERE removed_at IS NULL").fetchall()) | dict(
+        own or {}
+    )
+    spans = {feed_id: overall if kept is None else kept for feed_id, kept in days.items()}
+    return {feed_id: to_millis(now - timedelta(days=span)) for feed_id, span in spans.items() if span}
+
+
+def overall_days(db: Connection) -> int | None:
+    days: int | None = settings.get(db, "preference.keep_days")
+    return days
+
+
+def estimate(db: Connection, befores: Mapping[int, int]) -> Removal:
+    # Kept stories are counted apart, so that the others can be counted in the index alone.
+    kept = db.execute(f"SELECT feed_id, iif(at > 0, at, arrived) FROM stories WHERE id IN ({KEPT_IDS})")
+    spared = sum(feed_id in befores and dated < befores[feed_id] for feed_id, dated in kept)
+    expired = sum(
+        db.execute(f"SELECT count(*) {_EXPIRED}", {"feed": feed_id, "before": before}).fetchone()[0]
+        for feed_id, before in befores.items()
+    )
+    # Each table and index takes a page however empty it is.
+    fixed = db.execute("SELECT count(*) FROM sqlite_schema WHERE rootpage").fetchone()[0]
+    count, size = expired - spared, (_pragma(db, "page_count") - fixed) * _pragma(db, "page_size")
+    return Removal(count, count and size * count // _stories(db))
+
+
+def feeds_to_prune(db: Connection, now: datetime) -> list[int]:
+    return [
+        feed_id
+        for feed_id, before in cutoffs(db, now, overall_days(db)).items()
+        if _expired(db, feed_id, before)
+    ]
+
+
+def prune_some(db: Connection, feed_id: int, now: datetime) -> int:
+    """Their identities stay, so they never return. The setting is read afresh, as it may change."""
+    row = db.execute(
+        "SELECT ifnull(keep_days, ?) FROM feeds WHERE id = ? AND removed_at IS NULL",
+        (overall_days(db), feed_id),
+    ).fetchone()
+    story_ids = _expired(db, feed_id, to_millis(now - timedelta(days=row[0]))) if row and row[0] else []
+    index.remove(db, story_ids)
+    db.execute("DELETE FROM stories WHERE id IN (SELECT value FROM json_each(?))", (listed(story_ids),))
+    return _removed(db, story_ids)
+
+
+def feeds_to_purge(db: Connection, before: datetime) -> list[int]:
+    """Those unsubscribed before then, unless all that is left of one is kept."""
+    rows = db.execute(
+        f"""SELECT id FROM feeds WHERE removed_at < ? AND (
+               NOT EXISTS (SELECT 1 FROM identities WHERE feed_id = feeds.id)
+               OR EXISTS (SELECT 1 FROM identities
+                          WHERE feed_id = feeds.id AND NOT {kept_condition("identities.id")}))""",
+        (to_millis(before),),
+    )
+    return [row[0] for row in rows]
+
+
+def purge_some(db: Connection, feed_id: int, before: datetime) -> int:
+    """Of an unsubscribed feed. Its row goes last, unless kept stories need it."""
+    if not db.execute(
+        "SELECT 1 FROM feeds WHERE id = ? AND removed_at < ?", (feed_id, to_millis(before))
+    ).fetchone():
+        return 0
+    rows = db.execute(
+        f"SELECT id FROM identities WHERE feed_id = ? AND NOT {kept_condition('identities.id')} LIMIT ?",
+        (feed_id, STORIES_AT_ONCE),
+    )
+    story_ids = [row[0] for row in rows]
+    write.forget(db, story_ids)
+    reading_lists.keep_away(db, feed_id)
+    db.execute(
+        "DELETE FROM feeds WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM identities WHERE feed_id = ?1)",
+        (feed_id,),
+    )
+    return _removed(db, story_ids)
+
+
+def needs_sweeping(db: Connection) -> bool:
+    unswept = settings.get(db, _UNSWEPT)
+    return bool(unswept and unswept >= WORTH_SWEEPING * _stories(db))
+
+
+def sweep_some_keys(db: Connection, first: int) -> int | None:
+    """Drop the twin keys of stories that have gone, from key `first`. Returns the key to go on from."""
+    row = db.execute(
+        "SELECT key FROM twin_keys WHERE key >= ? ORDER BY key LIMIT 1 OFFSET ?", (first, KEYS_AT_ONCE)
+    )
+    last: int = (row.fetchone() or [2**63 - 1])[0]
+    db.execute(
+        """DELETE FROM twin_keys WHERE key BETWEEN ? AND ?
+           AND NOT EXISTS (SELECT 1 FROM stories WHERE id = story_id)""",
+        (first, last),
+    )
+    return last + 1 if last < 2**63 - 1 else None
+
+
+def merge_some_index(db: Connection, *, starting: bool) -> bool:
+    """The index only notes a deletion, until its parts are merged. False once there is no more to do."""
+    before = db.total_changes
+    db.execute(
+        "INSERT INTO search (search, rank) VALUES ('merge', ?)",
+        (-PAGES_AT_ONCE if starting else PAGES_AT_ONCE,),
+    )
+    return db.total_changes - before > 1
+
+
+def note_swept(db: Connection) -> None:
+    settings.put(db, _UNSWEPT, None)
+
+
+def is_slack(db: Connection) -> bool:
+    """Merging the index frees pages too. A few are soon used again."""
+    return _pragma(db, "freelist_count") > max(PAGES_AT_ONCE, WORTH_SWEEPING * _pragma(db, "page_count"))
+
+
+def release_some_pages(db: Connection) -> int:
+    free = _pragma(db, "freelist_count")
+    for _page in range(min(free, PAGES_AT_ONCE)):
+        db.execute("PRAGMA incremental_vacuum(1)").close()  # Python runs only the first step of a larger one
+    return free - _pragma(db, "freelist_count")
+
+
+def _expired(db: Connection, feed_id: int, before: int) -> list[int]:
+    rows = db.execute(
+        f"SELECT id {_EXPIRED} AND NOT {kept_condition('stories.id')} LIMIT {STORIES_AT_ONCE}",
+        {"feed": feed_id, "before": before},
+    )
+    return [row[0] for row in rows]
+
+
+def _removed(db: Connection, story_ids: list[int]) -> int:
+    if story_ids:
+        settings.put(db, _UNSWEPT, (settings.get(db, _UNSWEPT) or 0) + len(story_ids))
+    return len(story_ids)
+
+
+def _stories(db: Connection) -> int:
+    count: int = db.execute("SELECT count(*) FROM stories").fetchone()[0]
+    return count
+
+
+def _pragma(db: Connection, name: str) -> int:
+    value: int = db.execute(f"PRAGMA {name}").fetchone()[0]
+    return value

@@ -1,0 +1,1 @@
+"""SQL that reads and marks the stories of a view."""

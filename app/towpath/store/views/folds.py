@@ -1,0 +1,111 @@
+"""Reading the river with its floods folded."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from itertools import islice, pairwise
+from sqlite3 import Connection, Cursor
+
+from towpath.logic import folding
+from towpath.logic.folding import Line, Shown
+from towpath.model.stories import WHOLE_RIVER, Fold, Place, PlaceRange, Story, View
+from towpath.store.db.columns import listed
+from towpath.store.feeds import feeds
+from towpath.store.views import river_pages
+from towpath.store.views.selection import Selection
+
+_PLACE = "s.at, s.lift, s.dated, s.id"
+_WITHIN = f"({_PLACE}) <= (:n0, :n1, :n2, :n3) AND ({_PLACE}) >= (:o0, :o1, :o2, :o3)"
+
+
+def around(
+    db: Connection,
+    view: View,
+    now: datetime,
+    place: Place | None,
+    above: int,
+    below: int,
+    unfolded: Sequence[PlaceRange],
+) -> list[Story]:
+    """So many cards above `place`, and so many from it down. None is the very top. Newest first."""
+    lower = PlaceRange(place or WHOLE_RIVER.newest, WHOLE_RIVER.oldest)
+    if not view.folds:
+        just_above = place and place._replace(story_id=place.story_id + 1)
+        newer = river_pages.newer(db, view, now, place, above) if place else []
+        return newer + river_pages.older(db, view, now, just_above, below)
+    course = _Course(db, view, now)
+    upper = list(islice(folding.cards(course, WHOLE_RIVER.above(lower.newest), unfolded, down=False), above))
+    # The card after the last, or else the foot of the river, is where the last one's fold ends.
+    shown = [*reversed(upper), *islice(folding.cards(course, lower, unfolded, down=True), below + 1)]
+    if len(shown) <= len(upper) + below:
+        shown.append(Shown(WHOLE_RIVER.oldest))
+    folds = {}
+    for card, following in pairwise(shown):
+        span = PlaceRange(card.place, following.place)
+        if card.part and card.part != following.part and (count := course.count(span.inside)):
+            folds[card.place] = Fold(span, count)
+    stories = river_pages.by_ids(db, [card.place.story_id for card in shown[:-1]])
+    return [replace(story, fold=folds[story.place]) if story.place in folds else story for story in stories]
+
+
+def unseen_in(db: Connection, view: View, now: datetime, fold: Fold, feed_id: int) -> list[int]:
+    course = _Course(db, replace(view, only_unseen=True), now)
+    return [line.place.story_id for line in course.lines(fold.span.inside, True) if line.feed_id == feed_id]
+
+
+def landmarks(
+    db: Connection, view: View, now: datetime, unfolded: Sequence[PlaceRange], most: int
+) -> list[Place]:
+    """The places of the first cards. If there are more than `most`, the last dated story's follows."""
+    course = _Course(db, view, now)
+    walk: Iterator[Shown | Line] = (
+        folding.cards(course, WHOLE_RIVER, unfolded, down=True)
+        if view.folds
+        else course.lines(WHOLE_RIVER, down=True)
+    )
+    places = [each.place for each in islice(walk, most + 1)]
+    if len(places) > most:
+        dated = PlaceRange(places[-1], Place(1, 0, 0, 0))
+        places[-1] = next((line.place for line in course.lines(dated, down=False)), places[-1])
+    return places
+
+
+class _Course:
+    def __init__(self, db: Connection, view: View, now: datetime) -> None:
+        self._db = db
+        self._chosen = chosen = Selection(db, view, now)
+        self._feed = "s.feed_id"
+        if view.folds and (favourites := feeds.favourites(db)):
+            loved = f"IN (SELECT value FROM json_each({chosen.bind(listed(favourites))}))"
+            self._feed = f"""iif(s.feed_id {loved} OR (s.twin_of IS NOT NULL AND EXISTS (
+                SELECT 1 FROM stories AS copy WHERE copy.twin_of = s.twin_of AND +copy.feed_id {loved}
+            )), NULL, s.feed_id)"""
+
+    def lines(self, span: PlaceRange, down: bool) -> Iterator[Line]:
+        rows = self._select(f"{_PLACE}, {self._feed}", span, _order(down))
+        return (Line(Place(*row[:4]), row[4]) for row in rows)
+
+    def first_other(self, feed_id: int, span: PlaceRange, down: bool) -> Place | None:
+        other = f"{self._feed} IS NOT :feed"
+        row = self._select(_PLACE, span, f"{_order(down)} LIMIT 1", other, feed_id).fetchone()
+        return Place(*row) if row else None
+
+    def count(self, span: PlaceRange) -> int:
+        found: int = self._select("count(*)", span).fetchone()[0]
+        return found
+
+    def _select(
+        self, columns: str, span: PlaceRange, ending: str = "", test: str = "1", feed: int = 0
+    ) -> Cursor:
+        chosen = self._chosen
+        ends = {
+            f"{name}{n}": part for name, end in zip("no", span, strict=True) for n, part in enumerate(end)
+        }
+        return self._db.execute(
+            f"SELECT {columns} FROM {chosen.table} WHERE {_WITHIN} AND {test} AND {chosen.where} {ending}",
+            {**chosen.parameters, **ends, "feed": feed},
+        )
+
+
+def _order(down: bool) -> str:
+    return "ORDER BY " + ", ".join(f"{column} {'DESC' if down else 'ASC'}" for column in _PLACE.split(", "))

@@ -1,0 +1,103 @@
+"""What the user has seen, opened and starred."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+from sqlite3 import Connection
+
+from towpath.model.stories import Place, View, to_millis
+from towpath.model.versions import Version
+from towpath.store.db import settings
+from towpath.store.db.columns import listed
+from towpath.store.search.compiler import Compiler
+from towpath.store.search.mutes import muted
+from towpath.store.stories import versions
+from towpath.store.views.selection import Selection
+
+
+def _with_copies(select: str) -> str:
+    """Seeing one copy of a story sees them all."""
+    return f"""id IN (
+        WITH these AS MATERIALIZED ({select}) SELECT id FROM these
+        UNION ALL SELECT copy.id FROM these CROSS JOIN stories AS copy USING (twin_of)
+    )"""
+
+
+def set_seen(db: Connection, story_ids: Iterable[int], seen: bool) -> None:
+    these = _with_copies("SELECT id, twin_of FROM stories WHERE id IN (SELECT value FROM json_each(?2))")
+    db.execute(
+        f"UPDATE stories SET seen = ?1, seen_batch = NULL, opened = opened AND ?1 WHERE {these}",
+        (seen, listed(story_ids)),
+    )
+
+
+def set_opened(db: Connection, story_id: int) -> None:
+    these = _with_copies("SELECT id, twin_of FROM stories WHERE id = ?")
+    db.execute(f"UPDATE stories SET seen = 1, seen_batch = NULL, opened = 1 WHERE {these}", (story_id,))
+
+
+def set_starred(db: Connection, story_ids: Iterable[int], starred: bool, now: datetime) -> None:
+    db.execute(
+        """UPDATE stories SET starred = :starred, starred_at = iif(:starred, :now, NULL)
+           WHERE starred != :starred AND id IN (SELECT value FROM json_each(:ids))""",
+        {"starred": starred, "now": to_millis(now), "ids": listed(story_ids)},
+    )
+
+
+def star_version(db: Connection, story_id: int, version: Version, now: datetime) -> None:
+    """Star the story as the user read it, even if an edit has replaced that version since."""
+    versions.make_current(db, story_id, version)
+    set_starred(db, [story_id], True, now)
+
+
+def see_all(db: Connection, view: View, now: datetime, up_to: Place | None) -> int:
+    """Returns the number by which `unsee_all` takes it back."""
+    batch: int = (settings.get(db, "marks.batch") or 1) + 1
+    settings.put(db, "marks.batch", batch)
+    just_above = up_to and up_to._replace(story_id=up_to.story_id + 1)
+    chosen = Selection(db, replace(view, only_unseen=True), now, below=just_above)
+    these = _with_copies(f"SELECT s.id, s.twin_of FROM {chosen.table} WHERE {chosen.where}")
+    db.execute(
+        f"UPDATE stories SET seen = 1, seen_batch = {chosen.bind(batch)} WHERE +seen = 0 AND {these}",
+        chosen.parameters,
+    )
+    return batch
+
+
+def unsee_all(db: Connection, batch: int) -> None:
+    db.execute("UPDATE stories SET seen = 0, seen_batch = NULL WHERE seen_batch = ?", (batch,))
+
+
+def unseen_counts(db: Connection, now: datetime, most: int) -> dict[int, int]:
+    compiler = Compiler(db)
+    rows = db.execute(
+        f"""SELECT id, (SELECT count(*) FROM (
+                SELECT 1 FROM stories AS s INDEXED BY stories_unseen_in_feed
+                WHERE feed_id = feeds.id AND seen = 0 AND NOT ({muted(db, compiler, now).sql.format(s="s")})
+                LIMIT {compiler.bind(most)}
+            )) FROM feeds WHERE removed_at IS NULL""",
+        compiler.parameters,
+    )
+    return {feed_id: count for feed_id, count in rows if count}
+
+
+def newest_shown(db: Connection) -> Place | None:
+    stored = settings.get(db, "marks.newest_shown")
+    return Place(*stored) if stored else None
+
+
+def note_shown(db: Connection, place: Place) -> None:
+    set_newest_shown(db, max(place, newest_shown(db) or place))
+
+
+def set_newest_shown(db: Connection, place: Place | None) -> None:
+    settings.put(db, "marks.newest_shown", place)
+
+
+def save_preview(db: Connection, story_id: int, summary: str, picture: str | None) -> None:
+    """An empty summary leaves the one that is there, and the feed's own picture always stays."""
+    db.execute(
+        """UPDATE stories SET previewed = 1, picture = ifnull(picture, :picture),
+               summary = iif(:summary = '', summary, :summary) WHERE id = :id""",
+        {"id": story_id, "summary": summary, "picture": picture},
+    )

@@ -1,0 +1,137 @@
+"""Reading the river, a page at a time, by key."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+from sqlite3 import Connection, Row
+from urllib.parse import urlsplit
+
+from towpath.logic.compression import decompress
+from towpath.model.enclosures import Enclosure
+from towpath.model.stories import Duplicate, Place, Story, View, from_millis
+from towpath.store.db.columns import listed, moment
+from towpath.store.feeds import feeds
+from towpath.store.search import mutes
+from towpath.store.views.selection import Selection
+
+_FEED = "f.url AS feed_url, ifnull(f.custom_title, f.publisher_title) AS feed_title"
+_WITH_FEEDS = "stories AS s CROSS JOIN feeds AS f ON f.id = s.feed_id"
+_THESE = "IN (SELECT value FROM json_each(?))"
+
+
+def older(db: Connection, view: View, now: datetime, than: Place | None, limit: int) -> list[Story]:
+    """The stories just below `than`, or at the top if it is None. Newest first."""
+    return _page(db, view, now, Selection(db, view, now, below=than), "DESC", limit)
+
+
+def newer(db: Connection, view: View, now: datetime, than: Place, limit: int) -> list[Story]:
+    """The stories just above `than`. Newest first."""
+    return _page(db, view, now, Selection(db, view, now, above=than), "ASC", limit)
+
+
+def count(db: Connection, view: View, now: datetime, above: Place | None, most: int) -> int:
+    chosen = Selection(db, view, now, above=above)
+    found: int = db.execute(
+        f"SELECT count(*) FROM (SELECT 1 FROM {chosen.table} WHERE {chosen.where} LIMIT {chosen.bind(most)})",
+        chosen.parameters,
+    ).fetchone()[0]
+    return found
+
+
+def by_ids(db: Connection, story_ids: Iterable[int]) -> list[Story]:
+    """Newest first."""
+    rows = db.execute(
+        f"SELECT s.*, {_FEED}, f.private FROM {_WITH_FEEDS} WHERE s.id {_THESE}",
+        (listed(story_ids),),
+    ).fetchall()
+    favourites = feeds.favourites(db) if rows else set()
+    copies = _copies(db, {row["twin_of"] for row in rows} - {None})
+    stories = [_story(row, favourites, copies[row["twin_of"]]) for row in rows]
+    return sorted(stories, key=lambda story: story.place, reverse=True)
+
+
+def stored_after(db: Connection, story_id: int, limit: int) -> list[Story]:
+    """In the order in which they were stored."""
+    rows = db.execute("SELECT id FROM stories WHERE id > ? ORDER BY id LIMIT ?", (story_id, limit))
+    return sorted(by_ids(db, [row[0] for row in rows]), key=lambda story: story.id)
+
+
+def last_stored(db: Connection) -> int:
+    last: int = db.execute("SELECT ifnull(max(id), 0) FROM stories").fetchone()[0]
+    return last
+
+
+def bodies(db: Connection, story_ids: Iterable[int]) -> dict[int, str]:
+    rows = db.execute(f"SELECT * FROM bodies WHERE id {_THESE}", (listed(story_ids),))
+    return {story_id: decompress(html) for story_id, html in rows}
+
+
+def _page(
+    db: Connection, view: View, now: datetime, chosen: Selection, direction: str, limit: int
+) -> list[Story]:
+    order = ", ".join(f"s.{column} {direction}" for column in ("at", "lift", "dated", "id"))
+    rows = db.execute(
+        f"SELECT s.id FROM {chosen.table} WHERE {chosen.where} ORDER BY {order} LIMIT {chosen.bind(limit)}",
+        chosen.parameters,
+    )
+    stories = by_ids(db, [row[0] for row in rows])
+    return _with_their_mutes(db, stories, now) if view.muted else stories
+
+
+def _with_their_mutes(db: Connection, stories: list[Story], now: datetime) -> list[Story]:
+    by_story = mutes.first_matching(db, (story.id for story in stories), now)
+    return [
+        replace(story, muted_by=rule.name, mute_id=rule.id) if (rule := by_story.get(story.id)) else story
+        for story in stories
+    ]
+
+
+def _copies(db: Connection, groups: set[int]) -> defaultdict[int | None, list[Duplicate]]:
+    copies: defaultdict[int | None, list[Duplicate]] = defaultdict(list)
+    for row in db.execute(
+        f"""SELECT s.id, s.feed_id, s.twin_of, {_FEED} FROM {_WITH_FEEDS}
+            WHERE s.twin_of {_THESE} AND f.removed_at IS NULL ORDER BY s.id""",
+        (listed(groups),),
+    ):
+        copies[row["twin_of"]].append(Duplicate(row["id"], row["feed_id"], _feed_title(row)))
+    return copies
+
+
+def _feed_title(row: Row) -> str:
+    return str(row["feed_title"] or urlsplit(row["feed_url"]).hostname or row["feed_url"])
+
+
+def _story(row: Row, favourites: set[int], copies: list[Duplicate]) -> Story:
+    return Story(
+        id=row["id"],
+        place=Place(row["at"], row["lift"], row["dated"], row["id"]),
+        feed_id=row["feed_id"],
+        feed_title=_feed_title(row),
+        feed_url=row["feed_url"],
+        arrived=from_millis(row["arrived"]),
+        title=row["title"],
+        link=row["link"],
+        author=row["author"],
+        published=moment(row["published"]),
+        updated=moment(row["updated"]),
+        summary=row["summary"],
+        categories=tuple(json.loads(row["categories"] or "[]")),
+        enclosures=tuple(Enclosure(*fields) for fields in json.loads(row["enclosures"] or "[]")),
+        comments_link=row["comments_link"],
+        picture=row["picture"],
+        place_name=row["place_name"],
+        from_private=bool(row["private"]),
+        history=bool(row["history"]),
+        previewed=bool(row["previewed"]),
+        seen=bool(row["seen"]),
+        opened=bool(row["opened"]),
+        starred=bool(row["starred"]),
+        favourite=row["feed_id"] in favourites,
+        also_in=tuple(
+            copy._replace(favourite=copy.feed_id in favourites)
+            for copy in copies
+            if copy.story_id != row["id"]
+        ),
+    )

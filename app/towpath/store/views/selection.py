@@ -1,0 +1,100 @@
+"""A view as SQL over `stories AS s`, with the quickest way to its first page."""
+
+from datetime import datetime
+from functools import cache, partial
+from sqlite3 import Connection
+
+from towpath.logic.search import query
+from towpath.model.stories import Place, View
+from towpath.store.feeds import feeds
+from towpath.store.search.compiler import FEW, Compiler, Condition, all_of, any_of, negation
+from towpath.store.search.mutes import muted
+
+NEAR = 15_000  # stories
+
+
+class Selection:
+    def __init__(
+        self,
+        db: Connection,
+        view: View,
+        now: datetime,
+        below: Place | None = None,
+        above: Place | None = None,
+    ) -> None:
+        self._compiler = compiler = Compiler(db, cache(partial(_ids_near, db, below, above)))
+        self.parameters = compiler.parameters
+        wanted = all_of(_conditions(db, compiler, view, now))
+        conditions = [wanted.sql.format(s="s")]
+        if not (view.every_copy or view.starred or view.feed_id):
+            # Of a story's copies in this view, the first to arrive stands for all.
+            conditions.append(
+                f"""(s.twin_of IS NULL OR NOT EXISTS (
+                    SELECT 1 FROM stories AS earlier INDEXED BY stories_twins
+                    WHERE earlier.twin_of = s.twin_of AND earlier.id < s.id
+                    AND {wanted.sql.format(s="earlier")}
+                ))"""
+            )
+        for place, sign in ((below, "<"), (above, ">")):
+            if place:
+                conditions.append(
+                    f"(s.at, s.lift, s.dated, s.id) {sign} ({', '.join(map(compiler.bind, place))})"
+                )
+        index = _index(view)
+        few = next((each for each in wanted.candidates if compiler.count(each, FEW) < FEW), None)
+        if few:
+            conditions.insert(0, f"s.id IN ({few})")
+        self.table = f"stories AS s {'NOT INDEXED' if few else f'INDEXED BY {index}'}"
+        self.where = " AND ".join(conditions)
+
+    def bind(self, value: object) -> str:
+        return self._compiler.bind(value)
+
+
+def _conditions(db: Connection, compiler: Compiler, view: View, now: datetime) -> list[Condition]:
+    conditions = []
+    query.refuse_if_too_long(view.query)
+    searched = query.parse(view.query)
+    if view.feed_id is not None:
+        conditions.append(Condition(f"{{s}}.feed_id = {compiler.bind(view.feed_id)}"))
+    if view.folder_id is not None:
+        conditions.append(compiler.in_feeds(feeds.in_folder(db, view.folder_id)))
+    if view.favourites:
+        conditions.append(compiler.in_feeds(feeds.favourites(db)))
+    if view.starred:
+        conditions.append(Condition("{s}.starred"))
+    else:
+        is_main = not (view.feed_id or view.folder_id or view.favourites or view.muted or searched)
+        if left_out := feeds.left_out(db, apart_too=is_main):
+            # A search still finds the starred stories of a feed that has been unsubscribed.
+            spared = [Condition("{s}.starred")] if searched else []
+            conditions.append(any_of([negation(compiler.in_feeds(left_out)), *spared]))
+    if view.only_unseen or view.favourites:
+        conditions.append(Condition("{s}.seen = 0"))
+    if searched:
+        conditions.append(compiler.search(searched))
+    if not view.starred:
+        hidden = muted(db, compiler, now)
+        conditions.append(hidden if view.muted else negation(hidden))
+    return conditions
+
+
+def _index(view: View) -> str:
+    if view.feed_id is not None:
+        return "stories_in_feed"
+    if view.starred:
+        return "stories_starred"
+    return "stories_unseen" if view.only_unseen or view.favourites else "stories_in_river"
+
+
+def _ids_near(db: Connection, below: Place | None, above: Place | None) -> tuple[int, int] | None:
+    """Stories mostly arrive in the river's order, so those around a page have ids close together."""
+    sign, direction = (">", "ASC") if above else ("<", "DESC")
+    first, last = db.execute(
+        f"""SELECT min(id), max(id) FROM (
+                SELECT id FROM stories INDEXED BY stories_in_river
+                WHERE at {sign}= ? ORDER BY at {direction} LIMIT ?
+            )""",
+        (place.at if (place := above or below) else 2**62, NEAR),
+    ).fetchone()
+    return (first, last) if first and last - first < 3 * NEAR else None

@@ -1,0 +1,52 @@
+import asyncio
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+
+from tests.support.waiting import eventually
+from towpath.gui.river import loading
+from towpath.gui.river.story_list import StoryList
+from towpath.gui.window import first_frame
+from towpath.gui.window.main_window import MainWindow
+
+
+async def test_the_first_frame_is_full_of_cards_and_more_follow(context, site, library, monkeypatch):
+    await site.start(library, loading.PAGE + 20)
+    await library.settings.remember("view", "feed:1")
+    monkeypatch.setattr(first_frame, "STORIES_SECONDS", 60)
+    frames, paint = [], StoryList.paintEvent
+    monkeypatch.setattr(
+        StoryList,
+        "paintEvent",
+        lambda cards, event: (frames.append(cards.on_screen()), paint(cards, event))[1],
+    )
+    context.launched.clear()
+    window = MainWindow(context)
+    await first_frame.paint_first_frame(window)
+    cards = window.river.cards
+    first = (await eventually(lambda: frames))[0]
+    assert cards.card_rect(len(first) - 1).bottom() >= cards.viewport().height() - 50
+
+    context.launched.set()
+    await eventually(lambda: window.catalogue.loaded and len(cards.river.stories) >= loading.PAGE)
+    assert cards.on_screen() == first
+
+
+async def test_a_key_pressed_before_the_first_frame_is_obeyed(context, monkeypatch):
+    monkeypatch.setattr(first_frame, "STORIES_SECONDS", 60)
+    disk = asyncio.Event()
+
+    async def slowly(*arguments):
+        await disk.wait()
+        return []
+
+    monkeypatch.setattr(context.library.stories, "around", slowly)
+    window = MainWindow(context)
+    painting = asyncio.create_task(first_frame.paint_first_frame(window))
+    await eventually(window.isVisible)
+    window.activateWindow()
+    await eventually(window.isActiveWindow)
+    QTimer.singleShot(0, lambda: QTest.keyClick(window.windowHandle(), Qt.Key.Key_U))  # it runs a loop
+    await eventually(lambda: window.only_unseen)
+    disk.set()
+    await painting

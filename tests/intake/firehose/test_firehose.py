@@ -1,0 +1,347 @@
+"""Firehoses, from a stream on loopback to the river."""
+
+import asyncio
+import json
+from dataclasses import replace
+from datetime import timedelta
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, example, given, settings
+from hypothesis import strategies as st
+
+from tests.support.clock import START
+from tests.support.commands import Towpath
+from tests.support.feeds import item, rss
+from tests.support.firehose import Firehose, marker, post
+from tests.support.libraries import follow, stories, subscribe, titles
+from tests.support.troubles import raises
+from tests.support.waiting import eventually
+from towpath.intake.firehose.connection import filter_entries
+from towpath.intake.ingest import Arrival, ingest
+from towpath.logic.prepared_entries import PreparedDocument
+from towpath.logic.search import query
+from towpath.logic.search.prefilter import Glance
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.health import Gap
+from towpath.model.stories import View
+from towpath.store.feeds import firehoses
+from towpath.store.views.selection import Selection
+
+T = 1_781_092_800
+
+
+@pytest.fixture
+def hose(publisher):
+    return Firehose(publisher)
+
+
+async def tap(library, hose, text):
+    [found] = await library.finding.find(hose.url)
+    feed = (await library.finding.subscribe(found, filter_=text)).feed
+    library.start()
+    await eventually(lambda: len(hose.connections) == 2)
+    return feed
+
+
+async def send(library, feed, hose, *parts, time):
+    """Returns once all of it has been dealt with."""
+
+    async def passed():
+        return (await library._services.db.read(firehoses.place, feed.id)).marker == time
+
+    hose.send(*parts, marker(time))
+    await eventually(passed)
+
+
+async def reconnected(hose, clock):
+    count = len(hose.connections)
+    hose.hang_up()
+    await eventually(lambda: clock.advance(seconds=0.1) or len(hose.connections) > count)
+
+
+async def health(library):
+    [only] = await library.subscriptions.health()
+    return only
+
+
+async def test_only_what_matches_is_stored_and_it_is_never_polled(library, hose):
+    feed = await tap(library, hose, "lock -gate")
+    await send(
+        library, feed, hose, post("Lock one"), post("Weir"), post("Lock gate"), post("Lock two"), time=T
+    )
+    assert [(each.title, each.author, each.history) for each in await stories(library)] == [
+        ("Lock two", "A blog", False),
+        ("Lock one", "A blog", False),
+    ]
+    await library.poller.refresh(force=True)
+    await library.poller.refresh(feed_ids=[feed.id])
+    assert (len(hose.connections), (await health(library)).gap) == (2, None)
+
+
+@pytest.mark.parametrize("unit", [1, 1000], ids=["seconds", "milliseconds"])
+async def test_a_restart_resumes_from_the_marker_without_duplicates(library, open_library, hose, unit):
+    feed = await tap(library, hose, "")
+    hose.send(post("A"), marker(T * unit), post("B"))
+
+    async def both_stored():
+        return len(await titles(library)) == 2
+
+    await eventually(both_stored)
+    await library.close()
+    library = await open_library()
+    library.start()
+    await eventually(lambda: len(hose.connections) == 3)
+    assert hose.queries[-1] == f"since={T * unit}"
+    await send(library, feed, hose, marker(T * unit), post("B"), post("C"), time=(T + 1) * unit)
+    assert (await titles(library), (await health(library)).gap) == (["C", "B", "A"], None)
+
+
+async def test_two_revisions_in_one_batch_are_one_story(library, hose):
+    feed = await tap(library, hose, "")
+    await send(library, feed, hose, post("Draft", slug="a"), post("Final", slug="a"), time=T)
+    assert await titles(library) == ["Final"]
+
+
+@pytest.fixture
+def first_batch_waits(library, monkeypatch):
+    """Until the second has gone as far as it can. Then it raises whatever has been put in the list."""
+    run, second_done = library._services.workers.run, asyncio.Event()
+    batches = SimpleNamespace(begun=0, failures=[])
+
+    async def overtaken(job, *args):
+        if job is not filter_entries:
+            return await run(job, *args)
+        batches.begun += 1
+        is_first = batches.begun == 1
+        result = await run(job, *args)
+        if is_first:
+            await second_done.wait()
+            # Writes take turns, so one that the second has asked for is done before the last of these.
+            for _turn in range(10):
+                await library._services.db.write(lambda db: None)
+            if batches.failures:
+                raise batches.failures[0]
+        second_done.set()
+        return result
+
+    monkeypatch.setattr(library._services.workers, "run", overtaken)
+    return batches
+
+
+async def test_batches_are_stored_in_the_streams_order(library, hose, first_batch_waits):
+    feed = await tap(library, hose, "")
+    hose.send(post("First"))
+    await eventually(lambda: first_batch_waits.begun)
+    await send(library, feed, hose, post("Second"), time=T)
+    assert await titles(library) == ["Second", "First"]
+
+
+async def test_the_marker_never_passes_a_batch_that_failed(library, hose, clock, first_batch_waits):
+    feed = await tap(library, hose, "")
+    await send(library, feed, hose, time=T)
+    first_batch_waits.failures.append(TowpathError(ErrorKind.INTERNAL, "The worker died."))
+    hose.send(post("First"))
+    await eventually(lambda: first_batch_waits.begun)
+    hose.send(post("Second"), marker(T + 1))
+    await eventually(lambda: clock.advance(seconds=0.1) or len(hose.connections) == 3)
+    assert (hose.queries[-1], await titles(library)) == (f"since={T}", [])
+
+
+async def test_a_stream_of_many_full_batches_arrives_whole_and_in_order(library, hose, monkeypatch):
+    monkeypatch.setattr("towpath.intake.firehose.connection.BATCH_BYTES", 4000)
+    feed = await tap(library, hose, "-weir")
+    names = [f"{'Weir' if n % 20 else 'Lock'} {n}" for n in range(600)]
+    await send(library, feed, hose, *map(post, names), time=T)
+    assert await titles(library) == names[::20][::-1]
+
+
+async def test_what_the_server_dropped_shows_in_health_for_a_day(library, hose, clock):
+    feed = await tap(library, hose, "")
+    await send(library, feed, hose, b'<sorryTooSlow youMissed="41"/>', post("Cut")[:150], post("A"), time=T)
+    report = await health(library)
+    assert (report.gap, await titles(library)) == (Gap(START, 42, 0), ["A"])
+    assert "42 entries were missed" in report.last_event
+    clock.advance(days=1)
+    assert (await health(library)).gap is None
+
+
+@pytest.mark.parametrize(
+    ("away", "replay_from", "lost"), [(20, 0, 0), (90, 0, 0), (90, 30, 30), (1, 600, 600)]
+)
+async def test_a_replay_that_begins_too_late_is_a_gap(library, hose, clock, away, replay_from, lost):
+    feed = await tap(library, hose, "")
+    await send(library, feed, hose, time=T)
+    clock.advance(seconds=away)
+    await reconnected(hose, clock)
+    await send(library, feed, hose, marker(T + replay_from), time=T + replay_from + 1)
+    report = await health(library)
+    assert (report.gap.seconds if report.gap else 0, "gap" in report.last_event) == (lost, bool(lost))
+
+
+async def test_a_failure_is_shown_and_tried_again(library, hose, publisher, clock):
+    feed = await tap(library, hose, "")
+    await send(library, feed, hose, time=T)
+    working = publisher.routes.pop("/atom-stream.xml")
+    hose.hang_up()
+
+    async def failed():
+        clock.advance(seconds=0.1)
+        return (await health(library)).feed.trouble is ErrorKind.NOT_FOUND
+
+    await eventually(failed)
+    publisher.routes["/atom-stream.xml"] = working
+    await eventually(lambda: clock.advance(seconds=0.1) or len(hose.connections) == 3)
+    await send(library, feed, hose, time=T + 1)
+    assert (await health(library)).feed.trouble is None
+
+
+async def test_a_new_filter_from_another_process_is_taken_up(library, open_library, hose):
+    feed = await tap(library, hose, "lock")
+    await (await open_library()).subscriptions.set_filter(feed.id, "weir")
+    await eventually(lambda: len(hose.connections) == 3)
+    await send(library, feed, hose, post("Lock"), post("Weir"), time=T)
+    assert await titles(library) == ["Weir"]
+
+
+async def test_an_imported_firehose_waits_for_a_filter(library, hose, publisher):
+    feed = await follow(library, hose.url)
+    assert feed.trouble is ErrorKind.FIREHOSE
+    await library.subscriptions.set_filter(feed.id, "lock")
+    assert (await health(library)).feed.trouble is None
+    ordinary = await follow(library, publisher.serve("/feed", rss(item("A"))))
+    with raises(ErrorKind.NOT_POSSIBLE, "Only a firehose"):
+        await library.subscriptions.set_filter(ordinary.id, "lock")
+
+
+def test_the_commands_from_add_through_export_to_watch(tmp_path, hose):
+    first, second = Towpath(tmp_path / "first"), Towpath(tmp_path / "second")
+    text = 'title:"Café lock" OR <weir>'
+    assert "--filter" in first("add", hose.url, status=1).stderr
+    first("add", hose.url, "--filter", text, "--private")
+    first("export", tmp_path / "list.opml")
+    second("import", tmp_path / "list.opml")
+    [record] = second.records("feeds")
+    assert (record["filter"], record["private"], record["next_check"]) == (text, True, None)
+    hose.opening += marker(T) + post("Other") + post("Cafe lock")
+    with second.start("watch", "--json") as watching:
+        try:
+            assert json.loads(watching.stdout.readline())["title"] == "Cafe lock"
+        finally:
+            watching.terminate()
+
+
+WORDS = [
+    "lock",
+    "Locks",
+    "café",
+    "cafe",
+    "東京",
+    "京",
+    "C++",
+    "c",
+    "amp",
+    "youtube",
+    "🙂",
+    "lo",
+    "ck",
+    "øre",
+    "copy",
+]
+MARKUP = [
+    " ",
+    " ",
+    "-",
+    "<b>",
+    "</b>",
+    "<p>",
+    "<script>x</script>",
+    "<!-- -->",
+    "&amp;",
+    "&copy=",
+    "&#108;ock",
+]
+MARKUP += ["caf&eacute;", "&nbsp", "\u0301", "\xad", "cafÃ©", "<iframe src='//youtube.com/embed/a'></iframe>"]
+MARKUP += ["<img src='/a.jpg' width=600 height=400>", "<video src='/v'></video>", "&amp;#108;ock", "ｌock"]
+EXTRAS = ["<category term='lock'/>", "<author><name>Café</name></author>"]
+EXTRAS += ["<published>2020-05-05T00:00:00Z</published>", "<published>2031-01-01T00:00:00Z</published>"]
+EXTRAS += ["<link rel='enclosure' href='/a.mp3'/>", "<summary mode='base64'>bG9jaw==</summary>"]
+EXTRAS += ["<link rel='enclosure' href='/a' type='video/mp4'/>", "<link rel='enclosure' href='/a.png'/>"]
+EXTRAS += ["<updated>2019-01-01T00:00:00Z</updated>", "<summary>Locks &amp; cafe</summary>"]
+FACTS = [
+    "has:audio",
+    "has:video",
+    "is:seen",
+    "has:picture",
+    "is:unseen",
+    "is:starred",
+    "after:2025",
+    "before:2021",
+    "after:2030",
+    "&",
+]
+FACTS += [
+    "feed:hose",
+    "feed:other",
+    "feed:invalid",
+    "folder:news",
+    "folder:none",
+    '"lock cafe"',
+    "loc*",
+    "blog",
+]
+prose = st.lists(st.sampled_from(WORDS) | st.sampled_from(MARKUP), max_size=7).map("".join)
+extras = st.lists(st.sampled_from(EXTRAS), max_size=3).map("".join)
+worded = st.tuples(st.sampled_from(["", "", "", "title:", "author:", "tag:"]), st.sampled_from(WORDS))
+term = st.tuples(st.sampled_from(["", "", "-", "OR ", "OR -"]), worded.map("".join) | st.sampled_from(FACTS))
+
+
+@pytest.fixture
+async def two_feeds(library):
+    await subscribe(library, "https://other.invalid/hose-like")
+    feed = await subscribe(library, "https://hose.invalid/", folder=("News",))
+    await library.subscriptions.rename(feed.id, "Hose")
+    return feed
+
+
+async def test_a_filter_keeps_just_what_the_same_search_finds(library, two_feeds):
+    feed, now = replace(two_feeds, fetched_at=START), START + timedelta(hours=1)
+
+    @settings(max_examples=300, suppress_health_check=list(HealthCheck))
+    @given(
+        st.lists(st.tuples(prose, prose, extras), min_size=1, max_size=5),
+        st.lists(st.lists(term.map("".join), min_size=1, max_size=3).map(" ".join), min_size=1, max_size=4),
+    )
+    @example(
+        [("", "lo<script>x</script>ck", ""), ("", "&amp;#108;ock", ""), ("cafÃ©", "", "")], ["lock", "cafe"]
+    )
+    def compare(db, written, texts):
+        posts = [
+            post(f"{title} {n}", text or ".", extra=extra, slug=str(n)).replace(b"<title>", kind)
+            for n, (title, text, extra) in enumerate(written)
+            for kind in [b"<title type='html'>" if n % 2 else b"<title>"]
+        ]
+        db.execute("SAVEPOINT trial")
+        try:
+            everything = filter_entries(posts, feed.url, None, (), now)[0]
+            ingest(db, feed, PreparedDocument(entries=tuple(everything)), Arrival.PUSH, now)
+            for text in texts:
+                search = Selection(db, View(feed_id=feed.id, query=text), now)
+                found = db.execute(
+                    f"SELECT s.link FROM {search.table} WHERE {search.where}", search.parameters
+                )
+                kept = filter_entries(
+                    posts, feed.url, None, firehoses.resolve_feed_terms(db, query.parse(text), feed.id), now
+                )[0]
+                links = {row[0] for row in found}
+                assert kept == [entry for entry in everything if entry.link in links], text
+        finally:
+            db.execute("ROLLBACK TO trial")
+
+    await library._services.db.write(compare)
+
+
+def test_a_glance_spares_the_parser_what_plainly_lacks_the_words():
+    glance = Glance(query.parse("lock OR 東京 -gate"), "text/xml; charset=UTF-8")
+    assert not glance.could_match(post("Clock", "<p>A block &amp; a <em>weir</em> &#8212; déjà vu.</p>"))
+    assert glance.could_match(post("Weir", "Two LOCKS"))

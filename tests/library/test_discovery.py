@@ -1,0 +1,108 @@
+import pytest
+
+from tests.support import tls
+from tests.support.feeds import item, rss
+from tests.support.libraries import follow, titles
+from tests.support.troubles import raises
+from towpath.model.errors import ErrorKind
+from towpath.net.ssrf_guard import Address
+
+
+def page(*feeds):
+    links = "".join(f'<link rel="alternate" type="application/rss+xml" href="{url}">' for url in feeds)
+    return f"<!doctype html><html><head>{links}</head><body>Words</body></html>"
+
+
+async def found(library, pasted):
+    return [each.url for each in await library.finding.find(pasted)]
+
+
+async def test_subscribing_costs_one_request(library, publisher):
+    [feed] = await library.finding.find(publisher.serve("/", rss(item("A"))))
+    assert (feed.title, [entry.title for entry in feed.recent]) == ("Harbour Notes", ["A"])
+    subscribed = await library.finding.subscribe(feed, ["News", "Local"])
+    assert (await titles(library), len(publisher.requests), subscribed.already_there) == (["A"], 1, False)
+    [again] = await library.finding.find(feed.url)
+    assert again.subscribed
+    assert (await library.finding.subscribe(again)).already_there
+
+
+@pytest.mark.parametrize(
+    "pasted", ["{host}", " feed://{host}/a ", "feed:http://{host}/a", "http://{host}/2026/story"]
+)
+async def test_what_people_paste(library, publisher, pasted):
+    publisher.serve("/", page("/a"))
+    publisher.serve("/2026/story", page())
+    url = publisher.serve("/a", rss(), host="news.test")
+    assert await found(library, pasted.format(host=f"news.test:{publisher.port}")) == [url]
+
+
+async def test_several_feeds_are_offered_and_broken_ones_left_out(library, publisher):
+    urls = [publisher.serve(path, rss()) for path in ("/a", "/b")]
+    publisher.redirect("/same", "/a")
+    assert await found(library, publisher.serve("/", page("/a", "/missing", "/same", "/b"))) == urls
+
+
+async def test_the_usual_addresses_are_the_last_resort(library, publisher):
+    with raises(ErrorKind.WEB_PAGE, "no feed"):
+        await found(library, publisher.serve("/", page()))
+    url = publisher.serve("/index.xml", rss())
+    assert await found(library, publisher.url("/")) == [url]
+
+
+async def test_a_public_page_cannot_lead_to_a_private_feed(library, publisher):
+    with raises(ErrorKind.FORBIDDEN_ADDRESS):
+        await found(library, publisher.serve("/", page(publisher.serve("/inner", rss())), host="news.test"))
+    assert publisher.asked("/inner") == []
+
+
+@pytest.fixture
+async def big_sites(open_library, make_publisher):
+    """A library for which every name and port leads to one server on loopback, and that server."""
+    server, trust = tls.contexts("www.youtube.com", "github.com", "example.social", "www.reddit.com")
+    publisher = make_publisher(tls=server)
+
+    async def everything_here(host, port):
+        return [Address("127.0.0.1", private=False, port=publisher.port)]
+
+    return await open_library(resolver=everything_here, tls=trust), publisher
+
+
+CHANNEL = "UC" + "a" * 22
+VIDEOS = "https://www.youtube.com/feeds/videos.xml"
+
+
+@pytest.mark.parametrize(
+    ("pasted", "expected"),
+    [
+        (
+            "www.youtube.com/@maker",
+            [f"{VIDEOS}?channel_id={CHANNEL}", f"{VIDEOS}?playlist_id=UULF{CHANNEL[2:]}"],
+        ),
+        ("https://www.youtube.com/playlist?list=PL1", [f"{VIDEOS}?playlist_id=PL1"]),
+        ("@ann@example.social", ["https://example.social/@ann.rss"]),
+        ("r/canals", ["https://www.reddit.com/r/canals/.rss"]),
+        (
+            "github.com/ann/locks",
+            [f"https://github.com/ann/locks/{kind}.atom" for kind in ("releases", "tags", "commits")],
+        ),
+    ],
+)
+async def test_site_rules_lead_to_feeds_even_where_the_page_is_refused(big_sites, pasted, expected):
+    library, publisher = big_sites
+    for path in ("/@maker", "/playlist"):
+        publisher.serve(path, f'<html><script>{{"externalId":"{CHANNEL}"}}</script></html>')
+    publisher.serve("/r/canals/", status=403)
+    for url in expected:
+        publisher.serve("/" + url.split("/", 3)[3].partition("?")[0], rss())
+    assert (await found(library, pasted))[: len(expected)] == expected
+
+
+async def test_a_lost_feed_is_found_again_from_its_site(library, publisher):
+    site = publisher.serve("/site", page("/new"))
+    feed = await follow(library, publisher.serve("/old", rss(item("A"), head=f"<link>{site}</link>")))
+    publisher.serve("/old", status=410)
+    await library.poller.refresh(force=True)
+    url = publisher.serve("/new", rss(item("B"), item("A")))
+    moved = (await library.finding.replace(feed.id, (await library.finding.find_again(feed))[0])).feed
+    assert (moved.id, moved.url, moved.error, await titles(library)) == (feed.id, url, None, ["B", "A"])

@@ -140,6 +140,13 @@ def update(db: Connection, feed_ids: Iterable[int], /, **columns: object) -> Non
     )
 
 
+def move_to_folder(db: Connection, feed_ids: Iterable[int], folder_id: int | None) -> None:
+    db.execute(
+        "UPDATE feeds SET folder_id = ? WHERE id IN (SELECT value FROM json_each(?))",
+        (folder_id, listed(feed_ids)),
+    )
+
+
 def set_filter(db: Connection, feed_id: int, text: str) -> None:
     """That makes it a firehose, which is never polled."""
     update(

@@ -43,10 +43,10 @@ class ErrorKind(StrEnum):
 class TowpathError(Exception):
     """An expected failure. `str(error)` is plain text that names the cause and holds no secret."""
 
-    def __init__(self, trouble: ErrorKind, message: str) -> None:
+    def __init__(self, kind: ErrorKind, message: str) -> None:
         # Both go to Exception so that the error survives the trip back from a worker process.
-        super().__init__(trouble, message)
-        self.trouble = trouble
+        super().__init__(kind, message)
+        self.kind = self.trouble = kind
         self.message = message
 
     def __str__(self) -> str:

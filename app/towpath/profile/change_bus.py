@@ -10,6 +10,7 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -32,12 +33,19 @@ class ChangeBus:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._listeners: list[Callable[[Change], None]] = []
+        self._watches: WeakKeyDictionary[asyncio.Event, tuple[Change, ...]] = WeakKeyDictionary()
         self._door: tuple[socket.socket, BaseFileLock, asyncio.Task[None]] | None = None
 
     def listen(self, listener: Callable[[Change], None]) -> Callable[[], None]:
         """Returns the function that stops it. Changes come in bursts, so a listener should coalesce them."""
         self._listeners.append(listener)
         return lambda: self._listeners.remove(listener)
+
+    def watch(self, *changes: Change) -> asyncio.Event:
+        """Return an event that each of these changes sets, for as long as the caller holds on to it."""
+        event = asyncio.Event()
+        self._watches[event] = changes
+        return event
 
     def announce(self, *changes: Change) -> None:
         self.announce_here(*changes)
@@ -46,6 +54,9 @@ class ChangeBus:
 
     def announce_here(self, *changes: Change) -> None:
         for change in changes:
+            for event, watched in self._watches.items():
+                if change in watched:
+                    event.set()
             for listener in list(self._listeners):
                 try:
                     listener(change)

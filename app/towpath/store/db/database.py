@@ -43,7 +43,7 @@ class Database:
     def __init__(
         self, profile: Profile, clock: Clock, migrations: Sequence[Migration], monitor: upgrade.Monitor
     ) -> None:
-        self.fault: TowpathError | None = None
+        self.write_error: TowpathError | None = None
         self.on_fault: Callable[[], None] = lambda: None  # also called when it is over
         self.closed = False
         self.writes = 0
@@ -112,7 +112,7 @@ class Database:
         self.writes += 1
         return result
 
-    async def save(
+    async def write_durably(
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """For the user's own changes: on the disk before this returns."""
@@ -120,7 +120,7 @@ class Database:
         self.saves += 1
         return result
 
-    async def copy(
+    async def long_read(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """For a long read, on a connection of its own and outside any transaction. It can be cancelled."""
@@ -131,6 +131,13 @@ class Database:
 
         with _abandoned_if_cancelled() as abandoned:
             return await self._run(self._copier if self._seat else self._writer, copying, writing=False)
+
+    save = write_durably
+    copy = long_read
+
+    @property
+    def fault(self) -> TowpathError | None:
+        return self.write_error
 
     async def checkpoint(self) -> None:
         """Move the log into the database, which is when a database that has shrunk gives up its space."""
@@ -151,9 +158,9 @@ class Database:
                 db.rollback()
                 db.execute(f"PRAGMA {_CACHE}")
 
-        if self.fault:
+        if self.write_error:
             await self._write("NORMAL", trial, threading.Event())
-            self._set_fault(None)
+            self._set_write_error(None)
 
     async def close(self) -> None:
         def finish() -> None:
@@ -198,7 +205,7 @@ class Database:
             with db, _until(abandoned, db):
                 return change(db)
 
-        if self.fault and self.fault.trouble is ErrorKind.DAMAGED:
+        if self.write_error and self.write_error.trouble is ErrorKind.DAMAGED:
             raise errors.damaged()
         return await self._run(self._writer, transaction, writing=True)
 
@@ -219,14 +226,14 @@ class Database:
             failure = errors.explain(error, self._profile, writing=writing)
             if failure.trouble is ErrorKind.DAMAGED and self._seat:
                 opening.note_damage(self._profile)
-                self._set_fault(failure)
-            elif failure.trouble is ErrorKind.UNWRITABLE and not self.fault:
-                self._set_fault(failure)
+                self._set_write_error(failure)
+            elif failure.trouble is ErrorKind.UNWRITABLE and not self.write_error:
+                self._set_write_error(failure)
             raise failure from error
 
-    def _set_fault(self, fault: TowpathError | None) -> None:
-        if str(fault) != str(self.fault):
-            self.fault = fault
+    def _set_write_error(self, fault: TowpathError | None) -> None:
+        if str(fault) != str(self.write_error):
+            self.write_error = fault
             self.on_fault()
 
     def _writable(self) -> Connection:

@@ -31,7 +31,7 @@ async def test_a_refusal_comes_back_as_it_is(pool):
 @pytest.mark.parametrize("fault", [(os._exit, 1), (int, "not a number")])
 async def test_a_crash_or_a_bug_costs_that_job_alone(pool, fault):
     failed, beside = await asyncio.gather(pool.run(*fault), pool.run(abs, -1), return_exceptions=True)
-    assert (failed.trouble, beside, await pool.run(abs, -2)) == (ErrorKind.INTERNAL, 1, 2)
+    assert (failed.kind, beside, await pool.run(abs, -2)) == (ErrorKind.INTERNAL, 1, 2)
 
 
 async def test_a_job_that_hangs_is_ended():

@@ -149,7 +149,7 @@ class Trial:
         try:
             await Library.open(self.profile.data)
         except TowpathError as error:
-            assert error.trouble is ErrorKind.DAMAGED
+            assert error.kind is ErrorKind.DAMAGED
             await backups.restore(self.profile, None, SystemClock().now())
 
 

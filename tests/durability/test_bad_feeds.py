@@ -24,7 +24,7 @@ async def assert_costs_one_refresh(library, publisher, troubles):
     """`troubles` is what to expect of each path."""
     await subscribe(library, *map(publisher.url, troubles), publisher.serve("/good", rss(item("Good"))))
     failed = (await library.poller.refresh()).failed
-    assert {feed.url: error.trouble for feed, error in failed} == {
+    assert {feed.url: error.kind for feed, error in failed} == {
         publisher.url(path): trouble for path, trouble in troubles.items()
     }
     assert await titles(library) == ["Good"]

@@ -64,7 +64,7 @@ async def test_damage_met_later_stops_the_writing_and_little_is_lost(profile, op
     await library.stories.star(COUNT)  # since the last backup
     with raises(ErrorKind.DAMAGED):
         await library.stories.bodies(range(COUNT))
-    assert library.fault.trouble is ErrorKind.DAMAGED
+    assert library.fault.kind is ErrorKind.DAMAGED
     assert await titles(library) == RIVER
     for refused in (library.stories.star(1), library.poller.refresh(), open_library()):
         with raises(ErrorKind.DAMAGED):

@@ -101,7 +101,7 @@ async def test_a_disk_that_fills_up_stops_the_polling_and_blames_no_feed(disk, l
         return len(await stories(library)) == len(RIVER) + 300
 
     await eventually(complete)
-    assert [fault and fault.trouble for fault in heard] == [ErrorKind.UNWRITABLE, None]
+    assert [fault and fault.kind for fault in heard] == [ErrorKind.UNWRITABLE, None]
     assert_sound(library.profile.database)
 
 

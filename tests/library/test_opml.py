@@ -90,7 +90,7 @@ async def test_an_export_that_fails_leaves_the_old_file_and_nothing_else(library
 async def test_a_public_list_cannot_name_a_private_feed(library, publisher):
     await import_(library, publisher.serve("/list", opml(publisher.serve("/inner", rss())), host="news.test"))
     [(_feed, error)] = (await library.poller.refresh()).failed
-    assert (error.trouble, publisher.asked("/inner")) == (ErrorKind.FORBIDDEN_ADDRESS, [])
+    assert (error.kind, publisher.asked("/inner")) == (ErrorKind.FORBIDDEN_ADDRESS, [])
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ async def test_a_mistyped_password_is_not_taken_for_an_address_or_shown(library)
     ):
         with pytest.raises(TowpathError) as caught:
             await attempt
-        assert caught.value.trouble in (ErrorKind.BAD_ADDRESS, ErrorKind.FILE)
+        assert caught.value.kind in (ErrorKind.BAD_ADDRESS, ErrorKind.FILE)
         assert "sesame" not in str(caught.value)
 
 

@@ -160,7 +160,7 @@ async def test_a_public_list_leads_to_nothing_private(library, publisher, make_p
     # Not even by way of a private list that includes it.
     await library.reading_lists.follow(Curator(publisher, "/mine.opml").lists("mine", include(public.url)))
     failed = (await library.poller.refresh()).failed
-    assert [error.trouble for _feed, error in failed] == [ErrorKind.FORBIDDEN_ADDRESS]
+    assert [error.kind for _feed, error in failed] == [ErrorKind.FORBIDDEN_ADDRESS]
     assert home.requests == []
     assert sorted(await titles(library)) == ["a story", "mine story"]
 

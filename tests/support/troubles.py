@@ -9,4 +9,4 @@ from towpath.model.errors import TowpathError
 def raises(trouble, match=None):
     with pytest.raises(TowpathError, match=match) as caught:
         yield
-    assert caught.value.trouble is trouble
+    assert caught.value.kind is trouble

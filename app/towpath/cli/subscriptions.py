@@ -129,11 +129,11 @@ async def _find(library: Library, url: str) -> list[FoundFeed]:
     try:
         return await library.finding.find(url)
     except TowpathError as error:
-        if error.trouble is not ErrorKind.NEEDS_PASSWORD:
+        if error.kind is not ErrorKind.NEEDS_PASSWORD:
             raise
         if not sys.stdin.isatty():
             hint = _("Give them in the address, as https://name:password@host/…")
-            raise TowpathError(error.trouble, f"{error} {hint}") from error
+            raise TowpathError(error.kind, f"{error} {hint}") from error
         tell(str(error))
     name = click.prompt(_("Name"), err=True)
     return await library.finding.find(

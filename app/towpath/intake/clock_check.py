@@ -39,7 +39,7 @@ class _Findings:
 async def check_clock(services: Services) -> None:
     """Note the clock's reading, and repair what it has got wrong. It usually costs two small queries."""
     db, now = services.db, services.clock.now()
-    if db.fault or not (found := await db.read(_examine, to_millis(now))):
+    if db.write_error or not (found := await db.read(_examine, to_millis(now))):
         return
     if await db.write(_repair, found):
         services.changes.announce(Change.STORIES, Change.FEEDS, Change.RULES)

@@ -82,10 +82,10 @@ async def read(
     try:
         return Fetched(head, validators, await parse())
     except TowpathError as error:
-        if error.trouble in (ErrorKind.WEB_PAGE, ErrorKind.EMPTY) and (wall := bot_wall(response)):
+        if error.kind in (ErrorKind.WEB_PAGE, ErrorKind.EMPTY) and (wall := bot_wall(response)):
             raise wall from error
         if (
-            error.trouble is ErrorKind.TRUNCATED
+            error.kind is ErrorKind.TRUNCATED
             and salvage
             and (part := await parse(accept_cut_off=True)).entries
         ):

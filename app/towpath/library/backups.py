@@ -30,12 +30,12 @@ class Backups:
 
     async def write(self, file: Path) -> None:
         """The whole library, but for passwords and the relay's token."""
-        await self._db.copy(backup_files.write_whole, self._services.profile, file)
+        await self._db.long_read(backup_files.write_whole, self._services.profile, file)
 
     async def keep_up(self) -> None:
         """Take today's backup, or take it again if the user has changed something since."""
         profile, now, saves = self._services.profile, self._services.clock.now(), self._db.saves
-        if self._db.closed or self._db.fault or not self.behind:
+        if self._db.closed or self._db.write_error or not self.behind:
             return
         days = {each.taken.date() for each in await kept(profile) if each.kind is BackupKind.DAILY}
         owed = backup_files.owed(profile)
@@ -43,7 +43,7 @@ class Backups:
             if saves != self._saves:
                 owed.touch()  # Quit does not wait long, and then the next start makes up for it
             if (owed.exists() or now.date() not in days) and await self._db.read(feeds.any_known):
-                await self._db.copy(backup_files.keep, profile, BackupKind.DAILY, now)
+                await self._db.long_read(backup_files.keep, profile, BackupKind.DAILY, now)
             owed.unlink(missing_ok=True)
         except (TowpathError, OSError) as error:
             log.warning("%s", error)

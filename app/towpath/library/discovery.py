@@ -99,7 +99,7 @@ class Discovery:
                 feeds.set_filter(db, feed_id, tidied(filter_))
             return feed_id, added
 
-        feed_id, added = await self._services.db.save(add_and_set)
+        feed_id, added = await self._services.db.write_durably(add_and_set)
         return await self._first_check(feed_id, found, already_there=not added)
 
     async def replace(self, feed_id: int, found: FoundFeed, *, merge: bool = False) -> Subscribed:
@@ -118,7 +118,7 @@ class Discovery:
                 due = millis(now + FIRST_CHECK)
                 feeds.update(db, [feed_id], kind=FeedKind.FEED, filter=None, next_check=due)
 
-        await self._services.db.save(change)
+        await self._services.db.write_durably(change)
         self._services.changes.announce(Change.RULES)
         return await self._first_check(feed_id, found, already_there=False)
 
@@ -127,7 +127,7 @@ class Discovery:
         if found.credentials:
             former = await self._subscribed(feed_id)
             login, kept = await services.vault.keep(found.url, found.credentials)
-            await services.db.save(feeds.update, [feed_id], login=login)
+            await services.db.write_durably(feeds.update, [feed_id], login=login)
             await services.vault.forget(former.login)
         services.changes.announce(Change.FEEDS, Change.STORIES)
         find, feed = self._finds.pop(found.url, None), await self._subscribed(feed_id)

@@ -31,20 +31,20 @@ class Folders:
 
     async def create(self, path: Sequence[str]) -> int | None:
         """The id of the folder at `path`, whether or not it was there. The empty path is the top level."""
-        folder_id = await self._db.save(folders.ensure, [_named(name) for name in path])
+        folder_id = await self._db.write_durably(folders.ensure, [_named(name) for name in path])
         self._changes.announce(Change.FEEDS)
         return folder_id
 
     async def rename(self, folder: Folder, name: str) -> None:
-        await self._db.save(renaming.relocate_folder, folder.id, folder.parent_id, _named(name))
+        await self._db.write_durably(renaming.relocate_folder, folder.id, folder.parent_id, _named(name))
         self._changes.announce(Change.FEEDS, Change.RULES)
 
     async def move(self, folder: Folder, parent_id: int | None) -> None:
-        await self._db.save(renaming.relocate_folder, folder.id, parent_id, folder.name)
+        await self._db.write_durably(renaming.relocate_folder, folder.id, parent_id, folder.name)
         self._changes.announce(Change.FEEDS, Change.RULES)
 
     async def set_favourite(self, folder_id: int, favourite: bool) -> None:
-        await self._db.save(folders.set_favourite, folder_id, favourite)
+        await self._db.write_durably(folders.set_favourite, folder_id, favourite)
         self._changes.announce(Change.FEEDS, Change.STORIES)
 
     async def delete(self, folder_id: int) -> Undo:
@@ -67,11 +67,11 @@ class Folders:
                     reading_lists.update(db, folder.follows.id, folder_id=restored_id)
 
         async def undo() -> None:
-            await self._db.save(put_back)
+            await self._db.write_durably(put_back)
             await resubscribe()
 
         held = await self._db.read(contents)
         resubscribe = await self._subscriptions.unsubscribe(each for ids in held.values() for each in ids)
-        await self._db.save(folders.delete, folder_id)
+        await self._db.write_durably(folders.delete, folder_id)
         self._changes.announce(Change.FEEDS)
         return undo

@@ -41,7 +41,7 @@ class Maintenance:
             await self._backups.keep_up()
             if self._tidied != clock.now().date():
                 await self.tidy()
-            if self._services.db.fault or not self._backups.behind:
+            if self._services.db.write_error or not self._backups.behind:
                 wanted.clear()
                 await wanted.wait()
             await clock.sleep_until(clock.now() + SETTLING)
@@ -51,13 +51,13 @@ class Maintenance:
         db, clock, changed = self._services.db, self._services.clock, asyncio.Event()
         self._services.changes.listen(lambda change: changed.set() if change is Change.STORE else None)
         while True:
-            if db.fault is None:
+            if db.write_error is None:
                 await changed.wait()
             changed.clear()
-            if db.fault:
-                log.warning("%s", db.fault)
-            while db.fault:
-                if db.fault.trouble is ErrorKind.DAMAGED:
+            if db.write_error:
+                log.warning("%s", db.write_error)
+            while db.write_error:
+                if db.write_error.kind is ErrorKind.DAMAGED:
                     return
                 await clock.sleep_until(clock.now() + TRIAL_SPACING)
                 with suppress(TowpathError):

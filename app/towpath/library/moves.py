@@ -33,12 +33,12 @@ class Moves:
                 raise TowpathError(ErrorKind.NOT_POSSIBLE, _("The feed no longer redirects to that address."))
             move_as_asked(db, feed_id, url, self._services.clock.now(), trusted=redirect.trusted, merge=merge)
 
-        await self._services.db.save(change)
+        await self._services.db.write_durably(change)
         self._services.changes.announce(Change.FEEDS, Change.STORIES, Change.RULES)
 
     async def keep_both(self, feed_id: int) -> None:
         """The merge is not proposed again for as long as the feed redirects to the same address."""
-        await self._services.db.save(moves.decline_merge, feed_id)
+        await self._services.db.write_durably(moves.decline_merge, feed_id)
         self._services.changes.announce(Change.FEEDS)
 
 

@@ -85,7 +85,7 @@ class FeedLists:
                     folders.ensure(db, path)
             return added
 
-        added = await services.db.save(add_all)
+        added = await services.db.write_durably(add_all)
         services.changes.announce(Change.FEEDS, Change.STORIES)
         return ImportResult(added, len(listed.feeds) - added, listed.skipped, not_kept)
 

@@ -72,10 +72,10 @@ class ReadingLists:
 
         async with self._turn:
             known = await self._db.read(reading_lists.at, url)
-            list_id, not_kept = known.id if known else await self._db.save(start), 0
+            list_id, not_kept = known.id if known else await self._db.write_durably(start), 0
             if credentials:
                 login, kept = await services.vault.keep(url, credentials)
-                await self._db.save(reading_lists.update, list_id, login=login)
+                await self._db.write_durably(reading_lists.update, list_id, login=login)
                 await services.vault.forget(known.login if known else None)
                 not_kept += not kept
             done = await self._apply(list_id, reading, afresh=known is None)
@@ -92,7 +92,7 @@ class ReadingLists:
         """The folder and its feeds stay."""
 
         async def set_folder(folder_id: int | None) -> None:
-            await self._db.save(reading_lists.update, reading_list.id, folder_id=folder_id)
+            await self._db.write_durably(reading_lists.update, reading_list.id, folder_id=folder_id)
             self._services.changes.announce(Change.FEEDS)
 
         await set_folder(None)
@@ -100,7 +100,7 @@ class ReadingLists:
 
     async def keep_feed(self, feed_id: int) -> None:
         """It becomes the user's own, and is checked whether or not a list names it."""
-        await self._db.save(reading_lists.make_own, feed_id, self._services.clock.now())
+        await self._db.write_durably(reading_lists.make_own, feed_id, self._services.clock.now())
         self._services.changes.announce(Change.FEEDS)
 
     async def check(self, *, force: bool = False, list_id: int | None = None) -> list[ListChecked]:
@@ -194,7 +194,7 @@ class ReadingLists:
             error = None if whole else str(reading.error)
             return ListChecked(home.follows.url, len(newcomers) + back, left, error, not_kept)
 
-        done = await (self._db.save if afresh else self._db.write)(apply)
+        done = await (self._db.write_durably if afresh else self._db.write)(apply)
         services.changes.announce(Change.FEEDS, *([Change.STORIES] if done.added else []))
         return done
 

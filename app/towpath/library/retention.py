@@ -50,7 +50,7 @@ class Retention:
         if feed_id is None:
             await self._settings.change(keep_days=days or None)
         else:
-            await self._db.save(feeds.update, [feed_id], keep_days=days)
+            await self._db.write_durably(feeds.update, [feed_id], keep_days=days)
             self._services.changes.announce(Change.FEEDS)
         return await self.apply()
 

@@ -35,12 +35,12 @@ class Rules:
         if not parse(rule.query):
             raise TowpathError(ErrorKind.NOT_POSSIBLE, _("An empty query would match every story."))
         rule = replace(rule, name=tidied(rule.name) or tidied(rule.query), query=tidied(rule.query))
-        rule_id = await self._db.save(rules.save, rule)
+        rule_id = await self._db.write_durably(rules.save, rule)
         self._changes.announce(Change.RULES)
         return replace(rule, id=rule_id)
 
     async def delete(self, rule: Rule) -> Undo:
-        await self._db.save(rules.delete, rule.id)
+        await self._db.write_durably(rules.delete, rule.id)
         self._changes.announce(Change.RULES)
 
         async def undo() -> None:

@@ -38,7 +38,7 @@ class Settings:
             login["proxy_login"] = self._proxy_login
         await self._apply(replace(self.preferences, **changed))
         values = {name: value for name, value in asdict(self.preferences).items() if name in changed}
-        await self._services.db.save(settings.put_all, _PREFERENCE, values | login)
+        await self._services.db.write_durably(settings.put_all, _PREFERENCE, values | login)
         self._services.changes.announce(Change.PREFERENCES)
 
     def remembered(self, name: str, default: Any = None) -> Any:

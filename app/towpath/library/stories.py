@@ -108,27 +108,29 @@ class Stories:
         await self.star_all([story_id], starred)
 
     async def star_all(self, story_ids: Iterable[int], starred: bool = True) -> None:
-        await self._db.save(marks.set_starred, list(story_ids), starred, self._clock.now())
+        await self._db.write_durably(marks.set_starred, list(story_ids), starred, self._clock.now())
         self._changes.announce(Change.MARKS)
 
     async def star_version(self, story_id: int, version: Version) -> None:
         """`keep_version` and `star` in one transaction, so that no edit comes between them."""
-        await self._db.save(marks.star_version, story_id, version, self._clock.now())
+        await self._db.write_durably(marks.star_version, story_id, version, self._clock.now())
         self._changes.announce(Change.MARKS)
         self._changes.announce(Change.STORIES)
 
     async def keep_version(self, story_id: int, version: Version) -> None:
         """Make `version` the one that the story shows. Its other versions stay."""
-        await self._db.save(versions.make_current, story_id, version)
+        await self._db.write_durably(versions.make_current, story_id, version)
         self._changes.announce(Change.STORIES)
 
     async def mark_all_seen(self, view: View, up_to: Place | None = None) -> Undo:
         """`up_to` spares newer stories, which the user has had no chance to see."""
-        batch = await self._db.save(marks.see_all, await self._spelt_out(view), self._clock.now(), up_to)
+        batch = await self._db.write_durably(
+            marks.see_all, await self._spelt_out(view), self._clock.now(), up_to
+        )
         self._changes.announce(Change.MARKS)
 
         async def undo() -> None:
-            await self._db.save(marks.unsee_all, batch)
+            await self._db.write_durably(marks.unsee_all, batch)
             self._changes.announce(Change.MARKS)
 
         return undo

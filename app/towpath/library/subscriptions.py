@@ -61,7 +61,7 @@ class Subscriptions:
 
     async def rename(self, feed_id: int, title: str) -> None:
         """An empty title goes back to the publisher's."""
-        await self._db.save(renaming.rename_feed, feed_id, tidied(title) or None)
+        await self._db.write_durably(renaming.rename_feed, feed_id, tidied(title) or None)
         self._services.changes.announce(Change.FEEDS, Change.STORIES, Change.RULES)
 
     async def move(self, feed_ids: Iterable[int], folder_id: int | None) -> None:
@@ -94,7 +94,7 @@ class Subscriptions:
         feed = await self.get(feed_id)
         if feed and feed.kind is not FeedKind.FIREHOSE and feed.trouble is not ErrorKind.FIREHOSE:
             raise no_firehose()
-        await self._db.save(feeds.set_filter, feed_id, tidied(text))
+        await self._db.write_durably(feeds.set_filter, feed_id, tidied(text))
         self._services.changes.announce(Change.FEEDS)
 
     async def set_interval(self, feed_id: int, interval: timedelta | None) -> None:
@@ -106,7 +106,7 @@ class Subscriptions:
             feeds.update(db, [feed_id], interval_seconds=interval.total_seconds() if interval else None)
             outcomes.reschedule(db, feed_id)
 
-        await self._db.save(change)
+        await self._db.write_durably(change)
         self._services.changes.announce(Change.FEEDS)
 
     async def set_credentials(self, feed_id: int, credentials: Credentials | None) -> bool:
@@ -140,5 +140,5 @@ class Subscriptions:
         return undo
 
     async def _update(self, feed_ids: list[int], **columns: object) -> None:
-        await self._db.save(feeds.update, feed_ids, **columns)
+        await self._db.write_durably(feeds.update, feed_ids, **columns)
         self._services.changes.announce(Change.FEEDS)

@@ -146,13 +146,13 @@ def test_a_password_is_read_but_never_written_or_used_as_a_name():
 )
 def test_refusals(body, trouble, words):
     error = refusal(read_opml, body)
-    assert error.trouble is trouble
+    assert error.kind is trouble
     assert words in str(error)
 
 
 def test_a_list_cut_anywhere_is_refused():
     body = SOUND.encode()
-    assert {refusal(read_opml, body[:end]).trouble for end in range(1, len(body))} == {ErrorKind.TRUNCATED}
+    assert {refusal(read_opml, body[:end]).kind for end in range(1, len(body))} == {ErrorKind.TRUNCATED}
 
 
 def test_what_other_readers_need_is_written():

@@ -88,7 +88,7 @@ def test_slightly_broken(damage):
 
 @pytest.mark.parametrize("title", ['say "hi"', 'a 5" nail'])
 def test_broken_beyond_reading(title):
-    assert refusal(read, json_feed({"title": "X"}).replace("X", title)).trouble is ErrorKind.MALFORMED
+    assert refusal(read, json_feed({"title": "X"}).replace("X", title)).kind is ErrorKind.MALFORMED
 
 
 values = st.recursive(

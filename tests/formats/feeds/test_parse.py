@@ -109,7 +109,7 @@ def test_no_entries_is_fine(document):
 )
 def test_refusals_name_the_cause(body, trouble, words):
     error = pickle.loads(pickle.dumps(refusal(read, body)))
-    assert error.trouble is trouble
+    assert error.kind is trouble
     assert words in str(error)
 
 
@@ -120,7 +120,7 @@ def test_refusals_name_the_cause(body, trouble, words):
 )
 def test_a_feed_cut_anywhere_is_refused(whole):
     body = whole.encode()
-    assert {refusal(read, body[:end]).trouble for end in range(1, len(body))} == {ErrorKind.TRUNCATED}
+    assert {refusal(read, body[:end]).kind for end in range(1, len(body))} == {ErrorKind.TRUNCATED}
 
 
 def test_a_cut_off_feed_is_read_on_request():
@@ -147,7 +147,7 @@ TOO_LARGE = {
 def test_limits(limit):
     make, words = TOO_LARGE[limit]
     error = refusal(read, make())
-    assert error.trouble is ErrorKind.TOO_LARGE
+    assert error.kind is ErrorKind.TOO_LARGE
     assert words in str(error)
 
 
@@ -165,7 +165,7 @@ def test_nothing_outside_the_document_is_read(tmp_path, publisher):
     assert titles(doctype + rss("<item><title>a &x; b</title></item>")) == ["a &x; b"]
     secret.write_text(SOUND)
     for name in (str(secret), secret.as_uri(), publisher.url("/feed")):
-        assert refusal(read, name).trouble is ErrorKind.WRONG_FORMAT
+        assert refusal(read, name).kind is ErrorKind.WRONG_FORMAT
     assert not publisher.requests
 
 
@@ -199,7 +199,7 @@ def test_any_damage_gives_a_document_or_a_refusal(insertions):
     try:
         assert_storable(read(rss(items)))
     except TowpathError as error:
-        assert error.trouble in (ErrorKind.TRUNCATED, ErrorKind.MALFORMED)
+        assert error.kind in (ErrorKind.TRUNCATED, ErrorKind.MALFORMED)
 
 
 def test_only_the_declaration_names_the_encoding_of_a_feed_on_one_line():

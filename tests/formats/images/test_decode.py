@@ -15,7 +15,7 @@ from towpath.model.errors import ErrorKind, TowpathError
 def trouble_of(job, *arguments):
     with pytest.raises(TowpathError) as refusal:
         job(*arguments)
-    return refusal.value.trouble
+    return refusal.value.kind
 
 
 def halves(width, height):

@@ -107,7 +107,7 @@ async def test_a_public_feeds_enclosure_is_guarded(library, publisher, folder):
     assert "private address" in (await downloaded(library, story, url)).error
     with pytest.raises(TowpathError) as refusal:
         await library.media.player.playlist(story, Enclosure(url))
-    assert refusal.value.trouble is ErrorKind.FORBIDDEN_ADDRESS
+    assert refusal.value.kind is ErrorKind.FORBIDDEN_ADDRESS
     assert not publisher.asked("/private")
 
 

@@ -39,7 +39,7 @@ async def test_the_guard_applies_to_the_page_and_to_its_pictures(library, publis
     public = await story_with(library, publisher, link=home.serve("/page", page()), host="news.test")
     with pytest.raises(TowpathError) as refused:
         await library.media.full_texts.fetch(public.id)
-    assert refused.value.trouble is ErrorKind.FORBIDDEN_ADDRESS
+    assert refused.value.kind is ErrorKind.FORBIDDEN_ADDRESS
 
     link = publisher.serve("/page", page(f"<img src='{home.serve('/a.png', drawn())}'>"), host="news.test")
     private = await story_with(library, publisher, link=link)

@@ -22,7 +22,7 @@ from towpath.model.feeds import Credentials
 async def trouble_of(work):
     with pytest.raises(TowpathError) as refusal:
         await work
-    return refusal.value.trouble
+    return refusal.value.kind
 
 
 async def test_a_picture_is_fetched_once_even_across_a_restart(open_library, publisher):

@@ -11,7 +11,7 @@ from towpath.store.db.database import READERS, Database
 COUNT = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) SELECT max(i) FROM n"
 
 
-@pytest.mark.parametrize(("kind", "kept"), [("write", None), ("save", "done")])
+@pytest.mark.parametrize(("kind", "kept"), [("write", None), ("write_durably", "done")])
 async def test_cancelling_takes_back_a_write_under_way_but_never_a_save(tmp_path, kind, kept):
     db, begun, cancelled = (
         await Database.open(Profile.at(tmp_path), ManualClock()),
@@ -49,7 +49,7 @@ async def test_cancelled_reads_make_way_for_the_next(tmp_path):
         await asyncio.to_thread(begun.wait)
         for task in tasks:
             task.cancel()
-        assert (await db.read(settings.get, "nothing"), db.fault) == (None, None)
+        assert (await db.read(settings.get, "nothing"), db.write_error) == (None, None)
     finally:
         await db.close()
 

@@ -115,8 +115,8 @@ class ImageSlots(QObject):
         try:
             pixels = await self._context.library.media.pictures.whole(self._story, url, width)
         except TowpathError as error:
-            if url not in self._pixmaps and error.trouble is not ErrorKind.NOT_POSSIBLE:
-                self._failed[url] = error.trouble
+            if url not in self._pixmaps and error.kind is not ErrorKind.NOT_POSSIBLE:
+                self._failed[url] = error.kind
         else:
             self._natural[url] = QSize(pixels.natural_width, pixels.natural_height)
             self._pixmaps[url] = as_pixmap(pixels, ratio)

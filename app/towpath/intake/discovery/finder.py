@@ -43,7 +43,7 @@ async def find_feeds(
         guessed = (
             url.startswith("https://") and "https:" not in pasted.lower() and "feeds:" not in pasted.lower()
         )
-        if not (guessed and error.trouble is ErrorKind.UNREACHABLE and credentials is None):
+        if not (guessed and error.kind is ErrorKind.UNREACHABLE and credentials is None):
             raise
     return await _Search(services, url.replace("https://", "http://", 1), None, trusted).run()
 
@@ -63,7 +63,7 @@ class _Search:
             page = await self._ask(self._url, self._trusted)
             finds = [self._find(FeedLink(self._url), await self._read(page), self._trusted)]
         except TowpathError as error:
-            finds = await self._beyond(page if error.trouble is ErrorKind.WEB_PAGE else None, error)
+            finds = await self._beyond(page if error.kind is ErrorKind.WEB_PAGE else None, error)
         variants = [link for find in finds for link in feed_rules.variants(find.feed.url)]
         finds += await self._try_all(variants, allow_private=False, labelled=True)
         distinct: dict[str, Find] = {}

@@ -61,7 +61,7 @@ async def read_list(
                 raise
             name = for_display(include.url)
             words = _("The included list {list} could not be read. {cause}").format(list=name, cause=error)
-            reading.error = reading.error or TowpathError(error.trouble, words)
+            reading.error = reading.error or TowpathError(error.kind, words)
             reading.skipped.append(Skipped(name, str(error)))
             continue
         reading.parts[include.url] = part

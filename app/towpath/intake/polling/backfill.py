@@ -46,7 +46,7 @@ async def _read_older(visit: FetchSession, url: str) -> tuple[PreparedDocument |
     try:
         page = own_links(await visit.read_page(url))
     except TowpathError as error:
-        if error.trouble in NO_SUCH_PAGE:
+        if error.kind in NO_SUCH_PAGE:
             return None, None
         raise
     onward = backward_link(visit.state.paging, page) if page else None

@@ -125,7 +125,7 @@ class FeedCheck:
             try:
                 page = page or await self._visit.read_page(url, self._visit.state.paging.cursor_validators)
             except TowpathError as error:
-                if error.trouble not in NO_SUCH_PAGE:
+                if error.kind not in NO_SUCH_PAGE:
                     raise
                 if restarted:
                     return  # the feed's own address answers, and its next page is not there yet

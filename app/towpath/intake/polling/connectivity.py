@@ -33,13 +33,13 @@ WITNESS_SECONDS = 8.0
 
 
 def may_be_the_network(feed: Feed, error: TowpathError) -> bool:
-    if error.trouble is ErrorKind.OFFLINE:
+    if error.kind is ErrorKind.OFFLINE:
         return True
     # A feed that is known to be broken is no reason to trouble other servers.
     if feed.trouble or feed.private or is_plainly_private(urlsplit(feed.url).hostname or ""):
         return False
     could_be_diverted = feed.fetched_at is not None and feed.url.startswith("http://")
-    return error.trouble in _MAY_MEAN_OFFLINE or (could_be_diverted and error.trouble in _AT_A_SIGN_IN_PAGE)
+    return error.kind in _MAY_MEAN_OFFLINE or (could_be_diverted and error.kind in _AT_A_SIGN_IN_PAGE)
 
 
 async def is_online(services: Services, since: float, doubted_hosts: set[str]) -> bool | None:
@@ -77,7 +77,7 @@ class Outage:
         self.waiting |= {feed.id: host_of(feed.url) for feed, _error in failed}
         self._since = loop_time()
         # A request that may have reached its server is not repeated at this pace for long.
-        unsent = all(error.trouble in (ErrorKind.OFFLINE, ErrorKind.NO_SUCH_HOST) for _feed, error in failed)
+        unsent = all(error.kind in (ErrorKind.OFFLINE, ErrorKind.NO_SUCH_HOST) for _feed, error in failed)
         self._wait = FIRST_RETRY if unsent else min(2 * self._wait, SHORTEST)
         if self._scouting is None or self._scouting.done():
             self._scouting = self._services.tasks.start(self._scout())

@@ -40,9 +40,9 @@ def record_failure(
         return
     failures = feed.failures + 1
     feeds.update(
-        db, [feed_id], checked_at=millis(now), trouble=error.trouble, error=str(error), failures=failures
+        db, [feed_id], checked_at=millis(now), trouble=error.kind, error=str(error), failures=failures
     )
-    gone = error.trouble is ErrorKind.GONE
+    gone = error.kind is ErrorKind.GONE
     _schedule(db, feed_id, replace(situation, failures=failures, paused_until=paused_until, gone=gone))
 
 

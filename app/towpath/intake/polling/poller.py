@@ -88,8 +88,8 @@ class Poller:
         else:
             wanted = await self._services.db.read(schedule.due, None if force else self._services.clock.now())
             done = await self._run_round(_Round(force), wanted)
-        if self._services.db.fault:
-            raise self._services.db.fault.with_traceback(None)
+        if self._services.db.write_error:
+            raise self._services.db.write_error.with_traceback(None)
         return done
 
     async def take(self, feed_id: int, url: str, fetched: Fetched) -> None:
@@ -129,7 +129,7 @@ class Poller:
             await clock_check.check_clock(self._services)
         due_at = (
             None
-            if db.fault
+            if db.write_error
             else await db.read(schedule.earliest_due, [*self._claimed, *self._outage.waiting])
         )
         if due_at is None or due_at > clock.now():
@@ -199,7 +199,7 @@ class Poller:
 
     async def _check(self, this: _Round, feed_id: int, url: str, fetched: Fetched | None = None) -> bool:
         """False if the feed is still to be dealt with. Only a round of due feeds lets FeedBusy through."""
-        if self._services.db.fault and not fetched:
+        if self._services.db.write_error and not fetched:
             return False  # nothing is asked for that could not be kept
         wait_seconds = None if this.named else OTHER_PROCESS_SECONDS
         try:
@@ -253,16 +253,14 @@ class Poller:
             else:
                 this.checked += 1
                 this.failed.append((feed, error))
-                log.info(
-                    "Feed %d: %s", feed_id, error, exc_info=error.trouble is ErrorKind.INTERNAL and error
-                )
+                log.info("Feed %d: %s", feed_id, error, exc_info=error.kind is ErrorKind.INTERNAL and error)
             paused_until = services.client.pauses.until(host_of(url))
             await services.db.write(
                 outcomes.record_failure, feed_id, error, paused_until, services.clock.now()
             )
             services.changes.announce(Change.FEEDS)
         except TowpathError as store_error:
-            if services.db.fault:
+            if services.db.write_error:
                 return False  # it stays due, and all polling waits for the store
             # Its next check cannot be stored, so without a wait it would be due again at once.
             log.warning("%s", store_error)
@@ -275,7 +273,7 @@ class Poller:
             return 0
         hosts = {host_of(feed.url) for feed, _error in this.doubtful}
         online = await is_online(self._services, this.last_doubt, hosts)
-        no_route = any(error.trouble is ErrorKind.OFFLINE for _feed, error in this.doubtful)
+        no_route = any(error.kind is ErrorKind.OFFLINE for _feed, error in this.doubtful)
         if online is False or (online is None and (no_route or len(hosts) >= HOSTS_FOR_OUTAGE)):
             self._outage.add(this.doubtful)
             return len(this.doubtful)

@@ -58,7 +58,7 @@ class RelayConnection:
         if former is None or former.token != paired.token:
             await self.catch_up()
             await self.disconnect()
-            await self._services.db.save(settings.put, REGISTERED, wire.fingerprint([]))
+            await self._services.db.write_durably(settings.put, REGISTERED, wire.fingerprint([]))
         await self._save(replace(paired, private=private, share_copies=share_copies))
         self.retry_now()
         await self.catch_up()
@@ -91,7 +91,7 @@ class RelayConnection:
                 told = True
             except TowpathError as error:
                 # A relay that refuses this device holds nothing for it.
-                told = error.trouble is ErrorKind.NEEDS_PASSWORD
+                told = error.kind is ErrorKind.NEEDS_PASSWORD
 
         def forget(db: database.Connection) -> None:
             push.set_standings(db, [], self._services.clock.now())
@@ -100,7 +100,7 @@ class RelayConnection:
             settings.put_all(db, "relay.", dict.fromkeys(settings.starting_with(db, "relay.")))
             settings.put(db, REGISTERED, registered)
 
-        await self._services.db.save(forget)
+        await self._services.db.write_durably(forget)
         self._services.changes.announce(Change.RELAY, Change.FEEDS)
         return told
 
@@ -129,7 +129,7 @@ class RelayConnection:
         if (
             paired is None
             or self._stays_connected
-            or self._services.db.fault
+            or self._services.db.write_error
             or not self._listening.try_enter()
         ):
             return
@@ -139,7 +139,7 @@ class RelayConnection:
             await Session(self._services, paired, receiver).catch_up()
             await set_connection(self._services, None)
         except TowpathError as error:
-            refused = error.trouble is ErrorKind.NEEDS_PASSWORD
+            refused = error.kind is ErrorKind.NEEDS_PASSWORD
             await set_connection(
                 self._services,
                 RelayConnectionState.REFUSED if refused else RelayConnectionState.AWAY,
@@ -182,7 +182,7 @@ class RelayConnection:
         while True:
             self._retry_now.clear()
             try:
-                if not self._services.db.fault:  # the relay keeps what cannot be stored yet
+                if not self._services.db.write_error:  # the relay keeps what cannot be stored yet
                     await self._take_turn(paired)
             except TowpathError as error:
                 log.info("The connection to the relay must wait: %s", error)

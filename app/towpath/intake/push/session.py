@@ -70,10 +70,10 @@ class Session:
                 with self._services.workers.kept_warm():
                     await self._listen_and_keep_in_step()
             except TowpathError as error:
-                if self._services.db.fault:
+                if self._services.db.write_error:
                     raise  # asking again would only fetch the same event again
                 log.info("The relay is away: %s", error)
-                refused = error.trouble is ErrorKind.NEEDS_PASSWORD
+                refused = error.kind is ErrorKind.NEEDS_PASSWORD
                 await set_connection(
                     self._services,
                     RelayConnectionState.REFUSED if refused else RelayConnectionState.AWAY,

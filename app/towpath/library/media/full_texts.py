@@ -72,19 +72,19 @@ class FullTexts:
             wake.clear()
             try:
                 due = min((each.due for each in await self._db.read(full_texts.waiting)), default=None)
-                if due and due <= clock.now() and not self._db.fault:
+                if due and due <= clock.now() and not self._db.write_error:
                     await self.catch_up()
                     await clock.sleep_until(clock.now() + SPACING)
                     continue
             except TowpathError as error:
                 log.warning("Full text is left for later: %s", error)
                 due = clock.now() + RETRIES[0]
-            await wait_for_event(clock, wake, None if self._db.fault else due)
+            await wait_for_event(clock, wake, None if self._db.write_error else due)
 
     async def _work_through(self, turns: asyncio.Semaphore, stories: list[Waiting]) -> int:
         clock, came = self._services.clock, 0
         for story in stories:
-            if self._db.fault:
+            if self._db.write_error:
                 break
             async with turns:
                 fetched = await self._attempt(story)
@@ -114,7 +114,7 @@ class FullTexts:
             try:
                 text = await self._read(story_id)
             except TowpathError as error:
-                if not (may_pass(error) or self._db.fault):
+                if not (may_pass(error) or self._db.write_error):
                     await self._db.write(full_texts.give_up, story_id)
                 raise
             await self._db.write(write.save_full_text, story_id, text.html, private=text.from_private)

@@ -47,7 +47,7 @@ class Icons:
         troubles: list[TowpathError] = []
         found = await self._search(feed, site, troubles)
         if not found and (passing := next(filter(may_pass, troubles), None)):
-            turned_off = (error for error in troubles if error.trouble is ErrorKind.NOT_POSSIBLE)
+            turned_off = (error for error in troubles if error.kind is ErrorKind.NOT_POSSIBLE)
             self._failures.note(key, next(turned_off, passing))
         else:
             await asyncio.to_thread(self._cache.put, key, found or old)

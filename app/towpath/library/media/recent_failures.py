@@ -25,7 +25,7 @@ _PASSING = {
 
 
 def may_pass(error: TowpathError) -> bool:
-    return error.trouble in _PASSING
+    return error.kind in _PASSING
 
 
 class RecentFailures:
@@ -34,11 +34,11 @@ class RecentFailures:
         self._known: dict[Hashable, tuple[datetime, ErrorKind, str]] = {}
 
     def note(self, key: Hashable, error: TowpathError) -> None:
-        if error.trouble is ErrorKind.NOT_POSSIBLE:
+        if error.kind is ErrorKind.NOT_POSSIBLE:
             return  # pictures were turned off, so nothing was tried
         until = self._clock.now() + (PICTURE_RETRY if may_pass(error) else AFTER_LASTING_TROUBLE)
         self._known.pop(key, None)
-        self._known[key] = (until, error.trouble, error.message)
+        self._known[key] = (until, error.kind, error.message)
         if len(self._known) > _MOST:
             del self._known[next(iter(self._known))]
 

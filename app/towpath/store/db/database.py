@@ -180,7 +180,7 @@ class Database:
         try:
             await self._run(self._writer, self._writable, writing=True)
         except TowpathError as error:
-            if error.trouble not in (ErrorKind.UNWRITABLE, ErrorKind.FILE):
+            if error.kind not in (ErrorKind.UNWRITABLE, ErrorKind.FILE):
                 raise
             version = await self._stored_version()
             if version == 0:
@@ -205,7 +205,7 @@ class Database:
             with db, _until(abandoned, db):
                 return change(db)
 
-        if self.write_error and self.write_error.trouble is ErrorKind.DAMAGED:
+        if self.write_error and self.write_error.kind is ErrorKind.DAMAGED:
             raise errors.damaged()
         return await self._run(self._writer, transaction, writing=True)
 
@@ -224,10 +224,10 @@ class Database:
             return await asyncio.wrap_future(threads.submit(work))
         except errors.FAILURES as error:
             failure = errors.explain(error, self._profile, writing=writing)
-            if failure.trouble is ErrorKind.DAMAGED and self._seat:
+            if failure.kind is ErrorKind.DAMAGED and self._seat:
                 opening.note_damage(self._profile)
                 self._set_write_error(failure)
-            elif failure.trouble is ErrorKind.UNWRITABLE and not self.write_error:
+            elif failure.kind is ErrorKind.UNWRITABLE and not self.write_error:
                 self._set_write_error(failure)
             raise failure from error
 

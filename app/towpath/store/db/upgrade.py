@@ -79,7 +79,7 @@ def not_upgraded(cause: TowpathError, profile: Profile) -> TowpathError:
         "space. {cause} The library has not been changed."
     )
     size = SPACE_FACTOR * files.size_of(profile.database) // MEGABYTE + 1
-    return TowpathError(cause.trouble, words.format(size=size, cause=cause))
+    return TowpathError(cause.kind, words.format(size=size, cause=cause))
 
 
 def _percent(span: tuple[int, int], share: float) -> int:

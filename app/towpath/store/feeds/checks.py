@@ -21,7 +21,7 @@ def record_failure(db: Connection, feed_id: int, error: TowpathError, now: datet
     """Store the error, and add one to the count of consecutive failures."""
     db.execute(
         "UPDATE feeds SET checked_at = ?, trouble = ?, error = ?, failures = failures + 1 WHERE id = ?",
-        (to_millis(now), error.trouble, str(error), feed_id),
+        (to_millis(now), error.kind, str(error), feed_id),
     )
 
 

@@ -58,7 +58,7 @@ class AddFeedDialog(FinderSheet):
         self.choice_changed(self.chosen())
 
     def explain(self, error: TowpathError) -> None:
-        if error.trouble is not ErrorKind.FEED_LIST:
+        if error.kind is not ErrorKind.FEED_LIST:
             super().explain(error)
             return
         address = self.typed_address()

@@ -107,8 +107,8 @@ class FinderSheet(Sheet):
         self._find_button.setText(_("Find"))
 
     def explain(self, error: TowpathError) -> None:
-        if error.trouble is not ErrorKind.NEEDS_PASSWORD:
-            self._standing.say(f"{error} {_next_step(error.trouble)}".strip(), "danger")
+        if error.kind is not ErrorKind.NEEDS_PASSWORD:
+            self._standing.say(f"{error} {_next_step(error.kind)}".strip(), "danger")
             self.address.setFocus()
             return
         if self._sign_in.credentials():

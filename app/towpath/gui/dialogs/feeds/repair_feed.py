@@ -79,7 +79,7 @@ class SignInDialog(Sheet):
         self.notice.say(_("Signing in…"), waiting=True)
         kept = await self.library.subscriptions.set_credentials(self._feed.id, self._fields.credentials())
         checked = await self.library.poller.refresh(feed_ids=[self._feed.id])
-        if any(error.trouble is ErrorKind.NEEDS_PASSWORD for _feed, error in checked.failed):
+        if any(error.kind is ErrorKind.NEEDS_PASSWORD for _feed, error in checked.failed):
             # Sending a wrong password at every check could lock the account.
             await self.library.subscriptions.set_credentials(self._feed.id, None)
             self._fields.ask()

@@ -184,7 +184,6 @@ async def _read(
                 await paint_first_frame(window)
             context.launched.set()
             window.add_commands()
-            await library.preload()
             presence = _presence(window, ending)
             with suppress(TowpathError):  # the banner says what is wrong with the library
                 await presence.notifier.start()

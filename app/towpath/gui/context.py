@@ -1,4 +1,4 @@
-"""What every widget is handed."""
+"""The object through which every widget reaches the library and the theme, and runs its tasks."""
 
 import asyncio
 import logging
@@ -20,12 +20,12 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-OPENABLE = ("http", "https", "mailto")
+OPENABLE_SCHEMES = ("http", "https", "mailto")
 
 
 class Context(QObject):
-    told = Signal(str, object)  # the words, and an Undo or None
-    changed = Signal(Change)  # in bursts of thousands: see Reloader
+    told = Signal(str, object)  # a message for the user, and an Undo or None
+    changed = Signal(Change)  # may come in bursts of thousands, which Reloader throttles
     preferences_changed = Signal()
     restore_wanted = Signal(object)  # a backup's Path, or None to rebuild a damaged library
 
@@ -36,24 +36,18 @@ class Context(QObject):
         self.library = library
         self.theme = theme
         self.opener = opener
-        # Clear while a launch has yet to paint, so that what the first frame can do without waits for it.
+        # Set once the first frame is painted. Work that the first frame does not need waits for it.
         self.launched = asyncio.Event()
         self.launched.set()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._saving: set[asyncio.Task[Any]] = set()
         self._closed = False
-        self._stop_listening = library.changes.listen(self._heard)
+        self._stop_listening = library.changes.listen(self._on_change)
         theme.choose(self.preferences.theme)
 
     @property
     def preferences(self) -> Preferences:
         return self.library.settings.preferences
-
-    async def whole_library(self) -> Library:
-        """For what the window does by itself, and needs more than the reading side for."""
-        await self.launched.wait()
-        await self.library.preload()
-        return self.library
 
     def run(self, work: Coroutine[Any, Any, T], owner: QObject | None = None) -> asyncio.Task[T]:
         """Start `work`, and tell the user if it fails. It ends at exit, or when `owner` is deleted."""
@@ -77,11 +71,11 @@ class Context(QObject):
         self.told.emit(text, undo)
 
     def open_url(self, url: str) -> None:
-        """In the system's browser or mail program."""
-        address = QUrl(url)
-        if not address.isValid() or address.scheme() not in OPENABLE:
+        """Open `url` in the system's browser or mail program."""
+        parsed = QUrl(url)
+        if not parsed.isValid() or parsed.scheme() not in OPENABLE_SCHEMES:
             self.tell(_("Towpath opens only web and mail links."))
-        elif not self.opener(address):
+        elif not self.opener(parsed):
             self.tell(
                 _("No program would open that link. Choose a default browser in your system’s settings.")
             )
@@ -90,7 +84,8 @@ class Context(QObject):
         if self._closed:
             return
         self._stop_listening()
-        for task in self._tasks - self._saving:  # a refresh may be ahead of them in the store's queue
+        # Other tasks are cancelled first, because a refresh may be ahead of the saves in the write queue.
+        for task in self._tasks - self._saving:
             task.cancel()
         while self._saving:
             await asyncio.wait(self._saving)
@@ -100,7 +95,7 @@ class Context(QObject):
                 task.cancel()
             await asyncio.wait(self._tasks)
 
-    def _heard(self, change: Change) -> None:
+    def _on_change(self, change: Change) -> None:
         if change is Change.PREFERENCES:
             self.theme.choose(self.preferences.theme)
             self.preferences_changed.emit()
@@ -111,7 +106,7 @@ class Context(QObject):
         self._saving.discard(task)
         error = None if task.cancelled() else task.exception()
         if isinstance(error, TowpathError):
-            # These are the banner's to say. Merely scrolling would repeat them, even after they are over.
+            # The banner shows these two errors. As messages, they would be repeated by every scroll.
             if error.trouble not in (ErrorKind.UNWRITABLE, ErrorKind.DAMAGED):
                 self.tell(str(error))
         elif error:

@@ -84,7 +84,8 @@ class ImageLoader(QObject):
             self._previews.want(story.id, fetch)
 
     async def media(self) -> "Media":
-        self._media = (await self._context.whole_library()).media
+        await self._context.launched.wait()
+        self._media = self._context.library.media
         return self._media
 
     def release(self) -> None:

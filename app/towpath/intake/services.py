@@ -1,23 +1,21 @@
-"""The parts that every way in needs, made once by the library and passed down."""
+"""The dependencies that the library creates once and passes to each of its parts."""
 
 import asyncio
 import logging
 from collections.abc import Coroutine
 from ssl import SSLContext
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from towpath.model.clock import Clock
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.net.client import HttpClient
 from towpath.net.rate_limits import HostPauses
 from towpath.net.ssrf_guard import Resolver
 from towpath.profile.change_bus import ChangeBus
 from towpath.profile.passwords import Passwords
 from towpath.profile.paths import Profile
 from towpath.store.db.database import Database
-
-if TYPE_CHECKING:
-    from towpath.net.client import HttpClient
-    from towpath.workers import Workers
+from towpath.workers import Workers
 
 log = logging.getLogger(__name__)
 
@@ -46,14 +44,12 @@ class Tasks:
         self._running.discard(task)
         if not task.cancelled() and (error := task.exception()):
             if isinstance(error, TowpathError) and error.trouble in (ErrorKind.DAMAGED, ErrorKind.UNWRITABLE):
-                log.info("Background work has stopped: %s", error)  # the library's fault is shown already
+                log.info("Background work has stopped: %s", error)  # the user is shown this error elsewhere
             else:
                 log.error("Background work failed", exc_info=error)
 
 
 class Services:
-    """The client and the workers are made when first used: reading stories needs neither."""
-
     def __init__(
         self, profile: Profile, clock: Clock, db: Database, resolver: Resolver, tls: SSLContext | None
     ) -> None:
@@ -64,39 +60,16 @@ class Services:
         self.vault = Passwords()
         self.tasks = Tasks()
         self.pauses = HostPauses(clock)
-        self._resolver = resolver
-        self._tls = tls
-        self._proxy: str | None = None
-        self._client: HttpClient | None = None
-        self._workers: Workers | None = None
-
-    @property
-    def client(self) -> "HttpClient":
-        if self._client is None:
-            from towpath.net.client import HttpClient
-
-            self._client = HttpClient(self.clock, self._resolver, self._tls)
-            self._client.pauses, self._client.proxy = self.pauses, self._proxy
-        return self._client
-
-    @property
-    def workers(self) -> "Workers":
-        if self._workers is None:
-            from towpath.workers import Workers
-
-            self._workers = Workers()
-        return self._workers
+        self.client = HttpClient(clock, resolver, tls)
+        self.client.pauses = self.pauses
+        self.workers = Workers()
 
     def use_proxy(self, proxy: str | None) -> None:
-        self._proxy = proxy
-        if self._client:
-            self._client.proxy = proxy
+        self.client.proxy = proxy
 
     async def close(self) -> None:
-        """All but the store."""
+        """Close everything except the database, which the library still needs for a last backup."""
         await self.tasks.close()
         await self.changes.close()
-        if self._client:
-            await self._client.close_idle()
-        if self._workers:
-            self._workers.close()
+        await self.client.close_idle()
+        self.workers.close()

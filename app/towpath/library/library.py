@@ -1,21 +1,28 @@
 """What the window and the command line call. Every failure that can be foreseen is a TowpathError.
 
-Opening a library loads only what reading stories needs. Each other part is imported and made on first use.
+Opening a library builds what works on stored data alone. What uses the network is in `Background`, which is
+built on first use: in the window, that is after the first frame.
 """
 
-import asyncio
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from towpath.intake.services import Services
+from towpath.library.backups import Backups
+from towpath.library.folders import Folders
+from towpath.library.maintenance import Maintenance
+from towpath.library.opml import FeedLists
+from towpath.library.rebuilds import Rebuilds
+from towpath.library.retention import Retention
+from towpath.library.rules import Rules
 from towpath.library.settings import Settings
+from towpath.library.starred import StarredStories
 from towpath.library.stories import Stories
+from towpath.library.subscriptions import Subscriptions
 from towpath.model.clock import Clock, SystemClock
 from towpath.model.errors import TowpathError
 from towpath.model.status import Change, Progress, RelayConnectionState
@@ -27,32 +34,12 @@ from towpath.store.db.database import Database
 from towpath.store.feeds.host_pauses import current_pauses, save_pause
 
 if TYPE_CHECKING:
-    from towpath.intake.firehose.supervisor import FirehoseSupervisor
     from towpath.intake.polling.poller import Poller
     from towpath.intake.push.relay_connection import RelayConnection
-    from towpath.library.backups import Backups
+    from towpath.library.background import Background
     from towpath.library.discovery import Discovery
-    from towpath.library.folders import Folders
-    from towpath.library.maintenance import Maintenance
     from towpath.library.media.media import Media
-    from towpath.library.opml import FeedLists
     from towpath.library.reading_lists import ReadingLists
-    from towpath.library.rebuilds import Rebuilds
-    from towpath.library.retention import Retention
-    from towpath.library.rules import Rules
-    from towpath.library.starred import StarredStories
-    from towpath.library.subscriptions import Subscriptions
-
-# The parts that take longest to import, with what they bring.
-_HEAVY = (
-    "towpath.library.media.media",
-    "towpath.intake.polling.poller",
-    "towpath.intake.push.relay_connection",
-    "towpath.intake.firehose.supervisor",
-    "towpath.library.reading_lists",
-    "towpath.library.maintenance",
-    "towpath.net.client",
-)
 
 
 class Library:
@@ -63,7 +50,16 @@ class Library:
         self.changes = services.changes
         self.settings = Settings(services)
         self.stories = Stories(services)
-        self._preloading, self._preloaded = asyncio.Lock(), False
+        self.subscriptions = Subscriptions(services)
+        self.folders = Folders(services, self.subscriptions)
+        self.rules = Rules(services)
+        self.starred = StarredStories(services)
+        self.feed_lists = FeedLists(services)
+        self.backups = Backups(services)
+        self.retention = Retention(services, self.settings)
+        self.rebuilds = Rebuilds(services)
+        self._maintenance = Maintenance(services, self.backups, self.retention)
+        self._background: Background | None = None
         services.db.on_fault = lambda: self.changes.announce_here(Change.STORE)
         services.pauses.on_pause = self._store_pause
 
@@ -90,146 +86,70 @@ class Library:
             raise
         return library
 
-    @cached_property
-    def subscriptions(self) -> "Subscriptions":
-        from towpath.library.subscriptions import Subscriptions
+    @property
+    def background(self) -> "Background":
+        if self._background is None:
+            from towpath.library.background import Background
 
-        return Subscriptions(self._services)
+            self._background = Background(self._services, self.settings)
+        return self._background
 
-    @cached_property
-    def folders(self) -> "Folders":
-        from towpath.library.folders import Folders
-
-        return Folders(self._services, self.subscriptions)
-
-    @cached_property
-    def rules(self) -> "Rules":
-        from towpath.library.rules import Rules
-
-        return Rules(self._services)
-
-    @cached_property
+    @property
     def poller(self) -> "Poller":
-        from towpath.intake.polling.poller import Poller
+        return self.background.poller
 
-        return Poller(self._services, lambda: self._firehoses.retry_now())
-
-    @cached_property
+    @property
     def relay(self) -> "RelayConnection":
-        from towpath.intake.push.relay_connection import RelayConnection
+        return self.background.relay
 
-        return RelayConnection(self._services, self.poller.wake)
-
-    @cached_property
+    @property
     def finding(self) -> "Discovery":
-        from towpath.library.discovery import Discovery
+        return self.background.discovery
 
-        return Discovery(self._services, self.poller)
-
-    @cached_property
-    def feed_lists(self) -> "FeedLists":
-        from towpath.library.opml import FeedLists
-
-        return FeedLists(self._services)
-
-    @cached_property
+    @property
     def reading_lists(self) -> "ReadingLists":
-        from towpath.library.reading_lists import ReadingLists
+        return self.background.reading_lists
 
-        return ReadingLists(self._services)
-
-    @cached_property
-    def starred(self) -> "StarredStories":
-        from towpath.library.starred import StarredStories
-
-        return StarredStories(self._services)
-
-    @cached_property
+    @property
     def media(self) -> "Media":
-        from towpath.library.media.media import Media
-
-        return Media(self._services, self.settings)
-
-    @cached_property
-    def backups(self) -> "Backups":
-        from towpath.library.backups import Backups
-
-        return Backups(self._services)
-
-    @cached_property
-    def retention(self) -> "Retention":
-        from towpath.library.retention import Retention
-
-        return Retention(self._services, self.settings)
-
-    @cached_property
-    def rebuilds(self) -> "Rebuilds":
-        from towpath.library.rebuilds import Rebuilds
-
-        return Rebuilds(self._services)
-
-    @cached_property
-    def _firehoses(self) -> "FirehoseSupervisor":
-        from towpath.intake.firehose.supervisor import FirehoseSupervisor
-
-        return FirehoseSupervisor(self._services)
-
-    @cached_property
-    def _upkeep(self) -> "Maintenance":
-        from towpath.library.maintenance import Maintenance
-
-        return Maintenance(self._services, self.backups, self.retention)
+        return self.background.media
 
     @property
     def progress(self) -> Progress:
-        """Of the checks under way. There are none before there is a poller."""
-        return self.poller.progress if "poller" in vars(self) else Progress()
+        """The progress of the current refresh. Asking does not build the background half."""
+        return self.poller.progress if self._background else Progress()
 
     @property
     def fault(self) -> TowpathError | None:
-        """Why nothing can be saved just now. Change.STORE says when it comes and goes."""
+        """The error that prevents writes, if there is one. Change.STORE announces its start and its end."""
         return self._services.db.fault
 
-    async def preload(self) -> None:
-        """Import the heavy parts on another thread, so that their first use does not hold up the loop."""
-        async with self._preloading:
-            if not self._preloaded:
-                await asyncio.to_thread(lambda: [import_module(name) for name in _HEAVY])
-                self._preloaded = True
-
     def start(self) -> None:
-        """Keep the river running until `close`: poll on schedule, take pushes, hear other processes."""
+        """Start the background work: scheduled checks, pushes, maintenance, and other processes' changes."""
         self.changes.hear_others(self._changed_elsewhere)
         self.changes.listen(lambda change: self.poller.wake() if change is Change.FEEDS else None)
         for work in (
             self.rebuilds.run_forever(),
-            self.poller.run_forever(),
-            self.relay.run_forever(),
-            self._firehoses.run_forever(),
             self.rules.announce_expiries(),
-            self.reading_lists.run_forever(),
-            self.media.full_texts.run_forever(),
-            self.media.offline.run_forever(),
-            self._upkeep.run_daily(),
-            self._upkeep.see_out_faults(self._resume),
+            *self.background.jobs(),
+            self._maintenance.run_daily(),
+            self._maintenance.see_out_faults(self._resume),
         ):
             self._services.tasks.start(work)
 
     def catch_up(self) -> None:
-        """The computer has woken, or its network is back."""
-        self.poller.catch_up()
-        self.relay.retry_now()
-        self.media.offline.retry_now()
-        self._firehoses.retry_now()
+        """Retry whatever is waiting, after the computer wakes or its network returns."""
+        self.background.retry_now()
 
     async def tidy(self) -> None:
-        await self._upkeep.tidy()
-        with suppress(TowpathError):  # it can wait until the store takes writes
+        """Do the maintenance that is due, for a process that does not call `start`."""
+        await self._maintenance.tidy()
+        with suppress(TowpathError):  # the rebuild can wait until the database is writable
             await self.rebuilds.finish()
         await self.reading_lists.forget_stopped()
 
     async def stop(self) -> None:
-        """End the background work, which leaves the store free for the user's last changes."""
+        """Cancel the background work, so that the user's last writes do not queue behind it."""
         await self._services.tasks.close()
 
     async def close(self) -> None:
@@ -253,7 +173,7 @@ class Library:
 
     def _store_pause(self, host: str, until: datetime) -> None:
         async def store() -> None:
-            with suppress(TowpathError):  # it still holds in memory
+            with suppress(TowpathError):  # the pause still applies until this process ends
                 await self._services.db.write(save_pause, host, until, self.clock.now())
 
         self._services.tasks.start(store())

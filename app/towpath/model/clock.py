@@ -4,11 +4,7 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 from typing import Protocol
 
-from towpath.model.alarm import ring_at
-
-# The event loop's timers stand still while a laptop sleeps. A long wait is left to the system if it can be,
-# and any other looks at the wall clock now and then.
-LONG_SECONDS = 60.0
+# The event loop's timers stop while a laptop sleeps, so a long wait reads the wall clock this often.
 WAKE_NOTICE_SECONDS = 10.0
 # Smaller corrections of the clock are routine, and are waited out.
 TOLERANCE = timedelta(hours=1)
@@ -28,10 +24,8 @@ class SystemClock:
 
     async def sleep_until(self, moment: datetime) -> None:
         earliest = self.now() - TOLERANCE
-        while earliest <= (now := self.now()) < moment:
-            left = (moment - now).total_seconds()
-            if not (left > LONG_SECONDS and await ring_at(moment)):
-                await asyncio.sleep(min(left, WAKE_NOTICE_SECONDS))
+        while earliest <= (now := self.now()) < moment:  # noqa: ASYNC110
+            await asyncio.sleep(min((moment - now).total_seconds(), WAKE_NOTICE_SECONDS))
 
 
 def is_pending(until: datetime, now: datetime, longest: timedelta) -> bool:

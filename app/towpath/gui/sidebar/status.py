@@ -98,7 +98,8 @@ class Status(QWidget):
         self.attention.setVisible(troubled > 0)
 
     async def _show_push(self) -> None:
-        status = await (await self._context.whole_library()).relay.status()
+        await self._context.launched.wait()
+        status = await self._context.library.relay.status()
         text, tone = _push_line(status)
         self.push.setText(text)
         self.push.setToolTip(plain_tooltip(status.error or ""))

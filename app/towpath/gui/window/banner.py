@@ -57,8 +57,8 @@ class Banner(QFrame):
             self.setAccessibleName(self.indexing.text())
 
     async def _check_index(self) -> None:
-        library, was_indexing = await self._context.whole_library(), self._is_indexing
-        self._is_indexing = not await library.rebuilds.index_is_complete()
+        was_indexing = self._is_indexing
+        self._is_indexing = not await self._context.library.rebuilds.index_is_complete()
         if self._is_indexing != was_indexing:
             self._follow()
 

@@ -1,12 +1,10 @@
 from datetime import UTC, datetime, timedelta, timezone
 from email.utils import format_datetime
-from unittest.mock import patch
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from towpath.formats import dates
 from towpath.formats.dates import parse_date
 
 
@@ -72,17 +70,3 @@ def test_no_date(text):
 def test_both_standard_forms(local, offset):
     moment = local.replace(microsecond=0, tzinfo=timezone(timedelta(minutes=offset)))
     assert parse_date(moment.isoformat()) == parse_date(format_datetime(moment)) == moment
-
-
-@given(
-    st.from_regex(
-        r"(Tue, [0-3][0-9] (Feb|Mai|Dec|Xyz) (1970|2024) |(1970|2024)-[01][0-9]-[0-3][0-9]T)"
-        r"[0-2][0-9]:[056][09]:[056][09](Z| GMT| ?[-+][0-2][0-9]:?[036]0)",
-        fullmatch=True,
-    )
-)
-@settings(max_examples=300)
-def test_the_short_cut_reads_what_the_long_way_does(text):
-    quick = parse_date(text)
-    with patch.object(dates, "_read_standard", lambda text: None):
-        assert quick == parse_date(text)

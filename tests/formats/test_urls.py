@@ -89,9 +89,3 @@ def test_credentials(url, bare, credentials):
 def test_relative_references(reference):
     base = "https://example.org:81/x/y?z"
     assert absolute(base, reference) == urljoin(base, reference)
-
-
-@given(st.from_regex(r"https?://[a-c0-9.-]{1,9}(/[!-~]{0,9})?", fullmatch=True))
-def test_the_short_cut_for_ordinary_links_gives_what_the_long_way_does(link):
-    # A space in front leads the long way.
-    assert absolute("http://base.test/", link) == absolute("http://base.test/", f" {link}")

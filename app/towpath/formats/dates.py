@@ -71,8 +71,6 @@ _TIME = re.compile(
 )
 _HALVES = {"오전": "a", "오후": "p", "上午": "a", "下午": "p", "午前": "a", "午後": "p"}
 _OFFSET = re.compile(r"([-+−]) ?(\d\d?):?(\d\d)?(?!\d)")
-_RFC_822 = re.compile(r"[a-z]{3}, (\d\d) ([a-z]{3}) (\d{4}) (\d\d:\d\d:\d\d) (?:gmt|([-+]\d{4}))")
-_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\dt(?:[01]\d|2[0-3]):\d\d:[0-5]\d(?:z|[-+][01]\d:?[0-5]\d)", re.ASCII)
 _UNIX_TIME = re.compile(r"([0-9]{10})(?:[0-9]{3})?")
 
 
@@ -80,8 +78,6 @@ def parse_date(text: str | None) -> datetime | None:
     """None for no date, an unreadable one or an absurd one. A time without a zone counts as UTC."""
     text = " ".join((text or "").lower().split())[:100]
     try:
-        if moment := _read_standard(text):
-            return plausible(moment)
         if unix := _UNIX_TIME.fullmatch(text):
             return plausible(datetime.fromtimestamp(int(unix[1]), UTC))
         found = _find_day(text)
@@ -94,13 +90,6 @@ def plausible(moment: datetime) -> datetime | None:
     """None for the placeholders that stand for "no date": year 1, 1900, the epoch in any zone, 9999."""
     near_epoch = moment.year <= 1970 and abs(moment - datetime(1970, 1, 1, tzinfo=UTC)) <= timedelta(days=1)
     return moment if 1900 < moment.year < 2200 and not near_epoch else None
-
-
-def _read_standard(text: str) -> datetime | None:
-    """A short cut for the two forms that nearly all feeds use."""
-    if (found := _RFC_822.fullmatch(text)) and (month := _MONTHS.get(found[2])):
-        text = f"{found[3]}-{month:02}-{found[1]}t{found[4]}{found[5] or 'z'}"
-    return datetime.fromisoformat(text.upper()).astimezone(UTC) if _RFC_3339.fullmatch(text) else None
 
 
 def _find_day(text: str) -> tuple[datetime, str] | None:

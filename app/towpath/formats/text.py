@@ -8,7 +8,6 @@ SUMMARY_LENGTH = 400
 _LINE_LENGTH = 1000
 
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
-_ASCII_CONTROLS = bytes(code for code in range(128) if _CONTROLS.match(chr(code)))
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|(\w{2,32}));")
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)((?:[\s/][^<>]*+)?)>")
 _CDATA_MARKS = re.compile(r"\A\s*+<!\[CDATA\[(.*)\]\]>\s*\Z", re.DOTALL)
@@ -27,8 +26,6 @@ _KNOWN_TAGS = INLINE_TAGS | BLOCK_TAGS | _HIDDEN_TAGS | _OTHER_TAGS
 
 def printable(text: str) -> str:
     """Without control characters and lone surrogates; line breaks and tabs stay."""
-    if text.isascii():
-        return text.encode().translate(None, _ASCII_CONTROLS).decode()  # ten times as fast
     return _CONTROLS.sub("", text)
 
 
@@ -56,9 +53,7 @@ def strip_markup(text: str | None) -> str | None:
 
     "A <em>short</em> post" loses its tags, while "Vec<u8>" and "the <details> element" keep theirs.
     """
-    if not text or ("<" not in text and "&" not in text):
-        return one_line(text)
-    text = _CDATA_MARKS.sub(r"\1", text[: 20 * _LINE_LENGTH])
+    text = _CDATA_MARKS.sub(r"\1", (text or "")[: 20 * _LINE_LENGTH])
     closed = {tag[2].lower() for tag in _TAG.finditer(text) if tag[1]}
     pieces, position, hidden = [], 0, False
     for tag in _TAG.finditer(text):

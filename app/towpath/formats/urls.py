@@ -15,8 +15,6 @@ _EDGE = " \t\r\n\xa0\u3000\u200b\u200e\u200f\ufeff"
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FEED_SCHEME = re.compile(r"(feeds?):(?://)?(?=https?://)|(feeds?)://", re.IGNORECASE)
 _PARTS = re.compile(r"(https?://)([^/?#]*@)?([^/?#]*)(.*)", re.IGNORECASE | re.DOTALL)
-# Nearly every link is one of these, which need no second look.
-_ORDINARY = re.compile(r"https?://[a-z0-9-]{1,63}+(?:\.[a-z0-9-]{1,63}+){0,9}+(?:/[!-~]{0,4000}+)?")
 _HOST_AND_PORT = re.compile(r"(\[[0-9a-f:.]+\]|[^\s:\[\]<>\"'\\^`{|}%,;]+)(?::([0-9]{0,5}))?")
 # "mailto:ann@example.org" has the shape of a name, a password and a host.
 _OTHER_SCHEME = re.compile(r"[a-z][\w+.-]*://|(?:mailto|javascript|data|file|feeds?|acct|xmpp):", re.I)
@@ -67,13 +65,11 @@ def for_display(text: str) -> str:
 
 def absolute(base: str, reference: str | None) -> str | None:
     """A document's `reference` as an absolute address, or None unless that is http(s)."""
-    if not reference or _ORDINARY.fullmatch(reference):
-        return reference or None
-    reference = _UNPRINTABLE.sub("", reference).strip()
+    reference = _UNPRINTABLE.sub("", reference or "").strip()
     if not reference or len(reference) > _LONGEST:
         return None
     try:
-        parts = _PARTS.fullmatch(reference) or _PARTS.fullmatch(_join(base, reference))
+        parts = _PARTS.fullmatch(reference) or _PARTS.fullmatch(urljoin(base, reference))
     except ValueError:
         return None
     if parts is None or parts.end() > _LONGEST or not _is_host(parts[3].lower()):
@@ -86,18 +82,6 @@ def site_name(url: str) -> str:
     parts = _PARTS.fullmatch(url)
     host = parts and _HOST_AND_PORT.fullmatch(parts[3].lower())
     return host[1].removeprefix("www.") if host else ""
-
-
-def _join(base: str, reference: str) -> str:
-    # Most relative links start at the root, and urljoin is a tenth of the cost of an entry that has several.
-    if (
-        reference[0] == "/"
-        and "//" not in reference
-        and "/." not in reference
-        and (parts := _PARTS.match(base))
-    ):
-        return base[: parts.start(4)] + reference
-    return urljoin(base, reference)
 
 
 def _with_scheme(address: str) -> str:

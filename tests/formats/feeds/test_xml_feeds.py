@@ -276,8 +276,12 @@ def test_an_entry_that_feedparser_fails_on_costs_no_other(monkeypatch):
         return parse(stream, **options)
 
     monkeypatch.setattr(feedparser, "parse", fragile)
-    monkeypatch.setattr("towpath.formats.feeds.feedparser_fields.plain_fields", lambda *parts, is_atom: None)
     items = (
         f"<item><guid>{n}</guid><title>{title}</title></item>" for n, title in enumerate(("a", "poison", "c"))
     )
     assert titles(rss("".join(items))) == ["a", None, "c"]
+
+
+def test_an_attribute_on_a_comments_link_does_no_harm():
+    parsed = item('<comments type="html">http://a.test/?by=a@b</comments>')
+    assert parsed.comments_link == "http://a.test/?by=a@b"

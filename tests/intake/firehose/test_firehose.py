@@ -21,7 +21,6 @@ from towpath.intake.firehose.connection import filter_entries
 from towpath.intake.ingest import Arrival, ingest
 from towpath.logic.prepared_entries import PreparedDocument
 from towpath.logic.search import query
-from towpath.logic.search.prefilter import Glance
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.health import Gap
 from towpath.model.stories import View
@@ -339,9 +338,3 @@ async def test_a_filter_keeps_just_what_the_same_search_finds(library, two_feeds
             db.execute("ROLLBACK TO trial")
 
     await library._services.db.write(compare)
-
-
-def test_a_glance_spares_the_parser_what_plainly_lacks_the_words():
-    glance = Glance(query.parse("lock OR 東京 -gate"), "text/xml; charset=UTF-8")
-    assert not glance.could_match(post("Clock", "<p>A block &amp; a <em>weir</em> &#8212; déjà vu.</p>"))
-    assert glance.could_match(post("Weir", "Two LOCKS"))

@@ -30,8 +30,6 @@ def gather_media(children: Children) -> None:
 
 
 def enclosures_of(children: Children, base: str) -> tuple[Enclosure, ...]:
-    if not _may_have_media(children):
-        return ()
     found: dict[str, Enclosure] = {}
     for attributes in _attached(children):
         if enclosure := _enclosure(attributes, base):
@@ -60,8 +58,6 @@ def enclosures_of(children: Children, base: str) -> tuple[Enclosure, ...]:
 
 
 def picture_of(children: Children, base: str) -> str | None:
-    if not _may_have_media(children):
-        return None
     contents = [found for found in map(attributes_of, children["media:content"]) if _is_picture(found)]
     thumbnails = [{"url": e.text or "", **attributes_of(e)} for e in children["media:thumbnail"]]
     # WordPress lists the author's portrait among a post's media.
@@ -75,10 +71,6 @@ def picture_of(children: Children, base: str) -> str | None:
     offered += map(attributes_of, children["itunes:image"])
     offered += filter(_is_picture, _attached(children))
     return next(filter(None, (absolute(base, _reference(found)) for found in offered)), None)
-
-
-def _may_have_media(children: Children) -> bool:
-    return any(map(children.get, _MEDIA)) or any(len(link.attrib) > 1 for link in children["link"])
 
 
 def _attached(children: Children) -> Iterator[dict[str, str]]:

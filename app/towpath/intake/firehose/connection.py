@@ -16,7 +16,6 @@ from towpath.intake.ingest import Arrival, Ingested, ingest
 from towpath.intake.services import Services
 from towpath.logic.prepared_entries import PreparedDocument, PreparedEntry, prepare
 from towpath.logic.search import query
-from towpath.logic.search.prefilter import Glance
 from towpath.model.documents import Document, Entry
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed
@@ -205,7 +204,7 @@ def filter_entries(
         return [], 0
     arrived: list[Entry] = []
     unreadable = 0
-    for body in filter(Glance(settled, content_type).could_match, documents):
+    for body in documents:
         try:
             document = parse_feed(body, url, content_type)
         except TowpathError:

@@ -1,6 +1,8 @@
+import base64
 import random
 import string
 import uuid
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given
@@ -44,8 +46,28 @@ SECRET = [
     "https://www.youtube.com/feeds/videos.xml?channel_id=UCVRJ6D343dX-x730MRP8tNw&key=abc",
     "https://notyoutube.com/feeds/videos.xml?channel_id=UCVRJ6D343dX-x730MRP8tNw",
     "https://youtube.com.example.org/feeds/videos.xml?channel_id=UCVRJ6D343dX-x730MRP8tNw",
+    "https://example.org/f?token_id=8f3a",
+    "https://example.org/f?tokenId=8f3a",
+    "https://example.org/f?token[]=8f3a",
+    "https://example.org/f?user%5Bkey%5D=8f3a",
+    "https://example.org/f?secret_code=8f3a",
+    "https://example.org/f?api-key-2=8f3a",
+    "https://example.org/f/k7d2m9x4-q1w8z5r3-a8b2c7d1",
+    "https://example.org/f/canals-k7d2m9x4_q1w8z5r3.rss",
+    "https://example.org/f/9f86-d081-884c-7d65",
+    "https://example.org/f/40291837465019283746.rss",
+    "https://example.org/f/Ab3%2FtoRe%2BNu8%2FiLo",
 ]
 PLAIN = [
+    "https://mymonthlythoughts.wordpress.com/feed/",
+    "https://crazyjazzcollector.blogspot.com/feeds/posts/default",
+    "https://example.org/nachrichten/wirtschaftsrecht/feed",
+    "https://github.com/supabase/auth/releases.atom",
+    "https://gitlab.example/ann/auth/-/tags?format=atom",
+    "https://example.org/tag/Ryzen-9-7950X3D/feed",
+    "https://example.org/tag/rtx-4090-vs-rx-7900-xtx/feed",
+    "https://example.org/best-jazz-club-2024/feed",
+    "https://example.org/feed?secretary=ann",
     "https://example.org/?feed=rss2",
     "https://example.org/?feed=comments-rss2&cat=18&author=ann&keyword=locks",
     "https://example.org/feed?xn_auth=no",
@@ -89,6 +111,20 @@ def test_random_keys_of_the_usual_kinds_are_found(shape):
     keys = ["".join(chance.choices(each, k=chance.randint(20, 48))) for each in alphabets for _ in range(100)]
     keys += [str(uuid.UUID(int=chance.getrandbits(128))) for _ in range(100)]
     assert [key for key in keys if not keys_in(shape.format(key))] == []
+
+
+@pytest.mark.parametrize("shape", ["https://a.test/f/{}.rss", "https://a.test/?u={}"])
+def test_short_base64_keys_are_rarely_missed(shape):
+    chance = random.Random(1)
+    keys = [quote(base64.b64encode(chance.randbytes(12)), safe="") for _ in range(1000)]
+    assert sum(not keys_in(shape.format(key)) for key in keys) <= 10
+
+
+@pytest.mark.parametrize(("groups", "width"), [(8, 4), (4, 8), (5, 5)])
+def test_keys_in_lower_case_groups_are_rarely_missed(groups, width):
+    chance, alphabet = random.Random(1), string.ascii_lowercase + string.digits
+    keys = ["-".join("".join(chance.choices(alphabet, k=width)) for _ in range(groups)) for _ in range(500)]
+    assert sum(not keys_in(f"https://a.test/f/{key}") for key in keys) <= 5
 
 
 @given(st.sampled_from(PLAIN + SECRET), st.text(max_size=30).filter(lambda text: "@" not in text))

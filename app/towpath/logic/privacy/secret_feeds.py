@@ -8,7 +8,7 @@ _SHORTEST_CARRIED_KEY = 6  # a shorter one may be in a URL by chance
 
 
 def why_secret(feed: Feed, *, to_private_network: bool) -> Secrecy | None:
-    """Why no other server may hear of this feed, or None if one may.
+    """Return why no other server may be told of this feed, or None if one may.
 
     `to_private_network` says that the server in question is itself on a private network.
     """
@@ -29,7 +29,7 @@ def why_secret(feed: Feed, *, to_private_network: bool) -> Secrecy | None:
 
 
 def privacy_after_move(privacy: Privacy, old_url: str, new_url: str) -> Privacy:
-    """The setting for a feed whose URL changes."""
+    """Return the privacy setting for a feed whose URL changes."""
     old_keys, new_keys = keys_in(old_url), keys_in(new_url)
     # The user called the old URL public, which carries over only to a URL with the same keys.
     if privacy is Privacy.PUBLIC and not (new_keys and new_keys <= old_keys):

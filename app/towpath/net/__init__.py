@@ -1,1 +1,1 @@
-"""The one HTTP client: limits, manners and the address guard."""
+"""The HTTP client, with its size and rate limits and its SSRF guard."""

@@ -15,6 +15,7 @@ from towpath.model.clock import Clock
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.net.headers import pause_asked
 from towpath.net.messages import Head, Request, Response, Stream
+from towpath.net.proxies import proxy_for
 from towpath.net.rate_limits import HostLimiter, HostPaused, HostPauses, host_of, same_site
 from towpath.net.ssrf_guard import Resolver, system_resolver
 
@@ -32,16 +33,16 @@ class HttpClient:
     ) -> None:
         self.proxy: str | None = None  # None follows the system
         self.pauses = HostPauses(clock)
-        self.last_public_answer = -inf  # on the event loop's clock; proof of being online then
+        self.last_public_answer = -inf  # on the event loop's clock; the computer was online then
         self._resolver = resolver
         self._clock = clock
         self._tls = tls
-        self._turns = HostLimiter()
+        self._limiter = HostLimiter()
         self._exchanges: Exchanges | None = None
         self._starting = asyncio.Lock()
 
     async def fetch(self, request: Request) -> Response:
-        """The whole response, whatever its status."""
+        """Return the whole response, whatever its status."""
         async with self.stream(request) as stream:
             body = bytearray()
             async for chunk in stream.chunks:
@@ -54,12 +55,12 @@ class HttpClient:
 
     @asynccontextmanager
     async def stream(self, request: Request) -> AsyncIterator[Stream]:
-        """The response after any redirects, with its body still to be read."""
+        """Yield the response after any redirects, with its body still to be read."""
         moved_to: str | None = None
         all_permanent = True
         loop = asyncio.get_running_loop()
         for _hop in range(limits.REDIRECTS + 1):
-            async with self._turn(request):
+            async with self._rate_limited(request):
                 started = loop.time()
                 async with self._exchange(request) as stream:
                     head = stream.head
@@ -75,9 +76,7 @@ class HttpClient:
         raise TowpathError(ErrorKind.REDIRECT_LOOP, _("The address redirects round in circles."))
 
     async def is_public(self, url: str) -> bool | None:
-        """By looking its host up. None if that fails, or if look-ups are a SOCKS proxy's to make."""
-        from towpath.net.proxies import proxy_for  # urllib.request is not needed to paint the window
-
+        """Whether the host resolves to public addresses. None if DNS fails or belongs to a SOCKS proxy."""
         parts = urlsplit(url)
         try:
             if (proxy_for(parts.scheme, parts.hostname or "", self.proxy) or "").startswith("socks"):
@@ -92,12 +91,12 @@ class HttpClient:
             await self._exchanges.transport.close_idle()
 
     @asynccontextmanager
-    async def _turn(self, request: Request) -> AsyncIterator[None]:
+    async def _rate_limited(self, request: Request) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             if request.polite:
                 host = host_of(request.url)
-                await stack.enter_async_context(self._turns.at(host))
-                # Asked after the wait: the request ahead in the queue may be the one that was told to pause.
+                await stack.enter_async_context(self._limiter.at(host))
+                # Checked after the wait, because the request ahead in the queue may have caused a pause.
                 if until := self.pauses.until(host):
                     raise HostPaused(host, until)
             yield
@@ -136,27 +135,33 @@ class HttpClient:
             return self._exchanges
 
 
-def _proves_online(head: Head) -> bool:
-    """A hotel's sign-in page answers plain HTTP in any server's name, with a redirect or a page."""
-    unforged = head.status == 304 or (head.status == 200 and "html" not in (head.content_type or ""))
-    return not head.private and (head.url.startswith("https://") or unforged)
-
-
-def _redirected(request: Request, head: Head, seconds_spent: float) -> Request:
+def redirect_target(head: Head) -> str:
+    """Return the http or https URL that a redirect leads to."""
     # Servers send raw UTF-8 and spaces here; percent-encoding the bytes keeps what they meant.
     location = quote(head.headers["location"].encode("latin-1"), safe="%/:?#[]@!$&'()*+,;=~")
     try:
-        parts = urlsplit(urljoin(request.url, location))
-        # A password here would be stored and shown as part of the feed's address.
+        parts = urlsplit(urljoin(head.url, location))
+        # A password here would be stored and shown as part of the feed's URL.
         url = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="").geturl()
-        stays = same_site(request.url, url)
+        urlsplit(url)  # removing the password can leave a host that does not parse
     except ValueError as error:
         raise TowpathError(ErrorKind.BAD_ADDRESS, _("The server redirects to a broken address.")) from error
     if not url.lower().startswith(("http://", "https://")):
         raise TowpathError(
             ErrorKind.FORBIDDEN_ADDRESS, _("The server redirects to something that is not a web address.")
         )
-    see_other = head.status == 303
+    return url
+
+
+def _proves_online(head: Head) -> bool:
+    """Whether a captive portal, which answers plain HTTP with a redirect or a page, cannot have sent this."""
+    unforged = head.status == 304 or (head.status == 200 and "html" not in (head.content_type or ""))
+    return not head.private and (head.url.startswith("https://") or unforged)
+
+
+def _redirected(request: Request, head: Head, seconds_spent: float) -> Request:
+    url = redirect_target(head)
+    stays, see_other = same_site(request.url, url), head.status == 303
     return replace(
         request,
         url=url,

@@ -1,4 +1,4 @@
-"""Asking for a feed only if it has changed, as both the app and the relay do."""
+"""Conditional requests for feeds, shared by the app and the relay."""
 
 from gettext import gettext as _
 from hashlib import sha256
@@ -26,7 +26,10 @@ def feed_headers(validators: Validators | None, *, deltas: bool) -> dict[str, st
 
 
 def validators_after(response: Response, before: Validators) -> Validators:
-    """The document has changed if their `body_hash` has. Raises TowpathError for an unwanted status."""
+    """Return the validators to store. The document has changed if `body_hash` has.
+
+    Raises TowpathError for an error status.
+    """
     head = response.head
     etag, last_modified = head.headers.get("etag"), head.headers.get("last-modified")
     if head.status == NOT_MODIFIED:

@@ -1,4 +1,4 @@
-"""A failed connection, in plain words."""
+"""Turns a failed connection into an error that the user can read."""
 
 import errno
 import socket
@@ -25,7 +25,7 @@ def is_no_route(error: BaseException) -> bool:
 
 
 def explain(error: Exception, host: str, *, proxied: bool, answered: bool) -> TowpathError:
-    """Library messages are left out: they can quote addresses and headers that hold secrets."""
+    """Describe the failure without the library's message, which can quote secret URLs and headers."""
     causes = list(_causes(error))
     lookup = next((cause for cause in causes if isinstance(cause, socket.gaierror)), None)
     certificate = next((cause for cause in causes if isinstance(cause, ssl.SSLCertVerificationError)), None)
@@ -34,19 +34,19 @@ def explain(error: Exception, host: str, *, proxied: bool, answered: bool) -> To
         words = _("The certificate of {host} cannot be trusted ({detail}).")
         return TowpathError(ErrorKind.BAD_CERTIFICATE, words.format(host=host, detail=detail.rstrip(".")))
     if isinstance(error, TimeoutError | httpcore.TimeoutException):
-        trouble, words = ErrorKind.TIMED_OUT, _("{host} took too long to answer.")
+        kind, words = ErrorKind.TIMED_OUT, _("{host} took too long to answer.")
     elif answered:
         return cut_short()
     elif (lookup and lookup.errno == socket.EAI_AGAIN) or is_no_route(error):
-        trouble, words = ErrorKind.OFFLINE, _("{host} could not be reached. Is this computer online?")
+        kind, words = ErrorKind.OFFLINE, _("{host} could not be reached. Is this computer online?")
     elif proxied and (lookup or isinstance(error, httpcore.ProxyError | httpcore.ConnectError)):
-        trouble, words = ErrorKind.PROXY, _("{host} could not be reached through the proxy.")
+        kind, words = ErrorKind.PROXY, _("{host} could not be reached through the proxy.")
     elif lookup:
-        trouble, words = ErrorKind.NO_SUCH_HOST, _("There is no server called {host}.")
+        kind, words = ErrorKind.NO_SUCH_HOST, _("There is no server called {host}.")
     elif any(isinstance(cause, ssl.SSLError) for cause in causes):
-        trouble, words = ErrorKind.UNREACHABLE, _("A secure connection to {host} could not be made.")
+        kind, words = ErrorKind.UNREACHABLE, _("A secure connection to {host} could not be made.")
     elif isinstance(error, httpcore.ConnectError):
-        trouble, words = ErrorKind.UNREACHABLE, _("{host} is not taking connections.")
+        kind, words = ErrorKind.UNREACHABLE, _("{host} is not taking connections.")
     else:
-        trouble, words = ErrorKind.UNREACHABLE, _("{host} hung up without a proper answer.")
-    return TowpathError(trouble, words.format(host=host))
+        kind, words = ErrorKind.UNREACHABLE, _("{host} hung up without a proper answer.")
+    return TowpathError(kind, words.format(host=host))

@@ -1,4 +1,4 @@
-"""Decompression in small steps. httpx expands each chunk whole, so one chunk of a bomb could fill memory."""
+"""Bounded decompression. httpx 0.28 expands each chunk whole, so a decompression bomb could fill memory."""
 
 import zlib
 from collections.abc import AsyncIterator, Iterator

@@ -1,4 +1,4 @@
-"""One request and its response: no redirects, no cookies, no referrer."""
+"""Sends one request and reads its response, without redirects, cookies or a referrer."""
 
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator
@@ -43,12 +43,13 @@ class Exchanges:
         proxy = proxy_for(url.scheme, host, proxy) if request.allow_public else None
         route = Route(url.scheme, host, url.port, proxy, request.allow_private, request.allow_public)
         if request.credentials and url.scheme == "https":
-            # Some servers answer 404, not 401, until they see a password. In the clear we wait to be asked.
+            # Some servers answer 404, not 401, until they see a password. Over plain HTTP the password is
+            # sent only after a challenge.
             outgoing = _with_basic(outgoing, request.credentials)
         async with AsyncExitStack() as last, AsyncExitStack() as stack:
             try:
                 response, private = await stack.enter_async_context(self.transport.exchange(route, outgoing))
-                if request.credentials and (again := _answer(outgoing, response, request.credentials)):
+                if request.credentials and (again := _authenticated(outgoing, response, request.credentials)):
                     await stack.aclose()
                     response, private = await stack.enter_async_context(self.transport.exchange(route, again))
             except _CONNECTION_ERRORS as error:
@@ -58,7 +59,7 @@ class Exchanges:
                 ) from error
             response.headers.encoding = "latin-1"
             head = Head(response.status_code, request.url, dict(response.headers), private)
-            # qasync's loop finalises no generator, so a body that is left unread would end outside any task.
+            # qasync 0.28 does not finalise async generators, so an unread body must be closed here.
             yield Stream(head, await last.enter_async_context(aclosing(_body(request, response))))
 
 
@@ -89,10 +90,10 @@ def _with_basic(outgoing: httpx.Request, credentials: Credentials) -> httpx.Requ
     return next(httpx.BasicAuth(credentials.name, credentials.password).auth_flow(outgoing))
 
 
-def _answer(
+def _authenticated(
     outgoing: httpx.Request, response: httpx.Response, credentials: Credentials
 ) -> httpx.Request | None:
-    """The request again, with the answer to a 401's challenge; None if there is nothing more to try."""
+    """Return the request with a 401's challenge answered, or None if there is nothing more to try."""
     if response.status_code != 401:
         return None
     challenges = response.headers.get_list("www-authenticate")

@@ -1,4 +1,4 @@
-"""What response headers say about time, and about other addresses."""
+"""Parses response headers: freshness, Retry-After, links and SUP."""
 
 import re
 from collections.abc import Mapping
@@ -33,7 +33,7 @@ def _date(text: str) -> datetime | None:
 
 
 def _wait_until(text: str, headers: Mapping[str, str], now: datetime) -> timedelta | None:
-    """Measured on the server's own clock where it gives one, since either clock may be wrong."""
+    """Return the time left until an HTTP date, by the server's Date header, since the clocks may differ."""
     moment = _date(text)
     return moment - (_date(headers.get("date", "")) or now) if moment else None
 
@@ -67,7 +67,7 @@ def pause_asked(head: Head, now: datetime) -> timedelta | None:
 
 
 def links(head: Head, rel: str) -> list[str]:
-    """Every Link of that relation. httpx keeps one for each, and does not split rel="a b"."""
+    """Return every Link with that relation. httpx 0.28 keeps only one, and does not split rel="a b"."""
     found = []
     for target, parameters in _LINK.findall(head.headers.get("link", "")):
         if (rels := _REL.search(parameters)) and rel in (rels[1] or rels[2] or "").lower().split():
@@ -77,7 +77,7 @@ def links(head: Head, rel: str) -> list[str]:
 
 
 def sup_address(head: Head, in_document: str | None) -> str | None:
-    """The feed's place in a Simple Update Protocol document, as DOCUMENT#TOKEN. Headers win."""
+    """Return the feed's Simple Update Protocol URL, DOCUMENT#TOKEN. Headers override the document."""
     named = [*links(head, "updates"), in_document or ""]
     with suppress(ValueError):
         if stated := head.headers.get("x-sup-id", "").strip():

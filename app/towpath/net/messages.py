@@ -1,4 +1,4 @@
-"""What goes into the client and what comes out."""
+"""The HTTP client's requests and responses."""
 
 from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from towpath.model.feeds import Credentials
 @dataclass(frozen=True, slots=True)
 class Request:
     url: str
-    # True for an address the user gave or a private server named. After a public hop it no longer counts.
+    # True for a URL that the user gave or a private server named. A redirect from a public server clears it.
     allow_private: bool = False
     allow_public: bool = True  # false for a secret sent in the clear; no proxy is used then
     method: str = "GET"
@@ -21,9 +21,9 @@ class Request:
     max_bytes: int = limits.DOCUMENT_BYTES
     seconds: float | None = limits.RESPONSE_SECONDS
     silence_seconds: float = limits.SILENCE_SECONDS
-    # False for talk with a relay or a hub: it takes no turn at the host and ignores its pauses.
+    # False for requests to a relay or a hub, which skip the per-host limit and ignore pauses.
     polite: bool = True
-    inspect: Callable[[bytearray], None] | None = None  # `fetch` shows it the body so far, and it may raise
+    inspect: Callable[[bytearray], None] | None = None  # called with the body so far; may raise to abort
 
 
 @dataclass(frozen=True, slots=True)

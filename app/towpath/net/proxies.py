@@ -1,6 +1,7 @@
-"""Which proxy, if any, a request goes through."""
+"""Chooses the proxy, if any, that a request goes through."""
 
 import re
+import urllib.request
 from gettext import gettext as _
 from urllib.parse import quote, unquote, urlsplit
 
@@ -12,7 +13,7 @@ _HOST = re.compile(r"[\w.:-]+")
 
 
 def checked_proxy(proxy: str) -> str:
-    """`proxy` as a full address. A bare host:port is an HTTP proxy."""
+    """Validate `proxy` and return it as a full URL. A bare host:port is an HTTP proxy."""
     proxy = proxy.strip() if "://" in proxy else f"http://{proxy.strip()}"
     try:
         parts = urlsplit(proxy)
@@ -43,12 +44,10 @@ def with_credentials(proxy: str, credentials: Credentials) -> str:
 
 
 def proxy_for(scheme: str, host: str, chosen: str | None) -> str | None:
-    """The user's proxy, else the system's. This machine and its network are reached directly."""
+    """Return the user's proxy, else the system's. Private addresses are reached directly."""
     if is_plainly_private(host):
         return None
     if chosen is None:
-        import urllib.request  # not needed to paint the window
-
         system = urllib.request.getproxies()
         chosen = system.get(scheme) or system.get("all") or system.get("socks")
         if not chosen or urllib.request.proxy_bypass(host):

@@ -1,4 +1,4 @@
-"""Taking turns at a host, and staying away when it asks."""
+"""Limits concurrent requests to each host, and honours the pauses that hosts ask for."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -29,7 +29,7 @@ def origin_of(url: str) -> str:
 
 
 def host_of(url: str) -> str:
-    """The server that manners apply to: its name, with the port where that is an unusual one."""
+    """Return the key for rate limits: the host name, with the port unless it is the default."""
     return origin_of(url).partition("://")[2]
 
 
@@ -40,7 +40,7 @@ def same_site(url: str, other: str) -> bool:
 
 @contextmanager
 def priority() -> Iterator[None]:
-    """Requests made inside have turns of their own, so that hanging background requests cannot delay them."""
+    """Give the enclosed requests separate slots, so that hanging background requests cannot delay them."""
     token = _priority.set(True)
     try:
         yield
@@ -57,13 +57,13 @@ class HostLimiter:
     async def at(self, host: str) -> AsyncIterator[None]:
         urgent = _priority.get()
         at_host = self._hosts.setdefault((host, urgent), asyncio.Semaphore(REQUESTS_PER_HOST))
-        # The host's turn comes first, so that a queue at one slow host takes none of the overall places.
+        # The host's slot is taken first, so that a queue at one slow host holds none of the overall slots.
         async with at_host, self._overall[urgent]:
             yield
 
 
 class HostPaused(TowpathError):
-    """No request was made, because the host asked to be left alone."""
+    """No request was made, because the host asked for a pause."""
 
     def __init__(self, host: str, until: datetime) -> None:
         super().__init__(ErrorKind.RATE_LIMITED, _("{host} asked for a pause in requests.").format(host=host))

@@ -1,4 +1,4 @@
-"""The address guard: what a public server names may not lead to a private address."""
+"""The SSRF guard: a URL from a public server may not lead to a private address."""
 
 import asyncio
 import socket
@@ -19,7 +19,7 @@ _LOCAL_NAT64 = ip_network("64:ff9b:1::/48")
 class Address:
     ip: str
     private: bool
-    port: int | None = None  # where that differs from the one asked about
+    port: int | None = None  # overrides the port that was looked up
 
 
 Resolver = Callable[[str, int], Awaitable[list[Address]]]
@@ -38,7 +38,7 @@ def is_private(ip: str) -> bool:
 
 
 def is_plainly_private(host: str) -> bool:
-    """Whether `host` is private on its face, with no look-up."""
+    """Whether `host` is localhost or a private IP literal. Makes no DNS look-up."""
     if host.rstrip(".").rpartition(".")[2] == "localhost":
         return True
     try:
@@ -50,7 +50,7 @@ def is_plainly_private(host: str) -> bool:
 
 
 async def system_resolver(host: str, port: int) -> list[Address]:
-    with suppress(ValueError):  # a number needs no look-up, and no thread to wait for one
+    with suppress(ValueError):  # an IP literal needs no look-up, and so no thread
         return [Address(host, is_private(host))]
     found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
     ips = dict.fromkeys(str(address[0]) for *_rest, address in found)

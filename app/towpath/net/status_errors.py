@@ -1,4 +1,4 @@
-"""An unwanted HTTP status, in plain words."""
+"""Turns an HTTP error status into an error that the user can read."""
 
 from gettext import gettext as _
 
@@ -21,7 +21,7 @@ _CHALLENGE_WORDS = (
 
 
 def bot_wall(response: Response) -> TowpathError | None:
-    """Ask this only of a response that is known not to be a feed: a story may quote any of these words."""
+    """Detect a bot challenge page. Use it only on what is not a feed, since a story may quote these words."""
     opening = response.body[:65536].lower()
     if any(name in response.head.headers for name in _CHALLENGE_HEADERS) or any(
         words in opening for words in _CHALLENGE_WORDS
@@ -43,15 +43,15 @@ def raise_for_status(response: Response) -> None:
         raise wall
     match status:
         case 401:
-            trouble, words = ErrorKind.NEEDS_PASSWORD, _("{host} asks for a name and password (401).")
+            kind, words = ErrorKind.NEEDS_PASSWORD, _("{host} asks for a name and password (401).")
         case 404:
-            trouble, words = ErrorKind.NOT_FOUND, _("Nothing was found at this address (404).")
+            kind, words = ErrorKind.NOT_FOUND, _("Nothing was found at this address (404).")
         case 410:
-            trouble, words = ErrorKind.GONE, _("The publisher has removed this for good (410).")
+            kind, words = ErrorKind.GONE, _("The publisher has removed this for good (410).")
         case 429:
-            trouble, words = ErrorKind.RATE_LIMITED, _("{host} is getting too many requests (429).")
+            kind, words = ErrorKind.RATE_LIMITED, _("{host} is getting too many requests (429).")
         case _ if status >= 500:
-            trouble, words = ErrorKind.SERVER_ERROR, _("{host} has a fault of its own ({status}).")
+            kind, words = ErrorKind.SERVER_ERROR, _("{host} has a fault of its own ({status}).")
         case _:
-            trouble, words = ErrorKind.REFUSED, _("{host} refused the request ({status}).")
-    raise TowpathError(trouble, words.format(host=host_of(response.head.url), status=status))
+            kind, words = ErrorKind.REFUSED, _("{host} refused the request ({status}).")
+    raise TowpathError(kind, words.format(host=host_of(response.head.url), status=status))

@@ -1,4 +1,4 @@
-"""The certificates that the system trusts."""
+"""A TLS context with the certificates that the system trusts."""
 
 import asyncio
 import ssl
@@ -17,7 +17,7 @@ class SystemTls:
         self._reading = asyncio.Lock()
 
     async def context(self) -> ssl.SSLContext:
-        """A client's context, which checks the certificate and the host name."""
+        """Return a client context that checks the certificate and the host name."""
         if sys.platform in ("win32", "darwin"):  # the system itself checks each certificate
             return self._context
         async with self._reading:

@@ -1,4 +1,4 @@
-"""Connections: a small pool for each origin, connected only to addresses that the guard has passed."""
+"""A small connection pool for each origin, which connects only to addresses that the SSRF guard allows."""
 
 import asyncio
 import ssl
@@ -24,7 +24,7 @@ IDLE_POOLS = 32
 POOL_CONNECTIONS = 100
 IDLE_CONNECTIONS = 20  # in each pool
 KEEP_ALIVE_SECONDS = 5.0
-MOST_ADDRESSES = 8
+MAX_ADDRESSES = 8
 HEAD_START_SECONDS = 0.3
 
 
@@ -33,7 +33,7 @@ class Route(NamedTuple):
     host: str
     port: int | None
     proxy: str | None
-    allow_private: bool  # part of the key, so that a guarded request never rides an unguarded connection
+    allow_private: bool  # in the pool's key, so that a guarded request never reuses an unguarded connection
     allow_public: bool
 
     @property
@@ -46,7 +46,7 @@ _PoolKey = tuple[Route, ssl.SSLContext | None]
 
 
 class _GuardedBackend(httpcore.AsyncNetworkBackend):
-    """Resolves once and connects to that very address, so a name cannot change between check and use."""
+    """Resolves once and connects to the checked address, which defeats DNS rebinding."""
 
     def __init__(self, resolver: Resolver, route: Route) -> None:
         self._resolver = resolver
@@ -56,7 +56,7 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
 
     @property
     def only_private(self) -> bool:
-        """Whether it has connected, and never to a public address, whose owner could redirect the name."""
+        """Whether it has connected, and only to private addresses."""
         return bool(self._peers) and all(peer.private for peer in self._peers)
 
     async def connect_tcp(
@@ -72,9 +72,7 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
         if not allowed:
             raise forbidden(host) if self._allow_public else not_private(host)
         connect = partial(httpcore.AnyIOBackend().connect_tcp, timeout=timeout)
-        attempts = [
-            partial(connect, address.ip, address.port or port) for address in allowed[:MOST_ADDRESSES]
-        ]
+        attempts = [partial(connect, address.ip, address.port or port) for address in allowed[:MAX_ADDRESSES]]
         index, stream = (0, await attempts[0]()) if len(attempts) == 1 else await _first_to_connect(attempts)
         self._peers.add(allowed[index])
         return stream
@@ -83,7 +81,7 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
 async def _first_to_connect(
     attempts: Sequence[Callable[[], Coroutine[None, None, httpcore.AsyncNetworkStream]]],
 ) -> tuple[int, httpcore.AsyncNetworkStream]:
-    """Happy Eyeballs (RFC 8305): attempts start one after another and overlap, as broken IPv6 just hangs."""
+    """Happy Eyeballs (RFC 8305): start overlapping attempts, because broken IPv6 hangs without failing."""
     started: list[asyncio.Task[httpcore.AsyncNetworkStream]] = []
     winner = None
     try:
@@ -92,7 +90,7 @@ async def _first_to_connect(
                 started.append(asyncio.create_task(attempts[len(started)]()))
             running = [task for task in started if not task.done()]
             if not running:
-                # "No route" is true of the computer only if it is true of every address.
+                # Report "no route", which means offline, only if every address failed that way.
                 raise min(
                     (error for task in started if (error := task.exception())),
                     key=connection_errors.is_no_route,
@@ -120,7 +118,7 @@ class _Body(httpx.AsyncByteStream):
 
 
 class _Pool(httpx.AsyncBaseTransport):
-    """httpx 0.29's own transport takes no network backend. This one raises httpcore's exceptions."""
+    """Replaces httpx 0.29's transport, which takes no network backend. Raises httpcore's exceptions."""
 
     def __init__(self, route: Route, tls: ssl.SSLContext | None, resolver: Resolver) -> None:
         self.backend = _GuardedBackend(resolver, route)
@@ -161,7 +159,7 @@ class Transport:
     def __init__(self, resolver: Resolver, tls: ssl.SSLContext | None) -> None:
         self._resolver = resolver
         self._tls = tls
-        self._trust = SystemTls()
+        self._system_tls = SystemTls()
         self._pools: dict[_PoolKey, _Pool] = {}  # least recently used first
         self._busy: Counter[_PoolKey] = Counter()
 
@@ -169,11 +167,11 @@ class Transport:
     async def exchange(
         self, route: Route, request: httpx.Request
     ) -> AsyncIterator[tuple[httpx.Response, bool]]:
-        """The response, unread, and whether it came from a private address."""
+        """Yield the unread response, and whether it came from a private address."""
         private = route.proxy is not None and await self._is_private_behind_proxy(route)
         if private and not route.allow_private:
             raise forbidden(route.host)
-        tls = (self._tls or await self._trust.context()) if route.uses_tls else None
+        tls = (self._tls or await self._system_tls.context()) if route.uses_tls else None
         key = (route, tls)
         pool = self._pools.pop(key) if key in self._pools else _Pool(route, tls, self._resolver)
         self._pools[key] = pool
@@ -191,7 +189,7 @@ class Transport:
             await self.close_idle(keep=IDLE_POOLS)
 
     async def _is_private_behind_proxy(self, route: Route) -> bool:
-        """The proxy makes the connection, so the best to be had is what the name means here."""
+        """Resolve the name locally. That is only a guess, since the proxy makes the connection."""
         assert route.proxy is not None
         if route.proxy.startswith("socks"):
             return False  # people choose SOCKS, Tor above all, to keep look-ups off the local network

@@ -66,7 +66,7 @@ class Desk:
         await self.library.close()
 
     async def still(self):
-        await eventually(lambda: self.river.ready and not self.cards.gliding)
+        await eventually(lambda: self.river.ready and not self.cards.scrolling)
 
     async def resize(self, width, height):
         self.window.resize(width, height)
@@ -74,13 +74,13 @@ class Desk:
 
     @property
     def titles(self):
-        return [story.title for story in self.cards.river.stories]
+        return [story.title for story in self.cards.stories]
 
     @property
     def top(self):
         """The title of the story at the top of the screen, and where its card begins."""
         row = self.cards.rows_on_screen()[0]
-        return self.cards.river.stories[row].title, self.cards.card_rect(row).y()
+        return self.cards.stories[row].title, self.cards.card_rect(row).y()
 
     @property
     def rows(self):
@@ -123,7 +123,7 @@ class Desk:
         self.click(self.cards.viewport(), rect.topLeft() + area.center())
 
     def spoken(self, row):
-        return self.cards.river.index(row).data(Qt.ItemDataRole.AccessibleTextRole)
+        return self.cards.model().index(row).data(Qt.ItemDataRole.AccessibleTextRole)
 
     def row(self, title):
         """(tree, item) of a row in the sidebar, or None."""

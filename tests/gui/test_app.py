@@ -91,10 +91,10 @@ main()
 """
 AFTER_THE_FIRST_FRAME = """
     click httpx anyio lxml PIL feedparser keyring jeepney multiprocessing email PySide6.QtNetwork
-    towpath.cli towpath.wire towpath.workers towpath.net.client towpath.model.documents
+    towpath.cli towpath.wire towpath.workers towpath.net.client
     towpath.store.stories.write towpath.gui.actions.menus towpath.gui.article
     towpath.intake.polling.poller towpath.intake.push towpath.library.media.media
-    towpath.gui.window.welcome towpath.gui.widgets.dialog towpath.gui.desktop.integration
+    towpath.gui.widgets.dialog towpath.gui.desktop.integration
 """
 
 

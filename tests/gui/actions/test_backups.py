@@ -32,7 +32,7 @@ def shown(kind):
 
 
 def cards_of(window):
-    return [story.title for story in window.river.cards.river.stories]
+    return [story.title for story in window.river.cards.stories]
 
 
 async def choose(parent, file):

@@ -96,7 +96,7 @@ async def test_a_feed_is_kept_out_of_the_river_and_let_back_in(desk):
         await press(dialog, name)
     await closes(dialog)
     await desk.choose("River")
-    assert [story.favourite for story in desk.cards.river.stories] == [False, True, False, True]
+    assert [story.favourite for story in desk.cards.stories] == [False, True, False, True]
 
 
 async def test_copies_are_a_click_away_and_a_favourites_comes_first(desk, library, publisher):
@@ -227,7 +227,7 @@ async def test_a_story_just_seen_does_not_linger_once_its_feed_is_hidden(desk, l
     desk.press("U")
     await desk.still()
     desk.press("J", "J", "O")
-    await eventually(lambda: desk.cards.river.stories[1].seen)
+    await eventually(lambda: desk.cards.stories[1].seen)
     desk.pick(card_menu(desk, "Match"), *labels)
     if "Mute" in labels:
         await press(await desk.dialog(), "Mute")

@@ -9,7 +9,7 @@ async def test_from_a_bare_link_to_its_picture_and_out_by_the_keys(sit, library,
     page = '<meta property="og:description" content="It turns."><meta property="og:image" content="/p.png">'
     story = await story_with(library, publisher, "Comments", link=publisher.serve("/page", page))
     desk = await sit(library)
-    await eventually(lambda: desk.cards.river.stories[0].summary == "It turns.")
+    await eventually(lambda: desk.cards.stories[0].summary == "It turns.")
     desk.click_card(0)
     pane = await eventually(lambda: desk.window.findChild(ArticlePane))
     await eventually(lambda: patch_of(pane, RED))

@@ -25,7 +25,7 @@ def wires(desk):
     """Each card's number, and after it any fold's size as a negative one."""
     return [
         each
-        for story in desk.cards.river.stories
+        for story in desk.cards.stories
         if story.title.startswith("Wire")
         for each in (int(story.title[5:]), story.fold and -story.fold.stories)
         if each
@@ -40,7 +40,7 @@ async def test_a_flood_opens_and_closes_in_place_by_mouse_and_keys(sit, wire, op
     desk = await sit()
     assert (wires(desk), len(desk.titles)) == ([25, 24, -23], 32)
     assert desk.spoken(1).endswith("23 more from Town Wire")
-    assert "Right arrow" in desk.cards.river.index(1).data(Qt.ItemDataRole.AccessibleDescriptionRole)
+    assert "Right arrow" in desk.cards.model().index(1).data(Qt.ItemDataRole.AccessibleDescriptionRole)
     everything, before = list(range(25, 0, -1)), desk.cards.card_rect(1)
     for open_, close in (
         (lambda: desk.click_link(1), lambda: desk.click_link(1)),
@@ -92,10 +92,10 @@ async def test_a_fold_that_is_passed_is_seen_and_only_unseen_can_still_open_it(s
     desk.press("U")
     await desk.still()
     desk.press("J", "J")
-    await eventually(lambda: desk.cards.river.stories[0].seen)
+    await eventually(lambda: desk.cards.stories[0].seen)
     assert (wires(desk), await unseen(library, wire)) == ([25, 24, -23], 24)
     desk.press("J")
-    await eventually(lambda: desk.cards.river.stories[1].seen)
+    await eventually(lambda: desk.cards.stories[1].seen)
     await eventually(lambda: not desk.window.catalogue.unseen(View(feed_id=wire.feed.id)))
     assert wires(desk) == [25, 24, -23]
     desk.click_link(1)
@@ -123,7 +123,7 @@ async def test_the_scroll_bar_spans_the_whole_view_and_stays_where_it_is_dropped
     monkeypatch.setattr("towpath.gui.river.pane.LANDMARKS", landmarks)
     await site.start(library, 600)
     desk = await sit()
-    bar = await eventually(lambda: desk.river.gauge.isVisible() and desk.river.gauge)
+    bar = await eventually(lambda: desk.river.scroll_bar.isVisible() and desk.river.scroll_bar)
     assert desk.window.childAt(bar.mapTo(desk.window, QPoint(6, 15))) is bar
     QTest.mousePress(bar, Qt.MouseButton.LeftButton, pos=QPoint(6, 15))
     bar.setSliderPosition(dropped := bar.maximum() // 2)

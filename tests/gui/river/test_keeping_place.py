@@ -158,9 +158,9 @@ async def test_the_whole_river_passes_once_in_each_direction_through_a_bounded_m
             met |= dict.fromkeys(story.title for story in desk.cards.on_screen()[:: step // 500])
             bar.setValue(bar.value() + step)
             await eventually(
-                lambda: not loading.runs_short(desk.cards.river.stretch, desk.cards.rows_on_screen()[0])
+                lambda: not loading.runs_short(desk.cards.loaded, desk.cards.rows_on_screen()[0])
             )
-            assert desk.cards.river.rowCount() <= 250
+            assert desk.cards.model().rowCount() <= 250
         assert list(met) == expected
 
 
@@ -181,7 +181,7 @@ async def test_only_unseen_keeps_what_is_being_read(sit, site, library):
     await eventually(lambda: desk.titles[0] == "Story 25")
     await desk.scroll(4)
     top = desk.top
-    await eventually(lambda: desk.cards.river.stories[0].seen)
+    await eventually(lambda: desk.cards.stories[0].seen)
     assert (desk.top, desk.titles[0]) == (top, "Story 25")
 
     desk.press("Shift+A")

@@ -8,7 +8,7 @@ from towpath.gui.river.model import LoadedRange, RiverModel
 from towpath.model.stories import Place, Story
 
 
-def stretch(numbers):
+def loaded(numbers):
     return LoadedRange(
         [Story(n, Place(n, 0, n, n), 1, "Feed", "", START, str(n)) for n in sorted(numbers, reverse=True)]
     )
@@ -20,7 +20,7 @@ def test_rows_that_stay_keep_their_identity(qapp, steps):
     QAbstractItemModelTester(model, QAbstractItemModelTester.FailureReportingMode.Warning, model)
     for numbers in steps:
         marks = {story.id: QPersistentModelIndex(model.index(row)) for row, story in enumerate(model.stories)}
-        model.hold(stretch(numbers))
+        model.set_loaded(loaded(numbers))
         assert [story.id for story in model.stories] == sorted(numbers, reverse=True)
         assert {n: mark.data() for n, mark in marks.items()} == {
             n: str(n) if n in numbers else None for n in marks

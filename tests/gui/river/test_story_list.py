@@ -61,7 +61,7 @@ async def test_a_screen_reader_gets_source_title_age_and_marks(sit, library, pub
     )
     await follow(library, publisher.serve("/b", rss(post, title="Field Log")))
     desk = await sit()
-    spoken = [desk.cards.river.index(row).data(Qt.ItemDataRole.AccessibleTextRole) for row in (0, 1)]
+    spoken = [desk.cards.model().index(row).data(Qt.ItemDataRole.AccessibleTextRole) for row in (0, 1)]
     assert spoken == [
         "Harbour Notes, Episode, 4 min ago, 58 min, The weir",
         "Field Log, Just a thought., Undated",
@@ -95,7 +95,7 @@ async def test_a_preview_is_fetched_only_on_screen_and_changes_no_height(sit, li
     await follow(library, publisher.serve("/feed", rss(*links)))
     desk = await sit()
     heights = [row.height for row in desk.rows]
-    assert desk.cards.river.stories[0].summary == ""
+    assert desk.cards.stories[0].summary == ""
     await eventually(lambda: all(story.summary for story in desk.cards.on_screen()))
     await eventually(lambda: shows_red_picture(desk, 0))
     assert [row.height for row in desk.rows] == heights
@@ -131,10 +131,10 @@ async def test_older_stories_load_at_the_foot_of_a_feed(sit, library, publisher,
         library, publisher.serve("/feed", rss(item("Newer", clock.now()), head=link("prev-archive", archive)))
     )
     desk = await sit()
-    assert not desk.river.foot.older.isVisible()
+    assert not desk.river.footer.older.isVisible()
     await desk.choose("Harbour Notes")
-    desk.click(desk.river.foot.older)
-    await eventually(lambda: desk.titles == ["Newer", "Older"] and not desk.river.foot.older.isVisible())
+    desk.click(desk.river.footer.older)
+    await eventually(lambda: desk.titles == ["Newer", "Older"] and not desk.river.footer.older.isVisible())
     assert desk.toast == "Loaded 1 older story."
 
 
@@ -150,10 +150,10 @@ async def test_every_card_of_the_corpus_is_painted_in_a_narrow_window(sit, libra
     while True:
         desk.cards.viewport().repaint()
         painted |= {story.id: story.fold.stories if story.fold else 0 for story in desk.cards.on_screen()}
-        if bar.value() == bar.maximum() and not desk.cards.river.stretch.more_below:
+        if bar.value() == bar.maximum() and not desk.cards.loaded.more_below:
             break
         bar.setValue(bar.value() + 1800)
-        await eventually(lambda: bar.value() < bar.maximum() or not desk.cards.river.stretch.more_below)
+        await eventually(lambda: bar.value() < bar.maximum() or not desk.cards.loaded.more_below)
     assert (
         len(painted) + sum(painted.values()) == len(await library.stories.older(View(), limit=10_000)) > 1000
     )
@@ -279,5 +279,5 @@ async def test_the_screen_is_right_after_pages_have_come_and_gone(sit, site, lib
 
     while first in desk.titles:
         cards.verticalScrollBar().setValue(cards.verticalScrollBar().value() + 500)
-        await eventually(lambda: not loading.runs_short(cards.river.stretch, cards.rows_on_screen().start))
+        await eventually(lambda: not loading.runs_short(cards.loaded, cards.rows_on_screen().start))
         await eventually(as_it_should_be)

@@ -28,7 +28,7 @@ async def test_the_first_frame_is_full_of_cards_and_more_follow(context, site, l
     assert cards.card_rect(len(first) - 1).bottom() >= cards.viewport().height() - 50
 
     context.launched.set()
-    await eventually(lambda: window.catalogue.loaded and len(cards.river.stories) >= loading.PAGE)
+    await eventually(lambda: window.catalogue.loaded and len(cards.stories) >= loading.PAGE)
     assert cards.on_screen() == first
 
 

@@ -75,14 +75,14 @@ async def test_the_selection_stays_on_screen_and_starts_from_what_is_on_it(desk)
     desk.press("Space", "Space")
     await desk.still()
     assert desk.cards.current not in desk.cards.on_screen()
-    first = desk.cards.river.stories[desk.cards.first_whole_row()]
+    first = desk.cards.stories[desk.cards.first_whole_row()]
     desk.press("Down")
     assert desk.cards.current.id == first.id
 
 
 async def test_two_quick_presses_of_s_cancel_out(desk, library):
     desk.press("J", "S", "S", "J", "S")
-    await eventually(lambda: desk.cards.river.stories[1].starred)
+    await eventually(lambda: desk.cards.stories[1].starred)
     assert await titles(library, View(starred=True)) == ["Story 39"]
 
 

@@ -66,7 +66,7 @@ class Menus(QObject):
         actions[preferences.theme].setChecked(True)
         of_a_story = ("open", "browser", "full_text", "star", "seen", "share")
         for name in (*of_a_story, "next", "previous", "date", "all_seen"):
-            actions[name].setEnabled(bool(window.river.cards.river.stories or window.reading.story))
+            actions[name].setEnabled(bool(window.river.cards.stories or window.reading.story))
         subjects, saved = self._subjects(), window.taming.saved_river() is not None
         feeds = [each for each in subjects if isinstance(each, Feed)]
         actions["favourite"].setChecked(window.taming.is_favourite(subjects))
@@ -231,7 +231,7 @@ class Menus(QObject):
         self._add(menu, "health", _("Feed &health…"), lambda: show.feed_health(context, window))
         menu.addSeparator()
         self._add(menu, "check", _("&Check now"), lambda: window.refresh(selection()))
-        self._add(menu, "older", _("Load &older stories"), window.river.foot.load_older)
+        self._add(menu, "older", _("Load &older stories"), window.river.footer.load_older)
         self._add(menu, "site", _("Open &website"), lambda: context.open_url(self._feed().site_url or ""))
         self._add_switch(
             menu, "favourite", _("&Favourite"), lambda on: organiser.set_favourite(self._subjects(), on)

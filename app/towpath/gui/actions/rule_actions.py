@@ -84,7 +84,7 @@ class RuleActions(QObject):
             self._context.tell(_("You will be notified of new stories that match."), undo)
         else:
             self._window.clear_search()  # which now finds nothing
-            self._window.river.start_afresh()  # or a muted story that was just seen would linger
+            self._window.river.reload_view()  # or a muted story that was just seen would linger
             self._context.tell(_("Muted. The stories that it hides are under Muted in the sidebar."), undo)
 
     def _unmute(self, story: Story) -> None:
@@ -109,15 +109,15 @@ class RuleActions(QObject):
     def toggle_fold(self) -> None:
         """From any card of a flood: the fold that it came out of, or else the one under it."""
         if story := self._window.reading.at_hand():
-            stretch = self._window.river.cards.river.stretch
-            row = stretch.row_at(story.place)
+            loaded = self._window.river.cards.loaded
+            row = loaded.row_at(story.place)
             above = [
                 card
-                for card in stretch.stories[:row]
+                for card in loaded.stories[:row]
                 if card.fold and card.fold.span.inside.holds(story.place)
             ]
             run = takewhile(
-                lambda card: card.feed_id == story.feed_id, stretch.stories[row : row + NEWEST_SHOWN]
+                lambda card: card.feed_id == story.feed_id, loaded.stories[row : row + NEWEST_SHOWN]
             )
             if card := next((card for card in (*above, *run) if card.fold), None):
                 self._window.river.toggle_fold(card)

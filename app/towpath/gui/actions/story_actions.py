@@ -43,14 +43,14 @@ class StoryActions(QObject):
         cards = self._cards
         if self.story and cards.window().focusWidget() is not cards:
             return self.story
-        if cards.currentIndex().row() in cards.rows_on_screen() or (cards.current and cards.gliding):
+        if cards.currentIndex().row() in cards.rows_on_screen() or (cards.current and cards.scrolling):
             return cards.current
         return self.story or cards.step(1)
 
     def open(self, story: Story | None = None) -> None:
         if story := story or self.at_hand():
             article = self.article = self.article or self._make_article()
-            self._river.held_still = True
+            self._river.story_open = True
             self._panes.set_reading(True)
             if self.story is None or self.story.id != story.id:
                 article.show_story(story)
@@ -60,7 +60,7 @@ class StoryActions(QObject):
 
     def close(self) -> None:
         if self.story and self.article:
-            self.story, self._river.held_still = None, False
+            self.story, self._river.story_open = None, False
             had_focus = self.article.isAncestorOf(self._panes.window().focusWidget() or self._panes)
             self._panes.set_reading(False)
             self.article.clear()
@@ -70,7 +70,7 @@ class StoryActions(QObject):
     def step(self, direction: int) -> None:
         if self._panes.crowded:
             self._panes.put_sidebar_away()
-        story = self._cards.step(direction, from_afar=self.story is not None)
+        story = self._cards.step(direction, even_off_screen=self.story is not None)
         if self.story is None:
             self._river.setFocus()
         elif story:
@@ -116,7 +116,7 @@ class StoryActions(QObject):
                 if story.opened:
                     await self._stories.mark_opened(story.id)
 
-            self._river.visit.leave_alone(story)
+            self._river.session.leave_alone(story)
             await self._stories.mark_seen([story.id], not story.seen)
             self._context.tell(_("Marked as unseen.") if story.seen else _("Marked as seen."), undo)
 
@@ -126,7 +126,7 @@ class StoryActions(QObject):
         river = self._river
         if [key_of(view) for view in views] == [key_of(river.view)]:
             # The stories behind the pill have had no chance to be seen.
-            marking = [(replace(river.view, only_unseen=False), river.visit.newest)]
+            marking = [(replace(river.view, only_unseen=False), river.session.newest)]
         else:
             marking = [(view, None) for view in views]
 
@@ -138,7 +138,7 @@ class StoryActions(QObject):
             undos = [await self._stories.mark_all_seen(view, up_to) for view, up_to in marking]
             self._context.tell(_("Marked all as seen."), undo)
             if river.view.only_unseen or river.view.favourites:
-                river.start_afresh()
+                river.reload_view()
 
         self._context.save(mark())
 

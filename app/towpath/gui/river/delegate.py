@@ -21,11 +21,11 @@ WIDEST = 696
 GUTTER = 12
 HEADING = 44
 STOP_LINE = 38
-FOOT = 84
+FOOTER_HEIGHT = 84
 
 
 class Stop(NamedTuple):
-    """The newest story of the last visit, and when that visit ended."""
+    """The newest story of the last session, and when that session ended."""
 
     place: Place
     moment: datetime
@@ -62,7 +62,7 @@ class RiverDelegate(QStyledItemDelegate):
     def width(self) -> int:
         return self._style.width
 
-    def arrange(self, stretch: LoadedRange) -> None:
+    def arrange(self, loaded: LoadedRange) -> None:
         view, preferences = self._view, self._context.preferences
         # The scroll bar is the right-hand gutter.
         width = min(WIDEST, view.width() - 2 * GUTTER)
@@ -74,16 +74,16 @@ class RiverDelegate(QStyledItemDelegate):
                 CardStyle(width, preferences, self.searched),
                 {},
             )
-        self._cards = {story.id: self._card(story) for story in stretch.stories}
-        stop_row = stretch.row_at(self.stop.place) if self.stop else 0
+        self._cards = {story.id: self._card(story) for story in loaded.stories}
+        stop_row = loaded.row_at(self.stop.place) if self.stop else 0
         self.rows, top = [], 0
         for number, card in enumerate(self._cards.values()):
             moment = card.story.place.moment
             day = formatting.local_day(moment) if moment else None
-            heading = day != self.rows[-1].day if number else not stretch.more_above
+            heading = day != self.rows[-1].day if number else not loaded.more_above
             stop_line = 0 < number == stop_row
             card_top = HEADING * heading + STOP_LINE * stop_line
-            height = card_top + card.height + (FOOT if number == len(self._cards) - 1 else 0)
+            height = card_top + card.height + (FOOTER_HEIGHT if number == len(self._cards) - 1 else 0)
             self.rows.append(RiverRow(card, day, heading, stop_line, card_top, top, height))
             top += height
 

@@ -1,4 +1,4 @@
-"""What a visit has done to the floods in its view: opened them, kept cards out of them, or gone past."""
+"""What a session has done to the floods in its view: opened them, kept cards out of them, or gone past."""
 
 import asyncio
 from collections.abc import Container, Iterable
@@ -12,11 +12,11 @@ MOST_OPEN = 50
 
 class FoldState:
     def __init__(
-        self, context: Context, view: View, opened: Iterable[PlaceRange], kept: Iterable[Place]
+        self, context: Context, view: View, opened: Iterable[PlaceRange], pinned: Iterable[Place]
     ) -> None:
         self.opened = list(opened)
         # Cards that the reader has before them. Arrivals lengthen a flood, but must not swallow these.
-        self.kept = set(kept)
+        self.pinned = set(pinned)
         self._ever_opened = set(self.opened)
         self._context = context
         self._stories = context.library.stories
@@ -26,16 +26,16 @@ class FoldState:
     @property
     def spans(self) -> list[PlaceRange]:
         """Where nothing is folded."""
-        return self.opened + [PlaceRange(place, place) for place in self.kept]
+        return self.opened + [PlaceRange(place, place) for place in self.pinned]
 
-    def keep(self, stories: Iterable[Story]) -> None:
+    def pin(self, stories: Iterable[Story]) -> None:
         """But not those of an opened fold, which the reader may close again."""
         insides = [span.inside for span in self._ever_opened]
-        self.kept |= {
+        self.pinned |= {
             story.place for story in stories if not any(span.holds(story.place) for span in insides)
         }
 
-    def labelled(self, story: Story) -> Story:
+    def with_open_fold(self, story: Story) -> Story:
         """The card from which a fold was opened offers to close it."""
         span = next((span for span in self.opened if span.newest == story.place), None)
         return replace(story, fold=Fold(span, 0)) if span and not story.fold else story
@@ -45,7 +45,7 @@ class FoldState:
             self.opened = [
                 span for span in self.opened if not fold.span.inside.holds(span.newest) and span != fold.span
             ]
-            self.kept = {place for place in self.kept if not fold.span.inside.holds(place)}
+            self.pinned = {place for place in self.pinned if not fold.span.inside.holds(place)}
             return
         marking = self._passed.pop(fold, None)
         if marking and self._view.only_unseen:
@@ -54,7 +54,7 @@ class FoldState:
         self.opened = [*self.opened, fold.span][-MOST_OPEN:]
         self._ever_opened.add(fold.span)
 
-    def pass_by(self, fold: Fold, feed_id: int, spared: Container[int]) -> None:
+    def mark_passed(self, fold: Fold, feed_id: int, spared: Container[int]) -> None:
         async def mark() -> list[int]:
             unseen = await self._stories.unseen_in(self._view, fold, feed_id)
             if marked := [story_id for story_id in unseen if story_id not in spared]:

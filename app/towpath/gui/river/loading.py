@@ -1,4 +1,4 @@
-"""Reading the stretch of the river around a place."""
+"""Loading the stories around a place in the river."""
 
 from collections.abc import Container
 from dataclasses import replace
@@ -9,29 +9,29 @@ from towpath.gui.river.view_session import ViewSession
 from towpath.library.stories import Stories
 from towpath.model.stories import WHOLE_RIVER, Place, PlaceRange, Story, View
 
-MARGIN = 30  # more is read when fewer stories than this are held on one side of the place
-PAGE = 50  # small enough to take in between two frames
+MARGIN = 30  # more are loaded when fewer than this lie on one side of the place
+PAGE = 50  # small enough to lay out between two frames
 MOST_ON_A_SIDE = 40
 
 
-def runs_short(held: LoadedRange, row: int) -> bool:
-    return (held.more_above and row < MARGIN) or (held.more_below and len(held.stories) - row < MARGIN)
+def runs_short(loaded: LoadedRange, row: int) -> bool:
+    return (loaded.more_above and row < MARGIN) or (loaded.more_below and len(loaded.stories) - row < MARGIN)
 
 
 async def read_around(
     stories: Stories,
-    visit: ViewSession,
+    session: ViewSession,
     place: Place | None,
-    held: LoadedRange,
+    previous: LoadedRange,
     subscribed: Container[int],
     page: int,
 ) -> LoadedRange:
-    """None is the very top. The ends of `held` stay where they are until one of them comes near."""
-    view, row = visit.view, _row(held.stories, place)
-    above, below = row, len(held.stories) - row
+    """A `place` of None is the very top. The range matches `previous` until `place` nears one of its ends."""
+    view, row = session.view, _row(previous.stories, place)
+    above, below = row, len(previous.stories) - row
     if min(above, below) < MARGIN:
         above, below = (page if side < MARGIN else min(side, MOST_ON_A_SIDE) for side in (above, below))
-    found = await stories.around(view, place, above + 1, below + 1, visit.unfolded)
+    found = await stories.around(view, place, above + 1, below + 1, session.unfolded)
     row = _row(found, place)
     more_above, more_below = row > above, len(found) - row > below
     if view.only_unseen or view.favourites or view.starred:
@@ -39,14 +39,16 @@ async def read_around(
             found[0].place if more_above else WHOLE_RIVER.newest,
             found[-1].place if more_below else WHOLE_RIVER.oldest,
         )
-        gone = {story.id for story in held.stories if read.holds(story.place)} - {story.id for story in found}
-        found += await _lingering(stories, view, gone, subscribed)
+        gone = {story.id for story in previous.stories if read.holds(story.place)} - {
+            story.id for story in found
+        }
+        found += await _just_left(stories, view, gone, subscribed)
         found.sort(key=lambda story: story.place, reverse=True)
-        found = _folded_as_before(found, held, visit.unfolding.opened)
+        found = _folded_as_before(found, previous, session.folds.opened)
         row = _row(found, place)
-    wanted = [visit.unfolding.labelled(story) for story in found[max(0, row - above) : row + below]]
+    wanted = [session.folds.with_open_fold(story) for story in found[max(0, row - above) : row + below]]
     if view.query:
-        wanted = await _with_passages(stories, view.query, wanted, held)
+        wanted = await _with_passages(stories, view.query, wanted, previous)
     return LoadedRange(wanted, more_above or row > above, more_below or len(found) > row + below)
 
 
@@ -54,15 +56,17 @@ def _row(stories: list[Story], place: Place | None) -> int:
     return 0 if place is None else LoadedRange(stories).row_at(place)
 
 
-async def _with_passages(stories: Stories, query: str, found: list[Story], held: LoadedRange) -> list[Story]:
-    known = {story.id: story.passage for story in held.stories}
+async def _with_passages(
+    stories: Stories, query: str, found: list[Story], previous: LoadedRange
+) -> list[Story]:
+    known = {story.id: story.passage for story in previous.stories}
     if new := [story for story in found if story.id not in known]:
         known |= await stories.passages(query, new)
     return [replace(story, passage=known.get(story.id, "")) for story in found]
 
 
-async def _lingering(stories: Stories, view: View, gone: set[int], subscribed: Container[int]) -> list[Story]:
-    """A story that was just seen or unstarred stays, so that nothing slides away while it is being read."""
+async def _just_left(stories: Stories, view: View, gone: set[int], subscribed: Container[int]) -> list[Story]:
+    """Stories that left the view by being seen or unstarred. They stay, so that no card moves."""
     return [
         story
         for story in await stories.by_ids(gone)
@@ -70,9 +74,14 @@ async def _lingering(stories: Stories, view: View, gone: set[int], subscribed: C
     ]
 
 
-def _folded_as_before(found: list[Story], held: LoadedRange, opened: Container[PlaceRange]) -> list[Story]:
-    """Once a flood's first cards are seen, the view has the next two as its newest. They stay in the fold."""
-    folds = {story.id: story.fold for story in held.stories if story.fold and story.fold.stories}
+def _folded_as_before(
+    found: list[Story], previous: LoadedRange, opened: Container[PlaceRange]
+) -> list[Story]:
+    """Restore the previous folds.
+
+    Once a flood's first cards are seen, a view of unseen stories would bring the next ones out of the fold.
+    """
+    folds = {story.id: story.fold for story in previous.stories if story.fold and story.fold.stories}
     cards = []
     for _feed_id, run in groupby(found, lambda story: story.feed_id):
         begun, hidden = False, None

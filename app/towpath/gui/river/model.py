@@ -49,15 +49,15 @@ class LoadedRange:
 class RiverModel(QAbstractListModel):
     def __init__(self, clock: Clock, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.stretch = LoadedRange()
+        self.loaded = LoadedRange()
         self._clock = clock
 
     @property
     def stories(self) -> list[Story]:
-        return self.stretch.stories
+        return self.loaded.stories
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.stretch.stories)
+        return 0 if parent.isValid() else len(self.loaded.stories)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         match role:
@@ -69,20 +69,20 @@ class RiverModel(QAbstractListModel):
                 return captions.described(self.stories[index.row()])
         return None
 
-    def hold(self, stretch: LoadedRange) -> None:
+    def set_loaded(self, loaded: LoadedRange) -> None:
         """Rows that stay keep their identity, so the selection and a screen reader's focus stay on them."""
-        held, wanted = list(self.stories), stretch.stories
-        self.stretch = LoadedRange(held, stretch.more_above, stretch.more_below)
-        had, keeping = {story.place for story in held}, {story.place for story in wanted}
-        for first, last in reversed(_runs(story.place not in keeping for story in held)):
+        previous, wanted = list(self.stories), loaded.stories
+        self.loaded = LoadedRange(previous, loaded.more_above, loaded.more_below)
+        had, keeping = {story.place for story in previous}, {story.place for story in wanted}
+        for first, last in reversed(_runs(story.place not in keeping for story in previous)):
             self.beginRemoveRows(ROOT, first, last)
-            del held[first : last + 1]
+            del previous[first : last + 1]
             self.endRemoveRows()
         for first, last in _runs(story.place not in had for story in wanted):
             self.beginInsertRows(ROOT, first, last)
-            held[first:first] = wanted[first : last + 1]
+            previous[first:first] = wanted[first : last + 1]
             self.endInsertRows()
-        self.stretch = stretch
+        self.loaded = loaded
 
 
 def _runs(flags: Iterable[bool]) -> list[tuple[int, int]]:

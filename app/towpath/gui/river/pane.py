@@ -1,12 +1,12 @@
-"""The river as the window sees it: one view at a time, kept up to date without losing the reader's place."""
+"""The river pane: loads the stories of one view, and reloads them without moving the scroll position."""
 
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from enum import Enum, auto
 from functools import cached_property
 from gettext import gettext as _
 from gettext import ngettext
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
@@ -23,6 +23,7 @@ from towpath.gui.river.model import LoadedRange
 from towpath.gui.river.scroll_bar import LANDMARKS, RiverScrollBar
 from towpath.gui.river.story_list import Anchor, StoryList
 from towpath.gui.river.view_session import ViewSession
+from towpath.gui.river.welcome import Welcome
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.runtime.timers import each_minute, once
 from towpath.gui.view_names import key_of
@@ -34,36 +35,40 @@ from towpath.model.errors import TowpathError
 from towpath.model.status import Change
 from towpath.model.stories import Fold, Place, Story, View
 
-if TYPE_CHECKING:
-    from towpath.gui.window.welcome import Welcome
-
 SAVE_AFTER_MILLISECONDS = 1000
-FOOT_OF_THE_RIVER = Anchor(Place(-1, 0, 0, 0), 0)
+BOTTOM = Anchor(Place(-1, 0, 0, 0), 0)
+
+
+class RiverState(Enum):
+    """How far the cards are behind what was last asked for. A completed load leads to READY."""
+
+    LOADING_VIEW = auto()  # the cards are out of date, and none of them will be reused
+    JUMPING = auto()  # the cards are of the right view, but not yet at the session's anchor
+    READY = auto()  # the cards are in place, and the session's anchor follows their scrolling
 
 
 class RiverPane(QWidget):
-    filled = Signal()
+    filled = Signal()  # a load has been shown
 
     def __init__(
         self, context: Context, images: ImageLoader, catalogue: Catalogue, view: View, parent: QWidget
     ) -> None:
         super().__init__(parent)
-        self.visit = ViewSession(context, view)
-        self.held_still = False  # while a story is open, nothing flows in
-        self._asked = view  # the visit's may have its last word completed
+        self.session = ViewSession(context, view)
+        self.story_open = False  # if so, new stories do not move the cards
+        self._requested_view = view  # before any completion of its last search word
         self._context = context
         self._images = images
         self._catalogue = catalogue
-        self._jumping = True  # the cards do not yet show the visit's place
-        self._afresh = True  # nor its view
-        self._turn = 0  # a read that began in an earlier turn is out of date
-        self._looked_away: Stop | None = None
-        self._earlier: dict[str, ViewSession] = {}
-        self._failure: str | None = None
+        self._state = RiverState.LOADING_VIEW
+        self._generation = 0  # incremented to discard a load in progress
+        self._stop_while_away: Stop | None = None  # set while another window is active
+        self._earlier_sessions: dict[str, ViewSession] = {}
+        self._error: str | None = None
 
-        self.foot = Footer(context)
-        self.cards = StoryList(context, images, self.foot)
-        self.gauge = RiverScrollBar(self.cards)
+        self.footer = Footer(context)
+        self.cards = StoryList(context, images, self.footer)
+        self.scroll_bar = RiverScrollBar(self.cards)
         self.empty = empty.EmptyRiver(context.theme)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.cards)
@@ -75,182 +80,190 @@ class RiverPane(QWidget):
         context.theme.set_icon(self.pill, "up", "on_accent")
         self.setFocusProxy(self.cards)
 
-        self._reader = Reloader(context, self, self._read, rest=0)
-        Reloader(context, self, self._changed, Change.STORIES, Change.MARKS, rest=0.25, busy_rest=0.15)
+        self._loader = Reloader(context, self, self._load, rest=0)
+        Reloader(
+            context, self, self._stories_changed, Change.STORIES, Change.MARKS, rest=0.25, busy_rest=0.15
+        )
         Reloader(context, self, self._rules_changed, Change.RULES)
-        self._measurer = Reloader(context, self, self._measure, Change.STORIES, rest=0.5, busy_rest=1.5)
+        self._landmark_loader = Reloader(
+            context, self, self._load_landmarks, Change.STORIES, rest=0.5, busy_rest=1.5
+        )
         Reloader(context, self, self._progressed, Change.PROGRESS)
-        self._counter = Reloader(context, self, self._count_new)
-        self._saver = once(self, SAVE_AFTER_MILLISECONDS, self._save)
-        self._ages = each_minute(self, self.cards.repaint_cards)
+        self._new_counter = Reloader(context, self, self._count_new)
+        self._save_timer = once(self, SAVE_AFTER_MILLISECONDS, self._save)
+        self._age_timer = each_minute(self, self.cards.repaint_cards)
         self.cards.moved.connect(self._moved)
         self.cards.passed.connect(self._passed)
         self.cards.fold_chosen.connect(self.toggle_fold)
-        self.gauge.dragged.connect(lambda place: self._jump(Anchor(place, 0)))
-        for signal in (self.cards.end_wanted, self.gauge.end_wanted):
-            signal.connect(lambda top: self._jump(None if top else FOOT_OF_THE_RIVER))
-        self.cards.verticalScrollBar().sliderReleased.connect(self._reader.request)
+        self.scroll_bar.dragged.connect(lambda place: self._jump(Anchor(place, 0)))
+        for signal in (self.cards.end_wanted, self.scroll_bar.end_wanted):
+            signal.connect(lambda top: self._jump(None if top else BOTTOM))
+        self.cards.verticalScrollBar().sliderReleased.connect(self._loader.request)
         catalogue.changed.connect(self._feeds_changed)
-        catalogue.changed.connect(lambda: self._reader.request() if self.view.only_unseen else None)
-        self._reader.request()
+        catalogue.changed.connect(lambda: self._loader.request() if self.view.only_unseen else None)
+        self._loader.request()
 
     @cached_property
-    def welcome(self) -> "Welcome":
-        from towpath.gui.window.welcome import Welcome
-
+    def welcome(self) -> Welcome:
         return Welcome(self._context)
 
     @property
     def view(self) -> View:
-        return self.visit.view
+        return self.session.view
 
     @property
     def ready(self) -> bool:
-        """The cards show the view and the place that were last asked for."""
-        return not self._jumping
+        return self._state is RiverState.READY
 
     def show_view(self, view: View) -> None:
-        if view == self._asked:
+        if view == self._requested_view:
             return
-        self._asked = view
+        self._requested_view = view
         self.leave()
-        if self.visit.follows_news:
-            self._earlier[key_of(self.view)] = self.visit
-        self.visit, self._looked_away = ViewSession(self._context, view), None
-        if self.visit.follows_news and (earlier := self._earlier.get(key_of(view))):
-            self.visit.continue_from(earlier)
+        if self.session.tracks_new:
+            self._earlier_sessions[key_of(self.view)] = self.session
+        self.session, self._stop_while_away = ViewSession(self._context, view), None
+        if self.session.tracks_new and (earlier := self._earlier_sessions.get(key_of(view))):
+            self.session.continue_from(earlier)
         self.pill.hide()
-        self.start_afresh()
-        self._reader.restart()  # a slow search that has been typed over
+        self.reload_view()
+        self._loader.restart()  # cancels a slow search that is no longer wanted
 
-    def start_afresh(self) -> None:
-        """Read the view again, without the stories that were only lingering in it."""
-        self._afresh = True
-        self._jump(self.visit.anchor)
+    def reload_view(self) -> None:
+        """Load the view from scratch, dropping the stories that no longer belong to it."""
+        self._state = RiverState.LOADING_VIEW
+        self._jump(self.session.anchor)
 
     def go_to_top(self) -> None:
         self._jump(None)
 
     def go_to(self, moment: datetime) -> None:
-        """To the last story before `moment`."""
+        """Scroll to the last story before `moment`."""
         self._jump(Anchor(Place.just_below(moment), 0))
 
     def toggle_fold(self, story: Story) -> None:
-        async def toggle(visit: ViewSession, fold: Fold) -> None:
-            await visit.unfolding.toggle(fold)
+        async def toggle(session: ViewSession, fold: Fold) -> None:
+            await session.folds.toggle(fold)
             cards, inside = self.cards, fold.span.inside
             if cards.current and inside.holds(cards.current.place):
-                cards.select(cards.river.stretch.row_of(story))
+                cards.select(cards.loaded.row_of(story))
             if cards.anchor and inside.holds(cards.anchor.place):
                 self._jump(Anchor(story.place, 0))
-            self._turn += 1
-            self._reader.request()
-            self._measurer.request()
+            self._generation += 1
+            self._loader.request()
+            self._landmark_loader.request()
             shown = ngettext("{count} more story shown", "{count} more stories shown", fold.stories)
             said = shown.format(count=formatting.number(fold.stories)) if fold.stories else _("Folded away")
             screen_reader.announce(self.cards, said)
 
         if story.fold:
-            self._context.run(toggle(self.visit, story.fold), self)
+            self._context.run(toggle(self.session, story.fold), self)
 
     def leave(self) -> None:
-        self.visit.save(leaving=True)
+        self.session.save(leaving=True)
 
     def _jump(self, anchor: Anchor | None) -> None:
-        self.cards.halt()
-        self.visit.anchor, self._jumping = anchor, True
-        self._turn += 1
-        self._reader.request()
+        self.cards.stop_scrolling()
+        self.session.anchor = anchor
+        if self.ready:
+            self._state = RiverState.JUMPING
+        self._generation += 1
+        self._loader.request()
 
-    async def _changed(self) -> None:
-        self._reader.request()
+    async def _stories_changed(self) -> None:
+        self._loader.request()
 
     async def _rules_changed(self) -> None:
-        self._reader.request()
-        self._measurer.request()
+        self._loader.request()
+        self._landmark_loader.request()
 
-    async def _measure(self) -> None:
+    async def _load_landmarks(self) -> None:
         await self._context.launched.wait()
-        visit, held = self.visit, self.cards.river.stretch
-        if self._afresh or held.fits(loading.PAGE):
+        session = self.session
+        if self._state is RiverState.LOADING_VIEW or self.cards.loaded.fits(loading.PAGE):
             return
-        with suppress(TowpathError):  # reading the cards will say so
-            landmarks = await self._context.library.stories.landmarks(visit.view, visit.unfolded, LANDMARKS)
-            if visit is self.visit:
-                self.gauge.measure(landmarks)
+        with suppress(TowpathError):  # loading the cards reports the same error
+            landmarks = await self._context.library.stories.landmarks(
+                session.view, session.unfolded, LANDMARKS
+            )
+            if session is self.session:
+                self.scroll_bar.set_landmarks(landmarks)
 
     async def _progressed(self) -> None:
         self._show_page()
 
-    async def _read(self) -> None:
+    async def _load(self) -> None:
         launched = self._context.launched
-        if not self._jumping:
+        if self.ready:
             await launched.wait()
         if self.cards.verticalScrollBar().isSliderDown():
             return  # the rows must not shift under the handle
-        visit, turn, anchor = self.visit, self._turn, self._wanted_anchor()
-        if anchor and not self._jumping:
-            visit.unfolding.keep(self.cards.on_screen())
-        held = LoadedRange() if self._afresh else self.cards.river.stretch
-        stories, main = self._context.library.stories, key_of(visit.view) == "river"
+        session, generation, anchor = self.session, self._generation, self._wanted_anchor()
+        if anchor and self.ready:
+            session.folds.pin(self.cards.on_screen())
+        previous = LoadedRange() if self._state is RiverState.LOADING_VIEW else self.cards.loaded
+        stories, main = self._context.library.stories, key_of(session.view) == "river"
         subscribed = {feed.id for feed in self._catalogue.feeds.values() if not (main and feed.apart)}
         page = loading.PAGE if launched.is_set() else self.window().height() // LEAST_HEIGHT + 2
         try:
             place = anchor and anchor.place
-            stretch = await loading.read_around(stories, visit, place, held, subscribed, page)
-            self._failure = None
+            loaded = await loading.read_around(stories, session, place, previous, subscribed, page)
+            self._error = None
         except TowpathError as error:
-            stretch, self._failure = held, str(error)
-            if held.stories:
+            loaded, self._error = previous, str(error)
+            if previous.stories:
                 raise
-        anchor, query = self._wanted_anchor(), visit.view.query
-        if turn != self._turn or not stretch.covers(anchor and anchor.place):
-            self._reader.request()
-        elif self._afresh and not stretch.stories and completing(query) != query:
-            visit.view = replace(visit.view, query=completing(query))  # the last word may be unfinished
-            self._reader.request()
+        anchor, query = self._wanted_anchor(), session.view.query
+        nothing_found = self._state is RiverState.LOADING_VIEW and not loaded.stories
+        if generation != self._generation or not loaded.covers(anchor and anchor.place):
+            self._loader.request()
+        elif nothing_found and completing(query) != query:
+            session.view = replace(session.view, query=completing(query))  # the last word may be unfinished
+            self._loader.request()
         elif not self.cards.verticalScrollBar().isSliderDown():
-            self._show(stretch, anchor)
+            self._show(loaded, anchor)
 
     def _wanted_anchor(self) -> Anchor | None:
-        if self._jumping:
-            return self.visit.anchor
-        unattended = self.held_still or not self._on_display
+        """None is the very top, where new stories push the others down."""
+        if not self.ready:
+            return self.session.anchor
+        unattended = self.story_open or not self._on_display
         return self.cards.anchor or (self.cards.here() if unattended else None)
 
-    def _show(self, stretch: LoadedRange, anchor: Anchor | None) -> None:
-        away = self._looked_away
-        catching_up = self.cards.anchor and self.visit.has_news_above_stop
-        if away and not catching_up and stretch.stories and stretch.stories[0].place > away.place:
-            self.visit.stop = away
-        if self._afresh or (self._jumping and anchor is None):
+    def _show(self, loaded: LoadedRange, anchor: Anchor | None) -> None:
+        away = self._stop_while_away
+        catching_up = self.cards.anchor and self.session.has_new_above_stop
+        if away and not catching_up and loaded.stories and loaded.stories[0].place > away.place:
+            self.session.stop = away
+        if self._state is RiverState.LOADING_VIEW or (self._state is RiverState.JUMPING and anchor is None):
             self.cards.select(None)
-        if self._afresh or stretch.fits(loading.PAGE):
-            self.gauge.measure([])
-        if self.gauge.isHidden():
-            self._measurer.request()
-        jumped, self._jumping, self._afresh = self._jumping, False, False
-        self.cards.hold(stretch, anchor, self.visit.stop, parse(self.view.query))
-        self.visit.unfolding.kept &= {story.place for story in stretch.stories}
+        if self._state is RiverState.LOADING_VIEW or loaded.fits(loading.PAGE):
+            self.scroll_bar.set_landmarks([])
+        if self.scroll_bar.isHidden():
+            self._landmark_loader.request()
+        jumped, self._state = not self.ready, RiverState.READY
+        self.cards.set_loaded(loaded, anchor, self.session.stop, parse(self.view.query))
+        self.session.folds.pinned &= {story.place for story in loaded.stories}
         if jumped and self.cards.anchor and self.cards.anchor.place.story_id == 0:
-            self.cards.anchor = self.visit.anchor = self.cards.here()  # from a date to the story found there
+            # The anchor was a date. From now on it is the story that was found at that date.
+            self.cards.anchor = self.session.anchor = self.cards.here()
         self._feeds_changed()
-        self._counter.request()
+        self._new_counter.request()
         self.filled.emit()
 
     def _feeds_changed(self) -> None:
         feed_id = self.view.feed_id
-        self.foot.show_feed(None if feed_id is None else self._catalogue.feeds.get(feed_id))
+        self.footer.show_feed(None if feed_id is None else self._catalogue.feeds.get(feed_id))
         self._show_page()
 
     def _show_page(self) -> None:
         page: QWidget = self.empty
-        if self._jumping:
+        if not self.ready:
             return
-        if self.cards.river.stories or not (self._catalogue.loaded or self._failure):
+        if self.cards.stories or not (self._catalogue.loaded or self._error):
             page = self.cards
-        elif self._failure:
-            self.empty.show_notice(empty.unreadable(self._failure))
+        elif self._error:
+            self.empty.show_notice(empty.unreadable(self._error))
         elif not self._catalogue.feeds and key_of(self.view) == "river":
             page = self.welcome
         else:
@@ -270,38 +283,38 @@ class RiverPane(QWidget):
         return self.isVisible() and not self.window().isMinimized()
 
     def _moved(self) -> None:
-        if self._jumping:
+        if not self.ready:
             return
         cards = self.cards
-        self.visit.anchor = cards.anchor
-        self.gauge.follow()
+        self.session.anchor = cards.anchor
+        self.scroll_bar.follow()
         if cards.anchor:
-            self.visit.unfolding.keep(cards.on_screen())
-        if loading.runs_short(cards.river.stretch, cards.rows_on_screen().start):
-            self._reader.request()
+            self.session.folds.pin(cards.on_screen())
+        if loading.runs_short(cards.loaded, cards.rows_on_screen().start):
+            self._loader.request()
         if self._on_display and (shown := cards.on_screen()):
-            if self.visit.note_shown(cards.river.stories[cards.first_whole_row()].place):
-                self._counter.request()
+            if self.session.note_shown(cards.stories[cards.first_whole_row()].place):
+                self._new_counter.request()
             for story in shown:
                 self._images.want_preview(story)
         self._save_soon()
 
     def _passed(self, stories: list[Story]) -> None:
-        self.visit.note_passed(stories)
+        self.session.note_passed(stories)
         self._save_soon()
 
     def _save_soon(self) -> None:
-        if not self._saver.isActive():
-            self._saver.start()
+        if not self._save_timer.isActive():
+            self._save_timer.start()
 
     def _save(self) -> None:
-        self.visit.save()
+        self.session.save()
 
     async def _count_new(self) -> None:
-        visit, count = self.visit, 0
-        if visit.follows_news and visit.newest and self.cards.anchor:
-            count = await self._context.library.stories.count_newer(visit.view, visit.newest)
-        if visit is self.visit:
+        session, count = self.session, 0
+        if session.tracks_new and session.newest and self.cards.anchor:
+            count = await self._context.library.stories.count_newer(session.view, session.newest)
+        if session is self.session:
             amount = formatting.number(count) + ("+" if count >= COUNT_UP_TO else "")
             self.pill.setText(
                 ngettext("{count} new story", "{count} new stories", count).format(count=amount)
@@ -310,8 +323,6 @@ class RiverPane(QWidget):
             self._place_pill()
 
     def _place_pill(self) -> None:
-        if self.pill.isHidden():
-            return
         self.pill.adjustSize()
         self.pill.move((self.width() - self.pill.width()) // 2, 8)
         self.pill.raise_()
@@ -320,17 +331,17 @@ class RiverPane(QWidget):
         self._place_pill()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._ages.start()
-        if not self._jumping:
-            self._reader.request()
+        self._age_timer.start()
+        if self.ready:
+            self._loader.request()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._ages.stop()
+        self._age_timer.stop()
 
     def event(self, event: QEvent) -> bool:
-        # What flows in while the reader is in another program gets a line under it.
-        if event.type() == QEvent.Type.WindowDeactivate and self.visit.newest and self.visit.follows_news:
-            self._looked_away = Stop(self.visit.newest, self._context.library.clock.now())
+        # Stories that arrive while the user is in another program go above a "You stopped here" line.
+        if event.type() == QEvent.Type.WindowDeactivate and self.session.newest and self.session.tracks_new:
+            self._stop_while_away = Stop(self.session.newest, self._context.library.clock.now())
         elif event.type() == QEvent.Type.WindowActivate:
-            self._looked_away = None
+            self._stop_while_away = None
         return super().event(event)

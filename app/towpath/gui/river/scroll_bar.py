@@ -1,4 +1,4 @@
-"""A scroll bar for the whole of a long view. The list's own knows only the rows that are held."""
+"""A scroll bar for the whole of a long view. The list's own knows only the rows that are previous."""
 
 from bisect import bisect_left
 from gettext import gettext as _
@@ -32,7 +32,7 @@ class RiverScrollBar(QScrollBar):
         self.actionTriggered.connect(self._used)
         self.hide()
 
-    def measure(self, landmarks: list[Place]) -> None:
+    def set_landmarks(self, landmarks: list[Place]) -> None:
         if not self.isSliderDown():
             self._landmarks = landmarks
             self.setMaximum(
@@ -42,7 +42,7 @@ class RiverScrollBar(QScrollBar):
 
     def follow(self) -> None:
         cards, own, wanted = self._cards, self._own, len(self._landmarks) > PAGE
-        whole = not (cards.river.stretch.more_above or cards.river.stretch.more_below)
+        whole = not (cards.loaded.more_above or cards.loaded.more_below)
         own.setEnabled(own.maximum() > 0 and whole and not wanted)  # a disabled one is not drawn
         if wanted and self.parent() is cards:
             self.setParent(own.parentWidget())  # its box, which Qt keeps above the list's other children
@@ -52,7 +52,7 @@ class RiverScrollBar(QScrollBar):
             return
         if cards.anchor is None:
             self.setValue(0)
-        elif own.value() == own.maximum() and not cards.river.stretch.more_below:
+        elif own.value() == own.maximum() and not cards.loaded.more_below:
             self.setValue(self.maximum())
         else:
             self.setValue(self._step_of(cards.anchor.place))

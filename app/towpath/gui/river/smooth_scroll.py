@@ -24,13 +24,13 @@ class SmoothScroll(QVariantAnimation):
         return self._distance - self._done
 
     def by(self, pixels: int) -> None:
-        self.halt()
+        self.cancel()
         if pixels:
             self.setCurrentTime(0)
             self._distance = pixels
             self.start()
 
-    def halt(self) -> None:
+    def cancel(self) -> None:
         self.stop()
         self._distance = self._done = 0
 

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import QApplication, QListView, QWidget
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
 from towpath.gui.river.captions import CardLink
-from towpath.gui.river.delegate import FOOT, RiverDelegate, Stop
+from towpath.gui.river.delegate import FOOTER_HEIGHT, RiverDelegate, Stop
 from towpath.gui.river.model import ROOT, LoadedRange, RiverModel
 from towpath.gui.river.smooth_scroll import SmoothScroll
 from towpath.gui.widgets.basic import own_viewport
@@ -50,23 +50,23 @@ class StoryList(QListView):
     menu_wanted = Signal(QPoint)
     end_wanted = Signal(bool)  # True for the top of the river, False for its foot
 
-    def __init__(self, context: Context, images: ImageLoader, foot: QWidget) -> None:
+    def __init__(self, context: Context, images: ImageLoader, footer: QWidget) -> None:
         super().__init__()
         own_viewport(self)
         self.anchor: Anchor | None = None  # None at the very top
-        self.river = RiverModel(context.library.clock, self)
+        self._model = RiverModel(context.library.clock, self)
         self._delegate = RiverDelegate(context, images, self)
         self._bar = self.verticalScrollBar()
-        self._glide = SmoothScroll(self._bar)
+        self._smooth = SmoothScroll(self._bar)
         self._theme = context.theme
-        self._settling = False
+        self._restoring_anchor = False
         self._pressed: Story | None = None
-        self._foot = foot
-        foot.setParent(self.viewport())
+        self._footer = footer
+        footer.setParent(self.viewport())
         self.setProperty("kind", "bare")
         self.setAccessibleName(_("Stories"))
         self.setItemDelegate(self._delegate)
-        self.setModel(self.river)
+        self.setModel(self._model)
         self.setAutoScroll(False)
         # Qt can then scroll by moving what is already painted.
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -76,25 +76,33 @@ class StoryList(QListView):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._bar.setSingleStep(PIXELS_A_LINE)
         self._bar.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self._bar.sliderPressed.connect(self._glide.halt)
-        images.ready_for.connect(self._picture_came)
+        self._bar.sliderPressed.connect(self._smooth.cancel)
+        images.ready_for.connect(self._image_loaded)
         context.theme.changed.connect(self.repaint_cards)
         context.preferences_changed.connect(self.doItemsLayout)
 
     # What is where
 
     @property
+    def loaded(self) -> LoadedRange:
+        return self._model.loaded
+
+    @property
+    def stories(self) -> list[Story]:
+        return self._model.stories
+
+    @property
     def current(self) -> Story | None:
         index = self.currentIndex()
-        return self.river.stories[index.row()] if index.isValid() else None
+        return self.stories[index.row()] if index.isValid() else None
 
     @property
     def stop(self) -> Stop | None:
         return self._delegate.stop
 
     @property
-    def gliding(self) -> bool:
-        return bool(self._glide.remaining)
+    def scrolling(self) -> bool:
+        return bool(self._smooth.remaining)
 
     def card_rect(self, number: int) -> QRect:
         row, delegate = self._delegate.rows[number], self._delegate
@@ -116,41 +124,43 @@ class StoryList(QListView):
         return next((row for row in shown if self.card_rect(row).y() >= 0), shown.start)
 
     def on_screen(self) -> list[Story]:
-        return [self.river.stories[row] for row in self.rows_on_screen()]
+        return [self.stories[row] for row in self.rows_on_screen()]
 
     def here(self) -> Anchor | None:
         """Like `anchor`, but names the first story even at the very top."""
         rows = self.rows_on_screen()
-        return Anchor(self.river.stories[rows[0]].place, self.card_rect(rows[0]).y()) if rows else None
+        return Anchor(self.stories[rows[0]].place, self.card_rect(rows[0]).y()) if rows else None
 
-    # Changing what is held
+    # Changing what is previous
 
-    def hold(self, stretch: LoadedRange, anchor: Anchor | None, stop: Stop | None, searched: Query) -> None:
+    def set_loaded(
+        self, loaded: LoadedRange, anchor: Anchor | None, stop: Stop | None, searched: Query
+    ) -> None:
         delegate = self._delegate
-        laid_out, shown, painted = (delegate.rows, delegate.stop), self.on_screen(), self._scene()
+        laid_out, shown, painted = (delegate.rows, delegate.stop), self.on_screen(), self._visible_layout()
         self.anchor, delegate.stop, delegate.searched = anchor, stop, searched
         # Qt would repaint everything for rows that come and go far off the screen.
-        with self._keeping_place(), self._unpainted():
-            if self.current and stretch.row_of(self.current) is None:
+        with self._preserving_anchor(), self._updates_suspended():
+            if self.current and loaded.row_of(self.current) is None:
                 self.select(None)
-            self.river.hold(stretch)
-            delegate.arrange(stretch)
+            self._model.set_loaded(loaded)
+            delegate.arrange(loaded)
             if (delegate.rows, stop) != laid_out:  # not when scrolling has merely marked stories seen
                 super().doItemsLayout()
-        if self._scene() == painted:
+        if self._visible_layout() == painted:
             self._repaint_where(lambda story: story not in shown)
         else:
             self.repaint_cards()
-        if not self._bar.value() and not stretch.more_above:
+        if not self._bar.value() and not loaded.more_above:
             self.anchor = None
 
     def doItemsLayout(self) -> None:
-        with self._keeping_place():
-            self._delegate.arrange(self.river.stretch)
+        with self._preserving_anchor():
+            self._delegate.arrange(self.loaded)
             super().doItemsLayout()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        with self._keeping_place():
+        with self._preserving_anchor():
             super().resizeEvent(event)
             self.doItemsLayout()
 
@@ -162,7 +172,7 @@ class StoryList(QListView):
     def repaint_cards(self) -> None:
         self.viewport().update()
 
-    def _picture_came(self, subject: str | int | None) -> None:
+    def _image_loaded(self, subject: str | int | None) -> None:
         self._repaint_where(lambda story: subject is None or subject in (story.picture, story.feed_id))
 
     def _repaint_where(self, changed: Callable[[Story], bool]) -> None:
@@ -171,7 +181,7 @@ class StoryList(QListView):
             if changed(rows[number].card.story):
                 self.viewport().update(self.card_rect(number))
 
-    def _scene(self) -> object:
+    def _visible_layout(self) -> object:
         """All that decides what is painted where, but for the stories' own state."""
         rows, top = self._delegate.rows, self._bar.value()
         shown = self.rows_on_screen()
@@ -180,7 +190,7 @@ class StoryList(QListView):
         return [row._replace(top=row.top - top) for row in near], self.stop, current and current.id
 
     @contextmanager
-    def _unpainted(self) -> Iterator[None]:
+    def _updates_suspended(self) -> Iterator[None]:
         # Not setUpdatesEnabled, which ends by asking for a repaint.
         viewport, disabled = self.viewport(), Qt.WidgetAttribute.WA_UpdatesDisabled
         before = viewport.testAttribute(disabled)
@@ -192,44 +202,44 @@ class StoryList(QListView):
             viewport.setAttribute(disabled, before)
 
     @contextmanager
-    def _keeping_place(self) -> Iterator[None]:
-        if self._settling:
+    def _preserving_anchor(self) -> Iterator[None]:
+        if self._restoring_anchor:
             yield
             return
-        self._settling = True
+        self._restoring_anchor = True
         try:
             yield
             self._bar.setValue(self._position_of(self.anchor))
         finally:
-            self._settling = False
-        self._place_foot()
+            self._restoring_anchor = False
+        self._place_footer()
         self.moved.emit()
 
     def _position_of(self, anchor: Anchor | None) -> int:
         rows = self._delegate.rows
         if anchor is None or not rows:
             return 0
-        row = rows[min(self.river.stretch.row_at(anchor.place), len(rows) - 1)]
+        row = rows[min(self.loaded.row_at(anchor.place), len(rows) - 1)]
         if row.card.story.place != anchor.place:
             return row.top
         return row.top + row.card_top - max(anchor.offset, LEAST_SHOWN + 1 - row.card.height)
 
-    def _place_foot(self) -> None:
+    def _place_footer(self) -> None:
         rows = self._delegate.rows
-        self._foot.setVisible(bool(rows) and not self.river.stretch.more_below)
+        self._footer.setVisible(bool(rows) and not self.loaded.more_below)
         if rows:
             last = self.card_rect(len(rows) - 1)
-            self._foot.setGeometry(last.x(), last.bottom() + 1, last.width(), FOOT)
+            self._footer.setGeometry(last.x(), last.bottom() + 1, last.width(), FOOTER_HEIGHT)
 
     # Scrolling
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
-        if self._settling:
+        if self._restoring_anchor:
             self.repaint_cards()
             return
         super().scrollContentsBy(dx, dy)
         position = self._bar.value()
-        self.anchor = self.here() if position or self.river.stretch.more_above else None
+        self.anchor = self.here() if position or self.loaded.more_above else None
         before, now = self.rows_on_screen(position + dy), self.rows_on_screen()
         self._pass(range(before.start, now.start) if dy < 0 else range(now.stop, before.stop))
         if dy < 0:
@@ -240,19 +250,19 @@ class StoryList(QListView):
     def scroll_by(self, pixels: int) -> None:
         if pixels > 0:
             self._pass_the_last()
-        same_way = pixels * self._glide.remaining > 0
-        self._glide.by(pixels + (self._glide.remaining if same_way else 0))
+        same_way = pixels * self._smooth.remaining > 0
+        self._smooth.by(pixels + (self._smooth.remaining if same_way else 0))
 
     def scroll_page(self, direction: int) -> None:
         self.scroll_by(direction * max(PIXELS_A_LINE, self.viewport().height() - 2 * PIXELS_A_LINE))
 
-    def halt(self) -> None:
-        self._glide.halt()
+    def stop_scrolling(self) -> None:
+        self._smooth.cancel()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         # A touchpad brings its own momentum. X11 gives wheels a pixel distance too, but never a phase.
         if event.phase() != Qt.ScrollPhase.NoScrollPhase and not event.pixelDelta().isNull():
-            self._glide.halt()
+            self._smooth.cancel()
             self._bar.setValue(self._bar.value() - event.pixelDelta().y())
             if event.pixelDelta().y() < 0:
                 self._pass_the_last()
@@ -262,11 +272,11 @@ class StoryList(QListView):
 
     def _pass(self, rows: range) -> None:
         if rows:
-            self.passed.emit(self.river.stories[rows.start : rows.stop])
+            self.passed.emit(self.stories[rows.start : rows.stop])
 
     def _pass_the_last(self) -> None:
         """The last screenful can never leave the screen, so reaching it is enough."""
-        if self._bar.value() == self._bar.maximum() and not self.river.stretch.more_below:
+        if self._bar.value() == self._bar.maximum() and not self.loaded.more_below:
             self._pass(self.rows_on_screen())
 
     # Choosing
@@ -275,18 +285,18 @@ class StoryList(QListView):
         if row is None:
             self.selectionModel().clear()
         else:
-            self.setCurrentIndex(self.river.index(row, 0, ROOT))
+            self.setCurrentIndex(self._model.index(row, 0, ROOT))
         self.repaint_cards()
 
-    def step(self, direction: int, *, from_afar: bool = False) -> Story | None:
+    def step(self, direction: int, *, even_off_screen: bool = False) -> Story | None:
         """Move to the next or previous card, and return its story. None if there is no other."""
         row, shown = self.currentIndex().row(), self.rows_on_screen()
         if not shown:
             return None
-        if row >= 0 and (row in shown or from_afar or self.gliding):
+        if row >= 0 and (row in shown or even_off_screen or self.scrolling):
             self._pass(range(row, row + 1))
             row += direction
-            if not 0 <= row < len(self.river.stories):
+            if not 0 <= row < len(self.stories):
                 return None
         else:
             row = self.first_whole_row()
@@ -298,8 +308,8 @@ class StoryList(QListView):
     def reveal(self, row: int) -> None:
         rect, room = self.card_rect(row), self.viewport().height()
         above = rect.y() - max(self._delegate.rows[row].card_top, PIXELS_A_LINE)
-        below = rect.bottom() + min(FOOT, room // 6) - room
-        self._glide.by(above if above < 0 else max(0, min(above, below)))
+        below = rect.bottom() + min(FOOTER_HEIGHT, room // 6) - room
+        self._smooth.by(above if above < 0 else max(0, min(above, below)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         match event.key():
@@ -328,7 +338,7 @@ class StoryList(QListView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         row = self._row_under(event.position().toPoint())
         self._delegate.focus_ring = False
-        self._pressed = None if row is None else self.river.stories[row]
+        self._pressed = None if row is None else self.stories[row]
         if row is not None:
             self.select(row)
 
@@ -384,7 +394,7 @@ class StoryList(QListView):
                 self.unmute_chosen.emit(story)
 
     def _hover(self, row: int | None, link: CardLink | None = None) -> None:
-        hovered = None if row is None else self.river.stories[row].id
+        hovered = None if row is None else self.stories[row].id
         if (hovered, link) != (self._delegate.hovered, self._delegate.hovered_link):
             self._delegate.hovered, self._delegate.hovered_link = hovered, link
             self.viewport().setCursor(

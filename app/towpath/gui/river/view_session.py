@@ -18,7 +18,7 @@ class ViewSession:
     def __init__(self, context: Context, view: View) -> None:
         self.view = view
         # A search, Starred or Muted is looked through, not followed: nothing in it is new.
-        self.follows_news = not (view.query or view.starred or view.muted)
+        self.tracks_new = not (view.query or view.starred or view.muted)
         self.anchor: Anchor | None = None
         self.newest: Place | None = None  # of the stories that have been on screen
         self.stop: Stop | None = None
@@ -34,26 +34,26 @@ class ViewSession:
             opened = [PlaceRange(Place(*newest), Place(*oldest)) for newest, oldest in left.get("opened", ())]
             if left["anchor"]:
                 self.anchor = Anchor(Place(*left["anchor"]), left["offset"])
-            if left["newest"] and self.follows_news:
+            if left["newest"] and self.tracks_new:
                 self.newest = Place(*left["newest"])
                 self.stop = Stop(self.newest, from_millis(left["when"]))
-        self.unfolding = FoldState(context, view, opened, [self.anchor.place] if self.anchor else [])
+        self.folds = FoldState(context, view, opened, [self.anchor.place] if self.anchor else [])
 
     def continue_from(self, earlier: "ViewSession") -> None:
-        """A short look at another view does not end a visit, so its line stays where it was."""
+        """A short look at another view does not end a session, so its line stays where it was."""
         brief = self._context.library.clock.now() - earlier._touched < SHORT_ABSENCE
-        if brief and earlier.has_news_above_stop:
+        if brief and earlier.has_new_above_stop:
             self.stop = earlier.stop
         if brief and self.anchor:
-            self.unfolding.kept |= earlier.unfolding.kept
+            self.folds.pinned |= earlier.folds.pinned
 
     @property
     def unfolded(self) -> list[PlaceRange]:
         """The line is never inside a fold."""
-        return self.unfolding.spans + ([PlaceRange(self.stop.place, self.stop.place)] if self.stop else [])
+        return self.folds.spans + ([PlaceRange(self.stop.place, self.stop.place)] if self.stop else [])
 
     @property
-    def has_news_above_stop(self) -> bool:
+    def has_new_above_stop(self) -> bool:
         return bool(self.stop and self.newest and self.newest > self.stop.place)
 
     def note_shown(self, place: Place) -> bool:
@@ -70,7 +70,7 @@ class ViewSession:
         shown = [story for story in stories if self.newest and story.place <= self.newest]
         for story in shown:
             if story.fold:
-                self.unfolding.pass_by(story.fold, story.feed_id, self._settled)
+                self.folds.mark_passed(story.fold, story.feed_id, self._settled)
         self._passed |= {story.id for story in shown if not story.seen} - self._settled
 
     def leave_alone(self, story: Story) -> None:
@@ -83,7 +83,7 @@ class ViewSession:
         if self._passed:
             context.save(library.stories.mark_seen(self._passed))
             self._passed = set()
-        opened = self.unfolding.opened
+        opened = self.folds.opened
         if self._name and (leaving or self._saved != (self.anchor, self.newest, opened)):
             self._saved = (self.anchor, self.newest, opened)
             place, offset = self.anchor or (None, 0)

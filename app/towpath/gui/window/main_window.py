@@ -266,7 +266,7 @@ class MainWindow(QMainWindow):
             case EmptyAction.MANAGE_RULES:
                 self.manage_rules()
             case EmptyAction.READ_AGAIN:
-                self.river.start_afresh()
+                self.river.reload_view()
 
     def _remember(self, name: str, value: object) -> None:
         self.context.save(self.context.library.settings.remember(name, value))

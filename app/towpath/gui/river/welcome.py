@@ -1,5 +1,6 @@
 """An empty profile's three ways in. Nothing here contacts anybody until the reader chooses."""
 
+import tomllib
 from gettext import gettext as _
 
 from PySide6.QtCore import Qt
@@ -25,8 +26,6 @@ from towpath_resources import resource
 
 
 def starters() -> list[ListedFeed]:
-    import tomllib  # most launches have no use for it
-
     return [
         ListedFeed(**each) for each in tomllib.loads(resource("starters.toml").read_text("utf-8"))["feeds"]
     ]

@@ -7,14 +7,12 @@ from hypothesis import strategies as st
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow, subscribe, titles
 from tests.support.queries import typed
-from tests.support.troubles import raises
 from towpath.logic.search import query
 from towpath.logic.search.query import Field, Term
-from towpath.model.errors import ErrorKind
 from towpath.model.rules import RuleKind
 from towpath.model.status import Change
 from towpath.model.stories import View
-from towpath.store.feeds import feeds as stored_feeds
+from towpath.store.feeds import feed_settings
 
 FOLDERS = {"Town Wire": ("News", "Local"), "Coast Wire": ("News",), "Puzzles": ("Games",)}
 QUERIES = [
@@ -106,29 +104,36 @@ async def test_a_moved_folder_is_followed_but_leaves_the_one_it_was_in(library, 
 
 
 @pytest.mark.parametrize("text", ["feed:tube shorts", "-feed:tube OR title:a OR title:b"])
-async def test_a_name_is_refused_if_a_rule_would_grow_too_long_to_be_read_whole(library, monkeypatch, text):
+async def test_a_rule_that_names_would_make_too_long_gets_ids(library, monkeypatch, text):
     monkeypatch.setattr(query, "MOST_TERMS", 200)
     urls = [f"https://tube.invalid/{n}" for n in range(query.MOST_TERMS // 2 + 2)]
     await subscribe(library, *urls)
     await library.rules.add(RuleKind.MUTE, text, "Mine")
-    before = await library.subscriptions.all()
-    with raises(ErrorKind.NOT_POSSIBLE, "Choose another name"):
-        await library.subscriptions.rename(before[0].id, "Tube")
-    assert (await saved(library), await library.subscriptions.all()) == ([("Mine", text)], before)
+    ids = [feed.id for feed in await library.subscriptions.all()]
+    await library.subscriptions.rename(ids[0], "Tube")
+    by_id = f'feed:"id#{",".join(map(str, sorted(ids)))}"'
+    assert await saved(library) == [("Mine", text.replace("feed:tube", by_id))]
+    assert (await library.subscriptions.get(ids[0])).title == "Tube"
 
 
-@pytest.mark.parametrize("name", ["Local", "News/Local", "*", '"'])
-async def test_a_name_is_refused_if_no_term_could_mean_that_folder_alone(library, feeds, name):
-    mute = await library.rules.add(RuleKind.MUTE, "folder:games")
-    with raises(ErrorKind.NOT_POSSIBLE, "folder:"):
-        await library.folders.rename(await folder(library, "Games"), name)
-    assert await titles(library, View(muted=True)) == ["Puzzles story"]
-    await library.rules.delete(mute)
-    await library.folders.rename(await folder(library, "Games"), name)
+@pytest.mark.parametrize("name", ["Local", "News/Local", "*", '"', "id#1"])
+async def test_a_rule_follows_a_folder_that_no_name_could_single_out(library, feeds, name):
+    await library.rules.add(RuleKind.MUTE, "folder:games")
+    games = await folder(library, "Games")
+    for each in (name, "Play"):
+        await library.folders.rename(games, each)
+        assert (await folder(library, each)).id == games.id
+        assert await titles(library, View(muted=True)) == ["Puzzles story"]
+
+
+async def test_a_term_can_name_feeds_by_id(library, feeds):
+    text = f"feed:id#{feeds['Puzzles'].id},{feeds['Town Wire'].id},999"
+    assert sorted(await titles(library, View(query=text))) == ["Puzzles story", "Town Wire story"]
+    assert await titles(library, View(query="folder:id#999 OR feed:id#" + "9" * 5000)) == []
 
 
 async def test_a_firehoses_filter_follows_too(library, feeds):
-    await library._services.db.write(stored_feeds.set_filter, feeds["Puzzles"].id, "folder:games chess")
+    await library._services.db.write(feed_settings.change, [feeds["Puzzles"].id], filter="folder:games chess")
     await library.folders.rename(await folder(library, "Games"), "Play")
     assert (await library.subscriptions.get(feeds["Puzzles"].id)).filter == 'folder:"Play" chess'
 

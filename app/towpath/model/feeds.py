@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import TypedDict
 from urllib.parse import urlsplit
 
 from towpath.model.errors import ErrorKind
@@ -44,11 +45,11 @@ class PushState(StrEnum):
 
 
 class Privacy(StrEnum):
-    """What the user says about naming a feed to servers other than its publisher's."""
+    """The user's setting for whether a feed may be named to servers other than its publisher's."""
 
     AUTOMATIC = "automatic"  # private if it has a secret key in its URL or links
     PRIVATE = "private"
-    PUBLIC = "public"  # whatever looks like a key is none
+    PUBLIC = "public"  # public even if its URL seems to have a secret key
 
 
 class Secrecy(StrEnum):
@@ -76,7 +77,7 @@ class Credentials:
 
 @dataclass(frozen=True, slots=True)
 class ReadingList:
-    """An OPML address that a folder follows."""
+    """An OPML URL that a folder follows."""
 
     id: int
     folder_id: int
@@ -102,40 +103,66 @@ class Folder:
         return self.path[-1]
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FeedSettings:
+    """What the user chooses for a feed. A default means that nothing was chosen.
+
+    Each field but `interval` is stored in the `feeds` column of the same name.
+    """
+
+    custom_title: str | None = None
+    folder_id: int | None = None
+    interval: timedelta | None = None  # between checks; None follows how often the feed publishes
+    keep_days: int | None = None  # 0 is for ever, and None follows the preference
+    favourite: bool = False  # the feeds in a favourite folder are favourites whatever this says
+    apart: bool = False  # left out of the main river
+    full_text: bool = False  # whole articles are fetched for its new stories
+    notify: Notify = Notify.NORMAL
+    privacy: Privacy = Privacy.AUTOMATIC
+    filter: str | None = None  # a firehose's query, which says which entries to store
+
+
+class SettingsChanges(TypedDict, total=False):
+    """Any subset of the fields of FeedSettings."""
+
+    custom_title: str | None
+    folder_id: int | None
+    interval: timedelta | None
+    keep_days: int | None
+    favourite: bool
+    apart: bool
+    full_text: bool
+    notify: Notify
+    privacy: Privacy
+    filter: str | None
+
+
 @dataclass(frozen=True, slots=True)
-class Feed:
+class Feed(FeedSettings):
+    """A subscription: its settings, its publisher's details, its schedule and its health."""
+
     id: int
     url: str
     kind: FeedKind = FeedKind.FEED
-    custom_title: str | None = None
     publisher_title: str | None = None
-    folder_id: int | None = None
     site_url: str | None = None
     icon_url: str | None = None
-    interval: timedelta | None = None  # the user's own
-    keep_days: int | None = None  # 0 is for ever, and None follows the preference
-    favourite: bool = False  # by its own mark; a favourite folder's feeds are favourites too
-    apart: bool = False  # kept out of the main river
-    full_text: bool = False  # whole articles are fetched for its new stories
-    notify: Notify = Notify.NORMAL
     trusted: bool = True  # the user gave this address, so it may be a private one
     private: bool = False  # it was last served from a private address, so its links may lead to one
     login: str | None = None  # the name of its keyring entry, if it has a password
-    privacy: Privacy = Privacy.AUTOMATIC
     key_in_links: bool = False  # its redirect target, self link or a hub has a secret key in it
-    filter: str | None = None  # a firehose's query, which says which entries to keep
     list_id: int | None = None  # the reading list that brought it, unless it is the user's own
-    has_older: bool = False  # "Load older stories" has somewhere to go
+    has_older: bool = False  # it has an older page for "Load older stories" to fetch
     added_at: datetime | None = None
     checked_at: datetime | None = None
-    fetched_at: datetime | None = None  # the last check that went well
+    fetched_at: datetime | None = None  # the last successful check
     next_check: datetime | None = None  # None once stopped
     reason: ScheduleReason = ScheduleReason.NEW
     trouble: ErrorKind | None = None
     error: str | None = None
     failures: int = 0
     push: PushState = PushState.NONE
-    moving_to: str | None = None  # the target of a permanent redirect that is not yet its address
+    moving_to: str | None = None  # the target of a permanent redirect that is not yet its URL
 
     @property
     def title(self) -> str:

@@ -1,20 +1,16 @@
 """Subscriptions."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import datetime
 from sqlite3 import Connection, Row
-from typing import TYPE_CHECKING
 
 from towpath.logic.privacy.secret_feeds import privacy_after_move
+from towpath.model.documents import ListedFeed
 from towpath.model.errors import ErrorKind
-from towpath.model.feeds import Feed, FeedKind, Notify, Privacy, PushState, ScheduleReason
+from towpath.model.feeds import Feed, FeedKind, FeedSettings, Privacy, PushState, ScheduleReason
 from towpath.model.stories import to_millis
-from towpath.store.db import settings
-from towpath.store.db.columns import listed, moment
-from towpath.store.feeds import folders
-
-if TYPE_CHECKING:
-    from towpath.model.documents import ListedFeed
+from towpath.store.db.columns import listed, millis, moment
+from towpath.store.feeds import feed_settings, folders
 
 # Whatever the feed has published since its last fetch (give or take two minutes) should have been pushed.
 COVERED_BY_PUSH = """(
@@ -94,9 +90,7 @@ def left_out(db: Connection, *, apart_too: bool) -> list[int]:
     return [row[0] for row in rows]
 
 
-def add(
-    db: Connection, feed: "ListedFeed", *, trusted: bool, now: datetime, due: datetime
-) -> tuple[int, bool]:
+def add(db: Connection, feed: ListedFeed, *, trusted: bool, now: datetime, due: datetime) -> tuple[int, bool]:
     """The feed's id, and whether it was added. One that is already there stays as it is."""
     if existing := by_url(db, feed.url):
         return existing.id, False
@@ -126,9 +120,9 @@ def add(
     db.execute("DELETE FROM push_offers WHERE feed_id = ?", (feed_id,))
     db.execute("DELETE FROM redirects WHERE feed_id = ?", (feed_id,))
     if feed.privacy is not Privacy.AUTOMATIC:
-        update(db, [feed_id], privacy=feed.privacy)
+        feed_settings.change(db, [feed_id], privacy=feed.privacy)
     if feed.filter is not None:
-        set_filter(db, feed_id, feed.filter)
+        feed_settings.change(db, [feed_id], filter=feed.filter)
     return feed_id, True
 
 
@@ -161,13 +155,42 @@ def set_filter(db: Connection, feed_id: int, text: str) -> None:
     )
 
 
+def set_login(db: Connection, feed_id: int, login: str | None) -> None:
+    db.execute("UPDATE feeds SET login = ? WHERE id = ?", (login, feed_id))
+
+
+def set_reading_list(db: Connection, feed_id: int, list_id: int | None) -> None:
+    db.execute("UPDATE feeds SET list_id = ? WHERE id = ?", (list_id, feed_id))
+
+
+def set_removed(db: Connection, feed_ids: Iterable[int], at: datetime | None) -> None:
+    """Unsubscribe from the feeds, or undo that with None."""
+    db.execute(
+        "UPDATE feeds SET removed_at = ? WHERE id IN (SELECT value FROM json_each(?))",
+        (millis(at), listed(feed_ids)),
+    )
+
+
+def allow_private_network(db: Connection, feed_id: int) -> None:
+    db.execute("UPDATE feeds SET trusted = 1 WHERE id = ?", (feed_id,))
+
+
+def make_ordinary(db: Connection, feed_id: int, due: datetime) -> None:
+    """Make it a feed that is checked on a schedule, even if it was a firehose."""
+    db.execute(
+        "UPDATE feeds SET kind = ?, filter = NULL, next_check = ? WHERE id = ?",
+        (FeedKind.FEED, to_millis(due), feed_id),
+    )
+
+
 def change_url(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
     old = db.execute("SELECT privacy, url FROM feeds WHERE id = ?", (feed_id,)).fetchone()
-    if old:
-        update(db, [feed_id], privacy=privacy_after_move(Privacy(old["privacy"]), old["url"], url))
-    db.execute("REPLACE INTO former_urls SELECT url, id FROM feeds WHERE id = ?", (feed_id,))
+    if old is None:
+        return
+    feed_settings.change(db, [feed_id], privacy=privacy_after_move(Privacy(old["privacy"]), old["url"], url))
+    db.execute("REPLACE INTO former_urls VALUES (?, ?)", (old["url"], feed_id))
     forget_former_url(db, url)
-    update(db, [feed_id], url=url, trusted=trusted)
+    db.execute("UPDATE feeds SET url = ?, trusted = ? WHERE id = ?", (url, trusted, feed_id))
 
 
 def add_former_url(db: Connection, feed_id: int, url: str) -> None:
@@ -184,36 +207,23 @@ def other_at(db: Connection, feed_id: int, url: str) -> int | None:
     return row[0] if row else None
 
 
-def absorb(db: Connection, keeper_id: int, other_id: int) -> None:
-    """Delete a feed whose stories have gone to another, which inherits what the user gave it."""
-    ids = {"keeper": keeper_id, "other": other_id, "usual": settings.get(db, "preference.keep_days")}
+def absorb(db: Connection, survivor_id: int, other_id: int) -> None:
+    """Delete a feed whose stories have moved to `survivor_id`, which inherits its settings and URLs."""
+    own, other = feed_settings.load(db, survivor_id), feed_settings.load(db, other_id)
+    assert own is not None and other is not None
+    if by_id(db, other_id) is None:
+        other = FeedSettings(privacy=other.privacy, keep_days=own.keep_days)  # it was unsubscribed
+    feed_settings.save(db, survivor_id, feed_settings.merge(db, own, other))
+    ids = {"survivor": survivor_id, "other": other_id}
     db.execute(
-        """UPDATE feeds SET
-               custom_title = ifnull(other.custom_title, feeds.custom_title),
-               publisher_title = ifnull(other.publisher_title, feeds.publisher_title),
-               folder_id = ifnull(other.folder_id, feeds.folder_id),
-               interval_seconds = ifnull(other.interval_seconds, feeds.interval_seconds),
-               keep_days = iif(
-                   ifnull(nullif(ifnull(other.keep_days, :usual), 0), 1e9)
-                   > ifnull(nullif(ifnull(feeds.keep_days, :usual), 0), 1e9),
-                   other.keep_days, feeds.keep_days
-               ),  -- whichever keeps stories longer: 0 is for ever, and NULL follows the preference
-               apart = other.apart OR feeds.apart,
-               notify = iif(other.notify = 'normal', feeds.notify, other.notify),
-               favourite = other.favourite OR feeds.favourite,
-               full_text = other.full_text OR feeds.full_text,
+        """UPDATE feeds SET publisher_title = ifnull(other.publisher_title, feeds.publisher_title),
                login = ifnull(other.login, feeds.login)
-           FROM feeds AS other WHERE feeds.id = :keeper AND other.id = :other AND other.removed_at IS NULL""",
+           FROM feeds AS other
+           WHERE feeds.id = :survivor AND other.id = :other AND other.removed_at IS NULL""",
         ids,
     )
-    # Unlike the other settings, this is inherited from an unsubscribed feed too.
-    db.execute(
-        """UPDATE feeds SET privacy = other.privacy FROM feeds AS other
-           WHERE feeds.id = :keeper AND other.id = :other AND other.privacy = 'private'""",
-        ids,
-    )
-    db.execute("UPDATE former_urls SET feed_id = :keeper WHERE feed_id = :other", ids)
-    db.execute("UPDATE OR IGNORE tombstones SET feed_id = :keeper WHERE feed_id = :other", ids)
+    db.execute("UPDATE former_urls SET feed_id = :survivor WHERE feed_id = :other", ids)
+    db.execute("UPDATE OR IGNORE tombstones SET feed_id = :survivor WHERE feed_id = :other", ids)
     db.execute("DELETE FROM feeds WHERE id = :other", ids)
 
 
@@ -230,26 +240,17 @@ def _reason(row: Row) -> ScheduleReason:
 
 def _feed(row: Row) -> Feed:
     return Feed(
+        **feed_settings.values_in(row),
         id=row["id"],
         url=row["url"],
         kind=FeedKind(row["kind"]),
-        custom_title=row["custom_title"],
         publisher_title=row["publisher_title"],
-        folder_id=row["folder_id"],
         site_url=row["site_url"],
         icon_url=row["icon_url"],
-        interval=timedelta(seconds=row["interval_seconds"]) if row["interval_seconds"] else None,
-        keep_days=row["keep_days"],
-        favourite=bool(row["favourite"]),
-        apart=bool(row["apart"]),
-        full_text=bool(row["full_text"]),
-        notify=Notify(row["notify"]),
         trusted=bool(row["trusted"]),
         private=bool(row["private"]),
         login=row["login"],
-        privacy=Privacy(row["privacy"]),
         key_in_links=bool(row["key_in_links"]),
-        filter=row["filter"],
         list_id=row["list_id"],
         has_older=bool(row["has_older"]),
         added_at=moment(row["added_at"]),

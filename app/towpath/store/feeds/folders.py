@@ -35,6 +35,17 @@ def ensure(db: Connection, path: Sequence[str]) -> int | None:
     return folder_id
 
 
+def restore(db: Connection, folder: Folder) -> int | None:
+    """Undo the deletion of a folder. It gets its old id, which a rule may name, unless its path is taken."""
+    db.execute(
+        "INSERT OR IGNORE INTO folders (id, parent_id, name) VALUES (?, ?, ?)",
+        (folder.id, ensure(db, folder.path[:-1]), folder.name),
+    )
+    folder_id = ensure(db, folder.path)
+    set_favourite(db, folder_id, folder.favourite)
+    return folder_id
+
+
 def with_descendants(db: Connection, folder_id: int) -> list[int]:
     rows = db.execute(
         """WITH RECURSIVE inside(id) AS (

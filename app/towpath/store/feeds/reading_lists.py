@@ -156,7 +156,10 @@ def make_own(db: Connection, feed_id: int, now: datetime) -> None:
 
 
 def before_merging(db: Connection, one_id: int, other_id: int) -> None:
-    """Where a list brought either, both take after the user's own, or else after the one that came first."""
+    """Give both feeds the reading list, folder and name of the user's own one, or else of the older one.
+
+    A list chose these for the feed that it added, so they must not replace what the user chose.
+    """
     values = {"these": listed([one_id, other_id])}
     pair = db.execute(
         f"""SELECT id, list_id FROM feeds WHERE id {_THESE} AND removed_at IS NULL
@@ -164,7 +167,7 @@ def before_merging(db: Connection, one_id: int, other_id: int) -> None:
         values,
     ).fetchall()
     if len(pair) == 2 and pair[1]["list_id"] is not None:
-        columns = "list_id, folder_id, custom_title, apart, notify, keep_days"
+        columns = "list_id, folder_id, custom_title"
         db.execute(
             f"UPDATE feeds SET ({columns}) = (SELECT {columns} FROM feeds WHERE id = ?) WHERE id = ?",
             (pair[0]["id"], pair[1]["id"]),

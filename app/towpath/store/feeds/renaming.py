@@ -1,58 +1,76 @@
-"""Renaming feeds and folders, so that the saved queries which name them go on meaning the same."""
+"""Rewrites the queries of rules and firehose filters, so that they mean the same after a rename or a merge.
 
-from collections.abc import Iterator, Mapping
+A term gets the new name where that is unambiguous, and otherwise ids, so a rename is never refused.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from gettext import gettext as _
 from sqlite3 import Connection
 
 from towpath.logic.search import query
 from towpath.logic.search.query import Field, Term
-from towpath.model.errors import ErrorKind, TowpathError
 from towpath.store.feeds import feeds, folders
+from towpath.store.search import feed_names
 from towpath.store.search.compiler import Compiler
 
 
 def rename_feed(db: Connection, feed_id: int, title: str | None) -> None:
-    with _queries_following(db, Field.FEED, {feed_id}):
+    with renaming_feeds(db, [feed_id]):
         feeds.update(db, [feed_id], custom_title=title)
 
 
+def renaming_feeds(db: Connection, feed_ids: Iterable[int]) -> AbstractContextManager[None]:
+    """Wrap a change to these feeds' titles."""
+    return _updating_queries(db, Field.FEED, set(feed_ids), {})
+
+
+def merging_feeds(db: Connection, survivor_id: int, other_id: int) -> AbstractContextManager[None]:
+    """Wrap a merge. Afterwards, the queries that named either feed name the survivor."""
+    return _updating_queries(db, Field.FEED, {survivor_id}, {other_id: survivor_id})
+
+
 def relocate_folder(db: Connection, folder_id: int, parent_id: int | None, name: str) -> None:
-    with _queries_following(db, Field.FOLDER, set(folders.with_descendants(db, folder_id))):
+    with _updating_queries(db, Field.FOLDER, set(folders.with_descendants(db, folder_id)), {}):
         folders.relocate(db, folder_id, parent_id, name)
 
 
-def merging_feeds(db: Connection, keeper_id: int, other_id: int) -> AbstractContextManager[None]:
-    """Around a merge: afterwards, the queries that named either feed name the one that is kept."""
-    return _queries_following(db, Field.FEED, {keeper_id}, merged={other_id: keeper_id})
-
-
 @contextmanager
-def _queries_following(
-    db: Connection, field: Field, renamed: set[int], merged: Mapping[int, int] | None = None
+def _updating_queries(
+    db: Connection, field: Field, renamed: set[int], merged: Mapping[int, int]
 ) -> Iterator[None]:
-    """Rewrites each term, in a rule or a firehose's filter, that would lose or gain by the change."""
-    merged = merged or {}
+    """Rewrite each term that would name other feeds or folders after the wrapped change than before it."""
     rows = db.execute("SELECT query FROM rules UNION SELECT filter FROM feeds WHERE kind = 'firehose'")
-    texts = [row[0] for row in rows]
-    terms = {term for text in texts for clause in query.parse(text) for term in clause if term.field is field}
+    terms = {term for row in rows for clause in query.parse(row[0]) for term in clause if term.field is field}
     before = Compiler(db)
-    meant = {term: {merged.get(each, each) for each in _named(db, before, term)} for term in terms}
+    meant = {term: {merged.get(each, each) for each in _outermost(db, before, term)} for term in terms}
     yield
     after = Compiler(db)
-    values = {}
+    by_name, by_id = {}, {}
     for term, ids in meant.items():
         still = set(after.named(term))
-        # Once nothing has exactly that name, it finds all that have it as a part.
-        is_sound = bool(ids & still) and _named(db, after, term) <= ids | renamed
-        if lost := ids - still if is_sound else ids:
-            new = [_value_for(db, after, term, each, ids) for each in sorted(lost)]
-            values[term] = [term.value, *new] if is_sound else new
-    _rewrite(db, values)
+        # A term that no longer matches a whole name matches parts of names, and may then name too much.
+        is_usable = bool(ids & still) and _outermost(db, after, term) <= ids | renamed
+        if lost := ids - still if is_usable else ids:
+            new = [_value_for(db, after, field, each, ids) for each in sorted(lost)]
+            by_name[term] = [term.value, *new] if is_usable else new
+            by_id[term] = [feed_names.by_id(ids)]
+
+    def rewritten(text: str) -> str:
+        # Names can make a query too long. Ids cannot, since one term holds any number of them.
+        return query.with_values(text, by_name) or query.with_values(text, by_id) or text
+
+    for rule_id, text in db.execute("SELECT id, query FROM rules").fetchall():
+        # A rule that was saved without a name has its query as its name.
+        db.execute(
+            "UPDATE rules SET query = :new, name = iif(name = query, :new, name) WHERE id = :id",
+            {"id": rule_id, "new": rewritten(text)},
+        )
+    for feed_id, text in db.execute("SELECT id, filter FROM feeds WHERE kind = 'firehose'").fetchall():
+        db.execute("UPDATE feeds SET filter = ? WHERE id = ?", (rewritten(text), feed_id))
 
 
-def _named(db: Connection, compiler: Compiler, term: Term) -> set[int]:
-    """Without folders inside another of them, which count only for as long as they stay there."""
+def _outermost(db: Connection, compiler: Compiler, term: Term) -> set[int]:
+    """Return the ids that a term names, less any folder that is inside another of them."""
     ids = set(compiler.named(term))
     outers = ids if term.field is Field.FOLDER else set()
     return ids - {
@@ -60,9 +78,9 @@ def _named(db: Connection, compiler: Compiler, term: Term) -> set[int]:
     }
 
 
-def _value_for(db: Connection, compiler: Compiler, old: Term, named_id: int, meant: set[int]) -> str:
-    """Its name, unless that would bring in one that was not `meant`."""
-    if old.field is Field.FEED:
+def _value_for(db: Connection, compiler: Compiler, field: Field, named_id: int, meant: set[int]) -> str:
+    """Return the first of its name, its URL or path, and its id that names nothing outside `meant`."""
+    if field is Field.FEED:
         name, in_full = db.execute(
             "SELECT coalesce(custom_title, publisher_title, url), url FROM feeds WHERE id = ?", (named_id,)
         ).fetchone()
@@ -70,28 +88,7 @@ def _value_for(db: Connection, compiler: Compiler, old: Term, named_id: int, mea
         path = next(each.path for each in folders.all_folders(db) if each.id == named_id)
         name, in_full = path[-1], "/".join(path)
     for value in (name, in_full):
-        term = query.parse(query.quoted(old.field, value))[0][0]
-        if term.field is old.field and named_id in (found := _named(db, compiler, term)) and found <= meant:
+        term = query.parse(query.quoted(field, value))[0][0]
+        if term.field is field and named_id in (found := _outermost(db, compiler, term)) and found <= meant:
             return str(value)
-    raise _cannot_follow(query.quoted(old.field, old.value))
-
-
-def _cannot_follow(text: str) -> TowpathError:
-    words = _("A rule or filter with {query} would no longer mean the same. Choose another name, or edit it.")
-    return TowpathError(ErrorKind.NOT_POSSIBLE, words.format(query=text))
-
-
-def _rewrite(db: Connection, values: dict[Term, list[str]]) -> None:
-    def rewritten(text: str) -> str:
-        if (new := query.with_values(text, values)) is None:
-            raise _cannot_follow(text)
-        return new
-
-    for rule_id, text in db.execute("SELECT id, query FROM rules").fetchall():
-        # A rule that was given no name goes by its query.
-        db.execute(
-            "UPDATE rules SET query = :new, name = iif(name = query, :new, name) WHERE id = :id",
-            {"id": rule_id, "new": rewritten(text)},
-        )
-    for feed_id, text in db.execute("SELECT id, filter FROM feeds WHERE kind = 'firehose'").fetchall():
-        feeds.update(db, [feed_id], filter=rewritten(text))
+    return feed_names.by_id([named_id])

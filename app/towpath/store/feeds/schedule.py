@@ -98,7 +98,7 @@ def save_state(db: Connection, feed_id: int, state: PollState) -> None:
     }
     pairs = b"".join(_PAIR.pack(*pair) for pair in state.stories.items())
     db.execute("REPLACE INTO poll_states VALUES (?, ?, ?)", (feed_id, json.dumps(stored), pairs))
-    feeds.update(db, [feed_id], has_older=state.paging.older_url is not None)
+    db.execute("UPDATE feeds SET has_older = ? WHERE id = ?", (state.paging.older_url is not None, feed_id))
 
 
 def _hints_to_json(hints: PollingHints) -> dict[str, Any]:

@@ -1,12 +1,21 @@
 """Which feeds a feed: term names, and which folders a folder: term does."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from sqlite3 import Connection
 
 from towpath.logic.search.query import unquoted
 from towpath.logic.search.search_text import normalise, words_of
 from towpath.store.feeds import folders
+
+_BY_ID = re.compile(r"id#(\d{1,18}(?:,\d{1,18})*)", re.ASCII)
+
+
+def by_id(ids: Iterable[int]) -> str:
+    """Return the value of a term that names exactly these ids, whatever their names are."""
+    return "id#" + ",".join(map(str, sorted(ids)))
 
 
 class Names:
@@ -20,6 +29,8 @@ class Names:
 
     def find(self, wanted: str) -> list[int]:
         """The ids that have exactly this name, or failing any, those that have it as a part."""
+        if listed := _BY_ID.fullmatch(wanted):
+            return sorted(set(map(int, listed[1].split(","))) & {key for key, _name in self._names})
         if wanted not in self._found:
             folded = normalise(wanted)
             alike = self._by_words.get(tuple(words_of(folded)), [])

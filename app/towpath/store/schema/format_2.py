@@ -1,0 +1,154 @@
+"""The upgrade from storage format 1 to format 2.
+
+A step must work for as long as format 1 libraries exist, so it uses no code that knows the current schema.
+"""
+
+import struct
+from sqlite3 import Connection
+
+from towpath.store.db.migrations import Migration
+from towpath.store.db.orphans import remove_orphans
+
+# Without this, the upgrade of a library with missing rows would fail every time. A story gets an empty
+# identity or body. The missing feed of a starred story comes back as an unsubscribed one.
+_RESTORE_MISSING_ROWS = """
+INSERT INTO identities (id, feed_id, revision)
+SELECT id, feed_id, 0 FROM stories WHERE id NOT IN (SELECT id FROM identities);
+
+INSERT INTO bodies (id, html) SELECT id, x'' FROM stories WHERE id NOT IN (SELECT id FROM bodies);
+
+INSERT INTO feeds (id, url, trusted, added_at, removed_at)
+SELECT feed_id, 'https://lost.invalid/' || feed_id, 0, min(arrived), max(arrived) FROM stories
+WHERE starred AND feed_id NOT IN (SELECT id FROM feeds) GROUP BY feed_id;
+"""
+
+_FEED_KINDS = """
+ALTER TABLE feeds ADD COLUMN kind TEXT NOT NULL DEFAULT 'feed';  -- a FeedKind
+UPDATE feeds SET kind = 'firehose' WHERE filter IS NOT NULL;
+"""
+
+_PRIVACY = """
+ALTER TABLE feeds ADD COLUMN privacy TEXT NOT NULL DEFAULT 'automatic';  -- a Privacy
+UPDATE feeds SET privacy = 'private' WHERE withheld;
+ALTER TABLE feeds DROP COLUMN withheld;
+-- Its redirect target, self link or a hub had a secret key in it at the last fetch.
+ALTER TABLE feeds ADD COLUMN key_in_links INTEGER NOT NULL DEFAULT 0;
+-- The topic is known to be this feed. Until then its pushes only prompt a fetch.
+ALTER TABLE push_offers ADD COLUMN same_feed INTEGER NOT NULL DEFAULT 0;
+"""
+
+_REDIRECTS = """
+-- Permanent redirects that are followed at each check, but are not yet their feeds' URLs.
+CREATE TABLE redirects (
+    feed_id INTEGER PRIMARY KEY REFERENCES feeds ON DELETE CASCADE,
+    target TEXT NOT NULL,
+    trusted INTEGER NOT NULL,
+    first_seen INTEGER NOT NULL,
+    last_seen INTEGER NOT NULL,
+    observed_seconds REAL NOT NULL,
+    merge_declined INTEGER NOT NULL,
+    target_wanted INTEGER NOT NULL
+);
+CREATE INDEX redirects_by_target ON redirects (target);
+"""
+
+_IDENTITY_COLUMNS = """
+-- These are filled in for an older story when its feed next lists it.
+ALTER TABLE identities ADD COLUMN raw_id TEXT;
+ALTER TABLE identities ADD COLUMN stable_guid INTEGER;
+ALTER TABLE identities ADD COLUMN stable_link INTEGER;
+ALTER TABLE identities ADD COLUMN text INTEGER;
+ALTER TABLE identities ADD COLUMN media INTEGER;
+ALTER TABLE identities ADD COLUMN markup INTEGER;
+ALTER TABLE identities ADD COLUMN parser INTEGER NOT NULL DEFAULT 0;
+"""
+
+_IDENTITY_INDEXES = """
+CREATE INDEX identities_by_stable_guid ON identities (feed_id, stable_guid) WHERE stable_guid != guid;
+CREATE INDEX identities_by_stable_link ON identities (feed_id, stable_link) WHERE stable_link != link;
+CREATE INDEX identities_by_text ON identities (feed_id, ifnull(text, media)) WHERE title IS NULL;
+CREATE INDEX identities_by_date ON identities (feed_id, date) WHERE date IS NOT NULL;
+CREATE INDEX identities_by_markup ON identities (feed_id, markup) WHERE markup IS NOT NULL;
+"""
+
+_MARKS = """
+-- The number of the "Mark all seen" that marked it, for undo. Format 1 had that number in `seen`.
+ALTER TABLE stories ADD COLUMN seen_batch INTEGER;
+UPDATE stories SET seen = 1 WHERE seen > 1;
+
+-- NULL unless it is starred. Format 1 did not record it, so old stars get the earliest time possible.
+ALTER TABLE stories ADD COLUMN starred_at INTEGER;
+UPDATE stories SET starred_at = arrived WHERE starred;
+"""
+
+_VERSIONS = """
+-- A story's versions other than the one in `stories`, with the same columns for their content.
+CREATE TABLE versions (
+    id INTEGER PRIMARY KEY,
+    story_id INTEGER NOT NULL REFERENCES stories ON DELETE CASCADE,
+    kind TEXT NOT NULL,  -- newer, gutted or kept
+    previewed INTEGER NOT NULL,
+    media INTEGER NOT NULL,
+    published INTEGER,
+    updated INTEGER,
+    title TEXT,
+    link TEXT,
+    author TEXT,
+    summary TEXT NOT NULL,
+    categories TEXT,
+    enclosures TEXT,
+    comments_link TEXT,
+    picture TEXT,
+    place_name TEXT,
+    html BLOB NOT NULL  -- compressed, as in `bodies`
+);
+CREATE INDEX versions_of_story ON versions (story_id);
+"""
+
+_DERIVED_DATA = """
+CREATE TABLE derived (
+    name TEXT PRIMARY KEY,
+    version INTEGER NOT NULL,  -- of the code that computed it
+    cursor INTEGER NOT NULL  -- stories with a lower id have yet to be rebuilt
+) WITHOUT ROWID;
+INSERT INTO derived VALUES ('search', 1, 0), ('twin_keys', 1, 0);
+-- Version 1 merged a link blog's essay into the article that it links to.
+INSERT INTO derived VALUES ('twin_groups', iif(EXISTS (SELECT 1 FROM stories), 1, 2), 0);
+"""
+
+# Muted terms are now stored as they were typed. They are filled in again by `recompute`.
+_WATCHED_TERMS = """
+DELETE FROM term_hits;
+DROP TABLE watched_terms;
+CREATE TABLE watched_terms (
+    id INTEGER PRIMARY KEY,
+    field TEXT NOT NULL,
+    value TEXT NOT NULL,
+    prefix INTEGER NOT NULL
+);
+"""
+
+
+def _copy_markup_hashes(db: Connection) -> None:
+    """Format 1 had the markup hash of each entry that a feed last listed in the feed's poll state."""
+    for feed_id, pairs in db.execute("SELECT feed_id, stories FROM poll_states"):
+        db.executemany(
+            "UPDATE identities SET markup = ? WHERE id = ? AND +feed_id = ?",
+            [(markup, story_id, feed_id) for markup, story_id in struct.iter_unpack("<qq", pairs)],
+        )
+
+
+STEPS: Migration = (
+    _RESTORE_MISSING_ROWS,
+    remove_orphans,
+    _FEED_KINDS,
+    _PRIVACY,
+    _REDIRECTS,
+    _IDENTITY_COLUMNS,
+    _copy_markup_hashes,
+    _IDENTITY_INDEXES,
+    _MARKS,
+    _VERSIONS,
+    _DERIVED_DATA,
+    _WATCHED_TERMS,
+)

@@ -1,7 +1,6 @@
 """Processes for parsing: started when needed, ended when idle, replaced when they crash or hang."""
 
 import asyncio
-import gc
 import multiprocessing
 import os
 import signal
@@ -17,34 +16,38 @@ from typing import Any, ParamSpec, TypeVar
 
 from towpath.model import limits
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.tuning import collect_less_often
 from towpath_resources import bind_translations
+
+if sys.platform == "linux":
+    import resource
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 IDLE_SECONDS = 20.0
-NICENESS = 5  # with every core busy, the window goes first
+NICENESS = 5  # gives the window priority when every core is busy
 # At least two, so that one slow document never holds up the rest.
 WORKERS = min(max(2, os.cpu_count() or 2), 6)
 
 
-class WorkerFault(Exception):
-    """The traceback of a bug in a job, as the cause of the error that the user sees."""
+class WorkerError(Exception):
+    """Carries the traceback of a job's unexpected exception, as the cause of the resulting TowpathError."""
 
 
 class Workers:
     def __init__(self, size: int = WORKERS, job_seconds: float = limits.PARSE_SECONDS) -> None:
         self._job_seconds = job_seconds
-        self._places = asyncio.Semaphore(size)
+        self._slots = asyncio.Semaphore(size)
         self._threads = ThreadPoolExecutor(size, "worker-pipe")
         self._idle: list[_Worker] = []
         self._warm = 0
-        self._retirement: asyncio.TimerHandle | None = None
+        self._idle_timer: asyncio.TimerHandle | None = None
 
     async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Call a module-level function in a worker. Whatever goes wrong there is a TowpathError here."""
+        """Call a module-level function in a worker. Any failure is raised as a TowpathError."""
         loop = asyncio.get_running_loop()
-        async with self._places:
+        async with self._slots:
             worker = self._idle.pop() if self._idle else _Worker()
             try:
                 async with asyncio.timeout(self._job_seconds):
@@ -57,9 +60,9 @@ class Workers:
                     ) from None
                 if not isinstance(failure, EOFError | OSError):
                     raise
-                value, error = None, WorkerFault("The worker process died.")
+                value, error = None, WorkerError("The worker process died.")
             else:
-                self._rest(worker)
+                self._add_idle(worker)
         if isinstance(error, TowpathError):
             raise error
         if error:
@@ -71,27 +74,27 @@ class Workers:
 
     @contextmanager
     def kept_warm(self) -> Iterator[None]:
-        """Meanwhile one worker stays when idle, as starting one takes longer than a push should."""
+        """Stop the last idle worker from ending, because starting one would delay a push."""
         self._warm += 1
         try:
             yield
         finally:
             self._warm -= 1
-            self._retire()
+            self._end_idle()
 
     def close(self) -> None:
-        self._retire()
+        self._end_idle()
         self._threads.shutdown(wait=False)
 
-    def _rest(self, worker: "_Worker") -> None:
+    def _add_idle(self, worker: "_Worker") -> None:
         self._idle.append(worker)
-        if self._retirement:
-            self._retirement.cancel()
-        self._retirement = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._retire)
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        self._idle_timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._end_idle)
 
-    def _retire(self) -> None:
-        if self._retirement:
-            self._retirement.cancel()
+    def _end_idle(self) -> None:
+        if self._idle_timer:
+            self._idle_timer.cancel()
         while len(self._idle) > bool(self._warm):
             self._idle.pop().end()
 
@@ -99,10 +102,10 @@ class Workers:
 class _Worker:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end,), name="towpath-worker", daemon=True)
+        self._pipe, child_pipe = context.Pipe()
+        self._process = context.Process(target=_serve, args=(child_pipe,), name="towpath-worker", daemon=True)
         self._process.start()
-        far_end.close()
+        child_pipe.close()
 
     def call(self, *job: object) -> tuple[Any, Exception | None]:
         self._pipe.send(job)
@@ -110,20 +113,20 @@ class _Worker:
         return outcome
 
     def end(self) -> None:
-        """Jobs are pure, so there is nothing to wait for."""
+        """Kill the process. That is safe because jobs have no side effects."""
         self._process.kill()
         threading.Thread(target=self._process.join, daemon=True).start()
 
 
 def _serve(pipe: Connection) -> None:
-    # Ctrl+C reaches the whole group, and is the parent's to handle.
+    # Ctrl+C reaches the whole process group, and the parent handles it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(NICENESS)
     bind_translations()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _cap_memory()
-    gc.set_threshold(20_000)  # a document makes thousands of objects, and few of them are in cycles
+    collect_less_often()
     try:
         while True:
             job, args, kwargs = pipe.recv()
@@ -140,13 +143,11 @@ def _outcome(job: Callable[..., object], args: Any, kwargs: Any) -> tuple[object
     except MemoryError:
         return None, TowpathError(ErrorKind.TOO_LARGE, _("The document needs too much memory to read."))
     except Exception:
-        return None, WorkerFault(format_exc())
+        return None, WorkerError(format_exc())
 
 
 def _cap_memory() -> None:
     if sys.platform == "linux":
-        import resource
-
         soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if soft == resource.RLIM_INFINITY or soft > limits.WORKER_BYTES:
             resource.setrlimit(resource.RLIMIT_DATA, (limits.WORKER_BYTES, hard))

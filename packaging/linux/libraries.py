@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from towpath.gui.runtime.system_libraries import PACKAGES
+from towpath.gui.runtime.system_libraries import system_packages
 
 Entry = tuple[str, str, str]  # PyInstaller's (destination, source, kind)
 
@@ -63,7 +63,7 @@ def debian_dependencies(bundle: Path) -> list[str]:
     files = [bundle / "towpath", *(file for file in carried if file.name != _OPTIONAL)]
     needed = {name for file in files for name in needed_by(file)} - {file.name for file in carried}
     needed = {name for name in needed if not _BASE_SYSTEM.match(name)}
-    known = {library: names[0] for library, names in PACKAGES.items()} | _MORE_PACKAGES
+    known = system_packages("apt-get") | _MORE_PACKAGES
     if unknown := needed - known.keys():
         sys.exit(f"No Debian package is known for {', '.join(sorted(unknown))}: add it to {__file__}.")
     glibc = max(int(minor) for file in files for minor in re.findall(r"GLIBC_2\.(\d+)", _headers(file)))

@@ -60,16 +60,16 @@ def watch_first_card(card):
         card.Card.paint = first
 
 
-def take_orders(presence):
+def take_orders(integration):
     import asyncio
 
-    follow = presence.Presence.follow
+    follow = integration.DesktopIntegration.follow
 
     def following(self, *arguments):
         follow(self, *arguments)
         asyncio.get_running_loop().add_reader(0, Probe(self.parent()).obey)
 
-    presence.Presence.follow = following
+    integration.DesktopIntegration.follow = following
 
 
 class Probe:

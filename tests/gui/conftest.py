@@ -33,11 +33,11 @@ class Loop(event_loop.EventLoop):
             gc.collect(1)
             self._collecting.close()
 
-    def _take_turn(self):
+    def _run_batch(self):
         before = asyncio._get_running_loop()
         asyncio._set_running_loop(self)
         try:
-            super()._take_turn()
+            super()._run_batch()
         finally:
             asyncio._set_running_loop(before)
 

@@ -15,7 +15,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux is c
 START = """
 import os, sys
 from towpath.gui.runtime import system_libraries as libraries
-libraries.PACKAGES["libone.so.1"] = ("one-deb", "one-fedora", "one-arch", "one-suse")
+names = {"apt-get": "one-deb", "dnf": "one-fedora", "pacman": "one-arch", "zypper": "one-suse"}
+real = libraries.system_packages
+libraries.system_packages = lambda installer: real(installer) | {"libone.so.1": names[installer]}
 os.geteuid = lambda: int(os.environ.get("USER_ID", 0))
 assert "PySide6" not in sys.modules
 sys.exit(0 if libraries.ready_to_start() else 1)
@@ -25,8 +27,10 @@ OF_THE_DESKTOP = ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCK
 
 def start(code=START, stdin=subprocess.DEVNULL, **variables):
     environment = {name: value for name, value in os.environ.items() if name not in OF_THE_DESKTOP}
+    paths = [each["PYTHONPATH"] for each in (variables, environment) if "PYTHONPATH" in each]
+    environment |= variables | {"PYTHONPATH": os.pathsep.join(paths)}
     return subprocess.run(
-        [sys.executable, "-c", code], stdin=stdin, capture_output=True, text=True, env=environment | variables
+        [sys.executable, "-c", code], stdin=stdin, capture_output=True, text=True, env=environment
     )
 
 
@@ -118,4 +122,4 @@ def test_qt_starts_after_the_check_on_a_real_display(tmp_path):
 
 def test_offscreen_needs_no_display(monkeypatch):
     monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
-    assert system_libraries.missing_libraries_message() is None
+    assert system_libraries.ready_to_start()

@@ -1,7 +1,6 @@
 """Running a command against the library."""
 
 import asyncio
-import gc
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -13,6 +12,7 @@ import click
 from towpath.cli.output import plain, tell, upgrade_progress
 from towpath.library.library import Library
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.tuning import collect_less_often
 
 # A query may hold words such as -not, and then -h must not be help either.
 QUERY_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -38,7 +38,7 @@ def with_library(command: Callable[..., Awaitable[None]]) -> Callable[..., None]
 
     @wraps(command)
     def callback(**options: Any) -> None:
-        gc.set_threshold(20_000)  # a refresh makes millions of objects, and few of them are in cycles
+        collect_less_often()
         with failures_as_messages():
             asyncio.run(run(**options))
 

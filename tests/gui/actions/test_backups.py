@@ -47,7 +47,7 @@ async def choose(parent, file):
 async def launch(make_context, library, qapp, monkeypatch):
     """Runs the program itself on the test's profile, which it must have to itself."""
     ending, running = asyncio.Event(), []
-    monkeypatch.setattr(app, "leave_within", lambda seconds, status: None)
+    monkeypatch.setattr(app, "exit_within", lambda seconds, status: None)
 
     def start():
         profile = library.profile

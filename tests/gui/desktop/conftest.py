@@ -47,7 +47,7 @@ class Home:
         clock = self.library.clock
         await self.noticed()
         clock.advance(**span)
-        due = self.notifier.gathering.due
+        due = self.notifier.batcher.due
         await eventually(lambda: (at := due(clock.now(), polling=False)) is None or at > clock.now())
 
 

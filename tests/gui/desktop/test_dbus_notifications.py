@@ -11,7 +11,7 @@ if sys.platform != "linux":
     pytest.skip("for Linux desktops", allow_module_level=True)
 
 from tests.support.desktop_session import desktop_session
-from towpath.gui.desktop.dbus_notifications import Daemon
+from towpath.gui.desktop.dbus_notifications import DBusNotifications
 
 
 @pytest.fixture
@@ -24,13 +24,13 @@ def session(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("markup", "sent"), [("full", "&lt;b&gt;R&amp;D&lt;/b&gt;"), ("no", "<b>R&D</b>")])
 async def test_markup_is_shown_as_text(session, context, markup, sent):
     session.start_dunst(markup)
-    assert await Daemon(context).show(Message("<i>Lab</i>", "<b>R&D</b>", print))
+    assert await DBusNotifications(context).show(Message("<i>Lab</i>", "<b>R&D</b>", print))
     assert session.history() == [("<i>Lab</i>", sent)]
 
 
 async def test_a_summary_grows_in_place_and_a_click_is_for_the_latest(session, context):
     session.start_dunst()
-    daemon, clicks = Daemon(context), []
+    daemon, clicks = DBusNotifications(context), []
     await daemon.show(Message("2 new stories", "", lambda: clicks.append(2)))
     await daemon.show(Message("5 new stories", "", lambda: clicks.append(5), replaces=True))
     await eventually(session.notifications_showing)
@@ -40,7 +40,7 @@ async def test_a_summary_grows_in_place_and_a_click_is_for_the_latest(session, c
 
 
 async def test_a_daemon_may_come_late_or_be_restarted(session, context):
-    daemon, clicks = Daemon(context), []
+    daemon, clicks = DBusNotifications(context), []
     assert not await daemon.show(Message("Nobody hears", "", print))
     for turn in (1, 2):
         dunst = session.start_dunst()
@@ -58,4 +58,4 @@ async def test_no_bus_is_no_error(context, monkeypatch, tmp_path, address):
     monkeypatch.delenv("DBUS_SESSION_BUS_ADDRESS", raising=False)
     if address is not None:
         monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", address.format(folder=tmp_path))
-    assert not await Daemon(context).show(Message("Nobody hears", "", print))
+    assert not await DBusNotifications(context).show(Message("Nobody hears", "", print))

@@ -13,7 +13,7 @@ from tests.support.libraries import follow, stories
 from tests.support.waiting import eventually
 from towpath.gui.desktop.error_dialog import ErrorDialog
 from towpath.gui.desktop.error_reports import ErrorReports
-from towpath.gui.desktop.macos_launches import SystemLaunches
+from towpath.gui.desktop.macos_launches import MacLaunches
 from towpath.gui.desktop.window_geometry import WindowGeometry
 from towpath.gui.window.main_window import MainWindow
 from towpath.store.views import marks
@@ -115,7 +115,7 @@ async def test_a_later_launch_raises_the_window_and_offers_its_file(move_in, lib
 
 
 async def test_what_macos_sends_before_there_is_a_window_is_offered(move_in, library, publisher, qapp):
-    system = SystemLaunches(qapp)
+    system = MacLaunches(qapp)
     try:
         address = publisher.serve("/feed", rss(item("One")))
         qapp.sendEvent(qapp, QFileOpenEvent(QUrl(f"feed:{address}")))

@@ -1,1 +1,1 @@
-"""Living on the desktop: the tray, notifications, later launches, errors and the way out."""
+"""Desktop integration: the tray, notifications, later launches, error reports and exit."""

@@ -1,4 +1,4 @@
-"""Bringing the window before the user, and knowing whether it is there."""
+"""Bringing the window to the front, and asking whether it is there."""
 
 import os
 
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 
 def is_in_front(window: QWidget) -> bool:
-    """Also while one of its dialogs has the keyboard."""
+    """Whether the window, or one of its dialogs, has the keyboard focus."""
     return window.isVisible() and not window.isMinimized() and QApplication.activeWindow() is not None
 
 
@@ -19,5 +19,5 @@ def bring_to_front(window: QWidget) -> None:
 
 
 def permit_activation(token: str) -> None:
-    """Wayland lets a window come to the front only with a token. Qt takes it from here, and uses it once."""
+    """Give Qt the single-use token without which Wayland refuses to activate a window."""
     os.putenv("XDG_ACTIVATION_TOKEN", token)

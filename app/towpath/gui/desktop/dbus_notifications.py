@@ -1,4 +1,4 @@
-"""The notification daemon of a Linux desktop, over D-Bus."""
+"""Showing notifications on a Linux desktop, over D-Bus."""
 
 import asyncio
 import html
@@ -24,20 +24,20 @@ log = logging.getLogger(__name__)
 NAME = "org.freedesktop.Notifications"
 DAEMON = DBusAddress("/org/freedesktop/Notifications", NAME, NAME)
 ANSWER_SECONDS = 5.0
-MOST_REMEMBERED = 100  # not every daemon says when one has gone
-# KeyError and RuntimeError: the session has no bus, or none of a kind that can be used.
-ABSENT = (OSError, EOFError, KeyError, ValueError, RuntimeError, DBusErrorResponse, RouterClosed)
+MOST_REMEMBERED = 100  # click handlers; not every daemon reports that a notification has closed
+# jeepney raises KeyError if the session has no bus, and RuntimeError if it cannot use the bus's transport.
+BUS_ERRORS = (OSError, EOFError, KeyError, ValueError, RuntimeError, DBusErrorResponse, RouterClosed)
 
 
-class Daemon:
-    """Connects for the first message, and then stays to hear of clicks."""
+class DBusNotifications:
+    """Connects when the first message is shown, and stays connected to receive clicks."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self._router: asyncio.Future[DBusRouter | None] | None = None
-        # By the daemon's name on the bus and its number for the message, as a restarted one counts again.
+        # The key has the daemon's bus name as well as the message's id, as a restarted daemon reuses ids.
         self._clicks: dict[tuple[str, int], Callable[[], object]] = {}
-        self._last = 0
+        self._last_id = 0
 
     async def show(self, message: Message) -> bool:
         if self._router is None:
@@ -48,42 +48,42 @@ class Daemon:
                 if router := await asyncio.shield(self._router):
                     await self._notify(router, message)
                 return router is not None
-        except ABSENT as error:
+        except BUS_ERRORS as error:
             log.info("The notification service did not answer: %r", error)
             return False
 
     async def _notify(self, router: DBusRouter, message: Message) -> None:
-        _sender, abilities = await _call(router, "GetCapabilities")
+        _sender, capabilities = await _call(router, "GetCapabilities")
         title, body = message.title, message.body
-        if "body" not in abilities:
+        if "body" not in capabilities:
             title, body = _("{feed}: {title}").format(feed=title, title=body.partition("\n")[0]), ""
-        elif "body-markup" in abilities:
+        elif "body-markup" in capabilities:
             body = html.escape(body, quote=False)
         icon = str(resource("icons", "towpath.png"))
         hints = {"desktop-entry": ("s", desktop_entry.NAME), "urgency": ("y", 1)}
-        replaced = self._last if message.replaces else 0
+        replaced = self._last_id if message.replaces else 0
         arguments = ("Towpath", replaced, icon, title, body, ["default", _("Open")], hints, -1)
-        sender, self._last = await _call(router, "Notify", "susssasa{sv}i", arguments)
-        self._clicks[sender, self._last] = message.clicked
+        sender, self._last_id = await _call(router, "Notify", "susssasa{sv}i", arguments)
+        self._clicks[sender, self._last_id] = message.clicked
         if len(self._clicks) > MOST_REMEMBERED:
             del self._clicks[next(iter(self._clicks))]
 
     async def _listen(self, connected: "asyncio.Future[DBusRouter | None]") -> None:
         signals = MatchRule(type="signal", interface=NAME, path=DAEMON.object_path)
         try:
-            with suppress(*ABSENT):
+            with suppress(*BUS_ERRORS):
                 async with open_dbus_router() as router:
-                    with router.filter(signals, bufsize=0) as heard:
+                    with router.filter(signals, bufsize=0) as received:
                         await router.send_and_get_reply(message_bus.AddMatch(signals))
                         connected.set_result(router)
                         while True:
-                            self._hear(await heard.get())
+                            self._on_signal(await received.get())
         finally:
             self._router = None
             if not connected.done():
                 connected.set_result(None)
 
-    def _hear(self, signal: Any) -> None:
+    def _on_signal(self, signal: Any) -> None:
         fields = signal.header.fields
         match fields[HeaderFields.member], signal.body:
             case member, (int(number), detail) if (fields[HeaderFields.sender], number) in self._clicks:
@@ -94,7 +94,7 @@ class Daemon:
 
 
 async def _call(router: DBusRouter, method: str, *signature_and_arguments: object) -> tuple[str, Any]:
-    """Who answered, and what."""
+    """Call the daemon, and return its bus name and its answer."""
     reply = await router.send_and_get_reply(new_method_call(DAEMON, method, *signature_and_arguments))
     (answer,) = unwrap_msg(reply)
     return reply.header.fields[HeaderFields.sender], answer

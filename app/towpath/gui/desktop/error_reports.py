@@ -1,4 +1,4 @@
-"""Catching unexpected errors on their way to the log, to show them."""
+"""Showing the user the unexpected errors that are logged."""
 
 import logging
 import platform
@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QWidget
 
 from towpath import __version__
 from towpath.gui.context import Context
+from towpath.gui.desktop.error_dialog import ErrorDialog
 from towpath.system.log import SafeFormatter
 
 
 class ErrorReports(QObject):
-    """One dialog at a time, and one for each kind of fault: a broken paint must not bury the screen."""
+    """Shows each distinct error once, in one dialog, because an error in painting recurs on every frame."""
 
     _logged = Signal(str, str)  # where it was raised, and the details
 
@@ -37,8 +38,6 @@ class ErrorReports(QObject):
         if kind in self._known:
             return
         self._known.add(kind)
-        from towpath.gui.desktop.error_dialog import ErrorDialog
-
         if dialog := ErrorDialog.open_over(self._window):
             dialog.add(details)
         else:
@@ -48,11 +47,11 @@ class ErrorReports(QObject):
 
 
 class _Handler(logging.Handler):
-    def __init__(self, faults: ErrorReports) -> None:
+    def __init__(self, reports: ErrorReports) -> None:
         super().__init__(logging.ERROR)
         self.setFormatter(SafeFormatter())
-        self._faults = faults
+        self._reports = reports
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.exc_info and (error := record.exc_info[1]):
-            self._faults.report(error, self.format(record))
+            self._reports.report(error, self.format(record))

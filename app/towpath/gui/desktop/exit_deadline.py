@@ -1,22 +1,22 @@
-"""Ending the process on time."""
+"""Deadlines for the process to exit."""
 
 import asyncio
 import os
 import threading
 
-# The user's own last changes are worth a wait, if another process is holding the store.
+# The time allowed for the user's last writes, which may be waiting for another process's lock.
 SAVING_SECONDS = 5.0
-# After those, only tidying is left, and the store is safe from a sudden end.
+# The time allowed for closing the library afterwards, which is safe to interrupt.
 TIDYING_SECONDS = 0.4
 
 
 async def enforce_exit_deadline(ending: asyncio.Event) -> None:
     await ending.wait()
-    leave_within(SAVING_SECONDS, 0)
+    exit_within(SAVING_SECONDS, 0)
 
 
-def leave_within(seconds: float, status: int) -> None:
-    """Python would wait for threads that nothing can interrupt, such as a name look-up or the keyring's."""
+def exit_within(seconds: float, status: int) -> None:
+    """Force an exit, since Python would wait for threads that are blocked in DNS or in the keyring."""
     timer = threading.Timer(seconds, os._exit, [status])
     timer.daemon = True
     timer.start()

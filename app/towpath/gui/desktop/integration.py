@@ -1,4 +1,4 @@
-"""The window's comings and goings: to the tray, back from it, and out."""
+"""Connects the window to the tray, to notifications and to later launches."""
 
 import asyncio
 import sys
@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QDialog, QSystemTrayIcon
 
 from towpath.gui.desktop.activation import bring_to_front, is_in_front, permit_activation
-from towpath.gui.desktop.macos_launches import SystemLaunches
+from towpath.gui.desktop.macos_launches import MacLaunches
 from towpath.gui.desktop.notification_text import Message, Service
 from towpath.gui.desktop.notifier import Notifier
 from towpath.gui.desktop.tray import Tray, TrayMessages
@@ -19,6 +19,10 @@ from towpath.gui.window.main_window import MainWindow
 from towpath.model.status import Change
 from towpath.model.stories import Story
 from towpath.system.instance import Instance, Launch
+
+if sys.platform not in ("win32", "darwin"):
+    from towpath.gui.desktop.dbus_notifications import DBusNotifications
+    from towpath.gui.desktop.tray_watch import until_gone
 
 PANEL_SECONDS = 10.0  # at login, the panel may come up after Towpath does
 
@@ -51,25 +55,23 @@ class DesktopIntegration(QObject):
         if self._service is None and sys.platform in ("win32", "darwin"):
             self._service = TrayMessages(self.tray)
         elif self._service is None:
-            from towpath.gui.desktop.dbus_notifications import Daemon  # not needed until there is news
-
-            self._service = Daemon(self._context)
+            self._service = DBusNotifications(self._context)
         return await self._service.show(message)
 
     async def stay_hidden(self, seconds: float = PANEL_SECONDS) -> None:
-        """But only if there is a tray to be found in."""
+        """Leave the window hidden if a tray appears within `seconds`, and otherwise show it."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not self._has_tray():  # noqa: ASYNC110 (Qt has no signal for it)
                     await asyncio.sleep(0.25)
-                self.tray.hide()  # an icon shown before there was a tray is not always taken in
+                self.tray.hide()  # some trays ignore an icon that was shown before they started
                 self.tray.show()
                 self._watch_tray()
                 return
         self._window.show()
 
-    def follow(self, instance: Instance, system: SystemLaunches | None = None) -> None:
-        """Answer later launches. Once Towpath is ending, they are left to open a window of their own."""
+    def follow(self, instance: Instance, system: MacLaunches | None = None) -> None:
+        """Handle later launches. Those that come while Towpath is quitting open a window of their own."""
 
         def answer_all() -> None:
             if not self._ending.is_set():
@@ -100,7 +102,7 @@ class DesktopIntegration(QObject):
         return is_in_front(self._window)
 
     def _open(self, story: Story | None) -> None:
-        """None is for the top of the river."""
+        """Bring the window to the front, at `story` or else at the top of the river."""
         window = self._window
 
         async def open_story(story_id: int) -> None:
@@ -125,15 +127,13 @@ class DesktopIntegration(QObject):
         for child in self._window.children():
             if isinstance(child, QDialog):
                 child.close()
-        self._context.run(self._say_where(), self)
+        self._context.run(self._explain_tray_once(), self)
         self._watch_tray()
 
     def _watch_tray(self) -> None:
-        """Without its tray, a hidden window is out of reach. On Windows and macOS the tray always returns."""
+        """Show the hidden window if the tray disappears. On Windows and macOS the tray always comes back."""
 
         async def show_when_gone() -> None:
-            from towpath.gui.desktop.tray_watch import until_gone
-
             if not self._ending.is_set():
                 await until_gone(self._has_tray)
             if not self._ending.is_set():
@@ -142,9 +142,9 @@ class DesktopIntegration(QObject):
         if sys.platform not in ("win32", "darwin") and (self._watching is None or self._watching.done()):
             self._watching = self._context.run(show_when_gone(), self)
 
-    async def _say_where(self) -> None:
+    async def _explain_tray_once(self) -> None:
         settings = self._context.library.settings
-        # At logout Qt closes the window too, and by now it has said why.
+        # Qt also closes the window at logout, and then `_ending` is already set.
         if self._ending.is_set() or settings.remembered("told-of-tray"):
             return
         self._context.save(settings.remember("told-of-tray", True))

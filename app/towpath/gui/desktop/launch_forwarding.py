@@ -1,4 +1,4 @@
-"""Answering later launches while a dialog stands in for the window."""
+"""Handling later launches while a dialog is shown and there is no main window."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -12,23 +12,23 @@ from towpath.system.instance import Instance, Launch
 
 
 @asynccontextmanager
-async def answering(
-    dialog: QWidget, instance: Instance, profile: Profile, offers: list[Launch]
+async def forwarding_launches(
+    dialog: QWidget, instance: Instance, profile: Profile, pending: list[Launch]
 ) -> AsyncIterator[None]:
-    """The dialog comes to the front. Launches that want the window are added to `offers`."""
+    """Bring `dialog` to the front on each launch, and add the launch to `pending` for the main window."""
 
     def answer_all() -> None:
         for launch in instance.take_launches():
             if launch.activation_token:
                 permit_activation(launch.activation_token)
             if launch.offered or not launch.hidden:
-                offers.append(Launch(launch.offered))
+                pending.append(Launch(launch.offered))
                 if dialog.isVisible():
                     bring_to_front(dialog)
 
-    bell = ChangeBus(profile.run)
-    bell.hear_others(lambda _change: answer_all())
+    bus = ChangeBus(profile.run)
+    bus.hear_others(lambda _change: answer_all())
     try:
         yield
     finally:
-        await bell.close()
+        await bus.close()

@@ -1,4 +1,4 @@
-"""macOS starts no second process: it sends the running one its files, its links and clicks on the Dock."""
+"""Later launches on macOS, which sends files, links and Dock clicks to the running process as events."""
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QFileOpenEvent, QGuiApplication
@@ -6,8 +6,8 @@ from PySide6.QtGui import QFileOpenEvent, QGuiApplication
 from towpath.system.instance import Launch
 
 
-class SystemLaunches(QObject):
-    """They are kept until taken, because the first comes before there is a window."""
+class MacLaunches(QObject):
+    """Queues launches until they are taken, because the first arrives before there is a window."""
 
     arrived = Signal()
 

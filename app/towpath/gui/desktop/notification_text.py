@@ -1,4 +1,4 @@
-"""The words of a notification."""
+"""The text of a notification."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,17 +17,17 @@ MOST_LINES = 3
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """Plain text. A service that reads markup has it escaped."""
+    """A notification in plain text. A service that interprets markup must escape it."""
 
     title: str
     body: str
     clicked: Callable[[], object]
-    replaces: bool = False  # the message before it
+    replaces: bool = False  # whether it replaces the previous message
 
 
 class Service(Protocol):
     async def show(self, message: Message) -> bool:
-        """False if the desktop has nothing that shows notifications."""
+        """Returns False if the desktop has no notification service."""
 
 
 def headline(story: Story, length: int) -> str:

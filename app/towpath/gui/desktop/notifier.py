@@ -1,4 +1,4 @@
-"""Telling the user of news while they are looking elsewhere."""
+"""Notifying the user of new stories while the window is not in front."""
 
 import asyncio
 import logging
@@ -22,7 +22,7 @@ STORE_RETRY = timedelta(minutes=1)
 
 
 class Notifier:
-    """`chosen` gets the story that was clicked, or None for a summary."""
+    """Batches new stories into notifications. A click calls `chosen` with the story, or None for many."""
 
     def __init__(
         self,
@@ -31,7 +31,7 @@ class Notifier:
         in_front: Callable[[], bool],
         chosen: Callable[[Story | None], object],
     ) -> None:
-        self.gathering = NotificationBatcher()
+        self.batcher = NotificationBatcher()
         self.read_up_to = 0  # a story's id
         self._context = context
         self._library = context.library
@@ -41,19 +41,19 @@ class Notifier:
         self._wake = asyncio.Event()
 
     async def start(self) -> None:
-        """What is stored already is not news."""
+        """Start notifying, for stories that are stored from now on."""
         self.read_up_to = await self._library.stories.last_stored()
-        self._context.changed.connect(self._heard)
+        self._context.changed.connect(self._on_change)
         self._context.run(self._run())
 
     def forget(self) -> None:
-        """The user has come to see for themselves."""
-        self.gathering.keep_only(())
+        """Drop the pending notifications, because the user is looking at the window."""
+        self.batcher.keep_only(())
         self._wake.set()
 
-    def _heard(self, change: Change) -> None:
-        round_ended = change is Change.PROGRESS and not self._library.progress.busy
-        if round_ended or change is Change.STORIES:
+    def _on_change(self, change: Change) -> None:
+        refresh_ended = change is Change.PROGRESS and not self._library.progress.busy
+        if refresh_ended or change is Change.STORIES:
             self._wake.set()
 
     async def _run(self) -> None:
@@ -61,11 +61,11 @@ class Notifier:
         while True:
             self._wake.clear()
             try:
-                await self._gather()
+                await self._collect_news()
                 now = clock.now()
-                due = self.gathering.due(now, polling=self._library.progress.busy)
+                due = self.batcher.due(now, polling=self._library.progress.busy)
                 if due is not None and due <= now:
-                    await self._tell()
+                    await self._notify()
                     continue
             except TowpathError as error:
                 log.warning("%s", error)
@@ -77,24 +77,24 @@ class Notifier:
         local_time = self._library.clock.now().astimezone().time()
         return self._in_front() or is_silenced(self._context.preferences, local_time)
 
-    async def _gather(self) -> None:
+    async def _collect_news(self) -> None:
         library = self._library
         if self._unwanted():
-            self.gathering.keep_only(())
+            self.batcher.keep_only(())
             self.read_up_to = await library.stories.last_stored()
             return
         news, read_up_to = await library.stories.news_since(self.read_up_to)
         feeds = [await library.subscriptions.get(each) for each in {each.story.feed_id for each in news}]
         live = {feed.id for feed in feeds if feed and feed.push is PushState.LIVE}
         for each in news:
-            self.gathering.add(each, library.clock.now(), pushed=each.story.feed_id in live)
+            self.batcher.add(each, library.clock.now(), pushed=each.story.feed_id in live)
         self.read_up_to = read_up_to
 
-    async def _tell(self) -> None:
-        # While they waited, some may have been seen, muted, withdrawn or unsubscribed from.
-        still_news, _last = await self._library.stories.news_since(min(self.gathering.story_ids) - 1)
-        self.gathering.keep_only(each.story.id for each in still_news)
-        if notice := self.gathering.take(self._library.clock.now()):
+    async def _notify(self) -> None:
+        # Some stories may have been seen, muted, withdrawn or unsubscribed from since they were batched.
+        still_news, _last = await self._library.stories.news_since(min(self.batcher.story_ids) - 1)
+        self.batcher.keep_only(each.story.id for each in still_news)
+        if notice := self.batcher.take(self._library.clock.now()):
             story = notice.news[0].story if len(notice.news) == 1 else None
             title, body = describe(notice)
             await self._service.show(Message(title, body, partial(self._chosen, story), notice.replaces))

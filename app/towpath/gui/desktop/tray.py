@@ -20,12 +20,12 @@ from towpath.model.status import Change
 from towpath.model.stories import Story, View
 
 HEADLINES = 5
-LOOKED_THROUGH = 30  # for news, which a new subscription's stories may lie on top of
+SEARCHED_FOR_NEWS = 30  # more than the headlines, as a new subscription's stories may be above the news
 SIZES = (16, 20, 22, 24, 32, 44, 48, 64)
 
 
 class Tray(QSystemTrayIcon):
-    """It has a dot while there is news that came after the window was last in front."""
+    """The tray icon, which has a dot while there are stories that came after the window was last in front."""
 
     show_wanted = Signal()
     quit_wanted = Signal()
@@ -85,7 +85,7 @@ class Tray(QSystemTrayIcon):
         if in_front and looked != (last := await library.stories.last_stored()):
             looked = last
             self._context.save(library.settings.remember("looked-up-to", last))
-        latest = await library.stories.older(View(), limit=LOOKED_THROUGH)
+        latest = await library.stories.older(View(), limit=SEARCHED_FOR_NEWS)
         self._show_headlines(latest[:HEADLINES])
         has_news = not in_front and any(s.id > looked and not (s.seen or s.history) for s in latest)
         if has_news != self.has_news:
@@ -120,13 +120,13 @@ class TrayMessages:
 
 
 def tray_icon(*, dot: bool) -> QIcon:
-    """In colour, with a white ring round the dot: no desktop says what colour its panel is."""
+    """The icon in colour. The dot has a white ring, because the colour of the panel cannot be known."""
     icon = QIcon()
     for size in SIZES:
         pixmap = icon_pixmap("towpath", "", size)
         if dot:
-            across, ring = size // 2, max(1, round(size / 20))
-            whole = QRectF(size - across, 0, across, across)
+            diameter, ring = size // 2, max(1, round(size / 20))
+            whole = QRectF(size - diameter, 0, diameter, diameter)
             with QPainter(pixmap) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(Qt.PenStyle.NoPen)

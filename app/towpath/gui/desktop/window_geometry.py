@@ -1,4 +1,4 @@
-"""The window's size, place and panes, from one run to the next."""
+"""Saving and restoring the window's size, position and panes."""
 
 from base64 import b64decode, b64encode
 
@@ -12,16 +12,16 @@ _MOVES = (QEvent.Type.Move, QEvent.Type.Resize, QEvent.Type.WindowStateChange)
 
 
 class WindowGeometry(QObject):
-    """Make it before the window is first shown."""
+    """Create this before the window is first shown."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window = window
         self._settings = window.context.library.settings
-        if left := self._settings.remembered("placement"):
-            # Qt brings it onto a screen that is still there, and shrinks it to fit.
-            window.restoreGeometry(b64decode(left["geometry"]))
-            window.panes.restore(*left["panes"])
+        if saved := self._settings.remembered("placement"):
+            # Qt moves the window onto a screen that still exists, and shrinks it to fit.
+            window.restoreGeometry(b64decode(saved["geometry"]))
+            window.panes.restore(*saved["panes"])
         self._saver = once(self, SAVE_AFTER_MILLISECONDS, self.save)
         window.installEventFilter(self)
         window.panes.arranged.connect(self._save_soon)

@@ -1,7 +1,9 @@
-"""asyncio on Qt's event loop, in turns short enough to paint between.
+"""asyncio on Qt's event loop, running callbacks in batches that are short enough to paint between.
 
-qasync gives each callback a Qt timer of its own. Qt runs all that are due before it paints or reads a key,
-and wakes for those that have been cancelled.
+qasync 0.28 gives each callback its own Qt timer. Qt then runs every due timer before it paints or reads a
+key, and still wakes for cancelled callbacks. This subclass replaces that scheduling. It relies on qasync
+sending every callback through `call_soon` or `call_later`, and on asyncio's private `Handle._run`, so
+qasync's version is capped and the tests check both.
 """
 
 import heapq
@@ -17,18 +19,18 @@ from PySide6.QtCore import QCoreApplication, Qt
 
 from towpath.gui.runtime.timers import once
 
-TURN_SECONDS = 0.003
-_LONGEST_ALARM_SECONDS = 86_400  # Qt counts milliseconds in 32 bits
+BATCH_SECONDS = 0.003
+_LONGEST_TIMER_SECONDS = 86_400  # Qt counts milliseconds in 32 bits
 
 
 class EventLoop(qasync.QEventLoop):  # type: ignore[misc]
     def __init__(self, app: QCoreApplication) -> None:
         self._soon: deque[Handle] = deque()
         self._later: list[TimerHandle] = []  # a heap
-        self._next_turn = once(app, 0, self._take_turn)
-        self._alarm = once(app, 0, self._release_due)
-        self._alarm.setTimerType(Qt.TimerType.PreciseTimer)
-        self._turn_coming = False
+        self._batch_timer = once(app, 0, self._run_batch)
+        self._delay_timer = once(app, 0, self._release_due)
+        self._delay_timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self._batch_scheduled = False
         super().__init__(app)
 
     def call_soon(
@@ -36,7 +38,7 @@ class EventLoop(qasync.QEventLoop):  # type: ignore[misc]
     ) -> Handle:
         handle = Handle(callback, args, self, context)
         self._soon.append(handle)
-        self._ask_for_turn()
+        self._schedule_batch()
         return handle
 
     def call_later(
@@ -45,37 +47,39 @@ class EventLoop(qasync.QEventLoop):  # type: ignore[misc]
         handle = TimerHandle(self.time() + delay, callback, args, self, context)
         heapq.heappush(self._later, handle)
         if self._later[0] is handle:
-            self._set_alarm()
+            self._restart_delay_timer()
         return handle
 
     def close(self) -> None:
         super().close()
-        self._next_turn.stop()
-        self._alarm.stop()
+        self._batch_timer.stop()
+        self._delay_timer.stop()
 
-    def _ask_for_turn(self) -> None:
-        if not self._turn_coming and not self.is_closed():
-            self._turn_coming = True
-            self._next_turn.start()
+    def _schedule_batch(self) -> None:
+        if not self._batch_scheduled and not self.is_closed():
+            self._batch_scheduled = True
+            self._batch_timer.start()
 
-    def _take_turn(self) -> None:
-        self._turn_coming, deadline = False, self.time() + TURN_SECONDS
+    def _run_batch(self) -> None:
+        self._batch_scheduled, deadline = False, self.time() + BATCH_SECONDS
         if len(self._soon) > 1:
-            self._ask_for_turn()  # beforehand, as a callback may open a menu, which runs a loop of its own
+            # This comes first because a callback may block in a nested event loop, such as a menu's.
+            self._schedule_batch()
         for _ in range(len(self._soon)):
             if self._soon and not (handle := self._soon.popleft()).cancelled():
                 handle._run()
-            if self.time() > deadline:  # only afterwards: no other turn is coming for a lone callback
+            # One callback always runs, because no further batch is scheduled for a queue of one.
+            if self.time() > deadline:
                 break
 
     def _release_due(self) -> None:
         now = self.time()
         while self._later and (self._later[0].when() <= now or self._later[0].cancelled()):
             self._soon.append(heapq.heappop(self._later))
-            self._ask_for_turn()
-        self._set_alarm()
+            self._schedule_batch()
+        self._restart_delay_timer()
 
-    def _set_alarm(self) -> None:
+    def _restart_delay_timer(self) -> None:
         if self._later and not self.is_closed():
-            seconds = min(max(0, self._later[0].when() - self.time()), _LONGEST_ALARM_SECONDS)
-            self._alarm.start(ceil(seconds * 1000))
+            seconds = min(max(0, self._later[0].when() - self.time()), _LONGEST_TIMER_SECONDS)
+            self._delay_timer.start(ceil(seconds * 1000))

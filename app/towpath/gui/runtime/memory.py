@@ -1,12 +1,6 @@
-"""Collecting garbage on the GUI thread alone, and giving memory back once the work is done.
+"""When the window's process collects garbage and releases memory."""
 
-Python collects on whichever thread happens to allocate, and a Qt object that is destroyed on one of the
-store's threads can crash the program.
-"""
-
-import ctypes
 import gc
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -15,22 +9,32 @@ from PySide6.QtCore import QAbstractEventDispatcher, QObject
 
 from towpath.gui.context import Context
 from towpath.gui.runtime.timers import once
+from towpath.tuning import release_free_memory
 
-ALLOCATIONS = 2000
-MIDDLE_EVERY = 4
-FULL_EVERY = 40  # a cancelled task is a cycle, and a long scroll cancels thousands that have grown old
-QUIET_MILLISECONDS = 5000
-_M_ARENA_MAX = -8
+ALLOCATIONS_PER_COLLECTION = 2000
+MIDDLE_GENERATION_EVERY = 4
+FULL_COLLECTION_EVERY = 40  # a long scroll cancels thousands of tasks, and each is an old reference cycle
+IDLE_MILLISECONDS = 5000
 
 
 @contextmanager
 def collected_on_this_thread() -> Iterator[None]:
-    rounds = count(1)
+    """Collect garbage only on the GUI thread, when its event loop wakes.
+
+    Python collects on whichever thread allocates, and destroying a Qt object on another thread can crash.
+    """
+    collections = count(1)
 
     def collect() -> None:
-        if gc.get_count()[0] > ALLOCATIONS:
-            number = next(rounds)
-            gc.collect(2 if number % FULL_EVERY == 0 else 1 if number % MIDDLE_EVERY == 0 else 0)
+        if gc.get_count()[0] > ALLOCATIONS_PER_COLLECTION:
+            number = next(collections)
+            gc.collect(
+                2
+                if number % FULL_COLLECTION_EVERY == 0
+                else 1
+                if number % MIDDLE_GENERATION_EVERY == 0
+                else 0
+            )
 
     dispatcher = QAbstractEventDispatcher.instance()
     gc.disable()
@@ -42,29 +46,14 @@ def collected_on_this_thread() -> Iterator[None]:
         gc.enable()
 
 
-class Sweeper(QObject):
-    """A refresh leaves tens of megabytes free, which the C library would keep for the next."""
+class IdleMemoryRelease(QObject):
+    """Releases free memory once the library has stopped changing."""
 
     def __init__(self, context: Context, parent: QObject) -> None:
         super().__init__(parent)
-        self._quiet = once(self, QUIET_MILLISECONDS, _give_back)
-        context.changed.connect(self.sweep_soon)
-        self.sweep_soon()
+        self._timer = once(self, IDLE_MILLISECONDS, release_free_memory)
+        context.changed.connect(self.schedule)
+        self.schedule()
 
-    def sweep_soon(self) -> None:
-        self._quiet.start()
-
-
-def share_one_heap() -> None:
-    """glibc gives each thread a heap of its own, and never takes back the free ends of those."""
-    _ask_glibc("mallopt", _M_ARENA_MAX, 1)
-
-
-def _give_back() -> None:
-    gc.collect()
-    _ask_glibc("malloc_trim", 0)
-
-
-def _ask_glibc(name: str, *arguments: int) -> None:
-    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
-        function(*arguments)
+    def schedule(self) -> None:
+        self._timer.start()

@@ -1,4 +1,4 @@
-"""Reading again when the library changes, without keeping pace with its bursts."""
+"""Reloading what a widget shows when the library changes, throttled."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -9,13 +9,13 @@ from towpath.gui.context import Context
 from towpath.model.status import Change
 
 REST_SECONDS = 0.15
-LARGE_ROUND = 200  # feeds
+LARGE_REFRESH = 200  # feeds
 
 
 class Reloader(QObject):
     """Runs `reload` at once after a change, never twice at a time, and always again after the last change.
 
-    It lives as long as `owner`. In a large round of checks, it rests for `busy_rest` more.
+    It waits `rest` seconds between reloads, and `busy_rest` more in a large refresh. It ends with `owner`.
     """
 
     def __init__(
@@ -35,7 +35,7 @@ class Reloader(QObject):
         self._busy_rest = busy_rest
         self._wanted = False
         self._task: asyncio.Task[None] | None = None
-        context.changed.connect(self._heard)
+        context.changed.connect(self._on_change)
 
     def request(self) -> None:
         self._wanted = True
@@ -43,13 +43,13 @@ class Reloader(QObject):
             self._task = self._context.run(self._work(), self)
 
     def restart(self) -> None:
-        """Like `request`, where what is being read is no longer wanted."""
+        """Like `request`, but first cancel the reload that is running."""
         if self._task:
             self._task.cancel()
         self._task = None
         self.request()
 
-    def _heard(self, change: Change) -> None:
+    def _on_change(self, change: Change) -> None:
         if change in self._changes:
             self.request()
 
@@ -57,5 +57,5 @@ class Reloader(QObject):
         while self._wanted:
             self._wanted = False
             await self._reload()
-            busy = self._context.library.progress.total >= LARGE_ROUND
+            busy = self._context.library.progress.total >= LARGE_REFRESH
             await asyncio.sleep(self._rest + self._busy_rest * busy)

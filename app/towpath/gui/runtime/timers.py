@@ -1,4 +1,4 @@
-"""Timers, made in one line."""
+"""Shorthands for creating a QTimer."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer
 
 
 def once(owner: QObject, milliseconds: int, do: Callable[[], object]) -> QTimer:
-    """Not started yet. Starting it again puts it off."""
+    """A single-shot timer that is not yet started. Starting it again restarts it, as in a debounce."""
     timer = QTimer(owner)
     timer.setSingleShot(True)
     timer.setInterval(milliseconds)
@@ -15,7 +15,7 @@ def once(owner: QObject, milliseconds: int, do: Callable[[], object]) -> QTimer:
 
 
 def each_minute(owner: QObject, do: Callable[[], object]) -> QTimer:
-    """For words such as "4 min". Run it only while they are on screen."""
+    """A repeating timer for relative times such as "4 min". Run it only while they are on screen."""
     timer = once(owner, 60_000, do)
     timer.setSingleShot(False)
     return timer

@@ -1,1 +1,1 @@
-"""Windows that are shown before a library is open."""
+"""The steps of a launch, and the windows that are shown before a library is open."""

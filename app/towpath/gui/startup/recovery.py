@@ -1,4 +1,4 @@
-"""What is on screen while there is no library: the offer of a restore, and its progress."""
+"""The dialog that offers to restore a damaged library, and shows the progress of any restore."""
 
 import asyncio
 from gettext import gettext as _
@@ -23,7 +23,7 @@ WIDTH = 540
 
 
 class Recovery(QDialog):
-    """Both ways in return what to tell the user once the library is open again."""
+    """`offer` and `carry_out` return the message to show once the library is open again."""
 
     def __init__(self, theme: Theme, profile: Profile, clock: Clock) -> None:
         super().__init__()
@@ -42,13 +42,13 @@ class Recovery(QDialog):
         self.setLayout(self._layout)
 
     async def offer(self, damage: TowpathError, failure: str = "") -> str:
-        """Waits until a restore has worked. Quit emits `rejected`."""
+        """Offer to restore, until an attempt succeeds. Quit emits `rejected`."""
         self._cause.setText(str(damage))
-        if kept := await backups.kept(self._profile):
+        if saved := await backups.kept(self._profile):
             plan = _(
                 "Towpath can rebuild it from what can still be read and from its latest backup ({when})."
             )
-            self._plan.setText(plan.format(when=formatting.date_and_time(kept[0].taken, self._clock.now())))
+            self._plan.setText(plan.format(when=formatting.date_and_time(saved[0].taken, self._clock.now())))
         else:
             self._plan.setText(_("There is no backup here, but Towpath can keep whatever can still be read."))
         while True:

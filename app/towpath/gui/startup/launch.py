@@ -1,0 +1,31 @@
+"""The steps of a launch that come before Qt is imported."""
+
+import os
+import sys
+from pathlib import Path
+
+from towpath.gui.runtime.system_libraries import ready_to_start
+from towpath.profile.paths import Profile
+from towpath.system.instance import Instance, Launch, NotAnswering, from_anywhere
+from towpath.system.log import start_logging
+from towpath.tuning import importing_without_gc
+
+
+def open_window(folder: Path | None, offered: str | None, hidden: bool) -> int:
+    """Run the window, or forward the launch to the one that is open. Returns the exit status."""
+    profile = Profile.at(folder)
+    instance = Instance(profile)
+    launch = Launch(offered and from_anywhere(offered), hidden, os.environ.get("XDG_ACTIVATION_TOKEN"))
+    try:
+        if not instance.claim(launch):
+            return 0
+    except NotAnswering as error:
+        print(error, file=sys.stderr)
+        return 1
+    if not ready_to_start():
+        return 1
+    start_logging(profile)
+    with importing_without_gc():
+        from towpath.gui.app import run
+
+    return run(folder, launch, instance)

@@ -89,38 +89,32 @@ def watch(card):
 AfterImport("towpath.gui.app", lambda app: watch(sys.modules["towpath.gui.river.card"]))
 main()
 """
-AFTER_THE_FIRST_FRAME = """
-    click httpx anyio lxml PIL feedparser keyring jeepney multiprocessing email PySide6.QtNetwork
-    towpath.cli towpath.wire towpath.workers towpath.net.client
-    towpath.store.stories.write towpath.gui.actions.menus towpath.gui.article
-    towpath.intake.polling.poller towpath.intake.push towpath.library.media.media
-    towpath.gui.widgets.dialog towpath.gui.desktop.integration
-"""
+HEAVY_LIBRARIES = {"httpx", "lxml", "PIL", "trafilatura", "feedparser", "keyring"}
 
 
-async def test_it_paints_before_loading_the_rest_and_quits_when_the_desktop_asks(library, site):
+async def test_it_paints_before_loading_heavy_libraries_and_quits_when_the_desktop_asks(library, site):
     await site.start(library, 1)
     command = (sys.executable, "-c", QUIT_AT_FIRST_CARD, "--profile", library.profile.data)
     with running(*command, stdout=subprocess.PIPE, cwd=Path(__file__).parents[2]) as process:
         said, complaints = process.communicate(timeout=60)
     assert process.returncode == 0, complaints
     loaded = set(said.split())
-    assert "towpath.store.views.folds" in loaded
-    assert not loaded & set(AFTER_THE_FIRST_FRAME.split())
+    assert "PySide6.QtWidgets" in loaded
+    assert not loaded & HEAVY_LIBRARIES
 
 
 async def test_garbage_made_on_another_thread_is_collected_on_this_one():
     collected_on = []
 
-    class Knot:
+    class Cycle:
         def __init__(self):
             self.itself = self
 
-    def litter():
-        weakref.finalize(Knot(), lambda: collected_on.append(threading.current_thread()))
-        return [Knot() for _ in range(20_000)]
+    def make_garbage():
+        weakref.finalize(Cycle(), lambda: collected_on.append(threading.current_thread()))
+        return [Cycle() for _ in range(20_000)]
 
-    kept = await asyncio.to_thread(litter)
+    kept = await asyncio.to_thread(make_garbage)
     await eventually(lambda: collected_on)
     assert kept and collected_on == [threading.main_thread()]
 

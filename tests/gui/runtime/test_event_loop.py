@@ -7,9 +7,7 @@ from towpath.gui.runtime import event_loop as qt_loop
 
 
 def test_qasync_is_the_version_whose_scheduling_is_replaced():
-    assert version("qasync").startswith("0.28."), (
-        "check event_loop.py against the new qasync"
-    )
+    assert version("qasync").startswith("0.28."), "check event_loop.py against the new qasync"
 
 
 def test_asyncio_still_runs_a_handle_through_its_private_method():

@@ -32,7 +32,7 @@ async def test_a_running_library_hears_of_a_star_which_keeps_the_text(towpath, l
     library.start()
     library.changes.listen(heard.append)
     await asyncio.to_thread(towpath, "mark", "starred", str(post.id))
-    await eventually(lambda: Change.MARKS in heard)
+    await eventually(lambda: Change.STARS in heard)
     await post.edit("[removed]", title="[removed]")
     [story] = await asyncio.to_thread(towpath.records, "river")
     assert (story["title"], story["content_html"]) == ("Swing bridge", f"<p>{TEXT}</p>")

@@ -49,7 +49,7 @@ async def test_a_burst_of_changes_is_one_reload_and_a_later_change_is_not_lost(c
 
     Reloader(context, owner, reload, Change.FEEDS, rest=0)
     for _ in range(2000):
-        changes.announce_here(Change.FEEDS, Change.MARKS)
+        changes.announce_here(Change.FEEDS, Change.SEEN)
     await eventually(lambda: len(reloads) > 1)
     assert len(reloads) == 2
 

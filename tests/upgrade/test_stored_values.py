@@ -159,6 +159,6 @@ def test_a_sup_poll_on_the_relay():
 def test_the_numbers_that_processes_send_each_other():
     assert includes(
         {change.name: change.value for change in Change},
-        {"STORIES": 1, "MARKS": 2, "FEEDS": 3, "RULES": 4, "PROGRESS": 5}
-        | {"RELAY": 6, "PREFERENCES": 7, "STORE": 8, "LAUNCHED": 9},
+        {"STORIES": 1, "SEEN": 2, "FEEDS": 3, "RULES": 4, "PROGRESS": 5}
+        | {"RELAY": 6, "PREFERENCES": 7, "STORE": 8, "LAUNCHED": 9, "INDEX": 10, "STARS": 11},
     )

@@ -25,7 +25,7 @@ class Catalogue(QObject):
         self.feeds: dict[int, Feed] = {}  # by title
         self.folders: dict[int, Folder] = {}  # by name, each after its parent
         self.rules: dict[int, Rule] = {}  # oldest first
-        self.favourites: set[int] = set()  # feeds, by their own mark or a folder's
+        self.favourites: set[int] = set()  # ids of feeds that are favourites or in a favourite folder
         self._library = context.library
         self._launched = context.launched
         self._unseen: dict[int, int] = {}
@@ -34,16 +34,10 @@ class Catalogue(QObject):
         self._loader = Reloader(
             context, self, self._reload, Change.FEEDS, Change.RULES, rest=REST_SECONDS, busy_rest=1.1
         )
-        self._counter = Reloader(
-            context,
-            self,
-            self._count,
-            Change.STORIES,
-            Change.MARKS,
-            Change.PREFERENCES,
-            rest=REST_SECONDS,
-            busy_rest=0.6,
-        )
+        # A star can change a count too, since a mute may say `is:starred`.
+        counted = (Change.STORIES, Change.SEEN, Change.STARS, Change.PREFERENCES)
+        self._uncounted = self._library.changes.watch(*counted)
+        self._counter = Reloader(context, self, self._count, *counted, rest=REST_SECONDS, busy_rest=0.6)
 
     def start(self) -> None:
         self._loader.request()
@@ -53,10 +47,11 @@ class Catalogue(QObject):
         self.rules = {rule.id: rule for rule in await self._library.rules.all()}
         self.feeds = {feed.id: feed for feed in feeds}
         self.folders = {folder.id: folder for folder in folders}
-        loved = {folder.id for folder in folders if folder.favourite or self.favourite_around(folder)}
-        self.favourites = {feed.id for feed in feeds if feed.favourite or feed.folder_id in loved}
+        favoured = {folder.id for folder in folders if folder.favourite or self.favourite_around(folder)}
+        self.favourites = {feed.id for feed in feeds if feed.favourite or feed.folder_id in favoured}
         self.loaded = True
         self.changed.emit()
+        self._uncounted.add()
         self._counter.request()
 
     def subject(self, view: View) -> Feed | Folder | None:
@@ -71,7 +66,7 @@ class Catalogue(QObject):
         return [rule for rule in self.rules.values() if rule.kind is kind]
 
     def favourite_around(self, subject: Feed | Folder) -> Folder | None:
-        """The folder that makes it a favourite, whatever its own mark."""
+        """Return the nearest enclosing folder that is a favourite."""
         outer = self.lineage(subject.folder_id if isinstance(subject, Feed) else subject.parent_id)
         return next((self.folders[each] for each in outer if self.folders[each].favourite), None)
 
@@ -88,7 +83,7 @@ class Catalogue(QObject):
         return None
 
     def lineage(self, folder_id: int | None) -> list[int]:
-        """A folder and those around it, innermost first."""
+        """Return the ids of a folder and its ancestors, innermost first."""
         found = []
         while folder_id is not None and folder_id in self.folders:
             found.append(folder_id)
@@ -122,7 +117,10 @@ class Catalogue(QObject):
 
     async def _count(self) -> None:
         most = COUNT_UP_TO if self._library.settings.preferences.show_counts else 1
-        unseen = await self._library.stories.unseen_counts(most)
+        with self._uncounted.take_ids() as story_ids:
+            unseen = await self._library.stories.unseen_counts(most, story_ids)
+        if story_ids is not None:
+            unseen = {feed_id: count for feed_id, count in (self._unseen | unseen).items() if count}
         if unseen == self._unseen and self._counted_for is self.feeds:
             return
         self._unseen, self._counted_for = unseen, self.feeds

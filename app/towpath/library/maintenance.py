@@ -48,12 +48,11 @@ class Maintenance:
 
     async def see_out_faults(self, resume: Callable[[], None]) -> None:
         """No system says when a disk has room again, so while it has none, it is tried."""
-        db, clock, changed = self._services.db, self._services.clock, asyncio.Event()
-        self._services.changes.listen(lambda change: changed.set() if change is Change.STORE else None)
+        db, clock = self._services.db, self._services.clock
+        changed = self._services.changes.watch(Change.STORE)
         while True:
             if db.write_error is None:
                 await changed.wait()
-            changed.clear()
             if db.write_error:
                 log.warning("%s", db.write_error)
             while db.write_error:

@@ -2,10 +2,9 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 
 from towpath.intake.services import Services
-from towpath.model.errors import TowpathError
+from towpath.model.background import repeat
 from towpath.model.status import Change
 from towpath.store.db.database import Connection
 from towpath.store.search import index, rules
@@ -20,6 +19,7 @@ class Rebuilds:
     def __init__(self, services: Services) -> None:
         self._db = services.db
         self._changes = services.changes
+        self._clock = services.clock
 
     async def index_is_complete(self) -> bool:
         """Until it is, searches miss older stories. Change.INDEX says when a rebuild starts and ends."""
@@ -35,7 +35,7 @@ class Rebuilds:
             return
         await self._db.write(_start_index_if_outdated)
         self._changes.announce(Change.INDEX)
-        await self._repeat(index.rebuild_some)
+        await self._run_in_steps(index.rebuild_some)
         self._changes.announce(Change.INDEX, Change.STORIES, Change.RULES)  # mutes may hide more now
 
     async def finish(self) -> None:
@@ -43,20 +43,14 @@ class Rebuilds:
         await self.finish_index()
         if not await self._db.read(duplicates.are_up_to_date):
             await self._db.write(duplicates.start_rebuild_if_outdated)
-            await self._repeat(duplicates.rebuild_some)
+            await self._run_in_steps(duplicates.rebuild_some)
             self._changes.announce(Change.STORIES)
 
     async def run_forever(self) -> None:
         """Also takes part in a rebuild that another process starts, since that process may be killed."""
-        wanted = asyncio.Event()
-        self._changes.listen(lambda change: wanted.set() if change in (Change.INDEX, Change.STORE) else None)
-        while True:
-            wanted.clear()
-            with suppress(TowpathError):  # Change.STORE says when the store takes writes again
-                await self.finish()
-            await wanted.wait()
+        await repeat(self.finish, self._clock, self._changes.watch(Change.INDEX, Change.STORE))
 
-    async def _repeat(self, rebuild_some: Callable[[Connection], bool]) -> None:
+    async def _run_in_steps(self, rebuild_some: Callable[[Connection], bool]) -> None:
         loop = asyncio.get_running_loop()
         pause_at = loop.time() + WORK_SECONDS
         while await self._db.write(rebuild_some):

@@ -88,56 +88,58 @@ class Stories:
         """What deserves a notification among stories stored after that one, and the id to ask with next."""
         return await self._db.read(notifiable.since, story_id, self._clock.now())
 
-    async def unseen_counts(self, most: int = COUNT_UP_TO) -> dict[int, int]:
-        """By feed id, for the feeds that have any. For dots, `most=1` is far quicker."""
-        return await self._db.read(marks.unseen_counts, self._clock.now(), most)
+    async def unseen_counts(
+        self, most: int = COUNT_UP_TO, story_ids: Iterable[int] | None = None
+    ) -> dict[int, int]:
+        """By feed id, for all feeds that have any, or for the feeds of `story_ids`."""
+        return await self._db.read(marks.unseen_counts, self._clock.now(), most, story_ids)
 
     async def note_shown(self, place: Place) -> None:
         """The window has had this story on screen. From now on, late arrivals go above it."""
         await self._db.write(marks.note_shown, place)
 
     async def mark_seen(self, story_ids: Iterable[int], seen: bool = True) -> None:
-        await self._db.write(marks.set_seen, list(story_ids), seen)
-        self._changes.announce(Change.MARKS)
+        marked = await self._db.write(marks.set_seen, list(story_ids), seen)
+        self._changes.announce(Change.SEEN, ids=marked)
 
     async def mark_opened(self, story_id: int) -> None:
-        await self._db.write(marks.set_opened, story_id)
-        self._changes.announce(Change.MARKS)
+        marked = await self._db.write(marks.set_opened, story_id)
+        self._changes.announce(Change.SEEN, ids=marked)
 
     async def star(self, story_id: int, starred: bool = True) -> None:
         await self.star_all([story_id], starred)
 
     async def star_all(self, story_ids: Iterable[int], starred: bool = True) -> None:
-        await self._db.write_durably(marks.set_starred, list(story_ids), starred, self._clock.now())
-        self._changes.announce(Change.MARKS)
+        ids = list(story_ids)
+        await self._db.write_durably(marks.set_starred, ids, starred, self._clock.now())
+        self._changes.announce(Change.STARS, Change.MARKS, ids=ids)
 
     async def star_version(self, story_id: int, version: Version) -> None:
         """`keep_version` and `star` in one transaction, so that no edit comes between them."""
         await self._db.write_durably(marks.star_version, story_id, version, self._clock.now())
-        self._changes.announce(Change.MARKS)
-        self._changes.announce(Change.STORIES)
+        self._changes.announce(Change.STARS, Change.STORIES, ids=[story_id])
 
     async def keep_version(self, story_id: int, version: Version) -> None:
         """Make `version` the one that the story shows. Its other versions stay."""
         await self._db.write_durably(versions.make_current, story_id, version)
-        self._changes.announce(Change.STORIES)
+        self._changes.announce(Change.STORIES, ids=[story_id])
 
     async def mark_all_seen(self, view: View, up_to: Place | None = None) -> Undo:
         """`up_to` spares newer stories, which the user has had no chance to see."""
         batch = await self._db.write_durably(
             marks.see_all, await self._spelt_out(view), self._clock.now(), up_to
         )
-        self._changes.announce(Change.MARKS)
+        self._changes.announce(Change.SEEN)
 
         async def undo() -> None:
             await self._db.write_durably(marks.unsee_all, batch)
-            self._changes.announce(Change.MARKS)
+            self._changes.announce(Change.SEEN)
 
         return undo
 
     async def save_preview(self, story_id: int, summary: str, picture: str | None) -> None:
         await self._db.write(marks.save_preview, story_id, summary, picture)
-        self._changes.announce(Change.STORIES)
+        self._changes.announce(Change.STORIES, ids=[story_id])
 
     async def _spelt_out(self, view: View) -> View:
         """A saved river is its query, narrowed by whatever is searched for in it."""

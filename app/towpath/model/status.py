@@ -11,7 +11,8 @@ class Change(Enum):
     """The numbers go between processes, which may be of different versions. Never change or reuse one."""
 
     STORIES = 1  # added, edited or withdrawn
-    MARKS = 2  # seen, opened or starred
+    SEEN = 2  # marked as seen, unseen or opened
+    MARKS = 2
     FEEDS = 3  # subscriptions, folders, names or health
     RULES = 4  # also when a mute runs out
     PROGRESS = 5
@@ -20,6 +21,7 @@ class Change(Enum):
     STORE = 8  # it has stopped taking writes, or takes them again
     LAUNCHED = 9  # Towpath was started again, and has left a note for the window
     INDEX = 10  # a rebuild of the search index has started or ended
+    STARS = 11
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,62 +1,86 @@
-"""Telling listeners that something changed, in this process and in others on the same profile.
+"""Telling listeners what changed, in this process and in others on the same profile.
 
-A long-running process listens on a loopback UDP port and holds a lock file named after it. A writer sends
-each of them one byte. Nothing polls, and the byte says only "look again".
+A long-running process listens on a loopback UDP port and holds a lock file named after the port. A writer
+sends each of them a datagram: a byte for each change, then a zero byte and the story ids as decimal text.
+A datagram only prompts a new read, so a forged one can do no more than cause one.
 """
 
 import asyncio
 import logging
 import socket
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import BaseFileLock, FileLock
 
 from towpath.model.status import Change
+from towpath.profile.locks import is_held
 
 log = logging.getLogger(__name__)
 
+StoryIds = Collection[int] | None  # None means that any story may be concerned
+
+MOST_IDS = 500  # more are treated as None, which also keeps a datagram within macOS's 9 kB
+_LONGEST_ID = 18  # digits; a longer number may not fit SQLite's integers
 _BY_BYTE = {change.value: change for change in Change}
 
 
-def is_held(lock_file: Path) -> bool:
-    try:
-        with FileLock(lock_file, blocking=False):
-            return False
-    except Timeout:
-        return True
+class Watch(asyncio.Event):
+    """An event that also collects the ids of the stories that changed. They start as None, meaning all."""
+
+    _ids: set[int] | None = None
+
+    def add(self, ids: StoryIds = None) -> None:
+        self._collect(ids)
+        self.set()
+
+    @contextmanager
+    def take_ids(self) -> Iterator[set[int] | None]:
+        """Take the ids collected since the last call. They are put back if the block fails."""
+        ids, self._ids = self._ids, set()
+        try:
+            yield ids
+        except BaseException:
+            self._collect(ids)
+            raise
+
+    def _collect(self, ids: StoryIds) -> None:
+        if ids is None or self._ids is None or len(self._ids) + len(ids) > MOST_IDS:
+            self._ids = None
+        else:
+            self._ids.update(ids)
 
 
 class ChangeBus:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._listeners: list[Callable[[Change], None]] = []
-        self._watches: WeakKeyDictionary[asyncio.Event, tuple[Change, ...]] = WeakKeyDictionary()
-        self._door: tuple[socket.socket, BaseFileLock, asyncio.Task[None]] | None = None
+        self._watches: WeakKeyDictionary[Watch, tuple[Change, ...]] = WeakKeyDictionary()
+        self._receiver: tuple[socket.socket, BaseFileLock, asyncio.Task[None]] | None = None
 
     def listen(self, listener: Callable[[Change], None]) -> Callable[[], None]:
-        """Returns the function that stops it. Changes come in bursts, so a listener should coalesce them."""
+        """Return the function that removes the listener. Changes come in bursts, so debounce them."""
         self._listeners.append(listener)
         return lambda: self._listeners.remove(listener)
 
-    def watch(self, *changes: Change) -> asyncio.Event:
+    def watch(self, *changes: Change) -> Watch:
         """Return an event that each of these changes sets, for as long as the caller holds on to it."""
-        event = asyncio.Event()
-        self._watches[event] = changes
-        return event
+        watch = Watch()
+        self._watches[watch] = changes
+        return watch
 
-    def announce(self, *changes: Change) -> None:
-        self.announce_here(*changes)
-        with suppress(OSError):  # the others will find out when they next read
-            self._ring(bytes(change.value for change in changes))
+    def announce(self, *changes: Change, ids: StoryIds = None) -> None:
+        self.announce_here(*changes, ids=ids)
+        with suppress(OSError):  # the other processes will find out when they next read
+            self._send(_encode(changes, ids))
 
-    def announce_here(self, *changes: Change) -> None:
+    def announce_here(self, *changes: Change, ids: StoryIds = None) -> None:
         for change in changes:
-            for event, watched in self._watches.items():
+            for watch, watched in self._watches.items():
                 if change in watched:
-                    event.set()
+                    watch.add(ids)
             for listener in list(self._listeners):
                 try:
                     listener(change)
@@ -64,42 +88,56 @@ class ChangeBus:
                     log.exception("A listener failed")
 
     def hear_others(self, heard: Callable[[Change], None]) -> None:
-        """Does nothing if it hears them already, or while the profile is read-only."""
-        if self._door:
+        """Pass other processes' changes to `heard`. Does nothing a second time, or on a read-only profile."""
+        if self._receiver:
             return
-        door = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-        door.bind(("127.0.0.1", 0))
-        door.setblocking(False)
-        lock = FileLock(self._folder / f"{door.getsockname()[1]}.listener", thread_local=False)
+        udp = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        udp.bind(("127.0.0.1", 0))
+        udp.setblocking(False)
+        lock = FileLock(self._folder / f"{udp.getsockname()[1]}.listener", thread_local=False)
         try:
             lock.acquire()
         except OSError:
-            door.close()
+            udp.close()
             return
-        self._door = (door, lock, asyncio.create_task(self._answer(door, heard)))
+        self._receiver = (udp, lock, asyncio.create_task(_receive(udp, heard)))
 
     async def close(self) -> None:
-        if self._door:
-            door, lock, answering = self._door
-            self._door = None
-            answering.cancel()
-            await asyncio.wait([answering])
+        if self._receiver:
+            udp, lock, receiving = self._receiver
+            self._receiver = None
+            receiving.cancel()
+            await asyncio.wait([receiving])
             lock.release()
-            door.close()
+            udp.close()
 
-    @staticmethod
-    async def _answer(door: socket.socket, heard: Callable[[Change], None]) -> None:
-        while True:
-            for byte in set(await asyncio.get_running_loop().sock_recv(door, 65536)) & _BY_BYTE.keys():
-                heard(_BY_BYTE[byte])
-
-    def _ring(self, message: bytes) -> None:
-        own = self._door[1].lock_file if self._door else None
+    def _send(self, datagram: bytes) -> None:
+        own = self._receiver[1].lock_file if self._receiver else None
         for file in self._folder.iterdir():
             if file.suffix != ".listener" or str(file) == own or not file.stem.isdecimal():
                 continue
             if not is_held(file):
                 file.unlink(missing_ok=True)
                 continue
-            with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as bell:
-                bell.sendto(message, ("127.0.0.1", int(file.stem)))
+            with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as udp:
+                udp.sendto(datagram, ("127.0.0.1", int(file.stem)))
+
+
+async def _receive(udp: socket.socket, heard: Callable[[Change], None]) -> None:
+    while True:
+        changes, _ids = _decode(await asyncio.get_running_loop().sock_recv(udp, 65536))
+        for change in changes:
+            heard(change)
+
+
+def _encode(changes: tuple[Change, ...], ids: StoryIds) -> bytes:
+    listed = " ".join(map(str, ids)) if ids and len(ids) <= MOST_IDS else ""
+    return bytes(change.value for change in changes) + b"\0" + listed.encode()
+
+
+def _decode(datagram: bytes) -> tuple[list[Change], StoryIds]:
+    values, _zero, listed = datagram.partition(b"\0")
+    words = listed.split()
+    readable = words and all(word.isdigit() and len(word) <= _LONGEST_ID for word in words)
+    changes = [_BY_BYTE[value] for value in dict.fromkeys(values) if value in _BY_BYTE]
+    return changes, [int(word) for word in words] if readable else None

@@ -14,6 +14,14 @@ from towpath.model.errors import ErrorKind, TowpathError
 FEED_RETRY_SECONDS = 0.05
 
 
+def is_held(lock_file: Path) -> bool:
+    try:
+        with FileLock(lock_file, blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
 class ProcessLock:
     """Any number of this process's tasks may be inside at once. The system frees it if the process dies."""
 

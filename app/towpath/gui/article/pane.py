@@ -67,7 +67,9 @@ class ArticlePane(QWidget):
         self.view.menu_opening.connect(self._add_story_items)
         self.view.verticalScrollBar().valueChanged.connect(lambda top: self.top_row.set_ruled(top > 0))
         context.preferences_changed.connect(self._line_up)
-        Reloader(context, self, self._follow_story, Change.MARKS, Change.STORIES)
+        followed = (Change.SEEN, Change.STARS, Change.STORIES)
+        self._changed = context.library.changes.watch(*followed)
+        Reloader(context, self, self._follow_story, *followed)
         Reloader(context, self, self.texts.follow_edits, Change.STORIES)
         stop_listening = context.library.media.downloads.listen(self._download_ended)
         self.destroyed.connect(lambda: stop_listening())
@@ -158,10 +160,11 @@ class ArticlePane(QWidget):
             self._set(self.story, self._article)
 
     async def _follow_story(self) -> None:
-        if self.story:
-            for story in await self._context.library.stories.by_ids([self.story.id]):
-                if self.story and self.story.id == story.id:
-                    self._describe(story)
+        with self._changed.take_ids() as ids:
+            if self.story and (ids is None or self.story.id in ids):
+                for story in await self._context.library.stories.by_ids([self.story.id]):
+                    if self.story and self.story.id == story.id:
+                        self._describe(story)
 
     def _describe(self, story: Story) -> None:
         if self.texts.versions and self.texts.version:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from gettext import gettext as _
 
@@ -13,7 +13,7 @@ from towpath.library.media import jobs
 from towpath.library.media.fetcher import Fetcher, request_for
 from towpath.library.media.recent_failures import may_pass
 from towpath.library.media.worker_pool import MediaWorkers
-from towpath.model.clock import wait_for_event
+from towpath.model.background import repeat
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.status import Change
 from towpath.model.stories import FullText
@@ -64,22 +64,16 @@ class FullTexts:
         return sum(await asyncio.gather(*map(partial(self._work_through, turns), by_site.values())))
 
     async def run_forever(self) -> None:
-        clock, wake = self._services.clock, asyncio.Event()
-        self._services.changes.listen(
-            lambda change: wake.set() if change in (Change.STORIES, Change.STORE) else None
-        )
-        while True:
-            wake.clear()
-            try:
-                due = min((each.due for each in await self._db.read(full_texts.waiting)), default=None)
-                if due and due <= clock.now() and not self._db.write_error:
-                    await self.catch_up()
-                    await clock.sleep_until(clock.now() + SPACING)
-                    continue
-            except TowpathError as error:
-                log.warning("Full text is left for later: %s", error)
-                due = clock.now() + RETRIES[0]
-            await wait_for_event(clock, wake, None if self._db.write_error else due)
+        wake = self._services.changes.watch(Change.STORIES, Change.STORE)
+        await repeat(self._fetch_due, self._services.clock, wake, retry=RETRIES[0])
+
+    async def _fetch_due(self) -> datetime | None:
+        clock = self._services.clock
+        due = min((each.due for each in await self._db.read(full_texts.waiting)), default=None)
+        if due and due <= clock.now() and not self._db.write_error:
+            await self.catch_up()
+            await clock.sleep_until(clock.now() + SPACING)
+        return None if self._db.write_error else due
 
     async def _work_through(self, turns: asyncio.Semaphore, stories: list[Waiting]) -> int:
         clock, came = self._services.clock, 0
@@ -122,7 +116,7 @@ class FullTexts:
             return error
         finally:
             del self._fetching[story_id]
-        self._services.changes.announce(Change.STORIES)
+        self._services.changes.announce(Change.STORIES, ids=[story_id])
         return text
 
     async def _read(self, story_id: int) -> FullText:

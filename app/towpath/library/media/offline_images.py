@@ -10,7 +10,8 @@ from towpath.library.media.fetcher import Fetcher
 from towpath.library.media.images import Images
 from towpath.library.media.recent_failures import may_pass
 from towpath.library.media.worker_pool import MediaWorkers
-from towpath.model.clock import is_pending, wait_for_event
+from towpath.model.background import repeat
+from towpath.model.clock import is_pending
 from towpath.model.errors import TowpathError
 from towpath.model.limits import MEGABYTE
 from towpath.model.status import Change
@@ -23,8 +24,7 @@ log = logging.getLogger(__name__)
 MOST_PICTURES = 300  # for one story
 MOST_BYTES = 200 * MEGABYTE
 RETRIES = tuple(timedelta(hours=hours) for hours in (0.1, 1, 6, 24, 72, 168))
-REST_SECONDS = 0.25  # marks change at every scroll
-_WAKING = (Change.MARKS, Change.STORIES, Change.PREFERENCES)
+REST_SECONDS = 0.25  # a refresh changes stories by the hundred
 
 
 class OfflineImages:
@@ -37,45 +37,45 @@ class OfflineImages:
         self._pictures = pictures
         self._shelf = shelf
         self._notes: dict[int, Note] = {}
-        self._wake = asyncio.Event()
+        self._fingerprints: dict[int, str] = {}
+        self._changed = services.changes.watch(Change.STARS, Change.STORIES, Change.PREFERENCES)
         self._hurried = False
 
     def retry_now(self) -> None:
         self._hurried = True
-        self._wake.set()
+        self._changed.add()
 
     async def run_forever(self) -> None:
-        self._services.changes.listen(lambda change: self._wake.set() if change in _WAKING else None)
-        while True:
-            self._wake.clear()
-            try:
-                due = await self.catch_up()
-            except TowpathError as error:
-                log.info("Starred pictures are left for later: %s", error)
-                due = None
-            await asyncio.sleep(REST_SECONDS)
-            await wait_for_event(self._services.clock, self._wake, due)
+        await repeat(self.catch_up, self._services.clock, self._changed, rest_seconds=REST_SECONDS)
 
     async def catch_up(self) -> datetime | None:
-        """Keep what is starred and release what is not. Returns when there is next something to try."""
+        """Store the images that kept stories lack, and release the others'. Returns when to try again."""
         hurried, self._hurried = self._hurried, False
-        # In this order, or a story that another process has just starred would be released.
-        shelved = await asyncio.to_thread(self._shelf.stories)
-        editions = await self._services.db.read(stars.editions)
-        for story_id in shelved - editions.keys():
-            await asyncio.to_thread(self._shelf.release, story_id)
-        self._notes = {each: note for each, note in self._notes.items() if each in editions}
-        for story_id in sorted(editions, reverse=True):
+        with self._changed.take_ids() as story_ids:
+            await self._follow_stars(story_ids)
+        for story_id, fingerprint in sorted(self._fingerprints.items(), reverse=True):
             if not self._fetcher.allowed:
                 return None
             note = self._notes.get(story_id) or await asyncio.to_thread(self._shelf.note, story_id)
-            if note is None or note.edition != editions[story_id]:
-                note = Note(editions[story_id])
+            if note is None or note.edition != fingerprint:
+                note = Note(fingerprint)
             if note.due is not None and (hurried or not self._is_waiting(note)):
                 note = await self._attempt(story_id, note)
             self._notes[story_id] = note
         due = min((note.due for note in self._notes.values() if note.due is not None), default=None)
         return from_millis(due) if due is not None and self._fetcher.allowed else None
+
+    async def _follow_stars(self, story_ids: set[int] | None) -> None:
+        # The folders are listed first, or a story that another process has just starred would be released.
+        candidates = story_ids
+        if candidates is None:
+            candidates = self._fingerprints.keys() | await asyncio.to_thread(self._shelf.stories)
+        kept = await self._services.db.read(stars.fingerprints, story_ids)
+        for story_id in candidates - kept.keys():
+            await asyncio.to_thread(self._shelf.release, story_id)
+            self._fingerprints.pop(story_id, None)
+            self._notes.pop(story_id, None)
+        self._fingerprints |= kept
 
     def _is_waiting(self, note: Note) -> bool:
         return is_pending(from_millis(note.due or 0), self._services.clock.now(), max(RETRIES))

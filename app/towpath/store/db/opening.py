@@ -14,7 +14,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.upgrades import Stage, UpgradeProgress
-from towpath.profile.change_bus import is_held
+from towpath.profile.locks import is_held
 from towpath.profile.paths import Profile
 from towpath.store.db import errors, files
 from towpath.store.db.migrations import Migration, checked_version, lay_out, migrate

@@ -9,31 +9,34 @@ from towpath.model.stories import Place, View, to_millis
 from towpath.model.versions import Version
 from towpath.store.db import settings
 from towpath.store.db.columns import listed
-from towpath.store.search.compiler import Compiler
+from towpath.store.search.compiler import Compiler, id_list
 from towpath.store.search.mutes import muted
 from towpath.store.stories import versions
 from towpath.store.views.selection import Selection
 
 
-def _with_copies(select: str) -> str:
-    """Seeing one copy of a story sees them all."""
+def _with_duplicates(select: str) -> str:
+    """SQL for the selected stories and their duplicates, which are marked as seen together."""
     return f"""id IN (
         WITH these AS MATERIALIZED ({select}) SELECT id FROM these
-        UNION ALL SELECT copy.id FROM these CROSS JOIN stories AS copy USING (twin_of)
+        UNION ALL SELECT other.id FROM these CROSS JOIN stories AS other USING (twin_of)
     )"""
 
 
-def set_seen(db: Connection, story_ids: Iterable[int], seen: bool) -> None:
-    these = _with_copies("SELECT id, twin_of FROM stories WHERE id IN (SELECT value FROM json_each(?2))")
-    db.execute(
-        f"UPDATE stories SET seen = ?1, seen_batch = NULL, opened = opened AND ?1 WHERE {these}",
+def set_seen(db: Connection, story_ids: Iterable[int], seen: bool) -> list[int]:
+    """Return the ids of the stories that were marked, duplicates included."""
+    these = _with_duplicates("SELECT id, twin_of FROM stories WHERE id IN (SELECT value FROM json_each(?2))")
+    rows = db.execute(
+        f"UPDATE stories SET seen = ?1, seen_batch = NULL, opened = opened AND ?1 WHERE {these} RETURNING id",
         (seen, listed(story_ids)),
     )
+    return [row[0] for row in rows]
 
 
-def set_opened(db: Connection, story_id: int) -> None:
-    these = _with_copies("SELECT id, twin_of FROM stories WHERE id = ?")
-    db.execute(f"UPDATE stories SET seen = 1, seen_batch = NULL, opened = 1 WHERE {these}", (story_id,))
+def set_opened(db: Connection, story_id: int) -> list[int]:
+    marked = set_seen(db, [story_id], True)
+    db.execute(f"UPDATE stories SET opened = 1 WHERE id IN ({id_list(marked)})")
+    return marked
 
 
 def set_starred(db: Connection, story_ids: Iterable[int], starred: bool, now: datetime) -> None:
@@ -51,12 +54,12 @@ def star_version(db: Connection, story_id: int, version: Version, now: datetime)
 
 
 def see_all(db: Connection, view: View, now: datetime, up_to: Place | None) -> int:
-    """Returns the number by which `unsee_all` takes it back."""
+    """Mark a whole view as seen. Returns the batch number that `unsee_all` takes to undo it."""
     batch: int = (settings.get(db, "marks.batch") or 1) + 1
     settings.put(db, "marks.batch", batch)
     just_above = up_to and up_to._replace(story_id=up_to.story_id + 1)
     chosen = Selection(db, replace(view, only_unseen=True), now, below=just_above)
-    these = _with_copies(f"SELECT s.id, s.twin_of FROM {chosen.table} WHERE {chosen.where}")
+    these = _with_duplicates(f"SELECT s.id, s.twin_of FROM {chosen.table} WHERE {chosen.where}")
     db.execute(
         f"UPDATE stories SET seen = 1, seen_batch = {chosen.bind(batch)} WHERE +seen = 0 AND {these}",
         chosen.parameters,
@@ -68,17 +71,22 @@ def unsee_all(db: Connection, batch: int) -> None:
     db.execute("UPDATE stories SET seen = 0, seen_batch = NULL WHERE seen_batch = ?", (batch,))
 
 
-def unseen_counts(db: Connection, now: datetime, most: int) -> dict[int, int]:
-    compiler = Compiler(db)
+def unseen_counts(
+    db: Connection, now: datetime, most: int, story_ids: Iterable[int] | None
+) -> dict[int, int]:
+    """Count up to `most` by feed id: for all feeds that have any, or for each feed of those stories."""
+    compiler, only = Compiler(db), ""
+    if story_ids is not None:
+        only = f"AND id IN (SELECT feed_id FROM stories WHERE id IN ({id_list(story_ids)}))"
     rows = db.execute(
         f"""SELECT id, (SELECT count(*) FROM (
                 SELECT 1 FROM stories AS s INDEXED BY stories_unseen_in_feed
                 WHERE feed_id = feeds.id AND seen = 0 AND NOT ({muted(db, compiler, now).sql.format(s="s")})
                 LIMIT {compiler.bind(most)}
-            )) FROM feeds WHERE removed_at IS NULL""",
+            )) FROM feeds WHERE removed_at IS NULL {only}""",
         compiler.parameters,
     )
-    return {feed_id: count for feed_id, count in rows if count}
+    return {feed_id: count for feed_id, count in rows if count or only}
 
 
 def newest_shown(db: Connection) -> Place | None:
@@ -95,7 +103,7 @@ def set_newest_shown(db: Connection, place: Place | None) -> None:
 
 
 def save_preview(db: Connection, story_id: int, summary: str, picture: str | None) -> None:
-    """An empty summary leaves the one that is there, and the feed's own picture always stays."""
+    """An empty summary leaves the stored one. The feed's own image is never replaced."""
     db.execute(
         """UPDATE stories SET previewed = 1, picture = ifnull(picture, :picture),
                summary = iif(:summary = '', summary, :summary) WHERE id = :id""",

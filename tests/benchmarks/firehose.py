@@ -94,7 +94,7 @@ async def measure(app, folder, publisher, options):
     library.start()
     timing = asyncio.create_task(time_the_loop())
     last = FIRST_MARKER + options.entries // BURST - 1
-    while (await library._services.db.read(firehoses.place, feed.id)).marker != last:
+    while (await library._services.db.read(firehoses.cursor, feed.id)).marker != last:
         if len(stalls) > 400 * len(memory):
             memory.append(await asyncio.to_thread(megabytes, os.getpid()))
         await asyncio.sleep(0.1)

@@ -11,7 +11,7 @@ from towpath.library.moves import move_in_words
 from towpath.library.stories import COUNT_UP_TO
 from towpath.logic.privacy.secret_feeds import why_secret
 from towpath.model.errors import ErrorKind
-from towpath.model.feeds import FeedKind, Folder, Privacy, PushState
+from towpath.model.feeds import Folder, Privacy, PushState
 from towpath.model.health import Health, Remedy
 from towpath.model.stories import FullText, Story
 
@@ -105,7 +105,7 @@ def feed_lines(health: Health, folder: Folder | None) -> list[str]:
         health.last_event,
         schedule.format(when=feed.next_check and timestamp(feed.next_check), why=health.why_next),
     ]
-    if feed.kind is FeedKind.FIREHOSE:
+    if feed.kind.has_filter:
         lines[-1] = _("Filter: {query} ({why}).").format(query=feed.filter or _("none"), why=health.why_next)
     if health.move:
         lines.append(move_in_words(health.move))

@@ -81,7 +81,7 @@ async def add(
     found = await _find(library, url)
     wanted = without_shorts(found[0].url) if no_shorts else found[0].url
     chosen = next((each for each in found if each.url == wanted), None) or (await _find(library, wanted))[0]
-    if chosen.firehose and filter_ is None and not chosen.subscribed:
+    if chosen.kind.has_filter and filter_ is None and not chosen.subscribed:
         words = _("This is a firehose, an endless stream of entries. Say which to keep with --filter QUERY.")
         raise TowpathError(ErrorKind.FIREHOSE, words)
     path = await _folder_path(library, folder)
@@ -94,7 +94,7 @@ async def add(
         _("Already subscribed to {title} <{url}>") if subscribed.already_there else _("Added {title} <{url}>")
     )
     tell(words.format(title=subscribed.feed.title, url=subscribed.feed.url))
-    if chosen.firehose:
+    if not chosen.kind.is_polled:
         tell(_("Its entries arrive while the window or “towpath watch” is running."))
     if subscribed.feed.error:
         tell(subscribed.feed.error)

@@ -1,18 +1,16 @@
-"""Asking for one feed document, conditionally, and parsing it if it has changed."""
+"""Requests one feed document conditionally, and parses it if it has changed."""
 
 from collections.abc import Container
 from dataclasses import dataclass
-from gettext import gettext as _
-from urllib.parse import urlsplit
 
-from towpath.formats.feeds.firehose_splitter import OPENING_BYTES, is_firehose
 from towpath.intake import jobs
 from towpath.intake.services import Services
+from towpath.intake.sources import SOURCES, kind_of
 from towpath.logic.prepared_entries import PreparedDocument
+from towpath.model import limits
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
 from towpath.model.polling import Validators
-from towpath.model.subscribing import FoundFeed
 from towpath.net.conditional import feed_headers, validators_after
 from towpath.net.messages import Head, Request, Response
 from towpath.net.status_errors import bot_wall
@@ -23,15 +21,7 @@ class Fetched:
     head: Head
     validators: Validators
     document: PreparedDocument | None  # None if nothing has changed
-    damage: TowpathError | None = None  # the document is only what could be read of it
-
-
-class IsFirehose(TowpathError):
-    def __init__(self, url: str, trusted: bool, credentials: Credentials | None) -> None:
-        words = _("This is a firehose, an endless stream of entries. It needs a filter to say which to keep.")
-        super().__init__(ErrorKind.FIREHOSE, words)
-        title = urlsplit(url).hostname or url
-        self.found = FoundFeed(url, title, (), trusted, credentials=credentials, firehose=True)
+    damage: TowpathError | None = None  # set if the document was cut off, and only its start was read
 
 
 async def ask(
@@ -41,17 +31,17 @@ async def ask(
     credentials: Credentials | None,
     validators: Validators | None = None,
 ) -> Response:
-    looked_at = 0
+    """Fetch the URL. A source that is not a document may never end, so only its opening is read."""
+    inspected = 0
 
-    def inspect(body: bytearray) -> None:
-        nonlocal looked_at
-        if looked_at < OPENING_BYTES and is_firehose(body):
-            raise IsFirehose(url, allow_private, credentials)
-        looked_at = len(body)
+    def is_other_source(body: bytearray) -> bool:
+        nonlocal inspected
+        is_opening, inspected = inspected < limits.OPENING_BYTES, len(body)
+        return is_opening and kind_of(body) in SOURCES
 
     headers = feed_headers(validators, deltas=True)
     return await services.client.fetch(
-        Request(url, allow_private, headers=headers, credentials=credentials, inspect=inspect)
+        Request(url, allow_private, headers=headers, credentials=credentials, stop_when=is_other_source)
     )
 
 
@@ -63,7 +53,12 @@ async def read(
     known: Container[int] = (),
     salvage: bool = False,
 ) -> Fetched:
-    """`salvage` is for a feed that has never been read whole: a few publishers always stop short."""
+    """Parse the response, unless its body is the one that `before` describes.
+
+    `salvage` accepts the start of a cut-off document, because a few publishers never send the end.
+    """
+    if source := SOURCES.get(kind_of(response.body)):
+        raise source.not_set_up()
     before, head = before or Validators(), response.head
     validators = validators_after(response, before)
     if validators.body_hash == before.body_hash:

@@ -1,4 +1,4 @@
-"""What runs in a worker. The imports are inside, so that the parsers load only there."""
+"""Jobs for worker processes. Each imports its parser, so that lxml and feedparser load only in workers."""
 
 from collections.abc import Container
 

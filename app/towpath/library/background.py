@@ -7,6 +7,7 @@ from towpath.intake.firehose.supervisor import FirehoseSupervisor
 from towpath.intake.polling.poller import Poller
 from towpath.intake.push.relay_connection import RelayConnection
 from towpath.intake.services import Services
+from towpath.intake.sources import Runner
 from towpath.library.discovery import Discovery
 from towpath.library.media.media import Media
 from towpath.library.reading_lists import ReadingLists
@@ -15,8 +16,8 @@ from towpath.library.settings import Settings
 
 class Background:
     def __init__(self, services: Services, settings: Settings) -> None:
-        self.firehoses = FirehoseSupervisor(services)
-        self.poller = Poller(services, self.firehoses.retry_now)
+        self._runners: list[Runner] = [FirehoseSupervisor(services)]
+        self.poller = Poller(services, self._retry_runners)
         self.relay = RelayConnection(services, self.poller.wake)
         self.discovery = Discovery(services, self.poller)
         self.reading_lists = ReadingLists(services)
@@ -27,7 +28,7 @@ class Background:
         return [
             self.poller.run_forever(),
             self.relay.run_forever(),
-            self.firehoses.run_forever(),
+            *(runner.run_forever() for runner in self._runners),
             self.reading_lists.run_forever(),
             self.media.full_texts.run_forever(),
             self.media.offline.run_forever(),
@@ -37,4 +38,8 @@ class Background:
         self.poller.catch_up()
         self.relay.retry_now()
         self.media.offline.retry_now()
-        self.firehoses.retry_now()
+        self._retry_runners()
+
+    def _retry_runners(self) -> None:
+        for runner in self._runners:
+            runner.retry_now()

@@ -6,10 +6,10 @@ from datetime import timedelta
 from gettext import gettext as _
 
 from towpath.intake.discovery.finder import Find, find_feeds
-from towpath.intake.feed_request import IsFirehose
 from towpath.intake.polling.move_feed import move_as_asked
 from towpath.intake.polling.poller import Poller
 from towpath.intake.services import Services
+from towpath.intake.sources import SOURCES
 from towpath.library.subscriptions import no_firehose, tidied
 from towpath.model.documents import ListedFeed
 from towpath.model.errors import ErrorKind, TowpathError
@@ -34,11 +34,7 @@ class Discovery:
 
     async def find(self, pasted: str, credentials: Credentials | None = None) -> list[FoundFeed]:
         """At least one feed, best first. Trouble.NEEDS_PASSWORD means: ask, and call again."""
-        try:
-            return await self._offer(await find_feeds(self._services, pasted, credentials))
-        except IsFirehose as firehose:
-            known = await self._services.db.read(feeds.by_url, firehose.found.url)
-            return [replace(firehose.found, subscribed=bool(known and known.kind is FeedKind.FIREHOSE))]
+        return await self._offer(await find_feeds(self._services, pasted, credentials))
 
     async def find_again(self, feed: Feed) -> list[FoundFeed]:
         """The feeds that a troubled feed's site names now."""
@@ -56,10 +52,10 @@ class Discovery:
         privacy: Privacy = Privacy.AUTOMATIC,
     ) -> Subscribed:
         """Its stories are in the river when this returns. A firehose needs a filter, if only an empty one."""
-        if filter_ is not None and not found.firehose:
+        if filter_ is not None and not found.kind.has_filter:
             raise no_firehose()
-        if filter_ is None and found.firehose and not found.subscribed:
-            raise IsFirehose(found.url, found.trusted, None)
+        if filter_ is None and found.kind.has_filter and not found.subscribed:
+            raise SOURCES[found.kind].not_set_up()
         now = self._services.clock.now()
         listed = ListedFeed(found.url, tidied(title) or None, folder=tuple(filter(None, map(tidied, folder))))
 
@@ -111,10 +107,10 @@ class Discovery:
         def change(db: Connection) -> None:
             now = self._services.clock.now()
             move_as_asked(db, feed_id, found.url, now, trusted=found.trusted, merge=merge)
-            firehoses.start_afresh(db, feed_id)
+            firehoses.forget_cursor(db, feed_id)
             reading_lists.make_own(db, feed_id, now)
             feed = feeds.by_id(db, feed_id)
-            if not (found.firehose and feed and feed.kind is FeedKind.FIREHOSE):
+            if found.kind.is_polled or feed is None or feed.kind is not found.kind:
                 due = millis(now + FIRST_CHECK)
                 feeds.update(db, [feed_id], kind=FeedKind.FEED, filter=None, next_check=due)
 
@@ -132,7 +128,7 @@ class Discovery:
         services.changes.announce(Change.FEEDS, Change.STORIES)
         find, feed = self._finds.pop(found.url, None), await self._subscribed(feed_id)
         # A feed that redirects is asked at its own address, as only that shows whether it still does.
-        if find and feed.url == found.url and feed.moving_to is None:
+        if find and find.fetched and feed.url == found.url and feed.moving_to is None:
             await self._poller.take(feed_id, found.url, find.fetched)
         else:
             await self._poller.refresh(feed_ids=[feed_id])
@@ -146,14 +142,16 @@ class Discovery:
 
     async def _offer(self, finds: list[Find]) -> list[FoundFeed]:
         def offers(db: Connection) -> list[FoundFeed]:
-            subscribed = {feed.url for feed in feeds.all_feeds(db)}
+            kinds = {feed.url: feed.kind for feed in feeds.all_feeds(db)}
 
             def is_there(find: Find) -> bool:
+                if not find.feed.kind.is_polled:  # an import may have stored it as an ordinary feed
+                    return kinds.get(find.feed.url) is find.feed.kind
                 arriving = find.feed.credentials is None and moves.arriving_at(db, find.feed.url)
-                return bool(arriving or {find.feed.url, find.asked_url} & subscribed)
+                return bool(arriving or {find.feed.url, find.asked_url} & kinds.keys())
 
             return [replace(find.feed, subscribed=is_there(find)) for find in finds]
 
-        remembered = self._finds | {find.feed.url: find for find in finds}
+        remembered = self._finds | {find.feed.url: find for find in finds if find.fetched}
         self._finds = dict(list(remembered.items())[-REMEMBERED_FINDS:])
         return await self._services.db.read(offers)

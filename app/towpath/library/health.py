@@ -4,19 +4,18 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
 from gettext import gettext as _
-from gettext import ngettext
 
+from towpath.intake.sources import SOURCES
 from towpath.logic.polling import redirects
 from towpath.model.errors import ErrorKind
-from towpath.model.feeds import Feed, FeedKind, ScheduleReason
+from towpath.model.feeds import Feed, ScheduleReason
 from towpath.model.health import Health, Remedy
 from towpath.model.moves import Move
 from towpath.net.rate_limits import same_site
 from towpath.store.db.database import Connection
-from towpath.store.feeds import activity, firehoses, moves
+from towpath.store.feeds import activity, moves
 
 WEEK = timedelta(weeks=1)
-GAP_SHOWN_FOR = timedelta(days=1)
 SILENT_AFTER = timedelta(days=30)
 SILENT_GAPS = 5  # and for this many times its usual gap between stories
 
@@ -42,7 +41,10 @@ def of_feeds(db: Connection, subscribed: list[Feed], now: datetime) -> list[Heal
     why = cache(_why)
     done = activity.of_feeds(db, (feed.id for feed in subscribed), now)
     report = [_health(feed, done[feed.id], why(feed.reason), now) for feed in subscribed]
-    report = [_of_firehose(db, each, now) if each.feed.kind is FeedKind.FIREHOSE else each for each in report]
+    report = [
+        source.describe_health(db, each, now) if (source := SOURCES.get(each.feed.kind)) else each
+        for each in report
+    ]
     report = [_with_move(db, each, now) if each.feed.moving_to else each for each in report]
     return sorted(
         report,
@@ -91,32 +93,6 @@ def _with_move(db: Connection, health: Health, now: datetime) -> Health:
         # Signing in cannot help yet: a password is sent only to the site of the stored address.
         remedies = (Remedy.MERGE if merge else Remedy.MOVE, Remedy.UNSUBSCRIBE)
     return replace(health, move=Move(redirect, merge, proposed), remedies=remedies)
-
-
-def _of_firehose(db: Connection, health: Health, now: datetime) -> Health:
-    feed, gap = health.feed, firehoses.last_gap(db, health.feed.id)
-    gap = gap if gap and now - gap.at < GAP_SHOWN_FOR else None
-    if feed.trouble:
-        return replace(health, gap=gap)
-    said = [_("The stream went well when last heard.") if feed.fetched_at else _("Not connected yet.")]
-    if gap:
-        when = f"{gap.at:%Y-%m-%d %H:%M} UTC"
-        dropped = ngettext(
-            "At {when}, {count} entry was missed: the server dropped it, or it could not be read.",
-            "At {when}, {count} entries were missed: the server dropped them, or they could not be read.",
-            gap.entries,
-        )
-        minutes = -(-gap.seconds // 60)
-        unheard = ngettext(
-            "Before {when} there is a gap of up to {count} minute, which the server could not replay.",
-            "Before {when} there is a gap of up to {count} minutes, which the server could not replay.",
-            minutes,
-        )
-        said = [
-            words.format(when=when, count=n) for words, n in ((dropped, gap.entries), (unheard, minutes)) if n
-        ]
-    # A narrow filter may let nothing through for months.
-    return replace(health, last_event=" ".join(said), gap=gap, silent=False, remedies=())
 
 
 def _last_event(feed: Feed, silent: bool) -> str:

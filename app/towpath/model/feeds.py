@@ -15,6 +15,15 @@ class FeedKind(StrEnum):
     FEED = "feed"  # a document, checked on a schedule
     FIREHOSE = "firehose"  # an endless stream, held open and filtered
 
+    @property
+    def is_polled(self) -> bool:
+        """Whether the poller checks it. Every other kind has its code behind `intake.sources`."""
+        return self is FeedKind.FEED
+
+    @property
+    def has_filter(self) -> bool:
+        return self is FeedKind.FIREHOSE
+
 
 class ScheduleReason(StrEnum):
     """Why a feed's next check is when it is."""
@@ -163,6 +172,11 @@ class Feed(FeedSettings):
     failures: int = 0
     push: PushState = PushState.NONE
     moving_to: str | None = None  # the target of a permanent redirect that is not yet its URL
+
+    @property
+    def takes_filter(self) -> bool:
+        """Also true for a firehose that was imported as an ordinary feed, and still needs its filter."""
+        return self.kind.has_filter or self.trouble is ErrorKind.FIREHOSE
 
     @property
     def title(self) -> str:

@@ -21,7 +21,7 @@ class Remedy(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Gap:
-    """What a firehose did not deliver."""
+    """A part of a stream that was missed."""
 
     at: datetime
     entries: int  # that the server dropped, or that could not be read
@@ -37,7 +37,7 @@ class Health:
     last_story: datetime | None
     silent: bool  # nothing for far longer than is usual for it
     remedies: tuple[Remedy, ...]  # best first
-    gap: Gap | None = None  # a firehose's latest, if that was lately
+    gap: Gap | None = None  # the latest, if it is recent
     move: Move | None = None  # while it redirects permanently
 
     @property

@@ -5,6 +5,7 @@ from datetime import timedelta
 MEGABYTE = 1024 * 1024
 
 DOCUMENT_BYTES = 50 * MEGABYTE  # a feed or an OPML file, after decompression
+OPENING_BYTES = 256 * 1024  # the part of a response by which its kind of feed is recognised
 DOCUMENT_ENTRIES = 20_000
 OPML_FEEDS = 50_000
 NESTING_DEPTH = 200

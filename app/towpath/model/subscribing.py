@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from towpath.model.documents import Entry, Skipped
-from towpath.model.feeds import Credentials, Feed
+from towpath.model.feeds import Credentials, Feed, FeedKind
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class FoundFeed:
     subscribed: bool = False
     variant: str | None = None  # such as "Without Shorts" or "Releases"
     credentials: Credentials | None = None
-    firehose: bool = False
+    kind: FeedKind = FeedKind.FEED
 
 
 @dataclass(frozen=True, slots=True)

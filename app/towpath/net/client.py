@@ -47,8 +47,8 @@ class HttpClient:
             body = bytearray()
             async for chunk in stream.chunks:
                 body += chunk
-                if request.inspect:
-                    request.inspect(body)
+                if request.stop_when and request.stop_when(body):
+                    break
                 if stream.head.status >= 400 and len(body) > _ERROR_PAGE_BYTES:
                     break
         return Response(stream.head, bytes(body))

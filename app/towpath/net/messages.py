@@ -23,7 +23,7 @@ class Request:
     silence_seconds: float = limits.SILENCE_SECONDS
     # False for requests to a relay or a hub, which skip the per-host limit and ignore pauses.
     polite: bool = True
-    inspect: Callable[[bytearray], None] | None = None  # called with the body so far; may raise to abort
+    stop_when: Callable[[bytearray], bool] | None = None  # `fetch` stops once the body so far passes this
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,41 +22,43 @@ from towpath.intake.ingest import Arrival, ingest
 from towpath.logic.prepared_entries import PreparedDocument
 from towpath.logic.search import query
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.feeds import FeedKind
 from towpath.model.health import Gap
 from towpath.model.stories import View
 from towpath.store.feeds import firehoses
+from towpath.store.views import firehose_filter
 from towpath.store.views.selection import Selection
 
 T = 1_781_092_800
 
 
 @pytest.fixture
-def hose(publisher):
+def firehose(publisher):
     return Firehose(publisher)
 
 
-async def tap(library, hose, text):
-    [found] = await library.finding.find(hose.url)
+async def connect(library, firehose, text):
+    [found] = await library.finding.find(firehose.url)
     feed = (await library.finding.subscribe(found, filter_=text)).feed
     library.start()
-    await eventually(lambda: len(hose.connections) == 2)
+    await eventually(lambda: len(firehose.connections) == 2)
     return feed
 
 
-async def send(library, feed, hose, *parts, time):
+async def send(library, feed, firehose, *parts, time):
     """Returns once all of it has been dealt with."""
 
     async def passed():
-        return (await library._services.db.read(firehoses.place, feed.id)).marker == time
+        return (await library._services.db.read(firehoses.cursor, feed.id)).marker == time
 
-    hose.send(*parts, marker(time))
+    firehose.send(*parts, marker(time))
     await eventually(passed)
 
 
-async def reconnected(hose, clock):
-    count = len(hose.connections)
-    hose.hang_up()
-    await eventually(lambda: clock.advance(seconds=0.1) or len(hose.connections) > count)
+async def reconnected(firehose, clock):
+    count = len(firehose.connections)
+    firehose.hang_up()
+    await eventually(lambda: clock.advance(seconds=0.1) or len(firehose.connections) > count)
 
 
 async def health(library):
@@ -64,10 +66,10 @@ async def health(library):
     return only
 
 
-async def test_only_what_matches_is_stored_and_it_is_never_polled(library, hose):
-    feed = await tap(library, hose, "lock -gate")
+async def test_only_what_matches_is_stored_and_it_is_never_polled(library, firehose):
+    feed = await connect(library, firehose, "lock -gate")
     await send(
-        library, feed, hose, post("Lock one"), post("Weir"), post("Lock gate"), post("Lock two"), time=T
+        library, feed, firehose, post("Lock one"), post("Weir"), post("Lock gate"), post("Lock two"), time=T
     )
     assert [(each.title, each.author, each.history) for each in await stories(library)] == [
         ("Lock two", "A blog", False),
@@ -75,13 +77,13 @@ async def test_only_what_matches_is_stored_and_it_is_never_polled(library, hose)
     ]
     await library.poller.refresh(force=True)
     await library.poller.refresh(feed_ids=[feed.id])
-    assert (len(hose.connections), (await health(library)).gap) == (2, None)
+    assert (len(firehose.connections), (await health(library)).gap) == (2, None)
 
 
 @pytest.mark.parametrize("unit", [1, 1000], ids=["seconds", "milliseconds"])
-async def test_a_restart_resumes_from_the_marker_without_duplicates(library, open_library, hose, unit):
-    feed = await tap(library, hose, "")
-    hose.send(post("A"), marker(T * unit), post("B"))
+async def test_a_restart_resumes_from_the_marker_without_duplicates(library, open_library, firehose, unit):
+    feed = await connect(library, firehose, "")
+    firehose.send(post("A"), marker(T * unit), post("B"))
 
     async def both_stored():
         return len(await titles(library)) == 2
@@ -90,15 +92,15 @@ async def test_a_restart_resumes_from_the_marker_without_duplicates(library, ope
     await library.close()
     library = await open_library()
     library.start()
-    await eventually(lambda: len(hose.connections) == 3)
-    assert hose.queries[-1] == f"since={T * unit}"
-    await send(library, feed, hose, marker(T * unit), post("B"), post("C"), time=(T + 1) * unit)
+    await eventually(lambda: len(firehose.connections) == 3)
+    assert firehose.queries[-1] == f"since={T * unit}"
+    await send(library, feed, firehose, marker(T * unit), post("B"), post("C"), time=(T + 1) * unit)
     assert (await titles(library), (await health(library)).gap) == (["C", "B", "A"], None)
 
 
-async def test_two_revisions_in_one_batch_are_one_story(library, hose):
-    feed = await tap(library, hose, "")
-    await send(library, feed, hose, post("Draft", slug="a"), post("Final", slug="a"), time=T)
+async def test_two_revisions_in_one_batch_are_one_story(library, firehose):
+    feed = await connect(library, firehose, "")
+    await send(library, feed, firehose, post("Draft", slug="a"), post("Final", slug="a"), time=T)
     assert await titles(library) == ["Final"]
 
 
@@ -128,36 +130,38 @@ def first_batch_waits(library, monkeypatch):
     return batches
 
 
-async def test_batches_are_stored_in_the_streams_order(library, hose, first_batch_waits):
-    feed = await tap(library, hose, "")
-    hose.send(post("First"))
+async def test_batches_are_stored_in_the_streams_order(library, firehose, first_batch_waits):
+    feed = await connect(library, firehose, "")
+    firehose.send(post("First"))
     await eventually(lambda: first_batch_waits.begun)
-    await send(library, feed, hose, post("Second"), time=T)
+    await send(library, feed, firehose, post("Second"), time=T)
     assert await titles(library) == ["Second", "First"]
 
 
-async def test_the_marker_never_passes_a_batch_that_failed(library, hose, clock, first_batch_waits):
-    feed = await tap(library, hose, "")
-    await send(library, feed, hose, time=T)
+async def test_the_marker_never_passes_a_batch_that_failed(library, firehose, clock, first_batch_waits):
+    feed = await connect(library, firehose, "")
+    await send(library, feed, firehose, time=T)
     first_batch_waits.failures.append(TowpathError(ErrorKind.INTERNAL, "The worker died."))
-    hose.send(post("First"))
+    firehose.send(post("First"))
     await eventually(lambda: first_batch_waits.begun)
-    hose.send(post("Second"), marker(T + 1))
-    await eventually(lambda: clock.advance(seconds=0.1) or len(hose.connections) == 3)
-    assert (hose.queries[-1], await titles(library)) == (f"since={T}", [])
+    firehose.send(post("Second"), marker(T + 1))
+    await eventually(lambda: clock.advance(seconds=0.1) or len(firehose.connections) == 3)
+    assert (firehose.queries[-1], await titles(library)) == (f"since={T}", [])
 
 
-async def test_a_stream_of_many_full_batches_arrives_whole_and_in_order(library, hose, monkeypatch):
+async def test_a_stream_of_many_full_batches_arrives_whole_and_in_order(library, firehose, monkeypatch):
     monkeypatch.setattr("towpath.intake.firehose.connection.BATCH_BYTES", 4000)
-    feed = await tap(library, hose, "-weir")
+    feed = await connect(library, firehose, "-weir")
     names = [f"{'Weir' if n % 20 else 'Lock'} {n}" for n in range(600)]
-    await send(library, feed, hose, *map(post, names), time=T)
+    await send(library, feed, firehose, *map(post, names), time=T)
     assert await titles(library) == names[::20][::-1]
 
 
-async def test_what_the_server_dropped_shows_in_health_for_a_day(library, hose, clock):
-    feed = await tap(library, hose, "")
-    await send(library, feed, hose, b'<sorryTooSlow youMissed="41"/>', post("Cut")[:150], post("A"), time=T)
+async def test_what_the_server_dropped_shows_in_health_for_a_day(library, firehose, clock):
+    feed = await connect(library, firehose, "")
+    await send(
+        library, feed, firehose, b'<sorryTooSlow youMissed="41"/>', post("Cut")[:150], post("A"), time=T
+    )
     report = await health(library)
     assert (report.gap, await titles(library)) == (Gap(START, 42, 0), ["A"])
     assert "42 entries were missed" in report.last_event
@@ -168,21 +172,21 @@ async def test_what_the_server_dropped_shows_in_health_for_a_day(library, hose, 
 @pytest.mark.parametrize(
     ("away", "replay_from", "lost"), [(20, 0, 0), (90, 0, 0), (90, 30, 30), (1, 600, 600)]
 )
-async def test_a_replay_that_begins_too_late_is_a_gap(library, hose, clock, away, replay_from, lost):
-    feed = await tap(library, hose, "")
-    await send(library, feed, hose, time=T)
+async def test_a_replay_that_begins_too_late_is_a_gap(library, firehose, clock, away, replay_from, lost):
+    feed = await connect(library, firehose, "")
+    await send(library, feed, firehose, time=T)
     clock.advance(seconds=away)
-    await reconnected(hose, clock)
-    await send(library, feed, hose, marker(T + replay_from), time=T + replay_from + 1)
+    await reconnected(firehose, clock)
+    await send(library, feed, firehose, marker(T + replay_from), time=T + replay_from + 1)
     report = await health(library)
     assert (report.gap.seconds if report.gap else 0, "gap" in report.last_event) == (lost, bool(lost))
 
 
-async def test_a_failure_is_shown_and_tried_again(library, hose, publisher, clock):
-    feed = await tap(library, hose, "")
-    await send(library, feed, hose, time=T)
+async def test_a_failure_is_shown_and_tried_again(library, firehose, publisher, clock):
+    feed = await connect(library, firehose, "")
+    await send(library, feed, firehose, time=T)
     working = publisher.routes.pop("/atom-stream.xml")
-    hose.hang_up()
+    firehose.hang_up()
 
     async def failed():
         clock.advance(seconds=0.1)
@@ -190,21 +194,21 @@ async def test_a_failure_is_shown_and_tried_again(library, hose, publisher, cloc
 
     await eventually(failed)
     publisher.routes["/atom-stream.xml"] = working
-    await eventually(lambda: clock.advance(seconds=0.1) or len(hose.connections) == 3)
-    await send(library, feed, hose, time=T + 1)
+    await eventually(lambda: clock.advance(seconds=0.1) or len(firehose.connections) == 3)
+    await send(library, feed, firehose, time=T + 1)
     assert (await health(library)).feed.trouble is None
 
 
-async def test_a_new_filter_from_another_process_is_taken_up(library, open_library, hose):
-    feed = await tap(library, hose, "lock")
+async def test_a_new_filter_from_another_process_is_taken_up(library, open_library, firehose):
+    feed = await connect(library, firehose, "lock")
     await (await open_library()).subscriptions.set_filter(feed.id, "weir")
-    await eventually(lambda: len(hose.connections) == 3)
-    await send(library, feed, hose, post("Lock"), post("Weir"), time=T)
+    await eventually(lambda: len(firehose.connections) == 3)
+    await send(library, feed, firehose, post("Lock"), post("Weir"), time=T)
     assert await titles(library) == ["Weir"]
 
 
-async def test_an_imported_firehose_waits_for_a_filter(library, hose, publisher):
-    feed = await follow(library, hose.url)
+async def test_an_imported_firehose_waits_for_a_filter(library, firehose, publisher):
+    feed = await follow(library, firehose.url)
     assert feed.trouble is ErrorKind.FIREHOSE
     await library.subscriptions.set_filter(feed.id, "lock")
     assert (await health(library)).feed.trouble is None
@@ -213,16 +217,36 @@ async def test_an_imported_firehose_waits_for_a_filter(library, hose, publisher)
         await library.subscriptions.set_filter(ordinary.id, "lock")
 
 
-def test_the_commands_from_add_through_export_to_watch(tmp_path, hose):
+async def test_an_imported_firehose_counts_as_subscribed_only_with_a_filter(library, firehose):
+    await follow(library, firehose.url)
+    [found] = await library.finding.find(firehose.url)
+    assert (found.kind, found.subscribed) == (FeedKind.FIREHOSE, False)
+    with raises(ErrorKind.FIREHOSE, "needs a filter"):
+        await library.finding.subscribe(found)
+    await library.finding.subscribe(found, filter_="lock")
+    assert [each.subscribed for each in await library.finding.find(firehose.url)] == [True]
+
+
+async def test_a_firehose_that_a_page_links_to_comes_after_its_ordinary_feeds(library, firehose, publisher):
+    urls = [firehose.url, publisher.serve("/feed", rss(item("A")))]
+    links = "".join(f'<link rel="alternate" type="application/atom+xml" href="{url}">' for url in urls)
+    found = await library.finding.find(publisher.serve("/", f"<html><head>{links}</head></html>".encode()))
+    assert [(each.url, each.kind) for each in found] == [
+        (urls[1], FeedKind.FEED),
+        (urls[0], FeedKind.FIREHOSE),
+    ]
+
+
+def test_the_commands_from_add_through_export_to_watch(tmp_path, firehose):
     first, second = Towpath(tmp_path / "first"), Towpath(tmp_path / "second")
     text = 'title:"Café lock" OR <weir>'
-    assert "--filter" in first("add", hose.url, status=1).stderr
-    first("add", hose.url, "--filter", text, "--private")
+    assert "--filter" in first("add", firehose.url, status=1).stderr
+    first("add", firehose.url, "--filter", text, "--private")
     first("export", tmp_path / "list.opml")
     second("import", tmp_path / "list.opml")
     [record] = second.records("feeds")
     assert (record["filter"], record["private"], record["next_check"]) == (text, True, None)
-    hose.opening += marker(T) + post("Other") + post("Cafe lock")
+    firehose.opening += marker(T) + post("Other") + post("Cafe lock")
     with second.start("watch", "--json") as watching:
         try:
             assert json.loads(watching.stdout.readline())["title"] == "Cafe lock"
@@ -330,7 +354,11 @@ async def test_a_filter_keeps_just_what_the_same_search_finds(library, two_feeds
                     f"SELECT s.link FROM {search.table} WHERE {search.where}", search.parameters
                 )
                 kept = filter_entries(
-                    posts, feed.url, None, firehoses.resolve_feed_terms(db, query.parse(text), feed.id), now
+                    posts,
+                    feed.url,
+                    None,
+                    firehose_filter.resolve_feed_terms(db, query.parse(text), feed.id),
+                    now,
                 )[0]
                 links = {row[0] for row in found}
                 assert kept == [entry for entry in everything if entry.link in links], text

@@ -7,10 +7,9 @@ closes. One broken feed must not end it, so it is not given to an XML parser as 
 import re
 from dataclasses import dataclass, field
 
-from towpath.model.limits import MEGABYTE
+from towpath.model.limits import MEGABYTE, OPENING_BYTES
 
 FEED_BYTES = 8 * MEGABYTE
-OPENING_BYTES = 256 * 1024  # a firehose shows itself within this
 _TAG_BYTES = 256
 
 _PART = re.compile(

@@ -1,4 +1,4 @@
-"""From whatever someone pastes to the feeds that it stands for."""
+"""Finds the feeds for a pasted URL or account name."""
 
 import asyncio
 from contextlib import suppress
@@ -11,6 +11,7 @@ from towpath.formats.urls import split_credentials
 from towpath.intake import feed_request, jobs
 from towpath.intake.feed_request import Fetched
 from towpath.intake.services import Services
+from towpath.intake.sources import kind_of
 from towpath.model.documents import FeedLink
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
@@ -26,20 +27,20 @@ USUAL_PATHS = ("/feed", "/rss.xml", "/atom.xml", "/feed.xml", "/index.xml")
 @dataclass(frozen=True, slots=True)
 class Find:
     feed: FoundFeed
-    fetched: Fetched  # so that subscribing need not ask again
+    fetched: Fetched | None  # saves a second request on subscribing; None for a kind that is not polled
     asked_url: str  # before any permanent redirect
 
 
 async def find_feeds(
     services: Services, pasted: str, credentials: Credentials | None = None, *, trusted: bool = True
 ) -> list[Find]:
-    """At least one, best first."""
+    """Return at least one feed, best first, or raise TowpathError."""
     url, inline = split_credentials(feed_rules.page_address(pasted).partition("#")[0])
     credentials = credentials or inline
     try:
         return await _Search(services, url, credentials, trusted).run()
     except TowpathError as error:
-        # https was only our guess, but a password is never sent in the clear on a guess.
+        # If the user typed no scheme, try http too, unless that would send a password unencrypted.
         guessed = (
             url.startswith("https://") and "https:" not in pasted.lower() and "feeds:" not in pasted.lower()
         )
@@ -61,24 +62,24 @@ class _Search:
         page = None
         try:
             page = await self._ask(self._url, self._trusted)
-            finds = [self._find(FeedLink(self._url), await self._read(page), self._trusted)]
+            finds = [await self._find(FeedLink(self._url), page, self._trusted)]
         except TowpathError as error:
-            finds = await self._beyond(page if error.kind is ErrorKind.WEB_PAGE else None, error)
+            finds = await self._search_further(page if error.kind is ErrorKind.WEB_PAGE else None, error)
         variants = [link for find in finds for link in feed_rules.variants(find.feed.url)]
         finds += await self._try_all(variants, allow_private=False, labelled=True)
         distinct: dict[str, Find] = {}
-        for find in finds:
-            distinct.setdefault(find.fetched.head.url, find)
+        for find in sorted(finds, key=lambda find: find.fetched is None):  # ordinary feeds first
+            distinct.setdefault(find.fetched.head.url if find.fetched else find.feed.url, find)
         return list(distinct.values())
 
-    async def _beyond(self, page: Response | None, error: TowpathError) -> list[Find]:
-        """The address is no feed itself. Rules need no page, which some sites show only to browsers."""
+    async def _search_further(self, page: Response | None, error: TowpathError) -> list[Find]:
+        """Search by the page's links and by site rules, which work even if the site withholds its page."""
         private = page.head.private if page else False
         by_rule = feed_rules.site_feeds(self._url) or (feed_rules.site_feeds(page.head.url) if page else [])
         labels = {link.url: link.title for link in by_rule}
         links = [FeedLink(link.url, labels.get(link.url)) for link in await self._links_on(page)]
         finds = await self._try_all([*links, *by_rule], allow_private=private, labelled=True)
-        # A playlist's page names its owner's channel, and a repository's its commits: a rule knows better.
+        # Site rules come first, because a playlist's page, for example, links to its owner's channel.
         finds.sort(key=lambda find: [*labels, find.asked_url].index(find.asked_url))
         if page and not finds and not self._failures:
             finds = await self._try_site(page)
@@ -91,7 +92,7 @@ class _Search:
         raise TowpathError(ErrorKind.WEB_PAGE, _("That is a web page, and no feed could be found for it."))
 
     async def _try_site(self, page: Response) -> list[Find]:
-        """An article often names no feed while its site's front page does. Last come the usual addresses."""
+        """Try the links on the site's front page, and then the usual paths of feeds."""
         home, private = f"{origin_of(page.head.url)}/", page.head.private
         if urlsplit(page.head.url).path.strip("/"):
             with suppress(TowpathError):
@@ -101,7 +102,7 @@ class _Search:
         for path in USUAL_PATHS:
             if finds := await self._try_all([FeedLink(urljoin(home, path))], allow_private=private):
                 return finds
-        self._failures.clear()  # of guesses, which tell the user nothing
+        self._failures.clear()  # errors from guessed URLs would not help the user
         return []
 
     async def _links_on(self, page: Response | None) -> list[FeedLink]:
@@ -116,11 +117,11 @@ class _Search:
     ) -> list[Find]:
         async def attempt(link: FeedLink) -> Find | None:
             try:
-                fetched = await self._read(await self._ask(link.url, allow_private))
+                response = await self._ask(link.url, allow_private)
+                return await self._find(link if labelled else FeedLink(link.url), response, allow_private)
             except TowpathError as error:
                 self._failures.append(error)
                 return None
-            return self._find(link if labelled else FeedLink(link.url), fetched, allow_private)
 
         fresh: list[FeedLink] = []
         for link in links:
@@ -133,13 +134,15 @@ class _Search:
     async def _ask(self, url: str, allow_private: bool) -> Response:
         return await feed_request.ask(self._services, url, allow_private, self._credentials_for(url))
 
-    async def _read(self, response: Response) -> Fetched:
-        return await feed_request.read(self._services, response, salvage=True)
-
     def _credentials_for(self, url: str) -> Credentials | None:
         return self._credentials if same_site(self._url, url) else None
 
-    def _find(self, link: FeedLink, fetched: Fetched, allow_private: bool) -> Find:
+    async def _find(self, link: FeedLink, response: Response, allow_private: bool) -> Find:
+        if not (kind := kind_of(response.body)).is_polled:
+            title, credentials = urlsplit(link.url).hostname or link.url, self._credentials_for(link.url)
+            found = FoundFeed(link.url, title, (), allow_private, credentials=credentials, kind=kind)
+            return Find(found, None, link.url)
+        fetched = await feed_request.read(self._services, response, salvage=True)
         assert fetched.document is not None
         moved_to = fetched.head.moved_to
         url = moved_to or link.url

@@ -1,4 +1,4 @@
-"""Fetching an OPML list together with the lists that it includes."""
+"""Fetches an OPML list together with the lists that it includes."""
 
 from collections import deque
 from collections.abc import Mapping
@@ -24,13 +24,13 @@ _ACCEPT = "text/x-opml, application/xml;q=0.9, text/xml;q=0.9, */*;q=0.5"
 
 @dataclass(slots=True)
 class FetchedList:
-    """A part that has not changed gives its addresses, but no feeds: they were dealt with when it came."""
+    """A list and its included files. `feeds` omits those of files that have not changed."""
 
     title: str | None = None
     parts: dict[str, ReadingListFile] = field(default_factory=dict)
-    feeds: list[tuple[ListedFeed, bool]] = field(default_factory=list)  # with whether it may be private
+    feeds: list[tuple[ListedFeed, bool]] = field(default_factory=list)  # and may_reach_private_network
     skipped: list[Skipped] = field(default_factory=list)
-    error: TowpathError | None = None  # of the first part that is missing
+    error: TowpathError | None = None  # for the first included file that could not be read
 
     @property
     def addresses(self) -> set[str]:
@@ -45,8 +45,8 @@ async def read_list(
     *,
     trusted: bool,
 ) -> FetchedList:
-    """Raises only if the list itself cannot be had."""
-    reading, met = FetchedList(), {url}
+    """Fetch the list and its includes. Raises only if the list itself cannot be read."""
+    fetched, queued = FetchedList(), {url}
     queue = deque([(Include(url), trusted, 0)])
     while queue:
         include, allow_private, depth = queue.popleft()
@@ -54,25 +54,27 @@ async def read_list(
             include.url, allow_private, credentials=credentials if same_site(url, include.url) else None
         )
         try:
-            _refuse_if_beyond_limits(reading, depth, asked=len(met) - len(queue))
-            part, listed, private = await _read_part(services, request, before.get(include.url))
+            _refuse_if_beyond_limits(fetched, depth, asked=len(queued) - len(queue))
+            part, listed, on_private_network = await _read_part(services, request, before.get(include.url))
         except TowpathError as error:
             if depth == 0:
                 raise
             name = for_display(include.url)
             words = _("The included list {list} could not be read. {cause}").format(list=name, cause=error)
-            reading.error = reading.error or TowpathError(error.kind, words)
-            reading.skipped.append(Skipped(name, str(error)))
+            fetched.error = fetched.error or TowpathError(error.kind, words)
+            fetched.skipped.append(Skipped(name, str(error)))
             continue
-        reading.parts[include.url] = part
-        reading.title = reading.title if depth else listed.title
-        reading.skipped += listed.skipped
-        reading.feeds += [(_placed(feed, include), private) for feed in listed.feeds]
+        fetched.parts[include.url] = part
+        fetched.title = fetched.title if depth else listed.title
+        fetched.skipped += listed.skipped
+        fetched.feeds += [(_in_folder(feed, include), on_private_network) for feed in listed.feeds]
         for inner in part.includes:
-            if inner.url not in met:  # which also ends a loop
-                met.add(inner.url)
-                queue.append((Include(inner.url, include.folder + inner.folder), private, depth + 1))
-    return reading
+            if inner.url not in queued:  # this also stops circular includes
+                queued.add(inner.url)
+                queue.append(
+                    (Include(inner.url, include.folder + inner.folder), on_private_network, depth + 1)
+                )
+    return fetched
 
 
 async def _read_part(
@@ -97,18 +99,18 @@ async def _read_part(
     )
 
 
-def _placed(feed: ListedFeed, include: Include) -> ListedFeed:
-    # Only the user may open a firehose.
+def _in_folder(feed: ListedFeed, include: Include) -> ListedFeed:
+    # The filter is dropped, because a list from the web must not open an endless stream.
     folder = (include.folder + feed.folder)[: limits.NESTING_DEPTH // 2]
     return ListedFeed(feed.url, feed.title, feed.site_url, folder, feed.privacy)
 
 
-def _refuse_if_beyond_limits(reading: FetchedList, depth: int, asked: int) -> None:
+def _refuse_if_beyond_limits(fetched: FetchedList, depth: int, asked: int) -> None:
     if depth > INCLUDE_DEPTH:
         words = _("Lists are followed no more than {count} deep.").format(count=INCLUDE_DEPTH)
     elif asked > MOST_PARTS:
         words = _("A list is followed through no more than {count} files.").format(count=MOST_PARTS)
-    elif sum(len(part.addresses) for part in reading.parts.values()) >= limits.OPML_FEEDS:
+    elif sum(len(part.addresses) for part in fetched.parts.values()) >= limits.OPML_FEEDS:
         words = _("The list has more feeds than the limit of {count:,}.").format(count=limits.OPML_FEEDS)
     else:
         return

@@ -1,4 +1,4 @@
-"""One connection to a firehose: from its bytes to stories, a batch at a time."""
+"""One connection to a firehose, which is read, filtered and stored in batches."""
 
 import asyncio
 import sys
@@ -26,60 +26,60 @@ from towpath.net.headers import pause_asked
 from towpath.net.messages import Head, Request, Response
 from towpath.net.rate_limits import host_of
 from towpath.net.status_errors import raise_for_status
-from towpath.store.db.columns import millis
 from towpath.store.db.database import Connection
-from towpath.store.feeds import feeds, firehoses
+from towpath.store.feeds import checks, feeds, firehoses
 from towpath.store.feeds.firehoses import StreamCursor
+from towpath.store.views import firehose_filter
 from towpath.workers import WORKERS
 
 REPLAY_SECONDS = 60  # how far back a server's buffer reaches
-BATCH_BYTES = 2 * MEGABYTE  # beyond this the server is left to wait, or to say that we were too slow
-BATCH_SECONDS = 0.2  # between batches that are not full, since each is a commit and may redraw the river
+BATCH_BYTES = 2 * MEGABYTE  # reading pauses when this much is buffered (back-pressure)
+BATCH_SECONDS = 0.2  # the wait for a batch to fill, since each is a commit and may redraw the river
 FEEDS_A_JOB = 100
-BATCHES_AT_ONCE = 2  # so that the workers have one to go on to while another is stored
+BATCHES_AT_ONCE = 2  # the workers parse one while another is stored
 
 
 class FirehoseConnection:
     def __init__(self, services: Services, feed: Feed) -> None:
-        self.heard = False
+        self.received = False
         self._services = services
         self._feed = feed
         self._query = query.parse(feed.filter or "")
         self._splitter = Splitter()
-        self._place = StreamCursor()
+        self._cursor = StreamCursor()
         self._resuming = True
-        self._waiting = bytearray()
+        self._buffer = bytearray()
         self._arrived, self._full, self._taken = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
     async def run(self) -> None:
-        """Until the server ends the stream. Raises TowpathError."""
+        """Read until the server ends the stream. Raises TowpathError."""
         services, feed = self._services, self._feed
-        self._place = await services.db.read(firehoses.place, feed.id)
+        self._cursor = await services.db.read(firehoses.cursor, feed.id)
         request = Request(
-            _since(feed.url, self._place.marker),
+            _since(feed.url, self._cursor.marker),
             feed.trusted,
             credentials=await services.vault.credentials(feed.login, feed.url),
             max_bytes=sys.maxsize,
             seconds=None,
-            polite=False,  # it would keep its turn at the host for ever
+            polite=False,  # otherwise it would hold a slot of the per-host limit for ever
         )
         async with services.client.stream(request) as stream:
             if wait := pause_asked(stream.head, services.clock.now()):
                 services.client.pauses.pause(host_of(feed.url), services.clock.now() + wait)
             raise_for_status(Response(stream.head, b""))
             await self._drain(stream.chunks, stream.head)
-        if not self.heard:
+        if not self.received:
             raise TowpathError(ErrorKind.WRONG_FORMAT, _("This address no longer gives a stream of entries."))
 
     async def _drain(self, chunks: AsyncIterator[bytes], head: Head) -> None:
-        """What came before a break in the stream is stored before the break is raised."""
+        """Process the stream. If it breaks, store what has arrived before raising the error."""
         reading = asyncio.create_task(self._read(chunks))
         batches: deque[asyncio.Task[None]] = deque()
         try:
-            while self._waiting or not reading.done():
+            while self._buffer or not reading.done():
                 await self._arrived.wait()
-                parts = await self._cut()
-                batches.append(asyncio.create_task(self._take(parts, head, after=list(batches))))
+                parts = await self._split_buffer()
+                batches.append(asyncio.create_task(self._process(parts, head, after=list(batches))))
                 if len(batches) == BATCHES_AT_ONCE:
                     await batches.popleft()
                 with suppress(TimeoutError):
@@ -95,53 +95,53 @@ class FirehoseConnection:
     async def _read(self, chunks: AsyncIterator[bytes]) -> None:
         try:
             async for chunk in chunks:
-                self._waiting += chunk
+                self._buffer += chunk
                 self._arrived.set()
-                if len(self._waiting) >= BATCH_BYTES:
+                if len(self._buffer) >= BATCH_BYTES:
                     self._full.set()
                     self._taken.clear()
                     await self._taken.wait()
         finally:
             self._arrived.set()
 
-    async def _cut(self) -> Parts:
-        data = bytes(self._waiting)
-        self._waiting.clear()
+    async def _split_buffer(self) -> Parts:
+        data = bytes(self._buffer)
+        self._buffer.clear()
         self._arrived.clear()
         self._full.clear()
         self._taken.set()
         return await asyncio.to_thread(self._splitter.feed, data)
 
-    async def _take(self, parts: Parts, head: Head, after: list[asyncio.Task[None]]) -> None:
-        """A batch is stored only once those before it are, or a restart would resume beyond them."""
+    async def _process(self, parts: Parts, head: Head, after: list[asyncio.Task[None]]) -> None:
+        """Filter a batch, and store it after the earlier ones, which a restart would otherwise skip."""
         try:
             entries, unreadable = await self._filtered(parts.feeds, head)
             await asyncio.gather(*after)
             if parts != Parts():
-                await self._keep(parts, entries, unreadable, head)
+                await self._commit(parts, entries, unreadable, head)
         except Exception:
-            self._arrived.set()  # so that it is raised even if the stream stays silent
+            self._arrived.set()  # wakes `_drain`, which raises this even if the stream stays silent
             raise
 
-    async def _keep(self, parts: Parts, entries: list[PreparedEntry], unreadable: int, head: Head) -> None:
+    async def _commit(self, parts: Parts, entries: list[PreparedEntry], unreadable: int, head: Head) -> None:
         services = self._services
         now = services.clock.now()
-        gap = Gap(now, parts.missed + unreadable, self._unheard_seconds(parts.markers, now))
+        gap = Gap(now, parts.missed + unreadable, self._skipped_seconds(parts.markers, now))
         if parts.markers:
-            self._place, self._resuming = StreamCursor(parts.markers[-1], now), False
+            self._cursor, self._resuming = StreamCursor(parts.markers[-1], now), False
         ingested = await services.db.write(self._store, entries, gap, head.private)
         if ingested.added or ingested.changed:
             services.changes.announce(Change.STORIES)
-        if gap.entries or gap.seconds or not self.heard:
+        if gap.entries or gap.seconds or not self.received:
             services.changes.announce(Change.FEEDS)
-        self.heard = True
+        self.received = True
 
     async def _filtered(self, documents: list[bytes], head: Head) -> tuple[list[PreparedEntry], int]:
-        """The entries that match, newest first, and how many feeds could not be read."""
+        """Return the matching entries, newest first, and the number of unreadable feeds."""
         if not documents:
             return [], 0
         services = self._services
-        settled = await services.db.read(firehoses.resolve_feed_terms, self._query, self._feed.id)
+        resolved = await services.db.read(firehose_filter.resolve_feed_terms, self._query, self._feed.id)
         share = max(FEEDS_A_JOB, -(-len(documents) // WORKERS))
         jobs = [
             services.workers.run(
@@ -149,19 +149,19 @@ class FirehoseConnection:
                 documents[start : start + share],
                 self._feed.url,
                 head.content_type,
-                settled,
+                resolved,
                 services.clock.now(),
             )
             for start in range(0, len(documents), share)
         ]
         results = await asyncio.gather(*jobs)
-        # Of two revisions of an entry, the later stands.
+        # If an entry appears twice, the later version wins.
         latest = {entry.raw_id or id(entry): entry for entries, _failed in results for entry in entries}
         return list(reversed(latest.values())), sum(failed for _entries, failed in results)
 
-    def _unheard_seconds(self, markers: list[int], now: datetime) -> int:
-        """The stream's own time that has been skipped. A server does not report this."""
-        before, skipped = self._place, 0.0
+    def _skipped_seconds(self, markers: list[int], now: datetime) -> int:
+        """Infer from the time markers how much of the stream was skipped. Servers do not report this."""
+        before, skipped = self._cursor, 0.0
         times = [seconds_of(each) for each in (before.marker, *markers) if each is not None]
         # After a long absence, a replay that does not begin at our marker has lost its beginning.
         too_late = (
@@ -172,35 +172,29 @@ class FirehoseConnection:
                 skipped += later - earlier
         return round(skipped)
 
-    def _store(self, db: Connection, entries: list[PreparedEntry], gap: Gap, private: bool) -> Ingested:
-        """The time marker commits with the stories that came before it."""
-        feed_id, now = self._feed.id, millis(gap.at)
-        feeds.update(
-            db,
-            [feed_id],
-            checked_at=now,
-            fetched_at=now,
-            private=private,
-            trouble=None,
-            error=None,
-            failures=0,
-        )
+    def _store(
+        self, db: Connection, entries: list[PreparedEntry], gap: Gap, on_private_network: bool
+    ) -> Ingested:
+        """Write the cursor in the same transaction as the stories that came before it."""
+        feed_id = self._feed.id
+        checks.record_success(db, feed_id, gap.at)
+        checks.set_on_private_network(db, feed_id, on_private_network)
         feed = feeds.by_id(db, feed_id)
         if feed is None:
             return Ingested()
-        firehoses.save_place(db, feed_id, self._place)
+        firehoses.set_cursor(db, feed_id, self._cursor)
         if gap.entries or gap.seconds:
-            firehoses.note_gap(db, feed_id, gap)
+            firehoses.record_gap(db, feed_id, gap)
         return ingest(db, feed, PreparedDocument(entries=tuple(entries)), Arrival.PUSH, gap.at)
 
 
 def filter_entries(
-    documents: list[bytes], url: str, content_type: str | None, settled: query.Query, now: datetime
+    documents: list[bytes], url: str, content_type: str | None, resolved: query.Query, now: datetime
 ) -> tuple[list[PreparedEntry], int]:
-    """Runs in a worker. The entries that match, oldest first, and how many feeds could not be read."""
+    """Return the matching entries, oldest first, and the number of unreadable feeds. Runs in a worker."""
     from towpath.formats.feeds.parse import parse_feed
 
-    if not all(settled):  # a clause of which no term can hold
+    if not all(resolved):  # an empty clause matches nothing
         return [], 0
     arrived: list[Entry] = []
     unreadable = 0
@@ -210,18 +204,19 @@ def filter_entries(
         except TowpathError:
             unreadable += 1
             continue
-        # The story will bear the firehose's name, so its own site's is kept where there is room.
+        # The story is shown under the firehose's name, so its own feed's title fills a missing author.
         arrived += (
             entry if entry.author else replace(entry, author=document.title)
             for entry in reversed(document.entries)
         )
-    kept = firehoses.matching(settled, arrived, now)
-    return list(prepare(Document(entries=tuple(kept))).entries), unreadable
+    return firehose_filter.matching(
+        resolved, prepare(Document(entries=tuple(arrived))).entries, now
+    ), unreadable
 
 
 def _since(url: str, marker: int | None) -> str:
     if marker is None:
         return url
     parts = urlsplit(url)
-    kept = [each for each in parts.query.split("&") if each and not each.startswith("since=")]
-    return parts._replace(query="&".join([*kept, f"since={marker}"])).geturl()
+    others = [each for each in parts.query.split("&") if each and not each.startswith("since=")]
+    return parts._replace(query="&".join([*others, f"since={marker}"])).geturl()

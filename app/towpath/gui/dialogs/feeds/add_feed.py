@@ -43,14 +43,14 @@ class AddFeedDialog(FinderSheet):
     def choice_changed(self, found: FoundFeed | None) -> None:
         known = found is not None and found.subscribed
         self._filing.setVisible(found is not None and not known)
-        self._filtering.setVisible(found is not None and not known and found.firehose)
-        self._privacy.setVisible(found is not None and not known and not found.firehose and self._paired)
+        self._filtering.setVisible(found is not None and not known and found.kind.has_filter)
+        self._privacy.setVisible(found is not None and not known and found.kind.is_polled and self._paired)
         self.primary.setText(_("Show feed") if known else _("Subscribe"))
         if known:
             self.notice.say(_("You are already subscribed to this feed."), "good")
         elif found:
             self._name.setPlaceholderText(found.title)
-            if found.firehose:
+            if found.kind.has_filter:
                 self.notice.say(_("This is a firehose, an endless stream of entries. Say which to keep."))
 
     async def _learn_of_relay(self) -> None:
@@ -70,7 +70,7 @@ class AddFeedDialog(FinderSheet):
             return
         if not found.subscribed:
             self.notice.say(_("Subscribing…"), waiting=True)
-        filter_ = self._filter.text().strip() or None if found.firehose else None
+        filter_ = self._filter.text().strip() or None if found.kind.has_filter else None
         outcome = await self.library.finding.subscribe(
             found,
             await self._folder.path(),

@@ -12,7 +12,7 @@ from towpath.gui.widgets.basic import Label, Tone, set_tone
 from towpath.gui.widgets.text import Paragraph, inline
 from towpath.library.moves import move_in_words
 from towpath.logic.privacy.secret_feeds import why_secret
-from towpath.model.feeds import Feed, FeedKind, PushState, Secrecy
+from towpath.model.feeds import Feed, PushState, Secrecy
 from towpath.model.health import Health
 
 
@@ -56,7 +56,7 @@ def headline(health: Health, now: datetime) -> tuple[str, Tone]:
         return move_in_words(health.move, inline), "warning" if health.merge_proposed else "muted"
     if health.silent:
         return _stories(health, now), "text"
-    if health.feed.kind is FeedKind.FIREHOSE:
+    if not health.feed.kind.is_polled:
         return _capital(health.why_next), "muted"
     return _("Next check {when}").format(when=_next_check(health, now)), "muted"
 
@@ -71,7 +71,7 @@ def rate(health: Health) -> str:
 
 
 def _next_check(health: Health, now: datetime) -> str:
-    if health.feed.kind is FeedKind.FIREHOSE:
+    if not health.feed.kind.is_polled:
         return health.why_next
     due = health.feed.next_check
     when = _("never") if due is None else _("now") if due <= now else formatting.date_and_time(due, now)

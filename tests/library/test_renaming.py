@@ -126,6 +126,14 @@ async def test_a_rule_follows_a_folder_that_no_name_could_single_out(library, fe
         assert await titles(library, View(muted=True)) == ["Puzzles story"]
 
 
+async def test_a_term_with_an_id_survives_deleting_the_folder_and_undoing_that(library, feeds):
+    local = await folder(library, "Local")
+    await library.rules.add(RuleKind.MUTE, f"folder:id#{local.id}")
+    undo = await library.folders.delete(local.parent_id)
+    await undo()
+    assert await titles(library, View(muted=True)) == ["Town Wire story"]
+
+
 async def test_a_term_can_name_feeds_by_id(library, feeds):
     text = f"feed:id#{feeds['Puzzles'].id},{feeds['Town Wire'].id},999"
     assert sorted(await titles(library, View(query=text))) == ["Puzzles story", "Town Wire story"]

@@ -13,7 +13,7 @@ from towpath.cli.privacy import PRIVATE_HELP, PUBLIC_HELP, chosen_privacy
 from towpath.cli.runner import QUERY_SETTINGS, json_option, with_library
 from towpath.library.library import Library
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.model.feeds import Notify
+from towpath.model.feeds import Notify, SettingsChanges
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
 
@@ -118,20 +118,20 @@ async def set_(
 ) -> None:
     """Change a feed's own settings."""
     feed = await library.subscriptions.at(url)
-    privacy = chosen_privacy(feed.privacy, private=private, public=public)
-    if filter_ is not None:
-        await library.subscriptions.set_filter(feed.id, filter_)
+    changes = SettingsChanges(privacy=chosen_privacy(feed.privacy, private=private, public=public))
     if name is not None:
-        await library.subscriptions.rename(feed.id, name)
+        changes["custom_title"] = name
     if interval is not None:
-        await library.subscriptions.set_interval(feed.id, timedelta(minutes=interval) or None)
-    await library.subscriptions.configure(
-        [feed.id],
-        apart=apart,
-        full_text=full_text,
-        notify=Notify(notify) if notify else None,
-        privacy=privacy,
-    )
+        changes["interval"] = timedelta(minutes=interval) or None
+    if apart is not None:
+        changes["apart"] = apart
+    if full_text is not None:
+        changes["full_text"] = full_text
+    if notify is not None:
+        changes["notify"] = Notify(notify)
+    if filter_ is not None:
+        changes["filter"] = filter_
+    await library.subscriptions.configure([feed.id], **changes)
     if private is not None or public is not None:
         await library.relay.catch_up()
 

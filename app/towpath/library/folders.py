@@ -1,4 +1,4 @@
-"""Making, moving and deleting folders."""
+"""Creating, renaming, moving and deleting folders."""
 
 from collections.abc import Sequence
 from gettext import gettext as _
@@ -10,10 +10,10 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Folder
 from towpath.model.status import Change
 from towpath.store.db.database import Connection
-from towpath.store.feeds import feeds, folders, reading_lists, renaming
+from towpath.store.feeds import feed_settings, feeds, folders, reading_lists, renaming
 
 
-def _named(name: str) -> str:
+def _valid_name(name: str) -> str:
     if not tidied(name):
         raise TowpathError(ErrorKind.NOT_POSSIBLE, _("A folder needs a name."))
     return tidied(name)
@@ -26,17 +26,17 @@ class Folders:
         self._subscriptions = subscriptions
 
     async def all(self) -> list[Folder]:
-        """By name, each straight after its parent."""
+        """Return the folders sorted by path, so that each follows its parent."""
         return await self._db.read(folders.all_folders)
 
     async def create(self, path: Sequence[str]) -> int | None:
-        """The id of the folder at `path`, whether or not it was there. The empty path is the top level."""
-        folder_id = await self._db.write_durably(folders.ensure, [_named(name) for name in path])
+        """Return the id of the folder at `path`, creating it if needed. The empty path gives None."""
+        folder_id = await self._db.write_durably(folders.ensure, [_valid_name(name) for name in path])
         self._changes.announce(Change.FEEDS)
         return folder_id
 
     async def rename(self, folder: Folder, name: str) -> None:
-        await self._db.write_durably(renaming.relocate_folder, folder.id, folder.parent_id, _named(name))
+        await self._db.write_durably(renaming.relocate_folder, folder.id, folder.parent_id, _valid_name(name))
         self._changes.announce(Change.FEEDS, Change.RULES)
 
     async def move(self, folder: Folder, parent_id: int | None) -> None:
@@ -48,7 +48,7 @@ class Folders:
         self._changes.announce(Change.FEEDS, Change.STORIES)
 
     async def delete(self, folder_id: int) -> Undo:
-        """Its subfolders go with it, and the feeds in them are unsubscribed."""
+        """Delete a folder and its subfolders, and unsubscribe from the feeds in them."""
 
         def contents(db: Connection) -> dict[Folder, list[int]]:
             inside, subscribed = folders.with_descendants(db, folder_id), feeds.all_feeds(db)
@@ -58,20 +58,19 @@ class Folders:
                 if folder.id in inside
             }
 
-        def put_back(db: Connection) -> None:
-            for folder, feed_ids in held.items():
-                restored_id = folders.ensure(db, folder.path)
-                folders.set_favourite(db, restored_id, folder.favourite)
-                feeds.update(db, feed_ids, folder_id=restored_id)
+        def restore(db: Connection) -> None:
+            for folder, feed_ids in deleted.items():
+                restored_id = folders.restore(db, folder)
+                feed_settings.change(db, feed_ids, folder_id=restored_id)
                 if folder.follows:
-                    reading_lists.update(db, folder.follows.id, folder_id=restored_id)
+                    reading_lists.set_folder(db, folder.follows.id, restored_id)
 
         async def undo() -> None:
-            await self._db.write_durably(put_back)
+            await self._db.write_durably(restore)
             await resubscribe()
 
-        held = await self._db.read(contents)
-        resubscribe = await self._subscriptions.unsubscribe(each for ids in held.values() for each in ids)
+        deleted = await self._db.read(contents)
+        resubscribe = await self._subscriptions.unsubscribe(each for ids in deleted.values() for each in ids)
         await self._db.write_durably(folders.delete, folder_id)
         self._changes.announce(Change.FEEDS)
         return undo

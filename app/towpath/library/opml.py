@@ -75,9 +75,9 @@ class FeedLists:
                 added += new
                 if new and feed.from_list:
                     homes = (feed.folder[:depth] for depth in range(len(feed.folder), 0, -1))
-                    feeds.update(db, [feed_id], list_id=next(filter(None, map(lists.get, homes)), None))
+                    feeds.set_reading_list(db, feed_id, next(filter(None, map(lists.get, homes)), None))
                 if new and url in logins:
-                    feeds.update(db, [feed_id], login=logins[url])
+                    feeds.set_login(db, feed_id, logins[url])
             # A folder whose feeds are all here already may since have been renamed, and must not come back.
             used = {feed.folder[:depth] for feed in listed.feeds for depth in range(len(feed.folder) + 1)}
             for path in listed.folders:

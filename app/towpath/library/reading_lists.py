@@ -23,7 +23,6 @@ from towpath.model.status import Change
 from towpath.model.subscribing import ImportResult, ListChecked
 from towpath.net.messages import Request
 from towpath.net.rate_limits import HostPaused
-from towpath.store.db.columns import millis
 from towpath.store.db.database import Connection
 from towpath.store.feeds import feeds, folders, reading_list_files, reading_lists
 
@@ -75,7 +74,7 @@ class ReadingLists:
             list_id, not_kept = known.id if known else await self._db.write_durably(start), 0
             if credentials:
                 login, kept = await services.vault.keep(url, credentials)
-                await self._db.write_durably(reading_lists.update, list_id, login=login)
+                await self._db.write_durably(reading_lists.set_login, list_id, login)
                 await services.vault.forget(known.login if known else None)
                 not_kept += not kept
             done = await self._apply(list_id, reading, afresh=known is None)
@@ -92,7 +91,7 @@ class ReadingLists:
         """The folder and its feeds stay."""
 
         async def set_folder(folder_id: int | None) -> None:
-            await self._db.write_durably(reading_lists.update, reading_list.id, folder_id=folder_id)
+            await self._db.write_durably(reading_lists.set_folder, reading_list.id, folder_id)
             self._services.changes.announce(Change.FEEDS)
 
         await set_folder(None)
@@ -157,7 +156,7 @@ class ReadingLists:
         try:
             reading = await read_list(services, followed.url, credentials, before, trusted=followed.trusted)
         except HostPaused as paused:
-            await self._db.write(reading_lists.update, followed.id, next_check=millis(paused.until))
+            await self._db.write(reading_lists.postpone, followed.id, paused.until)
             return ListChecked(followed.url, error=str(paused))
         except TowpathError as error:
             reading = FetchedList(parts=before, error=error)
@@ -185,7 +184,8 @@ class ReadingLists:
             for url, (feed, trusted) in newcomers.items():
                 placed = replace(feed, url=url, folder=home.path + feed.folder)
                 feed_id, _added = feeds.add(db, placed, trusted=trusted, now=now, due=now)
-                feeds.update(db, [feed_id], list_id=list_id, login=logins.get(url))
+                feeds.set_reading_list(db, feed_id, list_id)
+                feeds.set_login(db, feed_id, logins.get(url))
             whole = reading.error is None
             reading_lists.name(db, list_id, reading.addresses, only=whole)
             left = reading_lists.retire(db, list_id, folders.with_descendants(db, home.id)) if whole else 0
@@ -243,11 +243,4 @@ def _record(db: Connection, followed: ReadingList, reading: FetchedList, now: da
     failures = followed.failures + 1 if reading.error else 0
     wait = min(FIRST_RETRY * 2 ** min(failures - 1, 10), LONGEST_WAIT) if failures else INTERVAL
     reading_list_files.save_parts(db, followed.id, reading.parts)
-    reading_lists.update(
-        db,
-        followed.id,
-        checked_at=millis(now),
-        next_check=millis(now + wait),
-        error=str(reading.error) if reading.error else None,
-        failures=failures,
-    )
+    reading_lists.record_check(db, followed.id, reading.error, now, next_check=now + wait)

@@ -1,4 +1,4 @@
-"""How long stories are kept: for ever, unless the user says otherwise."""
+"""Removing stories that are older than the user wants. By default they are retained for ever."""
 
 import asyncio
 from collections.abc import Callable
@@ -15,17 +15,17 @@ from towpath.model.backups import Removal
 from towpath.model.limits import MEGABYTE
 from towpath.model.status import Change
 from towpath.store.db.database import Connection
-from towpath.store.feeds import feeds
+from towpath.store.feeds import feed_settings
 from towpath.store.stories import retention
 
 T = TypeVar("T")
 
-UNSUBSCRIBED_KEPT = timedelta(days=1)
-BREATH_SECONDS = 0.005  # between transactions, in which another process can take its turn
+PURGE_AFTER = timedelta(days=1)  # from unsubscribing, which can be undone until then
+PAUSE_SECONDS = 0.005  # between transactions, so that another process can get the write lock
 
 
 class Retention:
-    """`days` is for one feed if there is a `feed_id`, else for all that have no setting of their own."""
+    """`days` applies to the feed `feed_id`, or without one to all feeds with no setting of their own."""
 
     def __init__(self, services: Services, settings: Settings) -> None:
         self._services = services
@@ -34,33 +34,33 @@ class Retention:
         self._removing = asyncio.Lock()
 
     async def preview(self, days: int | None, feed_id: int | None = None) -> Removal:
-        """What `choose` would remove at once."""
+        """Return what `choose` would remove at once."""
 
         def estimate(db: Connection) -> Removal:
             if feed_id is None:
                 return retention.estimate(db, retention.cutoffs(db, now, days))
-            befores = retention.cutoffs(db, now, retention.overall_days(db), {feed_id: days})
-            return retention.estimate(db, {feed_id: befores[feed_id]} if feed_id in befores else {})
+            cutoffs = retention.cutoffs(db, now, retention.overall_days(db), {feed_id: days})
+            return retention.estimate(db, {feed_id: cutoffs[feed_id]} if feed_id in cutoffs else {})
 
         now = await clock_check.trusted_now(self._services)
         return await self._db.read(estimate)
 
     async def choose(self, days: int | None, feed_id: int | None = None) -> int:
-        """Returns how many stories it removed."""
+        """Save the setting and apply it. Return how many stories were removed."""
         if feed_id is None:
             await self._settings.change(keep_days=days or None)
         else:
-            await self._db.write_durably(feeds.update, [feed_id], keep_days=days)
+            await self._db.write_durably(feed_settings.change, [feed_id], keep_days=days)
             self._services.changes.announce(Change.FEEDS)
         return await self.apply()
 
     async def apply(self) -> int:
-        """Remove what has expired, and what is left of unsubscribed feeds. It can stop at any point."""
+        """Remove expired stories and purge unsubscribed feeds. It is safe to cancel at any point."""
         async with self._removing:
             now, pruned, purged = await clock_check.trusted_now(self._services), 0, 0
-            for feed_id in await self._db.read(retention.feeds_to_purge, now - UNSUBSCRIBED_KEPT):
+            for feed_id in await self._db.read(retention.feeds_to_purge, now - PURGE_AFTER):
                 purged += await self._repeat(
-                    partial(retention.purge_some, feed_id=feed_id, before=now - UNSUBSCRIBED_KEPT)
+                    partial(retention.purge_some, feed_id=feed_id, before=now - PURGE_AFTER)
                 )
             for feed_id in await self._db.read(retention.feeds_to_prune, now):
                 pruned += await self._repeat(partial(retention.prune_some, feed_id=feed_id, now=now))
@@ -88,7 +88,7 @@ class Retention:
         return total
 
     async def _step(self, step: Callable[[Connection], T]) -> T:
-        await asyncio.sleep(BREATH_SECONDS)
+        await asyncio.sleep(PAUSE_SECONDS)
         return await self._db.write(step)
 
 

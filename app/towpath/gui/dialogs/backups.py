@@ -1,6 +1,7 @@
 """Backing up, and the questions that come before a restore and before stories are removed."""
 
 import asyncio
+from collections.abc import Awaitable
 from gettext import gettext as _
 from gettext import ngettext
 from pathlib import Path
@@ -77,26 +78,22 @@ class KeepChooser(QComboBox):
         self.addItem(name or ngettext("For {days} day", "For {days} days", days or 0).format(days=days))
 
 
-async def change_retention(context: Context, parent: QWidget, days: int | None, feed_id: int | None) -> bool:
-    """Asks first if any story would go, now or later. Returns whether the change is being made."""
-
-    async def apply() -> None:
-        if removed := await context.library.retention.choose(days, feed_id):
-            context.tell(
-                ngettext("Removed {n:,} story.", "Removed {n:,} stories.", removed).format(n=removed)
-            )
-
+async def confirm_retention(context: Context, parent: QWidget, days: int | None, feed_id: int | None) -> bool:
+    """Return whether the user agrees to the setting. They are asked if it removes stories, now or later."""
     removal = await context.library.retention.preview(days, feed_id)
-    if days or removal.stories:
-        question, agreed, gone = _RemovalDialog(context, parent, removal), asyncio.Event(), asyncio.Event()
-        question.accepted.connect(agreed.set)
-        question.destroyed.connect(lambda: gone.set())
-        question.present()
-        await gone.wait()
-        if not agreed.is_set():
-            return False
-    context.run(apply())
-    return True
+    if not (days or removal.stories):
+        return True
+    question, agreed, gone = _RemovalDialog(context, parent, removal), asyncio.Event(), asyncio.Event()
+    question.accepted.connect(agreed.set)
+    question.destroyed.connect(lambda: gone.set())
+    question.present()
+    await gone.wait()
+    return agreed.is_set()
+
+
+async def report_removal(context: Context, removing: Awaitable[int]) -> None:
+    if removed := await removing:
+        context.tell(ngettext("Removed {n:,} story.", "Removed {n:,} stories.", removed).format(n=removed))
 
 
 class _RemovalDialog(Sheet):

@@ -54,13 +54,14 @@ def merge(db: Connection, own: FeedSettings, other: FeedSettings) -> FeedSetting
     """Return the settings of a feed that absorbs another. What was chosen for `other` usually wins."""
     usual_days = settings.get(db, "preference.keep_days")
 
-    def days_retained(keep_days: int | None) -> float:
-        return (usual_days if keep_days is None else keep_days) or inf
+    def retention(keep_days: int | None) -> tuple[float, bool]:
+        """Longer ranks higher. In a tie, a feed's own setting ranks above following the preference."""
+        return (usual_days if keep_days is None else keep_days) or inf, keep_days is not None
 
     chosen = {name: value for name in _DEFAULTS if (value := getattr(other, name)) != _DEFAULTS[name]}
     return replace(
         replace(own, **chosen),
-        keep_days=max(own.keep_days, other.keep_days, key=days_retained),
+        keep_days=max(own.keep_days, other.keep_days, key=retention),
         # "Public" was chosen for the other feed's URL, so only "private" is inherited.
         privacy=Privacy.PRIVATE if other.privacy is Privacy.PRIVATE else own.privacy,
         filter=own.filter,

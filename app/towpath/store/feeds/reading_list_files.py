@@ -7,7 +7,6 @@ from typing import Any
 
 from towpath.model.documents import Include
 from towpath.model.polling import ReadingListFile
-from towpath.store.feeds.reading_lists import update
 from towpath.store.feeds.validators import validators_from_json, validators_to_json
 
 
@@ -17,7 +16,8 @@ def parts(db: Connection, list_id: int) -> dict[str, ReadingListFile]:
 
 
 def save_parts(db: Connection, list_id: int, read: Mapping[str, ReadingListFile]) -> None:
-    update(db, list_id, parts=json.dumps({url: _to_json(part) for url, part in read.items()}))
+    stored = json.dumps({url: _to_json(part) for url, part in read.items()})
+    db.execute("UPDATE reading_lists SET parts = ? WHERE id = ?", (stored, list_id))
 
 
 def _to_json(part: ReadingListFile) -> dict[str, Any]:

@@ -48,9 +48,27 @@ def follow(db: Connection, url: str, folder_id: int, *, trusted: bool, now: date
     return list_id
 
 
-def update(db: Connection, list_id: int, /, **columns: object) -> None:
-    assignments = ", ".join(f"{name} = :{name}" for name in columns)
-    db.execute(f"UPDATE OR IGNORE reading_lists SET {assignments} WHERE id = :id", {**columns, "id": list_id})
+def set_folder(db: Connection, list_id: int, folder_id: int | None) -> None:
+    """Attach the list to a folder, unless another list has it. None stops following the list."""
+    db.execute("UPDATE OR IGNORE reading_lists SET folder_id = ? WHERE id = ?", (folder_id, list_id))
+
+
+def set_login(db: Connection, list_id: int, login: str | None) -> None:
+    db.execute("UPDATE reading_lists SET login = ? WHERE id = ?", (login, list_id))
+
+
+def postpone(db: Connection, list_id: int, until: datetime) -> None:
+    db.execute("UPDATE reading_lists SET next_check = ? WHERE id = ?", (to_millis(until), list_id))
+
+
+def record_check(
+    db: Connection, list_id: int, error: Exception | None, now: datetime, *, next_check: datetime
+) -> None:
+    db.execute(
+        """UPDATE reading_lists SET checked_at = :now, next_check = :next, error = :error,
+               failures = iif(:error IS NULL, 0, failures + 1) WHERE id = :id""",
+        {"now": to_millis(now), "next": to_millis(next_check), "error": error and str(error), "id": list_id},
+    )
 
 
 def claim(db: Connection, reading_list: ReadingList, until: datetime) -> bool:

@@ -9,14 +9,9 @@ from sqlite3 import Connection
 
 from towpath.logic.search import query
 from towpath.logic.search.query import Field, Term
-from towpath.store.feeds import feeds, folders
+from towpath.store.feeds import folders
 from towpath.store.search import feed_names
 from towpath.store.search.compiler import Compiler
-
-
-def rename_feed(db: Connection, feed_id: int, title: str | None) -> None:
-    with renaming_feeds(db, [feed_id]):
-        feeds.update(db, [feed_id], custom_title=title)
 
 
 def renaming_feeds(db: Connection, feed_ids: Iterable[int]) -> AbstractContextManager[None]:

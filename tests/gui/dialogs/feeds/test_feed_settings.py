@@ -65,6 +65,17 @@ async def test_saving_changes_nothing_that_was_not_touched(context, parent, libr
     assert (after.title, after.folder_id, after.interval) == (before.title, before.folder_id, before.interval)
 
 
+async def test_saving_does_not_undo_a_change_made_elsewhere_meanwhile(context, parent, library, feed):
+    dialog = await settings_of(context, parent, feed)
+    await library.subscriptions.configure([feed.id], favourite=True, interval=timedelta(minutes=100))
+    await says(dialog, "interval that you chose")
+    fill(dialog, "Name", "Mine")
+    await press(dialog, "Save")
+    await closes(dialog)
+    after = await library.subscriptions.get(feed.id)
+    assert (after.title, after.favourite, after.interval) == ("Mine", True, timedelta(minutes=100))
+
+
 async def test_the_address_changes_only_to_a_feed(context, parent, library, publisher, feed):
     dialog = await settings_of(context, parent, feed)
     await press(dialog, "Change the address")

@@ -1,12 +1,13 @@
-"""One feed's settings."""
+"""The dialog for one feed's settings."""
 
 from datetime import timedelta
 from gettext import gettext as _
+from typing import cast
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from towpath.gui.context import Context
-from towpath.gui.dialogs.backups import KeepChooser, change_retention
+from towpath.gui.dialogs.backups import KeepChooser, confirm_retention, report_removal
 from towpath.gui.dialogs.feeds.feed_fields import PrivacyField, filter_field
 from towpath.gui.dialogs.feeds.health_facts import Facts
 from towpath.gui.dialogs.feeds.repair_feed import AddressDialog, SignInDialog
@@ -16,13 +17,13 @@ from towpath.gui.widgets.basic import ElidedLabel, button, frame
 from towpath.gui.widgets.controls import FolderChooser, Segments, line_edit
 from towpath.gui.widgets.dialog import Sheet
 from towpath.gui.widgets.layouts import STRETCH, column, field, row
-from towpath.model.errors import ErrorKind
-from towpath.model.feeds import Feed, FeedKind, Notify
+from towpath.library.subscriptions import takes_filter
+from towpath.model.feeds import Feed, Notify, SettingsChanges
 from towpath.model.status import Change
 
 
 class FeedSettingsDialog(Sheet):
-    """Address and password have their own steps. Save is for the rest."""
+    """Save stores the settings together. The URL and the password are changed in dialogs of their own."""
 
     def __init__(self, context: Context, parent: QWidget | None, feed: Feed) -> None:
         super().__init__(context, parent, _("Feed settings"), _("Save"))
@@ -41,14 +42,14 @@ class FeedSettingsDialog(Sheet):
         notifying.choose(feed.notify)
         self._keep = KeepChooser(for_feed=True)
         self._keep.show_days(feed.keep_days)
-        self._address = line_edit()
-        self._address.setReadOnly(True)
+        self._url = line_edit()
+        self._url.setReadOnly(True)
         self._password = ElidedLabel()
         self._set_password = button(_("Set password…"), self._sign_in)
         self._forget = button(_("Forget"), lambda: self.perform(self._forget_password()))
         self._forget.setAccessibleName(_("Forget the password"))
-        change_address = button(_("Change…"), self._change_address)
-        change_address.setAccessibleName(_("Change the address"))
+        change_url = button(_("Change…"), self._change_url)
+        change_url.setAccessibleName(_("Change the address"))
         self._facts = Facts()
         self._health = frame("card")
         inside = column(self._facts)
@@ -71,7 +72,7 @@ class FeedSettingsDialog(Sheet):
             STRETCH,
         )
         source = column(
-            field(_("Address"), self._address, change_address),
+            field(_("Address"), self._url, change_url),
             field(_("Password"), self._password, self._forget, self._set_password),
             filtering,
             self._privacy,
@@ -82,39 +83,47 @@ class FeedSettingsDialog(Sheet):
         halves.setStretch(0, 5)
         halves.setStretch(1, 6)
         self.arrange(860, halves)
-        is_firehose = feed.kind is FeedKind.FIREHOSE or feed.trouble is ErrorKind.FIREHOSE
+        is_firehose = takes_filter(feed)
         filtering.setVisible(is_firehose)
         for part in (checking, self._privacy):
             part.setVisible(not is_firehose)
+        self._first_shown = self._shown()
         self._show_feed()
         self._name.setFocus()
         Reloader(context, self, self._load, Change.FEEDS, Change.RELAY, rest=0.5).request()
 
     async def confirm(self) -> None:
-        feed, subscriptions = self._feed, self.library.subscriptions
-        interval = list(self._intervals)[self._interval.currentIndex()]
-        if self._name.isModified():
-            await subscriptions.rename(feed.id, self._name.text())
-        if self._folder.changed_by_user:
-            await subscriptions.move([feed.id], await self.library.folders.create(await self._folder.path()))
-        if interval != feed.interval:
-            await subscriptions.set_interval(feed.id, interval)
+        feed_id, changes = self._feed.id, self._changes()
+        if "keep_days" in changes and not await confirm_retention(
+            self.context, self, self._keep.days, feed_id
+        ):
+            self._keep.show_days(self._first_shown["keep_days"])
+            return
+        folder_path = await self._folder.path() if self._folder.changed_by_user else None
+        await self.library.subscriptions.configure([feed_id], folder_path=folder_path, **changes)
+        if "keep_days" in changes:
+            self.context.run(report_removal(self.context, self.library.retention.apply()))
+        self.accept()
+
+    def _shown(self) -> SettingsChanges:
+        return SettingsChanges(
+            custom_title=self._name.text(),
+            interval=list(self._intervals)[self._interval.currentIndex()],
+            keep_days=self._keep.days,
+            favourite=self._favourite.isChecked(),
+            apart=self._apart.isChecked(),
+            full_text=self._full_text.isChecked(),
+            notify=self._notify,
+        )
+
+    def _changes(self) -> SettingsChanges:
+        """Return only what the user changed here, so that a change made elsewhere meanwhile is not undone."""
+        changes = cast("SettingsChanges", dict(self._shown().items() - self._first_shown.items()))
         if self._filter.isModified():
-            await subscriptions.set_filter(feed.id, self._filter.text())
+            changes["filter"] = self._filter.text()
         if self._privacy.changed_by_user:
-            await subscriptions.configure([feed.id], privacy=self._privacy.privacy)
-        favourite, apart = self._favourite.isChecked(), self._apart.isChecked()
-        if (favourite, apart) != (feed.favourite, feed.apart):
-            await subscriptions.configure([feed.id], favourite=favourite, apart=apart)
-        if self._full_text.isChecked() != feed.full_text:
-            await subscriptions.configure([feed.id], full_text=self._full_text.isChecked())
-        if self._notify != feed.notify:
-            await subscriptions.configure([feed.id], notify=self._notify)
-        days = self._keep.days
-        if days == feed.keep_days or await change_retention(self.context, self, days, feed.id):
-            self.accept()
-        else:
-            self._keep.show_days(self._feed.keep_days)
+            changes["privacy"] = self._privacy.privacy
+        return changes
 
     def _choose_notify(self, notify: Notify) -> None:
         self._notify = notify
@@ -129,15 +138,15 @@ class FeedSettingsDialog(Sheet):
         self._show_feed()
 
     def _show_feed(self) -> None:
-        if self._address.text() != self._feed.url:
-            self._address.setText(self._feed.url)
-            self._address.setCursorPosition(0)
+        if self._url.text() != self._feed.url:
+            self._url.setText(self._feed.url)
+            self._url.setCursorPosition(0)
             self._privacy.follow(self._feed.privacy)
         self._password.setText(_("A password is set.") if self._feed.login else _("None is set."))
         self._password.setAccessibleDescription(self._password.text())
         self._forget.setVisible(self._feed.login is not None)
 
-    def _change_address(self) -> None:
+    def _change_url(self) -> None:
         AddressDialog(self.context, self, self._feed, from_site=False).present()
 
     def _sign_in(self) -> None:
@@ -148,7 +157,7 @@ class FeedSettingsDialog(Sheet):
         self._set_password.setFocus()
 
 
-def _intervals(present: timedelta | None) -> dict[timedelta | None, str]:
+def _intervals(current: timedelta | None) -> dict[timedelta | None, str]:
     names = {
         None: _("To match its rhythm"),
         timedelta(minutes=15): _("Every 15 minutes"),
@@ -159,6 +168,6 @@ def _intervals(present: timedelta | None) -> dict[timedelta | None, str]:
         timedelta(days=1): _("Every day"),
         timedelta(weeks=1): _("Every week"),
     }
-    if present and present not in names:
-        names[present] = _("Every {span}").format(span=formatting.duration(int(present.total_seconds())))
+    if current and current not in names:
+        names[current] = _("Every {span}").format(span=formatting.duration(int(current.total_seconds())))
     return names

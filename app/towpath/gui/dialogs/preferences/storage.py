@@ -3,7 +3,7 @@
 from gettext import gettext as _
 
 from towpath.gui.dialogs import show
-from towpath.gui.dialogs.backups import KeepChooser, change_retention
+from towpath.gui.dialogs.backups import KeepChooser, confirm_retention, report_removal
 from towpath.gui.dialogs.preferences.tab import PreferencesTab, explained, setting
 from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import button, frame
@@ -44,7 +44,10 @@ class StorageTab(PreferencesTab):
         self._keep.show_days(preferences.keep_days)
 
     async def _change(self) -> None:
-        if not await change_retention(self.context, self.dialog, self._keep.days, None):
+        days = self._keep.days
+        if await confirm_retention(self.context, self.dialog, days, None):
+            self.context.run(report_removal(self.context, self.library.retention.choose(days)))
+        else:
             self.show_preferences(self.context.preferences)
 
     async def _show_latest(self) -> None:

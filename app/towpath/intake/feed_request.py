@@ -1,7 +1,7 @@
 """Requests one feed document conditionally, and parses it if it has changed."""
 
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from towpath.intake import jobs
 from towpath.intake.services import Services
@@ -13,6 +13,7 @@ from towpath.model.feeds import Credentials
 from towpath.model.polling import Validators
 from towpath.net.conditional import feed_headers, validators_after
 from towpath.net.messages import Head, Request, Response
+from towpath.net.rate_limits import same_site
 from towpath.net.status_errors import bot_wall
 
 
@@ -21,7 +22,7 @@ class Fetched:
     head: Head
     validators: Validators
     document: PreparedDocument | None  # None if nothing has changed
-    damage: TowpathError | None = None  # set if the document was cut off, and only its start was read
+    cut_off: TowpathError | None = None  # set if the document was cut off, and only its start was read
 
 
 async def ask(
@@ -65,7 +66,7 @@ async def read(
         return Fetched(head, validators, None)
 
     async def parse(*, accept_cut_off: bool = False) -> PreparedDocument:
-        return await services.workers.run(
+        document = await services.workers.run(
             jobs.parse_feed,
             response.body,
             head.url,
@@ -73,6 +74,7 @@ async def read(
             known=known,
             accept_cut_off=accept_cut_off,
         )
+        return without_foreign_pages(document, head.url)
 
     try:
         return Fetched(head, validators, await parse())
@@ -84,5 +86,16 @@ async def read(
             and salvage
             and (part := await parse(accept_cut_off=True)).entries
         ):
-            return Fetched(head, Validators(), part, damage=error)
+            return Fetched(head, Validators(), part, cut_off=error)
         raise
+
+
+def without_foreign_pages(document: PreparedDocument, url: str) -> PreparedDocument:
+    """Drop the pagination links that lead away from the site of `url`."""
+
+    def if_same_site(link: str | None) -> str | None:
+        return link if link and same_site(url, link) else None
+
+    return replace(
+        document, next_url=if_same_site(document.next_url), older_url=if_same_site(document.older_url)
+    )

@@ -9,7 +9,7 @@ from tests.support.libraries import check, follow, stories, titles
 from tests.support.publisher import Reply
 from towpath.intake import jobs
 from towpath.intake.ingest import Arrival, ingest
-from towpath.intake.polling.fetch_session import PAGES_A_VISIT
+from towpath.intake.polling.fetch_session import PAGES_PER_CHECK
 from towpath.model.feeds import ScheduleReason
 
 BEGINNING = START - timedelta(days=5)
@@ -105,9 +105,9 @@ async def test_walks_stop_at_loops_other_origins_and_the_cap(library, publisher)
 
     publisher.serve("/", endless)
     feed = await check(library, feed)
-    assert len(paths(publisher)) == PAGES_A_VISIT + 1
+    assert len(paths(publisher)) == PAGES_PER_CHECK + 1
     assert await library.poller.load_older(feed.id) == 1
-    assert paths(publisher) == [f"/?{999 - PAGES_A_VISIT - 1}"]
+    assert paths(publisher) == [f"/?{999 - PAGES_PER_CHECK - 1}"]
 
 
 @pytest.mark.parametrize("rel", ["next", "prev-archive"])
@@ -173,7 +173,7 @@ async def test_a_long_way_forward_is_taken_a_visit_at_a_time(library, publisher,
         return Reply(page(n, to=f"/?{n + 1}") if n <= 40 else page())
 
     feed = await follow(library, publisher.serve("/", chain))
-    assert (len(await numbers(library)), feed.reason) == (PAGES_A_VISIT + 1, ScheduleReason.MORE_PAGES)
+    assert (len(await numbers(library)), feed.reason) == (PAGES_PER_CHECK + 1, ScheduleReason.MORE_PAGES)
     clock.set(feed.next_check)
     await library.poller.refresh()
     assert await numbers(library) == list(range(40, 0, -1))

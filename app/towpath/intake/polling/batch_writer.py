@@ -1,6 +1,6 @@
-"""Feeds that are ready at about the same time share one transaction.
+"""Storing the feeds that are ready at about the same time in one transaction.
 
-They touch the same pages of every index, the search index above all, so together they cost far less.
+They change the same pages of every index, above all the search index, so a shared commit costs far less.
 """
 
 import asyncio
@@ -34,12 +34,12 @@ class _Batch:
 class BatchWriter:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._gathering: _Batch | None = None
+        self._open_batch: _Batch | None = None
         self._expected = 0
 
     @contextmanager
     def expecting(self) -> Iterator[None]:
-        """Around each visit. Nothing waits for company unless some may come."""
+        """Wrap each check in this. A batch waits only while some check may still join it."""
         self._expect(1)
         try:
             yield
@@ -47,14 +47,14 @@ class BatchWriter:
             self._expect(-1)
 
     async def write(self, work: Work[T], entries: int) -> T:
-        """`work` may touch only its own feed's stories, and may be run again if another feed's fails."""
+        """Run `work` in the next batch. It may touch only its own feed, and is rerun if the batch fails."""
         loop = asyncio.get_running_loop()
-        batch = self._gathering = self._gathering or _Batch(loop.call_later(WAIT_SECONDS, self._send))
+        batch = self._open_batch = self._open_batch or _Batch(loop.call_later(WAIT_SECONDS, self._flush))
         outcome: asyncio.Future[T] = loop.create_future()
         batch.works[outcome] = work
         batch.entries += entries
         if len(batch.works) >= MOST_FEEDS or batch.entries >= MOST_ENTRIES:
-            self._send()
+            self._flush()
         self._expect(-1)
         try:
             return await outcome
@@ -66,34 +66,34 @@ class BatchWriter:
     def _expect(self, more: int) -> None:
         self._expected += more
         if self._expected <= 0:
-            self._send()
+            self._flush()
 
-    def _send(self) -> None:
-        if batch := self._gathering:
-            self._gathering = None
+    def _flush(self) -> None:
+        if batch := self._open_batch:
+            self._open_batch = None
             batch.timer.cancel()
             batch.writing = self._services.tasks.start(self._write(batch.works))
             batch.writing.add_done_callback(lambda _task: [each.cancel() for each in batch.works])
 
     async def _write(self, works: dict[asyncio.Future[Any], Work[Any]]) -> None:
-        wanted = {outcome: work for outcome, work in works.items() if not outcome.done()}
-        if not wanted:
+        pending = {outcome: work for outcome, work in works.items() if not outcome.done()}
+        if not pending:
             return
         try:
-            results = await self._services.db.write(_together, *wanted.values())
+            results = await self._services.db.write(_run_all, *pending.values())
         except Exception as error:
-            for outcome, work in wanted.items():
-                if len(wanted) > 1:
-                    await self._write({outcome: work})  # one feed's failure is not the others'
+            for outcome, work in pending.items():
+                if len(pending) > 1:
+                    await self._write({outcome: work})  # Retry each alone, so that only the faulty one fails.
                 elif not outcome.done():
                     outcome.set_exception(error)
         else:
-            for outcome, result in zip(wanted, results, strict=True):
+            for outcome, result in zip(pending, results, strict=True):
                 if not outcome.done():
                     outcome.set_result(result)
 
 
-def _together(db: Connection, *works: Work[T]) -> list[T]:
+def _run_all(db: Connection, *works: Work[T]) -> list[T]:
     unindexed: Unindexed = {}
     results = [work(db, unindexed) for work in works]
     index.add_new(db, unindexed)

@@ -1,189 +1,144 @@
-"""One check of one feed."""
+"""One check of one feed: its own URL, then any newer pages, then any gap. Each step stores a FeedUpdate."""
 
 import logging
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
 from towpath.intake.feed_request import Fetched
-from towpath.intake.ingest import Arrival, Ingested
-from towpath.intake.polling import backfill, outcomes
-from towpath.intake.polling.fetch_session import NO_SUCH_PAGE, FetchSession, own_links
+from towpath.intake.ingest import Arrival
+from towpath.intake.polling import backfill
+from towpath.intake.polling.feed_update import FeedUpdate, Success
+from towpath.intake.polling.fetch_session import NO_SUCH_PAGE, FetchSession
 from towpath.intake.push.cached_feeds import CachedFeeds
 from towpath.intake.push.offers import push_offers
-from towpath.logic.polling import pagination as pages
+from towpath.logic.polling import pagination
 from towpath.logic.prepared_entries import PreparedDocument
 from towpath.model.errors import TowpathError
-from towpath.model.feeds import Feed
-from towpath.model.polling import Pagination, PollState, Validators
+from towpath.model.polling import PollState, Validators
 from towpath.model.stories import from_millis, to_millis
 from towpath.net.conditional import DELTA, NOT_MODIFIED
 from towpath.net.headers import freshness
-from towpath.store.db.database import Connection
-from towpath.store.feeds import feeds, push
+from towpath.net.messages import Head
 
 log = logging.getLogger(__name__)
 
-HEAD_REREAD = timedelta(days=1)  # how often a feed that is followed by cursor has its own address read
+FIRST_PAGE_INTERVAL = timedelta(days=1)  # how often a feed that is followed by cursor has its own URL read
 
 
 class FeedCheck:
-    def __init__(self, visit: FetchSession, copies: CachedFeeds, *, prompted: bool) -> None:
-        self._copies = copies
-        self._visit = visit
+    def __init__(self, session: FetchSession, cached_feeds: CachedFeeds, *, prompted: bool) -> None:
+        self._session = session
+        self._cached_feeds = cached_feeds
         self._prompted = prompted
-        self._clock = visit.services.clock
-        self._started = self._clock.now()
-        self._before = visit.feed
+        self._started = session.services.clock.now()
+        self._previous_fetch = session.feed.fetched_at
 
     async def run(self, *, force: bool = False, fetched: Fetched | None = None) -> None:
-        """`fetched` is the feed's document where the caller already has it."""
-        paging = self._visit.state.paging
+        """Check the feed. `fetched` is its document, if the caller already has it."""
+        session = self._session
+        feed, paging = session.feed, session.state.paging
         if (
             fetched
             or force
             or not paging.cursor
-            or self._visit.feed.moving_to  # the cursor may be another feed's, if the redirect was a mistake
-            or from_millis(paging.head_read_at) + HEAD_REREAD <= self._started
+            or feed.moving_to  # If the redirect was a mistake, the cursor is another feed's.
+            or from_millis(paging.head_read_at) + FIRST_PAGE_INTERVAL <= self._started
         ):
-            await self._take_head(
-                fetched or await self._read_head(self._visit.state.validators, shared=not force)
-            )
+            validators, cached = session.state.validators, None
+            # Only the publisher can show whether a redirect still stands.
+            if not (fetched or force or feed.moving_to):
+                cached = await self._cached_feeds.fetch(feed, validators, prompted=self._prompted)
+            fetched = fetched or await session.read_first_page(validators, cached)
+            await self._store_first_page(fetched, session.state)
         await self._follow_cursor(await self._probe())
         try:
-            await backfill.close_gap(self._visit)
+            await backfill.close_gap(session)
         except TowpathError as error:
-            log.info("The gap in feed %d stays open until its next check: %s", self._before.id, error)
+            log.info("The gap in feed %d stays open until its next check: %s", feed.id, error)
 
-    async def _read_head(self, validators: Validators, *, shared: bool = False) -> Fetched:
-        feed, copy = self._visit.feed, None
-        # Only the publisher can show whether a redirect still stands.
-        if shared and feed.moving_to is None:
-            copy = await self._copies.ask(feed, validators, prompted=self._prompted)
-        return await self._visit.read_head(validators, copy)
+    async def _store_first_page(self, fetched: Fetched, state: PollState) -> None:
+        await self._session.store(self._first_page_update(fetched, state))
+        if fetched.cut_off:
+            raise fetched.cut_off
+        await self._session.record_redirect(fetched.head)
 
-    async def _take_head(self, fetched: Fetched) -> None:
-        if fetched.damage:
-            await self._take_damaged(fetched)
-            raise fetched.damage
-        head, document = fetched.head, own_links(fetched)
-        whole = head.status != DELTA
-
-        def settle(db: Connection, feed: Feed, ingested: Ingested) -> PollState:
-            state = replace(self._visit.state, validators=fetched.validators)
-            paging = replace(state.paging, head_read_at=to_millis(self._started))
-            feeds.update(db, [feed.id], private=head.private)
-            if document and whole:
-                # Rules name feeds by title, so a redirect that may be a mistake must not rename one.
-                if self._visit.redirect_target(head) is None or feed.publisher_title is None:
-                    feeds.update(
-                        db,
-                        [feed.id],
-                        publisher_title=document.title or feed.publisher_title,
-                        site_url=document.site_url or feed.site_url,
-                        icon_url=document.icon_url,
-                    )
-                push.set_offers(db, feed.id, push_offers(head, document))
-                # Judged by the last fetch alone: a story that came by push says nothing of those before it.
-                listed_before = set(state.stories.values())
-                disjoint = ingested.stories and listed_before.isdisjoint(ingested.recognised)
-                gap_floor = max(listed_before, default=None) if disjoint else None
-                paging = pages.after_head(paging, document, ingested.newest, gap_floor)
-                state = replace(state, hints=document.hints, stories=ingested.stories or state.stories)
-            return self._went_well(db, feed, replace(state, paging=paging), fetched, ingested)
-
-        await self._visit.commit(document, Arrival.POLL, settle)
-        await self._visit.record_redirect(head)
-
-    async def _take_damaged(self, fetched: Fetched) -> None:
-        def settle(db: Connection, feed: Feed, ingested: Ingested) -> PollState:
-            assert fetched.document is not None
-            feeds.update(db, [feed.id], publisher_title=fetched.document.title, private=fetched.head.private)
-            return self._visit.state
-
-        await self._visit.commit(fetched.document, Arrival.BACKFILL, settle)
+    def _first_page_update(self, fetched: Fetched, state: PollState) -> FeedUpdate:
+        feed, head, document = self._session.feed, fetched.head, fetched.document
+        if fetched.cut_off:
+            return FeedUpdate(
+                state, document, Arrival.BACKFILL, sets_details=True, on_private_network=head.private
+            )
+        paging = replace(state.paging, head_read_at=to_millis(self._started))
+        is_whole = head.status != DELTA
+        # Rules name feeds by title, so a redirect that may be a mistake must not rename one.
+        may_rename = self._session.redirect_target(head) is None or feed.publisher_title is None
+        return FeedUpdate(
+            self._with_freshness(replace(state, validators=fetched.validators, paging=paging), head),
+            document,
+            is_whole_feed=is_whole,
+            sets_details=is_whole and may_rename,
+            on_private_network=head.private,
+            offers=push_offers(feed.url, head, document) if document and is_whole else None,
+            success=self._success(),
+        )
 
     async def _probe(self) -> Fetched | None:
-        """Find out where rel="next" leads. Returns the page if it is the first to follow."""
-        paging = self._visit.state.paging
+        """Find out whether rel="next" leads to older or newer entries. Return its page if to newer."""
+        session, page = self._session, None
+        paging = session.state.paging
         if paging.probe_url is None or paging.probe_after > to_millis(self._started):
             return None
-        try:
-            page = (
-                None
-                if self._visit.has_read(paging.probe_url)
-                else await self._visit.read_page(paging.probe_url)
-            )
-        except TowpathError:
-            page = None
-        judged = pages.after_probe(paging, page.document if page else None, self._started)
-        await self._visit.commit(None, Arrival.POLL, lambda *_: replace(self._visit.state, paging=judged))
-        return page if judged.cursor else None
+        if not session.has_read(paging.probe_url):
+            with suppress(TowpathError):
+                page = await session.read_page(paging.probe_url)
+        paging = pagination.after_probe(paging, page.document if page else None, self._started)
+        await session.store(FeedUpdate(replace(session.state, paging=paging)))
+        return page if paging.cursor else None
 
     async def _follow_cursor(self, page: Fetched | None) -> None:
-        restarted = False
-        while (url := self._visit.state.paging.cursor) and not self._visit.spent:
+        """Read newer pages up to the last. If the cursor's page is gone, start again from the first, once."""
+        session, restarted = self._session, False
+        while (url := session.state.paging.cursor) and not session.at_limit:
             try:
-                page = page or await self._visit.read_page(url, self._visit.state.paging.cursor_validators)
+                page = page or await session.read_page(url, session.state.paging.cursor_validators)
             except TowpathError as error:
                 if error.kind not in NO_SUCH_PAGE:
                     raise
                 if restarted:
-                    return  # the feed's own address answers, and its next page is not there yet
+                    return  # The first page links to a page that is not published yet.
                 restarted = True
-                self._visit.state = replace(self._visit.state, paging=self._without_cursor())
-                await self._take_head(await self._read_head(Validators()))
+                first = await session.read_first_page(Validators())
+                paging = pagination.moved_cursor(session.state.paging, None)
+                await self._store_first_page(first, replace(session.state, paging=paging))
                 continue
-            await self._take_newer(page)
-            if self._visit.state.paging.cursor == url:
+            await session.store(self._newer_page_update(page))
+            if session.state.paging.cursor == url:
                 return
             page = None
 
-    def _without_cursor(self) -> Pagination:
-        return pages.moved_cursor(self._visit.state.paging, None)
-
-    async def _take_newer(self, page: Fetched) -> None:
-        document = own_links(page) or PreparedDocument()
-        onward = (
-            document.next_url if document.entries and not self._visit.has_read(document.next_url) else None
+    def _newer_page_update(self, page: Fetched) -> FeedUpdate:
+        state, document = self._session.state, page.document or PreparedDocument()
+        more_pages = bool(document.entries and document.next_url) and not self._session.has_read(
+            document.next_url
+        )
+        if more_pages:
+            paging = pagination.moved_cursor(state.paging, document.next_url)
+        else:
+            paging = replace(state.paging, cursor_validators=page.validators)
+        return FeedUpdate(
+            self._with_freshness(replace(state, paging=paging), page.head),
+            document,
+            Arrival.POLL if self._previous_fetch else Arrival.BACKFILL,
+            success=self._success(more_pages=more_pages),
         )
 
-        def settle(db: Connection, feed: Feed, ingested: Ingested) -> PollState:
-            paging = self._visit.state.paging
-            paging = (
-                pages.moved_cursor(paging, onward)
-                if onward
-                else replace(paging, cursor_validators=page.validators)
-            )
-            return self._went_well(
-                db, feed, replace(self._visit.state, paging=paging), page, ingested, bool(onward)
-            )
+    def _with_freshness(self, state: PollState, head: Head) -> PollState:
+        fresh_for = freshness(head.headers, self._session.services.clock.now())
+        if fresh_for is None and head.status == NOT_MODIFIED:
+            return state  # A 304 need not repeat the cache headers.
+        return replace(state, fresh_seconds=None if fresh_for is None else fresh_for.total_seconds())
 
-        await self._visit.commit(
-            document, Arrival.POLL if self._before.fetched_at else Arrival.BACKFILL, settle
-        )
-
-    def _went_well(
-        self,
-        db: Connection,
-        feed: Feed,
-        state: PollState,
-        fetched: Fetched,
-        ingested: Ingested,
-        more_pages: bool = False,
-    ) -> PollState:
-        now = self._clock.now()
-        fresh_for = freshness(fetched.head.headers, now)
-        if fresh_for is not None or fetched.head.status != NOT_MODIFIED:
-            state = replace(state, fresh_seconds=None if fresh_for is None else fresh_for.total_seconds())
-        if ingested.news and not (self._prompted or push.is_prompted(db, feed.id)):
-            push.doubt_hub(db, feed.id)
-        push.clear_prompt(db, feed.id, self._started)
-        outcomes.record_success(
-            db,
-            replace(feed, fetched_at=self._before.fetched_at),
-            state,
-            now,
-            more_pages=more_pages,
-            announced=self._prompted and not (self._visit.added or ingested.added),
-        )
-        return state
+    def _success(self, *, more_pages: bool = False) -> Success:
+        awaits_story = self._prompted and not self._session.added
+        return Success(self._started, self._previous_fetch, self._prompted, awaits_story, more_pages)

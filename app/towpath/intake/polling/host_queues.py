@@ -1,4 +1,4 @@
-"""Working through many feeds with a few tasks, so that a round of any size takes the same memory."""
+"""Checking many feeds with a fixed number of tasks, so that a refresh of any size takes the same memory."""
 
 import asyncio
 from collections import defaultdict
@@ -12,21 +12,21 @@ from towpath.profile.locks import FeedBusy
 async def check_by_host(
     feeds: Iterable[tuple[int, str]], check: Callable[[int, str], Awaitable[object]]
 ) -> None:
-    """A task stays with a host until that has no feeds left, so one connection serves several.
+    """Call `check` with each feed's id and URL. A task finishes one host first, to reuse its connection.
 
-    It also leaves on FeedBusy: the other process has that turn at the host, and the feeds behind it.
+    On FeedBusy the task leaves the host, since another process is working through that host's feeds.
     """
     by_host = defaultdict(list)
     for feed_id, url in feeds:
         by_host[host_of(url)].append((feed_id, url))
-    # Every host gets one task before any gets another.
-    lanes = [iter(each) for each in by_host.values()] * REQUESTS_PER_HOST
-    free = iter(lanes)
+    # Each host's iterator is repeated, so that every host gets one task before any gets a second.
+    queues = [iter(each) for each in by_host.values()] * REQUESTS_PER_HOST
+    unclaimed = iter(queues)
 
     async def work() -> None:
-        for lane in free:
+        for queue in unclaimed:
             with suppress(FeedBusy):
-                for feed in lane:
+                for feed in queue:
                     await check(*feed)
 
-    await asyncio.gather(*(work() for _each in lanes[:REQUESTS_OVERALL]))
+    await asyncio.gather(*(work() for _each in queues[:REQUESTS_OVERALL]))

@@ -1,4 +1,4 @@
-"""Moving a subscription to a new address, where another may already be."""
+"""Moving a subscription to a new URL, and merging it with any that is already there."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -10,14 +10,13 @@ from towpath.model.documents import ListedFeed
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed, Privacy
 from towpath.model.polling import PollState, Validators
-from towpath.store.db.columns import millis
 from towpath.store.db.database import Connection
-from towpath.store.feeds import feeds, moves, reading_lists, renaming, schedule
+from towpath.store.feeds import checks, feeds, moves, reading_lists, renaming, schedule
 from towpath.store.stories import write
 
 
 def record_redirect(db: Connection, feed: Feed, url: str, now: datetime, *, trusted: bool) -> None:
-    """A check was sent to `url` and read a feed there. The feed moves once that has lasted for a week."""
+    """Record that a check was redirected to `url`, and move the feed once that has lasted for a week."""
     before = moves.redirect_of(db, feed.id)
     if before and before.url != url:
         end_redirect(db, feed, now)
@@ -25,13 +24,13 @@ def record_redirect(db: Connection, feed: Feed, url: str, now: datetime, *, trus
     moves.save_redirect(db, feed.id, redirect)
     if redirects.has_stood(redirect) and moves.merge_at(db, feed.id, url, now) is None:
         _move(db, feed.id, url, trusted=trusted)
-        # The next check reads the whole feed: its title has not been taken while it redirected.
+        # The next check must parse the whole feed, since its title was ignored while it redirected.
         state = replace(schedule.state(db, feed.id), validators=Validators(), stories={})
         schedule.save_state(db, feed.id, state)
 
 
 def end_redirect(db: Connection, feed: Feed, now: datetime) -> None:
-    """Forget the feed's redirect. If the user asked for its target too, that gets a subscription."""
+    """Forget the feed's redirect. If the user had asked for its target too, subscribe to that."""
     redirect = moves.redirect_of(db, feed.id)
     moves.delete_redirect(db, feed.id)
     if redirect and redirect.target_wanted:
@@ -39,7 +38,7 @@ def end_redirect(db: Connection, feed: Feed, now: datetime) -> None:
         target = ListedFeed(redirect.url, privacy=privacy)
         target_id, added = feeds.add(db, target, trusted=redirect.trusted, now=now, due=now)
         if added:
-            feeds.update(db, [target_id], folder_id=feed.folder_id)
+            feeds.move_to_folder(db, [target_id], feed.folder_id)
 
 
 def move_as_asked(
@@ -62,11 +61,11 @@ def move_as_asked(
         raise TowpathError(ErrorKind.NOT_POSSIBLE, words.format(other=needed.title))
     schedule.save_state(db, feed_id, PollState())
     if feed.next_check:
-        feeds.update(db, [feed_id], next_check=millis(now))
+        checks.set_next_check(db, feed_id, now)
 
 
 def _move(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
-    """The moving feed survives a merge, so that a poll of it can carry on."""
+    """Change the feed's URL. The moving feed survives a merge, so that a check of it can carry on."""
     other_id = feeds.other_at(db, feed_id, url)
     if other_id is not None:
         _take_stories(db, feed_id, other_id)
@@ -76,15 +75,17 @@ def _move(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
     moves.delete_redirect(db, feed_id)
 
 
-def _take_stories(db: Connection, keeper_id: int, other_id: int) -> None:
-    ours, theirs = write.all_known(db, keeper_id), write.all_known(db, other_id)
-    twins = matching.match(
+def _take_stories(db: Connection, feed_id: int, other_id: int) -> None:
+    ours, theirs = write.all_known(db, feed_id), write.all_known(db, other_id)
+    duplicate_ids = matching.match(
         [each.fingerprint for each in theirs.values()],
         {story_id: each.fingerprint for story_id, each in ours.items()},
     )
-    for story_id, twin_id in zip(theirs, twins, strict=True):
-        write.move_to_feed(db, story_id, keeper_id)
-        if twin_id is not None:
-            # The copy that came first stays where the user met it, unless it has been pruned.
-            kept, dropped = sorted((story_id, twin_id), key=lambda each: (not write.exists(db, each), each))
-            write.merge_into(db, kept, dropped)
+    for story_id, duplicate_id in zip(theirs, duplicate_ids, strict=True):
+        write.move_to_feed(db, story_id, feed_id)
+        if duplicate_id is not None:
+            # The earlier of the two keeps its place in the river, unless it has been pruned.
+            survivor, dropped = sorted(
+                (story_id, duplicate_id), key=lambda each: (not write.exists(db, each), each)
+            )
+            write.merge_into(db, survivor, dropped)

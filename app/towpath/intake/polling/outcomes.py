@@ -1,4 +1,4 @@
-"""Recording how a check went, and when the next one is."""
+"""Recording how a check went, and scheduling the next one."""
 
 import random
 from dataclasses import replace
@@ -9,21 +9,16 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed
 from towpath.model.polling import PollState
 from towpath.net.rate_limits import HostPaused
-from towpath.store.db.columns import millis
 from towpath.store.db.database import Connection
-from towpath.store.feeds import feeds, push, reading_lists, schedule
+from towpath.store.feeds import checks, feeds, push, reading_lists, schedule
 
 
 def record_success(
     db: Connection, feed: Feed, state: PollState, now: datetime, *, more_pages: bool, announced: bool
 ) -> None:
-    situation = replace(
-        _situation(db, feed, state, now), failures=0, more_pages=more_pages, announced=announced
-    )
-    feeds.update(
-        db, [feed.id], checked_at=millis(now), fetched_at=millis(now), trouble=None, error=None, failures=0
-    )
-    _schedule(db, feed.id, situation)
+    checks.record_success(db, feed.id, now)
+    inputs = _inputs(db, feed, state, now)
+    _schedule(db, feed.id, replace(inputs, failures=0, more_pages=more_pages, announced=announced))
 
 
 def record_failure(
@@ -33,27 +28,24 @@ def record_failure(
     if feed is None:
         return
     push.clear_prompt(db, feed_id, now)
-    situation = _situation(db, feed, schedule.state(db, feed_id), now)
+    inputs = _inputs(db, feed, schedule.state(db, feed_id), now)
     if isinstance(error, HostPaused):
-        # It was never asked, so there is nothing wrong with it; it goes when the pause is over.
-        _schedule(db, feed_id, replace(situation, paused_until=error.until, waiting=True))
+        # No request was sent, so this is no failure of the feed's. It is checked when the pause ends.
+        _schedule(db, feed_id, replace(inputs, paused_until=error.until, waiting=True))
         return
-    failures = feed.failures + 1
-    feeds.update(
-        db, [feed_id], checked_at=millis(now), trouble=error.kind, error=str(error), failures=failures
-    )
+    checks.record_failure(db, feed_id, error, now)
     gone = error.kind is ErrorKind.GONE
-    _schedule(db, feed_id, replace(situation, failures=failures, paused_until=paused_until, gone=gone))
+    _schedule(db, feed_id, replace(inputs, failures=feed.failures + 1, paused_until=paused_until, gone=gone))
 
 
 def reschedule(db: Connection, feed_id: int) -> None:
-    """Work the next check out again from the last, after the user has changed the interval."""
+    """Schedule the next check again from the last one, after the user has changed the interval."""
     feed = feeds.by_id(db, feed_id)
     if feed and feed.checked_at and feed.next_check:
-        _schedule(db, feed_id, _situation(db, feed, schedule.state(db, feed_id), feed.checked_at))
+        _schedule(db, feed_id, _inputs(db, feed, schedule.state(db, feed_id), feed.checked_at))
 
 
-def _situation(db: Connection, feed: Feed, state: PollState, now: datetime) -> ScheduleInputs:
+def _inputs(db: Connection, feed: Feed, state: PollState, now: datetime) -> ScheduleInputs:
     return ScheduleInputs(
         now=now,
         known_since=feed.added_at if feed.fetched_at else None,
@@ -67,10 +59,7 @@ def _situation(db: Connection, feed: Feed, state: PollState, now: datetime) -> S
     )
 
 
-def _schedule(db: Connection, feed_id: int, situation: ScheduleInputs) -> None:
-    if reading_lists.has_left(db, feed_id):
-        return
-    ordinary, safety = next_check(situation), next_check(replace(situation, live=True))
-    feeds.update(
-        db, [feed_id], next_check=millis(ordinary.at), reason=ordinary.reason, safety_check=millis(safety.at)
-    )
+def _schedule(db: Connection, feed_id: int, inputs: ScheduleInputs) -> None:
+    if not reading_lists.has_left(db, feed_id):
+        ordinary, safety = next_check(inputs), next_check(replace(inputs, live=True))
+        checks.set_schedule(db, feed_id, ordinary.at, ordinary.reason, safety.at)

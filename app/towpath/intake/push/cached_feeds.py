@@ -1,4 +1,4 @@
-"""Taking feeds from the relay's shared copies, and choosing which of them it may hear of."""
+"""Fetching feeds from the relay's cache, and choosing the feeds that the relay may watch."""
 
 import asyncio
 import logging
@@ -20,73 +20,73 @@ from towpath.net.conditional import NOT_MODIFIED
 from towpath.net.messages import Head, Response
 from towpath.net.ssrf_guard import is_plainly_private
 from towpath.store.db import settings
-from towpath.store.feeds import cached_feeds, feeds
+from towpath.store.feeds import cached_feeds
 
 log = logging.getLogger(__name__)
 
-OFFERED = "relay.copies"  # the relay has said that it shares copies
-AFTER_A_FAULT = timedelta(minutes=1)  # so that a relay that hangs holds up one batch of feeds, not all
+OFFERED = "relay.copies"  # the setting that says whether the relay offers cached feeds
+RETRY_AFTER_ERROR = timedelta(minutes=1)  # so that a relay that hangs holds up one batch of feeds, not all
 
 
 class CachedFeeds:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._sharer: asyncio.Task[Paired | None] | None = None
-        self._away_until: datetime | None = None
-        self._turns = asyncio.Semaphore(wire.COPIES_AT_ONCE)
+        self._loading_pairing: asyncio.Task[Paired | None] | None = None
+        self._retry_at: datetime | None = None
+        self._semaphore = asyncio.Semaphore(wire.COPIES_AT_ONCE)
         services.changes.listen(self._changed)
 
-    async def ask(self, feed: Feed, validators: Validators, *, prompted: bool) -> Response | None:
-        """The feed as its publisher would answer. None means: ask the publisher."""
-        # Asked twice, so that a secret feed waits for no turn, and the pairing may change during the wait.
+    async def fetch(self, feed: Feed, validators: Validators, *, prompted: bool) -> Response | None:
+        """Return the cached feed as an HTTP response, or None if the publisher must be asked."""
+        # This spares a secret feed the wait. It is tested again after it, as the pairing may have changed.
         if why_secret(feed, to_private_network=True) or not await self._paired():
             return None
         db = self._services.db
-        async with self._turns:
-            paired, standing = await self._paired(), await db.read(cached_feeds.standing, feed.id)
+        async with self._semaphore:
+            paired, status = await self._paired(), await db.read(cached_feeds.standing, feed.id)
             if not paired or why_secret(feed, to_private_network=paired.private):
                 return None
-            if prompted and standing.has_hub:
+            if prompted and status.has_hub:
                 return None
             if not await _host_allows(self._services, paired, feed.url, fetched=feed.fetched_at is not None):
                 return None
             try:
-                request = wire.CachedFeedRequest(feed.url, validators.body_hash, standing.watched)
-                given = await RelayRequests(self._services.client, paired).copy(request)
+                request = wire.CachedFeedRequest(feed.url, validators.body_hash, status.watched)
+                answer = await RelayRequests(self._services.client, paired).cached_feed(request)
             except TowpathError as error:
-                log.info("The relay gives no copies just now: %s", error)
-                self._away_until = self._services.clock.now() + AFTER_A_FAULT
+                log.info("The relay’s cache is unavailable: %s", error)
+                self._retry_at = self._services.clock.now() + RETRY_AFTER_ERROR
                 return None
-        # The address guard holds through the relay too.
-        if given and given[0].private and not (paired.private and feed.trusted):
-            given = None
-        if standing.refused != (given is None):
-            await db.write(feeds.update, [feed.id], copy_refused=given is None)
-        if given is None:
+        # The SSRF guard also applies to what the relay fetched for us.
+        if answer and answer[0].private and not (paired.private and feed.trusted):
+            answer = None
+        if status.refused != (answer is None):
+            await db.write(cached_feeds.set_refused, feed.id, answer is None)
+        if answer is None:
             return None
-        copy, body = given
-        return Response(
-            Head(200 if copy.packed else NOT_MODIFIED, copy.url, copy.headers, copy.private), body
-        )
+        cached, body = answer
+        head = Head(200 if cached.packed else NOT_MODIFIED, cached.url, cached.headers, cached.private)
+        return Response(head, body)
 
     async def _paired(self) -> Paired | None:
-        """The relay, if both sides share copies and it is not away."""
+        """Return the pairing, if both sides allow cached feeds and the relay has not just failed."""
 
         async def load() -> Paired | None:
             paired = await asyncio.to_thread(pairing.load, self._services.profile)
-            return paired if paired and await _both_share(self._services, paired) else None
+            return paired if paired and await _cache_enabled(self._services, paired) else None
 
-        if self._away_until and is_pending(self._away_until, self._services.clock.now(), AFTER_A_FAULT):
+        if self._retry_at and is_pending(self._retry_at, self._services.clock.now(), RETRY_AFTER_ERROR):
             return None
-        if self._sharer is None or (
-            self._sharer.done() and (self._sharer.cancelled() or self._sharer.exception())
+        if self._loading_pairing is None or (
+            self._loading_pairing.done()
+            and (self._loading_pairing.cancelled() or self._loading_pairing.exception())
         ):
-            self._sharer = self._services.tasks.start(load())
-        return await asyncio.shield(self._sharer)
+            self._loading_pairing = self._services.tasks.start(load())
+        return await asyncio.shield(self._loading_pairing)
 
     def _changed(self, change: Change) -> None:
         if change is Change.RELAY:
-            self._sharer = None
+            self._loading_pairing = None
 
 
 class Watches:
@@ -95,29 +95,29 @@ class Watches:
     def __init__(self, services: Services, paired: Paired) -> None:
         self._services = services
         self._paired = paired
-        self._judged: dict[str, bool] = {}
+        self._allowed: dict[str, bool] = {}
 
     async def wanted(self) -> list[wire.Subscription]:
         services, paired = self._services, self._paired
-        if not await _both_share(services, paired):
+        if not await _cache_enabled(services, paired):
             return []
         found = await services.db.read(cached_feeds.watchable, private_too=paired.private)
         for url, held in found:
-            if url not in self._judged:
-                self._judged[url] = held or await _host_allows(services, paired, url, fetched=True)
+            if url not in self._allowed:
+                self._allowed[url] = held or await _host_allows(services, paired, url, fetched=True)
         return [
             wire.Subscription(wire.SubscriptionKind.COPY, url, url)
             for url, _held in found
-            if self._judged[url]
+            if self._allowed[url]
         ]
 
 
-async def _both_share(services: Services, paired: Paired) -> bool:
+async def _cache_enabled(services: Services, paired: Paired) -> bool:
     return paired.share_copies and bool(await services.db.read(settings.get, OFFERED))
 
 
 async def _host_allows(services: Services, paired: Paired, url: str, *, fetched: bool) -> bool:
-    """A name such as nas.lan shows itself only when looked up. Failing that, a fetch has to have shown it."""
+    """Whether the relay may hear of this host. If DNS cannot tell, an earlier fetch must have shown it."""
     if paired.private:
         return True
     if is_plainly_private(urlsplit(url).hostname or ""):

@@ -3,6 +3,7 @@
 from urllib.parse import urlsplit
 
 from towpath.formats.sites.feed_rules import unadvertised_hub
+from towpath.logic.polling.push_topics import is_same_feed
 from towpath.logic.privacy.url_keys import keys_in
 from towpath.model.documents import Document
 from towpath.net.headers import links, sup_address
@@ -11,35 +12,37 @@ from towpath.net.ssrf_guard import is_plainly_private
 from towpath.store.feeds.push import Offers
 from towpath.wire import Subscription, SubscriptionKind
 
-HUBS_A_FEED = 4
-LONGEST_ADDRESS = 2000
+HUBS_PER_FEED = 4
+LONGEST_URL = 2000
 
 
-def push_offers(head: Head, document: Document) -> Offers:
-    """Link headers win over the document, and the topic is the feed's own word for itself."""
+def push_offers(feed_url: str, head: Head, document: Document) -> Offers:
+    """Collect the offers. Link headers win over the document, and the topic is the feed's self link."""
     topic = next(iter(links(head, "self")), None) or document.self_url or head.url
     hubs = dict.fromkeys(links(head, "hub") or document.hubs)
-    offers = [Subscription(SubscriptionKind.WEBSUB, hub, topic) for hub in hubs][:HUBS_A_FEED]
-    aliases = [head.url]
+    offers = [Subscription(SubscriptionKind.WEBSUB, hub, topic) for hub in hubs][:HUBS_PER_FEED]
+    # A redirect may be passing or a mistake, so its target does not count as the same feed.
+    aliases = []
     if not offers and (known := unadvertised_hub(head.url)):
         offers.append(Subscription(SubscriptionKind.WEBSUB, *known))
-        aliases.append(offers[-1].topic)
+        if is_same_feed(head.url, [feed_url]):
+            aliases.append(offers[-1].topic)
     if document.cloud_url:
         offers.append(Subscription(SubscriptionKind.RSSCLOUD, document.cloud_url, topic))
     if sup := sup_address(head, document.sup_url):
         offers.append(Subscription(SubscriptionKind.SUP, sup, head.url))
-    # The fragment of a SUP address is an id that its publisher lists in public.
+    # The fragment of a SUP URL is an id that its publisher lists in public.
     urls = [head.url, topic, *(offer.hub.partition("#")[0] for offer in offers)]
     usable = [offer for offer in offers if _is_usable(offer.hub, head) and _is_usable(offer.topic, head)]
     return Offers(usable, aliases, key_in_links=any(map(keys_in, urls)))
 
 
 def _is_usable(url: str, head: Head) -> bool:
-    """Whether a relay could act on it. A public feed may not send the relay to a private address."""
+    """Whether a relay could act on the URL. A public feed may not send the relay to a private address."""
     try:
         parts = urlsplit(url)
     except ValueError:
         return False
-    if len(url) > LONGEST_ADDRESS or not parts.hostname or parts.password is not None:
+    if len(url) > LONGEST_URL or not parts.hostname or parts.password is not None:
         return False
     return head.private or not is_plainly_private(parts.hostname)

@@ -1,4 +1,4 @@
-"""The relay's address and token, in a file that only the user can read."""
+"""The relay's URL and token, in a file that only the user can read."""
 
 import hmac
 import json
@@ -19,17 +19,17 @@ class Paired:
     url: str
     token: str = field(repr=False)
     private: bool = False  # the relay is on a private address
-    share_copies: bool = False  # agreed for this relay alone, so it goes with the pairing
+    share_copies: bool = False  # stored here because the user's consent is for this relay alone
     device: str = field(default="", repr=False, compare=False)  # not stored: see `device_id`
 
 
 def device_id(profile: Profile, token: str) -> str:
-    """Tells this profile on this computer from any other with the same token, and reveals neither.
+    """Return an id for this profile on this computer, which reveals neither.
 
     It is derived and not stored, so that pairing again gives the same id, and a copied profile another.
     """
-    place = os.fsencode(f"{_machine_id()}\n{profile.data.resolve()}")
-    return hmac.new(place, token.encode(), "sha256").hexdigest()
+    location = os.fsencode(f"{_machine_id()}\n{profile.data.resolve()}")
+    return hmac.new(location, token.encode(), "sha256").hexdigest()
 
 
 @cache

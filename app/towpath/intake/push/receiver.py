@@ -1,4 +1,4 @@
-"""Acting on the relay's events. Each commits together with its cursor, so none is lost or taken twice."""
+"""Acting on the relay's events. Each commits together with its cursor, so none is lost or handled twice."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -6,17 +6,15 @@ from datetime import datetime, timedelta
 
 from towpath import wire
 from towpath.intake import jobs
-from towpath.intake.feed_request import Fetched
+from towpath.intake.feed_request import without_foreign_pages
 from towpath.intake.ingest import Arrival, Ingested, ingest
-from towpath.intake.polling.fetch_session import own_links
 from towpath.intake.services import Services
 from towpath.logic.polling import pagination
 from towpath.logic.prepared_entries import PreparedDocument, PreparedEntry
+from towpath.model.background import backoff
 from towpath.model.errors import TowpathError
-from towpath.model.polling import Validators
 from towpath.model.status import Change
 from towpath.model.stories import to_millis
-from towpath.net.messages import Head
 from towpath.store.backup import backup_files
 from towpath.store.db import settings
 from towpath.store.db.database import Connection
@@ -25,7 +23,7 @@ from towpath.store.stories import write
 
 CURSOR = "relay.cursor"
 
-# A burst of pings makes one fetch. The wait doubles while they keep coming, so no hub can make us hammer.
+# Pings are debounced into one check, with back-off, so that no hub can make us flood a publisher.
 FIRST_WAIT = timedelta(milliseconds=400)
 LONGEST_WAIT = timedelta(minutes=5)
 
@@ -37,10 +35,10 @@ class Receiver:
         self._first_wait = first_wait
         self._services = services
         self._wake_poller = wake_poller
-        self._prompts: dict[int, tuple[datetime, timedelta]] = {}  # the last one's due time and wait
+        self._prompts: dict[int, tuple[datetime, timedelta]] = {}  # by feed id, its last due time and wait
 
     async def push(self, event: wire.Push) -> None:
-        """Store its stories in the feeds that the topic is known to be, and have any others fetched."""
+        """Store the entries in each feed that is known to be the topic, and prompt a check of the rest."""
         recipients = await self._services.db.read(push.recipients, event.subscription)
         same = await self._services.db.read(feeds.by_ids, [each for each in recipients if recipients[each]])
         urls = {feed.id: feed.url for feed in same}
@@ -55,12 +53,12 @@ class Receiver:
             is_replay = to_millis(event.received) < restored_at <= to_millis(self._services.clock.now())
             source = Arrival.BACKFILL if is_replay else Arrival.PUSH
             for feed_id, document in documents.items():
-                # A copy is the feed itself, so a fetch would bring no more than its stubs.
+                # Only a cached feed has a base URL. It is the whole feed, so a check would add nothing to it.
                 whole = tuple(entry for entry in document.entries if event.base or not _is_stub(entry))
                 if feed := feeds.by_id(db, feed_id):
                     now = self._services.clock.now()
                     ingested = ingest(db, feed, replace(document, entries=whole), source, now)
-                    if event.base and _notes_a_gap(db, feed_id, event.base, document, ingested):
+                    if event.base and _record_gap(db, feed_id, event.base, document, ingested):
                         self._prompt(db, [feed_id])
                 if len(whole) < len(document.entries) or not (whole or document.tombstones):
                     self._prompt(db, [feed_id])
@@ -89,7 +87,7 @@ class Receiver:
             await self._services.db.write(settings.put, CURSOR, event.cursor)
 
     async def _parse(self, event: wire.Push, feed_url: str) -> PreparedDocument:
-        """What cannot be read counts as empty, which leads to a fetch."""
+        """Parse a push. One that cannot be parsed counts as empty, which prompts a check."""
         try:
             return await self._services.workers.run(jobs.parse_feed, event.body, feed_url, event.content_type)
         except TowpathError:
@@ -111,18 +109,17 @@ class Receiver:
         now = self._services.clock.now()
         for feed_id in feed_ids:
             due, wait = self._prompts.get(feed_id, (None, self._first_wait))
-            hurried = due is not None and now - due < max(4 * wait, timedelta(seconds=5))
-            wait = min(2 * wait, LONGEST_WAIT) if hurried else self._first_wait
+            in_burst = due is not None and now - due < max(4 * wait, timedelta(seconds=5))
+            wait = backoff(wait, LONGEST_WAIT, 1) if in_burst else self._first_wait
             if push.prompt(db, feed_id, now + wait, now):
                 self._prompts[feed_id] = (now + wait, wait)
 
 
-def _notes_a_gap(db: Connection, feed_id: int, url: str, copy: PreparedDocument, ingested: Ingested) -> bool:
-    """A copy with nothing known in it may have older pages to read, which the next check could not tell."""
-    if ingested.recognised or not ingested.added or not (copy.older_url or copy.next_url):
+def _record_gap(db: Connection, feed_id: int, url: str, cached: PreparedDocument, ingested: Ingested) -> bool:
+    """Record a gap if a cached feed has no known entry, since the next check could not detect it."""
+    if ingested.recognised or not ingested.added or not (cached.older_url or cached.next_url):
         return False
-    state = schedule.state(db, feed_id)
-    document = own_links(Fetched(Head(200, url, {}, private=False), Validators(), copy)) or copy
+    state, document = schedule.state(db, feed_id), without_foreign_pages(cached, url)
     floor = write.latest_id(db, feed_id, skipping=ingested.added)
     after = pagination.after_head(state.paging, document, ingested.newest, floor)
     schedule.save_state(db, feed_id, replace(state, paging=after))

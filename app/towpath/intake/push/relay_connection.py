@@ -5,7 +5,8 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import partial
 from gettext import gettext as _
 
 from towpath import wire
@@ -13,9 +14,9 @@ from towpath.intake.push import pairing
 from towpath.intake.push.pairing import Paired
 from towpath.intake.push.receiver import Receiver
 from towpath.intake.push.relay_requests import RelayRequests
-from towpath.intake.push.session import REGISTERED, Session, set_connection
+from towpath.intake.push.session import REGISTERED, Session, set_connection, set_connection_failed
 from towpath.intake.services import Services
-from towpath.model.clock import wait_for_event
+from towpath.model.background import repeat
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.pairing_link import parse_link
 from towpath.model.status import Change, RelayConnectionState, RelayStatus
@@ -25,14 +26,14 @@ from towpath.store.feeds import cached_feeds, push
 
 log = logging.getLogger(__name__)
 
-AFTER_A_FAULT = timedelta(seconds=30)
+RETRY_AFTER_ERROR = timedelta(seconds=30)
 
 
 class RelayConnection:
     def __init__(self, services: Services, wake_poller: Callable[[], None]) -> None:
         self._services = services
         self._receiver = Receiver(services, wake_poller)
-        self._listening = ProcessLock(services.profile.run / "relay.lock", retry_seconds=1.0)
+        self._lock = ProcessLock(services.profile.run / "relay.lock", retry_seconds=1.0)
         self._retry_now = asyncio.Event()
         self._stays_connected = False
 
@@ -54,7 +55,7 @@ class RelayConnection:
             hello, private = await RelayRequests(self._services.client, paired).probe()
             if former is None or former.token != paired.token:
                 await self._refuse_if_in_use(hello)
-        # The same token at a new address is the same relay, and what it holds for us must stay.
+        # The same token at a new URL is the same relay, so its subscriptions must stay.
         if former is None or former.token != paired.token:
             await self.catch_up()
             await self.disconnect()
@@ -65,13 +66,13 @@ class RelayConnection:
         return await self.status()
 
     async def _refuse_if_in_use(self, hello: wire.Hello) -> None:
-        """Where the app or the relay is version 0.1, a token is in use with no claim to show it."""
+        """Refuse a token that another client uses. Towpath 0.1 registers without claiming its token."""
         ours = await self._services.db.read(settings.get, REGISTERED)
         if not hello.claimed and hello.registered not in (wire.fingerprint([]), ours):
             raise TowpathError(ErrorKind.NEEDS_PASSWORD, wire.link_in_use())
 
     async def share_copies(self, share: bool) -> RelayStatus:
-        """Whether due feeds are taken from the relay, which then learns their addresses."""
+        """Choose whether due feeds are fetched from the relay's cache, which tells it their URLs."""
         paired = await self._paired()
         if paired is None:
             raise TowpathError(ErrorKind.NOT_POSSIBLE, _("Not paired with a relay."))
@@ -80,7 +81,7 @@ class RelayConnection:
         return await self.status()
 
     async def disconnect(self) -> bool:
-        """Forget the relay, and ask it to forget us. False if it could not be told."""
+        """Delete the pairing and withdraw our subscriptions. Return False if the relay was not reached."""
         paired = await self._paired()
         await asyncio.to_thread(pairing.forget, self._services.profile)
         self._services.changes.announce(Change.RELAY)
@@ -95,7 +96,7 @@ class RelayConnection:
 
         def forget(db: database.Connection) -> None:
             push.set_standings(db, [], self._services.clock.now())
-            # A relay that was not told still holds our set, which pairing again must recognise.
+            # A relay that was not told still has our subscriptions, which pairing again must recognise.
             registered = None if told else settings.get(db, REGISTERED)
             settings.put_all(db, "relay.", dict.fromkeys(settings.starting_with(db, "relay.")))
             settings.put(db, REGISTERED, registered)
@@ -124,80 +125,73 @@ class RelayConnection:
         )
 
     async def catch_up(self) -> None:
-        """For one-shot commands. Where a process stays connected, it does this by itself."""
+        """Handle the relay's waiting events once, for a command. Do nothing if a process is connected."""
         paired = await self._paired()
         if (
             paired is None
             or self._stays_connected
             or self._services.db.write_error
-            or not self._listening.try_enter()
+            or not self._lock.try_enter()
         ):
             return
         try:
-            # A command does not stay for a wait to end, so what is announced is due at once.
+            # A command exits before any debounce would end, so a prompted feed is due at once.
             receiver = Receiver(self._services, lambda: None, first_wait=timedelta(0))
             await Session(self._services, paired, receiver).catch_up()
             await set_connection(self._services, None)
         except TowpathError as error:
-            refused = error.kind is ErrorKind.NEEDS_PASSWORD
-            await set_connection(
-                self._services,
-                RelayConnectionState.REFUSED if refused else RelayConnectionState.AWAY,
-                str(error),
-            )
+            await set_connection_failed(self._services, error)
         finally:
-            self._listening.leave()
+            self._lock.leave()
 
     async def clear_stale_connection(self) -> None:
-        """A process that was killed leaves "connected" behind, and feeds would go on trusting its stream."""
+        """Clear the "connected" state that a killed process left, under which feeds are checked less."""
         connection = await self._services.db.read(settings.get, "relay.connection")
-        with suppress(TowpathError):  # on a full disk, the library still opens for reading
-            if connection == RelayConnectionState.CONNECTED and self._listening.try_enter():
+        with suppress(TowpathError):  # On a full disk, the library must still open for reading.
+            if connection == RelayConnectionState.CONNECTED and self._lock.try_enter():
                 try:
                     await set_connection(self._services, None)
                 finally:
-                    self._listening.leave()
+                    self._lock.leave()
 
     def retry_now(self) -> None:
         self._retry_now.set()
 
     async def run_forever(self) -> None:
-        """Follow the pairing, whichever process changes it."""
+        """Stay connected to the paired relay, and follow any process's changes to the pairing."""
         self._stays_connected = True
-        changed = asyncio.Event()
-        self._services.changes.listen(lambda change: changed.set() if change is Change.RELAY else None)
+        changed = self._services.changes.watch(Change.RELAY)
         current: Paired | None = None
-        holding: asyncio.Task[None] | None = None
+        connecting: asyncio.Task[None] | None = None
         while True:
             changed.clear()
             if (paired := await self._paired()) != current:
-                if holding:
-                    holding.cancel()
-                    await asyncio.wait([holding])
-                current, holding = paired, self._services.tasks.start(self._hold(paired)) if paired else None
+                if connecting:
+                    connecting.cancel()
+                    await asyncio.wait([connecting])
+                if current := paired:
+                    job = partial(self._stay_connected, current)
+                    connecting = self._services.tasks.start(
+                        repeat(job, self._services.clock, self._retry_now)
+                    )
             await changed.wait()
 
-    async def _hold(self, paired: Paired) -> None:
-        clock = self._services.clock
-        while True:
-            self._retry_now.clear()
-            try:
-                if not self._services.db.write_error:  # the relay keeps what cannot be stored yet
-                    await self._take_turn(paired)
-            except TowpathError as error:
-                log.info("The connection to the relay must wait: %s", error)
-            except Exception:
-                log.exception("The connection to the relay failed")
-            await wait_for_event(clock, self._retry_now, clock.now() + AFTER_A_FAULT)
-
-    async def _take_turn(self, paired: Paired) -> None:
-        async with self._listening:
-            try:
-                await set_connection(self._services, None)
-                await Session(self._services, paired, self._receiver).stay_connected(self._retry_now)
-            finally:
-                with suppress(TowpathError):
-                    await set_connection(self._services, None)
+    async def _stay_connected(self, paired: Paired) -> datetime:
+        """Take the profile's connection lock, and stay connected until an error. Return when to retry."""
+        try:
+            if not self._services.db.write_error:  # The relay retains the events that cannot be stored yet.
+                async with self._lock:
+                    try:
+                        await set_connection(self._services, None)
+                        await Session(self._services, paired, self._receiver).stay_connected(self._retry_now)
+                    finally:
+                        with suppress(TowpathError):
+                            await set_connection(self._services, None)
+        except TowpathError as error:
+            log.info("The connection to the relay must wait: %s", error)
+        except Exception:
+            log.exception("The connection to the relay failed")
+        return self._services.clock.now() + RETRY_AFTER_ERROR
 
     async def _save(self, paired: Paired) -> None:
         await asyncio.to_thread(pairing.save, self._services.profile, paired)

@@ -13,14 +13,14 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.net.client import HttpClient
 from towpath.net.messages import Head, Request
 
-HELLO_SECONDS = 4.0  # a relay says hello at once, so a longer wait means that a proxy is holding it back
+HELLO_SECONDS = 4.0  # a relay sends its hello at once, so a longer wait means that a proxy buffers it
 CALL_SECONDS = 20.0
 
 Handler = Callable[[wire.Event], Awaitable[None]]
 
 
 class Buffered(Exception):
-    """The stream does not get through as it is sent."""
+    """A proxy is buffering the stream, so the caller must use long polling."""
 
 
 class RelayRequests:
@@ -31,37 +31,39 @@ class RelayRequests:
     async def register(
         self, wanted: list[wire.Subscription], *, release: bool = False
     ) -> list[wire.SubscriptionStatus]:
-        """Claims the token for this device or, with `release`, leaves it free for another."""
+        """Replace our subscriptions and claim the token for this device. `release` frees the token."""
         path = wire.SUBSCRIPTIONS_PATH + (f"?{wire.RELEASE}" if release else "")
         request = self._request(path, {"Content-Type": "application/json"})
         response = await self._client.fetch(
             replace(request, method="PUT", body=wire.encode_wanted(wanted), seconds=CALL_SECONDS)
         )
-        with _understood():
+        with _translating_wire_errors():
             if response.head.status != 200:
-                raise _refusal(response.head, response.body)
+                raise _status_error(response.head, response.body)
             return wire.decode_standings(response.body)
 
     async def probe(self) -> tuple[wire.Hello, bool]:
-        """Tries the token, and changes nothing. Returns the hello, and whether the address is private."""
+        """Test the token. Return the relay's hello, and whether the relay is on a private network."""
         hellos: list[wire.Hello] = []
 
-        async def keep_hello(event: wire.Event) -> None:
+        async def collect_hello(event: wire.Event) -> None:
             if isinstance(event, wire.Hello):
                 hellos.append(event)
 
-        head = await self._read(f"{wire.POLL_PATH}?wait=0", None, keep_hello)
-        with _understood():
+        head = await self._read(f"{wire.POLL_PATH}?wait=0", None, collect_hello)
+        with _translating_wire_errors():
             if not hellos:
                 raise wire.WireError("no hello")
         return hellos[0], head.private
 
-    async def copy(self, wanted: wire.CachedFeedRequest) -> tuple[wire.CachedFeedResponse, bytes] | None:
-        """With its body. None if the relay has no copy of this feed to give."""
+    async def cached_feed(
+        self, wanted: wire.CachedFeedRequest
+    ) -> tuple[wire.CachedFeedResponse, bytes] | None:
+        """Return the cached feed and its body, or None if the relay does not have it."""
 
         def decode(answer: bytes) -> tuple[wire.CachedFeedResponse, bytes]:
-            copy = wire.decode_copy(answer)
-            return copy, copy.body() if copy.packed else b""
+            cached = wire.decode_copy(answer)
+            return cached, cached.body() if cached.packed else b""
 
         request = self._request(wire.COPY_PATH, {"Content-Type": "application/json"})
         response = await self._client.fetch(
@@ -72,23 +74,23 @@ class RelayRequests:
                 seconds=wire.COPY_SECONDS + CALL_SECONDS,
             )
         )
-        with _understood():
+        with _translating_wire_errors():
             if response.head.status == wire.NO_COPY:
                 return None
             if response.head.status != 200:
-                raise _refusal(response.head, response.body)
+                raise _status_error(response.head, response.body)
             return await asyncio.to_thread(decode, response.body)
 
     async def stream(self, cursor: str | None, handle: Handler) -> None:
-        """Hand over events until the relay ends the stream."""
+        """Pass each event to `handle` until the relay ends the stream."""
 
-        async def greeted(event: wire.Event) -> None:
-            patience.reschedule(None)
+        async def handle_without_timeout(event: wire.Event) -> None:
+            timeout.reschedule(None)
             await handle(event)
 
         try:
-            async with asyncio.timeout(HELLO_SECONDS) as patience:
-                await self._read(wire.STREAM_PATH, cursor, greeted)
+            async with asyncio.timeout(HELLO_SECONDS) as timeout:
+                await self._read(wire.STREAM_PATH, cursor, handle_without_timeout)
         except TimeoutError:
             raise Buffered from None
 
@@ -101,9 +103,9 @@ class RelayRequests:
         request = self._request(path, headers | ({wire.CURSOR_HEADER: cursor} if cursor else {}))
         decoder, heard = wire.EventDecoder(), False
         async with self._client.stream(replace(request, max_bytes=sys.maxsize)) as stream:
-            with _understood():
+            with _translating_wire_errors():
                 if stream.head.status != 200:
-                    raise _refusal(stream.head, await _opening(stream.chunks))
+                    raise _status_error(stream.head, await _start_of_body(stream.chunks))
                 async for chunk in stream.chunks:
                     for event in decoder.feed(chunk):
                         heard = True
@@ -128,7 +130,7 @@ class RelayRequests:
         )
 
 
-async def _opening(chunks: AsyncIterator[bytes]) -> bytes:
+async def _start_of_body(chunks: AsyncIterator[bytes]) -> bytes:
     body = b""
     async for chunk in chunks:
         body += chunk
@@ -137,7 +139,7 @@ async def _opening(chunks: AsyncIterator[bytes]) -> bytes:
     return body
 
 
-def _refusal(head: Head, body: bytes) -> TowpathError:
+def _status_error(head: Head, body: bytes) -> TowpathError:
     try:
         words = wire.decode_refusal(body)
     except wire.WireError:
@@ -146,7 +148,7 @@ def _refusal(head: Head, body: bytes) -> TowpathError:
 
 
 @contextmanager
-def _understood() -> Iterator[None]:
+def _translating_wire_errors() -> Iterator[None]:
     try:
         yield
     except wire.WireError as error:

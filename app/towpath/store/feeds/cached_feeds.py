@@ -42,6 +42,10 @@ def standing(db: Connection, feed_id: int) -> CacheStatus:
     return CacheStatus(*map(bool, row or (0, 0, 0)))
 
 
+def set_refused(db: Connection, feed_id: int, refused: bool) -> None:
+    db.execute("UPDATE feeds SET copy_refused = ? WHERE id = ?", (refused, feed_id))
+
+
 def watched(db: Connection) -> int:
     count: int = db.execute(
         f"""SELECT count(*) FROM feeds

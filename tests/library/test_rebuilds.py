@@ -34,9 +34,9 @@ async def outdated(library, publisher, monkeypatch):
     """A feed whose odd stories are muted, in a library indexed by a version that read þ as "th"."""
     monkeypatch.setattr(derived, "STORIES_AT_ONCE", 4)
     feed = await follow(library, publisher.serve("/", rss(*map(lock, range(COUNT)))))
-    fold = search_text.normalise
+    normalise = search_text.normalise
     with monkeypatch.context() as earlier:
-        earlier.setattr(search_text, "fold", lambda text: fold(text).replace("þ", "th"))
+        earlier.setattr(search_text, "normalise", lambda text: normalise(text).replace("þ", "th"))
         earlier.setattr(index, "INDEX", index.INDEX._replace(version=0))
         await library.rules.add(RuleKind.MUTE, '"þorn gossip"')
         await library.rebuilds.rebuild_index()

@@ -108,8 +108,7 @@ async def watch(library: Library, as_json: bool) -> None:
     assert watching is not None
     with suppress(NotImplementedError):  # Windows has no SIGTERM to handle
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, watching.cancel)
-    stored = asyncio.Event()
-    library.changes.listen(lambda change: stored.set() if change is Change.STORIES else None)
+    stored = library.changes.watch(Change.STORIES)
     last = await library.stories.last_stored()
     library.start()
     tell(_("Watching. Ctrl+C stops."))

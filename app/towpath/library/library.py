@@ -28,6 +28,7 @@ from towpath.model.errors import TowpathError
 from towpath.model.status import Change, Progress, RelayConnectionState
 from towpath.model.upgrades import UpgradeProgress
 from towpath.net.ssrf_guard import Resolver, system_resolver
+from towpath.profile.change_bus import StoryIds
 from towpath.profile.paths import Profile
 from towpath.store.db import settings
 from towpath.store.db.database import Database
@@ -165,11 +166,11 @@ class Library:
         self.changes.hear_others(self._changed_elsewhere)
         self.catch_up()
 
-    def _changed_elsewhere(self, change: Change) -> None:
+    def _changed_elsewhere(self, change: Change, ids: StoryIds) -> None:
         if change is Change.PREFERENCES:
             self._services.tasks.start(self.settings.load())
         else:
-            self.changes.announce_here(change)
+            self.changes.announce_here(change, ids=ids)
 
     def _store_pause(self, host: str, until: datetime) -> None:
         async def store() -> None:

@@ -112,7 +112,7 @@ class Stories:
     async def star_all(self, story_ids: Iterable[int], starred: bool = True) -> None:
         ids = list(story_ids)
         await self._db.write_durably(marks.set_starred, ids, starred, self._clock.now())
-        self._changes.announce(Change.STARS, Change.MARKS, ids=ids)
+        self._changes.announce(Change.STARS, ids=ids)
 
     async def star_version(self, story_id: int, version: Version) -> None:
         """`keep_version` and `star` in one transaction, so that no edit comes between them."""

@@ -12,7 +12,6 @@ class Change(Enum):
 
     STORIES = 1  # added, edited or withdrawn
     SEEN = 2  # marked as seen, unseen or opened
-    MARKS = 2
     FEEDS = 3  # subscriptions, folders, names or health
     RULES = 4  # also when a mute runs out
     PROGRESS = 5

@@ -87,7 +87,7 @@ class ChangeBus:
                 except Exception:
                     log.exception("A listener failed")
 
-    def hear_others(self, heard: Callable[[Change], None]) -> None:
+    def hear_others(self, heard: Callable[[Change, StoryIds], None]) -> None:
         """Pass other processes' changes to `heard`. Does nothing a second time, or on a read-only profile."""
         if self._receiver:
             return
@@ -123,11 +123,11 @@ class ChangeBus:
                 udp.sendto(datagram, ("127.0.0.1", int(file.stem)))
 
 
-async def _receive(udp: socket.socket, heard: Callable[[Change], None]) -> None:
+async def _receive(udp: socket.socket, heard: Callable[[Change, StoryIds], None]) -> None:
     while True:
-        changes, _ids = _decode(await asyncio.get_running_loop().sock_recv(udp, 65536))
+        changes, ids = _decode(await asyncio.get_running_loop().sock_recv(udp, 65536))
         for change in changes:
-            heard(change)
+            heard(change, ids)
 
 
 def _encode(changes: tuple[Change, ...], ids: StoryIds) -> bytes:

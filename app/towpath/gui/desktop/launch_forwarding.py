@@ -27,7 +27,7 @@ async def forwarding_launches(
                     bring_to_front(dialog)
 
     bus = ChangeBus(profile.run)
-    bus.hear_others(lambda _change: answer_all())
+    bus.hear_others(lambda _change, _ids: answer_all())
     try:
         yield
     finally:

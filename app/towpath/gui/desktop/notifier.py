@@ -1,21 +1,17 @@
 """Notifying the user of new stories while the window is not in front."""
 
 import asyncio
-import logging
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from towpath.gui.context import Context
 from towpath.gui.desktop.notification_text import Message, Service, describe
 from towpath.logic.notifications import NotificationBatcher, is_silenced
-from towpath.model.clock import wait_for_event
-from towpath.model.errors import TowpathError
+from towpath.model.background import repeat
 from towpath.model.feeds import PushState
 from towpath.model.status import Change
 from towpath.model.stories import Story
-
-log = logging.getLogger(__name__)
 
 REST_SECONDS = 0.1
 STORE_RETRY = timedelta(minutes=1)
@@ -44,7 +40,8 @@ class Notifier:
         """Start notifying, for stories that are stored from now on."""
         self.read_up_to = await self._library.stories.last_stored()
         self._context.changed.connect(self._on_change)
-        self._context.run(self._run())
+        job, clock = self._notify_if_due, self._library.clock
+        self._context.run(repeat(job, clock, self._wake, retry=STORE_RETRY, rest_seconds=REST_SECONDS))
 
     def forget(self) -> None:
         """Drop the pending notifications, because the user is looking at the window."""
@@ -56,22 +53,13 @@ class Notifier:
         if refresh_ended or change is Change.STORIES:
             self._wake.set()
 
-    async def _run(self) -> None:
-        clock = self._library.clock
-        while True:
-            self._wake.clear()
-            try:
-                await self._collect_news()
-                now = clock.now()
-                due = self.batcher.due(now, polling=self._library.progress.busy)
-                if due is not None and due <= now:
-                    await self._notify()
-                    continue
-            except TowpathError as error:
-                log.warning("%s", error)
-                due = clock.now() + STORE_RETRY
-            await asyncio.sleep(REST_SECONDS)
-            await wait_for_event(clock, self._wake, due)
+    async def _notify_if_due(self) -> datetime | None:
+        await self._collect_news()
+        now = self._library.clock.now()
+        due = self.batcher.due(now, polling=self._library.progress.busy)
+        if due is not None and due <= now:
+            await self._notify()
+        return due
 
     def _unwanted(self) -> bool:
         local_time = self._library.clock.now().astimezone().time()

@@ -46,7 +46,7 @@ class Tray(QSystemTrayIcon):
         self.messageClicked.connect(lambda: self._message and self._message.clicked())
         self.destroyed.connect(self.menu.deleteLater)
         context.preferences_changed.connect(self._show_state)
-        changes = (Change.STORIES, Change.MARKS, Change.RULES)
+        changes = (Change.STORIES, Change.SEEN, Change.STARS, Change.RULES)
         self.reloader = Reloader(context, self, self._load, *changes, rest=0.5)
         self.reloader.request()
 

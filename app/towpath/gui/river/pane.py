@@ -82,7 +82,14 @@ class RiverPane(QWidget):
 
         self._loader = Reloader(context, self, self._load, rest=0)
         Reloader(
-            context, self, self._stories_changed, Change.STORIES, Change.MARKS, rest=0.25, busy_rest=0.15
+            context,
+            self,
+            self._stories_changed,
+            Change.STORIES,
+            Change.SEEN,
+            Change.STARS,
+            rest=0.25,
+            busy_rest=0.15,
         )
         Reloader(context, self, self._rules_changed, Change.RULES)
         self._landmark_loader = Reloader(

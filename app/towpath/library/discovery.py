@@ -13,15 +13,14 @@ from towpath.intake.sources import SOURCES
 from towpath.library.subscriptions import no_firehose, tidied
 from towpath.model.documents import ListedFeed
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.model.feeds import Credentials, Feed, FeedKind, Privacy
+from towpath.model.feeds import Credentials, Feed, Privacy
 from towpath.model.status import Change
 from towpath.model.subscribing import FoundFeed, Subscribed
 from towpath.net.rate_limits import origin_of, same_site
-from towpath.store.db.columns import millis
 from towpath.store.db.database import Connection
-from towpath.store.feeds import feeds, firehoses, moves, reading_lists
+from towpath.store.feeds import feed_settings, feeds, firehoses, moves, reading_lists
 
-# Its document is stored a moment after it is added. Should that fail, the schedule takes over.
+# A new feed's document is stored right after the feed is added. If that fails, it is checked after this.
 FIRST_CHECK = timedelta(minutes=2)
 REMEMBERED_FINDS = 24
 
@@ -33,14 +32,14 @@ class Discovery:
         self._finds: dict[str, Find] = {}
 
     async def find(self, pasted: str, credentials: Credentials | None = None) -> list[FoundFeed]:
-        """At least one feed, best first. Trouble.NEEDS_PASSWORD means: ask, and call again."""
-        return await self._offer(await find_feeds(self._services, pasted, credentials))
+        """Return at least one feed, best first. On ErrorKind.NEEDS_PASSWORD, call again with credentials."""
+        return await self._results(await find_feeds(self._services, pasted, credentials))
 
     async def find_again(self, feed: Feed) -> list[FoundFeed]:
-        """The feeds that a troubled feed's site names now."""
+        """Return the feeds that a failing feed's site links to now."""
         site = feed.site_url or origin_of(feed.url)
         credentials = await self._services.vault.credentials(feed.login, site)
-        return await self._offer(await find_feeds(self._services, site, credentials, trusted=feed.private))
+        return await self._results(await find_feeds(self._services, site, credentials, trusted=feed.private))
 
     async def subscribe(
         self,
@@ -51,7 +50,7 @@ class Discovery:
         filter_: str | None = None,
         privacy: Privacy = Privacy.AUTOMATIC,
     ) -> Subscribed:
-        """Its stories are in the river when this returns. A firehose needs a filter, if only an empty one."""
+        """Subscribe and store the first stories. A firehose needs a filter, which may be empty."""
         if filter_ is not None and not found.kind.has_filter:
             raise no_firehose()
         if filter_ is None and found.kind.has_filter and not found.subscribed:
@@ -61,15 +60,15 @@ class Discovery:
 
         def add(db: Connection, find: Find | None) -> tuple[int, bool]:
             if find:
-                feeds.forget_former_url(db, found.url)  # it has just answered for itself
-            # It may be subscribed under the address that has just redirected.
+                feeds.forget_former_url(db, found.url)  # it has just served a feed without redirecting
+            # The feed may already be subscribed under the URL that redirected here.
             if find and (known := feeds.by_url(db, find.asked_url)):
                 if found.credentials is None or same_site(found.url, known.url):
                     return known.id, False
-                # The password is kept for the new origin only, so signing in has to move the feed.
+                # The password is stored for the new origin only, so signing in has to move the feed.
                 if moves.merge_at(db, known.id, found.url, now) is None:
                     move_as_asked(db, known.id, found.url, now, trusted=found.trusted, merge=False)
-            # A password or a "public" is meant for this address, and not for one that redirects to it.
+            # A password or the "public" setting applies to this URL, and not to one that redirects to it.
             elif (
                 found.credentials is None
                 and privacy is not Privacy.PUBLIC
@@ -85,23 +84,23 @@ class Discovery:
             find = self._finds.get(found.url)
             feed_id, added = add(db, find)
             reading_lists.make_own(db, feed_id, now)
-            # Only an address that the user gave is trusted, not one that is moving to it.
+            # Only a URL that the user gave may pass the SSRF guard, and not one that redirects to it.
             given = (found.url, find.asked_url) if find else (found.url,)
             if found.trusted and any(feeds.id_at(db, url) == feed_id for url in given):
-                feeds.update(db, [feed_id], trusted=True)
+                feeds.allow_private_network(db, feed_id)
             if privacy is not Privacy.AUTOMATIC:
-                feeds.update(db, [feed_id], privacy=privacy)
+                feed_settings.change(db, [feed_id], privacy=privacy)
             if filter_ is not None:
-                feeds.set_filter(db, feed_id, tidied(filter_))
+                feed_settings.change(db, [feed_id], filter=tidied(filter_))
             return feed_id, added
 
         feed_id, added = await self._services.db.write_durably(add_and_set)
         return await self._first_check(feed_id, found, already_there=not added)
 
     async def replace(self, feed_id: int, found: FoundFeed, *, merge: bool = False) -> Subscribed:
-        """Point a subscription at another address. It keeps its name, folder and stories.
+        """Change the URL of a subscription, without losing its name, folder or stories.
 
-        Where another feed is there, this fails unless `merge` says that the user has agreed to one.
+        If another feed has that URL, this fails unless `merge` says that the user has agreed to merge them.
         """
 
         def change(db: Connection) -> None:
@@ -111,28 +110,27 @@ class Discovery:
             reading_lists.make_own(db, feed_id, now)
             feed = feeds.by_id(db, feed_id)
             if found.kind.is_polled or feed is None or feed.kind is not found.kind:
-                due = millis(now + FIRST_CHECK)
-                feeds.update(db, [feed_id], kind=FeedKind.FEED, filter=None, next_check=due)
+                feeds.make_ordinary(db, feed_id, due=now + FIRST_CHECK)
 
         await self._services.db.write_durably(change)
         self._services.changes.announce(Change.RULES)
         return await self._first_check(feed_id, found, already_there=False)
 
     async def _first_check(self, feed_id: int, found: FoundFeed, *, already_there: bool) -> Subscribed:
-        services, kept = self._services, True
+        services, stored = self._services, True
         if found.credentials:
             former = await self._subscribed(feed_id)
-            login, kept = await services.vault.keep(found.url, found.credentials)
-            await services.db.write_durably(feeds.update, [feed_id], login=login)
+            login, stored = await services.vault.keep(found.url, found.credentials)
+            await services.db.write_durably(feeds.set_login, feed_id, login)
             await services.vault.forget(former.login)
         services.changes.announce(Change.FEEDS, Change.STORIES)
         find, feed = self._finds.pop(found.url, None), await self._subscribed(feed_id)
-        # A feed that redirects is asked at its own address, as only that shows whether it still does.
+        # A feed that redirects is fetched at its own URL, since only that shows whether it still does.
         if find and find.fetched and feed.url == found.url and feed.moving_to is None:
             await self._poller.take(feed_id, found.url, find.fetched)
         else:
             await self._poller.refresh(feed_ids=[feed_id])
-        return Subscribed(await self._subscribed(feed_id), already_there, password_not_kept=not kept)
+        return Subscribed(await self._subscribed(feed_id), already_there, password_not_kept=not stored)
 
     async def _subscribed(self, feed_id: int) -> Feed:
         feed = await self._services.db.read(feeds.by_id, feed_id)
@@ -140,18 +138,18 @@ class Discovery:
             raise TowpathError(ErrorKind.NOT_POSSIBLE, _("That feed has been unsubscribed."))
         return feed
 
-    async def _offer(self, finds: list[Find]) -> list[FoundFeed]:
-        def offers(db: Connection) -> list[FoundFeed]:
+    async def _results(self, finds: list[Find]) -> list[FoundFeed]:
+        def with_subscribed(db: Connection) -> list[FoundFeed]:
             kinds = {feed.url: feed.kind for feed in feeds.all_feeds(db)}
 
-            def is_there(find: Find) -> bool:
+            def is_subscribed(find: Find) -> bool:
                 if not find.feed.kind.is_polled:  # an import may have stored it as an ordinary feed
                     return kinds.get(find.feed.url) is find.feed.kind
                 arriving = find.feed.credentials is None and moves.arriving_at(db, find.feed.url)
                 return bool(arriving or {find.feed.url, find.asked_url} & kinds.keys())
 
-            return [replace(find.feed, subscribed=is_there(find)) for find in finds]
+            return [replace(find.feed, subscribed=is_subscribed(find)) for find in finds]
 
         remembered = self._finds | {find.feed.url: find for find in finds if find.fetched}
         self._finds = dict(list(remembered.items())[-REMEMBERED_FINDS:])
-        return await self._services.db.read(offers)
+        return await self._services.db.read(with_subscribed)

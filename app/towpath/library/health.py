@@ -1,4 +1,4 @@
-"""How each feed is doing, in plain words."""
+"""Builds the health report: each feed's last event, next check, publishing rate and remedies."""
 
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -17,10 +17,10 @@ from towpath.store.feeds import activity, moves
 
 WEEK = timedelta(weeks=1)
 SILENT_AFTER = timedelta(days=30)
-SILENT_GAPS = 5  # and for this many times its usual gap between stories
+SILENT_GAPS = 5  # a silent feed has also missed this many of its usual gaps between stories
 
 _MOVED = (Remedy.FIND_AGAIN, Remedy.RETRY, Remedy.UNSUBSCRIBE)
-_PASSING = (Remedy.RETRY, Remedy.FIND_AGAIN, Remedy.UNSUBSCRIBE)
+_TEMPORARY = (Remedy.RETRY, Remedy.FIND_AGAIN, Remedy.UNSUBSCRIBE)
 _REMEDIES = {
     ErrorKind.NOT_FOUND: _MOVED,
     ErrorKind.WEB_PAGE: _MOVED,
@@ -31,16 +31,16 @@ _REMEDIES = {
     ErrorKind.BOT_WALL: _MOVED,
     ErrorKind.GONE: (Remedy.UNSUBSCRIBE, Remedy.FIND_AGAIN, Remedy.RETRY),
     ErrorKind.NEEDS_PASSWORD: (Remedy.SIGN_IN, Remedy.UNSUBSCRIBE),
-    ErrorKind.FIREHOSE: (),  # its settings take the filter
+    ErrorKind.FIREHOSE: (),  # the remedy is to enter a filter in its settings
     ErrorKind.RATE_LIMITED: (Remedy.RETRY, Remedy.UNSUBSCRIBE),
 }
 
 
 def of_feeds(db: Connection, subscribed: list[Feed], now: datetime) -> list[Health]:
-    # gettext looks for its catalogue on every call, and most feeds have the same few things to say.
+    # gettext searches for its catalogue on every call, and there are only a few distinct reasons.
     why = cache(_why)
-    done = activity.of_feeds(db, (feed.id for feed in subscribed), now)
-    report = [_health(feed, done[feed.id], why(feed.reason), now) for feed in subscribed]
+    activities = activity.of_feeds(db, (feed.id for feed in subscribed), now)
+    report = [_health(feed, activities[feed.id], why(feed.reason), now) for feed in subscribed]
     report = [
         source.describe_health(db, each, now) if (source := SOURCES.get(each.feed.kind)) else each
         for each in report
@@ -57,24 +57,24 @@ def of_feeds(db: Connection, subscribed: list[Feed], now: datetime) -> list[Heal
     )
 
 
-def _health(feed: Feed, done: activity.Activity, why_next: str, now: datetime) -> Health:
-    # A busy feed lists only its last few hours, so its rate is over the time that we know about.
-    known_from = min(filter(None, (done.oldest, feed.added_at)), default=now)
+def _health(feed: Feed, recent: activity.Activity, why_next: str, now: datetime) -> Health:
+    # A busy feed lists only its last few hours, so its rate is measured over the time that is known.
+    known_from = min(filter(None, (recent.oldest, feed.added_at)), default=now)
     known_for = min(max(now - known_from, timedelta(days=1)), activity.SPAN)
-    silent = bool(done.newest and now - done.newest > max(SILENT_AFTER, SILENT_GAPS * done.usual_gap))
+    silent = bool(recent.newest and now - recent.newest > max(SILENT_AFTER, SILENT_GAPS * recent.usual_gap))
     remedies: tuple[Remedy, ...]
     if feed.reason is ScheduleReason.LEFT_LIST:
         remedies = (Remedy.KEEP, Remedy.UNSUBSCRIBE)
     elif feed.trouble:
-        remedies = _REMEDIES.get(feed.trouble, _PASSING)
+        remedies = _REMEDIES.get(feed.trouble, _TEMPORARY)
     else:
         remedies = (Remedy.FIND_AGAIN, Remedy.UNSUBSCRIBE) if silent else ()
     return Health(
         feed=feed,
         last_event=_last_event(feed, silent),
         why_next=why_next,
-        stories_a_week=done.stories_lately * (WEEK / known_for),
-        last_story=done.newest,
+        stories_a_week=recent.stories_lately * (WEEK / known_for),
+        last_story=recent.newest,
         silent=silent,
         remedies=remedies,
     )
@@ -90,7 +90,7 @@ def _with_move(db: Connection, health: Health, now: datetime) -> Health:
     if proposed:
         remedies = (Remedy.MERGE, Remedy.KEEP_BOTH, *(remedies or (Remedy.UNSUBSCRIBE,)))
     elif feed.trouble is ErrorKind.NEEDS_PASSWORD and not same_site(feed.url, redirect.url):
-        # Signing in cannot help yet: a password is sent only to the site of the stored address.
+        # Signing in cannot help yet: a password is sent only to the site of the stored URL.
         remedies = (Remedy.MERGE if merge else Remedy.MOVE, Remedy.UNSUBSCRIBE)
     return replace(health, move=Move(redirect, merge, proposed), remedies=remedies)
 

@@ -1,9 +1,10 @@
-"""The user's answers to a pending move, and the words that describe one."""
+"""Accepting or declining a feed's pending move, and the messages that describe one."""
 
 from collections.abc import Callable
 from gettext import gettext as _
 from gettext import ngettext
 
+from towpath.intake.polling.move_feed import move_as_asked
 from towpath.intake.services import Services
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.moves import Merge, Move
@@ -20,12 +21,11 @@ class Moves:
         self._services = services
 
     async def merge_at(self, feed_id: int, url: str) -> Merge | None:
-        """The merge that the user must agree to before the feed moves to `url`, if there is one."""
+        """Return the merge that the user must agree to before the feed moves to `url`, if there is one."""
         return await self._services.db.read(moves.merge_at, feed_id, url, self._services.clock.now())
 
     async def accept(self, feed_id: int, url: str, *, merge: bool = False) -> None:
-        """Store the redirect to `url` now. `merge` says that the user has agreed to one."""
-        from towpath.intake.polling.move_feed import move_as_asked  # not needed to list the feeds
+        """Move the feed to its redirect's `url` now. `merge` says that the user has agreed to a merge."""
 
         def change(db: Connection) -> None:
             redirect = moves.redirect_of(db, feed_id)
@@ -37,7 +37,7 @@ class Moves:
         self._services.changes.announce(Change.FEEDS, Change.STORIES, Change.RULES)
 
     async def keep_both(self, feed_id: int) -> None:
-        """The merge is not proposed again for as long as the feed redirects to the same address."""
+        """Decline the merge. It is not proposed again while the feed redirects to the same URL."""
         await self._services.db.write_durably(moves.decline_merge, feed_id)
         self._services.changes.announce(Change.FEEDS)
 
@@ -65,7 +65,7 @@ def merge_in_words() -> str:
 
 
 def merge_warnings(merge: Merge, shown: Callable[[str], str] = str) -> list[str]:
-    """The ways in which the merge may hide stories that are shown now."""
+    """Describe the ways in which the merge may hide stories that are shown now."""
     warnings = []
     if merge.apart_differs:
         warnings.append(_("One of them is kept out of the main river, and the merged feed will be too."))

@@ -28,7 +28,7 @@ class FeedLists:
         self._services = services
 
     async def read(self, source: Path | str) -> FeedList:
-        """The list in a file, or at a web address. Nothing is subscribed yet."""
+        """Parse the OPML in a file or at a URL, without subscribing to anything."""
         if not str(source).lower().startswith(("http://", "https://")):
             body, trusted = await asyncio.to_thread(_read_file, source), True
             url, content_type = "", None
@@ -44,7 +44,7 @@ class FeedLists:
         return replace(listed, trusted=trusted)
 
     async def already_there(self, listed: FeedList) -> set[str]:
-        """The addresses, as listed, that are subscribed or that a subscription is moving to."""
+        """Return the listed URLs that are subscribed, or that a subscription is moving to."""
 
         def is_there(db: Connection, feed: ListedFeed) -> bool:
             url = split_credentials(feed.url)[0]
@@ -55,15 +55,15 @@ class FeedLists:
         )
 
     async def subscribe(self, listed: FeedList) -> ImportResult:
-        """All of it or none. The feeds are due at once, but nothing is fetched here."""
+        """Subscribe to all the feeds in one transaction. They are due at once, but are not fetched here."""
         services, now = self._services, self._services.clock.now()
         known = await self.already_there(listed)
-        logins, not_kept = {}, 0
+        logins, not_stored = {}, 0
         for feed in listed.feeds:
             url, credentials = split_credentials(feed.url)
             if credentials and feed.url not in known and url not in logins:
-                logins[url], kept = await services.vault.keep(url, credentials)
-                not_kept += not kept
+                logins[url], stored = await services.vault.keep(url, credentials)
+                not_stored += not stored
 
         def add_all(db: Connection) -> int:
             added, lists = 0, _resume_following(db, listed, now)
@@ -74,11 +74,11 @@ class FeedLists:
                 feed_id, new = feeds.add(db, replace(feed, url=url), trusted=listed.trusted, now=now, due=now)
                 added += new
                 if new and feed.from_list:
-                    homes = (feed.folder[:depth] for depth in range(len(feed.folder), 0, -1))
-                    feeds.set_reading_list(db, feed_id, next(filter(None, map(lists.get, homes)), None))
+                    ancestors = (feed.folder[:depth] for depth in range(len(feed.folder), 0, -1))
+                    feeds.set_reading_list(db, feed_id, next(filter(None, map(lists.get, ancestors)), None))
                 if new and url in logins:
                     feeds.set_login(db, feed_id, logins[url])
-            # A folder whose feeds are all here already may since have been renamed, and must not come back.
+            # A folder whose feeds are all subscribed may have been renamed since, so it is not recreated.
             used = {feed.folder[:depth] for feed in listed.feeds for depth in range(len(feed.folder) + 1)}
             for path in listed.folders:
                 if path not in used or not known:
@@ -87,7 +87,7 @@ class FeedLists:
 
         added = await services.db.write_durably(add_all)
         services.changes.announce(Change.FEEDS, Change.STORIES)
-        return ImportResult(added, len(listed.feeds) - added, listed.skipped, not_kept)
+        return ImportResult(added, len(listed.feeds) - added, listed.skipped, not_stored)
 
     async def export(self) -> bytes:
         def write(db: Connection) -> bytes:
@@ -123,12 +123,12 @@ class FeedLists:
 
 
 def _is_plain(feed: ListedFeed) -> bool:
-    """Whether it has no password, privacy setting or filter, which a feed that is moving there would lack."""
+    """Return whether it has no password, privacy setting or filter, so a feed moving there can replace it."""
     return not split_credentials(feed.url)[1] and feed.privacy is Privacy.AUTOMATIC and feed.filter is None
 
 
 def _resume_following(db: Connection, listed: FeedList, now: datetime) -> dict[tuple[str, ...], int]:
-    """The lists that an export's folders followed, by folder. Those already followed are left as they are."""
+    """Follow the reading lists in an export, unless already followed. Return their ids by folder path."""
     lists = {}
     for each in listed.following:
         if known := reading_lists.at(db, each.url):
@@ -139,7 +139,7 @@ def _resume_following(db: Connection, listed: FeedList, now: datetime) -> dict[t
             lists[each.folder] = reading_lists.follow(
                 db, each.url, folder_id, trusted=listed.trusted, now=now
             )
-            reading_lists.name(db, lists[each.folder], each.declined, only=False)
+            reading_lists.record_urls(db, lists[each.folder], each.declined, complete=False)
     return lists
 
 
@@ -149,7 +149,7 @@ def _read_file(path: Path | str) -> bytes:
             body = file.read(limits.DOCUMENT_BYTES + 1)
     except OSError as error:
         words = _("{file} cannot be read: {cause}.")
-        shown = for_display(str(path)) if "@" in str(path) else path  # it may be an address with a password
+        shown = for_display(str(path)) if "@" in str(path) else path  # it may be a URL with a password
         raise TowpathError(ErrorKind.FILE, words.format(file=shown, cause=error.strerror)) from error
     if len(body) > limits.DOCUMENT_BYTES:
         words = _("{file} is larger than the limit of {size} MB.")
@@ -160,7 +160,7 @@ def _read_file(path: Path | str) -> bytes:
 
 
 def write_file(path: Path, content: bytes) -> None:
-    """A file that is already there is replaced whole or not at all."""
+    """Write a file atomically, so that a failure leaves an existing file intact."""
     try:
         if path.exists() and not path.is_file():
             path.write_bytes(content)  # a pipe or a device

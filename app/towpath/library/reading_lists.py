@@ -1,4 +1,4 @@
-"""Folders that follow an OPML address as it changes."""
+"""Reading lists: folders that follow an OPML URL as it changes."""
 
 import asyncio
 import logging
@@ -39,56 +39,56 @@ class ReadingLists:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._db = services.db
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
-    async def preview(self, address: str) -> FeedList:
-        """What following it would bring, included lists and all."""
-        url, credentials = split_credentials(web_address(address))
-        reading = await read_list(self._services, url, credentials, {}, trusted=True)
+    async def preview(self, typed_url: str) -> FeedList:
+        """Return the feeds that following the list would add, with those of the lists that it includes."""
+        url, credentials = split_credentials(web_address(typed_url))
+        fetched = await read_list(self._services, url, credentials, {}, trusted=True)
         return FeedList(
-            tuple(feed for feed, _trusted in reading.feeds),
-            skipped=tuple(reading.skipped),
-            title=reading.title,
+            tuple(feed for feed, _trusted in fetched.feeds),
+            skipped=tuple(fetched.skipped),
+            title=fetched.title,
         )
 
-    async def folder_of(self, address: str) -> Folder | None:
-        url = split_credentials(web_address(address))[0]
+    async def folder_of(self, typed_url: str) -> Folder | None:
+        url = split_credentials(web_address(typed_url))[0]
         every = await self._db.read(folders.all_folders)
         return next((each for each in every if each.follows and each.follows.url == url), None)
 
     async def follow(
-        self, address: str, folder: Sequence[str] = (), declined: Collection[str] = ()
+        self, typed_url: str, folder: Sequence[str] = (), declined: Collection[str] = ()
     ) -> tuple[Folder, ImportResult]:
-        """The folder is a new one named after the list, unless given. `declined` feeds are never added."""
-        services, (url, credentials) = self._services, split_credentials(web_address(address))
-        reading = await read_list(services, url, credentials, {}, trusted=True)
+        """Follow a list in `folder`, or in a new one named after it. `declined` feeds are never added."""
+        services, (url, credentials) = self._services, split_credentials(web_address(typed_url))
+        fetched = await read_list(services, url, credentials, {}, trusted=True)
         unwanted = {split_credentials(each)[0] for each in declined}
 
         def start(db: Connection) -> int:
-            list_id = self._start(db, url, tuple(filter(None, map(tidied, folder))), reading.title)
-            reading_lists.name(db, list_id, unwanted & reading.addresses, only=False)
+            list_id = self._start(db, url, tuple(filter(None, map(tidied, folder))), fetched.title)
+            reading_lists.record_urls(db, list_id, unwanted & fetched.addresses, complete=False)
             return list_id
 
-        async with self._turn:
+        async with self._lock:
             known = await self._db.read(reading_lists.at, url)
-            list_id, not_kept = known.id if known else await self._db.write_durably(start), 0
+            list_id, not_stored = known.id if known else await self._db.write_durably(start), 0
             if credentials:
-                login, kept = await services.vault.keep(url, credentials)
+                login, stored = await services.vault.keep(url, credentials)
                 await self._db.write_durably(reading_lists.set_login, list_id, login)
                 await services.vault.forget(known.login if known else None)
-                not_kept += not kept
-            done = await self._apply(list_id, reading, afresh=known is None)
+                not_stored += not stored
+            done = await self._apply(list_id, fetched, just_followed=known is None)
         following = await self.folder_of(url)
         if following is None:
             raise TowpathError(ErrorKind.NOT_POSSIBLE, _("That list is no longer followed."))
         there = await self._db.read(
-            lambda db: sum(bool(feeds.by_url(db, each)) for each in reading.addresses)
+            lambda db: sum(bool(feeds.by_url(db, each)) for each in fetched.addresses)
         )
-        skipped, not_kept = tuple(reading.skipped), not_kept + done.passwords_not_kept
-        return following, ImportResult(done.added, max(0, there - done.added), skipped, not_kept)
+        skipped, not_stored = tuple(fetched.skipped), not_stored + done.passwords_not_kept
+        return following, ImportResult(done.added, max(0, there - done.added), skipped, not_stored)
 
     async def stop(self, reading_list: ReadingList) -> Undo:
-        """The folder and its feeds stay."""
+        """Stop following the list. The folder and its feeds stay."""
 
         async def set_folder(folder_id: int | None) -> None:
             await self._db.write_durably(reading_lists.set_folder, reading_list.id, folder_id)
@@ -98,14 +98,14 @@ class ReadingLists:
         return lambda: set_folder(reading_list.folder_id)
 
     async def keep_feed(self, feed_id: int) -> None:
-        """It becomes the user's own, and is checked whether or not a list names it."""
+        """Make the feed the user's own, so that it is checked whether or not a list has it."""
         await self._db.write_durably(reading_lists.make_own, feed_id, self._services.clock.now())
         self._services.changes.announce(Change.FEEDS)
 
     async def check(self, *, force: bool = False, list_id: int | None = None) -> list[ListChecked]:
-        """Those that are due; with `force` all; or just the one."""
+        """Check the lists that are due, or all of them with `force`, or only `list_id`."""
         results = []
-        async with self._turn:
+        async with self._lock:
             for each in await self._db.read(reading_lists.followed):
                 now = self._services.clock.now()
                 wanted = (force or each.next_check <= now) if list_id is None else each.id == list_id
@@ -114,7 +114,7 @@ class ReadingLists:
         return results
 
     async def forget_stopped(self) -> None:
-        with suppress(TowpathError):  # it can wait for a day when the store takes writes
+        with suppress(TowpathError):  # if the store is not writable, the next start does it
             for list_id, login in (await self._db.read(reading_lists.stopped)).items():
                 await self._db.write(reading_lists.forget, list_id)
                 await self._services.vault.forget(login)
@@ -150,59 +150,63 @@ class ReadingLists:
 
     async def _check(self, followed: ReadingList) -> ListChecked:
         services = self._services
-        await self._db.require_writable()  # nothing is asked for that could not be kept
+        await self._db.require_writable()  # do not fetch what could not be stored
         before = await self._db.read(reading_list_files.parts, followed.id)
         credentials = await services.vault.credentials(followed.login, followed.url)
         try:
-            reading = await read_list(services, followed.url, credentials, before, trusted=followed.trusted)
+            fetched = await read_list(services, followed.url, credentials, before, trusted=followed.trusted)
         except HostPaused as paused:
             await self._db.write(reading_lists.postpone, followed.id, paused.until)
             return ListChecked(followed.url, error=str(paused))
         except TowpathError as error:
-            reading = FetchedList(parts=before, error=error)
-        return await self._apply(followed.id, reading, afresh=False)
+            fetched = FetchedList(parts=before, error=error)
+        return await self._apply(followed.id, fetched, just_followed=False)
 
-    async def _apply(self, list_id: int, reading: FetchedList, *, afresh: bool) -> ListChecked:
-        """When the user has just asked to follow it, even what they once unsubscribed from is wanted."""
+    async def _apply(self, list_id: int, fetched: FetchedList, *, just_followed: bool) -> ListChecked:
+        """Add and retire feeds to match the list. If `just_followed`, add unsubscribed ones too."""
         services = self._services
-        moves = await self._moves(list_id, reading)
-        logins, not_kept = {}, 0
-        for url, (feed, _trusted) in (await self._db.read(_newcomers, list_id, reading, afresh)).items():
+        moves = await self._moves(list_id, fetched)
+        logins, not_stored = {}, 0
+        for url, (feed, _trusted) in (
+            await self._db.read(_new_feeds, list_id, fetched, just_followed)
+        ).items():
             if url not in moves and (credentials := split_credentials(feed.url)[1]):
-                logins[url], kept = await services.vault.keep(url, credentials)
-                not_kept += not kept
+                logins[url], stored = await services.vault.keep(url, credentials)
+                not_stored += not stored
         now = services.clock.now()
 
         def apply(db: Connection) -> ListChecked:
-            home = next((f for f in folders.all_folders(db) if f.follows and f.follows.id == list_id), None)
-            if home is None or home.follows is None:
+            folder = next((f for f in folders.all_folders(db) if f.follows and f.follows.id == list_id), None)
+            if folder is None or folder.follows is None:
                 return ListChecked("")
             for url, feed_id in moves.items():
                 if feeds.by_id(db, feed_id):
                     feeds.add_former_url(db, feed_id, url)
-            newcomers = _newcomers(db, list_id, reading, afresh)
-            for url, (feed, trusted) in newcomers.items():
-                placed = replace(feed, url=url, folder=home.path + feed.folder)
+            new_feeds = _new_feeds(db, list_id, fetched, just_followed)
+            for url, (feed, trusted) in new_feeds.items():
+                placed = replace(feed, url=url, folder=folder.path + feed.folder)
                 feed_id, _added = feeds.add(db, placed, trusted=trusted, now=now, due=now)
                 feeds.set_reading_list(db, feed_id, list_id)
                 feeds.set_login(db, feed_id, logins.get(url))
-            whole = reading.error is None
-            reading_lists.name(db, list_id, reading.addresses, only=whole)
-            left = reading_lists.retire(db, list_id, folders.with_descendants(db, home.id)) if whole else 0
+            complete = fetched.error is None
+            reading_lists.record_urls(db, list_id, fetched.addresses, complete=complete)
+            left = (
+                reading_lists.retire(db, list_id, folders.with_descendants(db, folder.id)) if complete else 0
+            )
             back = reading_lists.revive(db, now)
-            _record(db, home.follows, reading, now)
-            error = None if whole else str(reading.error)
-            return ListChecked(home.follows.url, len(newcomers) + back, left, error, not_kept)
+            _record_check(db, folder.follows, fetched, now)
+            error = None if complete else str(fetched.error)
+            return ListChecked(folder.follows.url, len(new_feeds) + back, left, error, not_stored)
 
-        done = await (self._db.write_durably if afresh else self._db.write)(apply)
+        done = await (self._db.write_durably if just_followed else self._db.write)(apply)
         services.changes.announce(Change.FEEDS, *([Change.STORIES] if done.added else []))
         return done
 
-    async def _moves(self, list_id: int, reading: FetchedList) -> dict[str, int]:
-        """A list may learn of a feed's new address before we do. That is one feed, not one out and one in."""
+    async def _moves(self, list_id: int, fetched: FetchedList) -> dict[str, int]:
+        """Map each new URL that a dropped feed redirects to, to that feed, so that it is not added twice."""
 
         def leaving(db: Connection) -> list[Feed]:
-            ids = reading_lists.unnamed(db, list_id, reading.addresses)[:MOVES_LOOKED_FOR]
+            ids = reading_lists.feeds_missing_from(db, list_id, fetched.addresses)[:MOVES_LOOKED_FOR]
             return [feed for each in ids if (feed := feeds.by_id(db, each)) and feed.next_check]
 
         async def moved_to(feed: Feed) -> str | None:
@@ -211,7 +215,7 @@ class ReadingLists:
                     return stream.head.url
             return feed.moving_to
 
-        new = await self._db.read(_newcomers, list_id, reading, False)
+        new = await self._db.read(_new_feeds, list_id, fetched, False)
         going = await self._db.read(leaving) if new else []
         targets = await asyncio.gather(*map(moved_to, going))
         return {url: feed.id for feed, url in zip(going, targets, strict=True) if url and url in new}
@@ -228,19 +232,23 @@ def checked_in_words(checked: ListChecked) -> str:
     return " ".join(said) or _("The list has not changed.")
 
 
-def _newcomers(
-    db: Connection, list_id: int, reading: FetchedList, afresh: bool
+def _new_feeds(
+    db: Connection, list_id: int, fetched: FetchedList, just_followed: bool
 ) -> dict[str, tuple[ListedFeed, bool]]:
-    met, found = reading_lists.met(db, list_id), {}
-    for feed, trusted in reading.feeds:
+    listed_before, found = reading_lists.urls_ever_listed(db, list_id), {}
+    for feed, trusted in fetched.feeds:
         url = split_credentials(feed.url)[0]
-        if url not in met and url not in found and not (feeds.by_url if afresh else feeds.id_at)(db, url):
+        if (
+            url not in listed_before
+            and url not in found
+            and not (feeds.by_url if just_followed else feeds.id_at)(db, url)
+        ):
             found[url] = (feed, trusted)
     return found
 
 
-def _record(db: Connection, followed: ReadingList, reading: FetchedList, now: datetime) -> None:
-    failures = followed.failures + 1 if reading.error else 0
+def _record_check(db: Connection, followed: ReadingList, fetched: FetchedList, now: datetime) -> None:
+    failures = followed.failures + 1 if fetched.error else 0
     wait = min(FIRST_RETRY * 2 ** min(failures - 1, 10), LONGEST_WAIT) if failures else INTERVAL
-    reading_list_files.save_parts(db, followed.id, reading.parts)
-    reading_lists.record_check(db, followed.id, reading.error, now, next_check=now + wait)
+    reading_list_files.save_parts(db, followed.id, fetched.parts)
+    reading_lists.record_check(db, followed.id, fetched.error, now, next_check=now + wait)

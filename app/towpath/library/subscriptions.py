@@ -13,7 +13,7 @@ from towpath.library import health
 from towpath.library.moves import Moves
 from towpath.library.undo import Undo
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.model.feeds import Credentials, Feed, FeedKind, SettingsChanges
+from towpath.model.feeds import Credentials, Feed, SettingsChanges
 from towpath.model.health import Health
 from towpath.model.status import Change
 from towpath.store.db.database import Connection
@@ -23,11 +23,6 @@ from towpath.store.feeds import feed_settings, feeds, folders, renaming
 def tidied(typed: str) -> str:
     """Return a name or a query as it is stored: valid UTF-8, on one line, and never truncated."""
     return " ".join(typed.encode(errors="replace").decode().split())
-
-
-def takes_filter(feed: Feed) -> bool:
-    """Return whether the feed is a firehose, or its last check found that it has become one."""
-    return feed.kind is FeedKind.FIREHOSE or feed.trouble is ErrorKind.FIREHOSE
 
 
 def no_firehose() -> TowpathError:
@@ -85,7 +80,7 @@ class Subscriptions:
             changes["filter"] = tidied(changes["filter"] or "")
 
         def save(db: Connection) -> None:
-            if "filter" in changes and not all(map(takes_filter, feeds.by_ids(db, feed_ids))):
+            if "filter" in changes and not all(feed.takes_filter for feed in feeds.by_ids(db, feed_ids)):
                 raise no_firehose()
             if folder_path is not None:
                 changes["folder_id"] = folders.ensure(db, [*filter(None, map(tidied, folder_path))])

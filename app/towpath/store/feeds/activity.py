@@ -13,10 +13,10 @@ SPAN = timedelta(weeks=4)
 
 
 class Activity(NamedTuple):
-    stories_lately: int  # within SPAN
-    oldest: datetime | None  # of its dated stories
+    stories_lately: int  # how many it published within SPAN
+    oldest: datetime | None  # the time of its oldest story that has a date
     newest: datetime | None
-    usual_gap: timedelta  # between its latest stories
+    usual_gap: timedelta  # the mean time between its latest stories
 
 
 def of_feeds(db: Connection, feed_ids: Iterable[int], now: datetime) -> dict[int, Activity]:

@@ -1,4 +1,4 @@
-"""Subscriptions."""
+"""Reading, adding, moving and merging rows of the `feeds` table."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -12,15 +12,15 @@ from towpath.model.stories import to_millis
 from towpath.store.db.columns import listed, millis, moment
 from towpath.store.feeds import feed_settings, folders
 
-# Whatever the feed has published since its last fetch (give or take two minutes) should have been pushed.
+# True for a feed whose push subscription has been live since its last fetch, give or take two minutes.
 COVERED_BY_PUSH = """(
     EXISTS (SELECT 1 FROM settings WHERE name = 'relay.connection' AND value = '"connected"')
     AND EXISTS (SELECT 1 FROM push_offers WHERE feed_id = feeds.id AND same_feed
         AND live_since < fetched_at + 120000
-        -- A relay's watch keeps its own schedule, which is not the interval that the user chose.
+        -- The relay refreshes a cached feed on its own schedule, and ignores the user's interval.
         AND (kind != 'copy' OR interval_seconds IS NULL))
 )"""
-# Worked out on each read, so that every feed is back on its ordinary schedule the moment the relay is away.
+# Computed on each read, so that every feed returns to its ordinary schedule as soon as the relay disconnects.
 _SCHEDULED = (
     f"iif(safety_check > next_check AND NOT hub_doubted AND {COVERED_BY_PUSH}, safety_check, next_check)"
 )
@@ -36,7 +36,7 @@ _SELECT = f"""
 
 
 def all_feeds(db: Connection) -> list[Feed]:
-    """By title."""
+    """Return the subscribed feeds, sorted by title."""
     return sorted(map(_feed, db.execute(_SELECT)), key=lambda feed: (feed.title.casefold(), feed.id))
 
 
@@ -58,7 +58,7 @@ def by_url(db: Connection, url: str) -> Feed | None:
 
 
 def id_at(db: Connection, url: str) -> int | None:
-    """The feed that is or was at `url`, even if it has been unsubscribed."""
+    """Return the id of the feed that is or was at `url`, even if it has been unsubscribed."""
     row = db.execute(
         "SELECT id FROM feeds WHERE url = :url UNION ALL SELECT feed_id FROM former_urls WHERE url = :url",
         {"url": url},
@@ -76,26 +76,26 @@ def in_folder(db: Connection, folder_id: int) -> list[int]:
 
 def favourites(db: Connection) -> set[int]:
     rows = db.execute(
-        """WITH RECURSIVE loved(id) AS (
+        """WITH RECURSIVE favourites(id) AS (
                SELECT id FROM folders WHERE favourite
-               UNION SELECT folders.id FROM folders JOIN loved ON parent_id = loved.id
-           ) SELECT id FROM feeds WHERE removed_at IS NULL AND (favourite OR folder_id IN loved)"""
+               UNION SELECT folders.id FROM folders JOIN favourites ON parent_id = favourites.id
+           ) SELECT id FROM feeds WHERE removed_at IS NULL AND (favourite OR folder_id IN favourites)"""
     )
     return {row[0] for row in rows}
 
 
 def left_out(db: Connection, *, apart_too: bool) -> list[int]:
-    """The unsubscribed, and if asked those kept out of the main river."""
+    """Return the unsubscribed feeds, and with `apart_too` also those left out of the main river."""
     rows = db.execute("SELECT id FROM feeds WHERE removed_at IS NOT NULL OR (apart AND ?)", (apart_too,))
     return [row[0] for row in rows]
 
 
 def add(db: Connection, feed: ListedFeed, *, trusted: bool, now: datetime, due: datetime) -> tuple[int, bool]:
-    """The feed's id, and whether it was added. One that is already there stays as it is."""
+    """Return the feed's id, and whether it was added. An existing subscription is left unchanged."""
     if existing := by_url(db, feed.url):
         return existing.id, False
     forget_former_url(db, feed.url)
-    # An unsubscribed feed comes back with its stars, and whatever it has published since is history.
+    # An unsubscribed feed gets its row and stars back, but its next check counts as its first.
     feed_id = db.execute(
         """INSERT INTO feeds (url, custom_title, site_url, folder_id, trusted, added_at, next_check)
            VALUES (?, ?, ?, ?, ?, ?, ?)
@@ -116,9 +116,8 @@ def add(db: Connection, feed: ListedFeed, *, trusted: bool, now: datetime, due: 
             to_millis(due),
         ),
     ).fetchone()[0]
-    db.execute("DELETE FROM poll_states WHERE feed_id = ?", (feed_id,))
-    db.execute("DELETE FROM push_offers WHERE feed_id = ?", (feed_id,))
-    db.execute("DELETE FROM redirects WHERE feed_id = ?", (feed_id,))
+    for table in ("poll_states", "push_offers", "redirects"):
+        db.execute(f"DELETE FROM {table} WHERE feed_id = ?", (feed_id,))
     if feed.privacy is not Privacy.AUTOMATIC:
         feed_settings.change(db, [feed_id], privacy=feed.privacy)
     if feed.filter is not None:
@@ -138,20 +137,6 @@ def move_to_folder(db: Connection, feed_ids: Iterable[int], folder_id: int | Non
     db.execute(
         "UPDATE feeds SET folder_id = ? WHERE id IN (SELECT value FROM json_each(?))",
         (folder_id, listed(feed_ids)),
-    )
-
-
-def set_filter(db: Connection, feed_id: int, text: str) -> None:
-    """That makes it a firehose, which is never polled."""
-    update(
-        db,
-        [feed_id],
-        kind=FeedKind.FIREHOSE,
-        filter=text,
-        next_check=None,
-        reason=ScheduleReason.FIREHOSE,
-        trouble=None,
-        error=None,
     )
 
 
@@ -228,7 +213,7 @@ def absorb(db: Connection, survivor_id: int, other_id: int) -> None:
 
 
 def any_known(db: Connection) -> bool:
-    """Unsubscribed ones count too, as they may have starred stories."""
+    """Return whether there is any feed. Unsubscribed ones count, since they may have starred stories."""
     return db.execute("SELECT 1 FROM feeds LIMIT 1").fetchone() is not None
 
 

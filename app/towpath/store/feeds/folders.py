@@ -1,4 +1,4 @@
-"""Nested folders. A folder is known by its id, and found or made by its path."""
+"""Nested folders."""
 
 from collections.abc import Sequence
 from gettext import gettext as _
@@ -10,7 +10,7 @@ from towpath.store.feeds import reading_lists
 
 
 def all_folders(db: Connection) -> list[Folder]:
-    """By name, each folder straight after its parent."""
+    """Return the folders sorted by path, so that each follows its parent."""
     rows = {row["id"]: row for row in db.execute("SELECT * FROM folders")}
 
     def path(folder_id: int | None) -> tuple[str, ...]:
@@ -25,7 +25,7 @@ def all_folders(db: Connection) -> list[Folder]:
 
 
 def ensure(db: Connection, path: Sequence[str]) -> int | None:
-    """The folder at `path`, made if need be. The empty path is the top level, None."""
+    """Return the id of the folder at `path`, creating it if needed. The empty path gives None."""
     folder_id = None
     for name in path:
         folder_id = (

@@ -1,4 +1,4 @@
-"""The hosts that have asked to be left alone."""
+"""The hosts that have asked for a pause in requests, and when each pause ends."""
 
 from datetime import datetime
 from sqlite3 import Connection

@@ -1,4 +1,4 @@
-"""Pending moves: the permanent redirects that checks have met, and the merges that they would cause."""
+"""Pending moves: permanent redirects that checks have found, and that have not yet changed a feed's URL."""
 
 from datetime import datetime, timedelta
 from sqlite3 import Connection
@@ -52,7 +52,7 @@ def decline_merge(db: Connection, feed_id: int) -> None:
 
 
 def arriving_at(db: Connection, url: str) -> int | None:
-    """The subscription that is moving to `url`, if there is only one and none is there already."""
+    """Return the feed that is moving to `url`, if exactly one is and no feed is there already."""
     rows = db.execute(
         "SELECT id FROM redirects JOIN feeds ON id = feed_id WHERE target = ? AND removed_at IS NULL", (url,)
     ).fetchall()
@@ -60,7 +60,7 @@ def arriving_at(db: Connection, url: str) -> int | None:
 
 
 def want_target(db: Connection, url: str) -> int | None:
-    """Like `arriving_at`, and records that `url` is to be subscribed to if the redirect is withdrawn."""
+    """Like `arriving_at`, but also record that `url` is to be subscribed to if the redirect is withdrawn."""
     feed_id = arriving_at(db, url)
     db.execute("UPDATE redirects SET target_wanted = 1 WHERE feed_id = ?", (feed_id,))
     return feed_id

@@ -1,4 +1,4 @@
-"""Which feeds offer push, and how their subscriptions at the relay stand."""
+"""The push offers of each feed, and the status of their subscriptions at the relay."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -13,7 +13,7 @@ from towpath.store.feeds import feeds
 from towpath.wire import Subscription, SubscriptionKind, SubscriptionState, SubscriptionStatus
 
 _OFFERS = "push_offers JOIN feeds ON feeds.id = feed_id AND removed_at IS NULL"
-_IS = "push_offers.kind = ? AND hub = ? AND topic = ?"
+_BY_KEY = "push_offers.kind = ? AND hub = ? AND topic = ?"
 
 
 class Offers(NamedTuple):
@@ -31,21 +31,25 @@ def set_offers(db: Connection, feed_id: int, offers: Offers) -> None:
     rows = db.execute(
         "SELECT kind, hub, topic FROM push_offers WHERE feed_id = ? AND kind != 'copy'", (feed_id,)
     )
-    has = {_key(offer): is_same_feed(offer.topic, [url, *offers.aliases]) for offer in offers.subscriptions}
-    gone = {tuple(row) for row in rows} - has.keys()
-    db.executemany(f"DELETE FROM push_offers WHERE feed_id = ? AND {_IS}", [(feed_id, *key) for key in gone])
-    # Another feed may already hold the same subscription, and then the relay has nothing new to say.
+    offered = {
+        _key(offer): is_same_feed(offer.topic, [url, *offers.aliases]) for offer in offers.subscriptions
+    }
+    gone = {tuple(row) for row in rows} - offered.keys()
+    db.executemany(
+        f"DELETE FROM push_offers WHERE feed_id = ? AND {_BY_KEY}", [(feed_id, *key) for key in gone]
+    )
+    # Copy the status from any other feed with the same subscription, since the relay will not resend it.
     db.executemany(
         """INSERT INTO push_offers (feed_id, kind, hub, topic, same_feed, state, live_since)
            SELECT ?1, ?2, ?3, ?4, ?5, ifnull(max(state), 'none'), max(live_since)
            FROM push_offers WHERE kind = ?2 AND hub = ?3 AND topic = ?4
            ON CONFLICT DO UPDATE SET same_feed = ?5""",
-        [(feed_id, *key, same_feed) for key, same_feed in has.items()],
+        [(feed_id, *key, same_feed) for key, same_feed in offered.items()],
     )
 
 
 def wanted(db: Connection, *, private_too: bool) -> list[Subscription]:
-    """What may be told to a relay. `private_too` says that the relay is on a private network."""
+    """Return the subscriptions to ask of the relay. `private_too` says that it is on a private network."""
     rows = db.execute(
         f"""SELECT feed_id, push_offers.kind, hub, topic FROM {_OFFERS}
             WHERE next_check IS NOT NULL AND push_offers.kind != 'copy'"""
@@ -57,63 +61,63 @@ def wanted(db: Connection, *, private_too: bool) -> list[Subscription]:
 
 
 def shareable(db: Connection, feed_ids: Iterable[int], *, private_too: bool) -> set[int]:
-    """Those of these feeds that a relay may hear of."""
+    """Return those of the feeds that may be named to a relay."""
     found = feeds.by_ids(db, feed_ids)
     return {feed.id for feed in found if not why_secret(feed, to_private_network=private_too)}
 
 
 def subscribers(db: Connection, subscriptions: Iterable[Subscription] | None) -> list[int]:
-    """The feeds behind these subscriptions, or behind all that the relay holds."""
+    """Return the feeds that use these subscriptions, or with None, any that the relay has."""
     if subscriptions is None:
         return [row[0] for row in db.execute(f"SELECT DISTINCT feed_id FROM {_OFFERS} WHERE state != 'none'")]
     return sorted({feed_id for each in subscriptions for feed_id in recipients(db, each)})
 
 
 def recipients(db: Connection, subscription: Subscription) -> dict[int, bool]:
-    """The feeds behind a subscription, each with whether what it pushes may be stored as that feed's."""
+    """Map each feed that uses a subscription to whether pushed content may be stored without a fetch."""
     if subscription.kind is SubscriptionKind.COPY:
-        # A copy goes by the address alone, as it can overtake the answer that tells of the watch.
+        # Matched by URL alone, since a cached feed can arrive before the status of its subscription does.
         rows = db.execute(
             "SELECT id, 1 FROM feeds WHERE url = ? AND removed_at IS NULL", (subscription.topic,)
         )
     else:
-        rows = db.execute(f"SELECT feed_id, same_feed FROM {_OFFERS} WHERE {_IS}", _key(subscription))
+        rows = db.execute(f"SELECT feed_id, same_feed FROM {_OFFERS} WHERE {_BY_KEY}", _key(subscription))
     found = dict(map(tuple, rows))
-    # A secret feed may show its user more than the public sees at the same topic, so it is fetched.
+    # A secret feed may have more in it than the public topic does, so it is always fetched.
     allowed = shareable(db, found, private_too=True)
     return {feed_id: bool(same_feed) and feed_id in allowed for feed_id, same_feed in found.items()}
 
 
-def set_standing(db: Connection, standing: SubscriptionStatus, now: datetime) -> None:
+def set_standing(db: Connection, status: SubscriptionStatus, now: datetime) -> None:
     db.execute(
-        f"UPDATE push_offers SET state = ?, live_since = iif(?, ifnull(live_since, ?), NULL) WHERE {_IS}",
+        f"UPDATE push_offers SET state = ?, live_since = iif(?, ifnull(live_since, ?), NULL) WHERE {_BY_KEY}",
         (
-            standing.state,
-            standing.state is SubscriptionState.LIVE,
+            status.state,
+            status.state is SubscriptionState.LIVE,
             to_millis(now),
-            *_key(standing.subscription),
+            *_key(status.subscription),
         ),
     )
 
 
-def set_standings(db: Connection, standings: list[SubscriptionStatus], now: datetime) -> None:
-    """All that the relay holds: any other offer is not taken up."""
-    held = {_key(standing.subscription) for standing in standings}
+def set_standings(db: Connection, statuses: list[SubscriptionStatus], now: datetime) -> None:
+    """Store the status of every subscription that the relay has, and mark all other offers as unused."""
+    held = {_key(status.subscription) for status in statuses}
     rows = db.execute("SELECT kind, hub, topic FROM push_offers WHERE state != 'none'")
     dropped = {tuple(row) for row in rows} - held
-    db.executemany(f"UPDATE push_offers SET state = 'none', live_since = NULL WHERE {_IS}", dropped)
+    db.executemany(f"UPDATE push_offers SET state = 'none', live_since = NULL WHERE {_BY_KEY}", dropped)
     db.execute("DELETE FROM push_offers WHERE kind = 'copy' AND state = 'none'")
     db.executemany(
         """INSERT OR IGNORE INTO push_offers (feed_id, kind, hub, topic, same_feed)
            SELECT id, 'copy', url, url, 1 FROM feeds WHERE url = ?""",
         [(topic,) for kind, _hub, topic in held if kind == SubscriptionKind.COPY],
     )
-    for standing in standings:
-        set_standing(db, standing, now)
+    for status in statuses:
+        set_standing(db, status, now)
 
 
 def counts(db: Connection) -> tuple[int, int]:
-    """How many feeds offer push, and how many of them are live."""
+    """Return how many feeds offer push, and how many of them are live."""
     rows = db.execute(
         f"""SELECT feed_id, max(state = 'live') FROM {_OFFERS}
             WHERE push_offers.kind != 'copy' GROUP BY feed_id"""
@@ -124,7 +128,7 @@ def counts(db: Connection) -> tuple[int, int]:
 
 
 def prompt(db: Connection, feed_id: int, due: datetime, now: datetime) -> bool:
-    """Ask for a fetch at `due`. False if one is already waiting, which will serve."""
+    """Schedule a check at `due` because a hub announced news. Return False if one is already scheduled."""
     return bool(
         db.execute(
             "UPDATE feeds SET prompt_due = ? WHERE id = ? AND ifnull(prompt_due, 0) <= ?",
@@ -137,16 +141,16 @@ def is_prompted(db: Connection, feed_id: int) -> bool:
     return db.execute("SELECT 1 FROM feeds WHERE id = ? AND prompt_due", (feed_id,)).fetchone() is not None
 
 
-def clear_prompt(db: Connection, feed_id: int, poll_started: datetime) -> None:
-    """A prompt that came while the poll was under way falls due after its start, and stays."""
+def clear_prompt(db: Connection, feed_id: int, check_started: datetime) -> None:
+    """Clear the prompt, unless it arrived during the check and so needs another."""
     db.execute(
         "UPDATE feeds SET prompt_due = NULL WHERE id = ? AND prompt_due <= ?",
-        (feed_id, to_millis(poll_started)),
+        (feed_id, to_millis(check_started)),
     )
 
 
 def doubt_hub(db: Connection, feed_id: int) -> None:
-    """A poll found news. If that should have been pushed, stop relying on the hub."""
+    """Call this when a check finds new stories. If they should have been pushed, stop relying on the hub."""
     db.execute(f"UPDATE feeds SET hub_doubted = 1 WHERE id = ? AND {feeds.COVERED_BY_PUSH}", (feed_id,))
 
 

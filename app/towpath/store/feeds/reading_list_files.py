@@ -1,4 +1,4 @@
-"""The files of a reading list, as they last were. The JSON's keys are part of the storage format."""
+"""What each file of a reading list held when last fetched. The JSON keys are part of the storage format."""
 
 import json
 from collections.abc import Mapping
@@ -12,19 +12,19 @@ from towpath.store.feeds.validators import validators_from_json, validators_to_j
 
 def parts(db: Connection, list_id: int) -> dict[str, ReadingListFile]:
     row = db.execute("SELECT parts FROM reading_lists WHERE id = ?", (list_id,)).fetchone()
-    return {url: _from_json(part) for url, part in json.loads(row[0] if row else "{}").items()}
+    return {url: _from_json(file) for url, file in json.loads(row[0] if row else "{}").items()}
 
 
-def save_parts(db: Connection, list_id: int, read: Mapping[str, ReadingListFile]) -> None:
-    stored = json.dumps({url: _to_json(part) for url, part in read.items()})
+def save_parts(db: Connection, list_id: int, files: Mapping[str, ReadingListFile]) -> None:
+    stored = json.dumps({url: _to_json(file) for url, file in files.items()})
     db.execute("UPDATE reading_lists SET parts = ? WHERE id = ?", (stored, list_id))
 
 
-def _to_json(part: ReadingListFile) -> dict[str, Any]:
+def _to_json(file: ReadingListFile) -> dict[str, Any]:
     return {
-        "validators": validators_to_json(part.validators),
-        "addresses": part.addresses,
-        "includes": [{"url": each.url, "folder": each.folder} for each in part.includes],
+        "validators": validators_to_json(file.validators),
+        "addresses": file.addresses,
+        "includes": [{"url": each.url, "folder": each.folder} for each in file.includes],
     }
 
 

@@ -1,8 +1,8 @@
-"""Folders that follow an OPML address, and the feeds that have come and gone with them.
+"""Reading lists, and the feeds that they have added and dropped.
 
-`feeds.list_id` names the list that brought a feed. Without it the feed is the user's own, and no list's
-doings touch it. `list_addresses` has every address that a list has been through, so none is added twice:
-that is why a feed that was unsubscribed stays away.
+`feeds.list_id` is the list that added a feed. A feed without one is the user's own, and no list changes it.
+`list_addresses` holds every URL that a list has ever had. None is added twice, so a feed that the user
+unsubscribed from does not come back.
 """
 
 from collections.abc import Collection, Iterable
@@ -13,14 +13,15 @@ from towpath.model.feeds import ReadingList, ScheduleReason
 from towpath.model.stories import from_millis, to_millis
 from towpath.store.db.columns import listed, moment
 
-_THESE = "IN (SELECT value FROM json_each(:these))"
-_ADDRESSES = "(SELECT url, id AS feed_id FROM feeds UNION ALL SELECT url, feed_id FROM former_urls)"
+_IN_JSON = "IN (SELECT value FROM json_each(:values))"
+_FEED_URLS = "(SELECT url, id AS feed_id FROM feeds UNION ALL SELECT url, feed_id FROM former_urls)"
+# The feeds that a list has now. `which` is a condition that selects the lists.
 _NAMED = """(
     SELECT id FROM list_addresses JOIN feeds USING (url) WHERE named AND {which}
     UNION SELECT feed_id FROM list_addresses JOIN former_urls USING (url) WHERE named AND {which}
 )"""
 _LEFT = f"(next_check IS NULL AND reason = '{ScheduleReason.LEFT_LIST}')"
-_BACK = f"next_check = :now, reason = '{ScheduleReason.DEFAULT}'"
+_RESUME = f"next_check = :now, reason = '{ScheduleReason.DEFAULT}'"
 
 
 def followed(db: Connection) -> list[ReadingList]:
@@ -36,7 +37,7 @@ def at(db: Connection, url: str) -> ReadingList | None:
 
 
 def follow(db: Connection, url: str, folder_id: int, *, trusted: bool, now: datetime) -> int:
-    """It is due at once. One that was stopped a moment ago starts afresh, but knows its feeds."""
+    """Add a list that is due at once. A stopped list with that URL is reset, but still owns its feeds."""
     list_id: int = db.execute(
         """INSERT INTO reading_lists (url, folder_id, trusted, next_check) VALUES (?, ?, ?, ?)
            ON CONFLICT (url) DO UPDATE SET folder_id = excluded.folder_id, trusted = excluded.trusted,
@@ -72,7 +73,7 @@ def record_check(
 
 
 def claim(db: Connection, reading_list: ReadingList, until: datetime) -> bool:
-    """False if another process has checked it since it was read."""
+    """Reserve the next check for this process. Return False if another has checked the list meanwhile."""
     return bool(
         db.execute(
             "UPDATE reading_lists SET next_check = ? WHERE id = ? AND next_check = ?",
@@ -82,12 +83,12 @@ def claim(db: Connection, reading_list: ReadingList, until: datetime) -> bool:
 
 
 def stopped(db: Connection) -> dict[int, str | None]:
-    """The keyring entry of each list that has lost its folder. The rows stay a while, for undo."""
+    """Map each stopped list to its keyring entry. Stopped lists are retained for undo."""
     return dict(db.execute("SELECT id, login FROM reading_lists WHERE folder_id IS NULL").fetchall())
 
 
 def forget(db: Connection, list_id: int) -> None:
-    """The feeds that it brought, or that it alone still names, become the user's own."""
+    """Delete a stopped list. The feeds that it added, or that no other list has, become the user's own."""
     by_it, by_others = (_NAMED.format(which=f"list_addresses.list_id {test} :id") for test in ("=", "!="))
     db.execute(
         f"UPDATE feeds SET list_id = NULL WHERE id IN {by_it} AND id NOT IN {by_others}", {"id": list_id}
@@ -95,29 +96,30 @@ def forget(db: Connection, list_id: int) -> None:
     db.execute("DELETE FROM reading_lists WHERE id = ? AND folder_id IS NULL", (list_id,))
 
 
-def met(db: Connection, list_id: int) -> set[str]:
+def urls_ever_listed(db: Connection, list_id: int) -> set[str]:
     return {row[0] for row in db.execute("SELECT url FROM list_addresses WHERE list_id = ?", (list_id,))}
 
 
-def name(db: Connection, list_id: int, urls: Iterable[str], *, only: bool) -> None:
-    """The list names these addresses, and with `only` no others."""
-    values = {"id": list_id, "these": listed(urls)}
-    if only:
+def record_urls(db: Connection, list_id: int, urls: Iterable[str], *, complete: bool) -> None:
+    """Record that the list has these URLs, and if `complete`, that it has no others."""
+    values = {"id": list_id, "values": listed(urls)}
+    if complete:
         db.execute(
-            f"UPDATE list_addresses SET named = 0 WHERE list_id = :id AND named AND url NOT {_THESE}", values
+            f"UPDATE list_addresses SET named = 0 WHERE list_id = :id AND named AND url NOT {_IN_JSON}",
+            values,
         )
     db.execute(
-        """INSERT INTO list_addresses SELECT :id, value, 1 FROM json_each(:these) WHERE true
+        """INSERT INTO list_addresses SELECT :id, value, 1 FROM json_each(:values) WHERE true
            ON CONFLICT DO UPDATE SET named = 1 WHERE NOT named""",
         values,
     )
 
 
 def declined(db: Connection, list_id: int) -> list[str]:
-    """The addresses that it names and the user does without."""
+    """Return the URLs in the list that the user is not subscribed to."""
     rows = db.execute(
         f"""SELECT url FROM list_addresses WHERE list_id = ? AND named AND url NOT IN (
-                SELECT url FROM {_ADDRESSES}
+                SELECT url FROM {_FEED_URLS}
                 WHERE feed_id IN (SELECT id FROM feeds WHERE removed_at IS NULL))""",
         (list_id,),
     )
@@ -125,40 +127,39 @@ def declined(db: Connection, list_id: int) -> list[str]:
 
 
 def keep_away(db: Connection, feed_id: int) -> None:
-    """An unsubscribed feed is about to be forgotten, but no list is to bring it back."""
+    """Stop every list from adding an unsubscribed feed again. Call it before the feed is purged."""
     db.execute(
         f"""INSERT OR IGNORE INTO list_addresses
-            SELECT id, known.url, 0 FROM reading_lists, {_ADDRESSES} AS known WHERE feed_id = ?""",
+            SELECT id, known.url, 0 FROM reading_lists, {_FEED_URLS} AS known WHERE feed_id = ?""",
         (feed_id,),
     )
 
 
-def unnamed(db: Connection, list_id: int, urls: Collection[str]) -> list[int]:
-    """The feeds that it brought, which are still checked and which `urls` do not name."""
+def feeds_missing_from(db: Connection, list_id: int, urls: Collection[str]) -> list[int]:
+    """Return the feeds that the list added, that are still checked and that are not among `urls`."""
     rows = db.execute(
         f"""SELECT id FROM feeds WHERE list_id = :id AND removed_at IS NULL AND NOT {_LEFT}
-            AND id NOT IN (SELECT feed_id FROM {_ADDRESSES} WHERE url {_THESE})""",
-        {"id": list_id, "these": listed(urls)},
+            AND id NOT IN (SELECT feed_id FROM {_FEED_URLS} WHERE url {_IN_JSON})""",
+        {"id": list_id, "values": listed(urls)},
     )
     return [row[0] for row in rows]
 
 
 def retire(db: Connection, list_id: int, folder_ids: Iterable[int]) -> int:
-    """Stop checking the feeds that it brought and no list names, unless the user has filed them elsewhere."""
+    """Stop checking the feeds that it added and no list has now, unless they have left its folders."""
     return db.execute(
         f"""UPDATE feeds SET next_check = NULL, reason = '{ScheduleReason.LEFT_LIST}',
-                trouble = NULL, error = NULL,
-                failures = 0
-            WHERE list_id = :id AND folder_id {_THESE} AND removed_at IS NULL AND kind = 'feed'
+                trouble = NULL, error = NULL, failures = 0
+            WHERE list_id = :id AND folder_id {_IN_JSON} AND removed_at IS NULL AND kind = 'feed'
             AND NOT {_LEFT} AND id NOT IN {_NAMED.format(which="true")}""",
-        {"id": list_id, "these": listed(folder_ids)},
+        {"id": list_id, "values": listed(folder_ids)},
     ).rowcount
 
 
 def revive(db: Connection, now: datetime) -> int:
-    """Check again the feeds that a list names once more."""
+    """Resume checking the feeds that have returned to a list."""
     return db.execute(
-        f"""UPDATE feeds SET {_BACK} WHERE {_LEFT} AND removed_at IS NULL
+        f"""UPDATE feeds SET {_RESUME} WHERE {_LEFT} AND removed_at IS NULL
             AND id IN {_NAMED.format(which="true")}""",
         {"now": to_millis(now)},
     ).rowcount
@@ -170,17 +171,19 @@ def has_left(db: Connection, feed_id: int) -> bool:
 
 def make_own(db: Connection, feed_id: int, now: datetime) -> None:
     db.execute("UPDATE feeds SET list_id = NULL WHERE id = ?", (feed_id,))
-    db.execute(f"UPDATE feeds SET {_BACK} WHERE id = :id AND {_LEFT}", {"id": feed_id, "now": to_millis(now)})
+    db.execute(
+        f"UPDATE feeds SET {_RESUME} WHERE id = :id AND {_LEFT}", {"id": feed_id, "now": to_millis(now)}
+    )
 
 
 def before_merging(db: Connection, one_id: int, other_id: int) -> None:
-    """Give both feeds the reading list, folder and name of the user's own one, or else of the older one.
+    """Give both feeds the list, folder and name of the user's own one, or else of the older one.
 
     A list chose these for the feed that it added, so they must not replace what the user chose.
     """
-    values = {"these": listed([one_id, other_id])}
+    values = {"values": listed([one_id, other_id])}
     pair = db.execute(
-        f"""SELECT id, list_id FROM feeds WHERE id {_THESE} AND removed_at IS NULL
+        f"""SELECT id, list_id FROM feeds WHERE id {_IN_JSON} AND removed_at IS NULL
             ORDER BY list_id NOT NULL, id""",
         values,
     ).fetchall()
@@ -190,12 +193,12 @@ def before_merging(db: Connection, one_id: int, other_id: int) -> None:
             f"UPDATE feeds SET ({columns}) = (SELECT {columns} FROM feeds WHERE id = ?) WHERE id = ?",
             (pair[0]["id"], pair[1]["id"]),
         )
-    # It has left only if both have.
+    # The merged feed counts as having left its list only if both feeds have.
     db.execute(
         f"""UPDATE feeds SET (next_check, reason) = (other.next_check, other.reason)
-            FROM (SELECT next_check, reason FROM feeds WHERE id {_THESE}
+            FROM (SELECT next_check, reason FROM feeds WHERE id {_IN_JSON}
                   AND removed_at IS NULL AND NOT {_LEFT}) AS other
-            WHERE id IN (SELECT id FROM feeds WHERE id {_THESE} AND {_LEFT})""",
+            WHERE id IN (SELECT id FROM feeds WHERE id {_IN_JSON} AND {_LEFT})""",
         values,
     )
 

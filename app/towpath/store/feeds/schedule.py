@@ -1,4 +1,4 @@
-"""The schedule, and what each poll leaves for the next."""
+"""Which feeds are due, and the state that each check stores for the next."""
 
 import json
 import struct
@@ -20,7 +20,7 @@ _PAIR = struct.Struct("<qq")
 
 
 def due(db: Connection, by: datetime | None) -> list[tuple[int, str]]:
-    """The id and address of each feed due by then, longest overdue first. None means all but the stopped."""
+    """Return the id and URL of each feed due `by` then, most overdue first. None skips only stopped feeds."""
     rows = db.execute(
         f"""SELECT id, url FROM feeds WHERE removed_at IS NULL AND next_check IS NOT NULL
             AND (:by IS NULL OR {feeds.DUE_AT} <= :by) ORDER BY next_check, id""",
@@ -48,7 +48,7 @@ def earliest_due(db: Connection, except_ids: Iterable[int]) -> datetime | None:
 
 
 def recently_reachable(db: Connection, limit: int) -> list[str]:
-    """The addresses of the public feeds that most recently answered."""
+    """Return the URLs of the feeds on the public internet that answered most recently."""
     rows = db.execute(
         """SELECT url FROM feeds WHERE removed_at IS NULL AND NOT private AND trouble IS NULL
            AND kind = 'feed' AND fetched_at IS NOT NULL ORDER BY fetched_at DESC LIMIT ?""",
@@ -58,7 +58,7 @@ def recently_reachable(db: Connection, limit: int) -> list[str]:
 
 
 def story_times(db: Connection, feed_id: int, limit: int) -> list[datetime]:
-    """When the feed's latest stories came out, newest first."""
+    """Return the dates of the feed's latest stories, newest first."""
     (times,) = db.execute(
         """SELECT json_group_array(dated) FROM (
                SELECT dated FROM stories WHERE feed_id = ? AND at > 0
@@ -74,17 +74,19 @@ def state(db: Connection, feed_id: int) -> PollState:
     if row is None:
         return PollState()
     stored = json.loads(row[0])
-    kept = PollState(
+    loaded = PollState(
         validators=validators_from_json(stored["validators"]),
         hints=_hints_from_json(stored["hints"]),
         fresh_seconds=stored["fresh_seconds"],
-        paging=_paging_from_json(stored["paging"]),
+        paging=_pagination_from_json(stored["paging"]),
         stories=dict(_PAIR.iter_unpack(row[1])),
     )
     if stored.get("parser") == parser_version.PARSER_VERSION:
-        return kept
+        return loaded
     # Another parser read the feed, so it must be fetched and parsed even if it has not changed.
-    return replace(kept, validators=Validators(), paging=replace(kept.paging, cursor_validators=Validators()))
+    return replace(
+        loaded, validators=Validators(), paging=replace(loaded.paging, cursor_validators=Validators())
+    )
 
 
 def save_state(db: Connection, feed_id: int, state: PollState) -> None:
@@ -93,7 +95,7 @@ def save_state(db: Connection, feed_id: int, state: PollState) -> None:
         "validators": validators_to_json(state.validators),
         "hints": _hints_to_json(state.hints),
         "fresh_seconds": state.fresh_seconds,
-        "paging": _paging_to_json(state.paging),
+        "paging": _pagination_to_json(state.paging),
         "parser": parser_version.PARSER_VERSION,
     }
     pairs = b"".join(_PAIR.pack(*pair) for pair in state.stories.items())
@@ -112,14 +114,14 @@ def _hints_to_json(hints: PollingHints) -> dict[str, Any]:
 
 def _hints_from_json(stored: dict[str, Any]) -> PollingHints:
     return PollingHints(
-        ttl=_span(stored["ttl"]),
-        update_period=_span(stored["update_period"]),
+        ttl=_timedelta(stored["ttl"]),
+        update_period=_timedelta(stored["update_period"]),
         skip_hours=frozenset(stored["skip_hours"]),
         skip_days=frozenset(stored["skip_days"]),
     )
 
 
-def _paging_to_json(paging: Pagination) -> dict[str, Any]:
+def _pagination_to_json(paging: Pagination) -> dict[str, Any]:
     return {
         "direction": paging.direction.value,
         "probe_url": paging.probe_url,
@@ -136,7 +138,7 @@ def _paging_to_json(paging: Pagination) -> dict[str, Any]:
     }
 
 
-def _paging_from_json(stored: dict[str, Any]) -> Pagination:
+def _pagination_from_json(stored: dict[str, Any]) -> Pagination:
     return Pagination(
         direction=Direction(stored["direction"]),
         probe_url=stored["probe_url"],
@@ -157,5 +159,5 @@ def _seconds(span: timedelta | None) -> float | None:
     return None if span is None else span.total_seconds()
 
 
-def _span(seconds: float | None) -> timedelta | None:
+def _timedelta(seconds: float | None) -> timedelta | None:
     return None if seconds is None else timedelta(seconds=seconds)

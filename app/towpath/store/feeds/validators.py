@@ -1,4 +1,4 @@
-"""HTTP validators as the store's JSON has them."""
+"""Converts HTTP validators to and from stored JSON. The keys are part of the storage format."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Queries as SQL. Conditions speak of a story as {s}, and what the user typed is always a parameter."""
+"""Compiles queries to SQL. In a condition, {s} stands for the story, and typed text is always a parameter."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -11,12 +11,12 @@ from towpath.model.stories import to_millis
 from towpath.store.feeds import feeds
 from towpath.store.search import feed_names, term_hits
 
-# Up to this many candidates are fetched and sorted. With more, a walk down the river soon fills a page.
+# Up to this many candidates are fetched and sorted. With more, scanning in river order soon fills a page.
 FEW = 2000
-# Asking the index about one story costs as much as listing a hundred matches, so it pays only for a word
-# that is in at least this share of the stories.
+# Testing one story against the index costs as much as listing a hundred matches, so it is done only for a
+# word that is in at least this share of the stories.
 COMMON = 0.15
-_MOST_PHRASES_ASKED = 20  # asking about one story opens every phrase afresh
+_MOST_PHRASES_PER_STORY = 20  # testing one story looks up every phrase again
 # SQLite allows an expression a depth of 1,000, and each AND or OR adds one. A CASE is flat, but the query
 # planner cannot see into it, so this many conditions are joined by AND first.
 _MOST_ANDS = 32
@@ -40,7 +40,7 @@ _FLAG_CANDIDATES = {
 
 class Condition(NamedTuple):
     sql: str
-    candidates: tuple[str, ...] = ()  # each a SELECT of ids that include all that meet the condition
+    candidates: tuple[str, ...] = ()  # SELECTs of story ids, each a superset of the matches
 
 
 def all_of(conditions: Iterable[Condition]) -> Condition:
@@ -65,8 +65,8 @@ def any_of(conditions: Iterable[Condition]) -> Condition:
 
 
 def id_list(ids: Iterable[int]) -> str:
-    """For IN (...). Ids are written out, because SQLite limits the number of parameters."""
-    # SQLite drops whatever is joined to an empty IN by AND, and a partial index may need that.
+    """Format ids for IN (...). They are literals, because SQLite limits the number of parameters."""
+    # SQLite discards the terms that AND joins to an empty IN, and INDEXED BY a partial index needs them.
     return ", ".join(map(str, sorted(ids))) or "-1"
 
 
@@ -80,7 +80,7 @@ def _any_expression(terms: Sequence[Term]) -> str:
 
 class Compiler:
     def __init__(self, db: Connection, near: Callable[[], tuple[int, int] | None] = lambda: None) -> None:
-        """`near` hints at the lowest and highest id among the stories that will be tested first."""
+        """`near` estimates the lowest and highest id among the stories that will be tested first."""
         self._db = db
         self._near = near
         self._feeds_in_folder = cache(partial(feeds.in_folder, db))
@@ -98,26 +98,26 @@ class Compiler:
         return found
 
     def search(self, query: Query) -> Condition:
-        """Clauses of words alone go to the index together, since it intersects them far faster."""
-        worded = dict.fromkeys(
+        """Compile a search. Clauses with only words become one FTS query, which is much faster."""
+        word_clauses = dict.fromkeys(
             each for each in query if all(term.field in INDEXED and not term.negated for term in each)
         )
-        others = self._query(tuple(each for each in query if each not in worded), self._matching_any)
-        if not worded:
+        others = self._query(tuple(each for each in query if each not in word_clauses), self._matching_any)
+        if not word_clauses:
             return others
-        joined = " AND ".join(f"({_any_expression(clause)})" for clause in worded)
+        joined = " AND ".join(f"({_any_expression(clause)})" for clause in word_clauses)
         return all_of([self._matching(joined), others])
 
     def mute(self, query: Query) -> Condition:
         return self._query(query, self._watched_any)
 
     def term_ids(self, terms: Iterable[Term]) -> set[int]:
-        """Of terms that mutes name."""
+        """Return the ids in `watched_terms` of these terms from mutes."""
         plain = (replace(term, negated=False) if term.negated else term for term in terms)
         return {watched.id for term in plain if (watched := self._watched.get(term))}
 
     def among(self, query: Query, first_id: int) -> Condition:
-        """For a test of the latest stories only."""
+        """Compile a query that will be tested only on stories from `first_id` up."""
 
         def recent(terms: Sequence[Term]) -> Condition:
             match = f"search({self.bind(_any_expression(terms))})"
@@ -132,11 +132,11 @@ class Compiler:
         )
 
     def named(self, term: Term) -> list[int]:
-        """The ids of the feeds that a feed: term names, or of the folders that a folder: term does."""
+        """Return the ids of the feeds a feed: term names, or the folders that a folder: term does."""
         return (self._feed_names if term.field is Field.FEED else self._folder_names).find(term.value)
 
     def feeds_of(self, terms: Iterable[Term]) -> set[int]:
-        """The ids of the feeds that any of these feed: and folder: terms covers."""
+        """Return the ids of the feeds that any of these feed: and folder: terms covers."""
         return {
             feed_id
             for term in terms
@@ -148,7 +148,7 @@ class Compiler:
         """Words share a subquery where they can, since thousands of subqueries take SQLite minutes."""
 
         def condition(term: Term) -> Condition:
-            plain = has_any([term]) if term.field in INDEXED else self._fact(term)
+            plain = has_any([term]) if term.field in INDEXED else self._unindexed(term)
             return negation(plain) if term.negated else plain
 
         def either(clause: Clause) -> Condition:
@@ -170,8 +170,9 @@ class Compiler:
     def _matching(self, expression: str) -> Condition:
         select = f"SELECT rowid FROM search({self.bind(expression)})"
         by_list = f"{{s}}.id IN ({select})"
-        if "*" in expression:  # each use of a prefix gathers all of its words afresh
+        if "*" in expression:  # FTS5 expands a prefix again at each use, so it is used only once
             return Condition(by_list)
+        # How many of the latest stories it takes to find FEW matches, or None if there are fewer.
         reach = self._db.execute(
             f"""SELECT (SELECT max(id) FROM stories) - rowid + 1
                 FROM ({select} ORDER BY rowid DESC LIMIT 1 OFFSET {FEW - 1})""",
@@ -179,24 +180,24 @@ class Compiler:
         ).fetchone()
         if reach is None:
             return Condition(by_list, (select,))
-        ask = COMMON * reach[0] <= FEW and expression.count('"') // 2 <= _MOST_PHRASES_ASKED
-        test = f"EXISTS ({select} WHERE rowid = {{s}}.id)" if ask else by_list
+        per_story = COMMON * reach[0] <= FEW and expression.count('"') // 2 <= _MOST_PHRASES_PER_STORY
+        test = f"EXISTS ({select} WHERE rowid = {{s}}.id)" if per_story else by_list
         if near := self._near():
-            # SQLite makes a list only once it is needed, and the short one nearly always fills the page.
+            # SQLite builds an IN list on first use, and the nearby matches nearly always fill a page.
             span = f"BETWEEN {self.bind(near[0])} AND {self.bind(near[1])}"
             test = f"CASE WHEN {{s}}.id {span} THEN {{s}}.id IN ({select} WHERE rowid {span}) ELSE {test} END"
         return Condition(test)
 
     def _watched_any(self, terms: Sequence[Term]) -> Condition:
         test = f"term_id IN ({id_list(self.term_ids(terms))})"
-        # The plus makes SQLite read the story's few hits, and not look for each of many terms.
+        # The unary plus makes SQLite scan the story's few hits instead of looking up each term.
         plus = "+" if len(terms) > 1 else ""
         return Condition(
             f"EXISTS (SELECT 1 FROM term_hits WHERE story_id = {{s}}.id AND {plus}{test})",
             (f"SELECT story_id FROM term_hits WHERE {test}",),
         )
 
-    def _fact(self, term: Term) -> Condition:
+    def _unindexed(self, term: Term) -> Condition:
         match term.field:
             case Field.FEED | Field.FOLDER:
                 return self.in_feeds(self.feeds_of([term]))
@@ -204,7 +205,7 @@ class Compiler:
                 start = start_of(term.value)
                 assert start is not None
                 at = to_millis(start)
-                # No story is placed before its date, and saying so lets the index stop there.
+                # A story's place is never before its date. The extra test lets the index scan stop there.
                 after = f"{{s}}.dated >= {at} AND {{s}}.at >= {at}"
                 return Condition(
                     after if term.field is Field.AFTER else f"{{s}}.dated BETWEEN 1 AND {at} - 1"

@@ -1,7 +1,7 @@
-"""Versions of the data that is worked out from stories, and how far each rebuild has got.
+"""Versions of the data that is computed from stories, and how far each rebuild has got.
 
-A rebuild goes from the newest story to the oldest, a batch to a transaction. Its cursor commits with each
-batch, so any process can carry on from it.
+A rebuild goes from the newest story to the oldest, one batch per transaction. Its cursor commits with each
+batch, so any process can resume it.
 """
 
 from sqlite3 import Connection
@@ -19,10 +19,10 @@ class Batch(NamedTuple):
 
 class Derived(NamedTuple):
     name: str
-    version: int  # of the code that works it out
+    version: int  # of the code that computes it
 
     def is_outdated(self, db: Connection) -> bool:
-        """Whether other code, older or newer, made what is stored."""
+        """Return whether an older or newer version of the code computed what is stored."""
         row = db.execute("SELECT version FROM derived WHERE name = ?", (self.name,)).fetchone()
         return row is None or row[0] != self.version
 
@@ -40,7 +40,7 @@ class Derived(NamedTuple):
         )
 
     def take_batch(self, db: Connection) -> Batch | None:
-        """Moves the cursor past the next batch, which the caller rebuilds in the same transaction."""
+        """Move the cursor past the next batch, which the caller rebuilds in the same transaction."""
         cursor = self.cursor(db)
         if not cursor or self.is_outdated(db):
             return None

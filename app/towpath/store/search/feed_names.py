@@ -1,4 +1,4 @@
-"""Which feeds a feed: term names, and which folders a folder: term does."""
+"""Resolves the value of a feed: or folder: term to ids."""
 
 import re
 from collections import defaultdict
@@ -28,14 +28,14 @@ class Names:
         self._found: dict[str, list[int]] = {}
 
     def find(self, wanted: str) -> list[int]:
-        """The ids that have exactly this name, or failing any, those that have it as a part."""
+        """Return the ids with exactly this name, or if there are none, those whose name contains it."""
         if listed := _BY_ID.fullmatch(wanted):
             return sorted(set(map(int, listed[1].split(","))) & {key for key, _name in self._names})
         if wanted not in self._found:
-            folded = normalise(wanted)
-            alike = self._by_words.get(tuple(words_of(folded)), [])
-            exact = {key for key, name in alike if folded in name}
-            self._found[wanted] = sorted(exact or {key for key, name in self._names if folded in name})
+            normal = normalise(wanted)
+            alike = self._by_words.get(tuple(words_of(normal)), [])
+            exact = {key for key, name in alike if normal in name}
+            self._found[wanted] = sorted(exact or {key for key, name in self._names if normal in name})
         return self._found[wanted]
 
 
@@ -44,7 +44,7 @@ _names = lru_cache(maxsize=4)(Names)
 
 
 def of_feeds(db: Connection) -> Names:
-    # With its former URLs, so that a rule that names a feed by its URL follows it when it moves.
+    # Former URLs count, so that a rule that names a feed by its URL still applies after a move.
     rows = db.execute(
         """SELECT id, coalesce(custom_title, publisher_title, '') FROM feeds
            UNION ALL SELECT id, url FROM feeds UNION ALL SELECT feed_id, url FROM former_urls"""

@@ -1,8 +1,8 @@
 """The full-text index.
 
-It holds no copy of the text, so a story leaves it by having its words worked out again. That is safe only
-with the code that indexed it: every write first empties an index that another version made. Until the
-rebuild reaches them, stories below the cursor are not in the index, and keep the term hits that they had.
+The index does not store the text, so removing a story means computing its words again. That is safe only
+with the code that indexed it, so every write first empties an index that another version made. Stories below
+the rebuild's cursor are not in the index, but retain their term hits.
 """
 
 import json
@@ -24,17 +24,17 @@ _DELETE = "INSERT INTO search (search, rowid, title, author, tag, body) VALUES (
 
 
 def add_new(db: Connection, stories: Unindexed) -> None:
-    """For stories that have just been given the highest ids."""
-    _insert(db, {story_id: stories[story_id] for story_id in _past_the_cursor(db, stories)})
+    """Index stories that have just been given the highest ids."""
+    _insert(db, {story_id: stories[story_id] for story_id in _indexable(db, stories)})
 
 
 def add(db: Connection, story_id: int) -> None:
-    _insert(db, _stored(db, _past_the_cursor(db, [story_id])))
+    _insert(db, _stored(db, _indexable(db, [story_id])))
 
 
 def remove(db: Connection, story_ids: Iterable[int]) -> None:
     """Call it while the stories still have the text that was indexed."""
-    indexed = _past_the_cursor(db, story_ids)
+    indexed = _indexable(db, story_ids)
     db.executemany(_DELETE, [(story_id, *columns) for story_id, columns in _stored(db, indexed).items()])
     term_hits.forget(db, indexed)
 
@@ -46,7 +46,7 @@ def start_rebuild(db: Connection) -> None:
 
 
 def rebuild_some(db: Connection) -> bool:
-    """False if there was nothing to do."""
+    """Index the next batch of a rebuild. Return False if there was none."""
     if batch := INDEX.take_batch(db):
         term_hits.forget_range(db, *batch)
         rows = db.execute("SELECT id FROM stories WHERE id BETWEEN ? AND ?", batch)
@@ -55,14 +55,14 @@ def rebuild_some(db: Connection) -> bool:
 
 
 def rebuild(db: Connection) -> None:
-    """All at once, for a library that nothing else has open."""
+    """Rebuild the whole index in one go, for a library that no other process has open."""
     start_rebuild(db)
     while rebuild_some(db):
         pass
 
 
-def _past_the_cursor(db: Connection, story_ids: Iterable[int]) -> list[int]:
-    """Those of the stories that belong in the index now."""
+def _indexable(db: Connection, story_ids: Iterable[int]) -> list[int]:
+    """Return the stories that belong in the index now, after starting a rebuild if it is outdated."""
     if INDEX.is_outdated(db):
         start_rebuild(db)
     cursor = INDEX.cursor(db)

@@ -1,4 +1,4 @@
-"""All the mutes as one condition. A story costs little more to test against thousands than against a few."""
+"""Compiles all mutes to one condition, which costs little more for thousands of mutes than for a few."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,7 @@ def muted(db: Connection, compiler: Compiler, now: datetime) -> Condition:
 
 
 def first_matching(db: Connection, story_ids: Iterable[int], now: datetime) -> dict[int, Rule]:
-    """By story id, the oldest mute that hides it."""
+    """Map each muted story to the oldest mute that hides it."""
     compiler, found = Compiler(db), dict[int, Rule]()
     left = set(story_ids)
     for rule in rules.current(db, now, RuleKind.MUTE):
@@ -35,25 +35,25 @@ def first_matching(db: Connection, story_ids: Iterable[int], now: datetime) -> d
 def _any_matches(compiler: Compiler, mutes: Iterable[Rule]) -> Condition:
     # Mutes that differ only in one clause of words, or in one of feeds, are tested as one.
     words_by_rest = defaultdict[Query, list[Term]](list)
-    sources_by_rest = defaultdict[Query, list[Term]](list)
+    feeds_by_rest = defaultdict[Query, list[Term]](list)
     others = []
     for query in dict.fromkeys(_alternatives(mutes)):
         if clause := _first_of_only(query, INDEXED):
             words_by_rest[_without(query, clause)] += clause
         elif clause := _first_of_only(query, (Field.FEED, Field.FOLDER)):
-            sources_by_rest[_without(query, clause)] += clause
+            feeds_by_rest[_without(query, clause)] += clause
         else:
             others.append(compiler.mute(query))
-    by_source = [
+    by_feed = [
         all_of([compiler.in_feeds(compiler.feeds_of(terms)), compiler.mute(rest)])
-        for rest, terms in sources_by_rest.items()
+        for rest, terms in feeds_by_rest.items()
     ]
     by_words = [_by_hits(compiler, words_by_rest)] if words_by_rest else []
-    return any_of([*by_source, *by_words, *others])
+    return any_of([*by_feed, *by_words, *others])
 
 
 def _by_hits(compiler: Compiler, words_by_rest: dict[Query, list[Term]]) -> Condition:
-    """Starts from the story's own hits. Most stories have none, and one look-up shows that."""
+    """Test word mutes through the story's own term hits. Most stories have none, which one look-up shows."""
     test = any_of(
         all_of([Condition(f"+hit.term_id IN ({id_list(compiler.term_ids(terms))})"), compiler.mute(rest)])
         for rest, terms in words_by_rest.items()
@@ -66,14 +66,14 @@ def _by_hits(compiler: Compiler, words_by_rest: dict[Query, list[Term]]) -> Cond
 
 
 def _alternatives(mutes: Iterable[Rule]) -> Iterator[Query]:
-    """A mute of `a OR b` is the same as a mute of each."""
+    """Yield the queries of the mutes, splitting `a OR b` into one query for each term."""
     for rule in mutes:
         query = parse(rule.query)
         yield from [((term,),) for term in query[0]] if len(query) == 1 else [query]
 
 
 def _first_of_only(query: Query, fields: tuple[Field, ...]) -> Clause | None:
-    """The first clause whose terms all have one of these fields, and none a minus."""
+    """Return the first clause whose terms all have one of these fields and are not negated."""
     return next((each for each in query if all(t.field in fields and not t.negated for t in each)), None)
 
 

@@ -23,7 +23,7 @@ def current(db: Connection, now: datetime, kind: RuleKind | None = None) -> list
 
 
 def save(db: Connection, rule: Rule) -> int:
-    """A rule whose id is 0 is new."""
+    """Store a rule and return its id. A rule whose id is 0 is new."""
     rule_id = db.execute(
         "REPLACE INTO rules VALUES (?, ?, ?, ?, ?)",
         (rule.id or None, rule.kind, rule.name, rule.query, millis(rule.until)),
@@ -46,5 +46,4 @@ def delete_expired(db: Connection, now: datetime) -> None:
 def watch_muted_terms(db: Connection) -> None:
     rows = db.execute("SELECT query FROM rules WHERE kind = ?", (RuleKind.MUTE,))
     terms = {term for row in rows for clause in query.parse(row[0]) for term in clause}
-    worded = (term for term in terms if term.field in query.INDEXED)
-    term_hits.watch(db, {replace(term, negated=False) if term.negated else term for term in worded})
+    term_hits.watch(db, {replace(term, negated=False) for term in terms if term.field in query.INDEXED})

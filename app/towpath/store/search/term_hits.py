@@ -1,6 +1,6 @@
-"""Which stories match the words that mutes name, so that paging past a mute needs no search.
+"""Records which stories match the words in mutes, so that loading a page of the river needs no search.
 
-A watched term is stored as it was typed, so it keeps its hits when the search words change.
+A watched term is stored as it was typed, so its hits survive a change in how text is split into words.
 """
 
 import json
@@ -26,13 +26,13 @@ class Watched(NamedTuple):
 
 
 def expression(term: Term) -> str:
-    """The term as an FTS5 string, inside which nothing is syntax."""
+    """Return the term as a quoted FTS5 phrase, so that none of its text is read as syntax."""
     phrase = '"' + " ".join(search_text.words_of(term.value)) + '"' + "*" * term.prefix
     return f"{term.field} : {phrase}" if term.field else phrase
 
 
 def watched(db: Connection) -> Mapping[Term, Watched]:
-    """None of the terms is negated."""
+    """Return the watched terms, none of which is negated."""
     (rows,) = db.execute(
         "SELECT json_group_array(json_array(id, field, value, prefix)) FROM watched_terms"
     ).fetchone()
@@ -40,7 +40,7 @@ def watched(db: Connection) -> Mapping[Term, Watched]:
 
 
 def watch(db: Connection, terms: set[Term]) -> None:
-    """Keep the hits of exactly these terms, none of which is negated."""
+    """Track the hits of exactly these terms, none of which is negated."""
     present = {
         Term(Field(field), value, bool(prefix)): term_id
         for term_id, field, value, prefix in db.execute("SELECT id, field, value, prefix FROM watched_terms")
@@ -59,7 +59,7 @@ def watch(db: Connection, terms: set[Term]) -> None:
 
 
 def record(db: Connection, stories: Mapping[int, search_text.Indexed]) -> None:
-    """Call it once the stories, by id, are in the index."""
+    """Record the hits of stories, given by id, that have just been indexed."""
     terms = list(watched(db).values())
     # Asking the index about one term costs about as much as listing the words of one story.
     if len(terms) > len(stories):
@@ -81,7 +81,7 @@ def forget_range(db: Connection, first_id: int, last_id: int) -> None:
 
 
 def _possible(terms: Sequence[Watched], stories: Iterable[search_text.Indexed]) -> list[Watched]:
-    """Without the terms that none of these stories can match."""
+    """Drop the terms that none of these stories can match."""
     distinct = {word for story in stories for column in story for word in column.split()}
     runs = [*sorted(_LETTERS.findall(" ".join(distinct))), "\U0010ffff"]
     return [term for term in terms if runs[bisect_left(runs, term.letters)].startswith(term.letters)]
@@ -89,7 +89,7 @@ def _possible(terms: Sequence[Watched], stories: Iterable[search_text.Indexed]) 
 
 @lru_cache(maxsize=1)
 def _decoded(rows: str) -> dict[Term, Watched]:
-    """Cached, since every write and every page needs the terms, and they seldom change."""
+    """Parse the terms. This is cached, since every write and every page needs them."""
     found = {}
     for term_id, field, value, prefix in json.loads(rows):
         term = Term(Field(field), value, bool(prefix))

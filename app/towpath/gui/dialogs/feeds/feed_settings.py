@@ -17,7 +17,6 @@ from towpath.gui.widgets.basic import ElidedLabel, button, frame
 from towpath.gui.widgets.controls import FolderChooser, Segments, line_edit
 from towpath.gui.widgets.dialog import Sheet
 from towpath.gui.widgets.layouts import STRETCH, column, field, row
-from towpath.library.subscriptions import takes_filter
 from towpath.model.feeds import Feed, Notify, SettingsChanges
 from towpath.model.status import Change
 
@@ -83,10 +82,9 @@ class FeedSettingsDialog(Sheet):
         halves.setStretch(0, 5)
         halves.setStretch(1, 6)
         self.arrange(860, halves)
-        is_firehose = takes_filter(feed)
-        filtering.setVisible(is_firehose)
+        filtering.setVisible(feed.takes_filter)
         for part in (checking, self._privacy):
-            part.setVisible(not is_firehose)
+            part.setVisible(not feed.takes_filter)
         self._first_shown = self._shown()
         self._show_feed()
         self._name.setFocus()

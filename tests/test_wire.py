@@ -68,14 +68,14 @@ def test_malformed_events_are_refused(data):
 
 @given(st.lists(subscriptions), st.lists(standings))
 def test_lists_survive(wanted, answer):
-    assert wire.decode_wanted(wire.encode_wanted(wanted)) == wanted
-    assert wire.decode_standings(wire.encode_standings(answer)) == answer
+    assert wire.decode_subscriptions(wire.encode_subscriptions(wanted)) == wanted
+    assert wire.decode_statuses(wire.encode_statuses(answer)) == answer
 
 
 def test_too_long_a_list_is_refused():
     many = [wire.Subscription(wire.SubscriptionKind.WEBSUB, "h", "t")] * (wire.SUBSCRIPTIONS + 1)
     with pytest.raises(wire.WireError, match="more than"):
-        wire.decode_wanted(wire.encode_wanted(many))
+        wire.decode_subscriptions(wire.encode_subscriptions(many))
 
 
 def test_the_fingerprint_is_as_documented():
@@ -88,14 +88,14 @@ def test_the_fingerprint_is_as_documented():
 
 
 def test_a_refusal_cannot_drive_a_terminal():
-    assert wire.decode_refusal(wire.encode_refusal("No\x1b[2J\r\n\u202eway")) == "No [2J way"
+    assert wire.decode_error(wire.encode_error("No\x1b[2J\r\n\u202eway")) == "No [2J way"
 
 
-@pytest.mark.parametrize("decode", [wire.decode_wanted, wire.decode_standings])
+@pytest.mark.parametrize("decode", [wire.decode_subscriptions, wire.decode_statuses])
 def test_half_a_character_is_malformed(decode):
     halved = wire.Subscription(wire.SubscriptionKind.WEBSUB, "https://hub.test/", "https://a.test/\ud800")
     with pytest.raises(wire.WireError):
-        decode(wire.encode_standings([wire.SubscriptionStatus(halved, wire.SubscriptionState.LIVE)]))
+        decode(wire.encode_statuses([wire.SubscriptionStatus(halved, wire.SubscriptionState.LIVE)]))
     with pytest.raises(wire.WireError):
         wire.EventDecoder().feed(wire.encode_event(wire.Ping("1", halved)))
 
@@ -103,4 +103,4 @@ def test_half_a_character_is_malformed(decode):
 @pytest.mark.parametrize("packed", [None, b""])
 def test_an_empty_copy_is_not_an_absent_one(packed):
     copy = wire.CachedFeedResponse("https://a.test/", {}, False, packed)
-    assert wire.decode_copy(wire.encode_copy(copy)) == copy
+    assert wire.decode_cached_feed(wire.encode_cached_feed(copy)) == copy

@@ -1,7 +1,7 @@
-"""The messages between app and relay. docs/wire.md specifies them for other implementers.
+"""The messages between app and relay, and their encoding. docs/wire.md specifies them.
 
-Decoders raise WireError for anything malformed or too large. They skip fields and kinds of event that they
-do not know, so that either side can be the newer.
+Decoders raise WireError for anything malformed or too large. They skip fields and kinds of event that they do
+not know, so that either side can be the newer version.
 """
 
 import base64
@@ -17,20 +17,20 @@ from enum import StrEnum
 from gettext import gettext as _
 from typing import Any, TypeVar
 
-# Each follows the relay's address, and needs `authorization(token)`.
-SUBSCRIPTIONS_PATH = "/v1/subscriptions"  # PUT the whole wanted set; the answer is the standings
+# Paths under the relay's URL. Each needs `authorization(token)`.
+SUBSCRIPTIONS_PATH = "/v1/subscriptions"  # PUT all of them; the response has their statuses
 STREAM_PATH = "/v1/stream"  # GET: endless events
 POLL_PATH = "/v1/poll"  # GET, optionally ?wait=SECONDS: the same bytes, ending once there is news
-COPY_PATH = "/v1/copy"  # POST, which keeps the feed's address out of a proxy's log
+CACHED_FEED_PATH = "/v1/copy"  # POST, which keeps the feed's URL out of a proxy's log
 CURSOR_HEADER = "Last-Event-ID"  # left out on a first connection
 DEVICE_HEADER = "Towpath-Device"  # a PUT with this claims the token, and other devices are then refused
-RELEASE = "release"  # a query parameter of the PUT, which gives the claim up
+RELEASE = "release"  # a query parameter of the PUT, which releases the claim
 
 HEARTBEAT_SECONDS = 15  # a stream is never silent for longer
 POLL_SECONDS = 25  # the longest and the default wait
-COPY_SECONDS = 25  # a relay gives a copy or refuses within this time
-COPIES_AT_ONCE = 16  # more requests of one token wait their turn
-NO_COPY = 404  # the one status for every reason that has to do with the feed
+CACHED_FEED_SECONDS = 25  # a relay returns a cached feed or an error within this time
+CACHED_FEEDS_AT_ONCE = 16  # further requests with the same token wait
+NO_CACHED_FEED = 404  # the status for any failure of the feed itself
 
 PUSH_BYTES = 8 * 1024 * 1024
 MESSAGE_BYTES = 16 * 1024 * 1024  # an event or a list
@@ -49,7 +49,7 @@ class SubscriptionKind(StrEnum):
     WEBSUB = "websub"
     RSSCLOUD = "rsscloud"
     SUP = "sup"  # the hub is DOCUMENT#TOKEN
-    COPY = "copy"  # the relay watches the feed, whose address is both hub and topic
+    COPY = "copy"  # the relay watches the feed, whose URL is both hub and topic
 
 
 class SubscriptionState(StrEnum):
@@ -61,7 +61,7 @@ class SubscriptionState(StrEnum):
 @dataclass(frozen=True, slots=True, order=True)
 class Subscription:
     kind: SubscriptionKind
-    hub: str  # for rssCloud, the full address to register at
+    hub: str  # for rssCloud, the full URL to register at
     topic: str
 
 
@@ -74,14 +74,14 @@ class SubscriptionStatus:
 
 @dataclass(frozen=True, slots=True)
 class Hello:
-    """Opens every stream and poll at once.
+    """The first event of every stream and poll, sent without delay.
 
     If `registered` is not the `fingerprint` of the set last PUT, the relay has lost it: act as on Reset.
     """
 
     registered: str
-    copies: bool = False  # the relay shares copies
-    claimed: bool | None = None  # by the device that asks; None if it named none, or the relay is version 0.1
+    copies: bool = False  # the relay serves cached feeds
+    claimed: bool | None = None  # this device holds the token; None without a device id, or from version 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,10 +106,10 @@ class Ping:
 
 @dataclass(frozen=True, slots=True)
 class StateChange:
-    """This can overtake the answer to a PUT, so apply that answer before any event read since asking."""
+    """This can overtake the response to a PUT, so apply that response before any event read since."""
 
     cursor: str
-    standing: SubscriptionStatus
+    status: SubscriptionStatus
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +122,7 @@ class Missed:
 
 @dataclass(frozen=True, slots=True)
 class Reset:
-    """The relay was wiped or restored: PUT again and poll everything. The stream carries on."""
+    """The relay cannot resume from the cursor: PUT again and poll everything. The stream continues."""
 
     cursor: str
 
@@ -138,8 +138,8 @@ Event = Hello | Push | Ping | StateChange | Missed | Reset | Heartbeat
 @dataclass(frozen=True, slots=True)
 class CachedFeedRequest:
     url: str
-    digest: str | None = None  # of the document that the reader has
-    watched: bool = False  # changes will come down the stream, so what the watch last saw will do
+    digest: str | None = None  # of the document that the client has
+    watched: bool = False  # the client gets changes as pushes, so the watch's last fetch is fresh enough
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +147,7 @@ class CachedFeedResponse:
     url: str  # after redirects
     headers: Mapping[str, str]
     private: bool  # it came from a private address
-    packed: bytes | None = field(repr=False)  # the body, by zlib; None if the reader has it
+    packed: bytes | None = field(repr=False)  # the body, compressed with zlib; None if the client has it
 
     def body(self) -> bytes:
         with _strictly("copy"):
@@ -163,34 +163,34 @@ def authorization(token: str) -> dict[str, str]:
 
 
 def fingerprint(wanted: Iterable[Subscription]) -> str:
-    """The same for the same set in any order."""
+    """Return a hash of the set, whatever its order."""
     rows = [[each.kind, each.hub, each.topic] for each in sorted(set(wanted))]
     return hashlib.sha256(_dump(rows)).hexdigest()
 
 
-def encode_wanted(wanted: Iterable[Subscription]) -> bytes:
+def encode_subscriptions(wanted: Iterable[Subscription]) -> bytes:
     return _dump({"subscriptions": [_subscription_fields(each) for each in wanted]})
 
 
-def decode_wanted(body: bytes) -> list[Subscription]:
+def decode_subscriptions(body: bytes) -> list[Subscription]:
     with _strictly("list of subscriptions"):
         return [_subscription(each) for each in _listed(_load(body))]
 
 
-def encode_standings(standings: Iterable[SubscriptionStatus]) -> bytes:
-    return _dump({"subscriptions": [_standing_fields(each) for each in standings]})
+def encode_statuses(statuses: Iterable[SubscriptionStatus]) -> bytes:
+    return _dump({"subscriptions": [_status_fields(each) for each in statuses]})
 
 
-def decode_standings(body: bytes) -> list[SubscriptionStatus]:
-    with _strictly("list of standings"):
-        return [_standing(each) for each in _listed(_load(body))]
+def decode_statuses(body: bytes) -> list[SubscriptionStatus]:
+    with _strictly("list of statuses"):
+        return [_status(each) for each in _listed(_load(body))]
 
 
-def encode_copy_request(request: CachedFeedRequest) -> bytes:
+def encode_cached_feed_request(request: CachedFeedRequest) -> bytes:
     return _dump({"url": request.url, "digest": request.digest, "watched": request.watched})
 
 
-def decode_copy_request(body: bytes) -> CachedFeedRequest:
+def decode_cached_feed_request(body: bytes) -> CachedFeedRequest:
     with _strictly("request for a copy"):
         fields = _load(body)
         return CachedFeedRequest(
@@ -198,12 +198,14 @@ def decode_copy_request(body: bytes) -> CachedFeedRequest:
         )
 
 
-def encode_copy(copy: CachedFeedResponse) -> bytes:
-    body = None if copy.packed is None else base64.b64encode(copy.packed).decode()
-    return _dump({"url": copy.url, "headers": dict(copy.headers), "private": copy.private, "body": body})
+def encode_cached_feed(cached: CachedFeedResponse) -> bytes:
+    body = None if cached.packed is None else base64.b64encode(cached.packed).decode()
+    return _dump(
+        {"url": cached.url, "headers": dict(cached.headers), "private": cached.private, "body": body}
+    )
 
 
-def decode_copy(body: bytes) -> CachedFeedResponse:
+def decode_cached_feed(body: bytes) -> CachedFeedResponse:
     with _strictly("copy"):
         fields = _load(body)
         headers = {name: _typed(value, str) for name, value in _typed(fields["headers"], dict).items()}
@@ -214,18 +216,18 @@ def decode_copy(body: bytes) -> CachedFeedResponse:
         )
 
 
-def encode_refusal(reason: str) -> bytes:
-    """The body of any 4xx or 5xx from the relay."""
+def encode_error(reason: str) -> bytes:
+    """Return the body for a 4xx or 5xx response."""
     return _dump({"error": reason})
 
 
-def decode_refusal(body: bytes) -> str:
+def decode_error(body: bytes) -> str:
     with _strictly("refusal"):
         return plain_reason(_typed(_load(body)["error"], str))
 
 
 def link_in_use() -> str:
-    """Why a second device is refused, whichever side notices."""
+    """Return the message for a second device, which either side may show."""
     return _(
         "Another computer or profile uses this pairing link. Ask the relay’s operator for a new link"
         " (“towpath-relay invite”), or run “towpath relay disconnect” on the other one first."
@@ -233,20 +235,20 @@ def link_in_use() -> str:
 
 
 def plain_reason(text: str) -> str:
-    """One short line with no control characters, safe to print."""
+    """Return one short line with no control characters, which is safe to print."""
     printable = "".join(each if each.isprintable() else " " for each in text[:REASON_CHARACTERS])
     return " ".join(printable.split())
 
 
 def encode_event(event: Event) -> bytes:
-    """One Server-Sent Event, in ASCII, with its data on one line."""
+    """Encode one Server-Sent Event, in ASCII, with its data on one line."""
     name, fields = _event_fields(event)
     cursor = "" if isinstance(event, Hello) else f"id: {event.cursor}\n"
     return f"event: {name}\n{cursor}data: ".encode() + _dump(fields) + b"\n\n"
 
 
 class EventDecoder:
-    """Turns one response's chunks, cut anywhere, into events. An unfinished event is never given out."""
+    """Turns one response's chunks, split anywhere, into events. It never returns an unfinished event."""
 
     def __init__(self) -> None:
         self._line = bytearray()
@@ -293,7 +295,7 @@ def _event_fields(event: Event) -> tuple[str, dict[str, object]]:
         case Ping():
             return "ping", _subscription_fields(event.subscription)
         case StateChange():
-            return "state", _standing_fields(event.standing)
+            return "state", _status_fields(event.status)
         case Missed(subscriptions=None):
             return "missed", {"subscriptions": None}
         case Missed():
@@ -320,7 +322,7 @@ def _event(name: str, cursor: str, fields: dict[str, Any]) -> Event | None:
         case "ping":
             event = Ping(cursor, _subscription(fields))
         case "state":
-            event = StateChange(cursor, _standing(fields))
+            event = StateChange(cursor, _status(fields))
         case "missed":
             everything = fields["subscriptions"] is None
             event = Missed(cursor, None if everything else tuple(map(_subscription, _listed(fields))))
@@ -345,11 +347,11 @@ def _subscription(fields: dict[str, Any]) -> Subscription:
     )
 
 
-def _standing_fields(standing: SubscriptionStatus) -> dict[str, object]:
-    return {**_subscription_fields(standing.subscription), "state": standing.state, "reason": standing.reason}
+def _status_fields(status: SubscriptionStatus) -> dict[str, object]:
+    return {**_subscription_fields(status.subscription), "state": status.state, "reason": status.reason}
 
 
-def _standing(fields: dict[str, Any]) -> SubscriptionStatus:
+def _status(fields: dict[str, Any]) -> SubscriptionStatus:
     reason = None if fields["reason"] is None else plain_reason(_typed(fields["reason"], str))
     return SubscriptionStatus(_subscription(fields), SubscriptionState(fields["state"]), reason)
 
@@ -363,7 +365,7 @@ def _listed(fields: dict[str, Any]) -> list[Any]:
 
 def _typed(value: object, expected: type[_T]) -> _T:
     if isinstance(value, str) and not value.isascii():
-        value.encode()  # JSON can spell half a character, which no database takes
+        value.encode()  # rejects a lone surrogate, which JSON allows and databases do not
     if not isinstance(value, expected):
         raise TypeError
     return value

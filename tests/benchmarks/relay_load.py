@@ -27,7 +27,8 @@ from tests.support.postgres import Cluster
 from tests.support.relay import RelayProcess
 from tests.support.waiting import eventually
 from towpath import wire
-from towpath.relay.db import clients, schema
+from towpath.relay import clients
+from towpath.relay.db import schema
 from towpath.relay.events import event_log
 from towpath.relay.leases import lease_store
 from towpath.relay.leases.lease import NEVER
@@ -81,7 +82,7 @@ def fill(place, hub, streams, topics):
             live = {"state": "live", "expires_at": NEVER, "state_seq": event_log.advance(connection)}
             connection.execute(update(schema.leases).values(live))
             connection.execute(delete(schema.joins))
-            joined = update(schema.wants).where(schema.wants.c.state_seq == event_log.NOT_YET)
+            joined = update(schema.subscriptions).where(schema.subscriptions.c.state_seq == event_log.NOT_YET)
             connection.execute(joined.values(state_seq=0, since_seq=0))
             columns = schema.leases.c
             rows = connection.execute(select(columns.topic, columns.callback, columns.secret)).all()

@@ -96,10 +96,10 @@ EVENTS = [
     )
 ]
 MESSAGES = [
-    wire.encode_standings([STANDING]),
-    wire.encode_refusal("No."),
-    wire.encode_copy_request(wire.CachedFeedRequest(URL, "abc", True)),
-    wire.encode_copy(wire.CachedFeedResponse(URL, {"etag": "1"}, False, zlib.compress(RSS))),
+    wire.encode_statuses([STANDING]),
+    wire.encode_error("No."),
+    wire.encode_cached_feed_request(wire.CachedFeedRequest(URL, "abc", True)),
+    wire.encode_cached_feed(wire.CachedFeedResponse(URL, {"etag": "1"}, False, zlib.compress(RSS))),
 ]
 OPERATORS = [
     "author:",
@@ -265,19 +265,21 @@ def relay_messages(stream, size, message, link):
             if subscription := getattr(event, "subscription", None):
                 push.subscribers(db, [subscription])
         with suppress(wire.WireError):
-            push.set_standings(db, wire.decode_standings(message), START)
+            push.set_standings(db, wire.decode_statuses(message), START)
     with suppress(wire.WireError):
-        wanted = wire.decode_wanted(message)
-        assert wire.fingerprint(wanted) == wire.fingerprint(wire.decode_wanted(wire.encode_wanted(wanted)))
+        wanted = wire.decode_subscriptions(message)
+        assert wire.fingerprint(wanted) == wire.fingerprint(
+            wire.decode_subscriptions(wire.encode_subscriptions(wanted))
+        )
     for decode, encode in (
-        (wire.decode_copy_request, wire.encode_copy_request),
-        (wire.decode_copy, wire.encode_copy),
+        (wire.decode_cached_feed_request, wire.encode_cached_feed_request),
+        (wire.decode_cached_feed, wire.encode_cached_feed),
     ):
         with suppress(wire.WireError):
             decoded = decode(message)
             assert decode(encode(decoded)) == decoded
     with suppress(wire.WireError):
-        assert wire.decode_refusal(message).isprintable()
+        assert wire.decode_error(message).isprintable()
     with suppress(ValueError):
         pairing = parse_link(link.decode(errors="replace"))
         assert pairing.url.isprintable()

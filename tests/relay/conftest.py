@@ -58,7 +58,7 @@ async def relay(start_relay, place):
 
 
 @pytest.fixture
-async def reader(relay):
+async def client(relay):
     return await relay.admit()
 
 
@@ -86,8 +86,8 @@ def cloud():
 
 
 @pytest.fixture
-async def subscriber(relay, reader, hub):
-    """The hub's side of a live subscription of `reader`."""
-    await reader.follow(websub(hub))
+async def subscriber(relay, client, hub):
+    """The hub's side of a live subscription of `client`."""
+    await client.follow(websub(hub))
     await relay.answered(1)
     return hub.subscribers[websub(hub).topic]

@@ -1,4 +1,4 @@
-"""The real `towpath` command as the relay's reader. The methods block."""
+"""The real `towpath` command as the relay's client. The methods block."""
 
 import json
 import subprocess

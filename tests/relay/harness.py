@@ -1,4 +1,4 @@
-"""A relay in the test's own event loop, on a real socket but a manual clock, and a reader to talk to it."""
+"""A relay in the test's own event loop, on a real socket but a manual clock, and a client to talk to it."""
 
 import asyncio
 from contextlib import asynccontextmanager
@@ -8,9 +8,8 @@ import httpx
 from tests.support.waiting import eventually
 from towpath import wire
 from towpath.net.client import HttpClient
-from towpath.relay import server
+from towpath.relay import clients, server
 from towpath.relay.context import RelayContext, RelaySettings
-from towpath.relay.db import clients
 from towpath.relay.db.database import RelayDatabase
 from towpath.relay.db.postgres import Postgres
 from towpath.relay.db.sqlite import Sqlite
@@ -68,7 +67,7 @@ class Relay:
     async def admit(self, name="reader", token=None):
         token = token or clients.new_token()
         await self.context.database.write(clients.admit, name, clients.key_of(token), 0)
-        return Reader(self.http, self.url, token)
+        return Client(self.http, self.url, token)
 
     async def answered(self, count):
         """Wait until that many requests to hubs have been dealt with since the start."""
@@ -78,9 +77,15 @@ class Relay:
         """Likewise for feeds and SUP documents."""
         await eventually(lambda: self.context.fetches.total() >= count)
 
-    async def idle(self):
-        """Wait until each of the relay's four errands has gone back to sleep."""
-        await eventually(lambda: len(self.clock.alarms) >= 4 and not self.context.work.is_set())
+    async def idle(self, requests=None):
+        """Wait until the background jobs are asleep and, if given, that many requests are under way."""
+        scheduler = self._server.scheduler
+
+        def is_idle():
+            asleep = len(self.clock.alarms) >= len(scheduler.jobs) and not self.context.work.is_set()
+            return asleep and requests in (None, len(scheduler.in_flight))
+
+        await eventually(is_idle)
 
     async def advance(self, **span):
         await self.idle()
@@ -88,7 +93,7 @@ class Relay:
         await self.idle()
 
 
-class Reader:
+class Client:
     def __init__(self, http, url, token):
         self.http, self.url, self.token = http, url, token
         self.cursor, self.wanted = None, ()
@@ -102,18 +107,20 @@ class Reader:
 
     async def want(self, *wanted):
         self.wanted = wanted
-        return wire.decode_standings((await self.put(wire.encode_wanted(wanted))).raise_for_status().content)
+        return wire.decode_statuses(
+            (await self.put(wire.encode_subscriptions(wanted))).raise_for_status().content
+        )
 
-    async def ask_for(self, url):
-        body = wire.encode_copy_request(wire.CachedFeedRequest(url))
-        return await self.http.post(self.url + wire.COPY_PATH, content=body, headers=self.headers)
+    async def request_cached_feed(self, url):
+        body = wire.encode_cached_feed_request(wire.CachedFeedRequest(url))
+        return await self.http.post(self.url + wire.CACHED_FEED_PATH, content=body, headers=self.headers)
 
     async def copy(self, url):
-        response = await self.ask_for(url)
+        response = await self.request_cached_feed(url)
         return (
             None
-            if response.status_code == wire.NO_COPY
-            else wire.decode_copy(response.raise_for_status().content)
+            if response.status_code == wire.NO_CACHED_FEED
+            else wire.decode_cached_feed(response.raise_for_status().content)
         )
 
     async def poll(self, wait=0):
@@ -134,14 +141,14 @@ class Reader:
         subscription = subscription or self.wanted[0]
 
         async def reported():
-            standings = [event.standing for event in of(wire.StateChange, await self.poll())]
-            return next((s for s in standings if (s.subscription, s.state) == (subscription, state)), None)
+            statuses = [event.status for event in of(wire.StateChange, await self.poll())]
+            return next((s for s in statuses if (s.subscription, s.state) == (subscription, state)), None)
 
         return await eventually(reported)
 
     async def follow(self, subscription):
-        [*_others, standing] = await self.want(*self.wanted, subscription)
-        if standing.state is not wire.SubscriptionState.LIVE:
+        [*_others, status] = await self.want(*self.wanted, subscription)
+        if status.state is not wire.SubscriptionState.LIVE:
             await self.until(wire.SubscriptionState.LIVE, subscription)
 
     @asynccontextmanager

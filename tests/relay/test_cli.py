@@ -10,7 +10,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from tests.relay.harness import TOPIC, Reader, bodies, next_of, websub
+from tests.relay.harness import TOPIC, Client, bodies, next_of, websub
 from tests.support.ports import free_port
 from tests.support.relay import RelayProcess
 from tests.support.waiting import eventually
@@ -21,7 +21,7 @@ from towpath.relay import cli
 
 def paired(http, link):
     pairing = parse_link(link)
-    return Reader(http, pairing.url, pairing.token)
+    return Client(http, pairing.url, pairing.token)
 
 
 @pytest.fixture
@@ -36,16 +36,16 @@ async def test_from_invitation_through_a_crash_to_revocation(tmp_path, http, hub
         printed = relay.run("invite", "Ada").stdout
         assert printed.startswith(f"{relay.url}/pair#")
         assert printed.count("\n") == 1
-        reader = paired(http, printed)
-        await reader.follow(websub(hub))
+        client = paired(http, printed)
+        await client.follow(websub(hub))
         subscriber = hub.subscribers[TOPIC]
         assert subscriber.push(b"acknowledged") == 200
         relay.restart()
-        async with reader.stream() as stream, asyncio.timeout(30):
+        async with client.stream() as stream, asyncio.timeout(30):
             assert (await next_of(wire.Push, stream)).body == b"acknowledged"
             relay.run("revoke", "Ada")
             assert bodies([event async for event in stream]) == []
-        assert "revoked" in wire.decode_refusal((await reader.put(b"")).content)
+        assert "revoked" in wire.decode_error((await client.put(b"")).content)
         await eventually(lambda: not hub.subscribers)
 
         async with paired(http, relay.invite()).stream() as stream:
@@ -54,17 +54,17 @@ async def test_from_invitation_through_a_crash_to_revocation(tmp_path, http, hub
     finally:
         relay.kill()
     assert all(line.startswith("Listening") for line in relay.log.read_text().splitlines())
-    assert not any(reader.token.encode() in path.read_bytes() for path in relay.data.iterdir())
+    assert not any(client.token.encode() in path.read_bytes() for path in relay.data.iterdir())
     if os.name == "posix":
         assert relay.data.stat().st_mode & 0o077 == (relay.data / "relay.sqlite").stat().st_mode & 0o077 == 0
 
 
 async def test_readmitting_makes_the_old_link_work_again(tmp_path, http):
     with RelayProcess(tmp_path) as relay:
-        reader = paired(http, relay.invite())
-        await reader.poll()
+        client = paired(http, relay.invite())
+        await client.poll()
         relay.wipe()
-        assert [type(event) for event in await reader.news()] == [wire.Reset]
+        assert [type(event) for event in await client.news()] == [wire.Reset]
 
 
 def test_tokens_are_listed_and_revoked_by_key_or_name(run):

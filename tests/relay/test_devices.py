@@ -1,4 +1,4 @@
-"""A pairing link serves one profile on one computer. The harness's reader names no device, like app 0.1."""
+"""A pairing link serves one profile on one computer. The harness's client names no device, like app 0.1."""
 
 import asyncio
 import shutil
@@ -6,7 +6,7 @@ import shutil
 import httpx
 import pytest
 
-from tests.relay.harness import Reader, next_of, websub
+from tests.relay.harness import Client, next_of, websub
 from tests.support.feeds import item, link, rss
 from tests.support.libraries import follow
 from tests.support.troubles import raises
@@ -15,15 +15,16 @@ from towpath.intake.push import pairing
 from towpath.model.errors import ErrorKind
 from towpath.model.pairing_link import Pairing, make_link
 from towpath.model.status import RelayConnectionState
-from towpath.relay.db import clients, schema
+from towpath.relay import clients
+from towpath.relay.db import schema
 from towpath.relay.http import client_api
 
 REMEDY = "new link"
 
 
-class Device(Reader):
-    def __init__(self, reader, name):
-        super().__init__(reader.http, reader.url, reader.token)
+class Device(Client):
+    def __init__(self, client, name):
+        super().__init__(client.http, client.url, client.token)
         self.name = name
 
     @property
@@ -32,8 +33,8 @@ class Device(Reader):
 
 
 @pytest.fixture
-def invitation(reader):
-    return make_link(Pairing(reader.url, reader.token))
+def invitation(client):
+    return make_link(Pairing(client.url, client.token))
 
 
 @pytest.fixture
@@ -56,7 +57,7 @@ def either_relay(request, monkeypatch):
 
 
 async def held(relay):
-    query = schema.leases.select().join(schema.wants)
+    query = schema.leases.select().join(schema.subscriptions)
     rows = await relay.context.database.read(lambda connection: connection.execute(query).all())
     return [row.topic.rpartition("/")[2] for row in rows]
 
@@ -105,10 +106,10 @@ async def test_a_profile_that_was_wiped_pairs_again(relay, invitation, computer,
     assert await held(relay) == []
 
 
-async def test_of_two_that_already_share_a_token_the_first_to_call_keeps_it(relay, reader, computer):
+async def test_of_two_that_already_share_a_token_the_first_to_call_keeps_it(relay, client, computer):
     libraries = first, second = await computer("first"), await computer("second")
     for library in libraries * 2:
-        pairing.save(library.profile, pairing.Paired(reader.url, reader.token, private=True))
+        pairing.save(library.profile, pairing.Paired(client.url, client.token, private=True))
         await library.relay.catch_up()
     status = await second.relay.status()
     assert (status.connection, REMEDY in status.error) == (RelayConnectionState.REFUSED, True)
@@ -127,42 +128,45 @@ async def test_a_profile_copied_to_the_same_path_on_another_computer_is_refused(
     assert (await library.relay.status()).connection is RelayConnectionState.REFUSED
 
 
-async def test_a_link_that_an_old_app_uses_is_not_taken_from_it(relay, reader, hub, invitation, computer):
-    await reader.want(websub(hub))
+async def test_a_link_that_an_old_app_uses_is_not_taken_from_it(relay, client, hub, invitation, computer):
+    await client.want(websub(hub))
     with raises(ErrorKind.NEEDS_PASSWORD, REMEDY):
         await (await computer("second")).relay.connect(invitation)
-    assert (await reader.poll())[0] == wire.Hello(wire.fingerprint([websub(hub)]))
+    assert (await client.poll())[0] == wire.Hello(wire.fingerprint([websub(hub)]))
 
 
-async def test_a_claim_ends_other_devices_streams_and_outlasts_a_restart(relay, reader, hub):
-    async with reader.stream() as stream:
+async def test_a_claim_ends_other_devices_streams_and_outlasts_a_restart(relay, client, hub):
+    async with client.stream() as stream:
         await next_of(wire.Hello, stream)
-        await Device(reader, "laptop").want(websub(hub))
+        await Device(client, "laptop").want(websub(hub))
         async with asyncio.timeout(30):
             async for _event in stream:
                 pass
     await relay.start()
-    refusal = await reader.put(wire.encode_wanted([]))
-    assert (refusal.status_code, REMEDY in wire.decode_refusal(refusal.content)) == (401, True)
+    refusal = await client.put(wire.encode_subscriptions([]))
+    assert (refusal.status_code, REMEDY in wire.decode_error(refusal.content)) == (401, True)
     with pytest.raises(httpx.HTTPStatusError, match="401"):
-        await Device(reader, "desktop").poll()
-    assert (await Device(reader, "laptop").poll())[0].claimed
+        await Device(client, "desktop").poll()
+    assert (await Device(client, "laptop").poll())[0].claimed
 
 
-async def test_of_devices_that_claim_at_once_one_wins(relay, reader, hub):
+async def test_of_devices_that_claim_at_once_one_wins(relay, client, hub):
     names = ["a", "b", "c", "d"]
     answers = await asyncio.gather(
-        *(Device(reader, name).put(wire.encode_wanted([websub(hub, hub.url(f"/{name}"))])) for name in names)
+        *(
+            Device(client, name).put(wire.encode_subscriptions([websub(hub, hub.url(f"/{name}"))]))
+            for name in names
+        )
     )
     statuses = [answer.status_code for answer in answers]
     assert sorted(statuses) == [200, 401, 401, 401]
     assert await held(relay) == [names[statuses.index(200)]]
 
 
-async def test_data_without_the_table_of_claims_gains_it(relay, reader, hub):
-    await reader.want(websub(hub))
+async def test_data_without_the_table_of_claims_gains_it(relay, client, hub):
+    await client.want(websub(hub))
     await relay.context.database.write(schema.claims.drop)
     await relay.start()
-    await Device(reader, "laptop").want(websub(hub))
+    await Device(client, "laptop").want(websub(hub))
     [(listed, subscriptions)] = await relay.context.database.read(clients.listed)
     assert (listed.device, subscriptions) == (clients.key_of("laptop"), 1)

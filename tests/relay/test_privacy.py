@@ -1,12 +1,12 @@
-"""No reader can tell what another follows.
+"""No client can tell what another follows.
 
 Most tests play one story on two new relays, with and without another follower, and compare all that the
-probing reader is sent, and when.
+probing client is sent, and when.
 """
 
-import asyncio
 import json
 import threading
+import time
 from asyncio import to_thread
 from dataclasses import replace
 from datetime import timedelta
@@ -19,7 +19,7 @@ from tests.support.feeds import item, rss
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
 from towpath import wire
-from towpath.relay import scheduler, server
+from towpath.relay import scheduler
 from towpath.relay.events import cursors
 from towpath.relay.limits import Limits, Rate
 from towpath.wire import SubscriptionKind, SubscriptionState
@@ -33,21 +33,17 @@ on_sqlite = pytest.mark.parametrize("place", ["sqlite"], indirect=True)
 class World:
     """Times are in seconds from when the prober subscribes."""
 
-    def __init__(self, relay, prober, follower, keeper):
+    def __init__(self, relay, prober, follower):
         self.relay, self.prober, self.follower = relay, prober, follower
         self.transcript = []
-        self._keeper, self._cursors = keeper, {}
+        self._cursors = {}
 
     @property
     def now(self):
         return (self.relay.clock.now() - START).total_seconds()
 
     async def settle(self, hanging=0):
-        def is_settled():
-            asleep = len(self.relay.clock.alarms) >= 4 and not self.relay.context.work.is_set()
-            return asleep and len(self._keeper._busy) == hanging
-
-        await eventually(is_settled)
+        await self.relay.idle(requests=hanging)
 
     async def at(self, seconds, hanging=0):
         await self.settle(hanging)
@@ -55,7 +51,7 @@ class World:
         await self.settle(hanging)
 
     async def want(self, *wanted):
-        self.transcript += [(self.now, standing) for standing in await self.prober.want(*wanted)]
+        self.transcript += [(self.now, status) for status in await self.prober.want(*wanted)]
 
     async def listen(self, hanging=0):
         """Cursors are opaque, but whether two are the same is not."""
@@ -70,11 +66,7 @@ class World:
 @pytest.fixture
 def compare(start_relay, place, request, clock, monkeypatch):
     """Returns the news in the transcript: a state, a body, or the kind of event, each with its time."""
-    keepers = []
-    monkeypatch.setattr(
-        server, "Keeper", lambda *parts: keepers.append(scheduler.Scheduler(*parts)) or keepers[-1]
-    )
-    # Starting a process for each relay takes real time, which a copy's later readers then wait out too.
+    # Starting a process for each relay takes real time, which would also delay later cache hits.
     monkeypatch.setattr(Workers, "run", staticmethod(to_thread))
 
     async def play(story, followed, **settings):
@@ -84,7 +76,7 @@ def compare(start_relay, place, request, clock, monkeypatch):
         )
         relay = await start_relay(empty, share_copies=True, **settings)
         follower = await relay.admit("follower") if followed else None
-        world = World(relay, await relay.admit("prober"), follower, keepers[-1])
+        world = World(relay, await relay.admit("prober"), follower)
         await story(world)
         await relay.stop()
         return world.transcript
@@ -93,15 +85,13 @@ def compare(start_relay, place, request, clock, monkeypatch):
         alone = await play(story, False, **settings)
         assert await play(story, True, **settings) == alone
         kinds = wire.StateChange | wire.Push | wire.Ping | wire.Missed
-        return [(time, gist(event)) for time, event in alone if isinstance(event, kinds)]
+        return [(moment, gist(event)) for moment, event in alone if isinstance(event, kinds)]
 
     return compare
 
 
 def gist(event):
-    return (
-        event.standing.state if isinstance(event, wire.StateChange) else getattr(event, "body", type(event))
-    )
+    return event.status.state if isinstance(event, wire.StateChange) else getattr(event, "body", type(event))
 
 
 @on_sqlite
@@ -184,18 +174,18 @@ async def test_a_body_that_the_hub_sent_before_is_new_to_a_newcomer(compare, hub
     assert await compare(story) == [(0, SubscriptionState.LIVE), (0, b"news"), (0, wire.Ping)]
 
 
-async def test_open_streams_each_get_their_own_form_of_a_repeated_body(relay, reader, hub, subscriber):
+async def test_open_streams_each_get_their_own_form_of_a_repeated_body(relay, client, hub, subscriber):
     await to_thread(subscriber.push, b"news")
     newcomer = await relay.admit("newcomer")
     await newcomer.follow(websub(hub))
-    async with reader.stream() as old, newcomer.stream() as new:
+    async with client.stream() as old, newcomer.stream() as new:
         await next_of(wire.Push, old)
         await anext(new)
         await to_thread(subscriber.push, b"news")
         assert (type(await anext(old)), (await anext(new)).body) == (wire.Ping, b"news")
 
 
-async def test_a_push_that_was_turned_away_earlier_is_not_mentioned(compare, hub):
+async def test_a_push_that_was_rejected_earlier_is_not_mentioned(compare, hub):
     async def story(world):
         await world.at(-60)
         if world.follower:
@@ -350,12 +340,12 @@ async def test_the_others_coming_and_going_and_their_pushes_leave_no_trace(compa
 
 
 async def test_an_open_streams_heartbeat_stays_put_while_others_get_pushes(
-    relay, reader, hub, subscriber, clock
+    relay, client, hub, subscriber, clock
 ):
     prober = await relay.admit("prober")
     await prober.poll()
     before = prober.cursor
-    async with prober.stream() as stream, reader.stream() as theirs:
+    async with prober.stream() as stream, client.stream() as theirs:
         await anext(stream)
         await to_thread(subscriber.push, b"news")
         await next_of(wire.Push, theirs)
@@ -366,23 +356,26 @@ async def test_an_open_streams_heartbeat_stays_put_while_others_get_pushes(
         assert await anext(stream) == wire.Heartbeat(before)
 
 
-async def test_a_cursor_can_be_neither_counted_nor_altered(relay, reader, subscriber):
+async def test_a_cursor_can_be_neither_counted_nor_altered(relay, client, subscriber):
     for number in range(4):
         await to_thread(subscriber.push, b"%d" % number)
-    texts = [push.cursor for push in await reader.news()]
-    assert len({text[-16:-4] for text in texts}) == len({text[-40:-16] for text in texts}) == 4
-    own_seal = replace(await relay.context.database.read(cursors.latest), seal=b"guess")
-    for reader.cursor in (texts[0][:-16] + texts[1][-16:], str(own_seal)):
-        news = await reader.news()
+    texts = [push.cursor for push in await client.news()]
+    # Consecutive positions share no part of their text, and the length gives nothing away either.
+    assert all(len({text[start : start + 8] for text in texts}) == 4 for start in range(len(texts[0]) - 7))
+    assert len(set(map(len, texts))) == 1
+    with_another_key = replace(await relay.context.database.read(cursors.latest), key=bytes(32))
+    for client.cursor in (texts[0][:-16] + texts[1][-16:], texts[0][:-2], str(with_another_key)):
+        news = await client.news()
         assert (type(news[0]), len(bodies(news))) == (wire.Reset, 4)
 
 
-async def test_a_paused_host_is_as_slow_to_refuse_as_it_was_to_ask(relay, reader, publisher, monkeypatch):
+async def test_a_paused_host_is_as_slow_to_refuse_as_it_was_to_ask(relay, client, publisher):
+    def slowly_ask_for_a_pause(_request):
+        time.sleep(0.5)
+        return Reply(status=429, headers={"Retry-After": "7200"})
+
     await relay.start(share_copies=True)
-    await reader.copy(publisher.serve("/busy", status=429, headers={"Retry-After": "7200"}))
-    with relay.context.database.transaction() as connection:
-        assert connection.exec_driver_sql("UPDATE pauses SET took = 1234 WHERE took > 0").rowcount == 1
-    slept, sleep = [], asyncio.sleep
-    monkeypatch.setattr(asyncio, "sleep", lambda seconds: slept.append(seconds) or sleep(min(seconds, 0.01)))
-    assert await reader.copy(publisher.url("/")) is None
-    assert (1234 in slept, len(publisher.requests)) == (True, 1)
+    await client.copy(publisher.serve("/busy", slowly_ask_for_a_pause))
+    response = await client.request_cached_feed(publisher.url("/"))
+    assert (response.status_code, len(publisher.requests)) == (wire.NO_CACHED_FEED, 1)
+    assert response.elapsed >= timedelta(seconds=0.5)  # a lower bound, which a busy machine cannot break

@@ -11,15 +11,14 @@ import httpx
 import pytest
 from click.testing import CliRunner
 
-from tests.relay.harness import TOPIC, Reader, bodies, next_of, of, open_database, websub
+from tests.relay.harness import TOPIC, Client, bodies, next_of, of, open_database, websub
 from tests.support.nginx import nginx
 from tests.support.ports import free_port
 from tests.support.postgres import Cluster
 from tests.support.relay import RelayProcess
 from tests.support.waiting import eventually
 from towpath import wire
-from towpath.relay import cli
-from towpath.relay.db import clients
+from towpath.relay import cli, clients
 from towpath.relay.events import event_log
 
 
@@ -35,9 +34,9 @@ def through(relay, subscriber):
 
 async def test_a_push_to_one_wakes_a_stream_on_another(pair, hub):
     """The clock stands still, so only NOTIFY can do it."""
-    reader = await pair[1].admit()
-    await reader.follow(websub(hub))
-    async with reader.stream() as stream:
+    client = await pair[1].admit()
+    await client.follow(websub(hub))
+    async with client.stream() as stream:
         for number, relay in enumerate(pair * 2):
             body = b"%d" % number
             await to_thread(through(relay, hub.subscribers[TOPIC]).push, body)
@@ -45,20 +44,20 @@ async def test_a_push_to_one_wakes_a_stream_on_another(pair, hub):
 
 
 async def test_each_renewal_is_made_by_one_and_a_rolling_restart_goes_unnoticed(pair, hub, clock):
-    reader = await pair[0].admit()
-    await reader.want(*(websub(hub, f"{TOPIC}/{n}") for n in range(12)))
+    client = await pair[0].admit()
+    await client.want(*(websub(hub, f"{TOPIC}/{n}") for n in range(12)))
     for count in (12, 24):
         await eventually(lambda count=count: sum(each.context.hub_requests.total() for each in pair) >= count)
         clock.advance(seconds=0.9 * hub.lease_seconds * (count == 12))
-    await reader.news()
+    await client.news()
     for relay in pair:
         await relay.start(public_url=pair[0].url)
-    assert (await reader.news(), len(hub.forms)) == ([], 24)
+    assert (await client.news(), len(hub.forms)) == ([], 24)
 
 
 async def test_a_cursor_never_skips_a_push_that_commits_late(pair, hub):
-    reader = await pair[0].admit()
-    await reader.follow(websub(hub))
+    client = await pair[0].admit()
+    await client.follow(websub(hub))
     appended, commit = threading.Event(), threading.Event()
 
     def slowly(connection):
@@ -74,10 +73,10 @@ async def test_a_cursor_never_skips_a_push_that_commits_late(pair, hub):
     await eventually(appended.is_set)
     prompt = asyncio.create_task(to_thread(through(pair[1], hub.subscribers[TOPIC]).push, b"prompt"))
     await eventually(lambda: prompt.done() or pair[0].context.database.read(one_is_waiting))
-    early = await reader.news()
+    early = await client.news()
     commit.set()
     await asyncio.gather(late, prompt)
-    assert bodies(early + await reader.news()) == [b"late", b"prompt"]
+    assert bodies(early + await client.news()) == [b"late", b"prompt"]
 
 
 def move(source, target):
@@ -89,8 +88,8 @@ async def test_links_cursors_and_subscriptions_survive_a_move_there_and_back(
     start_relay, cluster, tmp_path, hub
 ):
     relay = await start_relay(tmp_path / "first")
-    reader = await relay.admit()
-    await reader.follow(websub(hub))
+    client = await relay.admit()
+    await client.follow(websub(hub))
     subscriber = hub.subscribers[TOPIC]
     for number, target in enumerate([cluster.emptied(), tmp_path / "second"]):
         await to_thread(subscriber.push, body := b"unread \0 %d" % number)
@@ -100,7 +99,7 @@ async def test_links_cursors_and_subscriptions_survive_a_move_there_and_back(
         assert "already holds" in (await to_thread(move, relay.place, target)).stderr
         relay.place = target
         await relay.start()
-        news = await reader.news()
+        news = await client.news()
         assert (bodies(news), of(wire.Reset, news)) == ([body], [])
         await (await relay.admit("newcomer")).follow(websub(hub, f"{TOPIC}/{number}"))
 
@@ -135,16 +134,16 @@ async def test_three_behind_nginx_lose_nothing_to_a_kill_and_a_database_crash(tm
             tokens = [clients.new_token() for _ in heard]
             for token in tokens:
                 clients.admit(connection, "reader", clients.key_of(token), 0)
-        people = [Reader(http, url, token) for token in tokens]
-        for reader in people:
-            await reader.follow(websub(hub))
+        people = [Client(http, url, token) for token in tokens]
+        for client in people:
+            await client.follow(websub(hub))
         connections = []
 
-        async def listen(reader, events):
+        async def listen(client, events):
             while True:
                 with suppress(httpx.HTTPError):
-                    async with reader.stream() as stream:
-                        connections.append(reader)
+                    async with client.stream() as stream:
+                        connections.append(client)
                         async for event in stream:
                             events.append(event)
                 await asyncio.sleep(0.05)
@@ -167,8 +166,8 @@ async def test_three_behind_nginx_lose_nothing_to_a_kill_and_a_database_crash(tm
 
         async with asyncio.TaskGroup() as group:
             listening = []
-            for reader, events in zip(people, heard, strict=True):  # in turn, so that each relay gets two
-                listening.append(group.create_task(listen(reader, events)))
+            for client, events in zip(people, heard, strict=True):  # in turn, so that each relay gets two
+                listening.append(group.create_task(listen(client, events)))
                 await eventually(lambda events=events: events)
             await asyncio.gather(disturb(), *(push(range(start, pushes, 4)) for start in range(4)))
             await push([pushes])

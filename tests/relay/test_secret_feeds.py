@@ -29,8 +29,8 @@ async def relay(start_relay, tmp_path):
 @pytest.fixture
 def named(monkeypatch):
     """Every address that reaches the relay."""
-    heard, fault_in = set(), lease_store.fault_in
-    monkeypatch.setattr(lease_store, "fault_in", lambda address: heard.add(address) or fault_in(address))
+    heard, url_error = set(), lease_store.url_error
+    monkeypatch.setattr(lease_store, "url_error", lambda address: heard.add(address) or url_error(address))
     return heard
 
 
@@ -89,8 +89,8 @@ async def test_the_upgrade_withdraws_what_was_registered(relay, open_library, hu
     ]
     watched = hub.serve("/watched?token=abc", rss(item("A")))
     registered.append(wire.Subscription(wire.SubscriptionKind.COPY, watched, watched))
-    reader = await relay.admit()
-    await reader.want(*registered)
+    client = await relay.admit()
+    await client.want(*registered)
     await eventually(lambda: len(hub.subscribers) == 3)
 
     fresh = await open_library("old")
@@ -114,7 +114,7 @@ async def test_the_upgrade_withdraws_what_was_registered(relay, open_library, hu
         db.execute(
             "INSERT INTO settings VALUES ('relay.registered', json_quote(?))", (wire.fingerprint(registered),)
         )
-    pairing.save(profile, pairing.Paired(relay.url, reader.token, private=True, share_copies=True))
+    pairing.save(profile, pairing.Paired(relay.url, client.token, private=True, share_copies=True))
 
     library = await open_library("old")
     await library.relay.catch_up()

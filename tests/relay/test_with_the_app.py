@@ -33,8 +33,8 @@ async def relay(start_relay, tmp_path):
 @pytest.fixture
 def named(monkeypatch):
     """Every address that reaches the relay."""
-    heard, fault_in = set(), lease_store.fault_in
-    monkeypatch.setattr(lease_store, "fault_in", lambda address: heard.add(address) or fault_in(address))
+    heard, url_error = set(), lease_store.url_error
+    monkeypatch.setattr(lease_store, "url_error", lambda address: heard.add(address) or url_error(address))
     return heard
 
 
@@ -44,7 +44,7 @@ async def pair(library, relay, share=True):
     return library
 
 
-async def test_readers_share_one_fetch_but_a_forced_refresh_asks_the_publisher(
+async def test_clients_share_one_fetch_but_a_forced_refresh_asks_the_publisher(
     relay, open_library, publisher
 ):
     url = publisher.serve("/", FEED, headers={"ETag": '"1"'})
@@ -57,8 +57,10 @@ async def test_readers_share_one_fetch_but_a_forced_refresh_asks_the_publisher(
     assert publisher.requests[1].headers["If-None-Match"] == '"1"'
 
 
-async def test_a_copy_that_the_app_has_is_not_sent_again(relay, library, publisher, clock, monkeypatch):
-    given, encode = [], wire.encode_copy
+async def test_a_cached_feed_that_the_app_has_is_not_sent_again(
+    relay, library, publisher, clock, monkeypatch
+):
+    given, encode = [], wire.encode_cached_feed
     monkeypatch.setattr(wire, "encode_copy", lambda copy: given.append(copy.packed) or encode(copy))
     await follow(await pair(library, relay), publisher.serve("/", FEED))
     clock.advance(hours=2)
@@ -78,7 +80,7 @@ async def test_stories_keep_coming_while_the_app_is_shut(relay, library, publish
     assert (sorted(await titles(library)), len(publisher.requests)) == (["A", "B", "C"], 3)
 
 
-async def test_a_gap_between_copies_is_closed_from_older_pages(relay, library, publisher, clock):
+async def test_a_gap_between_cached_feeds_is_closed_from_older_pages(relay, library, publisher, clock):
     await follow(await pair(library, relay), publisher.serve("/", FEED))
     await library.relay.catch_up()
     publisher.serve("/older", NEWER)
@@ -156,7 +158,7 @@ async def test_a_public_list_cannot_reach_a_private_feed_through_the_relay(relay
 
 
 @pytest.mark.parametrize("why", ["no-store", "away"])
-async def test_without_a_copy_the_app_asks_the_publisher(relay, library, publisher, why):
+async def test_without_a_cached_feed_the_app_asks_the_publisher(relay, library, publisher, why):
     await pair(library, relay)
     if why == "away":
         await relay.stop()

@@ -15,7 +15,7 @@ from towpath.model.status import Change
 from towpath.profile.paths import Profile
 from towpath.relay.cache import stored_json
 from towpath.relay.cache.cached_feed import FeedContents, Snapshot
-from towpath.relay.leases.sup import Said
+from towpath.relay.outbound.sup import SupState
 from towpath.store.db import introspection
 from towpath.store.feeds import reading_list_files, schedule
 from towpath.store.schema import MIGRATIONS
@@ -151,8 +151,8 @@ def test_a_sup_poll_on_the_relay():
         "covered_until": 5.0,
         "validators": [*STORED_VALIDATORS.values()],
     }
-    said = Said(["ab"], 60.0, 5.0, VALIDATORS)
-    assert Said.from_json(stored) == said
+    said = SupState(["ab"], 60.0, 5.0, VALIDATORS)
+    assert SupState.from_json(stored) == said
     assert includes(said.to_json(), stored)
 
 

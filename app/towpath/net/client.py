@@ -136,7 +136,7 @@ class HttpClient:
 
 
 def redirect_target(head: Head) -> str:
-    """Return the http or https URL that a redirect leads to."""
+    """Return the URL that a redirect leads to."""
     # Servers send raw UTF-8 and spaces here; percent-encoding the bytes keeps what they meant.
     location = quote(head.headers["location"].encode("latin-1"), safe="%/:?#[]@!$&'()*+,;=~")
     try:
@@ -146,10 +146,6 @@ def redirect_target(head: Head) -> str:
         urlsplit(url)  # removing the password can leave a host that does not parse
     except ValueError as error:
         raise TowpathError(ErrorKind.BAD_ADDRESS, _("The server redirects to a broken address.")) from error
-    if not url.lower().startswith(("http://", "https://")):
-        raise TowpathError(
-            ErrorKind.FORBIDDEN_ADDRESS, _("The server redirects to something that is not a web address.")
-        )
     return url
 
 
@@ -161,6 +157,10 @@ def _proves_online(head: Head) -> bool:
 
 def _redirected(request: Request, head: Head, seconds_spent: float) -> Request:
     url = redirect_target(head)
+    if not url.lower().startswith(("http://", "https://")):
+        raise TowpathError(
+            ErrorKind.FORBIDDEN_ADDRESS, _("The server redirects to something that is not a web address.")
+        )
     stays, see_other = same_site(request.url, url), head.status == 303
     return replace(
         request,

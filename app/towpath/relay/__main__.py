@@ -4,7 +4,7 @@ import sys
 from gettext import gettext as _
 from importlib.util import find_spec
 
-_EXTRA = ("starlette", "uvicorn", "httptools", "sqlalchemy")
+_EXTRA = ("starlette", "uvicorn", "httptools", "sqlalchemy", "cryptography")
 
 
 def main() -> None:

@@ -26,9 +26,9 @@ from towpath.model.errors import TowpathError
 from towpath.model.pairing_link import Pairing, make_link, relay_url
 from towpath.net.client import HttpClient
 from towpath.net.ssrf_guard import system_resolver
-from towpath.relay import server
+from towpath.relay import clients, server
 from towpath.relay.context import RelayContext, RelaySettings
-from towpath.relay.db import clients, transfer
+from towpath.relay.db import transfer
 from towpath.relay.db.database import Backend, RelayDatabase
 from towpath.relay.db.sqlite import Sqlite
 from towpath.relay.limits import Limits
@@ -69,22 +69,22 @@ def _host_and_port(_context: click.Context, _option: click.Parameter, text: str)
     return parts[1], int(parts[2])
 
 
-def _name(_context: click.Context, _option: click.Parameter, text: str) -> str:
+def _checked_name(_context: click.Context, _option: click.Parameter, text: str) -> str:
     if not (text.strip() and text.isprintable() and len(text) <= 100):
         raise click.BadParameter(_("A name is one line of up to 100 characters."))
     return text.strip()
 
 
-def _key(_context: click.Context, _option: click.Parameter, text: str) -> str:
+def _checked_key(_context: click.Context, _option: click.Parameter, text: str) -> str:
     if not re.fullmatch(r"[0-9a-f]{64}", text):
         raise click.BadParameter(_("A key is 64 characters from 0 to 9 and a to f."))
     return text
 
 
-def _backend(place: Path | str) -> Backend:
-    if isinstance(place, Path):
-        return Sqlite(place.expanduser())
-    if not place.startswith(_POSTGRES):
+def _backend(location: Path | str) -> Backend:
+    if isinstance(location, Path):
+        return Sqlite(location.expanduser())
+    if not location.startswith(_POSTGRES):
         raise click.UsageError(_("A database address looks like postgresql://name@host/database."))
     if not find_spec("psycopg"):
         words = _("PostgreSQL needs one more package. In Towpath’s source folder, run: {command}")
@@ -92,13 +92,13 @@ def _backend(place: Path | str) -> Backend:
     from towpath.relay.db.postgres import Postgres
 
     try:
-        return Postgres(place)
+        return Postgres(location)
     except TowpathError as error:
         raise click.UsageError(str(error)) from None
 
 
-def _data(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives the command its `data`, from either option."""
+def _with_backend(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --data and --database to a command, and pass it the chosen backend as `data`."""
 
     @click.option(
         "--data",
@@ -117,12 +117,12 @@ def _data(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_data(data: Path | None, database: str | None, **options: object) -> None:
         source = click.get_current_context().get_parameter_source
-        # What is typed wins over the environment, so that no command acts on a relay that was not meant.
+        # An option overrides the environment, so that no command acts on the wrong relay.
         typed = source("data") is ParameterSource.COMMANDLINE is not source("database")
-        place = data if typed else database or data
-        if place is None:
+        location = data if typed else database or data
+        if location is None:
             raise click.UsageError(_("Say where the relay’s data is, with --data or --database."))
-        with closing(_backend(place)) as backend:
+        with closing(_backend(location)) as backend:
             command(data=backend, **options)
 
     return with_data
@@ -135,7 +135,7 @@ def relay() -> None:
 
 
 @relay.command()
-@_data
+@_with_backend
 @click.option("--listen", default="127.0.0.1:8080", metavar="HOST:PORT", callback=_host_and_port)
 @click.option(
     "--public-url",
@@ -207,8 +207,8 @@ def serve(
 
 
 @relay.command()
-@click.argument("name", callback=_name)
-@_data
+@click.argument("name", callback=_checked_name)
+@_with_backend
 @click.option(
     "--public-url", metavar="URL", callback=_public_url, help="By default, the one that serve was last given."
 )
@@ -221,9 +221,9 @@ def invite(name: str, data: Backend, public_url: str | None) -> None:
 
 
 @relay.command()
-@click.argument("name", callback=_name)
-@click.argument("key", callback=_key)
-@_data
+@click.argument("name", callback=_checked_name)
+@click.argument("key", callback=_checked_key)
+@_with_backend
 def readmit(name: str, key: str, data: Backend) -> None:
     """Accept an earlier link again after the relay has lost its data.
 
@@ -235,26 +235,26 @@ def readmit(name: str, key: str, data: Backend) -> None:
 
 
 @relay.command()
-@_data
+@_with_backend
 @click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
 def tokens(data: Backend, as_json: bool) -> None:
     """List the tokens: key, date of invitation, subscriptions and name."""
     with _opened(data) as database, database.transaction() as connection:
         listed = clients.listed(connection)
-    for reader, count in listed:
-        invited = f"{datetime.fromtimestamp(reader.invited_at, UTC):%Y-%m-%dT%H:%M:%SZ}"
+    for client, count in listed:
+        invited = f"{datetime.fromtimestamp(client.invited_at, UTC):%Y-%m-%dT%H:%M:%SZ}"
         if as_json:
-            fields = {"name": reader.name, "key": reader.key, "invited": invited}
-            click.echo(json.dumps(fields | {"subscriptions": count, "revoked": reader.revoked}))
+            fields = {"name": client.name, "key": client.key, "invited": invited}
+            click.echo(json.dumps(fields | {"subscriptions": count, "revoked": client.revoked}))
         else:
             click.echo(
-                f"{reader.key}  {invited}  {_('revoked') if reader.revoked else count:>7}  {reader.name}"
+                f"{client.key}  {invited}  {_('revoked') if client.revoked else count:>7}  {client.name}"
             )
 
 
 @relay.command()
-@click.argument("name_or_key", callback=_name)
-@_data
+@click.argument("name_or_key", callback=_checked_name)
+@_with_backend
 def revoke(name_or_key: str, data: Backend) -> None:
     """End one token, or all of a name's, with their streams and subscriptions."""
     with _opened(data) as database, database.transaction() as connection:
@@ -267,24 +267,25 @@ def revoke(name_or_key: str, data: Backend) -> None:
 
 
 @relay.command()
-@_data
+@_with_backend
 @click.option("--to", required=True, metavar="URL_OR_DIR", help="An empty PostgreSQL database, or a folder.")
 def move(data: Backend, to: str) -> None:
     """Copy a stopped relay's data to another database. Links, subscriptions and cursors go on working."""
     with (
-        closing(_backend(to if "://" in to else Path(to))) as place,
+        closing(_backend(to if "://" in to else Path(to))) as location,
         _opened(data) as source,
-        _opened(place, create=True) as target,
+        _opened(location, create=True) as target,
     ):
         counts = transfer.move(source, target)
     words = _("Moved to {place}. Tokens: {readers}. Subscriptions: {leases}. Pushes: {log}.")
-    click.echo(words.format(place=place.name, **counts), err=True)
+    click.echo(words.format(place=location.name, **counts), err=True)
 
 
 def _served_url(data: Backend) -> str:
+    """Return the URL that `serve` was last given, waiting for a relay that is still starting."""
     deadline = time.monotonic() + STARTING_SECONDS
     while time.monotonic() < deadline:
-        with _explained(data):
+        with _storage_errors(data):
             started = data.is_set_up()
         if started:
             with _opened(data) as database, database.transaction() as connection:
@@ -297,7 +298,7 @@ def _served_url(data: Backend) -> str:
 
 @contextmanager
 def _opened(data: Backend, *, create: bool = False) -> Iterator[RelayDatabase]:
-    with _explained(data):
+    with _storage_errors(data):
         if not (create or data.is_set_up()):
             raise click.ClickException(_("No relay has run in {place}.").format(place=data.name))
         with closing(RelayDatabase(data)) as database:
@@ -305,7 +306,8 @@ def _opened(data: Backend, *, create: bool = False) -> Iterator[RelayDatabase]:
 
 
 @contextmanager
-def _explained(data: Backend) -> Iterator[None]:
+def _storage_errors(data: Backend) -> Iterator[None]:
+    """Turn storage errors into messages for the operator."""
     try:
         yield
     except TowpathError as error:

@@ -1,4 +1,4 @@
-"""What the parts of one running relay share."""
+"""The settings and state shared by the parts of one running relay."""
 
 import asyncio
 from collections import Counter
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from towpath.model.clock import Clock
 from towpath.relay.db.database import RelayDatabase
-from towpath.relay.http.listeners import Listeners
+from towpath.relay.events.listeners import Listeners
 from towpath.relay.leases import lease_store
 from towpath.relay.leases.lease import Lease
 from towpath.relay.limits import Limits, Throttle
@@ -30,8 +30,8 @@ class RelayContext:
         self.clock = clock
         self.listeners = Listeners(database, settings.limits.streams)
         self.calls = Throttle(settings.limits.calls, clock)
-        self.work = asyncio.Event()  # a lease or a join may have fallen due
-        self.unrecorded: dict[int, Lease] = {}  # their pushes were refused because the database failed
+        self.work = asyncio.Event()  # set when a lease or a late join may have fallen due
+        self.unrecorded_gaps: dict[int, Lease] = {}  # leases that lost a push while the database failed
         self.deliveries: Counter[str] = Counter()  # by outcome
         self.hub_requests: Counter[str] = Counter()  # by outcome
         self.fetches: Counter[str] = Counter()  # of feeds and SUP documents, by outcome

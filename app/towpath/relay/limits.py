@@ -1,10 +1,10 @@
-"""What one reader or one hub may ask of the relay. docs/relay.md lists these for operators."""
+"""Size and rate limits for clients and hubs. docs/relay.md lists them for operators."""
 
 from dataclasses import dataclass
 
 from towpath.model.clock import Clock
 
-ADDRESS_CHARACTERS = 2048
+URL_CHARACTERS = 2048
 CHALLENGE_CHARACTERS = 1024
 UPLOAD_SECONDS = 60.0
 BYTES_PER_CALL = 64 * 1024  # a larger push counts as several calls
@@ -25,11 +25,11 @@ class Limits:
     calls: Rate = Rate(5000, 1)  # from the hub, for each subscription
     registrations: Rate = Rate(120, 1)  # for each token
     connections: Rate = Rate(1000, 20)  # for each token; a long poll ends at every push
-    copies: Rate = Rate(10_000, 5)  # for each token; a new feed is asked for again when it is watched
+    cache_requests: Rate = Rate(10_000, 5)  # for each token; a new feed is requested again once it is watched
 
 
 class Throttle:
-    """A token bucket for each key. Keys are rows of the database, so strangers cannot add to them."""
+    """A token bucket for each key. Keys are database ids, so unauthenticated callers cannot add buckets."""
 
     def __init__(self, rate: Rate, clock: Clock) -> None:
         self._rate = rate
@@ -37,7 +37,7 @@ class Throttle:
         self._full_at: dict[int, float] = {}
 
     def wait(self, key: int, cost: int = 1) -> float:
-        """Seconds until `cost` can be afforded. If that is 0, it has been spent."""
+        """Return the seconds until `cost` can be spent. If that is 0, it has been spent."""
         now = self._clock.now().timestamp()
         full_at = max(now, self._full_at.get(key, now)) + cost / self._rate.per_second
         wait = max(0.0, full_at - now - self._rate.burst / self._rate.per_second)

@@ -1,70 +1,70 @@
-"""The relay's own errands: what leases have due, handing out the log, pruning, and noticing revocations."""
+"""The relay's background jobs: due leases, broadcasting the log, revocations and pruning."""
 
 import asyncio
 import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import TypeVar
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
-from towpath.model.clock import wait_for_event
+from towpath.model.background import repeat
 from towpath.model.limits import MEGABYTE
+from towpath.relay import clients
 from towpath.relay.cache import cache_store
 from towpath.relay.context import RelayContext
-from towpath.relay.db import clients
 from towpath.relay.events import pruning
 from towpath.relay.leases import late_join, lease_store
 from towpath.relay.leases.lease import AT_HUBS, DAY, Lease
 from towpath.wire import SubscriptionKind
 
-TICK = timedelta(seconds=1)  # `revoke` runs in another process, so the database has to be asked
+TICK = timedelta(seconds=1)  # `revoke` runs in another process, so the database has to be polled
 PRUNE_EVERY = timedelta(minutes=1)
 REQUESTS_OVERALL = 64
 REQUESTS_PER_HOST = 4
-REQUESTS_PER_SPONSOR = 8  # so that one reader's slow hubs cannot hold up everyone's renewals
+REQUESTS_PER_SPONSOR = 8  # so that one client's slow hubs cannot hold up everyone's renewals
 
 _T = TypeVar("_T")
-Errand = Callable[[Lease], Awaitable[None]]
+Job = Callable[[], Awaitable[datetime | None]]  # may return an earlier time for its next run
+LeaseHandler = Callable[[Lease], Awaitable[None]]
 
 logger = logging.getLogger(__name__)
 
 
 class Scheduler:
-    def __init__(self, context: RelayContext, errands: Mapping[SubscriptionKind, Errand]) -> None:
+    def __init__(self, context: RelayContext, handlers: Mapping[SubscriptionKind, LeaseHandler]) -> None:
         self._context = context
-        self._errands = errands
-        self._busy: dict[int, Lease] = {}
+        self._handlers = handlers
+        self.in_flight: dict[int, Lease] = {}  # the leases whose request is under way
         self._tasks = asyncio.TaskGroup()
+        self.jobs: list[tuple[Job, timedelta, asyncio.Event]] = [
+            (context.listeners.broadcast, TICK, context.database.changed),
+            (self._run_leases, TICK, context.work),
+            (self._disconnect_revoked, TICK, asyncio.Event()),
+            (self._prune, PRUNE_EVERY, asyncio.Event()),
+        ]
 
     async def run(self) -> None:
-        context = self._context
         async with self._tasks:
-            self._tasks.create_task(self._repeat(context.listeners.hand_out, TICK, context.database.changed))
-            self._tasks.create_task(self._repeat(self._tend_leases, TICK, self._context.work))
-            self._tasks.create_task(self._repeat(self._dismiss_revoked, TICK, asyncio.Event()))
-            self._tasks.create_task(self._repeat(self._prune, PRUNE_EVERY, asyncio.Event()))
+            for job, every, wake in self.jobs:
+                self._tasks.create_task(repeat(partial(self._run_job, job, every), self._context.clock, wake))
 
-    async def _repeat(
-        self, errand: Callable[[], Awaitable[datetime | None]], every: timedelta, sooner: asyncio.Event
-    ) -> None:
-        """An errand can name an earlier time for its next turn."""
-        while True:
-            sooner.clear()
-            again = self._context.clock.now() + every
-            try:
-                again = min(again, await errand() or again)
-            except SQLAlchemyError as error:  # a full disk, say, which may pass
-                logger.error("The database failed: %s", error)
-            await wait_for_event(self._context.clock, sooner, again)
+    async def _run_job(self, job: Job, every: timedelta) -> datetime:
+        again = self._context.clock.now() + every
+        try:
+            return min(again, await job() or again)
+        except SQLAlchemyError as error:  # such as a full disk, which may be temporary
+            logger.error("The database failed: %s", error)
+            return again
 
-    async def _tend_leases(self) -> datetime | None:
+    async def _run_leases(self) -> datetime | None:
         context, database = self._context, self._context.database
-        # Joins go last, as a new request would.
-        if len(self._busy) < REQUESTS_OVERALL and not await self._start_due():
-            _ids, hosts, sponsors = self._no_room_for()
+        # A late join queues behind the due leases, as a new lease's request would.
+        if len(self.in_flight) < REQUESTS_OVERALL and not await self._start_due():
+            _ids, hosts, sponsors = self._at_capacity()
             if joins := await database.read(late_join.queued, context.now(), hosts, sponsors):
                 await database.write(late_join.start, joins, context.now())
         while (end := await database.read(late_join.next_end)) is not None and end <= context.now():
@@ -72,32 +72,33 @@ class Scheduler:
         return None if end is None else datetime.fromtimestamp(end, UTC) + timedelta(microseconds=1)
 
     async def _start_due(self) -> bool:
-        """Whether there were any."""
-        found = await self._context.database.read(lease_store.due, self._context.now(), *self._no_room_for())
+        """Start the requests of due leases. Returns whether any were due."""
+        found = await self._context.database.read(lease_store.due, self._context.now(), *self._at_capacity())
         for lease in found:
-            _ids, hosts, sponsors = self._no_room_for()
+            _ids, hosts, sponsors = self._at_capacity()
             if (
-                len(self._busy) < REQUESTS_OVERALL
+                len(self.in_flight) < REQUESTS_OVERALL
                 and lease.host not in hosts
                 and lease.sponsor not in sponsors
             ):
-                if asking := await self._claim(lease):
-                    self._busy[lease.id] = asking
-                    self._tasks.create_task(self._ask(asking))
+                if started := await self._claim(lease):
+                    self.in_flight[lease.id] = started
+                    self._tasks.create_task(self._request(started))
                 self._context.work.set()
         return bool(found)
 
-    def _no_room_for(self) -> tuple[list[int], set[str], set[int]]:
-        hosts = Counter(lease.host for lease in self._busy.values())
-        sponsors = Counter(lease.sponsor for lease in self._busy.values())
+    def _at_capacity(self) -> tuple[list[int], set[str], set[int]]:
+        """Return the leases, hosts and sponsors for which no further request may start."""
+        hosts = Counter(lease.host for lease in self.in_flight.values())
+        sponsors = Counter(lease.sponsor for lease in self.in_flight.values())
         return (
-            list(self._busy),
+            list(self.in_flight),
             {host for host, count in hosts.items() if count >= REQUESTS_PER_HOST},
             {sponsor for sponsor, count in sponsors.items() if count >= REQUESTS_PER_SPONSOR},
         )
 
     async def _claim(self, lease: Lease) -> Lease | None:
-        """Only one process gets it. Committed first, since a hub may verify before it answers."""
+        """Claim a due lease for this process. It commits first, since a hub may verify before it answers."""
         now, claimed = self._context.now(), False
 
         def step(current: Lease) -> Lease | None:
@@ -107,21 +108,21 @@ class Scheduler:
                 return current
             return current.asking(now) if current.subscription.kind in AT_HUBS else current.fetching(now)
 
-        asking = await self._context.change(lease, step)
-        return asking if claimed else None
+        started = await self._context.change(lease, step)
+        return started if claimed else None
 
-    async def _ask(self, lease: Lease) -> None:
+    async def _request(self, lease: Lease) -> None:
         try:
-            await self._errands[lease.subscription.kind](lease)
-        except Exception:  # one server's surprise must not stop the rest; the lease is due again later
+            await self._handlers[lease.subscription.kind](lease)
+        except Exception:  # one failure must not stop the other requests; the lease falls due again
             logger.exception("Asking %s failed", lease.host)
         finally:
-            del self._busy[lease.id]
+            del self.in_flight[lease.id]
             self._context.work.set()
 
-    async def _dismiss_revoked(self) -> None:
+    async def _disconnect_revoked(self) -> None:
         if self._context.listeners:
-            self._context.listeners.dismiss(await self._context.database.read(clients.revoked_ids))
+            self._context.listeners.disconnect(await self._context.database.read(clients.revoked_ids))
 
     async def _prune(self) -> None:
         database, limits = self._context.database, self._context.settings.limits
@@ -130,7 +131,7 @@ class Scheduler:
             await database.write(pruning.drop, old)
         room = limits.log_megabytes * MEGABYTE
         await self._drop(await database.read(pruning.excess, room), pruning.drop)
-        room *= self._context.settings.share_copies
+        room *= self._context.settings.share_copies  # none at all if sharing has been turned off
         await self._drop(
             await database.read(cache_store.surplus, room, self._context.now()), cache_store.drop
         )

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.relay.harness import open_database, websub
-from towpath.relay.db import clients
+from towpath.relay import clients
 from towpath.relay.events import event_log, pruning
 from towpath.relay.leases import lease_store
 

@@ -13,9 +13,9 @@ VERIFYING = 7  # seconds that the hub takes
 
 
 @pytest.mark.parametrize("status", [202, 500])
-async def test_a_newcomer_cannot_make_the_relay_ask_the_hub(relay, reader, hub, status):
+async def test_a_newcomer_cannot_make_the_relay_ask_the_hub(relay, client, hub, status):
     hub.status, newcomer = status, await relay.admit("newcomer")
-    await reader.want(websub(hub))
+    await client.want(websub(hub))
     await relay.answered(1)
     for _time in range(5):
         await newcomer.want(websub(hub))
@@ -33,15 +33,15 @@ async def slowly_verified(relay, hub):
     assert await to_thread(hub.asking[TOPIC].verify)
 
 
-async def test_the_wait_outlasts_a_restart(relay, reader, hub):
+async def test_the_wait_outlasts_a_restart(relay, client, hub):
     await slowly_verified(relay, hub)
-    await reader.want(websub(hub))
+    await client.want(websub(hub))
     await relay.idle()
     await relay.start()
     await relay.advance(seconds=VERIFYING - 1)
-    assert (await reader.want(websub(hub)))[0].state is SubscriptionState.PENDING
+    assert (await client.want(websub(hub)))[0].state is SubscriptionState.PENDING
     await relay.advance(seconds=1)
-    await reader.until(SubscriptionState.LIVE)
+    await client.until(SubscriptionState.LIVE)
 
 
 async def test_another_process_ends_the_wait_and_says_so_once(start_relay, cluster, hub, clock):
@@ -56,7 +56,7 @@ async def test_another_process_ends_the_wait_and_says_so_once(start_relay, clust
     async with newcomer.stream() as stream:
         await eventually(lambda: len(clock.alarms) > 8)
         clock.advance(seconds=VERIFYING)
-        assert (await next_of(wire.StateChange, stream)).standing.state is SubscriptionState.LIVE
+        assert (await next_of(wire.StateChange, stream)).status.state is SubscriptionState.LIVE
         await next_of(wire.Heartbeat, stream)
     await eventually(lambda: len(clock.alarms) >= 8)
     assert (of(wire.StateChange, await newcomer.news()), len(hub.forms)) == ([], 1)

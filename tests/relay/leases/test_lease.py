@@ -26,7 +26,7 @@ def test_whatever_the_hub_does_a_lease_is_tended_before_it_lapses(steps):
         elif step == "confirmed":
             lease = lease.confirmed(seconds, now)
         elif step == "turned away":
-            lease = lease.turned_away(now)
+            lease = lease.push_rejected(now)
         else:
             lease = getattr(lease, step)("No.", now)
         assert lease.due_at <= now + 10 * DAY
@@ -58,5 +58,5 @@ def test_nothing_that_a_hub_says_brings_the_next_request_within_a_minute_of_the_
         if call == "confirmed":
             lease = lease.confirmed(seconds, now)
         else:
-            lease = lease.denied("No.", now) if call == "denied" else lease.turned_away(now)
+            lease = lease.denied("No.", now) if call == "denied" else lease.push_rejected(now)
         assert lease.due_at >= asked + 60

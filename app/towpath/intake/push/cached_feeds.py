@@ -33,7 +33,7 @@ class CachedFeeds:
         self._services = services
         self._loading_pairing: asyncio.Task[Paired | None] | None = None
         self._retry_at: datetime | None = None
-        self._semaphore = asyncio.Semaphore(wire.COPIES_AT_ONCE)
+        self._semaphore = asyncio.Semaphore(wire.CACHED_FEEDS_AT_ONCE)
         services.changes.listen(self._changed)
 
     async def fetch(self, feed: Feed, validators: Validators, *, prompted: bool) -> Response | None:

@@ -35,12 +35,12 @@ class RelayRequests:
         path = wire.SUBSCRIPTIONS_PATH + (f"?{wire.RELEASE}" if release else "")
         request = self._request(path, {"Content-Type": "application/json"})
         response = await self._client.fetch(
-            replace(request, method="PUT", body=wire.encode_wanted(wanted), seconds=CALL_SECONDS)
+            replace(request, method="PUT", body=wire.encode_subscriptions(wanted), seconds=CALL_SECONDS)
         )
         with _translating_wire_errors():
             if response.head.status != 200:
                 raise _status_error(response.head, response.body)
-            return wire.decode_standings(response.body)
+            return wire.decode_statuses(response.body)
 
     async def probe(self) -> tuple[wire.Hello, bool]:
         """Test the token. Return the relay's hello, and whether the relay is on a private network."""
@@ -62,20 +62,20 @@ class RelayRequests:
         """Return the cached feed and its body, or None if the relay does not have it."""
 
         def decode(answer: bytes) -> tuple[wire.CachedFeedResponse, bytes]:
-            cached = wire.decode_copy(answer)
+            cached = wire.decode_cached_feed(answer)
             return cached, cached.body() if cached.packed else b""
 
-        request = self._request(wire.COPY_PATH, {"Content-Type": "application/json"})
+        request = self._request(wire.CACHED_FEED_PATH, {"Content-Type": "application/json"})
         response = await self._client.fetch(
             replace(
                 request,
                 method="POST",
-                body=wire.encode_copy_request(wanted),
-                seconds=wire.COPY_SECONDS + CALL_SECONDS,
+                body=wire.encode_cached_feed_request(wanted),
+                seconds=wire.CACHED_FEED_SECONDS + CALL_SECONDS,
             )
         )
         with _translating_wire_errors():
-            if response.head.status == wire.NO_COPY:
+            if response.head.status == wire.NO_CACHED_FEED:
                 return None
             if response.head.status != 200:
                 raise _status_error(response.head, response.body)
@@ -141,7 +141,7 @@ async def _start_of_body(chunks: AsyncIterator[bytes]) -> bytes:
 
 def _status_error(head: Head, body: bytes) -> TowpathError:
     try:
-        words = wire.decode_refusal(body)
+        words = wire.decode_error(body)
     except wire.WireError:
         words = _("The relay is not answering at this address ({status}).").format(status=head.status)
     return TowpathError(ErrorKind.NEEDS_PASSWORD if head.status == 401 else ErrorKind.SERVER_ERROR, words)

@@ -1,1 +1,1 @@
-"""Feeds that the relay fetches once for all its clients."""
+"""The state and storage of feeds that the relay fetches once for all its clients."""

@@ -1,8 +1,8 @@
-"""The stored copies. Only the relay's own fetches are ever written here."""
+"""Stores cached feeds. Only the relay's own fetches are written here, never anything from a client."""
 
 import random
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sqlalchemy import Connection, RowMapping, bindparam, delete, func, insert, select, update
@@ -14,139 +14,152 @@ from towpath.relay.events import event_log
 from towpath.relay.leases.lease import DAY, Lease
 from towpath.wire import SubscriptionState
 
-KEPT_SECONDS = 2 * DAY  # since the last fetch
+RETENTION_SECONDS = 2 * DAY  # since the last fetch
 ROW_BYTES = 1024  # what a row costs beyond its body
 
-_copies, _leases = schema.copies, schema.leases
-_IS = _copies.c.key == bindparam("copy")
-_FIND = select(*(_copies.c[each.name] for each in fields(CachedFeed))).where(_IS)
+_cached_feeds, _leases = schema.cached_feeds, schema.leases
+_HAS_KEY = _cached_feeds.c.key == bindparam("feed")
+# Released column names that CachedFeed's fields share. To rename a field, map it as `edition` is mapped.
+_COLUMNS = (
+    *("key", "known_since", "busy_until", "checks", "signals", "checked_at"),
+    *("fresh_until", "next_check", "took", "failures", "sup"),
+)
+_FIND = select(*(_cached_feeds.c[name] for name in _COLUMNS), _cached_feeds.c.edition).where(_HAS_KEY)
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """Of one fetch."""
+    """The result of one fetch."""
 
-    edition: Snapshot | None = None  # None for a failure
+    snapshot: Snapshot | None = None  # None for a failure
     withdrawn: bool = False  # the publisher does not want it shared
     sup: str | None = None
-    body: bytes = field(default=b"", repr=False)  # if it has changed
+    body: bytes = field(default=b"", repr=False)  # empty unless it has changed
     packed: bytes = field(default=b"", repr=False)
 
 
 def find(connection: Connection, key: str) -> CachedFeed | None:
-    row = connection.execute(_FIND, {"copy": key}).mappings().first()
-    return _copy(row) if row else None
+    row = connection.execute(_FIND, {"feed": key}).mappings().first()
+    return _from_row(row) if row else None
 
 
-def to_give(connection: Connection, key: str, digest: str | None) -> tuple[Snapshot, bytes | None] | None:
-    """With its packed body, unless that has this digest."""
-    copy = find(connection, key)
-    if copy is None or copy.edition is None or copy.failures:
+def find_shareable(
+    connection: Connection, key: str, digest: str | None
+) -> tuple[Snapshot, bytes | None] | None:
+    """Return the snapshot and its compressed body. The body is None if the client has that digest."""
+    cached = find(connection, key)
+    if cached is None or cached.snapshot is None or cached.failures:
         return None
-    if copy.edition.validators.body_hash == digest:
-        return copy.edition, None
-    return copy.edition, connection.scalar(select(_copies.c.body).where(_IS), {"copy": key})
+    if cached.snapshot.validators.body_hash == digest:
+        return cached.snapshot, None
+    return cached.snapshot, connection.scalar(select(_cached_feeds.c.body).where(_HAS_KEY), {"feed": key})
 
 
 def claim(connection: Connection, key: str, checks: int, now: float, seconds: float) -> CachedFeed | None:
-    """None if another has claimed it, or fetched it, since it had this many checks."""
-    copy = find(connection, key)
-    if copy is None:
-        copy = CachedFeed(key, known_since=now, busy_until=now + seconds, checked_at=now)
-        connection.execute(insert(_copies), _row(copy) | {"size": ROW_BYTES})
-    elif copy.busy_until > now or copy.checks != checks:
+    """Claim the next fetch. Returns None if another process has claimed it, or has fetched it meanwhile."""
+    cached = find(connection, key)
+    if cached is None:
+        cached = CachedFeed(key, known_since=now, busy_until=now + seconds, checked_at=now)
+        connection.execute(insert(_cached_feeds), _to_row(cached) | {"size": ROW_BYTES})
+    elif cached.busy_until > now or cached.checks != checks:
         return None
     else:
-        connection.execute(update(_copies).where(_copies.c.key == key).values(busy_until=now + seconds))
-    return copy
+        connection.execute(
+            update(_cached_feeds).where(_cached_feeds.c.key == key).values(busy_until=now + seconds)
+        )
+    return cached
 
 
 def record(connection: Connection, claimed: CachedFeed, outcome: Outcome, took: float, now: float) -> None:
-    """The copy, the news for its watchers and their next check commit together."""
+    """Store a fetch's outcome, the push for the feed's watchers, and the time of the next check."""
     before = find(connection, claimed.key)
     if before is None or before.checks != claimed.checks:
-        return  # dropped, or fetched by another after the claim ran out
-    edition, luck = outcome.edition, random.random()
-    if edition:
+        return  # pruned, or fetched by another process after the claim expired
+    snapshot, jitter = outcome.snapshot, random.random()
+    if snapshot:
         live = select(_leases.c.id).where(
             _leases.c.key == outcome.sup, _leases.c.state == SubscriptionState.LIVE
         )
-        copy = before.fetched(edition, now, signalled_by_sup=bool(connection.scalar(live)), luck=luck)
+        cached = before.fetched(snapshot, now, signalled_by_sup=bool(connection.scalar(live)), jitter=jitter)
     else:
-        copy = before.failed(now, withdrawn=outcome.withdrawn, luck=luck)
-    if copy.signals != claimed.signals and edition:  # the change may have come after the publisher answered
-        copy = replace(copy, fresh_until=0, next_check=0)
-    # Readers wait as long as a whole fetch takes, which a 304 does not show.
-    copy = replace(copy, took=took if outcome.body else max(took, before.took), sup=outcome.sup)
-    values = _row(copy)
+        cached = before.failed(now, withdrawn=outcome.withdrawn, jitter=jitter)
+    if (
+        cached.signals != claimed.signals and snapshot
+    ):  # the change may have come after the publisher answered
+        cached = replace(cached, fresh_until=0, next_check=0)
+    # Later clients are delayed by the time of a full fetch, so a quicker 304 must not lower it.
+    cached = replace(cached, took=took if outcome.body else max(took, before.took), sup=outcome.sup)
+    values = _to_row(cached)
     if outcome.body or outcome.withdrawn:
         values |= {"body": outcome.packed or None, "size": ROW_BYTES + len(outcome.packed)}
-    connection.execute(update(_copies).where(_copies.c.key == copy.key).values(values))
+    connection.execute(update(_cached_feeds).where(_cached_feeds.c.key == cached.key).values(values))
     watch = connection.execute(
-        select(_leases.c.id, _leases.c.attempts).where(_leases.c.key == copy.key)
+        select(_leases.c.id, _leases.c.attempts).where(_leases.c.key == cached.key)
     ).first()
     if watch is None:
         return
-    if not edition:  # the watch falls due, to tell its readers
+    if not snapshot:  # makes the watch fall due, so that it pings its clients
         connection.execute(update(_leases).where(_leases.c.id == watch.id).values(due_at=now))
         return
-    _checked(connection, watch.id, copy)
-    # A new watch's readers are asking for the first copy. A push of it would show that they were the first.
+    _schedule_watch(connection, watch.id, cached)
+    # A new watch's clients request the first fetch themselves. Pushing it too would reveal that no other
+    # client followed the feed.
     is_first = not (before.checks or watch.attempts)
-    if not is_first and edition.contents.entries != (before.edition and before.edition.contents.entries):
-        news = event_log.Delivery(watch.id, outcome.body, edition.headers.get("content-type"), edition.url)
-        event_log.append(connection, [news], now)
+    if not is_first and snapshot.contents.entries != (before.snapshot and before.snapshot.contents.entries):
+        push = event_log.Delivery(watch.id, outcome.body, snapshot.headers.get("content-type"), snapshot.url)
+        event_log.append(connection, [push], now)
 
 
 def after_watching(connection: Connection, watch: Lease, key: str, now: float) -> None:
-    """Readers who are pinged ask for a copy, get none, and go to the publisher. New ones ask anyway."""
-    if copy := find(connection, key):
-        _checked(connection, watch.id, copy)
-        if copy.failures and watch.attempts:
+    """Schedule the watch's next check. After a failure, ping its clients so that they go to the publisher."""
+    if cached := find(connection, key):
+        _schedule_watch(connection, watch.id, cached)
+        if cached.failures and watch.attempts:
             event_log.append(connection, [event_log.Delivery(watch.id)], now)
 
 
-def outdate(connection: Connection, sup_keys: Sequence[str], now: float) -> None:
-    """Only the SUP address that a feed's own publisher names can do this to it."""
-    named = _copies.c.sup.in_(sup_keys)
-    stale = update(_copies).values(fresh_until=0, next_check=0, signals=_copies.c.signals + 1)
+def mark_stale(connection: Connection, sup_keys: Sequence[str], now: float) -> None:
+    """Mark as stale the cached feeds whose own publishers name these SUP leases."""
+    named = _cached_feeds.c.sup.in_(sup_keys)
+    stale = update(_cached_feeds).values(fresh_until=0, next_check=0, signals=_cached_feeds.c.signals + 1)
     if connection.execute(stale.where(named)).rowcount:
-        watches = _leases.c.key.in_(select(_copies.c.key).where(named))
+        watches = _leases.c.key.in_(select(_cached_feeds.c.key).where(named))
         connection.execute(update(_leases).where(watches).values(due_at=now))
 
 
 def size(connection: Connection) -> int:
-    return int(connection.scalar(select(func.sum(_copies.c.size))) or 0)
+    return int(connection.scalar(select(func.sum(_cached_feeds.c.size))) or 0)
 
 
 def surplus(connection: Connection, limit: int, now: float) -> list[str]:
-    """Those that nobody has needed for days, and beyond `limit` bytes those fetched longest ago."""
+    """Return the keys to drop: feeds not fetched for days, then the oldest until the rest fit in `limit`."""
     over, keys = size(connection) - limit, []
-    oldest = select(_copies.c.key, _copies.c.size, _copies.c.checked_at).order_by(_copies.c.checked_at)
-    old = _copies.c.checked_at < now - KEPT_SECONDS
+    oldest = select(_cached_feeds.c.key, _cached_feeds.c.size, _cached_feeds.c.checked_at).order_by(
+        _cached_feeds.c.checked_at
+    )
+    old = _cached_feeds.c.checked_at < now - RETENTION_SECONDS
     for key, freed, checked_at in connection.execute(oldest if over > 0 else oldest.where(old)):
-        if over > 0 or checked_at < now - KEPT_SECONDS:
+        if over > 0 or checked_at < now - RETENTION_SECONDS:
             keys.append(key)
             over -= freed
     return keys
 
 
 def drop(connection: Connection, keys: Sequence[str]) -> None:
-    connection.execute(delete(_copies).where(_copies.c.key.in_(keys)))
+    connection.execute(delete(_cached_feeds).where(_cached_feeds.c.key.in_(keys)))
 
 
-def _checked(connection: Connection, watch_id: int, copy: CachedFeed) -> None:
+def _schedule_watch(connection: Connection, watch_id: int, cached: CachedFeed) -> None:
     connection.execute(
-        update(_leases).where(_leases.c.id == watch_id).values(due_at=copy.next_check, attempts=1)
+        update(_leases).where(_leases.c.id == watch_id).values(due_at=cached.next_check, attempts=1)
     )
 
 
-def _copy(row: RowMapping) -> CachedFeed:
-    values: dict[str, Any] = dict(row)
-    if stored := values["edition"]:
-        values["edition"] = stored_json.from_json(stored)
-    return CachedFeed(**values)
+def _from_row(row: RowMapping) -> CachedFeed:
+    snapshot = stored_json.from_json(row["edition"]) if row["edition"] else None
+    return CachedFeed(**{name: row[name] for name in _COLUMNS}, snapshot=snapshot)
 
 
-def _row(copy: CachedFeed) -> dict[str, Any]:
-    return asdict(copy) | {"edition": copy.edition and stored_json.to_json(copy.edition)}
+def _to_row(cached: CachedFeed) -> dict[str, Any]:
+    snapshot = cached.snapshot and stored_json.to_json(cached.snapshot)
+    return {name: getattr(cached, name) for name in _COLUMNS} | {"edition": snapshot}

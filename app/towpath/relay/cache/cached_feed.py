@@ -1,4 +1,4 @@
-"""The life of one shared copy, as decisions with no I/O. Times are Unix seconds."""
+"""A cached feed's state and its transitions, with no I/O. Times are Unix seconds."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,16 +12,16 @@ from towpath.net.headers import freshness
 from towpath.net.messages import Head
 from towpath.relay.leases.lease import DAY
 
-# Nothing else is passed on: dates and ages would say when the copy was made, and so that somebody asked.
-_PASSED_ON = ("content-type", "etag", "last-modified", "link", "x-sup-id")
-_UNSHARED = {"private", "no-store"}
+# Other headers are dropped: Date and Age would reveal that another client requested the feed earlier.
+_SHARED_HEADERS = ("content-type", "etag", "last-modified", "link", "x-sup-id")
+_UNSHAREABLE = {"private", "no-store"}
 
 
 @dataclass(frozen=True, slots=True)
 class FeedContents:
-    """What the relay needs to know of a feed. These are plain values, to be stored as JSON."""
+    """What the relay needs from a parsed feed, as plain values that can be stored as JSON."""
 
-    entries: str  # a digest, which ignores changes around them such as a new lastBuildDate
+    entries: str  # a digest of the entries alone, so that a new lastBuildDate is not a change
     story_times: list[float]  # the latest, newest first
     sup_url: str | None
     ttl: float | None
@@ -38,10 +38,10 @@ class FeedContents:
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    """The publisher's last good answer, but for its body."""
+    """The publisher's last good response, without its body."""
 
     url: str  # after redirects
-    private: bool
+    private: bool  # it came from a private network address
     headers: dict[str, str]
     lifetime: float | None  # by the cache headers, if there were any
     validators: Validators
@@ -57,31 +57,33 @@ class Snapshot:
 class CachedFeed:
     key: str
     known_since: float
-    busy_until: float = 0  # some process is fetching it
+    busy_until: float = 0  # a process has claimed the fetch until then
     checks: int = 0  # how many fetches have ended
     signals: int = 0  # how often SUP has said that it changed
     checked_at: float = 0
-    fresh_until: float = 0  # a failure is kept as well, or each reader would repeat it
+    fresh_until: float = 0  # failures are cached too, or each client would repeat them
     next_check: float = 0  # for a watch
-    took: float = 0  # seconds
+    took: float = 0  # seconds that a full fetch takes
     failures: int = 0
     sup: str | None = None  # the key of the SUP lease that the publisher names
-    edition: Snapshot | None = None
+    snapshot: Snapshot | None = None
 
-    def will_do(self, now: float, *, watched: bool) -> bool:
+    def is_fresh(self, now: float, *, watched: bool) -> bool:
         return now < (max(self.fresh_until, self.next_check) if watched else self.fresh_until)
 
-    def fetched(self, edition: Snapshot, now: float, *, signalled_by_sup: bool, luck: float) -> "CachedFeed":
-        stated = [each for each in (edition.lifetime, edition.contents.ttl) if each is not None]
-        # Where the publisher says nothing, it gets the shortest rest that any one reader would give it.
+    def fetched(
+        self, snapshot: Snapshot, now: float, *, signalled_by_sup: bool, jitter: float
+    ) -> "CachedFeed":
+        stated = [each for each in (snapshot.lifetime, snapshot.contents.ttl) if each is not None]
+        # If the publisher states no lifetime, use the app's shortest interval between checks.
         fresh_for = min(max(stated, default=SHORTEST.total_seconds()), DAY)
-        copy = replace(self, edition=edition, failures=0)
-        return copy._ended(now, now + fresh_for, copy._next_check(now, luck, live=signalled_by_sup))
+        cached = replace(self, snapshot=snapshot, failures=0)
+        return cached._ended(now, now + fresh_for, cached._next_check(now, jitter, live=signalled_by_sup))
 
-    def failed(self, now: float, *, withdrawn: bool, luck: float) -> "CachedFeed":
-        copy = replace(self, edition=None if withdrawn else self.edition, failures=self.failures + 1)
-        again = copy._next_check(now, luck, live=False)
-        return copy._ended(now, again, again)
+    def failed(self, now: float, *, withdrawn: bool, jitter: float) -> "CachedFeed":
+        cached = replace(self, snapshot=None if withdrawn else self.snapshot, failures=self.failures + 1)
+        again = cached._next_check(now, jitter, live=False)
+        return cached._ended(now, again, again)
 
     def _ended(self, now: float, fresh_until: float, again: float) -> "CachedFeed":
         return replace(
@@ -93,46 +95,46 @@ class CachedFeed:
             next_check=again,
         )
 
-    def _next_check(self, now: float, luck: float, *, live: bool) -> float:
+    def _next_check(self, now: float, jitter: float, *, live: bool) -> float:
         known_since = _moment(self.known_since) if self.checks else None
-        situation = ScheduleInputs(_moment(now), known_since, failures=self.failures, live=live, luck=luck)
-        if edition := self.edition:
-            situation = replace(
-                situation,
-                story_times=[_moment(min(each, now)) for each in edition.contents.story_times],
-                hints=edition.contents.hints,
-                fresh_for=_span(edition.lifetime),
+        inputs = ScheduleInputs(_moment(now), known_since, failures=self.failures, live=live, luck=jitter)
+        if snapshot := self.snapshot:
+            inputs = replace(
+                inputs,
+                story_times=[_moment(min(each, now)) for each in snapshot.contents.story_times],
+                hints=snapshot.contents.hints,
+                fresh_for=_span(snapshot.lifetime),
             )
-        at = next_check(situation).at
+        at = next_check(inputs).at
         assert at is not None
         return at.timestamp()
 
 
 def may_be_shared(head: Head) -> bool:
-    """A move is left for each reader to hear from the publisher, since it rewrites their subscription."""
+    """A feed that has moved is not shared: each client must get the redirect from the publisher itself."""
     directives = head.headers.get("cache-control", "").lower().split(",")
     return not (
         head.moved_to
         or head.status in (206, DELTA)
-        or _UNSHARED & {each.partition("=")[0].strip() for each in directives}
+        or _UNSHAREABLE & {each.partition("=")[0].strip() for each in directives}
     )
 
 
 def snapshot_of(
     head: Head, validators: Validators, contents: FeedContents, before: Snapshot | None, now: datetime
 ) -> Snapshot:
-    """A 304 updates the headers that it carries, and keeps the others."""
+    """Build a snapshot from a response. A 304 updates the headers that it carries, and keeps the others."""
     fresh_for = freshness(head.headers, now)
     lifetime = None if fresh_for is None else fresh_for.total_seconds()
-    headers = _passed_on(head.headers)
+    headers = _shared_headers(head.headers)
     if before and head.status == NOT_MODIFIED:
         headers.pop("content-type", None)  # the digest was made with the body's own
         headers, lifetime = before.headers | headers, before.lifetime if lifetime is None else lifetime
     return Snapshot(head.url, head.private, headers, lifetime, validators, contents)
 
 
-def _passed_on(headers: Mapping[str, str]) -> dict[str, str]:
-    return {name: headers[name] for name in _PASSED_ON if name in headers}
+def _shared_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    return {name: headers[name] for name in _SHARED_HEADERS if name in headers}
 
 
 def _span(seconds: float | None) -> timedelta | None:

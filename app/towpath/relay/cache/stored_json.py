@@ -1,4 +1,4 @@
-"""An edition as the relay's database has it. The keys are part of the relay's storage format."""
+"""Converts a snapshot to and from JSON. The keys are part of the relay's released storage format."""
 
 from typing import Any
 
@@ -6,13 +6,13 @@ from towpath.model.polling import Validators
 from towpath.relay.cache.cached_feed import FeedContents, Snapshot
 
 
-def to_json(edition: Snapshot) -> dict[str, Any]:
-    validators, contents = edition.validators, edition.contents
+def to_json(snapshot: Snapshot) -> dict[str, Any]:
+    validators, contents = snapshot.validators, snapshot.contents
     return {
-        "url": edition.url,
-        "private": edition.private,
-        "headers": edition.headers,
-        "lifetime": edition.lifetime,
+        "url": snapshot.url,
+        "private": snapshot.private,
+        "headers": snapshot.headers,
+        "lifetime": snapshot.lifetime,
         "validators": {
             "etag": validators.etag,
             "last_modified": validators.last_modified,

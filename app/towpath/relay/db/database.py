@@ -1,7 +1,7 @@
-"""The connection to the store. sqlite.py and postgres.py hold all that is particular to either.
+"""Runs transactions on worker threads. sqlite.py and postgres.py hold all that differs between the two.
 
 The rest of the relay's SQL is in plain functions that take a Connection and run inside one transaction. On
-both databases a read sees one moment, and writes take turns, across all processes.
+both databases a read sees one snapshot, and writes are serialised across all processes.
 """
 
 import asyncio
@@ -37,13 +37,13 @@ class Backend(Protocol):
     def serving(
         self, first: Callable[[], Awaitable[None]], changed: asyncio.Event
     ) -> AbstractAsyncContextManager[None]:
-        """Calls `first` whenever the whole relay has been away. Others' writes set `changed`."""
+        """Register as a server. Calls `first` if no other runs, and sets `changed` when another writes."""
 
     def unserved(self) -> AbstractContextManager[None]:
-        """Keeps servers away meanwhile. Raises TowpathError if one is running."""
+        """Keep servers from starting meanwhile. Raises TowpathError if one is running."""
 
     def renumber(self, connection: Connection) -> None:
-        """Rows have been given their ids from outside."""
+        """Move the id sequences past rows that were inserted with explicit ids."""
 
     def close(self) -> None: ...
 
@@ -53,7 +53,7 @@ class RelayDatabase:
         self.backend = backend
         self.changed = asyncio.Event()
         self._writer = ThreadPoolExecutor(1, "relay-writer")
-        self._readers = ThreadPoolExecutor(4, "relay-reader")
+        self._read_pool = ThreadPoolExecutor(4, "relay-reader")
         with backend.setting_up(), self.transaction() as connection:
             _create(connection)
 
@@ -63,7 +63,7 @@ class RelayDatabase:
     async def write(
         self, work: Callable[Concatenate[Connection, _P], _T], *arguments: _P.args, **options: _P.kwargs
     ) -> _T:
-        """On disk by the time it returns."""
+        """Run `work` in a transaction, which is on disk by the time this returns."""
 
         def run() -> _T:
             with self.transaction() as connection:
@@ -81,16 +81,16 @@ class RelayDatabase:
             with self.backend.reading() as connection:
                 return work(connection, *arguments, **options)
 
-        return await asyncio.wrap_future(self._readers.submit(run))
+        return await asyncio.wrap_future(self._read_pool.submit(run))
 
     def close(self) -> None:
         self._writer.shutdown()
-        self._readers.shutdown()
+        self._read_pool.shutdown()
         self.backend.close()
 
 
 class Batched(Generic[_Item, _T]):
-    """Calls that come while one is under way go together in the next, and so share a transaction."""
+    """Batches the calls that arrive while one is running, so that they share a transaction."""
 
     def __init__(self, work: Callable[[list[_Item]], Awaitable[Sequence[_T]]]) -> None:
         self._work = work

@@ -1,4 +1,4 @@
-"""The hosts that have asked for a rest, so that every process keeps it, and after a restart too."""
+"""Stores the pauses that hosts ask for, so that they hold in every process and after a restart."""
 
 from enum import StrEnum
 
@@ -10,7 +10,7 @@ _pauses = schema.pauses
 
 
 class Role(StrEnum):
-    """A site that is its own hub must not lose its subscriptions by asking for fewer fetches."""
+    """Pauses are separate by role, so that a site which is its own hub can pause fetches but not leases."""
 
     HUB = "hub"
     PUBLISHER = "publisher"
@@ -27,7 +27,7 @@ def current(role: Role, now: float) -> Select[str]:
 
 
 def find(connection: Connection, role: Role, host: str) -> tuple[float, float] | None:
-    """Its end, and the seconds that the host took to ask for it."""
+    """Return the pause's end, and the seconds taken by the response that asked for it."""
     query = select(_pauses.c.until, _pauses.c.took).where(_pauses.c.role == role, _pauses.c.host == host)
     row = connection.execute(query).first()
     return (row.until, row.took) if row else None

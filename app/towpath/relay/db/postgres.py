@@ -1,7 +1,7 @@
 """A relay's data in PostgreSQL, for any number of server processes.
 
-Every write holds one lock until it has committed, as in SQLite. So what a write has read stays true, and
-positions in the log become visible in their order: no cursor can pass a push that commits late.
+Every write holds one lock until it has committed, as in SQLite. So what a write has read stays true, and log
+positions become visible in order: no cursor can skip a push that commits late.
 """
 
 import asyncio
@@ -23,7 +23,7 @@ REJOIN_SECONDS = 0.5
 # Advisory locks. Each server holds a share of _SERVING for as long as its listening connection lasts.
 _WRITING, _JOINING, _SERVING = (0x746F7770_00 + n for n in range(3))
 _CHANNEL = "towpath_relay"
-# Both ends notice a machine that has vanished, so that neither its locks nor a wait for it last.
+# Keep-alives let both ends detect a dead peer, so that its locks are released and waits for it end.
 _CLIENT_DEFAULTS = {
     "connect_timeout": 5,
     "keepalives_idle": 10,
@@ -78,16 +78,16 @@ class Postgres:
         self, first: Callable[[], Awaitable[None]], changed: asyncio.Event
     ) -> AsyncIterator[None]:
         joined = asyncio.Event()
-        attending = asyncio.create_task(self._attend(first, changed, joined))
-        attending.add_done_callback(lambda _task: joined.set())
+        listening = asyncio.create_task(self._listen(first, changed, joined))
+        listening.add_done_callback(lambda _task: joined.set())
         try:
             await joined.wait()
-            if attending.done():
-                attending.result()
+            if listening.done():
+                listening.result()
             yield
         finally:
-            attending.cancel()
-            await asyncio.wait([attending])
+            listening.cancel()
+            await asyncio.wait([listening])
 
     @contextmanager
     def unserved(self) -> Iterator[None]:
@@ -102,7 +102,7 @@ class Postgres:
                 connection.execute(select(func.pg_advisory_unlock_all()))
 
     def renumber(self, connection: Connection) -> None:
-        for table in (schema.readers, schema.leases):
+        for table in (schema.clients, schema.leases):
             sequence = func.pg_get_serial_sequence(table.name, "id")
             connection.execute(select(func.setval(sequence, func.max(table.c.id))))
         connection.exec_driver_sql(f"ANALYZE {', '.join(schema.metadata.tables)}")
@@ -116,9 +116,10 @@ class Postgres:
         connection.commit()
         return connection
 
-    async def _attend(
+    async def _listen(
         self, first: Callable[[], Awaitable[None]], changed: asyncio.Event, joined: asyncio.Event
     ) -> None:
+        """Hold a share of the serving lock and listen for others' writes, reconnecting after a failure."""
         connected = True
         while True:
             try:
@@ -131,7 +132,7 @@ class Postgres:
                         async for _notice in session.notifies():
                             changed.set()
                     finally:
-                        # Closing would free them too, but only after a next server may have looked.
+                        # Closing releases the locks too, but a restarted server might check before then.
                         with suppress(psycopg.Error):
                             await session.execute("SELECT pg_advisory_unlock_all()")
             except (psycopg.Error, SQLAlchemyError) as error:
@@ -143,7 +144,10 @@ class Postgres:
 
 
 async def _join(session: psycopg.AsyncConnection, first: Callable[[], Awaitable[None]]) -> None:
-    """No lock outlives a restart, a restore or a failover, so whoever finds none held is first."""
+    """Take a share of the serving lock, and call `first` if no other server holds one.
+
+    Locks do not survive a restart, a restore or a failover, so each of those counts as a new run.
+    """
     await session.execute(f"{_SESSION}; LISTEN {_CHANNEL}")
     await session.execute(f"SELECT pg_advisory_lock({_JOINING})")
     alone = await session.execute(f"SELECT 1 WHERE pg_try_advisory_xact_lock({_SERVING})")

@@ -1,4 +1,8 @@
-"""The relay's tables. Times are Unix seconds; a `seq` is a place in the relay's one order of events."""
+"""The relay's tables. Times are Unix seconds, and a `seq` is a position in the relay's order of events.
+
+Table and column names are released and stay as they are: "readers" are clients, "wants" are subscriptions,
+and "copies" are cached feeds.
+"""
 
 from sqlalchemy import (
     JSON,
@@ -19,19 +23,19 @@ from sqlalchemy import (
 VERSION = 1
 
 metadata = MetaData()
-_ID = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers rows only for this very type
+_ID = BigInteger().with_variant(Integer, "sqlite")  # SQLite assigns row ids only to INTEGER
 
 # One row.
 relay = Table(
     "relay",
     metadata,
     Column("version", Integer, nullable=False),
-    Column("head", BigInteger, nullable=False),
+    Column("head", BigInteger, nullable=False),  # the last position given out
     Column("public_url", Text),
-    Column("seal", LargeBinary, nullable=False),  # the key that hides the position in a cursor
+    Column("seal", LargeBinary, nullable=False),  # the key that encrypts cursors
 )
 
-# One row for each time that service began. Cursors name theirs, which is how a restored backup is noticed.
+# One row for each time that service began. A cursor names its run, which reveals a restored backup.
 runs = Table(
     "runs",
     metadata,
@@ -40,7 +44,7 @@ runs = Table(
     Column("start_seq", BigInteger, nullable=False),
 )
 
-readers = Table(
+clients = Table(
     "readers",
     metadata,
     Column("id", _ID, primary_key=True),
@@ -48,17 +52,18 @@ readers = Table(
     Column("key", Text, nullable=False, unique=True),  # the token's hash
     Column("invited_at", Double, nullable=False),
     Column("revoked", Boolean, nullable=False, index=True),
-    Column("registered", Text, nullable=False),  # the fingerprint of the set last asked for
+    Column("registered", Text, nullable=False),  # the fingerprint of its subscriptions
 )
 
-# The one device that may use a reader's token. Data from version 0.1 gains this table when it is opened.
+# The one device that may use a client's token. Data from version 0.1 gains this table when it is opened.
 claims = Table(
     "claims",
     metadata,
-    Column("reader_id", ForeignKey(readers.c.id), primary_key=True),
+    Column("reader_id", ForeignKey(clients.c.id), primary_key=True),
     Column("device", Text, nullable=False),  # the hash of its id
 )
 
+# Most columns are explained in leases/lease.py.
 leases = Table(
     "leases",
     metadata,
@@ -68,7 +73,7 @@ leases = Table(
     Column("hub", Text, nullable=False),
     Column("topic", Text, nullable=False),
     Column("host", Text, nullable=False),
-    Column("sponsor", _ID, nullable=False),  # the reader who asked first
+    Column("sponsor", _ID, nullable=False),  # the client that subscribed first
     Column("callback", Text, nullable=False, unique=True),
     Column("secret", Text, nullable=False),
     Column("due_at", Double, nullable=False, index=True),
@@ -82,24 +87,24 @@ leases = Table(
     Column("expires_at", Double, nullable=False, default=0),
     Column("took", Double, nullable=False, default=0),
     Column("gap", Boolean, nullable=False, default=False),
-    Column("state_seq", BigInteger, nullable=False, default=0, index=True),
-    Column("missed_seq", BigInteger, nullable=False, default=0, index=True),
+    Column("state_seq", BigInteger, nullable=False, default=0, index=True),  # when its state last changed
+    Column("missed_seq", BigInteger, nullable=False, default=0, index=True),  # when it last lost a push
     Column("source", Text, index=True),  # for a feed under SUP, the key of its document's lease
     sqlite_autoincrement=True,
 )
 
-wants = Table(
+subscriptions = Table(
     "wants",
     metadata,
-    Column("reader_id", ForeignKey(readers.c.id), primary_key=True),
+    Column("reader_id", ForeignKey(clients.c.id), primary_key=True),
     Column("lease_id", ForeignKey(leases.c.id), primary_key=True, index=True),
-    Column("since_seq", BigInteger, nullable=False),  # it gets the pushes after this
-    # Like a lease's, for news to this reader alone.
+    Column("since_seq", BigInteger, nullable=False),  # the client gets the pushes after this
+    # As in `leases`, but for events to this client alone.
     Column("state_seq", BigInteger, nullable=False, index=True),
     Column("missed_seq", BigInteger, nullable=False, index=True),
 )
 
-# The wants that are kept pending, since their lease was there before them. See joining.py.
+# Subscriptions that are held pending because their lease already existed. See leases/late_join.py.
 joins = Table(
     "joins",
     metadata,
@@ -107,7 +112,7 @@ joins = Table(
     Column("lease_id", _ID, primary_key=True),
     Column("started_at", Double),  # null while it queues
     ForeignKeyConstraint(
-        ["reader_id", "lease_id"], [wants.c.reader_id, wants.c.lease_id], ondelete="CASCADE"
+        ["reader_id", "lease_id"], [subscriptions.c.reader_id, subscriptions.c.lease_id], ondelete="CASCADE"
     ),
 )
 
@@ -119,7 +124,7 @@ log = Table(
     Column("received_at", Double, nullable=False, index=True),
     Column("size", Integer, nullable=False),
     Column("digest", Text, index=True),  # of the lease and the body together
-    Column("repeats", BigInteger, nullable=False),  # the seq of the same body, or 0; who had that gets a ping
+    Column("repeats", BigInteger, nullable=False),  # the seq of an identical body, or 0
     Column("content_type", Text),
     Column("base", Text),
     Column("body", LargeBinary),  # null for a ping
@@ -132,10 +137,10 @@ pauses = Table(
     Column("role", Text, primary_key=True),
     Column("host", Text, primary_key=True),
     Column("until", Double, nullable=False),
-    Column("took", Double, nullable=False),  # seconds, for the answer that asked for it
+    Column("took", Double, nullable=False),  # seconds, for the response that asked for the pause
 )
 
-# What each SUP document said last.
+# The result of each SUP document's last poll.
 sups = Table(
     "sups",
     metadata,
@@ -143,11 +148,11 @@ sups = Table(
     Column("said", JSON, nullable=False),
 )
 
-# The columns are explained in copy.py. Nothing here says who asked.
-copies = Table(
+# Most columns are explained in cache/cached_feed.py. Nothing here says which client asked.
+cached_feeds = Table(
     "copies",
     metadata,
-    Column("key", Text, primary_key=True),  # that of the lease which would watch it
+    Column("key", Text, primary_key=True),  # the key of the lease that would watch it
     Column("busy_until", Double, nullable=False),
     Column("checks", BigInteger, nullable=False),
     Column("signals", BigInteger, nullable=False),
@@ -159,7 +164,7 @@ copies = Table(
     Column("failures", Integer, nullable=False),
     Column("sup", Text, index=True),
     Column("size", Integer, nullable=False),
-    Column("edition", JSON),
-    Column("body", LargeBinary),  # by zlib
+    Column("edition", JSON),  # the Snapshot
+    Column("body", LargeBinary),  # compressed with zlib
     Index("copies_by_age", "checked_at", "size", "key"),
 )

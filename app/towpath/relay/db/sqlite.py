@@ -62,7 +62,7 @@ class Sqlite:
             yield
 
     def renumber(self, connection: Connection) -> None:
-        """SQLite counts on from the highest by itself."""
+        """SQLite continues from the highest id by itself."""
 
     def close(self) -> None:
         self._engine.dispose()

@@ -1,4 +1,4 @@
-"""Copying all of a relay's data to another database."""
+"""Copies all of a relay's data to another database."""
 
 from gettext import gettext as _
 
@@ -13,7 +13,7 @@ _LARGE_ROWS = 20  # each may hold megabytes
 
 
 def move(source: RelayDatabase, target: RelayDatabase) -> dict[str, int]:
-    """All of it or none, leaving the source as it is. Returns the number of rows in each table."""
+    """Copy in one transaction, leaving the source unchanged. Returns the number of rows in each table."""
     counts = dict.fromkeys(schema.metadata.tables, 0)
     with (
         source.backend.unserved(),
@@ -21,7 +21,7 @@ def move(source: RelayDatabase, target: RelayDatabase) -> dict[str, int]:
         source.backend.reading() as reading,
         target.transaction() as writing,
     ):
-        if writing.scalar(select(func.count()).select_from(schema.readers)):
+        if writing.scalar(select(func.count()).select_from(schema.clients)):
             words = _("{place} already holds a relay’s readers, so nothing was moved.")
             raise TowpathError(ErrorKind.NOT_POSSIBLE, words.format(place=target.backend.name))
         for table in reversed(schema.metadata.sorted_tables):

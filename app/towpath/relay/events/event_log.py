@@ -1,4 +1,4 @@
-"""The one durable log: a push is stored once, and each reader reads its own view by position."""
+"""The durable event log. A push is stored once, and each client reads its own events by position."""
 
 import hashlib
 from collections.abc import Container, Iterable, Sequence
@@ -16,14 +16,14 @@ PAGE_EVENTS = 200
 PAGE_BYTES = 512 * 1024  # or one push, if that is larger
 ROW_BYTES = 256  # what a row costs beyond its body
 NOT_YET = 2**62  # a position that is never reached
-_MISSED_BY_NAME = 200  # more could outgrow a message
+_MISSED_AT_ONCE = 200  # subscriptions in one event; more could exceed the size limit
 
-_log, _leases, _wants = schema.log, schema.leases, schema.wants
+_log, _leases, _subscriptions = schema.log, schema.leases, schema.subscriptions
 
 
 @dataclass(frozen=True, slots=True)
 class Delivery:
-    """With no body, it is a ping."""
+    """A push to append to the log, or a ping if it has no body."""
 
     lease_id: int
     body: bytes = field(default=b"", repr=False)
@@ -33,45 +33,45 @@ class Delivery:
 
 @dataclass(frozen=True, slots=True)
 class EventBatch:
-    """One reader's events."""
+    """One page of one client's events."""
 
     events: list[wire.Event]
-    end: Cursor  # at the last of them
+    end: Cursor  # the position of the last event
     more: bool
-    ends_with_a_delivery: bool = False  # whose cursor is `end`
+    ends_with_a_delivery: bool = False  # the last event's own cursor is `end`
 
 
 @dataclass(frozen=True, slots=True)
-class Parcel:
+class EncodedEvent:
     seq: int
     data: bytes = field(repr=False)  # one event, encoded
 
 
 @dataclass(frozen=True, slots=True)
-class Round:
-    """The events of all who are listening."""
+class Broadcast:
+    """One page of the events of all listening clients."""
 
     end: Cursor
-    parcels: Sequence[tuple[Parcel, list[int]]] = ()  # each with its readers
-    notified: Sequence[int] = ()  # the readers who have other news, which `read` gives
+    events: Sequence[tuple[EncodedEvent, list[int]]] = ()  # each with the ids of its clients
+    notified: Sequence[int] = ()  # clients with a state change or a missed push, which only `read` returns
     more: bool = False
 
 
 # Built once: building a statement costs more than running it.
 _AFTER, _END = bindparam("after", type_=_log.c.seq.type), bindparam("end", type_=_log.c.seq.type)
-_MINE = _wants.c.reader_id == bindparam("reader")
+_MINE = _subscriptions.c.reader_id == bindparam("client")
 _IN_RANGE = (_log.c.seq > _AFTER) & (_log.c.seq <= _END)
-_VISIBLE = (_wants.c.lease_id == _log.c.lease_id) & (_wants.c.since_seq < _log.c.seq)
-_HAD_IT = _wants.c.since_seq < _log.c.repeats
-_LEASE_NEWS, _WANT_NEWS = (
+_VISIBLE = (_subscriptions.c.lease_id == _log.c.lease_id) & (_subscriptions.c.since_seq < _log.c.seq)
+_ALREADY_SENT = _subscriptions.c.since_seq < _log.c.repeats
+_LEASE_NOTICES, _SUBSCRIPTION_NOTICES = (
     [(seq > _AFTER) & (seq <= _END) for seq in (table.c.state_seq, table.c.missed_seq)]
-    for table in (_leases, _wants)
+    for table in (_leases, _subscriptions)
 )
 _NAMES = (_leases.c.kind, _leases.c.hub, _leases.c.topic)
 _ADVANCE = update(schema.relay).values(head=schema.relay.c.head + bindparam("count"))
 _ADVANCE_TO = _ADVANCE.returning(schema.relay.c.head)
 _WANTED = select(_leases.c.id).where(
-    _leases.c.id.in_(bindparam("ids")), exists().where(_wants.c.lease_id == _leases.c.id)
+    _leases.c.id.in_(bindparam("ids")), exists().where(_subscriptions.c.lease_id == _leases.c.id)
 )
 _REPEATED = select(_log.c.digest).where(_log.c.digest.in_(bindparam("digests")))
 _NEWEST_BODY = (
@@ -83,21 +83,33 @@ _NEWEST_BODY = (
 _APPEND = insert(_log)
 _SIZES = select(_log.c.seq, _log.c.size).where(_IN_RANGE).limit(bindparam("most"))
 _ALL_SIZES = _SIZES.order_by(_log.c.seq)
-# "+ 0" keeps the reader's subscriptions as the outer loop, so the cost does not grow with other readers.
-_MY_SIZES = _SIZES.add_columns(_HAD_IT).join(_wants, _VISIBLE).where(_MINE).order_by(_log.c.seq + 0)
+# "+ 0" keeps the client's subscriptions as the outer loop, so the cost does not grow with other clients.
+_MY_SIZES = (
+    _SIZES.add_columns(_ALREADY_SENT).join(_subscriptions, _VISIBLE).where(_MINE).order_by(_log.c.seq + 0)
+)
 _MY_NOTICES = (
     select(*_NAMES, _leases.c.state, _leases.c.reason, _leases.c.state_seq, _leases.c.missed_seq)
-    .add_columns(_wants.c.since_seq, _wants.c.state_seq.label("told"), _wants.c.missed_seq.label("begun"))
-    .join_from(_wants, _leases)
-    .where(_MINE, or_(*_LEASE_NEWS, *_WANT_NEWS))
-    .order_by(_wants.c.lease_id)
+    .add_columns(
+        _subscriptions.c.since_seq,
+        _subscriptions.c.state_seq.label("told"),
+        _subscriptions.c.missed_seq.label("begun"),
+    )
+    .join_from(_subscriptions, _leases)
+    .where(_MINE, or_(*_LEASE_NOTICES, *_SUBSCRIPTION_NOTICES))
+    .order_by(_subscriptions.c.lease_id)
 )
-_AUDIENCES = select(_log.c.seq, _HAD_IT, _wants.c.reader_id).join(_wants, _VISIBLE).where(_IN_RANGE)
+_AUDIENCES = (
+    select(_log.c.seq, _ALREADY_SENT, _subscriptions.c.reader_id)
+    .join(_subscriptions, _VISIBLE)
+    .where(_IN_RANGE)
+)
 _NOTIFIED = union(
-    select(_wants.c.reader_id).where(
-        _wants.c.lease_id.in_(union(*(select(_leases.c.id).where(news) for news in _LEASE_NEWS)))
+    select(_subscriptions.c.reader_id).where(
+        _subscriptions.c.lease_id.in_(
+            union(*(select(_leases.c.id).where(notice) for notice in _LEASE_NOTICES))
+        )
     ),
-    *(select(_wants.c.reader_id).where(news) for news in _WANT_NEWS),
+    *(select(_subscriptions.c.reader_id).where(notice) for notice in _SUBSCRIPTION_NOTICES),
 )
 _EVENTS = select(_log, *_NAMES).join(_leases).where(_log.c.seq.in_(bindparam("seqs")))
 
@@ -114,17 +126,21 @@ def advance(connection: Connection, count: int = 1) -> int:
 
 
 def append(connection: Connection, deliveries: Sequence[Delivery], now: float) -> list[bool]:
-    """Whether each was stored: one that nobody wants is not."""
+    """Append the deliveries whose leases have subscribers. Returns whether each was stored."""
     wanted = set(connection.scalars(_WANTED, {"ids": [each.lease_id for each in deliveries]}))
-    kept = [(each, _digest(each)) for each in deliveries if each.lease_id in wanted]
-    if kept:
-        # A signature stays valid for ever, so a replay could undo an edit. Yet thin pushes repeat in earnest.
-        seen = set(connection.scalars(_REPEATED, {"digests": [digest for _each, digest in kept]}))
+    accepted = [(each, _digest(each)) for each in deliveries if each.lease_id in wanted]
+    if accepted:
+        # A signature never expires, so a replayed body could undo an edit. Repeats become pings and are not
+        # dropped, because a hub may send the same body for each real change.
+        seen = set(connection.scalars(_REPEATED, {"digests": [digest for _each, digest in accepted]}))
         rows, touched = [], set()
-        for seq, (each, digest) in enumerate(kept, advance(connection, len(kept)) - len(kept) + 1):
+        for seq, (each, digest) in enumerate(
+            accepted, advance(connection, len(accepted)) - len(accepted) + 1
+        ):
             body, repeats = each.body, 0
             if body and not each.base and digest in seen:
-                # The newest undoes nothing. Who joined after it gets it whole, as a first reader would.
+                # Repeating the newest body undoes nothing. A client that subscribed since gets it whole,
+                # since a ping would reveal that another client was subscribed earlier.
                 newest = connection.execute(_NEWEST_BODY, {"lease": each.lease_id}).first()
                 repeats = (
                     newest.seq if newest and newest.digest == digest and each.lease_id not in touched else 0
@@ -149,48 +165,48 @@ def append(connection: Connection, deliveries: Sequence[Delivery], now: float) -
     return [each.lease_id in wanted for each in deliveries]
 
 
-def read(connection: Connection, reader_id: int, after: Cursor) -> EventBatch | None:
-    """None if another run has begun, so that the reader has to resume."""
+def read(connection: Connection, client_id: int, after: Cursor) -> EventBatch | None:
+    """Return the client's next page, or None if a new run has begun and the client has to resume."""
     latest = cursors.latest(connection)
     if latest.tag != after.tag:
         return None
     if latest == after:
         return EventBatch([], after, more=False)
-    span = {"reader": reader_id, "after": after.seq, "end": latest.seq, "most": PAGE_EVENTS + 1}
+    span = {"client": client_id, "after": after.seq, "end": latest.seq, "most": PAGE_EVENTS + 1}
     mine = connection.execute(_MY_SIZES, span).all()
     seqs, end = _page(mine, latest.seq)
     rows = connection.execute(_MY_NOTICES, span | {"end": end}).mappings().all()
     events, last = _notices(rows, after, end)
     stored = _stored(connection, seqs)
-    events += [_event(stored[seq], after, had_it) for seq, _size, had_it in mine[: len(seqs)]]
+    events += [_event(stored[seq], after, already_sent) for seq, _size, already_sent in mine[: len(seqs)]]
     last = max([last, *seqs])
     return EventBatch(events, after.at(last), end < latest.seq, last in seqs)
 
 
-def read_round(connection: Connection, after: Cursor, listening: Container[int]) -> Round:
-    """If another run has begun, only says where that stands."""
+def read_broadcast(connection: Connection, after: Cursor, listening: Container[int]) -> Broadcast:
+    """Return the next page for all listening clients. If a new run has begun, return only its end."""
     latest = cursors.latest(connection)
     if latest.tag != after.tag or latest.seq <= after.seq:
-        return Round(latest)
+        return Broadcast(latest)
     span = {"after": after.seq, "end": latest.seq, "most": PAGE_EVENTS + 1}
     span["end"] = end = _page(connection.execute(_ALL_SIZES, span).all(), latest.seq)[1]
     audiences: dict[tuple[int, bool], list[int]] = {}
-    for seq, had_it, reader_id in connection.execute(_AUDIENCES, span).all():
-        if reader_id in listening:
-            audiences.setdefault((seq, had_it), []).append(reader_id)
-    stored = _stored(connection, [seq for seq, _had_it in audiences])
-    parcels = [
-        (Parcel(seq, wire.encode_event(_event(stored[seq], after, had_it))), reader_ids)
-        for (seq, had_it), reader_ids in sorted(audiences.items())
+    for seq, already_sent, client_id in connection.execute(_AUDIENCES, span).all():
+        if client_id in listening:
+            audiences.setdefault((seq, already_sent), []).append(client_id)
+    stored = _stored(connection, [seq for seq, _already_sent in audiences])
+    events = [
+        (EncodedEvent(seq, wire.encode_event(_event(stored[seq], after, already_sent))), client_ids)
+        for (seq, already_sent), client_ids in sorted(audiences.items())
     ]
-    return Round(after.at(end), parcels, connection.scalars(_NOTIFIED, span).all(), end < latest.seq)
+    return Broadcast(after.at(end), events, connection.scalars(_NOTIFIED, span).all(), end < latest.seq)
 
 
 def subscription_of(row: RowMapping) -> wire.Subscription:
     return wire.Subscription(wire.SubscriptionKind(row["kind"]), row["hub"], row["topic"])
 
 
-def standing_of(row: RowMapping) -> wire.SubscriptionStatus:
+def status_of(row: RowMapping) -> wire.SubscriptionStatus:
     return wire.SubscriptionStatus(subscription_of(row), wire.SubscriptionState(row["state"]), row["reason"])
 
 
@@ -201,7 +217,7 @@ def _digest(delivery: Delivery) -> str:
 
 
 def _page(sizes: Iterable[Sequence[int]], head: int) -> tuple[list[int], int]:
-    """The positions that fit in one page, and the position that the page reaches."""
+    """Return the positions that fit in one page, and the position that the page reaches."""
     seqs: list[int] = []
     spent = 0
     for seq, size, *_more in sizes:
@@ -213,23 +229,23 @@ def _page(sizes: Iterable[Sequence[int]], head: int) -> tuple[list[int], int]:
 
 
 def _notices(rows: Sequence[RowMapping], after: Cursor, end: int) -> tuple[list[wire.Event], int]:
-    """With the position of the last.
+    """Return the StateChange and Missed events, and the position of the last.
 
-    These keep the cursor where it was, so that a reader cut off among them gets them all again.
+    They do not move the cursor, so a client that is disconnected among them gets them all again.
     """
     cursor, span, last = str(after), range(after.seq + 1, end + 1), after.seq
     events: list[wire.Event] = []
     missed = []
     for row in rows:
         if (changed := max(row["state_seq"], row["told"])) in span:
-            events.append(wire.StateChange(cursor, standing_of(row)))
+            events.append(wire.StateChange(cursor, status_of(row)))
             last = max(last, changed)
-        hole = row["missed_seq"] if row["since_seq"] < row["missed_seq"] else 0
-        if holes := [seq for seq in (hole, row["begun"]) if seq in span]:
+        gap = row["missed_seq"] if row["since_seq"] < row["missed_seq"] else 0
+        if gaps := [seq for seq in (gap, row["begun"]) if seq in span]:
             missed.append(subscription_of(row))
-            last = max(last, *holes)
-    for start in range(0, len(missed), _MISSED_BY_NAME):
-        events.append(wire.Missed(cursor, tuple(missed[start : start + _MISSED_BY_NAME])))
+            last = max(last, *gaps)
+    for start in range(0, len(missed), _MISSED_AT_ONCE):
+        events.append(wire.Missed(cursor, tuple(missed[start : start + _MISSED_AT_ONCE])))
     return events, last
 
 
@@ -238,9 +254,9 @@ def _stored(connection: Connection, seqs: list[int]) -> dict[int, RowMapping]:
     return {row["seq"]: row for row in rows}
 
 
-def _event(row: RowMapping, run: Cursor, had_it: bool) -> wire.Event:
+def _event(row: RowMapping, run: Cursor, already_sent: bool) -> wire.Event:
     cursor = str(run.at(row["seq"]))
-    if row["body"] is None or had_it:
+    if row["body"] is None or already_sent:
         return wire.Ping(cursor, subscription_of(row))
     received = datetime.fromtimestamp(row["received_at"], UTC)
     return wire.Push(cursor, subscription_of(row), row["content_type"], row["body"], received, row["base"])

@@ -1,4 +1,4 @@
-"""Keeping the log within its age and size. What goes is chosen in a read, so that no hub waits for that."""
+"""Limits the log's age and size. Rows are chosen in a read transaction, so that no push waits for that."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -17,15 +17,15 @@ def size(connection: Connection) -> int:
 
 
 def older(connection: Connection, moment: float) -> Sequence[int]:
-    """Some of the positions that were received before `moment`."""
+    """Return a batch of the positions that were received before `moment`."""
     old = select(_log.c.seq).where(_log.c.received_at < moment).order_by(_log.c.received_at)
     return connection.scalars(old.limit(ROWS_AT_ONCE)).all()
 
 
 def excess(connection: Connection, limit: int) -> list[int]:
-    """The positions that have to go for the log to fit in `limit` bytes.
+    """Return the positions to drop for the log to fit in `limit` bytes.
 
-    The busiest feeds of the heaviest readers pay, so that one reader's flood cannot flush out the others.
+    The busiest feeds of the heaviest clients go first, so that one client cannot evict the others' pushes.
     """
     if size(connection) <= limit:
         return []
@@ -36,36 +36,36 @@ def excess(connection: Connection, limit: int) -> list[int]:
     for lease_id, weight, sponsor in connection.execute(select(weights, _leases.c.sponsor).join(_leases)):
         sponsors[sponsor][lease_id] = int(weight)
     allowed = _fair_share([theirs.total() for theirs in sponsors.values()], limit)
-    owed: dict[int, int] = {}
+    to_free: dict[int, int] = {}
     for theirs in sponsors.values():
         over = theirs.total() - allowed
         for lease_id, weight in theirs.most_common():
             if over > 0:
-                owed[lease_id] = min(weight, over)
+                to_free[lease_id] = min(weight, over)
                 over -= weight
-    seqs, paying = [], list(owed)
-    for start in range(0, len(paying), ROWS_AT_ONCE):
-        among = _log.c.lease_id.in_(paying[start : start + ROWS_AT_ONCE])
+    seqs, trimmed = [], list(to_free)
+    for start in range(0, len(trimmed), ROWS_AT_ONCE):
+        among = _log.c.lease_id.in_(trimmed[start : start + ROWS_AT_ONCE])
         oldest = select(_log.c.lease_id, _log.c.seq, _log.c.size).where(among)
         for lease_id, seq, freed in connection.execute(oldest.order_by(_log.c.lease_id, _log.c.seq)):
-            if owed[lease_id] > 0:
+            if to_free[lease_id] > 0:
                 seqs.append(seq)
-                owed[lease_id] -= freed
+                to_free[lease_id] -= freed
     return seqs
 
 
 def drop(connection: Connection, seqs: Sequence[int]) -> None:
-    """Readers who have not passed these yet will be told that they missed something."""
+    """Delete pushes. Clients that have not read them yet will be sent a Missed event."""
     among = _log.c.seq.in_(seqs)
     newest = select(_log.c.lease_id, func.max(_log.c.seq)).where(among).group_by(_log.c.lease_id)
-    if holes := [{"lease": lease_id, "seq": seq} for lease_id, seq in connection.execute(newest)]:
+    if gaps := [{"lease": lease_id, "seq": seq} for lease_id, seq in connection.execute(newest)]:
         behind = (_leases.c.id == bindparam("lease")) & (_leases.c.missed_seq < bindparam("seq"))
-        connection.execute(update(_leases).where(behind).values(missed_seq=bindparam("seq")), holes)
+        connection.execute(update(_leases).where(behind).values(missed_seq=bindparam("seq")), gaps)
         connection.execute(delete(_log).where(among))
 
 
 def _fair_share(weights: Collection[int], limit: int) -> int:
-    """The most that each may keep, when the light keep all of theirs."""
+    """Return the max-min fair share: the most that each may keep, when those below it keep everything."""
     for light, weight in enumerate(sorted(weights)):
         share = limit // (len(weights) - light)
         if weight > share:

@@ -1,4 +1,4 @@
-"""What readers ask of the relay. All of it needs a token."""
+"""The endpoints for clients. Each needs a token."""
 
 import asyncio
 from collections.abc import Callable
@@ -13,70 +13,71 @@ from starlette.responses import Response
 
 from towpath import wire
 from towpath.model.limits import MEGABYTE
-from towpath.relay.cache.service import FeedCache
+from towpath.relay import clients
 from towpath.relay.context import RelayContext
-from towpath.relay.db import clients
 from towpath.relay.http import common
 from towpath.relay.http.streams import EventResponse
 from towpath.relay.leases import lease_store
 from towpath.relay.limits import Throttle
+from towpath.relay.outbound.feed_cache import FeedCache
 
 _T = TypeVar("_T")
 
 
-class Api:
-    def __init__(self, context: RelayContext, sharing: FeedCache) -> None:
+class ClientApi:
+    def __init__(self, context: RelayContext, cache: FeedCache) -> None:
         self._context = context
-        self._sharing = sharing
-        self._copies = Throttle(context.settings.limits.copies, context.clock)
-        self._copy_turns: WeakValueDictionary[int, asyncio.Semaphore] = WeakValueDictionary()
+        self._cache = cache
+        self._cache_requests = Throttle(context.settings.limits.cache_requests, context.clock)
+        self._cache_slots: WeakValueDictionary[int, asyncio.Semaphore] = WeakValueDictionary()
         self._registrations = Throttle(context.settings.limits.registrations, context.clock)
         self._connections = Throttle(context.settings.limits.connections, context.clock)
-        self._one_at_a_time = asyncio.Lock()  # so that a push waits behind one long list at most
+        self._registration_lock = asyncio.Lock()  # so that a push waits behind one registration at most
 
     async def register(self, request: Request) -> Response:
-        context, reader = self._context, await self._reader(request, self._registrations)
+        context, client = self._context, await self._authenticate(request, self._registrations)
         device, settings = _device(request), context.settings
         claimant = None if wire.RELEASE in request.query_params else device
 
         def store(connection: Connection, wanted: list[wire.Subscription]) -> list[wire.SubscriptionStatus]:
             # Another device may have claimed the token during the upload.
-            current = clients.find(connection, reader.key)
+            current = clients.find(connection, client.key)
             if not (current and current.admits(device)):
                 raise _claimed_by_another()
             if current.device != claimant:
-                clients.set_claim(connection, reader.id, claimant)
+                clients.set_claim(connection, client.id, claimant)
             quota = settings.limits.subscriptions
             return lease_store.register(
-                connection, reader.id, wanted, quota, context.now(), settings.share_copies
+                connection, client.id, wanted, quota, context.now(), settings.share_copies
             )
 
-        async with common.upload(request, wire.MESSAGE_BYTES) as file, self._one_at_a_time:
-            standings = await context.database.write(store, await _decoded(wire.decode_wanted, file))
+        async with common.upload(request, wire.MESSAGE_BYTES) as file, self._registration_lock:
+            statuses = await context.database.write(store, await _decoded(wire.decode_subscriptions, file))
         if claimant:
-            context.listeners.dismiss_other_devices(reader.id, claimant)
+            context.listeners.disconnect_other_devices(client.id, claimant)
         context.work.set()
         return Response(
-            wire.encode_standings(standings), headers=common.PRIVATE, media_type="application/json"
+            wire.encode_statuses(statuses), headers=common.NO_STORE_HEADERS, media_type="application/json"
         )
 
-    async def copy(self, request: Request) -> Response:
-        reader = await self._reader(request, self._copies)
+    async def cached_feed(self, request: Request) -> Response:
+        client = await self._authenticate(request, self._cache_requests)
         if not self._context.settings.share_copies:
             raise HTTPException(403, _("This relay does not share copies."))
         async with common.upload(request, MEGABYTE) as file:
-            wanted = await _decoded(wire.decode_copy_request, file)
-        # Held for a copy at hand too, or a reader with all its turns taken could tell which copies those are.
-        turn = self._copy_turns.setdefault(reader.id, asyncio.Semaphore(wire.COPIES_AT_ONCE))
+            wanted = await _decoded(wire.decode_cached_feed_request, file)
+        # Cache hits take a slot too. Otherwise a client could fill its slots, and tell from the requests that
+        # still succeed which feeds other clients follow.
+        slots = self._cache_slots.setdefault(client.id, asyncio.Semaphore(wire.CACHED_FEEDS_AT_ONCE))
         try:
-            async with asyncio.timeout(wire.COPY_SECONDS), turn:
-                copy = None if lease_store.fault_in(wanted.url) else await self._sharing.answer(wanted)
+            async with asyncio.timeout(wire.CACHED_FEED_SECONDS), slots:
+                cached = None if lease_store.url_error(wanted.url) else await self._cache.answer(wanted)
         except TimeoutError:
-            copy = None
-        if copy is None:
-            raise HTTPException(wire.NO_COPY, _("The relay has no copy to give. Ask the publisher."))
-        body = await asyncio.to_thread(wire.encode_copy, copy)
-        return Response(body, headers=common.PRIVATE, media_type="application/json")
+            cached = None
+        if cached is None:
+            raise HTTPException(wire.NO_CACHED_FEED, _("The relay has no copy to give. Ask the publisher."))
+        body = await asyncio.to_thread(wire.encode_cached_feed, cached)
+        return Response(body, headers=common.NO_STORE_HEADERS, media_type="application/json")
 
     async def stream(self, request: Request) -> Response:
         return await self._events(request, None)
@@ -88,28 +89,28 @@ class Api:
         )
 
     async def _events(self, request: Request, poll_seconds: int | None) -> Response:
-        reader = await self._reader(request, self._connections)
+        client = await self._authenticate(request, self._connections)
         cursor = request.headers.get(wire.CURSOR_HEADER, "")
-        return EventResponse(self._context, reader, _device(request), cursor, poll_seconds)
+        return EventResponse(self._context, client, _device(request), cursor, poll_seconds)
 
-    async def _reader(self, request: Request, throttle: Throttle) -> clients.Client:
+    async def _authenticate(self, request: Request, throttle: Throttle) -> clients.Client:
         if not (token := common.bearer(request)):
             raise _unauthorised(_("This relay needs a token. Ask its operator for a pairing link."))
         key = clients.key_of(token)
-        reader = await self._context.database.read(clients.find, key)
-        if reader is None:
+        client = await self._context.database.read(clients.find, key)
+        if client is None:
             words = _(
                 "The relay does not know this token. If the relay has lost its data, its operator can let you"
                 " back in with: towpath-relay readmit NAME {key}"
             )
             raise _unauthorised(words.format(key=key))
-        if reader.revoked:
+        if client.revoked:
             raise _unauthorised(_("The relay’s operator has revoked this token."))
-        if not reader.admits(_device(request)):
+        if not client.admits(_device(request)):
             raise _claimed_by_another()
-        if wait := throttle.wait(reader.id):
+        if wait := throttle.wait(client.id):
             raise common.too_many(wait)
-        return reader
+        return client
 
 
 async def _decoded(decode: Callable[[bytes], _T], file: IO[bytes]) -> _T:
@@ -121,7 +122,7 @@ async def _decoded(decode: Callable[[bytes], _T], file: IO[bytes]) -> _T:
 
 
 def _device(request: Request) -> str | None:
-    """Version 0.1 of the app names none."""
+    """Return the hash of the device id. Version 0.1 of the app sends none."""
     named = request.headers.get(wire.DEVICE_HEADER)
     return clients.key_of(named) if named else None
 

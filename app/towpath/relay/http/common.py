@@ -1,4 +1,4 @@
-"""What the relay's endpoints have in common: refusals, tokens and bounded uploads."""
+"""Helpers for the relay's endpoints: error responses, bearer tokens and bounded uploads."""
 
 import asyncio
 import math
@@ -16,12 +16,12 @@ from starlette.responses import PlainTextResponse
 from towpath.model.limits import MEGABYTE
 from towpath.relay.limits import UPLOAD_SECONDS
 
-PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+NO_STORE_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _IN_MEMORY_BYTES = 256 * 1024
 
 
 def text(words: str, status: int = 200) -> PlainTextResponse:
-    return PlainTextResponse(words, status, PRIVATE)
+    return PlainTextResponse(words, status, NO_STORE_HEADERS)
 
 
 def too_many(wait: float) -> HTTPException:
@@ -36,7 +36,7 @@ def bearer(request: Request) -> str:
 
 
 def whole_number(words: str) -> int | None:
-    """Capped, since it may be a stranger's and is added to times."""
+    """Parse an untrusted number, capped so that it can be added to a time."""
     return int(min(float(words), 10**10)) if words.isascii() and words.isdigit() else None
 
 
@@ -48,7 +48,7 @@ def is_large(upload: IO[bytes]) -> bool:
 
 @asynccontextmanager
 async def upload(request: Request, limit: int) -> AsyncIterator[IO[bytes]]:
-    """The request's body. A large one waits on disk, so that many slow senders cannot fill the memory."""
+    """Yield the request's body. A large one is spooled to disk, so that slow senders cannot fill memory."""
     if (whole_number(request.headers.get("content-length", "")) or 0) > limit:
         raise _too_large(limit)
     with SpooledTemporaryFile(_IN_MEMORY_BYTES) as file:

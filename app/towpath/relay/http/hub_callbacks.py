@@ -1,4 +1,4 @@
-"""What hubs say to the relay. The callback address alone tells which subscription is meant."""
+"""The endpoints that hubs call. The callback URL alone identifies the lease."""
 
 import asyncio
 import hmac
@@ -29,8 +29,8 @@ _RETRY = timedelta(seconds=2)
 class Callbacks:
     def __init__(self, context: RelayContext) -> None:
         self._context = context
-        self._mending: asyncio.Task[None] | None = None
-        self._room = asyncio.Semaphore(_LARGE_BODIES_IN_MEMORY)
+        self._recording: asyncio.Task[None] | None = None
+        self._large_body_slots = asyncio.Semaphore(_LARGE_BODIES_IN_MEMORY)
         self._find: Batched[str, Lease | None] = Batched(
             lambda callbacks: context.database.read(lease_store.find, callbacks)
         )
@@ -66,7 +66,7 @@ class Callbacks:
             agreed = cloud and lease.wanted
         if not agreed:
             raise _unwanted(404)
-        self._context.work.set()  # readers may be waiting to join
+        self._context.work.set()  # late joins may be waiting for this lease
         return common.text(challenge)
 
     async def deliver(self, request: Request) -> Response:
@@ -74,44 +74,44 @@ class Callbacks:
         try:
             if lease is None or not lease.wanted:
                 raise _unwanted(410)
-            outcome = await self._take(request, lease)
-        except HTTPException as refusal:
+            outcome = await self._store_push(request, lease)
+        except HTTPException as error:
             self._context.deliveries["refused"] += 1
-            if lease and refusal.status_code in (408, 413, 429):
-                await self._context.change(lease, lambda it: it.turned_away(self._context.now()))
+            if lease and error.status_code in (408, 413, 429):
+                await self._context.change(lease, lambda it: it.push_rejected(self._context.now()))
             raise
         except SQLAlchemyError:
             if lease:
-                self._context.unrecorded[lease.id] = lease
-            if self._mending is None or self._mending.done():
-                self._mending = asyncio.create_task(self._record_refusals())
+                self._context.unrecorded_gaps[lease.id] = lease
+            if self._recording is None or self._recording.done():
+                self._recording = asyncio.create_task(self._record_gaps())
             raise
         self._context.deliveries[outcome] += 1
         return common.text("")
 
-    async def _record_refusals(self) -> None:
-        """Once the database takes writes again. A restart forgets these, but tells readers to poll anyway."""
+    async def _record_gaps(self) -> None:
+        """Record the gaps once the database works again. A restart loses them, but makes clients poll."""
         context = self._context
-        while context.unrecorded:
+        while context.unrecorded_gaps:
             await context.clock.sleep_until(context.clock.now() + _RETRY)
             with suppress(SQLAlchemyError):
-                for lease in list(context.unrecorded.values()):
-                    await context.change(lease, lambda it: it.turned_away(context.now()))
-                    del context.unrecorded[lease.id]
+                for lease in list(context.unrecorded_gaps.values()):
+                    await context.change(lease, lambda it: it.push_rejected(context.now()))
+                    del context.unrecorded_gaps[lease.id]
 
-    async def _take(self, request: Request, lease: Lease) -> str:
+    async def _store_push(self, request: Request, lease: Lease) -> str:
         signature = request.headers.get("x-hub-signature", "")
         takes_unsigned = lease.takes_unsigned or lease.subscription.kind is wire.SubscriptionKind.RSSCLOUD
         if not (signature or takes_unsigned):
             raise HTTPException(403, _("The X-Hub-Signature header is missing."))
         async with (
             common.upload(request, wire.PUSH_BYTES) as file,
-            self._room if common.is_large(file) else nullcontext(),
+            self._large_body_slots if common.is_large(file) else nullcontext(),
         ):
             body = file.read()
             signed = _is_signed(body, signature, lease.secret)
             if not (signed or takes_unsigned):
-                return "forged"  # and yet a 2xx, as PubSubHubbub 0.3 demands
+                return "forged"  # still a 2xx, as PubSubHubbub 0.3 requires
             if wait := self._context.calls.wait(lease.id, 1 + len(body) // BYTES_PER_CALL):
                 raise common.too_many(wait)
             content_type = request.headers.get("content-type", "")[:_CONTENT_TYPE_CHARACTERS] or None

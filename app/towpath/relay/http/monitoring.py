@@ -1,4 +1,4 @@
-"""The health check, and metrics in Prometheus's text format. No label names a reader or a feed."""
+"""The health check, and metrics in Prometheus's text format. No label names a client or a feed."""
 
 import hmac
 from collections.abc import Mapping
@@ -8,9 +8,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from towpath.relay import clients
 from towpath.relay.cache import cache_store
 from towpath.relay.context import RelayContext
-from towpath.relay.db import clients
 from towpath.relay.events import event_log, pruning
 from towpath.relay.http import common
 from towpath.relay.leases import lease_store
@@ -22,7 +22,7 @@ class Monitoring:
 
     async def health(self, _request: Request) -> Response:
         await self._context.database.read(event_log.head)
-        if self._context.unrecorded:
+        if self._context.unrecorded_gaps:
             raise HTTPException(503, _("The relay cannot use its database just now."))
         return common.text("ok\n")
 
@@ -31,7 +31,7 @@ class Monitoring:
         token = context.settings.metrics_token
         if not (token and hmac.compare_digest(token.encode(), common.bearer(request).encode())):
             raise HTTPException(404)
-        admitted = sum(not reader.revoked for reader, _count in await read(clients.listed))
+        admitted = sum(not client.revoked for client, _count in await read(clients.listed))
         states = {state.value: count for state, count in (await read(lease_store.counts)).items()}
         families = [
             _family("readers", "Tokens in force.", admitted),
@@ -43,7 +43,9 @@ class Monitoring:
             _family("hub_requests_total", "Requests made to hubs.", context.hub_requests, "outcome"),
             _family("fetches_total", "Fetches of feeds and SUP documents.", context.fetches, "outcome"),
         ]
-        return Response("".join(families), headers=common.PRIVATE, media_type="text/plain; version=0.0.4")
+        return Response(
+            "".join(families), headers=common.NO_STORE_HEADERS, media_type="text/plain; version=0.0.4"
+        )
 
 
 def _family(name: str, meaning: str, values: int | Mapping[str, int], label: str = "") -> str:

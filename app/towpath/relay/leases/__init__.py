@@ -1,1 +1,1 @@
-"""The relay's subscriptions at hubs."""
+"""The state and storage of the relay's leases at hubs."""

@@ -1,9 +1,10 @@
-"""Who may use the relay. A token is kept only as its hash, called its key."""
+"""Stores the clients that may use the relay. A token is stored only as its hash, called its key."""
 
 import hashlib
 import secrets
 from dataclasses import dataclass
 from gettext import gettext as _
+from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
@@ -12,9 +13,9 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.relay.db import schema
 from towpath.relay.leases import lease_store
 
-_readers, _claims = schema.readers, schema.claims
-_ALL = select(_readers, _claims.c.device).outerjoin(_claims)
-_BY_KEY = _ALL.where(_readers.c.key == bindparam("key"))
+_clients, _claims = schema.clients, schema.claims
+_ALL = select(_clients, _claims.c.device).outerjoin(_claims)
+_BY_KEY = _ALL.where(_clients.c.key == bindparam("key"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ class Client:
     key: str
     invited_at: float
     revoked: bool
-    registered: str
+    registered: str  # the fingerprint of its subscriptions
     device: str | None  # the one that has claimed the token
 
     def admits(self, device: str | None) -> bool:
@@ -50,7 +51,7 @@ def admit(connection: Connection, name: str, key: str, now: float) -> None:
         )
         raise TowpathError(ErrorKind.REFUSED, words.format(name=known.name))
     connection.execute(
-        insert(_readers).values(
+        insert(_clients).values(
             name=name, key=key, invited_at=now, revoked=False, registered=wire.fingerprint([])
         )
     )
@@ -58,31 +59,35 @@ def admit(connection: Connection, name: str, key: str, now: float) -> None:
 
 def find(connection: Connection, key: str) -> Client | None:
     row = connection.execute(_BY_KEY, {"key": key}).first()
-    return Client(*row) if row else None
+    return _from_row(row) if row else None
 
 
-def set_claim(connection: Connection, reader_id: int, device: str | None) -> None:
-    connection.execute(delete(_claims).where(_claims.c.reader_id == reader_id))
+def set_claim(connection: Connection, client_id: int, device: str | None) -> None:
+    connection.execute(delete(_claims).where(_claims.c.reader_id == client_id))
     if device:
-        connection.execute(insert(_claims).values(reader_id=reader_id, device=device))
+        connection.execute(insert(_claims), {"reader_id": client_id, "device": device})
 
 
 def listed(connection: Connection) -> list[tuple[Client, int]]:
-    """Every reader, with its number of subscriptions."""
-    count = select(func.count()).where(schema.wants.c.reader_id == _readers.c.id).scalar_subquery()
-    rows = connection.execute(_ALL.add_columns(count).order_by(_readers.c.id))
-    return [(Client(*row[:-1]), row[-1]) for row in rows]
+    """Return every client, with its number of subscriptions."""
+    count = select(func.count()).where(schema.subscriptions.c.reader_id == _clients.c.id).scalar_subquery()
+    rows = connection.execute(_ALL.add_columns(count).order_by(_clients.c.id))
+    return [(_from_row(row), row[-1]) for row in rows]
 
 
 def revoke(connection: Connection, name_or_key: str, now: float) -> int:
-    """Returns how many tokens that ended: a name can have several."""
-    named = (_readers.c.name == name_or_key) | (_readers.c.key == name_or_key)
-    ids = connection.scalars(select(_readers.c.id).where(named, ~_readers.c.revoked)).all()
-    for reader_id in ids:
-        lease_store.register(connection, reader_id, [], 0, now)
-    connection.execute(update(_readers).where(named).values(revoked=True))
+    """Revoke the tokens with that name or key, and return how many there were."""
+    named = (_clients.c.name == name_or_key) | (_clients.c.key == name_or_key)
+    ids = connection.scalars(select(_clients.c.id).where(named, ~_clients.c.revoked)).all()
+    for client_id in ids:
+        lease_store.register(connection, client_id, [], 0, now)
+    connection.execute(update(_clients).where(named).values(revoked=True))
     return len(ids)
 
 
 def revoked_ids(connection: Connection) -> list[int]:
-    return list(connection.scalars(select(_readers.c.id).where(_readers.c.revoked)))
+    return list(connection.scalars(select(_clients.c.id).where(_clients.c.revoked)))
+
+
+def _from_row(row: Any) -> Client:
+    return Client(row.id, row.name, row.key, row.invited_at, row.revoked, row.registered, row.device)

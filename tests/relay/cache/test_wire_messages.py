@@ -9,11 +9,11 @@ from towpath.net.conditional import validators_after
 from towpath.net.messages import Head, Response
 
 
-def test_a_copy_and_its_request_survive_the_wire():
+def test_a_cached_feed_and_its_request_survive_the_wire():
     copy = wire.CachedFeedResponse("https://a.test/é", {"etag": '"\xff"'}, False, zlib.compress(b"\0<rss/>"))
     request = wire.CachedFeedRequest("https://a.test/é", "digest", watched=True)
-    assert wire.decode_copy_request(wire.encode_copy_request(request)) == request
-    assert wire.decode_copy(wire.encode_copy(copy)) == copy
+    assert wire.decode_cached_feed_request(wire.encode_cached_feed_request(request)) == request
+    assert wire.decode_cached_feed(wire.encode_cached_feed(copy)) == copy
     assert copy.body() == b"\0<rss/>"
 
 
@@ -26,10 +26,10 @@ def test_a_copy_and_its_request_survive_the_wire():
         pytest.param({"etag": "東"}, zlib.compress(b"<rss/>"), id="no header value"),
     ],
 )
-def test_a_bad_copy_is_refused(headers, packed):
+def test_a_bad_cached_feed_is_refused(headers, packed):
     with pytest.raises(wire.WireError):
-        wire.decode_copy(
-            wire.encode_copy(wire.CachedFeedResponse("https://a.test/", headers, False, packed))
+        wire.decode_cached_feed(
+            wire.encode_cached_feed(wire.CachedFeedResponse("https://a.test/", headers, False, packed))
         ).body()
 
 

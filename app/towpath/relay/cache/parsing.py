@@ -1,4 +1,4 @@
-"""What runs in a worker. The imports are inside, so that the parsers load only there."""
+"""Parses a fetched feed, in a worker process."""
 
 import hashlib
 import zlib
@@ -8,8 +8,8 @@ from towpath.relay.cache.cached_feed import FeedContents
 
 
 def read_feed(body: bytes, url: str, content_type: str | None) -> tuple[FeedContents, bytes]:
-    """With the body packed. Raises TowpathError for anything but a whole feed."""
-    from towpath.formats.feeds.parse import parse_feed
+    """Return the feed's summary and its compressed body. Raises TowpathError unless it is a whole feed."""
+    from towpath.formats.feeds.parse import parse_feed  # keeps feedparser and lxml out of the server process
 
     document = parse_feed(body, url, content_type)
     hints, times = document.hints, [entry.date.timestamp() for entry in document.entries if entry.date]

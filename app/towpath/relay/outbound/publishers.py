@@ -1,4 +1,4 @@
-"""The relay's own fetches: with the app's client and manners, and read in worker processes."""
+"""Fetches feeds and SUP documents, sharing the hosts' pauses with the relay's other processes."""
 
 import asyncio
 from datetime import UTC, datetime
@@ -19,31 +19,35 @@ PARSERS = 2
 
 
 class Publishers:
-    def __init__(self, context: RelayContext, client: HttpClient) -> None:
+    def __init__(self, context: RelayContext, http: HttpClient) -> None:
         self.workers = Workers(PARSERS, PARSE_SECONDS)
         self._context = context
-        self._client = client
+        self._http = http
         self._unsaved_pauses: dict[str, datetime] = {}
-        client.pauses.on_pause = self._unsaved_pauses.__setitem__
+        http.pauses.on_pause = self._unsaved_pauses.__setitem__
 
     async def fetch(self, url: str, validators: Validators) -> Response:
-        """A paused host is not asked. Yet it is as slow to refuse as if it were, and in the same words."""
+        """Fetch `url`, unless its host is paused.
+
+        A paused host fails with the same error, and after the same delay, as the request that paused it.
+        Otherwise a client could tell that another client's feed is on that host.
+        """
         database, host, loop = self._context.database, host_of(url), asyncio.get_running_loop()
         started = loop.time()
         if pause := await database.read(host_pauses.find, host_pauses.Role.PUBLISHER, host):
             until, took = pause
-            self._client.pauses.restore({host: datetime.fromtimestamp(until, UTC)})
+            self._http.pauses.restore({host: datetime.fromtimestamp(until, UTC)})
             if until > self._context.now():
                 await asyncio.sleep(took)
         request = Request(
             url,
             self._context.settings.allow_private,
-            headers=feed_headers(validators, deltas=False),  # a copy has to be whole
+            headers=feed_headers(validators, deltas=False),  # a cached feed has to be whole
             max_bytes=wire.PUSH_BYTES,
             seconds=FETCH_SECONDS,
         )
         try:
-            response = await self._client.fetch(request)
+            response = await self._http.fetch(request)
         finally:
             now, took = self._context.now(), loop.time() - started
             while self._unsaved_pauses:
@@ -52,7 +56,7 @@ class Publishers:
                     host_pauses.save, host_pauses.Role.PUBLISHER, host, moment.timestamp(), now, took
                 )
         host = host_of(response.head.url)
-        if response.head.status >= 400 and (resume := self._client.pauses.until(host)):
+        if response.head.status >= 400 and (resume := self._http.pauses.until(host)):
             raise HostPaused(host, resume)
         return response
 

@@ -37,9 +37,9 @@ def pinged(events):
     return sorted(ping.subscription.topic.rpartition("/")[2] for ping in of(wire.Ping, events))
 
 
-async def test_one_poll_signals_the_changed_feeds_once_and_all_after_a_gap(relay, reader, publisher, site):
-    await reader.want(under(publisher, "a"), under(publisher, "b"), under(publisher, "b", "/b2"))
-    await reader.until(SubscriptionState.LIVE)
+async def test_one_poll_signals_the_changed_feeds_once_and_all_after_a_gap(relay, client, publisher, site):
+    await client.want(under(publisher, "a"), under(publisher, "b"), under(publisher, "b", "/b2"))
+    await client.until(SubscriptionState.LIVE)
     other = await relay.admit("other")
     await other.follow(under(publisher, "c"))
     steps = [
@@ -54,27 +54,27 @@ async def test_one_poll_signals_the_changed_feeds_once_and_all_after_a_gap(relay
         site(*pairs, later=seconds)
         await relay.advance(seconds=seconds)
         await relay.fetched(polls)
-        assert (pinged(await reader.news()), pinged(await other.news())) == (mine, theirs)
+        assert (pinged(await client.news()), pinged(await other.news())) == (mine, theirs)
     assert [asked.path for asked in publisher.requests] == ["/sup.json"] * 6
 
 
 async def test_a_failing_document_is_reported_and_one_that_nobody_needs_is_dropped(
-    relay, reader, publisher, site
+    relay, client, publisher, site
 ):
-    await reader.follow(under(publisher, "a"))
+    await client.follow(under(publisher, "a"))
     await relay.fetched(1)
     await relay.advance(seconds=54)
     await relay.fetched(2)
     publisher.serve("/sup.json", "<html>")
     await relay.advance(seconds=54)
-    assert "not a SUP document" in (await reader.until(SubscriptionState.FAILED)).reason
+    assert "not a SUP document" in (await client.until(SubscriptionState.FAILED)).reason
     await relay.fetched(3)
     site(later=60)
     await relay.advance(seconds=60)
     await relay.fetched(4)
-    news = await reader.news()
-    assert (of(wire.StateChange, news)[0].standing.state, pinged(news)) == (SubscriptionState.LIVE, ["a"])
-    await reader.want()
+    news = await client.news()
+    assert (of(wire.StateChange, news)[0].status.state, pinged(news)) == (SubscriptionState.LIVE, ["a"])
+    await client.want()
     await relay.advance(hours=1)
 
     def forgotten():
@@ -85,25 +85,25 @@ async def test_a_failing_document_is_reported_and_one_that_nobody_needs_is_dropp
     assert len(publisher.requests) == 4
 
 
-async def test_a_private_document_is_not_fetched_by_default(relay, reader, publisher, site):
+async def test_a_private_document_is_not_fetched_by_default(relay, client, publisher, site):
     await relay.start(allow_private=False)
-    await reader.want(under(publisher, "a"))
-    assert "private address" in (await reader.until(SubscriptionState.FAILED)).reason
+    await client.want(under(publisher, "a"))
+    assert "private address" in (await client.until(SubscriptionState.FAILED)).reason
     assert publisher.requests == []
 
 
-async def test_only_the_feeds_own_token_makes_the_relay_fetch_its_copy(relay, reader, publisher, site):
+async def test_only_the_feeds_own_token_makes_the_relay_fetch_its_cached_feed(relay, client, publisher, site):
     await relay.start(share_copies=True)
     url = publisher.serve("/a", rss(item("A")), headers={"X-SUP-ID": "/sup.json#a"})
-    await reader.want(under(publisher, "a"), under(publisher, "wrong", "/a"), watch(url))
+    await client.want(under(publisher, "a"), under(publisher, "wrong", "/a"), watch(url))
     await relay.fetched(2)
-    await reader.news()
+    await client.news()
     publisher.serve("/a", newer := rss(item("B")), headers={"X-SUP-ID": "/sup.json#a"})
     for token, fetches, pushed in (("wrong", 3, []), ("a", 5, [newer])):
         site([token, "1"], later=54)
         await relay.advance(seconds=54)
         await relay.fetched(fetches)
-        assert bodies(await reader.news()) == pushed
+        assert bodies(await client.news()) == pushed
     assert len(publisher.asked("/a")) == 2
 
 
@@ -123,14 +123,14 @@ def test_what_is_no_sup_document(body):
 
 
 @pytest.mark.parametrize("period", [0.001, 29])
-async def test_too_short_a_period_is_reported_and_backed_off(relay, reader, publisher, period):
+async def test_too_short_a_period_is_reported_and_backed_off(relay, client, publisher, period):
     publisher.serve("/sup.json", json.dumps({"period": period, "updates": []}))
-    await reader.want(under(publisher, "a"))
-    assert "too short" in (await reader.until(SubscriptionState.FAILED)).reason
+    await client.want(under(publisher, "a"))
+    assert "too short" in (await client.until(SubscriptionState.FAILED)).reason
     for polls, minutes in enumerate([1, 2], start=1):
         await relay.fetched(polls)
         await relay.advance(seconds=minutes * 60 - 2)
         assert len(publisher.requests) == polls
         await relay.advance(seconds=2)
     await relay.fetched(3)
-    assert pinged(await reader.news()) == []
+    assert pinged(await client.news()) == []

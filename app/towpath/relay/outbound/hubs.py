@@ -1,4 +1,4 @@
-"""What the relay says to WebSub hubs and rssCloud servers."""
+"""Subscribes and unsubscribes at WebSub hubs and rssCloud servers."""
 
 import html
 import logging
@@ -6,11 +6,11 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 from gettext import gettext as _
-from urllib.parse import urlencode, urljoin, urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from towpath.model import limits
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.net.client import HttpClient
+from towpath.net.client import HttpClient, redirect_target
 from towpath.net.headers import pause_asked
 from towpath.net.messages import Request, Response
 from towpath.net.rate_limits import host_of
@@ -22,7 +22,7 @@ from towpath.wire import SubscriptionKind
 CLOUD_SECONDS = 25 * HOUR
 ANSWER_SECONDS = 30.0
 ANSWER_BYTES = 256 * 1024
-LONGEST_PAUSE = timedelta(hours=1)  # every reader of that hub waits too
+LONGEST_PAUSE = timedelta(hours=1)  # short, because it delays every client of that hub
 
 Form = list[tuple[str, str]]
 
@@ -33,9 +33,9 @@ logger = logging.getLogger(__name__)
 
 
 class Hubs:
-    def __init__(self, context: RelayContext, client: HttpClient) -> None:
+    def __init__(self, context: RelayContext, http: HttpClient) -> None:
         self._context = context
-        self._client = client
+        self._http = http
 
     async def ask(self, lease: Lease) -> None:
         """Subscribe, or unsubscribe if the lease is no longer wanted."""
@@ -43,7 +43,7 @@ class Hubs:
             await self._ask(lease)
         except TowpathError as error:
             reason = str(error)
-            logger.info("The hub at %s did not take a request: %s", lease.host, error.trouble)
+            logger.info("The hub at %s did not take a request: %s", lease.host, error.kind)
             if lease.wanted:
                 await self._context.change(lease, lambda it: it.failed(reason, self._context.now()))
             self._context.hub_requests["failed"] += 1
@@ -87,7 +87,7 @@ class Hubs:
         await self._context.change(lease, lambda it: it.confirmed(CLOUD_SECONDS, self._context.now()))
 
     async def _post(self, lease: Lease, form: Form, *, with_secret: bool) -> Response:
-        """Redirects are followed here, because each hop must be judged before it is shown the secret."""
+        """POST the form, following redirects here to decide whether each hop may see the secret."""
         url, allow_private = lease.subscription.hub, self._context.settings.allow_private
         for _hop in range(limits.REDIRECTS + 1):
             response = (
@@ -95,7 +95,7 @@ class Hubs:
             )
             if response is None:
                 if with_secret:
-                    # For good: whoever can read this hop can also choose the next.
+                    # The secret is withheld from here on: whoever can read this hop can choose the next.
                     with_secret = False
                     await self._context.change(lease, lambda it: replace(it, takes_unsigned=True))
                 response = await self._send(url, form, allow_private)
@@ -104,12 +104,12 @@ class Hubs:
                 if with_secret and lease.takes_unsigned:
                     await self._context.change(lease, lambda it: replace(it, takes_unsigned=False))
                 return response
-            url = _next_hop(url, response.head.headers["location"])
+            url = redirect_target(response.head)
             allow_private &= response.head.private
         raise TowpathError(ErrorKind.REDIRECT_LOOP, _("The hub redirects round in circles."))
 
     async def _send_secret(self, url: str, form: Form, secret: str, allow_private: bool) -> Response | None:
-        """None, with nothing sent, if the secret would cross the internet in the clear."""
+        """Send the form with the secret. Returns None, sending nothing, if the hop is public plain HTTP."""
         form = [*form, ("hub.secret", secret)]
         if urlsplit(url).scheme == "https":
             return await self._send(url, form, allow_private)
@@ -118,7 +118,7 @@ class Hubs:
         try:
             return await self._send(url, form, allow_private, allow_public=False)
         except TowpathError as error:
-            if error.trouble is not ErrorKind.FORBIDDEN_ADDRESS:
+            if error.kind is not ErrorKind.FORBIDDEN_ADDRESS:
                 raise
             return None
 
@@ -136,12 +136,12 @@ class Hubs:
             polite=False,
         )
         try:
-            return await self._client.fetch(request)
+            return await self._http.fetch(request)
         except TowpathError as error:
-            if error.trouble is not ErrorKind.FORBIDDEN_ADDRESS:
+            if error.kind is not ErrorKind.FORBIDDEN_ADDRESS:
                 raise
             words = _("{host} is a private address, which this relay does not call.")
-            raise TowpathError(error.trouble, words.format(host=host_of(url))) from error
+            raise TowpathError(error.kind, words.format(host=host_of(url))) from error
 
     async def _check(self, lease: Lease, response: Response) -> None:
         head = response.head
@@ -150,13 +150,6 @@ class Hubs:
             until = now + min(pause, LONGEST_PAUSE).total_seconds()
             await self._context.database.write(host_pauses.save, host_pauses.Role.HUB, lease.host, until, now)
         if not 200 <= head.status < 300:
-            # The body is left out, or a reader could use the relay to read other servers' pages.
+            # The body is left out, or a client could use the relay to read other servers' pages.
             words = _("The hub at {host} refused the subscription ({status}).")
             raise TowpathError(ErrorKind.REFUSED, words.format(host=lease.host, status=head.status))
-
-
-def _next_hop(url: str, location: str) -> str:
-    try:
-        return urljoin(url, location)
-    except ValueError as error:
-        raise TowpathError(ErrorKind.BAD_ADDRESS, _("The hub redirects to a broken address.")) from error

@@ -18,8 +18,8 @@ from towpath.relay.context import RelayContext
 from towpath.relay.db import schema
 from towpath.relay.events import event_log
 from towpath.relay.leases import late_join, lease_store
-from towpath.relay.leases.lease import HOUR, MINUTE, Lease, backoff
-from towpath.relay.publisher_requests import Publishers
+from towpath.relay.leases.lease import HOUR, MINUTE, Lease, retry_seconds
+from towpath.relay.outbound.publishers import Publishers
 from towpath.wire import SubscriptionState, plain_reason
 
 POLL_AFTER = 0.9  # of the period, so that one document overlaps the next
@@ -31,10 +31,10 @@ _leases, _sups = schema.leases, schema.sups
 
 
 @dataclass(frozen=True, slots=True)
-class Said:
-    """What the last poll found. Times are the publisher's where it gives them."""
+class SupState:
+    """The result of a SUP document's last poll. Times are the publisher's where it gives them."""
 
-    seen: list[str] = field(default_factory=list)  # a digest of each pair
+    seen: list[str] = field(default_factory=list)  # a digest of each (feed token, update id) pair
     period: float = MINUTE
     covered_until: float | None = None
     validators: Validators = field(default_factory=Validators)
@@ -60,23 +60,23 @@ class Said:
         )
 
 
-def compare(before: Said, updates: Updates, now: float) -> tuple[Said, set[str] | None]:
-    """What to remember, and the tokens of the feeds that have changed. After a gap, None stands for all."""
+def compare(before: SupState, updates: Updates, now: float) -> tuple[SupState, set[str] | None]:
+    """Return the new state and the tokens of the changed feeds. After a gap, None means every feed."""
     until = updates.updated.timestamp() if updates.updated else now
     since = updates.since.timestamp() if updates.since else until - updates.period
     tokens = {hashlib.sha256(ascii(pair).encode()).hexdigest()[:16]: pair[0] for pair in updates.pairs}
-    said = Said(sorted(tokens), updates.period, until)
+    sup_state = SupState(sorted(tokens), updates.period, until)
     if before.covered_until is not None and since > before.covered_until:
-        return said, None
-    return said, {tokens[pair] for pair in tokens.keys() - set(before.seen)}
+        return sup_state, None
+    return sup_state, {tokens[pair] for pair in tokens.keys() - set(before.seen)}
 
 
-def _read(body: bytes, before: Said, now: float) -> tuple[Said, set[str] | None]:
+def _read(body: bytes, before: SupState, now: float) -> tuple[SupState, set[str] | None]:
     return compare(before, read_sup(body), now)
 
 
 def _check_period(period: float) -> None:
-    """Polling a short period slowly is no answer: each poll would find a gap, and signal every feed."""
+    """Reject a short period. Polling it more slowly would find a gap each time, and ping every feed."""
     if period < SHORTEST_PERIOD:
         words = _("The SUP document covers less than {seconds} seconds, which is too short to follow.")
         raise TowpathError(ErrorKind.REFUSED, words.format(seconds=SHORTEST_PERIOD))
@@ -88,59 +88,63 @@ class Sup:
         self._publishers = publishers
 
     async def poll(self, lease: Lease) -> None:
-        """`lease` is the document's own."""
+        """Poll the SUP document that `lease` stands for."""
         context, started = self._context, self._context.now()
-        said = await context.database.write(_last_said, lease)
-        if said is None:
+        sup_state = await context.database.write(_stored_state, lease)
+        if sup_state is None:
             return
-        known = said.validators
+        known = sup_state.validators
         changed: set[str] | None = set()
         try:
             response = await self._publishers.fetch(lease.subscription.hub, known)
             validators = validators_after(response, known)
             if validators.body_hash != known.body_hash:
-                said, changed = await self._publishers.workers.run(_read, response.body, said, context.now())
-            _check_period(said.period)
+                sup_state, changed = await self._publishers.workers.run(
+                    _read, response.body, sup_state, context.now()
+                )
+            _check_period(sup_state.period)
         except TowpathError as error:
             resume = error.until.timestamp() if isinstance(error, HostPaused) else 0
             lease = replace(lease, took=context.now() - started)
             await context.database.write(_record_failure, lease, str(error), resume, context.now())
             context.fetches["failed"] += 1
         else:
-            if validators.body_hash != known.body_hash:  # a first reader would not get a 304
+            if validators.body_hash != known.body_hash:  # late joins imitate a full fetch, not a 304
                 lease = replace(lease, took=context.now() - started)
-            said = replace(said, validators=validators)
-            await context.database.write(_record, lease, said, changed, context.now())
+            sup_state = replace(sup_state, validators=validators)
+            await context.database.write(_record, lease, sup_state, changed, context.now())
             context.fetches["unchanged" if validators.body_hash == known.body_hash else "changed"] += 1
 
 
-def _last_said(connection: Connection, lease: Lease) -> Said | None:
-    """None if no feed needs the document any more, and then it is forgotten."""
+def _stored_state(connection: Connection, lease: Lease) -> SupState | None:
+    """Return the stored state. If no feed needs the document any more, delete its lease and return None."""
     if not connection.scalar(
         select(exists().where(_leases.c.source == lease_store.key_of(lease.subscription)))
     ):
         connection.execute(delete(_leases).where(_leases.c.id == lease.id))
         return None
     stored = connection.scalar(select(_sups.c.said).where(_sups.c.lease_id == lease.id))
-    return Said.from_json(stored) if stored else Said()
+    return SupState.from_json(stored) if stored else SupState()
 
 
-def _record(connection: Connection, lease: Lease, said: Said, changed: set[str] | None, now: float) -> None:
+def _record(
+    connection: Connection, lease: Lease, sup_state: SupState, changed: set[str] | None, now: float
+) -> None:
     polled_before = connection.execute(delete(_sups).where(_sups.c.lease_id == lease.id)).rowcount
-    connection.execute(insert(_sups).values(lease_id=lease.id, said=said.to_json()))
-    wait = min(said.period * POLL_AFTER, LATEST_POLL)
-    # By the clock, so that the moment of a signal does not show when the first reader came.
-    _stand(connection, lease, SubscriptionState.LIVE, None, attempts=0, due_at=(now // wait + 1) * wait)
+    connection.execute(insert(_sups).values(lease_id=lease.id, said=sup_state.to_json()))
+    wait = min(sup_state.period * POLL_AFTER, LATEST_POLL)
+    # Polls are aligned to the clock, so that their timing does not reveal when another client subscribed.
+    _set_status(connection, lease, SubscriptionState.LIVE, None, attempts=0, due_at=(now // wait + 1) * wait)
     if changed is None or changed:
-        _signal(connection, lease, changed, now)
+        _ping_feeds(connection, lease, changed, now)
     if polled_before:
-        late_join.begin_signals(connection, lease_store.key_of(lease.subscription))
+        late_join.begin_pings(connection, lease_store.key_of(lease.subscription))
 
 
 def _record_failure(connection: Connection, lease: Lease, reason: str, resume: float, now: float) -> None:
-    """What was last said stays, so that the next good poll can tell whether there was a gap."""
-    due_at = max(now + backoff(lease.attempts), resume)
-    _stand(
+    """Back off, but leave the stored state, so that the next good poll can tell whether there was a gap."""
+    due_at = max(now + retry_seconds(lease.attempts), resume)
+    _set_status(
         connection,
         lease,
         SubscriptionState.FAILED,
@@ -150,27 +154,27 @@ def _record_failure(connection: Connection, lease: Lease, reason: str, resume: f
     )
     if lease.state is SubscriptionState.LIVE:  # watches that relied on it go back to their ordinary schedule
         for feeds in _feeds(connection, lease, None):
-            cache_store.outdate(connection, list(feeds.values()), now)
+            cache_store.mark_stale(connection, list(feeds.values()), now)
 
 
-def _stand(
+def _set_status(
     connection: Connection, lease: Lease, state: SubscriptionState, reason: str | None, **own: float
 ) -> None:
-    standing = {"state": state, "reason": reason, "took": lease.took}
-    connection.execute(update(_leases).where(_leases.c.id == lease.id).values(standing | own))
+    status = {"state": state, "reason": reason, "took": lease.took}
+    connection.execute(update(_leases).where(_leases.c.id == lease.id).values(status | own))
     if (state, reason) != (lease.state, lease.reason):
         feeds = update(_leases).where(_leases.c.source == lease_store.key_of(lease.subscription))
-        connection.execute(feeds.values(standing | {"state_seq": event_log.advance(connection)}))
+        connection.execute(feeds.values(status | {"state_seq": event_log.advance(connection)}))
 
 
-def _signal(connection: Connection, lease: Lease, tokens: Collection[str] | None, now: float) -> None:
+def _ping_feeds(connection: Connection, lease: Lease, tokens: Collection[str] | None, now: float) -> None:
     for feeds in _feeds(connection, lease, tokens):
-        cache_store.outdate(connection, list(feeds.values()), now)
+        cache_store.mark_stale(connection, list(feeds.values()), now)
         event_log.append(connection, [event_log.Delivery(lease_id) for lease_id in feeds], now)
 
 
 def _feeds(connection: Connection, lease: Lease, tokens: Collection[str] | None) -> list[dict[int, str]]:
-    """The id and key of each feed's lease that has one of these tokens, in batches."""
+    """Return the id and key of each feed's lease that has one of these tokens, in batches."""
     under = select(_leases.c.id, _leases.c.key, _leases.c.hub).order_by(_leases.c.id)
     rows = connection.execute(under.where(_leases.c.source == lease_store.key_of(lease.subscription)))
     found = [

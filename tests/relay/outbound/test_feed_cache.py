@@ -1,4 +1,4 @@
-"""Shared copies, as the relay's readers see them."""
+"""Shared copies, as the relay's clients see them."""
 
 import asyncio
 import threading
@@ -12,8 +12,9 @@ from tests.support.feeds import item, rss
 from tests.support.publisher import Reply, behind_basic
 from tests.support.waiting import eventually
 from towpath import wire
-from towpath.relay.cache import cache_store, service
+from towpath.relay.cache import cache_store
 from towpath.relay.limits import Limits
+from towpath.relay.outbound import feed_cache
 
 FEED, NEWER = rss(item("A")), rss(item("B"), item("A"))
 
@@ -33,21 +34,21 @@ def tagged(body, **headers):
     return route
 
 
-async def test_nothing_is_fetched_or_watched_unless_the_operator_agrees(relay, reader, publisher):
+async def test_nothing_is_fetched_or_watched_unless_the_operator_agrees(relay, client, publisher):
     await relay.start()
     url = publisher.serve("/", FEED)
-    assert (await reader.ask_for(url)).status_code == 403
-    assert (await reader.want(watch(url)))[0].reason == "This relay does not share copies."
-    assert ((await reader.poll())[0].copies, publisher.requests) == (False, [])
+    assert (await client.request_cached_feed(url)).status_code == 403
+    assert (await client.want(watch(url)))[0].reason == "This relay does not share copies."
+    assert ((await client.poll())[0].copies, publisher.requests) == (False, [])
 
 
-async def test_many_readers_cost_one_fetch_and_learn_nothing_of_its_age(relay, publisher):
+async def test_many_clients_cost_one_fetch_and_learn_nothing_of_its_age(relay, publisher):
     headers = {"ETag": '"é"', "Set-Cookie": "a=b", "Age": "20", "Cache-Control": "public, max-age=620"}
     url = publisher.serve("/", FEED, headers=headers)
-    readers = [await relay.admit(f"reader {n}") for n in range(6)]
-    given = await asyncio.gather(*(each.copy(url) for each in readers))
+    clients = [await relay.admit(f"reader {n}") for n in range(6)]
+    given = await asyncio.gather(*(each.copy(url) for each in clients))
     relay.clock.advance(seconds=599)
-    [copy] = {wire.encode_copy(each): each for each in [*given, await readers[0].copy(url)]}.values()
+    [copy] = {wire.encode_cached_feed(each): each for each in [*given, await clients[0].copy(url)]}.values()
     assert (copy.body(), copy.headers) == (FEED, {"etag": '"é"', "cache-control": "max-age=600"})
     assert len(publisher.requests) == 1
 
@@ -56,20 +57,20 @@ async def test_many_readers_cost_one_fetch_and_learn_nothing_of_its_age(relay, p
     ("head", "control", "minutes"),
     [("", "", 15), ("<ttl>90</ttl>", "max-age=60", 90), ("", "max-age=9999999", 1440)],
 )
-async def test_a_stale_copy_is_checked_conditionally(reader, publisher, clock, head, control, minutes):
+async def test_a_stale_cached_feed_is_checked_conditionally(client, publisher, clock, head, control, minutes):
     body = rss(item("A"), head=head)
     url = publisher.serve("/", tagged(body, **{"Cache-Control": control} if control else {}))
-    await reader.copy(url)
+    await client.copy(url)
     clock.advance(minutes=minutes, seconds=-1)
-    await reader.copy(url)
+    await client.copy(url)
     assert len(publisher.requests) == 1
     clock.advance(seconds=1)
-    assert (await reader.copy(url)).body() == body
+    assert (await client.copy(url)).body() == body
     [_first, second] = publisher.requests
     assert (second.headers["If-None-Match"], second.headers["A-IM"]) == (f'"{len(body)}"', None)
 
 
-async def test_what_may_not_be_shared_gets_one_same_refusal(relay, reader, publisher):
+async def test_what_may_not_be_shared_gets_one_same_refusal(relay, client, publisher):
     publisher.serve("/feed", FEED)
     urls = [
         publisher.serve("/private", FEED, headers={"Cache-Control": 'max-age=60, Private="x"'}),
@@ -85,48 +86,50 @@ async def test_what_may_not_be_shared_gets_one_same_refusal(relay, reader, publi
         "ftp://site.invalid/feed",
     ]
     answers = [
-        *await asyncio.gather(*map(reader.ask_for, urls)),
-        *await asyncio.gather(*map(reader.ask_for, urls)),
+        *await asyncio.gather(*map(client.request_cached_feed, urls)),
+        *await asyncio.gather(*map(client.request_cached_feed, urls)),
     ]
     [(status, _words)] = {(each.status_code, each.content) for each in answers}
-    assert status == wire.NO_COPY
+    assert status == wire.NO_CACHED_FEED
     assert len(publisher.requests) == len({asked.path for asked in publisher.requests}) == 10
     assert await relay.context.database.read(cache_store.size) == 9 * cache_store.ROW_BYTES
 
 
-async def test_the_address_guard_holds_also_for_what_was_fetched_before(relay, reader, publisher):
+async def test_the_address_guard_holds_also_for_what_was_fetched_before(relay, client, publisher):
     earlier = publisher.serve("/earlier", FEED)
-    assert await reader.copy(earlier)
+    assert await client.copy(earlier)
     await relay.start(share_copies=True, allow_private=False)
     private = publisher.serve("/private", FEED)
     for url in (earlier, private, publisher.redirect("/public", private, 302, "site.test")):
-        assert await reader.copy(url) is None
+        assert await client.copy(url) is None
     assert publisher.asked("/private") == []
-    assert await reader.copy(publisher.serve("/", FEED, host="site.test"))
+    assert await client.copy(publisher.serve("/", FEED, host="site.test"))
 
 
-async def test_a_copy_at_hand_is_held_back_as_long_as_its_fetch_took(relay, reader, publisher, monkeypatch):
+async def test_a_cached_feed_at_hand_is_held_back_as_long_as_its_fetch_took(
+    relay, client, publisher, monkeypatch
+):
     url = publisher.serve("/", FEED)
-    await reader.copy(url)
+    await client.copy(url)
     with relay.context.database.transaction() as connection:
         connection.exec_driver_sql("UPDATE copies SET took = 1000")
-    monkeypatch.setattr(wire, "COPY_SECONDS", 10 * max(service.MARGIN_SECONDS))
-    assert await reader.copy(url) is None
+    monkeypatch.setattr(wire, "CACHED_FEED_SECONDS", 10 * max(feed_cache.MARGIN_SECONDS))
+    assert await client.copy(url) is None
 
 
-async def test_a_publishers_pause_outlasts_a_restart(relay, reader, publisher, clock):
-    await reader.copy(publisher.serve("/busy", status=429, headers={"Retry-After": "7200"}))
+async def test_a_publishers_pause_outlasts_a_restart(relay, client, publisher, clock):
+    await client.copy(publisher.serve("/busy", status=429, headers={"Retry-After": "7200"}))
     await relay.start(share_copies=True)
-    assert await reader.copy(publisher.serve("/", FEED)) is None
+    assert await client.copy(publisher.serve("/", FEED)) is None
     assert len(publisher.requests) == 1
     clock.advance(hours=2)
-    assert await reader.copy(publisher.url("/"))
+    assert await client.copy(publisher.url("/"))
 
 
-async def test_a_watch_keeps_the_apps_schedule_and_sends_only_changed_entries(relay, reader, publisher):
+async def test_a_watch_keeps_the_apps_schedule_and_sends_only_changed_entries(relay, client, publisher):
     url = publisher.redirect("/", publisher.serve("/feed", FEED), 302)
     other, stranger = await relay.admit("other"), await relay.admit("stranger")
-    assert (await reader.want(watch(url)))[0].state is wire.SubscriptionState.LIVE
+    assert (await client.want(watch(url)))[0].state is wire.SubscriptionState.LIVE
     await relay.fetched(1)
     await other.want(watch(url))
     publisher.serve("/feed", rss(item("A"), head="<lastBuildDate>now</lastBuildDate>"))
@@ -137,35 +140,35 @@ async def test_a_watch_keeps_the_apps_schedule_and_sends_only_changed_entries(re
     publisher.serve("/feed", NEWER)
     await relay.advance(minutes=67)
     await relay.fetched(3)
-    news = await reader.news()
+    news = await client.news()
     assert (bodies(news), news[-1].base) == ([NEWER], publisher.url("/feed"))
     assert (bodies(await other.news()), await stranger.news()) == ([NEWER], [])
 
 
-async def test_a_watch_that_fails_sends_its_readers_to_the_publisher(relay, reader, publisher, clock):
+async def test_a_watch_that_fails_sends_its_clients_to_the_publisher(relay, client, publisher, clock):
     url = publisher.serve("/", FEED)
-    await reader.want(watch(url))
+    await client.want(watch(url))
     await relay.fetched(1)
-    await reader.news()
+    await client.news()
     publisher.serve("/", NEWER, headers={"Cache-Control": "private"})
     clock.advance(hours=2)
-    assert [type(event) for event in await eventually(reader.news)] == [wire.Ping]
+    assert [type(event) for event in await eventually(client.news)] == [wire.Ping]
     newcomer = await relay.admit("newcomer")
     assert (await newcomer.want(watch(url)))[0].state is wire.SubscriptionState.LIVE
     assert [missed.subscriptions for missed in await newcomer.news()] == [(watch(url),)]
     assert (await newcomer.copy(url), len(publisher.requests)) == (None, 2)
 
 
-async def test_copies_go_when_unused_or_over_the_limit(relay, reader, publisher):
+async def test_cached_feeds_go_when_unused_or_over_the_limit(relay, client, publisher):
     async def size():
         return await relay.context.database.read(cache_store.size)
 
-    await reader.copy(publisher.serve("/", FEED))
+    await client.copy(publisher.serve("/", FEED))
     await relay.advance(days=1)
     assert await size()
     await relay.advance(days=1, minutes=1)
     assert not await size()
-    await reader.copy(publisher.url("/"))
+    await client.copy(publisher.url("/"))
     await relay.start(share_copies=True, limits=Limits(log_megabytes=0))
     await relay.idle()
     assert not await size()
@@ -174,18 +177,18 @@ async def test_copies_go_when_unused_or_over_the_limit(relay, reader, publisher)
 async def test_two_processes_fetch_once(start_relay, cluster, publisher):
     answering, place = threading.Event(), cluster.emptied()
     url = publisher.serve("/", lambda asked: answering.wait(30) and Reply(FEED))
-    readers = [await (await start_relay(place, share_copies=True)).admit() for _ in range(2)]
-    asking = asyncio.gather(*(reader.copy(url) for reader in readers * 3))
+    clients = [await (await start_relay(place, share_copies=True)).admit() for _ in range(2)]
+    asking = asyncio.gather(*(client.copy(url) for client in clients * 3))
     await eventually(lambda: publisher.requests)
     answering.set()
     assert ({copy.body() for copy in await asking}, len(publisher.requests)) == ({FEED}, 1)
 
 
-async def test_the_claim_of_a_process_that_died_runs_out(relay, reader, publisher, clock):
+async def test_the_claim_of_a_process_that_died_runs_out(relay, client, publisher, clock):
     url = publisher.serve("/", FEED)
     await relay.context.database.write(
         cache_store.claim, wire.fingerprint([watch(url)]), 0, START.timestamp(), 60
     )
-    asking = asyncio.create_task(reader.copy(url))
+    asking = asyncio.create_task(client.copy(url))
     clock.set(START + timedelta(seconds=60))
     assert (await asking).body() == FEED

@@ -1,0 +1,1 @@
+"""The relay's own requests, to hubs and to publishers."""

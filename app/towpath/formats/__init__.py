@@ -1,1 +1,1 @@
-"""Bytes to values, with no I/O."""
+"""Parsers and writers of file formats. None of them does I/O."""

@@ -1,9 +1,9 @@
-"""Dates as feeds write them, in UTC."""
+"""Parses the many date formats that feeds use, into UTC."""
 
 import re
 from datetime import UTC, datetime, timedelta
 
-# Where an abbreviation is shared, the reading that RFC 822 gives it, or else the one commonest in feeds.
+# An ambiguous abbreviation has its RFC 822 meaning, or else the one that is commonest in feeds.
 _ZONES_BY_HOURS = {
     -10: "HST",
     -9: "AKST",
@@ -54,7 +54,7 @@ _MONTH_STEMS = (
 _MONTHS = {stem: number for number, stems in enumerate(_MONTH_STEMS, 1) for stem in stems.split()}
 
 _DAY, _MONTH, _YEAR = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[^\W\d]{3,})", r"(?P<year>\d{4})"
-_DAYS = tuple(
+_DAY_PATTERNS = tuple(
     re.compile(pattern)
     for pattern in (
         rf"{_YEAR}[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)",
@@ -69,13 +69,13 @@ _SLASHED = re.compile(r"(?<!\d)(\d\d?)/(\d\d?)/(\d{4})")
 _TIME = re.compile(
     r"(?:(\d\d?):(\d\d?)(?::(\d\d?))?|^t(\d\d)(\d\d)(\d\d)?)(?:[.,]\d+)? ?(?:([ap])\.?m\b\.?)?(.*)"
 )
-_HALVES = {"오전": "a", "오후": "p", "上午": "a", "下午": "p", "午前": "a", "午後": "p"}
+_AM_PM = {"오전": "a", "오후": "p", "上午": "a", "下午": "p", "午前": "a", "午後": "p"}
 _OFFSET = re.compile(r"([-+−]) ?(\d\d?):?(\d\d)?(?!\d)")
 _UNIX_TIME = re.compile(r"([0-9]{10})(?:[0-9]{3})?")
 
 
 def parse_date(text: str | None) -> datetime | None:
-    """None for no date, an unreadable one or an absurd one. A time without a zone counts as UTC."""
+    """Return None for a missing, unreadable or placeholder date. A time without a zone counts as UTC."""
     text = " ".join((text or "").lower().split())[:100]
     try:
         if unix := _UNIX_TIME.fullmatch(text):
@@ -87,14 +87,14 @@ def parse_date(text: str | None) -> datetime | None:
 
 
 def plausible(moment: datetime) -> datetime | None:
-    """None for the placeholders that stand for "no date": year 1, 1900, the epoch in any zone, 9999."""
+    """Return None for the placeholders that mean "no date": year 1, 1900, the epoch in any zone, 9999."""
     near_epoch = moment.year <= 1970 and abs(moment - datetime(1970, 1, 1, tzinfo=UTC)) <= timedelta(days=1)
     return moment if 1900 < moment.year < 2200 and not near_epoch else None
 
 
 def _find_day(text: str) -> tuple[datetime, str] | None:
-    """The day's midnight, and the text after it."""
-    for pattern in _DAYS:
+    """Return midnight of the day that the text names, and the text that follows the day."""
+    for pattern in _DAY_PATTERNS:
         if found := pattern.search(text):
             name = found["month"]
             month = int(name) if name.isdigit() else _MONTHS.get(name[:4]) or _MONTHS.get(name[:3])
@@ -117,7 +117,7 @@ def _time_in_utc(text: str) -> timedelta:
     hours, minutes, seconds = (int(found[n] or found[n + 3] or 0) for n in (1, 2, 3))
     if hours > 24 or minutes > 59 or seconds > 60:
         raise ValueError(text)
-    half = found[7] or next((half for word, half in _HALVES.items() if word in text), None)
+    half = found[7] or next((half for word, half in _AM_PM.items() if word in text), None)
     if half and hours <= 12:
         hours = hours % 12 + (12 if half == "p" else 0)
     return timedelta(hours=hours, minutes=minutes, seconds=seconds) - _zone(found[8])

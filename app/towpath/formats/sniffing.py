@@ -1,4 +1,4 @@
-"""What kind of document some bytes are, and what to say when it is not the kind that was wanted."""
+"""Detects a document's format from its content, and decodes its text."""
 
 import re
 from dataclasses import dataclass
@@ -7,13 +7,10 @@ from gettext import gettext as _
 
 from w3lib.encoding import html_to_unicode
 
+from towpath.formats.errors import cut_off, too_large
 from towpath.formats.text import BLOCK_TAGS, INLINE_TAGS
 from towpath.model import limits
 from towpath.model.errors import ErrorKind, TowpathError
-
-# Elements, JSON values or lines of one text.
-# Each costs far more parsed than written, so size alone is no bound.
-MOST_PARTS = 1_000_000
 
 
 class DocumentKind(Enum):
@@ -23,7 +20,7 @@ class DocumentKind(Enum):
     WEB_PAGE = auto()
     SITEMAP = auto()
     OTHER_XML = auto()
-    PICTURE = auto()
+    IMAGE = auto()
     MEDIA = auto()
     PDF = auto()
     ARCHIVE = auto()
@@ -33,12 +30,12 @@ class DocumentKind(Enum):
 @dataclass(frozen=True, slots=True)
 class Recognised:
     kind: DocumentKind
-    text: str = ""  # XML starts at its root element
+    text: str = ""  # for XML, from the root element on
     prolog: str = ""
 
 
 _SIGNATURES = {
-    DocumentKind.PICTURE: re.compile(
+    DocumentKind.IMAGE: re.compile(
         rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavi|\0\0\x01\0", re.DOTALL
     ),
     DocumentKind.MEDIA: re.compile(
@@ -52,7 +49,7 @@ _ROOTS = {
     **dict.fromkeys(("html", "head", "body"), DocumentKind.WEB_PAGE),
     **dict.fromkeys(("urlset", "sitemapindex"), DocumentKind.SITEMAP),
     "opml": DocumentKind.OPML,
-    "svg": DocumentKind.PICTURE,
+    "svg": DocumentKind.IMAGE,
 }
 _PAGE_TAGS = BLOCK_TAGS | INLINE_TAGS | {"meta", "title", "script", "style", "link", "img", "form", "iframe"}
 _OPENING = re.compile(
@@ -65,7 +62,7 @@ _PROLOG_LENGTH = 200_000
 
 
 def recognise(body: bytes, content_type: str | None) -> Recognised:
-    """Refuses what can be no document at all: too large, empty, or cut off before it began."""
+    """Raises TowpathError if the body is too large, empty, or cut off before its root element."""
     if len(body) > limits.DOCUMENT_BYTES:
         raise too_large()
     for kind, signature in _SIGNATURES.items():
@@ -83,36 +80,12 @@ def recognise(body: bytes, content_type: str | None) -> Recognised:
         if name in _ROOTS:
             return Recognised(_ROOTS[name], text[found.start() :], text[: found.start()])
         if name in _PAGE_TAGS:
-            kind = DocumentKind.WEB_PAGE  # unless this is a script's warning, and the feed follows
+            kind = DocumentKind.WEB_PAGE  # keep looking: a PHP warning in HTML may precede a feed
         elif name and kind is DocumentKind.UNKNOWN:
             return Recognised(DocumentKind.OTHER_XML if text.startswith("<") else kind)
     if kind is DocumentKind.UNKNOWN and text.startswith("<"):
         raise cut_off()
     return Recognised(kind)
-
-
-def cut_off() -> TowpathError:
-    return TowpathError(ErrorKind.TRUNCATED, _("The document is incomplete: it is cut off before its end."))
-
-
-def too_large() -> TowpathError:
-    message = _("The document is larger than the limit of {size} MB.")
-    return TowpathError(ErrorKind.TOO_LARGE, message.format(size=limits.DOCUMENT_BYTES // limits.MEGABYTE))
-
-
-def too_deep() -> TowpathError:
-    message = _("The document is nested more deeply than the limit of {depth} levels.")
-    return TowpathError(ErrorKind.TOO_LARGE, message.format(depth=limits.NESTING_DEPTH))
-
-
-def too_intricate() -> TowpathError:
-    message = _("The document has more parts than the limit of {count:,}.")
-    return TowpathError(ErrorKind.TOO_LARGE, message.format(count=MOST_PARTS))
-
-
-def too_many_entries() -> TowpathError:
-    message = _("The feed has more entries than the limit of {count:,}.")
-    return TowpathError(ErrorKind.TOO_LARGE, message.format(count=limits.DOCUMENT_ENTRIES))
 
 
 def not_a_feed(kind: DocumentKind) -> TowpathError:
@@ -122,12 +95,12 @@ def not_a_feed(kind: DocumentKind) -> TowpathError:
         DocumentKind.JSON: _("This is JSON, but not a JSON Feed."),
         DocumentKind.SITEMAP: _("This is a sitemap, not a feed."),
         DocumentKind.OTHER_XML: _("This is XML, but not an RSS or Atom feed."),
-        DocumentKind.PICTURE: _("This is a picture, not a feed."),
+        DocumentKind.IMAGE: _("This is a picture, not a feed."),
         DocumentKind.MEDIA: _("This is audio or video, not a feed."),
         DocumentKind.PDF: _("This is a PDF document, not a feed."),
         DocumentKind.ARCHIVE: _("This is a compressed archive, not a feed."),
     }
-    return _wrong(kind, sentences.get(kind, _("This is not an RSS, Atom or JSON feed.")))
+    return _wrong_format(kind, sentences.get(kind, _("This is not an RSS, Atom or JSON feed.")))
 
 
 def not_opml(kind: DocumentKind) -> TowpathError:
@@ -138,13 +111,13 @@ def not_opml(kind: DocumentKind) -> TowpathError:
         ),
         DocumentKind.JSON: _("This is JSON, not an OPML subscription list."),
         DocumentKind.OTHER_XML: _("This is XML, but not an OPML subscription list."),
-        DocumentKind.PICTURE: _("This is a picture, not an OPML subscription list."),
+        DocumentKind.IMAGE: _("This is a picture, not an OPML subscription list."),
         DocumentKind.PDF: _("This is a PDF document, not an OPML subscription list."),
         DocumentKind.ARCHIVE: _("This is a compressed archive. Unpack it, and import the OPML file inside."),
     }
-    return _wrong(kind, sentences.get(kind, _("This is not an OPML subscription list.")))
+    return _wrong_format(kind, sentences.get(kind, _("This is not an OPML subscription list.")))
 
 
-def _wrong(kind: DocumentKind, sentence: str) -> TowpathError:
-    troubles = {DocumentKind.WEB_PAGE: ErrorKind.WEB_PAGE, DocumentKind.OPML: ErrorKind.FEED_LIST}
-    return TowpathError(troubles.get(kind, ErrorKind.WRONG_FORMAT), sentence)
+def _wrong_format(kind: DocumentKind, sentence: str) -> TowpathError:
+    kinds = {DocumentKind.WEB_PAGE: ErrorKind.WEB_PAGE, DocumentKind.OPML: ErrorKind.FEED_LIST}
+    return TowpathError(kinds.get(kind, ErrorKind.WRONG_FORMAT), sentence)

@@ -1,4 +1,4 @@
-"""Plain text out of what feeds call text."""
+"""Turns a feed's strings, which may hold markup and entities, into plain text."""
 
 import html
 import re
@@ -10,7 +10,7 @@ _LINE_LENGTH = 1000
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|(\w{2,32}));")
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)((?:[\s/][^<>]*+)?)>")
-_CDATA_MARKS = re.compile(r"\A\s*+<!\[CDATA\[(.*)\]\]>\s*\Z", re.DOTALL)
+_CDATA_WRAPPER = re.compile(r"\A\s*+<!\[CDATA\[(.*)\]\]>\s*\Z", re.DOTALL)
 _WHOLE_NUMBER = re.compile(r"\s*([0-9]{1,18})(?:\.[0-9]*)?\s*")
 
 _INLINE = "a abbr acronym b bdi bdo big cite code del dfn em font i ins kbd mark nobr q s samp small span "
@@ -25,12 +25,12 @@ _KNOWN_TAGS = INLINE_TAGS | BLOCK_TAGS | _HIDDEN_TAGS | _OTHER_TAGS
 
 
 def printable(text: str) -> str:
-    """Without control characters and lone surrogates; line breaks and tabs stay."""
+    """Remove control characters and lone surrogates. Line breaks and tabs stay."""
     return _CONTROLS.sub("", text)
 
 
 def one_line(text: str | None) -> str | None:
-    """Text that is already plain, on one line. None if nothing is left."""
+    """Collapse plain text onto one line of limited length. Returns None if nothing is left."""
     return (shorten(" ".join(printable(text).split()), _LINE_LENGTH) or None) if text else None
 
 
@@ -42,18 +42,18 @@ def shorten(line: str, length: int = SUMMARY_LENGTH) -> str:
 
 
 def decode_references(text: str) -> str:
-    """Unlike `html.unescape`, leaves "?a=1&copy=2" and "R&D" alone."""
+    """Decode character references. Unlike `html.unescape`, this leaves "?a=1&copy=2" and "R&D" alone."""
     return _REFERENCE.sub(
         lambda found: html5.get(f"{found[1]};", found[0]) if found[1] else html.unescape(found[0]), text
     )
 
 
 def strip_markup(text: str | None) -> str | None:
-    """A line that may or may not be HTML, as plain text.
+    """Return the plain text of a line that may or may not be HTML.
 
     "A <em>short</em> post" loses its tags, while "Vec<u8>" and "the <details> element" keep theirs.
     """
-    text = _CDATA_MARKS.sub(r"\1", (text or "")[: 20 * _LINE_LENGTH])
+    text = _CDATA_WRAPPER.sub(r"\1", (text or "")[: 20 * _LINE_LENGTH])
     closed = {tag[2].lower() for tag in _TAG.finditer(text) if tag[1]}
     pieces, position, hidden = [], 0, False
     for tag in _TAG.finditer(text):
@@ -73,7 +73,7 @@ def has_markup(text: str) -> bool:
 
 
 def whole_number(text: str | None) -> int | None:
-    """A positive number that fits a database column, or None."""
+    """Parse a positive integer that fits a database column, or return None."""
     found = _WHOLE_NUMBER.fullmatch(text or "")
     return (int(found[1]) or None) if found else None
 

@@ -1,4 +1,4 @@
-"""Which way a text reads."""
+"""Guesses whether a text is written from right to left."""
 
 import re
 
@@ -7,13 +7,14 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 
 def reads_right_to_left(text: str) -> bool | None:
-    """By all its letters, as a Hebrew sentence may open with a Latin name. None if it has no letters.
+    """Return None if the text has no letters.
 
-    Half its words will do if it opens with one of them, as a short title may end in a long Latin name.
+    The share of right-to-left letters decides, because a Hebrew sentence may begin with a Latin name. Half of
+    the words is also enough if the first is among them, because a short title may end in a long Latin name.
     """
     if not (letters := _LETTER.findall(text, 0, 400)):
         return None
     if len(_RIGHT_TO_LEFT.findall(text, 0, 400)) > len(letters) / 3:
         return True
-    turned = [bool(_RIGHT_TO_LEFT.search(word)) for word in text[:400].split() if _LETTER.search(word)]
-    return turned[0] and 2 * sum(turned) >= len(turned)
+    is_rtl = [bool(_RIGHT_TO_LEFT.search(word)) for word in text[:400].split() if _LETTER.search(word)]
+    return is_rtl[0] and 2 * sum(is_rtl) >= len(is_rtl)

@@ -1,4 +1,4 @@
-"""Web addresses, as people paste them and as documents hold them."""
+"""Validates and resolves URLs, both those that users paste and those in documents."""
 
 import re
 from functools import lru_cache
@@ -10,31 +10,31 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
 
 _LONGEST = 8192
-_PAIRS = {"<": ">", '"': '"', "'": "'", "“": "”", "‘": "’", "«": "»", "„": "“", "`": "`"}
-_EDGE = " \t\r\n\xa0\u3000\u200b\u200e\u200f\ufeff"
+_QUOTE_PAIRS = {"<": ">", '"': '"', "'": "'", "“": "”", "‘": "’", "«": "»", "„": "“", "`": "`"}
+_PADDING = " \t\r\n\xa0\u3000\u200b\u200e\u200f\ufeff"
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FEED_SCHEME = re.compile(r"(feeds?):(?://)?(?=https?://)|(feeds?)://", re.IGNORECASE)
 _PARTS = re.compile(r"(https?://)([^/?#]*@)?([^/?#]*)(.*)", re.IGNORECASE | re.DOTALL)
 _HOST_AND_PORT = re.compile(r"(\[[0-9a-f:.]+\]|[^\s:\[\]<>\"'\\^`{|}%,;]+)(?::([0-9]{0,5}))?")
-# "mailto:ann@example.org" has the shape of a name, a password and a host.
+# "mailto:ann@example.org" would otherwise be read as name:password@host.
 _OTHER_SCHEME = re.compile(r"[a-z][\w+.-]*://|(?:mailto|javascript|data|file|feeds?|acct|xmpp):", re.I)
 _PASSWORD_AS_PORT = re.compile(r"[^.:/]+:\d*[#?][^/=]*@")
 _FILE_ENDINGS = {"xml", "opml", "rss", "atom", "json", "rdf", "html", "htm", "php", "txt"}
 
 
 def web_address(text: str) -> str:
-    """The http(s) address that `text` means, changed as little as possible."""
-    address = text.strip(_EDGE)
-    if len(address) > _LONGEST:
+    """Return the http(s) URL that the user's text means, changed as little as possible."""
+    url = text.strip(_PADDING)
+    if len(url) > _LONGEST:
         raise TowpathError(ErrorKind.BAD_ADDRESS, _("That is too long to be a web address."))
-    while len(address) > 1 and _PAIRS.get(address[0]) == address[-1]:
-        address = address[1:-1].strip(_EDGE)
-    if not address:
+    while len(url) > 1 and _QUOTE_PAIRS.get(url[0]) == url[-1]:
+        url = url[1:-1].strip(_PADDING)
+    if not url:
         raise TowpathError(ErrorKind.BAD_ADDRESS, _("The address is empty."))
-    parts = None if _UNPRINTABLE.search(address) else _PARTS.fullmatch(_with_scheme(address))
+    parts = None if _UNPRINTABLE.search(url) else _PARTS.fullmatch(_with_scheme(url))
     if parts is None or not _is_host(parts[3].lower()):
         raise TowpathError(
-            ErrorKind.BAD_ADDRESS, _("“{text}” is not a web address.").format(text=for_display(address))
+            ErrorKind.BAD_ADDRESS, _("“{text}” is not a web address.").format(text=for_display(url))
         )
     if not parts[2] and _PASSWORD_AS_PORT.match(parts[3] + parts[4]):
         raise TowpathError(
@@ -44,7 +44,7 @@ def web_address(text: str) -> str:
 
 
 def split_credentials(url: str) -> tuple[str, Credentials | None]:
-    """The address without its `name:password@`, and what that held."""
+    """Return the URL without its `name:password@`, and the credentials from that part."""
     parts = _PARTS.fullmatch(url)
     if parts is None or parts[2] is None:
         return url, None
@@ -54,7 +54,7 @@ def split_credentials(url: str) -> tuple[str, Credentials | None]:
 
 
 def for_display(text: str) -> str:
-    """Text that may be a mistyped address: short, printable, and without what could be a password."""
+    """Make a possibly mistyped URL safe to show: short, printable, and with no password."""
     before, at, after = text.rpartition("@")
     if at and ":" in before:
         scheme = re.match(r"[A-Za-z:]{1,12}://", before)
@@ -64,7 +64,7 @@ def for_display(text: str) -> str:
 
 
 def absolute(base: str, reference: str | None) -> str | None:
-    """A document's `reference` as an absolute address, or None unless that is http(s)."""
+    """Resolve `reference` against `base`. Returns None unless the result is a valid http(s) URL."""
     reference = _UNPRINTABLE.sub("", reference or "").strip()
     if not reference or len(reference) > _LONGEST:
         return None
@@ -84,29 +84,29 @@ def site_name(url: str) -> str:
     return host[1].removeprefix("www.") if host else ""
 
 
-def _with_scheme(address: str) -> str:
-    if feed := _FEED_SCHEME.match(address):
+def _with_scheme(url: str) -> str:
+    if feed := _FEED_SCHEME.match(url):
         scheme = {"feed": "http://", "feeds": "https://"}.get((feed[2] or "").lower(), "")
-        return scheme + address[feed.end() :]
-    if _OTHER_SCHEME.match(address):
-        return address
-    bare = address.removeprefix("//")
+        return scheme + url[feed.end() :]
+    if _OTHER_SCHEME.match(url):
+        return url
+    bare = url.removeprefix("//")
     try:
         parts = urlsplit("//" + bare)
     except ValueError:
-        return address
+        return url
     host = parts.hostname or ""
     if parts.username is not None and parts.password is None:
-        return address  # an e-mail address
+        return url  # an e-mail address
     try:
-        is_at_home = ip_address(host).is_private
+        on_private_network = ip_address(host).is_private
     except ValueError:
         name, _dot, ending = host.rstrip(".").rpartition(".")
-        is_at_home = host == "localhost" or ending == "local"
-        if not is_at_home and (not name.strip(".") or ending in _FILE_ENDINGS or ending.isdigit()):
-            return address
-    # A server at home seldom has a certificate.
-    return ("http://" if is_at_home else "https://") + bare
+        on_private_network = host == "localhost" or ending == "local"
+        if not on_private_network and (not name.strip(".") or ending in _FILE_ENDINGS or ending.isdigit()):
+            return url
+    # A server on a private network seldom has a certificate.
+    return ("http://" if on_private_network else "https://") + bare
 
 
 @lru_cache(maxsize=256)
@@ -115,7 +115,7 @@ def _is_host(host_and_port: str) -> bool:
     if found is None or found[1].startswith(".") or ".." in found[1] or int(found[2] or 0) > 65535:
         return False
     try:
-        urlsplit("//" + host_and_port)  # stricter about brackets and about look-alikes of "/"
+        urlsplit("//" + host_and_port)  # rejects bad IPv6 literals and Unicode look-alikes of "/"
     except ValueError:
         return False
     return True

@@ -1,1 +1,1 @@
-"""The decisions that make the river, with no I/O."""
+"""Towpath's decisions, as functions and values with no I/O."""

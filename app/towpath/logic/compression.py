@@ -1,4 +1,4 @@
-"""A story's body as it is stored."""
+"""Compresses a story's body for storage."""
 
 import zlib
 

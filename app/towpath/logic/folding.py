@@ -1,7 +1,7 @@
-"""Which stories of a flood stay cards. A fold is whatever lies between one card and the next.
+"""Decides which stories of a flood are shown as cards. The stories between two cards are folded.
 
-A run is one feed's unbroken stories of one local day. The decision is the same from wherever the river is
-entered and whichever way it is walked, and a long run is stepped over without being read.
+A run is a feed's consecutive stories within one local day, and a flood is a long run. The result does not
+depend on where reading starts or on its direction. A long run is skipped without reading all of it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,8 +13,8 @@ from towpath.model.stories import MILLISECOND, WHOLE_RIVER, Place, PlaceRange, f
 
 NEWEST_SHOWN = 2
 FLOOD = 5
-# A feed that has the day to itself hides nothing of that day. It takes more to bury the days around it,
-# and where those have nothing else either, the feed simply is the river.
+# A feed that is alone on its day crowds out only the days around it, so it needs more stories to be a flood.
+# If those days have no other feed's stories either, nothing is folded.
 LONE_FLOOD = 20
 DAYS_AROUND = 7
 
@@ -32,23 +32,22 @@ class StorySequence(Protocol):
     def lines(self, span: PlaceRange, down: bool) -> Iterator[Line]: ...
 
     def first_other(self, feed_id: int, span: PlaceRange, down: bool) -> Place | None:
-        """Of the lines that are not this feed's."""
+        """Return the place of the first story in `span` that is not this feed's."""
 
 
 class Shown(NamedTuple):
     place: Place
-    part: PlaceRange | None = (
-        None  # in a flood, its stretch of cards; a fold can only follow the last of them
-    )
+    # In a flood, the range of consecutive cards that this one is in. A fold can follow only the last.
+    part: PlaceRange | None = None
 
 
 def cards(
-    course: StorySequence, span: PlaceRange, unfolded: Sequence[PlaceRange], *, down: bool
+    stories: StorySequence, span: PlaceRange, unfolded: Sequence[PlaceRange], *, down: bool
 ) -> Iterator[Shown]:
-    """Those within `span`. The stories within `unfolded` are always cards."""
+    """Yield the cards within `span`. The stories within `unfolded` are always cards."""
     entering = True  # the first run may have begun outside the span
     while True:
-        for (feed_id, _day), group in groupby(course.lines(span, down), _Runs()):
+        for (feed_id, _day), group in groupby(stories.lines(span, down), _Runs()):
             first = list(islice(group, FLOOD))
             if feed_id is not None and (entering or len(first) == FLOOD):
                 break
@@ -57,15 +56,15 @@ def cards(
         else:
             return
         day = day_of(first[0].place)
-        run, entering = _run_around(course, feed_id, first[0].place, day), False
-        parts = _parts_shown(course, feed_id, run, day, unfolded)
+        run, entering = _run_around(stories, feed_id, first[0].place, day), False
+        parts = _parts_shown(stories, feed_id, run, day, unfolded)
         for part in parts if down else reversed(parts):
-            yield from (Shown(line.place, part) for line in course.lines(part.within(span), down))
+            yield from (Shown(line.place, part) for line in stories.lines(part.within(span), down))
         span = span.within(WHOLE_RIVER.below(run.oldest) if down else WHOLE_RIVER.above(run.newest))
 
 
 def day_of(place: Place) -> PlaceRange:
-    start, end = 0, 2 * _DAY  # the undated foot; Windows knows no time zone before 1970
+    start, end = 0, 2 * _DAY  # for undated stories; Windows has no local time before 1970
     if place.at >= end:
         midnight = datetime.combine(from_millis(place.at).astimezone().date(), time())
         start = min(place.at, to_millis(midnight.astimezone()))
@@ -84,24 +83,24 @@ class _Runs:
         return line.feed_id, self._day
 
 
-def _run_around(course: StorySequence, feed_id: int, place: Place, day: PlaceRange) -> PlaceRange:
+def _run_around(stories: StorySequence, feed_id: int, place: Place, day: PlaceRange) -> PlaceRange:
     run = day
-    if above := course.first_other(feed_id, day.above(place), down=False):
+    if above := stories.first_other(feed_id, day.above(place), down=False):
         run = run.below(above)
-    if below := course.first_other(feed_id, day.below(place), down=True):
+    if below := stories.first_other(feed_id, day.below(place), down=True):
         run = run.above(below)
     return run
 
 
 def _parts_shown(
-    course: StorySequence, feed_id: int, run: PlaceRange, day: PlaceRange, unfolded: Sequence[PlaceRange]
+    stories: StorySequence, feed_id: int, run: PlaceRange, day: PlaceRange, unfolded: Sequence[PlaceRange]
 ) -> list[PlaceRange]:
-    """Newest first, and apart from each other."""
+    """Return the ranges of the run that are shown as cards, newest first and without overlaps."""
     alone, margin = run == day, DAYS_AROUND * _DAY
     least = LONE_FLOOD if alone else FLOOD
-    newest = list(islice(course.lines(run, down=True), least))
+    newest = list(islice(stories.lines(run, down=True), least))
     around = PlaceRange(Place(day.newest.at + margin, -1, 0, 0), Place(day.oldest.at - margin, -1, 0, 0))
-    if len(newest) < least or (alone and not course.first_other(feed_id, around, down=True)):
+    if len(newest) < least or (alone and not stories.first_other(feed_id, around, down=True)):
         return [run]
     parts = [PlaceRange(run.newest, newest[NEWEST_SHOWN - 1].place)]
     for part in sorted((each.within(run) for each in unfolded), reverse=True):

@@ -1,4 +1,4 @@
-"""When news becomes a notification, and which stories share one."""
+"""Decides when to notify the user of new stories, and which stories share a notification."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,17 +7,19 @@ from datetime import datetime, time, timedelta
 from towpath.model.preferences import Preferences
 from towpath.model.rules import News
 
-LULL = timedelta(seconds=0.6)  # a gap this long ends a burst
-LONGEST_GATHERING = timedelta(seconds=1.2)  # a pushed story has two seconds in all
-LONGEST_ROUND = timedelta(seconds=10)  # polled stories wait for the other feeds, but not for one that hangs
+DEBOUNCE = timedelta(seconds=0.6)  # a gap this long ends a burst
+LONGEST_WAIT = timedelta(seconds=1.2)  # a pushed story should be notified within two seconds
+LONGEST_REFRESH_WAIT = timedelta(
+    seconds=10
+)  # polled stories wait for the other feeds, but not for one that hangs
 LONGEST_BURST = timedelta(seconds=30)
-REST = timedelta(minutes=15)  # between notifications of ordinary stories
+COOL_DOWN = timedelta(minutes=15)  # between notifications of ordinary stories
 
 
 @dataclass(frozen=True, slots=True)
 class Notification:
     news: tuple[News, ...]  # the urgent first, then the newest
-    replaces: bool = False  # its burst went on, and this is the last notice with more in it
+    replaces: bool = False  # it updates the previous notification with more stories of the same burst
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,15 +39,15 @@ def is_silenced(preferences: Preferences, local_time: time) -> bool:
 
 
 class NotificationBatcher:
-    """The news that has not been told yet."""
+    """Debounces new stories into notifications, and rate-limits those that are not urgent."""
 
     def __init__(self) -> None:
         self._waiting: dict[int, _Waiting] = {}
         self._last_arrival: datetime | None = None
-        self._rested_at: datetime | None = None
-        self._told: tuple[News, ...] = ()  # the last notice, until its burst is over
+        self._cool_down_ends: datetime | None = None
+        self._notified: tuple[News, ...] = ()  # the last notification's stories, until its burst is over
         self._burst_ends: datetime | None = None
-        self._goes_on = False  # more of that burst has come since
+        self._burst_continues = False  # more stories of that burst have arrived since
 
     @property
     def story_ids(self) -> set[int]:
@@ -53,9 +55,9 @@ class NotificationBatcher:
 
     def add(self, news: News, now: datetime, *, pushed: bool) -> None:
         if self._last_arrival and self._burst_ends:
-            if not self._last_arrival <= now < min(self._last_arrival + LULL, self._burst_ends):
-                self._told = ()
-            self._goes_on = bool(self._told)
+            if not self._last_arrival <= now < min(self._last_arrival + DEBOUNCE, self._burst_ends):
+                self._notified = ()
+            self._burst_continues = bool(self._notified)
         self._waiting[news.story.id] = _Waiting(news, now, pushed)
         self._last_arrival = now
 
@@ -73,26 +75,30 @@ class NotificationBatcher:
             return None
         self.keep_only(self.story_ids - {each.story.id for each in taken})
         if not all(each.urgent for each in taken):
-            self._rested_at = now + REST
-        if not self._goes_on:
-            self._told, self._burst_ends = (), now + LONGEST_BURST
-        together = sorted([*self._told, *taken], key=lambda each: (each.urgent, each.story.place))
-        notice = Notification(tuple(reversed(together)), replaces=bool(self._told))
-        self._told, self._goes_on = notice.news, False
-        return notice
+            self._cool_down_ends = now + COOL_DOWN
+        if not self._burst_continues:
+            self._notified, self._burst_ends = (), now + LONGEST_BURST
+        together = sorted([*self._notified, *taken], key=lambda each: (each.urgent, each.story.place))
+        notification = Notification(tuple(reversed(together)), replaces=bool(self._notified))
+        self._notified, self._burst_continues = notification.news, False
+        return notification
 
     def _ready_at(self, waiting: _Waiting, now: datetime, polling: bool) -> datetime:
         assert self._last_arrival is not None
         if now < waiting.since:  # the clock has been put back
             ready = now
         elif polling and not waiting.pushed:
-            ready = waiting.since + LONGEST_ROUND
+            ready = waiting.since + LONGEST_REFRESH_WAIT
         else:
-            ready = min(self._last_arrival + LULL, waiting.since + LONGEST_GATHERING)
+            ready = min(self._last_arrival + DEBOUNCE, waiting.since + LONGEST_WAIT)
         return ready if waiting.news.urgent else max(ready, self._ordinary_from(now))
 
     def _ordinary_from(self, now: datetime) -> datetime:
-        """They may join a notice that has ordinary stories already, since that makes no new one."""
-        if self._rested_at is None or self._rested_at > now + REST:
+        """Return when non-urgent stories may next be notified. They may join a notification of others."""
+        if self._cool_down_ends is None or self._cool_down_ends > now + COOL_DOWN:
             return now
-        return now if self._goes_on and not all(each.urgent for each in self._told) else self._rested_at
+        return (
+            now
+            if self._burst_continues and not all(each.urgent for each in self._notified)
+            else self._cool_down_ends
+        )

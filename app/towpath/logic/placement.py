@@ -1,4 +1,4 @@
-"""Where a new story goes in the river. Only the repair of a wrong clock moves it afterwards."""
+"""Decides where a new story goes in the river. Only the repair of a wrong clock moves it afterwards."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -33,18 +33,18 @@ def place(
     newest_shown: Place | None,
     last_fetch: datetime | None,
 ) -> dict[int, Position]:
-    """Positions for the new ones among a document's entries, by their index.
+    """Return a position for each new entry of a document, by its index.
 
     `last_fetch` is None where the whole document is history: a first fetch or a back-fill.
     """
     history = set(range(len(arrivals))) if last_fetch is None else _exposed_archive(arrivals, last_fetch)
-    stand_ins = _neighbours_dates(arrivals)
+    estimated_dates = _neighbours_dates(arrivals)
     positions = {}
     for index, arrival in enumerate(arrivals):
         if not arrival.new:
             continue
         if index in history:
-            date = arrival.date or stand_ins[index]
+            date = arrival.date or estimated_dates[index]
             at = UNDATED if date is None else _time(date, now)
             positions[index] = Position(at, 0, at, history=True)
             continue

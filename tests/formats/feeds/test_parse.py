@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.formats.samples import URL, atom, json_feed, read, refusal, rss, titles
 from tests.formats.storable import assert_storable
+from towpath.formats.errors import MOST_PARTS
 from towpath.formats.feeds.parse import parse_feed
-from towpath.formats.sniffing import MOST_PARTS
 from towpath.model import limits
 from towpath.model.documents import Document
 from towpath.model.errors import ErrorKind, TowpathError

@@ -1,4 +1,4 @@
-"""An article as a flat run of blocks. The window sets these, and never reads a feed's markup."""
+"""An article as a flat list of blocks. The window lays these out, and never reads a feed's markup."""
 
 from dataclasses import dataclass
 from enum import Enum, Flag, auto
@@ -44,14 +44,14 @@ class InlineImage:
     title: str = ""
     width: int | None = None
     height: int | None = None
-    ornament: bool = False  # no part of the text, so it is not missed
+    ornament: bool = False  # decoration, which gets no placeholder if it fails to load
 
 
 @dataclass(frozen=True, slots=True)
 class Span:
     text: str = ""
     marks: InlineStyle = InlineStyle.NONE
-    link: str | None = None  # an address, or "#" and an anchor
+    link: str | None = None  # a URL, or "#" and an anchor
     picture: InlineImage | None = None  # in place of text
     anchors: tuple[str, ...] = ()
 
@@ -96,5 +96,5 @@ class Block:
 @dataclass(frozen=True, slots=True)
 class Article:
     blocks: tuple[Block, ...] = ()
-    minutes: int = 0  # to read it; 0 for a few lines
+    minutes: int = 0  # reading time; 0 for a few lines
     cut_short: bool = False

@@ -1,4 +1,4 @@
-"""A story's cleaned HTML as blocks to set."""
+"""Converts a story's sanitised HTML into blocks."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from towpath.formats.article.blocks import (
     Marker,
     Span,
 )
-from towpath.formats.article.footnotes import with_ways_back
+from towpath.formats.article.footnotes import with_back_links
 from towpath.formats.article.runs import Run, paragraphs, pieces
 from towpath.formats.text import BLOCK_TAGS, one_line, printable, whole_number
 from towpath.formats.text_direction import reads_right_to_left
@@ -29,12 +29,12 @@ MOST_MARKUP = 3_000_000  # characters
 MOST_TEXT = 1_000_000
 MOST_PARTS = 20_000  # blocks and table cells
 
-_DEEPEST = 6
+_MOST_INDENTS = 6
 _WORDS_A_MINUTE = 230
 _IDEOGRAPH = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
-_MARKS = {
-    tag: mark
-    for tags, mark in (
+_STYLES = {
+    tag: style
+    for tags, style in (
         ("b strong dt summary th", InlineStyle.BOLD),
         ("i em cite dfn var", InlineStyle.ITALIC),
         ("u ins", InlineStyle.UNDERLINED),
@@ -43,7 +43,7 @@ _MARKS = {
         ("sup rt", InlineStyle.RAISED),
         ("sub", InlineStyle.LOWERED),
         ("small", InlineStyle.SMALL),
-        ("mark", InlineStyle.HIGHLIGHTED),
+        ("style", InlineStyle.HIGHLIGHTED),
     )
     for tag in tags.split()
 }
@@ -62,7 +62,7 @@ def read_article(html: str) -> Article:
     texts: list[str] = []
     letters = parts = 0
     cut_short = len(html) > MOST_MARKUP
-    for block in _Reader().read(root, _Setting()):
+    for block in _Reader().read(root, _Format()):
         if letters >= MOST_TEXT or parts >= MOST_PARTS:
             cut_short = True
             break
@@ -70,7 +70,7 @@ def read_article(html: str) -> Article:
         texts.append(block.text)
         letters += len(texts[-1])
         parts += 1 + len(block.cells)
-    return Article(with_ways_back(blocks), round(sum(map(_words, texts)) / _WORDS_A_MINUTE), cut_short)
+    return Article(with_back_links(blocks), round(sum(map(_words, texts)) / _WORDS_A_MINUTE), cut_short)
 
 
 def _words(text: str) -> float:
@@ -86,8 +86,8 @@ class _Numbering:
 
 
 @dataclass(frozen=True, slots=True)
-class _Setting:
-    """What an element's ancestors make of its text."""
+class _Format:
+    """The formatting that an element inherits from its ancestors."""
 
     kind: BlockKind = BlockKind.TEXT
     level: int = 0
@@ -105,48 +105,48 @@ class _Reader:
         self._list_ids = count()
         self._rtl = False  # of the last block that had letters
 
-    def read(self, root: etree._Element, setting: _Setting) -> Iterator[Block]:
-        settings = [setting]
+    def read(self, root: etree._Element, inherited: _Format) -> Iterator[Block]:
+        formats = [inherited]
         walk = etree.iterwalk(root, ("start", "end"))
         for event, element in walk:
             tag = str(element.tag)
-            inside_code = settings[-1].kind is BlockKind.CODE and tag != "pre"
+            inside_code = formats[-1].kind is BlockKind.CODE and tag != "pre"
             if tag == "br" or (tag in BLOCK_TAGS and inside_code):
                 if event == "end":
                     self._run.add(LINE_BREAK)
             elif tag in BLOCK_TAGS or element.get("class") == "embed":
-                yield from self._flush(settings[-1])
+                yield from self._flush(formats[-1])
             if event == "end":
-                settings.pop()
+                formats.pop()
                 if tag == "li":
                     self._marker = None
                 text = None if element is root else element.tail
             else:
-                settings.append(self._enter(element, settings[-1]))
+                formats.append(self._enter(element, formats[-1]))
                 text = element.text
                 if tag == "hr":
-                    yield Block(BlockKind.RULE, indents=settings[-1].indents)
+                    yield Block(BlockKind.RULE, indents=formats[-1].indents)
                 elif tag == "table" and tables.holds_data(element):
-                    yield from self._table(element, settings[-1])
+                    yield from self._table(element, formats[-1])
                     walk.skip_subtree()
                 elif tag == "pre" and tables.is_line_numbers(element):
                     walk.skip_subtree()
                     text = None
             if text:
-                now = settings[-1]
+                now = formats[-1]
                 self._run.add(text, now.marks, now.link, verbatim=now.kind is BlockKind.CODE)
-        yield from self._flush(setting)
+        yield from self._flush(inherited)
 
-    def _enter(self, element: etree._Element, outer: _Setting) -> _Setting:
+    def _enter(self, element: etree._Element, outer: _Format) -> _Format:
         tag, inner = str(element.tag), outer
         if anchor := element.get("id"):
             self._run.anchors.append(anchor)
-        if tag in _MARKS:
-            inner = replace(inner, marks=inner.marks | _MARKS[tag])
+        if tag in _STYLES:
+            inner = replace(inner, marks=inner.marks | _STYLES[tag])
         if tag in BLOCK_TAGS and (direction := element.get("dir")):
             inner = replace(inner, rtl=direction.lower() == "rtl")
-        if tag == "img" and (picture := _picture(element)):
-            self._run.add_picture(picture, inner.link)
+        if tag == "img" and (image := _image(element)):
+            self._run.add_image(image, inner.link)
         if tag == "a":
             inner = replace(inner, link=element.get("href") or None)
         if outer.kind is BlockKind.CODE:
@@ -158,7 +158,7 @@ class _Reader:
         elif tag == "td" and tables.is_caption(element):
             inner = replace(inner, kind=BlockKind.CAPTION)
         if tag in _INDENTS:
-            inner = replace(inner, indents=(*inner.indents, _INDENTS[tag])[:_DEEPEST])
+            inner = replace(inner, indents=(*inner.indents, _INDENTS[tag])[:_MOST_INDENTS])
         if tag in ("ul", "ol"):
             inner = replace(inner, numbering=self._numbering(element))
         elif tag == "li":
@@ -170,36 +170,36 @@ class _Reader:
 
     def _numbering(self, element: etree._Element) -> _Numbering:
         style = element.get("type") if element.get("type") in ("a", "A", "i", "I") else "1"
-        falling = element.get("reversed") is not None
-        first = _number(element.get("start"), len(element.findall("li")) if falling else 1)
+        descending = element.get("reversed") is not None
+        first = _number(element.get("start"), len(element.findall("li")) if descending else 1)
         return _Numbering(
-            next(self._list_ids), str(style) if element.tag == "ol" else "", first, 1 - 2 * falling
+            next(self._list_ids), str(style) if element.tag == "ol" else "", first, 1 - 2 * descending
         )
 
-    def _number(self, item: etree._Element, setting: _Setting) -> None:
-        numbering = setting.numbering
+    def _number(self, item: etree._Element, inherited: _Format) -> None:
+        numbering = inherited.numbering
         assert numbering is not None
         number = _number(item.get("value"), numbering.next)
         self._marker = Marker(numbering.list_id, numbering.style, number)
         numbering.next = number + numbering.step
 
-    def _flush(self, setting: _Setting) -> Iterator[Block]:
-        for kind, paragraph in paragraphs(self._run.take(), setting.kind):
+    def _flush(self, inherited: _Format) -> Iterator[Block]:
+        for kind, paragraph in paragraphs(self._run.take(), inherited.kind):
             for spans in pieces(paragraph):
-                yield self._placed(Block(kind, spans, level=setting.level), setting)
+                yield self._placed(Block(kind, spans, level=inherited.level), inherited)
 
-    def _placed(self, block: Block, setting: _Setting) -> Block:
+    def _placed(self, block: Block, inherited: _Format) -> Block:
         by_letters = None if block.kind is BlockKind.CODE else reads_right_to_left(block.text)
         if by_letters is not None:
             self._rtl = by_letters
-        rtl = block.kind is not BlockKind.CODE and (setting.rtl or self._rtl)
+        rtl = block.kind is not BlockKind.CODE and (inherited.rtl or self._rtl)
         marker, self._marker = self._marker, None
-        return replace(block, indents=setting.indents, rtl=rtl, marker=marker)
+        return replace(block, indents=inherited.indents, rtl=rtl, marker=marker)
 
-    def _table(self, table: etree._Element, setting: _Setting) -> Iterator[Block]:
+    def _table(self, table: etree._Element, inherited: _Format) -> Iterator[Block]:
         def spans_of(cell: etree._Element) -> tuple[Span, ...]:
             spans: list[Span] = []
-            for block in _Reader().read(cell, _Setting()):
+            for block in _Reader().read(cell, _Format()):
                 opening = LINE_BREAK * bool(spans) + "• " * bool(block.marker)
                 spans += [Span(opening), *block.spans] if opening else block.spans
             if spans:
@@ -208,16 +208,16 @@ class _Reader:
             return next(pieces(tuple(spans)), ())
 
         for cells in tables.grids(table, spans_of):
-            yield self._placed(Block(BlockKind.TABLE, cells=cells), setting)
+            yield self._placed(Block(BlockKind.TABLE, cells=cells), inherited)
         for caption in table.findall("caption"):
-            yield from _Reader().read(caption, setting)
+            yield from _Reader().read(caption, inherited)
 
 
 def _number(text: str | None, otherwise: int) -> int:
     return 0 if text == "0" else min(whole_number(text) or otherwise, 999_999)
 
 
-def _picture(image: etree._Element) -> InlineImage | None:
+def _image(image: etree._Element) -> InlineImage | None:
     url = absolute("", image.get("src"))
     alt, title = (one_line(image.get(name)) or "" for name in ("alt", "title"))
     width, height = (whole_number(image.get(side, "").removesuffix("px")) for side in ("width", "height"))

@@ -1,40 +1,40 @@
-"""Footnotes lead there and back, also where their author gave no way back."""
+"""Adds a link from each footnote back to its reference, if the author gave none."""
 
 import re
 from dataclasses import replace
 
 from towpath.formats.article.blocks import Block, Span
 
-WAY_BACK = "↩"
+BACK_LINK = "↩"
 
-_NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z]|[*†‡§]{1,3})[\])]?")
+_NOTE_LABEL = re.compile(r"[\[(]?(?:\d{1,3}|[a-z]|[*†‡§]{1,3})[\])]?")
 
 
-def with_ways_back(blocks: list[Block]) -> tuple[Block, ...]:
-    homes = {
+def with_back_links(blocks: list[Block]) -> tuple[Block, ...]:
+    block_of = {
         f"#{anchor}": index
         for index, block in enumerate(blocks)
         for span in block.spans
         for anchor in span.anchors
     }
     links = [
-        (index, place, homes[span.link])
+        (index, position, block_of[span.link])
         for index, block in enumerate(blocks)
-        for place, span in enumerate(block.spans)
-        if span.link is not None and span.link in homes
+        for position, span in enumerate(block.spans)
+        if span.link is not None and span.link in block_of
     ]
-    led_back_to = {there for here, _place, there in links if there < here}
+    linked_back_to = {target for origin, _place, target in links if target < origin}
     done: set[int] = set()
     blocks = list(blocks)
-    for here, place, there in links:
-        spans = list(blocks[here].spans)
-        if there <= here or here in led_back_to or there in done:
+    for origin, position, target in links:
+        spans = list(blocks[origin].spans)
+        if target <= origin or origin in linked_back_to or target in done:
             continue
-        if _NOTE_MARK.fullmatch(spans[place].text.strip()):
-            done.add(there)
-            anchor = f"towpath-note-{there}"
-            spans[place] = replace(spans[place], anchors=(*spans[place].anchors, anchor))
-            blocks[here] = replace(blocks[here], spans=tuple(spans))
-            way_back = (Span("\xa0"), Span(WAY_BACK, link=f"#{anchor}"))
-            blocks[there] = replace(blocks[there], spans=blocks[there].spans + way_back)
+        if _NOTE_LABEL.fullmatch(spans[position].text.strip()):
+            done.add(target)
+            anchor = f"towpath-note-{target}"
+            spans[position] = replace(spans[position], anchors=(*spans[position].anchors, anchor))
+            blocks[origin] = replace(blocks[origin], spans=tuple(spans))
+            back_link = (Span("\xa0"), Span(BACK_LINK, link=f"#{anchor}"))
+            blocks[target] = replace(blocks[target], spans=blocks[target].spans + back_link)
     return tuple(blocks)

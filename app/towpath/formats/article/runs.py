@@ -1,4 +1,4 @@
-"""From the text between two block tags to paragraphs: white space, line breaks, and where pictures stand."""
+"""Turns the inline content between two block tags into paragraphs and image blocks."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _MOST_SPANS = 600
 _TALLEST_INLINE = 48
 
 _SPACES = re.compile(r"[ \t\r\n]+")
-# Qt takes these for the ends of paragraphs and frames, and for pictures.
+# Qt takes these for the ends of paragraphs and frames, and for images.
 _STRUCTURAL = re.compile("[\u2029\ufdd0\ufdd1\ufffc]")
 _EMOJI = re.compile("[\u200d\u20e3\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]{1,12}")
 _BLANK = f" \xa0\u200b{LINE_BREAK}"
@@ -22,7 +22,7 @@ Spans = tuple[Span, ...]
 
 class Run:
     def __init__(self) -> None:
-        self.anchors: list[str] = []  # they wait for the next thing that shows
+        self.anchors: list[str] = []  # attached to the next visible span
         self._spans: list[Span] = []
 
     def add(
@@ -44,7 +44,7 @@ class Run:
         elif text:
             self._spans.append(Span(text, marks, link))
 
-    def add_picture(self, picture: InlineImage, link: str | None) -> None:
+    def add_image(self, picture: InlineImage, link: str | None) -> None:
         if _EMOJI.fullmatch(picture.alt):
             self.add(picture.alt, link=link)
         else:
@@ -60,7 +60,7 @@ class Run:
 
 
 def paragraphs(spans: list[Span], kind: BlockKind) -> Iterator[tuple[BlockKind, Spans]]:
-    """A picture outside a sentence gets a block of its own, and two line breaks end a paragraph."""
+    """Split spans into blocks. An image outside a sentence gets its own, and two line breaks end one."""
     if kind is BlockKind.CODE:
         if code := _trimmed(spans, LINE_BREAK):
             yield kind, code
@@ -80,12 +80,13 @@ def paragraphs(spans: list[Span], kind: BlockKind) -> Iterator[tuple[BlockKind, 
 
 
 def pieces(spans: Spans) -> Iterator[Spans]:
+    """Split a paragraph that is too long, at a line break, a sentence's end or a space if possible."""
     piece: list[Span] = []
     room = LONGEST_PARAGRAPH
     for span in spans:
         text, start = span.text, 0
         while len(text) - start > room:
-            ends = (text.rfind(mark, start, start + room) + 1 for mark in (LINE_BREAK, ". ", " "))
+            ends = (text.rfind(separator, start, start + room) + 1 for separator in (LINE_BREAK, ". ", " "))
             end = next(filter(None, ends), start if piece else start + room)
             yield (*piece, replace(span, text=text[start:end].removesuffix(LINE_BREAK)))
             piece, room, start, span = [], LONGEST_PARAGRAPH, end, replace(span, anchors=())
@@ -101,7 +102,7 @@ def pieces(spans: Spans) -> Iterator[Spans]:
 def _stands_alone(picture: InlineImage, before: list[Span]) -> bool:
     if size := picture.height or picture.width:
         return size > _TALLEST_INLINE
-    # With no size to go by, one that follows words on their line is taken for a formula or a smiley.
+    # An image of unknown size that follows words on the same line is probably a formula or a smiley.
     for span in reversed(before[-3:]):
         if span.text == LINE_BREAK:
             break
@@ -115,7 +116,7 @@ def _trimmed(spans: list[Span], leading: str) -> Spans:
     if not shown:
         return ()
     first = next(index for index, span in enumerate(spans) if span.picture or span.text.strip(leading))
-    kept = spans[first : shown[-1] + 1]
-    kept[0] = replace(kept[0], text=kept[0].text.lstrip(leading))
-    kept[-1] = replace(kept[-1], text=kept[-1].text.rstrip(_BLANK))
-    return tuple(kept)
+    trimmed = spans[first : shown[-1] + 1]
+    trimmed[0] = replace(trimmed[0], text=trimmed[0].text.lstrip(leading))
+    trimmed[-1] = replace(trimmed[-1], text=trimmed[-1].text.rstrip(_BLANK))
+    return tuple(trimmed)

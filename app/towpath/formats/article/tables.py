@@ -1,4 +1,4 @@
-"""Telling a table of data from one that only lays out a page, and putting its cells on a grid."""
+"""Distinguishes data tables from layout tables, and puts their cells on a grid."""
 
 from collections.abc import Callable, Iterator
 
@@ -15,7 +15,7 @@ _ALIGNMENTS = ("left", "center", "right")
 
 
 def holds_data(table: etree._Element) -> bool:
-    """Any other table is read as the paragraphs in its cells."""
+    """Whether this is a data table. A layout table is read as the paragraphs in its cells."""
     if next(table.iterdescendants("table", "pre"), None) is not None:
         return False
     rows = [row for tr in table.iter("tr") if (row := _cells(tr))]
@@ -32,7 +32,7 @@ def holds_data(table: etree._Element) -> bool:
 
 
 def is_caption(cell: etree._Element) -> bool:
-    """Blogger sets a captioned picture as a table of two rows."""
+    """Whether the cell is a caption. Blogger writes a captioned image as a table of two rows."""
     row = cell.getparent()
     above = None if row is None or len(row) > 1 or row.getnext() is not None else row.getprevious()
     if above is None or above.getprevious() is not None:
@@ -41,7 +41,7 @@ def is_caption(cell: etree._Element) -> bool:
 
 
 def is_line_numbers(pre: etree._Element) -> bool:
-    """Highlighters put these in a cell beside the code."""
+    """Whether this is the column of line numbers that a syntax highlighter puts beside code."""
     cell = next(pre.iterancestors("td"), None)
     if cell is None or cell.getnext() is None:
         return False
@@ -68,7 +68,7 @@ def _grid(
         for element in elements:
             while taken_until.get(column, 0) > row:
                 column += 1
-            # A span that runs off the table or into another cell stops short.
+            # A span that runs off the table or into another cell is shortened.
             down = min(whole_number(element.get("rowspan")) or 1, len(rows) - row)
             asked = min(whole_number(element.get("colspan")) or 1, max(1, width - column))
             across = next((each for each in range(asked) if taken_until.get(column + each, 0) > row), asked)

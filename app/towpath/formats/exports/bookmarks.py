@@ -1,4 +1,4 @@
-"""Starred stories for other programs: as a browser's bookmarks, and as a JSON Feed."""
+"""Exports starred stories as a browser's bookmarks or as a JSON Feed."""
 
 import json
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ def write_bookmarks(stories: Sequence[Story]) -> bytes:
         "    <DL><p>",
     ]
     for story in stories:
-        link = _public(story.link) or ""
+        link = _without_password(story.link) or ""
         name = escape(story.title or shorten(story.summary, 100) or link)
         added = max(0, int((story.published or story.arrived).timestamp()))
         tags = escape(",".join(tag.replace(",", " ") for tag in story.categories))
@@ -47,8 +47,8 @@ def write_json_feed(starred: Sequence[Starred]) -> bytes:
 def _item(starred: Starred) -> dict[str, Any]:
     story = starred.story
     attachments = [
-        _stated(
-            url=_public(each.url),
+        _non_empty(
+            url=_without_password(each.url),
             mime_type=each.media_type or "application/octet-stream",
             size_in_bytes=each.size,
             duration_in_seconds=each.seconds,
@@ -56,12 +56,12 @@ def _item(starred: Starred) -> dict[str, Any]:
         for each in story.enclosures
     ]
     return {
-        **_stated(
+        **_non_empty(
             id=str(story.id),
-            url=_public(story.link),
+            url=_without_password(story.link),
             title=story.title,
             summary=story.summary,
-            image=_public(story.picture),
+            image=_without_password(story.picture),
             date_published=_time(story.published),
             date_modified=_time(story.updated),
             authors=story.author and [{"name": story.author}],
@@ -69,20 +69,20 @@ def _item(starred: Starred) -> dict[str, Any]:
             attachments=attachments,
         ),
         "content_html": starred.full_text.html if starred.full_text else starred.html,
-        "_towpath": _stated(
+        "_towpath": _non_empty(
             feed_title=story.feed_title,
             feed_url=story.feed_url,
             feed_html=starred.full_text and starred.html,
-            comments_url=_public(story.comments_link),
+            comments_url=_without_password(story.comments_link),
         ),
     }
 
 
-def _stated(**values: object) -> dict[str, object]:
+def _non_empty(**values: object) -> dict[str, object]:
     return {name: value for name, value in values.items() if value}
 
 
-def _public(url: str | None) -> str | None:
+def _without_password(url: str | None) -> str | None:
     return url and split_credentials(url)[0]
 
 

@@ -1,4 +1,4 @@
-"""OPML subscription lists."""
+"""Reads and writes OPML subscription lists."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -19,11 +19,11 @@ from towpath.model.feeds import Privacy
 
 _Path = tuple[str, ...]
 
-# Between two lists that were pasted into one file.
-_JOINT = re.compile(r"</opml>[\s\ufeff]*+(?:<\?xml[^<>]*+>\s*+)?<opml[^<>]*+>", re.IGNORECASE)
-_OURS = "urn:towpath:opml"  # OPML 2.0 wants a namespace for attributes of one's own
-_PRIVATE, _PUBLIC, _FILTER = (f"{{{_OURS}}}{name}" for name in ("private", "public", "filter"))
-_FOLLOWS, _DECLINED, _FROM_LIST = (f"{{{_OURS}}}{name}" for name in ("follows", "declined", "listed"))
+# Matches the seam between two OPML documents that were pasted into one file.
+_SEAM = re.compile(r"</opml>[\s\ufeff]*+(?:<\?xml[^<>]*+>\s*+)?<opml[^<>]*+>", re.IGNORECASE)
+_NAMESPACE = "urn:towpath:opml"  # OPML 2.0 requires a namespace for extension attributes
+_PRIVATE, _PUBLIC, _FILTER = (f"{{{_NAMESPACE}}}{name}" for name in ("private", "public", "filter"))
+_FOLLOWS, _DECLINED, _FROM_LIST = (f"{{{_NAMESPACE}}}{name}" for name in ("follows", "declined", "listed"))
 _FEED_TYPES = ("rss", "atom", "pie", "json", "feed")
 _SEARCH_TYPES = ("vfolder", "newsbin")
 
@@ -31,11 +31,11 @@ _SEARCH_TYPES = ("vfolder", "newsbin")
 def read_opml(
     body: bytes, url: str = "", content_type: str | None = None, *, including: bool = False
 ) -> FeedList:
-    """`url` is where it came from. Unless `including`, the other lists that it points to count as skipped."""
+    """Parse OPML, from `url` if it was fetched. Unless `including`, includes are reported as skipped."""
     document = recognise(body, content_type)
     if document.kind is not DocumentKind.OPML:
         raise not_opml(document.kind)
-    document = replace(document, text=_JOINT.sub("", document.text))
+    document = replace(document, text=_SEAM.sub("", document.text))
     reader, root = _Reader(url, including), read_tree(document, _refuse_too_many)
     reader.read(root, (), commented=False)
     return FeedList(
@@ -65,15 +65,15 @@ def write_opml(feeds: FeedList, created: datetime) -> bytes:
     for path in feeds.folders:
         outline_of(path)
     for following in feeds.following:
-        outline_of(following.folder).set(_FOLLOWS, _public(following.url) or "")
+        outline_of(following.folder).set(_FOLLOWS, _without_password(following.url) or "")
         if following.declined:
             outline_of(following.folder).set(_DECLINED, "\n".join(map(printable, following.declined)))
     for feed in feeds.feeds:
-        url = _public(feed.url) or ""
+        url = _without_password(feed.url) or ""
         name = one_line(feed.title) or url
         outline = etree.SubElement(outline_of(feed.folder), "outline", type="rss", text=name, title=name)
         outline.set("xmlUrl", url)
-        if site_url := _public(feed.site_url):
+        if site_url := _without_password(feed.site_url):
             outline.set("htmlUrl", site_url)
         if feed.privacy is not Privacy.AUTOMATIC:
             outline.set(_PRIVATE if feed.privacy is Privacy.PRIVATE else _PUBLIC, "true")
@@ -81,7 +81,7 @@ def write_opml(feeds: FeedList, created: datetime) -> bytes:
             outline.set(_FROM_LIST, "true")
         if feed.filter is not None:
             outline.set(_FILTER, printable(feed.filter))
-    etree.cleanup_namespaces(root, top_nsmap={"towpath": _OURS})
+    etree.cleanup_namespaces(root, top_nsmap={"towpath": _NAMESPACE})
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
 
 
@@ -103,17 +103,17 @@ class _Reader:
             outline = {key.lower(): value.strip() for key, value in element.items()}
             kind = outline.get("type", "").lower()
             is_comment = commented or outline.get("iscomment", "").lower() == "true"
-            address = outline.get("xmlurl") or (outline.get("url") if kind in _FEED_TYPES else None)
+            written = outline.get("xmlurl") or (outline.get("url") if kind in _FEED_TYPES else None)
             # Some exporters give folders a feed's attributes, left empty.
             points_somewhere = kind in _FEED_TYPES or outline.get("url") or outline.get("htmlurl")
             inner = folder
             if kind in _SEARCH_TYPES:
                 self._skip(outline, _("It is a search folder, not a feed."))
                 continue
-            if address and is_comment:
+            if written and is_comment:
                 self._skip(outline, _("It is commented out."))
-            elif address:
-                self._add(outline, address, folder)
+            elif written:
+                self._add(outline, written, folder)
             elif not is_comment and _is_include(kind, outline.get("url", "")):
                 self._include(outline, folder)
             elif points_somewhere and not len(element):
@@ -121,14 +121,14 @@ class _Reader:
             elif not is_comment and (name := _name(outline)):
                 inner = (*folder, name)
                 self._add_folder(inner)
-                if followed := _public(outline.get(_FOLLOWS)):
+                if followed := _without_password(outline.get(_FOLLOWS)):
                     declined = tuple(outline.get(_DECLINED, "").splitlines())
                     self.following.append(FollowedList(inner, followed, declined))
             self.read(element, inner, commented=is_comment)
 
-    def _add(self, outline: dict[str, str], address: str, folder: _Path) -> None:
+    def _add(self, outline: dict[str, str], written: str, folder: _Path) -> None:
         try:
-            url = web_address(address)
+            url = web_address(written)
         except TowpathError as error:
             self._skip(outline, str(error))
             return
@@ -137,22 +137,22 @@ class _Reader:
         folder = folder or _category_path(outline.get("category", ""))
         self._add_folder(folder)
         title = _name(outline)
-        if title and (_bare(title) == _bare(url) or title == one_line(address)):
+        if title and (_comparable(title) == _comparable(url) or title == one_line(written)):
             title = None
-        site_url, privacy = _public(outline.get("htmlurl")), self._privacy(outline)
+        site_url, privacy = _without_password(outline.get("htmlurl")), self._privacy(outline)
         from_list = outline.get(_FROM_LIST, "").lower() == "true"
         self.feeds.append(ListedFeed(url, title, site_url, folder, privacy, outline.get(_FILTER), from_list))
 
     def _privacy(self, outline: dict[str, str]) -> Privacy:
         if outline.get(_PRIVATE, "").lower() == "true":
             return Privacy.PRIVATE
-        # Only the user may call a feed public, so a list from the web is not believed.
+        # Only the user may call a feed public, so the attribute is ignored in a list from the web.
         if outline.get(_PUBLIC, "").lower() == "true" and not self.base:
             return Privacy.PUBLIC
         return Privacy.AUTOMATIC
 
     def _include(self, outline: dict[str, str], folder: _Path) -> None:
-        url, name = _public(absolute(self.base, outline["url"])), _name(outline)
+        url, name = _without_password(absolute(self.base, outline["url"])), _name(outline)
         if url:
             self.includes.append(Include(url.partition("#")[0], (*folder, name) if name else folder))
         if not (url and self.including):
@@ -164,28 +164,28 @@ class _Reader:
             self.folders[path] = None
 
     def _skip(self, outline: dict[str, str], reason: str) -> None:
-        addresses = (outline.get(key) for key in ("xmlurl", "url", "htmlurl"))
-        name = _name(outline) or next(filter(None, addresses), _("Untitled"))
+        urls = (outline.get(key) for key in ("xmlurl", "url", "htmlurl"))
+        name = _name(outline) or next(filter(None, urls), _("Untitled"))
         self.skipped.append(Skipped(for_display(name), reason))
 
 
 def _name(outline: dict[str, str]) -> str | None:
-    """`text` is what the user sees and edits, and `title` is often the publisher's name."""
+    """Prefer `text`, which the user sees and edits. `title` is often the publisher's name."""
     return one_line(outline.get("text")) or one_line(outline.get("title"))
 
 
-def _bare(address: str) -> str:
-    """Without what does not tell one address from another. A name with no scheme is a name."""
-    return split_credentials(address)[0].lower().replace("https://", "http://", 1).rstrip("/")
+def _comparable(written: str) -> str:
+    """Normalise a URL for comparison. The scheme stays, so that a title like "example.org" differs."""
+    return split_credentials(written)[0].lower().replace("https://", "http://", 1).rstrip("/")
 
 
-def _public(address: str | None) -> str | None:
-    url = absolute("", address)
+def _without_password(written: str | None) -> str | None:
+    url = absolute("", written)
     return url and split_credentials(url)[0]
 
 
 def _category_path(categories: str) -> _Path:
-    """The first "/Folder/Inner" of a list that also holds tags, which have no slash."""
+    """Return the first "/Folder/Inner" path among the categories. One without a slash is a tag."""
     for category in categories.split(","):
         if "/" in category and (path := tuple(filter(None, map(one_line, category.split("/"))))):
             return path[: limits.NESTING_DEPTH // 2]
@@ -193,7 +193,7 @@ def _category_path(categories: str) -> _Path:
 
 
 def _is_include(kind: str, url: str) -> bool:
-    """OPML 2.0 also has a link to an .opml file stand for that file."""
+    """In OPML 2.0, a link to an .opml file also counts as an include."""
     return bool(url) and (kind == "include" or url.lower().endswith(".opml"))
 
 

@@ -1,29 +1,31 @@
-"""Handing a link to other programs, with the feed's text staying text."""
+"""Formats a story's link for other programs, escaping the feed's text."""
 
 import re
 from urllib.parse import quote, unquote
 
 from towpath.formats.urls import absolute
 
-_MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>&~|$]")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>&~|$]")
 _FIELD = re.compile(r"\{(url|title)\}")
 # Some mail programs also take "attach", and would send any file that a link names.
 _MAIL_FIELDS = ("to", "cc", "bcc", "subject", "body")
 
 
-def openable(address: str) -> str | None:
-    """The address as it may be given to the system, or None unless it is http, https or mailto."""
-    if address[:7].lower() != "mailto:":
-        return absolute("", address)
-    recipients, _mark, query = address[7:].partition("#")[0].partition("?")
+def openable(url: str) -> str | None:
+    """Return a URL that is safe for the system to open, or None unless it is http, https or mailto."""
+    if url[:7].lower() != "mailto:":
+        return absolute("", url)
+    recipients, _question, query = url[7:].partition("#")[0].partition("?")
     fields = [field.partition("=") for field in query.split("&")]
-    kept = [f"{name}={_encoded(unquote(text))}" for name, _is, text in fields if name.lower() in _MAIL_FIELDS]
+    allowed = [
+        f"{name}={_encoded(unquote(text))}" for name, _is, text in fields if name.lower() in _MAIL_FIELDS
+    ]
     people = quote(" ".join(unquote(recipients).split()), safe="@,+")
-    return f"mailto:{people}" + (f"?{'&'.join(kept)}" if kept else "")
+    return f"mailto:{people}" + (f"?{'&'.join(allowed)}" if allowed else "")
 
 
 def as_markdown(title: str, url: str) -> str:
-    text = _MARKDOWN_MARKS.sub(r"\\\g<0>", " ".join(title.split()))
+    text = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(title.split()))
     target = quote(url, safe="%/:?#@!$&'*+,;=~[]")
     return "[{}]({})".format(text, re.sub(r"&(?=#?\w+;)", r"\\&", target))
 

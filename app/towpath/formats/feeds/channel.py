@@ -1,4 +1,4 @@
-"""RSS and Atom documents."""
+"""Reads an RSS or Atom document: the feed's own fields, and which of its entries need parsing."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator
@@ -6,12 +6,13 @@ from collections.abc import Container, Iterator
 from lxml import etree
 
 from towpath.formats.dates import parse_date
+from towpath.formats.errors import too_many_entries
 from towpath.formats.feeds.entries import base_for_links, collect, distinct, raw_id, source_of
 from towpath.formats.feeds.feedparser_fields import read_fields
 from towpath.formats.feeds.items import author_in, read_entries, title_in
 from towpath.formats.feeds.media import Children
 from towpath.formats.feeds.polling_hints import read_hints
-from towpath.formats.sniffing import DocumentKind, Recognised, not_a_feed, too_many_entries
+from towpath.formats.sniffing import DocumentKind, Recognised, not_a_feed
 from towpath.formats.text import whole_number
 from towpath.formats.urls import absolute
 from towpath.formats.xml.tree import (
@@ -82,7 +83,7 @@ def _refuse_too_many(element: Element, count: int) -> None:
 
 
 def _entry_elements(parent: Element) -> Iterator[Element]:
-    """Wherever they are, except that an item inside an item is no entry."""
+    """Yield items and entries at any depth, except those nested in another."""
     for child in parent:
         if name_of(child) in _ENTRIES:
             yield child
@@ -91,15 +92,15 @@ def _entry_elements(parent: Element) -> Iterator[Element]:
 
 
 def _links(channel: Children, base: str) -> defaultdict[str, list[str]]:
-    """Addresses by relation."""
+    """Return the channel's link URLs by relation."""
     links = defaultdict(list)
     # RSS's own <link> comes before any Atom link beside it.
     for element in sorted(channel["link"], key=lambda link: "href" in link.attrib):
         attributes = attributes_of(element)
-        if address := absolute(base_of(element, base), attributes.get("href") or element.text):
+        if url := absolute(base_of(element, base), attributes.get("href") or element.text):
             for relation in attributes.get("rel", "").lower().split() or ["alternate"]:
                 if relation != "alternate" or "html" in (attributes.get("type") or "html"):
-                    links[relation.removeprefix("http://www.iana.org/assignments/relation/")].append(address)
+                    links[relation.removeprefix("http://www.iana.org/assignments/relation/")].append(url)
     return links
 
 
@@ -110,22 +111,22 @@ def _tombstones(channel: Children) -> Iterator[Tombstone]:
 
 
 def _icon(channel: Children, base: str) -> str | None:
-    """A channel's image is usually a wide banner, so it serves only where something says it is square."""
+    """A channel's image is usually a wide banner, so it is used only if it seems to be square."""
     candidates = [first_text(channel["icon"] + channel["webfeeds:icon"])]
     for image in map(children_of, channel["image"]):
-        address = first_text(image["url"]) or ""
+        url = first_text(image["url"]) or ""
         width, height = (whole_number(first_text(image[side])) for side in ("width", "height"))
-        named_as_icon = any(word in address.lower() for word in ("icon", "avatar", "32x32"))
+        named_as_icon = any(word in url.lower() for word in ("icon", "avatar", "32x32"))
         if 0.8 <= width / height <= 1.25 if width and height else named_as_icon:
-            candidates.append(address)
+            candidates.append(url)
     # Apple requires a podcast's artwork to be square.
     candidates += [attributes_of(artwork).get("href") for artwork in channel["itunes:image"]]
     return next(filter(None, (absolute(base, candidate) for candidate in candidates)), None)
 
 
 def _cloud(channel: Children) -> str | None:
-    if address := absolute("", first_text(channel["source:cloud"])):
-        return address
+    if url := absolute("", first_text(channel["source:cloud"])):
+        return url
     for cloud in map(attributes_of, channel["cloud"]):
         if cloud.get("protocol", "").lower() == "http-post" and cloud.get("domain"):
             port = whole_number(cloud.get("port")) or 80

@@ -4,19 +4,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 from hashlib import sha256
 
+from towpath.formats.errors import too_large
 from towpath.formats.html.sanitise import Body, Prose, clean_body, summarise
-from towpath.formats.sniffing import too_large
 from towpath.formats.text import printable
 from towpath.formats.urls import absolute, site_name
 from towpath.model.documents import Entry
 from towpath.model.limits import DOCUMENT_BYTES
 from towpath.model.parser_version import skip_hash
 
-MOST_OF_A_KIND = 100  # categories, authors, links or enclosures kept for one entry
+MOST_OF_A_KIND = 100  # categories, authors, links or enclosures stored for one entry
 
 
 def with_body(entry: Entry, bodies: Iterable[Prose], summary: Prose | None) -> Entry:
-    """The entry with the first of `bodies` that shows anything, its summary, and a picture if it had none."""
+    """Add to the entry the first non-empty one of `bodies`, a summary, and an image if it has none."""
     body, source = Body(), None
     for source in bodies:
         body = clean_body(source, entry.link)
@@ -30,30 +30,30 @@ def with_body(entry: Entry, bodies: Iterable[Prose], summary: Prose | None) -> E
 
 
 def source_of(markup: bytes, *context: object) -> int:
-    """The entry's skip hash. `context` is all else that reading the entry depends on."""
+    """Return the entry's skip hash. `context` is everything else that affects how it is parsed."""
     return skip_hash(int.from_bytes(sha256(repr(context).encode() + markup).digest()[:8], signed=True))
 
 
 def collect(entries: Iterable[Entry]) -> tuple[Entry, ...]:
-    """Without those that say nothing, and within a bound, since cleaning can make a body grow."""
-    kept = []
+    """Drop empty entries, and limit the total size, because sanitising can make a body grow."""
+    collected = []
     size = 0
     for entry in entries:
         size += len(entry.content_html)
         if size > 2 * DOCUMENT_BYTES:
             raise too_large()
         if entry.link or entry != Entry(author=entry.author):  # an author may be inherited from the feed
-            kept.append(entry)
-    return tuple(kept)
+            collected.append(entry)
+    return tuple(collected)
 
 
 def base_for_links(feed_url: str, site_url: str | None) -> str:
-    """A feed that a service hosts for its site means the site's addresses."""
+    """Return the base for relative links. If another host serves the feed, they refer to the site."""
     return site_url if site_url and site_name(site_url) != site_name(feed_url) else feed_url
 
 
 def base_for_body(link: str | None, base: str) -> str:
-    """A body was written for the entry's page, unless the entry links to somebody else's."""
+    """Return the base for a body's relative URLs: the entry's page, unless that is on another site."""
     return link if link and site_name(link) == site_name(base) else base
 
 

@@ -13,9 +13,9 @@ from typing import Any
 
 import feedparser
 
+from towpath.formats.errors import MOST_PARTS, too_many_parts
 from towpath.formats.feeds.entries import MOST_OF_A_KIND
 from towpath.formats.feeds.media import Children
-from towpath.formats.sniffing import MOST_PARTS, too_intricate
 from towpath.formats.text import has_markup
 from towpath.formats.xml.tree import XML, Element, attributes_of, inner_html, name_of, text_of
 
@@ -69,7 +69,7 @@ def _prose(name: str, element: Element, is_atom: bool) -> str:
     attributes = attributes_of(element)
     text = inner_html(element) if len(element) else element.text or ""
     if text.count("\n") > MOST_PARTS:
-        raise too_intricate()
+        raise too_many_parts()
     stated = attributes.get("type", "").lower()
     if len(element) or "html" in stated:
         kind = "html"

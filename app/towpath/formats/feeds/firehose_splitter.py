@@ -1,7 +1,7 @@
-"""Six Apart's endless Atom stream, cut into its parts without parsing them.
+"""Splits a firehose (Six Apart's endless Atom stream) into its parts without parsing them.
 
-It is whole <feed> elements, a <time> every second and now and then a <sorryTooSlow>, in a root that never
-closes. One broken feed must not end it, so it is not given to an XML parser as a whole.
+The stream holds whole <feed> elements, a <time> every second and an occasional <sorryTooSlow>, in a root that
+never closes. It is not given to an XML parser as a whole, because one broken feed must not end it.
 """
 
 import re
@@ -16,8 +16,8 @@ _PART = re.compile(
     rb"<(?:(?P<feed>(?:\w+:)?feed[\s>])|time>\s*(?P<time>\d{1,16})\s*</time>"
     rb"|sorryTooSlow\b(?P<sorry>[^<>]{0,200})>)"
 )
-_INSIDE = re.compile(rb"<(?:(?P<aside>!\[CDATA\[|!--)|(?P<end>/(?:\w+:)?feed\s*>)|(?:\w+:)?feed[\s>])")
-_ASIDE_ENDS = {b"![CDATA[": b"]]>", b"!--": b"-->"}
+_INSIDE = re.compile(rb"<(?:(?P<opaque>!\[CDATA\[|!--)|(?P<end>/(?:\w+:)?feed\s*>)|(?:\w+:)?feed[\s>])")
+_OPAQUE_ENDS = {b"![CDATA[": b"]]>", b"!--": b"-->"}
 _MISSED = re.compile(rb"""youMissed\s*=\s*["'](\d{1,12})""")
 _ROOT = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(<\?xml[^<>]*+>)?(?:\s++|<!--.*?-->|<\?.*?\?>)*+<([\w:]++)(?=\W)", re.S
@@ -33,7 +33,7 @@ class Parts:
 
 
 class Splitter:
-    """Takes one response's chunks, cut anywhere. It keeps no more than one unfinished feed."""
+    """Takes one response's chunks, which may be cut anywhere. It buffers at most one unfinished feed."""
 
     def __init__(self) -> None:
         self._rest = b""
@@ -50,12 +50,16 @@ class Splitter:
             elif not found["feed"]:
                 count = _MISSED.search(found["sorry"])
                 parts.missed += max(1, int(count[1])) if count else 1
-            elif (edge := _edge(data, at)) and edge["end"] and edge.end() - at <= FEED_BYTES:
-                parts.feeds.append((self._declaration or b"") + data[found.start() : edge.end()])
-                at = edge.end()
-            elif edge or len(data) - at > FEED_BYTES:
+            elif (
+                (boundary := _feed_boundary(data, at))
+                and boundary["end"]
+                and boundary.end() - at <= FEED_BYTES
+            ):
+                parts.feeds.append((self._declaration or b"") + data[found.start() : boundary.end()])
+                at = boundary.end()
+            elif boundary or len(data) - at > FEED_BYTES:
                 parts.missed += 1
-                at = edge.start() if edge else at
+                at = boundary.start() if boundary else at
             else:
                 self._rest = data[found.start() :]
                 return parts
@@ -64,7 +68,7 @@ class Splitter:
 
 
 def is_firehose(opening: bytes | bytearray) -> bool:
-    """By its root or, where it has none, by a time marker outside any feed."""
+    """Recognise a firehose by its root element, or else by a time marker outside any feed."""
     root = _ROOT.match(opening, 0, OPENING_BYTES)
     name = root[2] if root else b""
     if name in (b"atomStream", b"sorryTooSlow"):
@@ -78,10 +82,10 @@ def seconds_of(marker: int) -> float:
     return marker / 1000 if marker > 10**11 else marker
 
 
-def _edge(data: bytes, at: int) -> re.Match[bytes] | None:
-    """The end tag of the feed that is open, or the start of the next if that comes first."""
-    while (found := _INSIDE.search(data, at)) and found["aside"]:
-        at = data.find(_ASIDE_ENDS[found["aside"]], found.end())
+def _feed_boundary(data: bytes, at: int) -> re.Match[bytes] | None:
+    """Find the open feed's end tag, or the next feed's start tag if that comes first."""
+    while (found := _INSIDE.search(data, at)) and found["opaque"]:
+        at = data.find(_OPAQUE_ENDS[found["opaque"]], found.end())
         if at < 0:
             return None
     return found

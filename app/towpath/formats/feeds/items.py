@@ -1,4 +1,4 @@
-"""RSS items and Atom entries."""
+"""Builds an Entry from an RSS item or an Atom entry."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -21,7 +21,7 @@ _UPDATED = ("updated", "modified", "dcterms:modified")
 def read_entries(
     elements: list[tuple[int, Element]], base: str, *, is_atom: bool, has_base: bool, author: str | None
 ) -> Iterator[Entry]:
-    """Each element comes with its source hash.
+    """Read the elements, each of which comes with its skip hash.
 
     `has_base` says that `base` comes from xml:base. `author` is for entries that name none.
     """
@@ -63,7 +63,7 @@ def author_in(fields: Fields) -> str | None:
 
 
 def _with_text(entry: Entry, fields: Fields, children: Children, base: str, guessed: str | None) -> Entry:
-    """`guessed` is the base address that stands in where no xml:base gives one."""
+    """Add the body and summary. `guessed` is the base URL, if it was inferred and not set by xml:base."""
 
     def prose(text: str, is_html: bool, stated: str) -> Prose:
         return Prose(text, is_html, base_for_body(entry.link, stated) if stated == guessed else stated)
@@ -110,7 +110,7 @@ def _comments_link(fields: Fields, base: str) -> str | None:
 
 
 def _categories(fields: Fields) -> tuple[str, ...]:
-    # Blogger marks every post with a category that names its own data type.
+    # Blogger gives every post a category that names its own data type.
     return distinct(
         strip_markup(tag["label"] or tag["term"])
         for tag in fields.get("tags", ())

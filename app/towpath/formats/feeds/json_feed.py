@@ -7,6 +7,7 @@ from gettext import gettext as _
 from typing import Any
 
 from towpath.formats.dates import parse_date
+from towpath.formats.errors import MOST_PARTS, cut_off, too_deep, too_many_entries, too_many_parts
 from towpath.formats.feeds.entries import (
     MOST_OF_A_KIND,
     base_for_body,
@@ -19,15 +20,7 @@ from towpath.formats.feeds.entries import (
     with_body,
 )
 from towpath.formats.html.sanitise import Prose
-from towpath.formats.sniffing import (
-    MOST_PARTS,
-    DocumentKind,
-    cut_off,
-    not_a_feed,
-    too_deep,
-    too_intricate,
-    too_many_entries,
-)
+from towpath.formats.sniffing import DocumentKind, not_a_feed
 from towpath.formats.text import has_markup, one_line, strip_markup, whole_number
 from towpath.formats.urls import absolute
 from towpath.model import limits
@@ -50,18 +43,18 @@ def read_json_feed(text: str, url: str, known: Container[int]) -> Document:
     items = _objects(feed, "items")
     if len(items) > limits.DOCUMENT_ENTRIES:
         raise too_many_entries()
-    site_url = _address(feed, url, "home_page_url")
+    site_url = _url_in(feed, url, "home_page_url")
     base, author = base_for_links(url, site_url), _author(feed)
     sources = tuple(source_of(json.dumps(item).encode(), base, author) for item in items)
     unread = [(source, item) for source, item in zip(sources, items, strict=True) if source not in known]
     return Document(
         title=strip_markup(_text(feed, "title")),
         site_url=site_url,
-        icon_url=_address(feed, url, "favicon", "icon"),
+        icon_url=_url_in(feed, url, "favicon", "icon"),
         entries=collect(_entry(source, item, base, author) for source, item in unread),
         sources=sources,
-        older_url=_address(feed, url, "next_url"),
-        self_url=_address(feed, url, "feed_url"),
+        older_url=_url_in(feed, url, "next_url"),
+        self_url=_url_in(feed, url, "feed_url"),
         hubs=_hubs(feed, url, "websub", "pubsubhubbub"),
         cloud_url=next(iter(_hubs(feed, url, "rsscloud")), None),
     )
@@ -82,7 +75,7 @@ def _load(text: str) -> object:
 
 
 def _end_of_root(text: str) -> int:
-    """Checks the limits before anything is built."""
+    """Return the offset where the top-level value ends, checking the limits before anything is parsed."""
     depth = 0
     for parts, token in enumerate(_STRUCTURE.finditer(text)):
         depth += (token.lastgroup == "open") - (token.lastgroup == "close")
@@ -91,7 +84,7 @@ def _end_of_root(text: str) -> int:
         if depth > limits.NESTING_DEPTH:
             raise too_deep()
         if parts > 3 * MOST_PARTS:  # a name, a value and a comma
-            raise too_intricate()
+            raise too_many_parts()
     if token[0].startswith('"') and re.search(r"\]\s*+\}\s*+\Z", token[0]):
         return len(text)  # the end is there, but an unescaped quote has made it look like text
     raise cut_off()
@@ -105,7 +98,7 @@ def _is_feed(feed: _Object) -> bool:
 
 def _entry(source: int, item: _Object, base: str, feed_author: str | None) -> Entry:
     identifier = raw_id(_text(item, "id"))
-    link = _address(item, base, "url", "external_url") or link_from_id(identifier)
+    link = _url_in(item, base, "url", "external_url") or link_from_id(identifier)
     tags = item.get("tags")
     entry = Entry(
         source=source,
@@ -126,9 +119,9 @@ def _entry(source: int, item: _Object, base: str, feed_author: str | None) -> En
                 whole_number(_text(attachment, "duration_in_seconds")),
             )
             for attachment in _objects(item, "attachments")[:MOST_OF_A_KIND]
-            if (url := _address(attachment, base, "url"))
+            if (url := _url_in(attachment, base, "url"))
         ),
-        picture=_address(item, base, "image", "banner_image"),
+        picture=_url_in(item, base, "image", "banner_image"),
     )
     html, plain, brief = (_text(item, key) or "" for key in ("content_html", "content_text", "summary"))
     base = base_for_body(link, base)
@@ -144,7 +137,7 @@ def _author(holder: _Object) -> str | None:
 
 def _hubs(feed: _Object, url: str, *kinds: str) -> tuple[str, ...]:
     hubs = (hub for hub in _objects(feed, "hubs") if (_text(hub, "type") or "").lower() in kinds)
-    return distinct(_address(hub, url, "url") for hub in hubs)
+    return distinct(_url_in(hub, url, "url") for hub in hubs)
 
 
 def _text(holder: _Object, key: str) -> str | None:
@@ -152,7 +145,7 @@ def _text(holder: _Object, key: str) -> str | None:
     return value if isinstance(value, str) else None
 
 
-def _address(holder: _Object, base: str, *keys: str) -> str | None:
+def _url_in(holder: _Object, base: str, *keys: str) -> str | None:
     return next(filter(None, (absolute(base, _text(holder, key)) for key in keys)), None)
 
 

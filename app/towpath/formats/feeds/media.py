@@ -1,4 +1,4 @@
-"""An entry's enclosures and lead picture, from RSS, Atom, Media RSS and iTunes elements."""
+"""An entry's enclosures and lead image, from RSS, Atom, Media RSS and iTunes elements."""
 
 import re
 from collections import defaultdict
@@ -11,17 +11,17 @@ from towpath.formats.urls import absolute
 from towpath.formats.xml.tree import Element, attributes_of, first_text, name_of
 from towpath.model.enclosures import Enclosure
 
-_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:$|[?#])", re.IGNORECASE)
+_IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:$|[?#])", re.IGNORECASE)
 _MEDIA_FILE = re.compile(r"\.(?:mp[34]|m4[abv]|og[agv]|opus|webm|mov|flac|wav|aac)(?:$|[?#])", re.IGNORECASE)
 _CLOCK_TIME = re.compile(r"(?:([0-9]{1,4}):)?([0-9]{1,5}):([0-9]{1,2})(?:\.[0-9]*)?")
-_SMALLEST_PICTURE = 50
+_SMALLEST_IMAGE = 50
 _MEDIA = ("enclosure", "media:content", "media:thumbnail", "itunes:image")
 
 Children = defaultdict[str, list[Element]]
 
 
 def gather_media(children: Children) -> None:
-    """Lists what media:group and media:content hold as if it were the entry's own."""
+    """Add the children of media:group and media:content to the entry's own."""
     for holder in ("media:group", "media:content"):
         for element in children[holder][:MOST_OF_A_KIND]:
             for child in element:
@@ -34,23 +34,23 @@ def enclosures_of(children: Children, base: str) -> tuple[Enclosure, ...]:
     for attributes in _attached(children):
         if enclosure := _enclosure(attributes, base):
             found.setdefault(enclosure.url, enclosure)
-    # A group holds versions of one thing, which needs listing once.
-    versions: defaultdict[Element | None, list[Enclosure]] = defaultdict(list)
+    # A media:group holds alternative encodings of one recording, so only one of them is listed.
+    groups: defaultdict[Element | None, list[Enclosure]] = defaultdict(list)
     for element in children["media:content"][:MOST_OF_A_KIND]:
         attributes = attributes_of(element)
         if _is_playable(attributes) and (enclosure := _enclosure(attributes, base)):
             parent = element.getparent()
-            group = versions[parent if parent in children["media:group"][:MOST_OF_A_KIND] else element]
+            group = groups[parent if parent in children["media:group"][:MOST_OF_A_KIND] else element]
             group.insert(0 if attributes.get("isdefault") == "true" else len(group), enclosure)
-    for group in versions.values():
-        version = next((version for version in group if version.url in found), group[0])
-        known = found.get(version.url, version)
-        found[version.url] = Enclosure(
-            version.url, known.media_type or version.media_type, known.size or version.size, version.seconds
+    for group in groups.values():
+        chosen = next((chosen for chosen in group if chosen.url in found), group[0])
+        known = found.get(chosen.url, chosen)
+        found[chosen.url] = Enclosure(
+            chosen.url, known.media_type or chosen.media_type, known.size or chosen.size, chosen.seconds
         )
     enclosures = list(found.values())[:MOST_OF_A_KIND]
     for index, enclosure in enumerate(enclosures):
-        if not _is_picture({"type": enclosure.media_type or "", "url": enclosure.url}):
+        if not _is_image({"type": enclosure.media_type or "", "url": enclosure.url}):
             seconds = enclosure.seconds or _seconds(first_text(children["itunes:duration"]))
             enclosures[index] = replace(enclosure, seconds=seconds)
             break
@@ -58,18 +58,18 @@ def enclosures_of(children: Children, base: str) -> tuple[Enclosure, ...]:
 
 
 def picture_of(children: Children, base: str) -> str | None:
-    contents = [found for found in map(attributes_of, children["media:content"]) if _is_picture(found)]
+    contents = [found for found in map(attributes_of, children["media:content"]) if _is_image(found)]
     thumbnails = [{"url": e.text or "", **attributes_of(e)} for e in children["media:thumbnail"]]
     # WordPress lists the author's portrait among a post's media.
     offered = [
         found
         for found in thumbnails + contents
         if "gravatar.com/" not in found.get("url", "")
-        and (whole_number(found.get("width")) or _SMALLEST_PICTURE) >= _SMALLEST_PICTURE
+        and (whole_number(found.get("width")) or _SMALLEST_IMAGE) >= _SMALLEST_IMAGE
     ]
     offered.sort(key=lambda found: -(whole_number(found.get("width")) or 600))
     offered += map(attributes_of, children["itunes:image"])
-    offered += filter(_is_picture, _attached(children))
+    offered += filter(_is_image, _attached(children))
     return next(filter(None, (absolute(base, _reference(found)) for found in offered)), None)
 
 
@@ -93,11 +93,11 @@ def _medium(attributes: dict[str, str]) -> str:
     return (attributes.get("medium") or attributes.get("type", "")).lower().partition("/")[0]
 
 
-def _is_picture(attributes: dict[str, str]) -> bool:
+def _is_image(attributes: dict[str, str]) -> bool:
     if medium := _medium(attributes):
         return medium == "image"
     reference = _reference(attributes)
-    return bool(_PICTURE_FILE.search(reference) or ("width" in attributes and not _is_playable(attributes)))
+    return bool(_IMAGE_FILE.search(reference) or ("width" in attributes and not _is_playable(attributes)))
 
 
 def _is_playable(attributes: dict[str, str]) -> bool:

@@ -1,4 +1,4 @@
-"""A feed in any format, told apart by its content."""
+"""Parses a feed in any supported format."""
 
 from collections.abc import Container
 
@@ -16,10 +16,10 @@ def parse_feed(
     known: Container[int] = (),
     accept_cut_off: bool = False,
 ) -> Document:
-    """`url` is where `body` came from. Raises TowpathError for anything but a whole feed.
+    """Parse the `body` fetched from `url`. Raises TowpathError for anything but a whole feed.
 
-    Some publishers serve XML that always stops short. `accept_cut_off` reads what there is of it.
-    Entries whose `source` is among `known` are not read, which is most of the work saved.
+    Some publishers serve XML that is always cut off. `accept_cut_off` reads what there is of it.
+    Entries whose `source` is among `known` have not changed, and are skipped.
     """
     document = recognise(body, content_type)
     if document.kind is DocumentKind.XML_FEED:

@@ -1,4 +1,4 @@
-"""What a channel says about when to ask for it."""
+"""Reads a feed's hints about when to check it: ttl, sy:updatePeriod, skipHours and skipDays."""
 
 from datetime import timedelta
 
@@ -26,7 +26,7 @@ def read_hints(channel: Children) -> PollingHints:
     return PollingHints(
         ttl=timedelta(minutes=min(minutes, _YEAR // timedelta(minutes=1))) if minutes else None,
         update_period=_update_period(channel),
-        # A feed that may never be read is a mistake.
+        # Skipping every hour or every day is the publisher's mistake, and is ignored.
         skip_hours=hours if len(hours) < 24 else frozenset(),
         skip_days=days if len(days) < len(_DAYS) else frozenset(),
     )

@@ -11,7 +11,7 @@ from towpath.model.errors import ErrorKind, TowpathError
 
 @dataclass(frozen=True, slots=True)
 class Updates:
-    pairs: frozenset[tuple[str, str]]  # a feed's token, and that of its update
+    pairs: frozenset[tuple[str, str]]  # (feed token, update token)
     period: float  # how many seconds it covers
     since: datetime | None
     updated: datetime | None

@@ -1,4 +1,4 @@
-"""Players and frames cannot run in a reader, so each becomes a link to where it can be watched."""
+"""Replaces embedded players and frames, which Towpath cannot run, with links to their pages."""
 
 import re
 
@@ -10,9 +10,9 @@ from towpath.formats.urls import absolute, site_name
 EMBED_TAGS = ("iframe", "video", "audio", "object", "embed")
 
 _VIDEO_SITES = ("youtube.com", "vimeo.com")
-_WATCH_ADDRESSES = tuple(
-    (re.compile(r"https?://(?:www\.)?" + pattern), address)
-    for pattern, address in (
+_WATCH_URLS = tuple(
+    (re.compile(r"https?://(?:www\.)?" + pattern), url)
+    for pattern, url in (
         (
             r"youtube(?:-nocookie)?\.com/embed(?:/videoseries|/)?\?(?:[^#]*&)?list=([\w-]+)",
             r"https://www.youtube.com/playlist?list=\1",
@@ -31,26 +31,26 @@ _WATCH_ADDRESSES = tuple(
 
 def replace_embed(element: etree._Element, base: str) -> None:
     """Turns the element into a paragraph with a link, or empties it if it leads nowhere."""
-    address = None if is_invisible(element) else _source(element, base)
-    if address is None and element.tag == "object":
-        element.tag = "span"  # what it holds is the fallback
+    url = None if is_invisible(element) else _source(element, base)
+    if url is None and element.tag == "object":
+        element.tag = "span"  # its children are the fallback content
         return
     title = one_line(element.get("title") or element.get("aria-label"))
     element.clear(keep_tail=True)
-    element.tag = "p" if address else "span"
-    if address:
-        link = etree.SubElement(element, "a", {"class": "embed", "href": address})
-        link.text = title or site_name(address)
+    element.tag = "p" if url else "span"
+    if url:
+        link = etree.SubElement(element, "a", {"class": "embed", "href": url})
+        link.text = title or site_name(url)
 
 
 def is_player(element: etree._Element, base: str) -> bool:
-    """Most frames on a web page are advertisements."""
-    address = _source(element, base)
-    return address is not None and (element.tag != "iframe" or site_name(address) in _VIDEO_SITES)
+    """Whether the element plays media. Most frames are advertisements, so only video sites' count."""
+    url = _source(element, base)
+    return url is not None and (element.tag != "iframe" or site_name(url) in _VIDEO_SITES)
 
 
 def is_invisible(element: etree._Element) -> bool:
-    """Whether a picture or frame is there to count readers and not to be seen."""
+    """Whether an image or frame is hidden or tiny, as a tracking pixel is."""
     sizes = [element.get(side, "").strip().removesuffix("px") for side in ("width", "height")]
     tiny = [size == "0" or (whole_number(size) or 3) <= 2 for size in sizes if size]
     style = element.get("style", "").replace(" ", "").lower()
@@ -61,13 +61,13 @@ def _source(element: etree._Element, base: str) -> str | None:
     for candidate in element.iter("source", "param", *EMBED_TAGS):
         names = ("value",) if candidate.get("name") == "movie" else ("data-src", "src", "data")
         for name in names:
-            if address := absolute(base, candidate.get(name)):
-                return _watch_address(address)
+            if url := absolute(base, candidate.get(name)):
+                return _watch_url(url)
     return None
 
 
-def _watch_address(address: str) -> str:
-    for pattern, template in _WATCH_ADDRESSES:
-        if found := pattern.match(address):
+def _watch_url(url: str) -> str:
+    for pattern, template in _WATCH_URLS:
+        if found := pattern.match(url):
             return found.expand(template)
-    return address
+    return url

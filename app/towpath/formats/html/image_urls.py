@@ -1,4 +1,4 @@
-"""Which picture an <img> really stands for."""
+"""Finds the real URL of an <img>, allowing for lazy loading, srcset and tracking pixels."""
 
 import re
 
@@ -10,37 +10,37 @@ from towpath.formats.urls import absolute
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-actualsrc", "data-lazy", "data-url")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
-# An address may hold commas, so only one that ends it or follows its size separates two candidates.
+# A URL may hold commas, so only one that ends it or follows its size separates two candidates.
 _CANDIDATE = re.compile(r"([^\s,]\S*+)(?:(?<!,)\s++([0-9]{1,5}(?:\.[0-9]{1,5})?)([wx]))?")
 _PLACEHOLDER = re.compile(r"/[\w-]{0,30}(?:blank|spacer|placeholder|transparent|lazy|1x1)[\w-]{0,30}\.\w+$")
-_COUNTERS = re.compile(
+_TRACKERS = re.compile(
     r"//(?:feeds\d?\.feedburner\.com/~(?:r|ff?|a)/|feedproxy\.google\.com/~r/.*/~4/|(?:pixel|stats)\.wp\.com/"
     r"|stats\.wordpress\.com/|feeds\.wordpress\.com/1\.0/|medium\.com/_/stat|www\.google-analytics\.com/"
     r"|blogger\.googleusercontent\.com/tracker/|feeds\.feedblitz\.com/~/i/|[\w.]{1,30}\.feedsportal\.com/"
     r"|vg\d\d\.met\.vgwort\.de/|www\.facebook\.com/tr\?)|/(?:blank|spacer|transparent|1x1)\.gif$"
 )
-_ORNAMENT = re.compile(
+_DECORATION = re.compile(
     r"emoji|smil(?:ey|ies)|emoticon|avatar|badge|[/_-]icons?[/_-]|shields\.io|\.svg(?:$|\?)", re.IGNORECASE
 )
 _WIDE_ENOUGH = 1200
 _SMALLEST_LEAD = 100
 
 
-def image_address(image: etree._Element, base: str) -> str | None:
-    """None for a tracking pixel, and for a picture that is not on the web."""
-    lazy = lazy_address(image, base)
+def image_url(image: etree._Element, base: str) -> str | None:
+    """Return None for a tracking pixel, and for an image with no http(s) URL."""
+    lazy = lazy_url(image, base)
     if lazy and is_invisible(image):
         # The size is that of the placeholder.
         for name in ("width", "height", "style"):
             image.attrib.pop(name, None)
-    address = lazy or absolute(base, image.get("src"))
-    if address is None or _PLACEHOLDER.search(address):
-        address = _from_source_sets(image, base) or address
-    return None if address is None or is_invisible(image) or _COUNTERS.search(address) else address
+    url = lazy or absolute(base, image.get("src"))
+    if url is None or _PLACEHOLDER.search(url):
+        url = _from_source_sets(image, base) or url
+    return None if url is None or is_invisible(image) or _TRACKERS.search(url) else url
 
 
-def lazy_address(image: etree._Element, base: str) -> str | None:
-    """What a script would have loaded in place of `src`."""
+def lazy_url(image: etree._Element, base: str) -> str | None:
+    """Return the URL that a lazy-loading script would put in `src`."""
     return next(
         filter(None, (absolute(base, image.get(name)) for name in _LAZY_SOURCES if name in image.attrib)),
         None,
@@ -48,9 +48,9 @@ def lazy_address(image: etree._Element, base: str) -> str | None:
 
 
 def could_lead(image: etree._Element) -> bool:
-    """Whether a picture in the body could stand for its story."""
+    """Whether an image in the body is suitable as the story's lead image."""
     sizes = (whole_number(image.get(side)) or _SMALLEST_LEAD for side in ("width", "height"))
-    return min(sizes) >= _SMALLEST_LEAD and not _ORNAMENT.search(f"{image.get('class')} {image.get('src')}")
+    return min(sizes) >= _SMALLEST_LEAD and not _DECORATION.search(f"{image.get('class')} {image.get('src')}")
 
 
 def _from_source_sets(image: etree._Element, base: str) -> str | None:
@@ -58,9 +58,9 @@ def _from_source_sets(image: etree._Element, base: str) -> str | None:
     holders = [image] if picture is None else [image, *picture[:1]]
     for source_set in (holder.get(name) for holder in holders for name in _SOURCE_SETS):
         widths = {
-            float(size or 1) * (1 if unit == "w" else _WIDE_ENOUGH / 2): address
+            float(size or 1) * (1 if unit == "w" else _WIDE_ENOUGH / 2): url
             for reference, size, unit in _CANDIDATE.findall(source_set or "")
-            if (address := absolute(base, reference.rstrip(",")))
+            if (url := absolute(base, reference.rstrip(",")))
         }
         if widths and not (source_set or "").lstrip().startswith("data:"):
             return widths[min((width for width in widths if width >= _WIDE_ENOUGH), default=max(widths))]

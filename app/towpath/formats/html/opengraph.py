@@ -1,4 +1,4 @@
-"""What a page offers as its own summary and picture."""
+"""Reads a page's summary and image from its Open Graph and similar metadata."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from towpath.formats.text import shorten, strip_markup
 from towpath.formats.urls import absolute
 
 _SUMMARIES = ("og:description", "twitter:description", "description")
-_PICTURES = ("og:image", "og:image:secure_url", "og:image:url", "twitter:image", "twitter:image:src")
+_IMAGES = ("og:image", "og:image:secure_url", "og:image:url", "twitter:image", "twitter:image:src")
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,8 +20,8 @@ def read_preview(body: bytes, url: str, content_type: str | None) -> Preview:
     page = read_page(body, url, content_type)
     meta = page.meta()
     summaries = (strip_markup(meta.get(name)) for name in _SUMMARIES)
-    pictures = [meta.get(name) for name in _PICTURES] + [link.get("href") for link in page.links("image_src")]
+    images = [meta.get(name) for name in _IMAGES] + [link.get("href") for link in page.links("image_src")]
     return Preview(
         shorten(next(filter(None, summaries), "")),
-        next(filter(None, (absolute(page.base, picture) for picture in pictures)), None),
+        next(filter(None, (absolute(page.base, image) for image in images)), None),
     )

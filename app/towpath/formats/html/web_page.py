@@ -1,4 +1,4 @@
-"""A web page as a tree."""
+"""Parses a web page into a tree."""
 
 from dataclasses import dataclass
 
@@ -33,7 +33,7 @@ class WebPage:
 
 
 def read_page(body: bytes, url: str, content_type: str | None, most_bytes: int = _READ_BYTES) -> WebPage:
-    """Never fails: what is no page has nothing in it."""
+    """Never raises. A body that is not HTML gives a page with no links or metadata."""
     if len(body) > most_bytes:
         body = body[: body.rfind(b"<", 0, most_bytes) + 1]
     _encoding, text = html_to_unicode(content_type, body)

@@ -1,4 +1,4 @@
-"""Decoding and scaling pictures. This runs in a worker process, where a decoder can do no harm."""
+"""Decodes and scales images. This runs in a worker process, so a decoder's crash cannot end the app."""
 
 import warnings
 from collections.abc import Iterator
@@ -14,9 +14,9 @@ from towpath.model.errors import ErrorKind, TowpathError
 
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "ICO", "BMP")
 
-_LARGEST_COUNTER = 3
-_ORIENTATION = 0x0112
-_ON_ITS_SIDE = (5, 6, 7, 8)
+_LARGEST_TRACKING_PIXEL = 3
+_EXIF_ORIENTATION = 0x0112
+_QUARTER_TURNS = (5, 6, 7, 8)
 _SMOOTH = Image.Resampling.LANCZOS
 _THUMBNAIL_SIDE = 360  # enough for a card at 300%
 _SMALLEST_THUMBNAIL = 40
@@ -24,7 +24,7 @@ _ICON_SIDE = 96
 
 
 def fitted(body: bytes, width: int) -> Pixels:
-    """The whole picture, at most `width` wide. It is never enlarged."""
+    """Scale the whole image down to at most `width` pixels wide."""
     with _opened(body) as image:
         natural = _upright_size(image)
         scale = min(1.0, width / natural[0], sqrt(MOST_PIXELS_SHOWN / (natural[0] * natural[1])))
@@ -33,13 +33,13 @@ def fitted(body: bytes, width: int) -> Pixels:
 
 
 def filled(body: bytes, width: int, height: int) -> Pixels:
-    """Cropped to exactly this size."""
+    """Scale and crop the image to exactly this size."""
     with _opened(body) as image:
         return _pixels(_cropped(_decoded(image, 1), (width, height)), _upright_size(image))
 
 
 def thumbnail_file(body: bytes) -> bytes:
-    """A small copy, to be kept in place of the original."""
+    """Return a small WebP file, which is cached in place of the original."""
     with _opened(body) as image:
         width, height = _upright_size(image)
         shorter = min(width, height)
@@ -51,7 +51,7 @@ def thumbnail_file(body: bytes) -> bytes:
 
 
 def icon_file(body: bytes) -> bytes:
-    """A small square copy. Many feeds offer a banner as their icon, and that is refused."""
+    """Return a small square PNG file. Many feeds offer a banner as their icon, and that is refused."""
     with _opened(body) as image:
         if max(image.size) > 1.5 * min(image.size):
             raise TowpathError(ErrorKind.WRONG_FORMAT, _("The picture is not square enough for an icon."))
@@ -64,14 +64,14 @@ def icon_file(body: bytes) -> bytes:
 
 @contextmanager
 def _opened(body: bytes) -> Iterator[Image.Image]:
-    # Pillow applies its own limit also to pictures nested in others, as in an ICO file.
+    # Pillow applies its own limit also to images nested in others, as in an ICO file.
     Image.MAX_IMAGE_PIXELS = MOST_PIXELS
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             warnings.simplefilter("error", Image.DecompressionBombWarning)
             with Image.open(BytesIO(body), formats=FORMATS) as image:
-                if max(image.size) <= _LARGEST_COUNTER or min(image.size) <= 1:
+                if max(image.size) <= _LARGEST_TRACKING_PIXEL or min(image.size) <= 1:
                     raise TowpathError(ErrorKind.EMPTY, _("The picture is too small to show."))
                 yield image
     except (Image.DecompressionBombWarning, Image.DecompressionBombError):
@@ -86,12 +86,12 @@ def _opened(body: bytes) -> Iterator[Image.Image]:
 
 
 def _upright_size(image: Image.Image) -> tuple[int, int]:
-    turned = image.getexif().get(_ORIENTATION) in _ON_ITS_SIDE
+    turned = image.getexif().get(_EXIF_ORIENTATION) in _QUARTER_TURNS
     return (image.height, image.width) if turned else image.size
 
 
 def _decoded(image: Image.Image, scale: float) -> Image.Image:
-    """The first frame, upright, in RGB or RGBA. A JPEG is decoded no larger than `scale` needs."""
+    """Return the first frame, upright, in RGB or RGBA. A JPEG is decoded no larger than `scale` needs."""
     image.draft(None, (max(1, round(image.width * scale)), max(1, round(image.height * scale))))
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode == "I;16":  # converting it would clip all but the darkest greys to white
@@ -113,12 +113,12 @@ def _file(image: Image.Image, kind: str, **options: int) -> bytes:
 
 
 def _pixels(image: Image.Image, natural: tuple[int, int]) -> Pixels:
-    if _is_dark_ink(image):
+    if _is_dark_on_transparent(image):
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
     return Pixels(image.width, image.height, image.convert("RGBA").tobytes(), *natural)
 
 
-def _is_dark_ink(image: Image.Image) -> bool:
+def _is_dark_on_transparent(image: Image.Image) -> bool:
     """Whether it is dark on a transparent ground, as diagrams are, and would vanish on a dark page."""
     if image.mode != "RGBA":
         return False

@@ -1,4 +1,4 @@
-"""What the window needs to know of pictures, without loading Pillow."""
+"""A decoded image, and the limits on images. The window imports this without loading Pillow."""
 
 from dataclasses import dataclass, field
 
@@ -6,7 +6,7 @@ from towpath.model.limits import MEGABYTE
 
 MOST_BYTES = 25 * MEGABYTE
 MOST_PIXELS = 64_000_000
-MOST_PIXELS_SHOWN = 8_000_000  # a very tall picture is scaled down to this
+MOST_PIXELS_SHOWN = 8_000_000  # a very tall image is scaled down to this
 
 
 @dataclass(frozen=True, slots=True)

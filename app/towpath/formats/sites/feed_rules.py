@@ -15,8 +15,8 @@ _CHANNEL_FEED = re.compile(
 
 
 class _Rule(NamedTuple):
-    pattern: str  # matches the start of an address, after its scheme and any "www."
-    feeds: tuple[str, ...]  # each an address, or "label address"; \1 is the pattern's first group
+    pattern: str  # matches the start of a URL, after its scheme and any "www."
+    feeds: tuple[str, ...]  # each a URL, or "label URL"; \1 is the pattern's first group
 
 
 _END = r"(?=[/?#]|$)"
@@ -87,14 +87,14 @@ _SHORTHANDS = (
 def page_address(pasted: str) -> str:
     """Like `web_address`, but also takes account names such as @ann@example.social and r/python."""
     name = pasted.strip().strip("<>\"'“”‘’")
-    for pattern, address in _SHORTHANDS:
+    for pattern, url in _SHORTHANDS:
         if len(name) < 300 and (found := re.fullmatch(pattern, name, re.IGNORECASE)):
-            return web_address(found.expand(address))
+            return web_address(found.expand(url))
     return web_address(pasted)
 
 
 def site_feeds(url: str) -> list[FeedLink]:
-    """The feeds that a page's address implies, best first. Whether they exist takes a request to learn."""
+    """Return the feeds that a page's URL implies, best first. They may not exist."""
     scheme, _slashes, rest = split_credentials(url)[0].partition("://")
     origin = f"{scheme}://{rest.partition('/')[0]}"
     for rule in _RULES:
@@ -108,7 +108,7 @@ def youtube_channel_feed(channel_id: str) -> str:
 
 
 def without_shorts(feed_url: str) -> str:
-    """For a YouTube channel, the playlist of its full-length videos. Any other address is unchanged."""
+    """For a YouTube channel, the playlist of its full-length videos. Any other URL is unchanged."""
     channel = _CHANNEL_FEED.match(feed_url)
     return f"{_YOUTUBE_FEED}?playlist_id=UULF{channel[1]}" if channel else feed_url
 
@@ -119,7 +119,7 @@ def variants(feed_url: str) -> list[FeedLink]:
 
 
 def unadvertised_hub(feed_url: str) -> tuple[str, str] | None:
-    """The WebSub hub and topic of a feed that is pushed without saying so."""
+    """The WebSub hub and topic of a feed that supports push but does not advertise it."""
     channel = _CHANNEL_FEED.match(feed_url)
     return (_YOUTUBE_HUB, youtube_channel_feed(f"UC{channel[1]}")) if channel else None
 
@@ -127,5 +127,5 @@ def unadvertised_hub(feed_url: str) -> tuple[str, str] | None:
 def _link(found: re.Match[str], feed: str, origin: str) -> FeedLink:
     label, _space, template = feed.rpartition(" ")
     labels = {"releases": _("Releases"), "tags": _("Tags"), "commits": _("Commits")}
-    address = found.expand(template)
-    return FeedLink(origin + address if address.startswith("/") else address, labels.get(label))
+    url = found.expand(template)
+    return FeedLink(origin + url if url.startswith("/") else url, labels.get(label))

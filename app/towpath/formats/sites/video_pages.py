@@ -8,5 +8,5 @@ _VIDEO_PAGE = re.compile(
 
 
 def is_video_page(link: str | None) -> bool:
-    """These sites' feeds have no enclosure to say so."""
+    """Recognise a video by its link, because these sites' feeds have no enclosures."""
     return bool(link and _VIDEO_PAGE.match(link))

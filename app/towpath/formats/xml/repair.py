@@ -1,6 +1,7 @@
 """Turns the broken XML that publishers really write into well-formed XML, in one pass.
 
-libxml2's own recovery drops text around each fault, and sometimes everything after it.
+libxml2's recover mode is not used, because it drops the text around each error, and sometimes
+everything after it.
 """
 
 import re
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from html import escape
 from typing import NamedTuple
 
-from towpath.formats.sniffing import MOST_PARTS, cut_off, too_deep, too_intricate, too_many_entries
+from towpath.formats.errors import MOST_PARTS, cut_off, too_deep, too_many_entries, too_many_parts
 from towpath.formats.text import decode_references, printable
 from towpath.model import limits
 
@@ -17,15 +18,15 @@ UNDECLARED = "urn:undeclared:"  # followed by the prefix that a document used wi
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_.-]*+(?::[A-Za-z_][A-Za-z0-9_.-]*+)?"
 _MARKUP = re.compile(
-    rf"<(?:(?P<aside>!--|!\[CDATA\[|\?)|/(?P<end>{_NAME})\s*+>|(?P<start>{_NAME})(?=[\s/>]))"
+    rf"<(?:(?P<opaque>!--|!\[CDATA\[|\?)|/(?P<end>{_NAME})\s*+>|(?P<start>{_NAME})(?=[\s/>]))"
 )
-_ASIDE_ENDS = {"!--": "-->", "![CDATA[": "]]>", "?": ">"}
+_OPAQUE_ENDS = {"!--": "-->", "![CDATA[": "]]>", "?": ">"}
 _AFTER_VALUE = rf"(?=\s*+(?:/?>(?![^<>]{{0,300}}xmlUrl=)|{_NAME}\s*+=))"
 _QUOTED_TAG = rf"""</?{_NAME}(?:\s++{_NAME}=(?:"[^"<>]*+"|'[^'<>]*+'))*+\s*+/?>"""
 _ATTRIBUTE = re.compile(
     rf"""\s*+(?P<name>{_NAME})\s*+=\s*+(?:
         (?P<quote>["'])(?:
-            (?P<sound>(?:(?!(?P=quote))[^<])*+)(?P=quote){_AFTER_VALUE}
+            (?P<valid>(?:(?!(?P=quote))[^<])*+)(?P=quote){_AFTER_VALUE}
             # With quotes or markup inside, or no closing quote: up to the next attribute or tag.
           | (?P<broken>(?:{_QUOTED_TAG}|(?!(?P=quote){_AFTER_VALUE}|/?>\s*+<|\s{_NAME}=["']).)*+)(?P=quote)?
         )
@@ -69,12 +70,12 @@ def repair_xml(text: str, prolog: str, *, accept_cut_off: bool) -> str:
         if entries > limits.DOCUMENT_ENTRIES:
             raise too_many_entries()
         if parts > MOST_PARTS or len(tokens) > 4 * MOST_PARTS:
-            raise too_intricate()
+            raise too_many_parts()
     return "".join(_balanced(tokens, accept_cut_off))
 
 
 def _expand_entities(text: str, prolog: str) -> str:
-    """Only short entities that the document spells out, one level deep, and up to a megabyte in all."""
+    """Expand short internal entities, one level deep and up to a megabyte, which rules out XML bombs."""
     declared: dict[str, str] = {name: double or single for name, double, single in _ENTITY.findall(prolog)}
     allowance = limits.MEGABYTE
 
@@ -98,8 +99,8 @@ def _tokens(text: str) -> Iterator[_Token]:
         position = found.end()
         if found["end"]:
             yield _End(found["end"].lower())
-        elif found["aside"]:
-            closer = _ASIDE_ENDS[found["aside"]]
+        elif found["opaque"]:
+            closer = _OPAQUE_ENDS[found["opaque"]]
             end = ahead.find(re.escape(closer), position)
             if end < len(text):
                 yield text[position:end] if closer == "]]>" else ""
@@ -121,7 +122,7 @@ def _tokens(text: str) -> Iterator[_Token]:
 
 
 class _Lookahead:
-    """Searches forward, remembering each answer so that a missing end is not sought again and again."""
+    """Searches forward and caches each result, so that a missing end tag does not take quadratic time."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -135,15 +136,15 @@ class _Lookahead:
 
 
 def _attributes(text: str, position: int) -> tuple[dict[str, str], bool, int]:
-    """The attributes, whether the tag closes itself, and where it ends."""
+    """Return the attributes, whether the tag closes itself, and where it ends."""
     attributes: dict[str, str] = {}
     while found := _ATTRIBUTE.match(text, position):
         position = found.end()
         if found["name"]:
-            value = found["sound"] or found["broken"] or found["curly"] or found["bare"] or ""
+            value = found["valid"] or found["broken"] or found["curly"] or found["bare"] or ""
             attributes.setdefault(found["name"], decode_references(value))
         if len(attributes) > MOST_PARTS:
-            raise too_intricate()
+            raise too_many_parts()
     end = _TAG_END.match(text, position)
     assert end  # every part of the pattern is optional
     return attributes, bool(end[1]), end.end()
@@ -164,7 +165,7 @@ def _end_of_prose(text: str, name: str, start: int, ahead: _Lookahead) -> int:
 
 
 def _prose(raw: str, attributes: dict[str, str]) -> str:
-    """The text of such an element. Where that is markup, its type is changed to say so."""
+    """Return a prose element's text. If that is unescaped markup, set the element's type to "html"."""
     pieces = _CDATA.split(raw)
     outside = "".join(pieces[::2])
     is_xhtml = "xhtml" in attributes.get("type", "")

@@ -1,4 +1,4 @@
-"""XML as a tree, within limits, under names that do not depend on a document's prefixes or case."""
+"""Parses XML within limits, and gives elements names that do not depend on a document's prefixes or case."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -8,7 +8,8 @@ from html import escape
 
 from lxml import etree
 
-from towpath.formats.sniffing import MOST_PARTS, Recognised, too_deep, too_intricate
+from towpath.formats.errors import MOST_PARTS, too_deep, too_many_parts
+from towpath.formats.sniffing import Recognised
 from towpath.formats.urls import absolute
 from towpath.formats.xml.repair import UNDECLARED, repair_xml
 from towpath.model import limits
@@ -18,7 +19,7 @@ Element = etree._Element
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
 
-# Without scheme, "www." or final "/" and "#", which publishers get wrong.
+# The namespaces are listed without the scheme, "www." or final "/" and "#", which publishers get wrong.
 _PREFIXES = {
     "w3.org/2005/atom": "atom",
     "purl.org/atom/ns": "atom",
@@ -43,24 +44,24 @@ _CHUNK = 64 * 1024
 
 
 def read_tree(
-    document: Recognised, counted: Callable[[Element, int], None], *, accept_cut_off: bool = False
+    document: Recognised, check_count: Callable[[Element, int], None], *, accept_cut_off: bool = False
 ) -> Element:
-    """The root element. `counted` sees each element and how many of its tag there are, and may refuse.
+    """Return the root. `check_count` is called with each element and its tag's count so far, and may raise.
 
     The prolog never reaches the parser, so there is no DTD or entity for it to load.
     """
     try:
-        return _parse(document.text, counted)
+        return _parse(document.text, check_count)
     except etree.XMLSyntaxError:
         pass
     try:
-        return _parse(repair_xml(document.text, document.prolog, accept_cut_off=accept_cut_off), counted)
+        return _parse(repair_xml(document.text, document.prolog, accept_cut_off=accept_cut_off), check_count)
     except etree.XMLSyntaxError:
         raise TowpathError(ErrorKind.MALFORMED, _("The document’s XML is too broken to read.")) from None
 
 
 def name_of(element: Element) -> str:
-    """Such as "title" or "dc:creator". The document's default namespace and Atom's have no prefix."""
+    """Return a name such as "title" or "dc:creator". The default namespace and Atom's have no prefix."""
     return _name(str(element.tag), element.prefix)
 
 
@@ -72,7 +73,7 @@ def children_of(parent: Element) -> defaultdict[str, list[Element]]:
 
 
 def attributes_of(element: Element) -> dict[str, str]:
-    """By local name in lower case."""
+    """Return the attributes by their lower-case local names."""
     return {name.rpartition("}")[2].lower(): value.strip() for name, value in element.items()}
 
 
@@ -92,7 +93,7 @@ def base_of(element: Element, outer: str) -> str:
 
 
 def inner_html(parent: Element) -> str:
-    """XHTML, or the unescaped HTML that some feeds hold, as HTML."""
+    """Serialise an element's XHTML, or the unescaped HTML that some feeds hold, as HTML."""
     for element in parent.iterdescendants():
         element.tag = etree.QName(element).localname
         if language := element.get(f"{XML}lang"):
@@ -114,7 +115,7 @@ def _name(tag: str, own_prefix: str | None) -> str:
     return local if prefix in ("", "atom") else f"{prefix}:{local}"
 
 
-def _parse(text: str, counted: Callable[[Element, int], None]) -> Element:
+def _parse(text: str, check_count: Callable[[Element, int], None]) -> Element:
     parser = etree.XMLPullParser(
         ("start", "end"),
         resolve_entities=False,
@@ -137,7 +138,7 @@ def _parse(text: str, counted: Callable[[Element, int], None]) -> Element:
             if depth > limits.NESTING_DEPTH:
                 raise too_deep()
             if parts > MOST_PARTS:
-                raise too_intricate()
+                raise too_many_parts()
             counts[element.tag] += 1
-            counted(element, counts[element.tag])
+            check_count(element, counts[element.tag])
     return parser.close()

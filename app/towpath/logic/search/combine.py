@@ -1,10 +1,10 @@
-"""Two queries as one."""
+"""Combines two queries with AND."""
 
 from towpath.logic.search.query import Field, Term, parse, quoted
 
 
 def both(first: str, second: str) -> str:
-    """Written out afresh, so that an open quote or a last OR in one cannot reach into the other."""
+    """Each is parsed and rewritten, so that an open quote or trailing OR cannot affect the other."""
     if not (first and second):
         return first or second
     return " ".join(" OR ".join(map(_written, clause)) for clause in parse(first) + parse(second))

@@ -1,4 +1,4 @@
-"""The words round a search's match, for a card that would otherwise not show why it was found."""
+"""Makes a snippet around a search's match, for a card that would not otherwise show the match."""
 
 import re
 
@@ -8,7 +8,7 @@ from towpath.logic.search.search_text import searchable, without_tags, words_of
 IN_SIGHT = 50  # characters of a summary that the smallest card shows
 _LEAD = 30
 _LENGTH = 240
-_STRETCH = 400
+_CHUNK = 400
 _MOST_MARKUP = 200_000
 
 
@@ -18,17 +18,17 @@ def shows_match(query: Query, title: str, summary: str) -> bool:
 
 
 def passage(query: Query, body: str) -> str:
-    """From a little before the first match in `body`, which is cleaned HTML. Empty if there is none."""
+    """Return the text around the first match in `body`, which is sanitised HTML, or "" if none."""
     terms = [term for clause in query for term in clause if term.field is Field.TEXT and not term.negated]
     if not terms:
         return ""
-    # Far quicker than locating every word, which is then done in one stretch only.
+    # Locating every word is slow, so a regular expression first picks the chunk that has a match.
     likely = re.compile(
         "|".join(r"\W+".join(words_of(term.value)) + ("" if term.prefix else r"\b") for term in terms)
     )
     text = " ".join(without_tags(body[:_MOST_MARKUP]).split())
-    for offset in range(0, len(text), _STRETCH):
-        start, end = _word_start(text, offset), _word_start(text, offset + _STRETCH + 2 * _LEAD)
+    for offset in range(0, len(text), _CHUNK):
+        start, end = _word_start(text, offset), _word_start(text, offset + _CHUNK + 2 * _LEAD)
         if likely.search(searchable(text[start:end])) and (spans := highlights(query, text[start:end])):
             first = _word_start(text, start + spans[0][0] - _LEAD)
             return "…" * (first > 0) + text[first : first + _LENGTH] + "…" * (first + _LENGTH < len(text))
@@ -36,7 +36,7 @@ def passage(query: Query, body: str) -> str:
 
 
 def _word_start(text: str, position: int) -> int:
-    """The next one, or `position` itself in a script without spaces."""
+    """Return the start of the next word, or `position` itself in a script without spaces."""
     if position <= 0:
         return 0
     return text.find(" ", position - 1, position + _LEAD) + 1 or position

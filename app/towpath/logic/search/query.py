@@ -53,13 +53,13 @@ Query = tuple[Clause, ...]  # all of them
 def parse(text: str) -> Query:
     """OR joins its two neighbours, so `a b OR c` is a with either of the others."""
     clauses = [list(map(_term, pieces)) for pieces in _pieces_by_clause(text)]
-    # Beside real terms, a stray quote or dash is something half typed. Alone, it is what is wanted.
+    # Punctuation beside real terms is taken as half-typed and dropped. On its own, it is searched for.
     meant = [[term for term in clause if term.field is not Field.SIGNS] for clause in clauses]
     return tuple(tuple(clause) for clause in (meant if any(meant) else clauses) if clause)
 
 
 def refuse_if_too_long(text: str) -> None:
-    """`parse` reads no further than the limit, and a part of a query means something else than the whole."""
+    """Raise TowpathError for a query that `parse` would truncate, which would change its meaning."""
     if len(_TERM.findall(text)) > MOST_TERMS:
         words = _("A query can have at most {n:,} words, counting each OR. Split it into several.")
         raise TowpathError(ErrorKind.NOT_POSSIBLE, words.format(n=MOST_TERMS))
@@ -80,7 +80,7 @@ def quoted(field: Field, value: str) -> str:
 
 
 def unquoted(value: str) -> str:
-    """A term cannot hold quotation marks."""
+    """Remove quotation marks, which a term cannot hold."""
     return value.replace('"', " ").replace("“", " ").replace("”", " ")
 
 
@@ -117,7 +117,7 @@ def completing(text: str) -> str:
 
 
 def highlights(query: Query, text: str, *, title: bool = False) -> list[tuple[int, int]]:
-    """Where the query's words stand in a title or a summary: start and end in characters, in order."""
+    """Return the start and end offsets of the query's words in a title or a summary, in order."""
     fields = (Field.TEXT, Field.TITLE) if title else (Field.TEXT,)
     terms = [term for clause in query for term in clause if term.field in fields and not term.negated]
     located = list(located_words(text)) if terms else []
@@ -155,7 +155,7 @@ def _pieces_by_clause(text: str) -> list[list[re.Match[str]]]:
 
 
 def _movable(piece: re.Match[str]) -> str:
-    """As it was typed, but meaning the same whatever stands beside it."""
+    """Return the term as typed, with quotes added where it would otherwise affect its neighbours."""
     if piece[0] == "OR":
         return '"OR"'
     return piece[0] + '"' * (piece.end(3) == piece.end())
@@ -177,7 +177,7 @@ def _term(piece: re.Match[str]) -> Term:
 
 
 def _named(term: Term, name: str) -> Term | None:
-    """None where it is no operator after all, as in `https://...` or `after:lunch`."""
+    """Apply a `name:` operator. Returns None if it is not one, as in `https://...` or `after:lunch`."""
     field = next((each for each in Field if each == name and each is not Field.SIGNS), None)
     if field is None:
         return None

@@ -1,4 +1,4 @@
-"""Text as the search index holds it. Stories and queries go through the same folding."""
+"""Normalises text for the search index. Stories and queries go through the same steps."""
 
 import html
 import re
@@ -16,13 +16,13 @@ _ALONE = (
     "\u3400-\u9fff\uac00-\ud7a3\U0001f300-\U0001faff\U00020000-\U0003ffff"
 )
 _EMOJI = re.compile("[\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]")
-# Accents, Hebrew points, Arabic vowels, and what is invisible.
-_UNSEEN = re.compile(
+# Accents, Hebrew points, Arabic vowels, and invisible characters.
+_IGNORED = re.compile(
     "[\xad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u200b-\u200f\ufe0f]+"
 )
 _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 _STROKED_LETTER = re.compile(f"[{''.join(_STROKED)}]")
-# C++ and C# are not C. Private-use characters count as letters.
+# "++" and "#" become private-use characters, which the tokenizer takes as letters, so C++ and C# are not C.
 _LANGUAGE_SIGN = re.compile(r"(?:\+\+|#)(?![a-z])(?:(?<=[a-z]\+\+)|(?<=\b[a-z]#))")
 _SIGNS = {"++": "\ue000 ", "#": "\ue001 "}
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|em|strong|span|code|u|s|mark|abbr)\b[^>]*>")
@@ -43,11 +43,11 @@ class Indexed(NamedTuple):
 
 
 def normalise(text: str) -> str:
-    """Without case or accents."""
+    """Remove case and accents."""
     if text.isascii():
         return text.lower()
     # The trade mark sign would decompose into letters, and join the word before it.
-    text = _UNSEEN.sub("", unicodedata.normalize("NFKD", text.replace("™", " ")).casefold())
+    text = _IGNORED.sub("", unicodedata.normalize("NFKD", text.replace("™", " ")).casefold())
     return unicodedata.normalize("NFC", _STROKED_LETTER.sub(lambda found: _STROKED[found[0]], text))
 
 
@@ -72,13 +72,13 @@ def without_tags(cleaned_html: str) -> str:
 
 
 def indexed(title: str | None, author: str | None, tags: Sequence[str], *bodies: str) -> Indexed:
-    """`bodies` are cleaned HTML."""
+    """`bodies` are sanitised HTML."""
     body = without_tags(" ".join(bodies))
     return Indexed(*map(searchable, (title or "", author or "", " ".join(tags), body)))
 
 
 def located_words(text: str) -> Iterator[tuple[str, int, int]]:
-    """Each word as the index has it, with where it starts and ends in `text`."""
+    """Yield each word as the index has it, with its start and end offsets in `text`."""
     for run in re.finditer(rf"[{_ALONE}]|(?:[^\W_{_ALONE}]|[\u0300-\u036f\u0591-\u0dff])+(?:\+\+|#)?", text):
         for word in words_of(run[0]):
             yield word, run.start(), run.end()

@@ -1,0 +1,34 @@
+"""The errors for a document that is cut off or past a limit."""
+
+from gettext import gettext as _
+
+from towpath.model import limits
+from towpath.model.errors import ErrorKind, TowpathError
+
+# The limit on elements, JSON values or lines. Each takes far more memory parsed than written, so a limit on
+# bytes is not enough.
+MOST_PARTS = 1_000_000
+
+
+def cut_off() -> TowpathError:
+    return TowpathError(ErrorKind.TRUNCATED, _("The document is incomplete: it is cut off before its end."))
+
+
+def too_large() -> TowpathError:
+    message = _("The document is larger than the limit of {size} MB.")
+    return TowpathError(ErrorKind.TOO_LARGE, message.format(size=limits.DOCUMENT_BYTES // limits.MEGABYTE))
+
+
+def too_deep() -> TowpathError:
+    message = _("The document is nested more deeply than the limit of {depth} levels.")
+    return TowpathError(ErrorKind.TOO_LARGE, message.format(depth=limits.NESTING_DEPTH))
+
+
+def too_many_parts() -> TowpathError:
+    message = _("The document has more parts than the limit of {count:,}.")
+    return TowpathError(ErrorKind.TOO_LARGE, message.format(count=MOST_PARTS))
+
+
+def too_many_entries() -> TowpathError:
+    message = _("The feed has more entries than the limit of {count:,}.")
+    return TowpathError(ErrorKind.TOO_LARGE, message.format(count=limits.DOCUMENT_ENTRIES))

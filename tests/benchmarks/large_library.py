@@ -16,7 +16,7 @@ from towpath.library.library import Library
 from towpath.logic.prepared_entries import PreparedDocument, prepare
 from towpath.model.documents import Document, Entry, FeedList, ListedFeed
 from towpath.model.enclosures import Enclosure
-from towpath.store.feeds import feeds
+from towpath.store.feeds import checks
 
 POOL_FEEDS = 300
 ROUND = 20_000  # stories that arrive together
@@ -62,10 +62,13 @@ async def _build(folder, stories, feed_count):
             [feed] = dice.choices(subscribed, cum_weights=loudness)
             arrivals.setdefault(feed, []).append(_entry(dice, pool, number, when))
         await db.write(store, arrivals)
-    ids, millis = [feed.id for feed in subscribed], int(now.timestamp() * 1000)
-    await db.write(
-        feeds.update, ids, next_check=NEVER.timestamp() * 1000, checked_at=millis, fetched_at=millis
-    )
+
+    def mark_checked(connection):
+        for feed in subscribed:
+            checks.record_success(connection, feed.id, now)
+            checks.set_next_check(connection, feed.id, NEVER)
+
+    await db.write(mark_checked)
     await library.close()
 
 

@@ -9,7 +9,8 @@ from tests.support.libraries import subscribe
 from tests.support.troubles import raises
 from towpath.model.errors import ErrorKind
 from towpath.model.feeds import FeedSettings, Notify, Privacy, SettingsChanges
-from towpath.store.feeds import feed_settings, feeds, reading_lists
+from towpath.store import feed_merges
+from towpath.store.feeds import feed_settings, feeds
 
 CHOSEN = FeedSettings(
     custom_title="Mine",
@@ -56,7 +57,7 @@ async def test_one_refused_setting_leaves_all_unsaved(library, pair):
 async def test_a_merge_has_what_was_chosen_for_either_feed(library, pair, chosen_for):
     db = library._services.db
     await db.write(feed_settings.save, pair[chosen_for], CHOSEN)
-    await db.write(feeds.absorb, *pair)
+    await db.write(feed_merges.absorb, *pair)
     assert await db.read(feed_settings.load, pair[0]) == CHOSEN
 
 
@@ -69,8 +70,7 @@ async def test_a_feed_from_a_reading_list_gives_up_only_its_name_and_folder_in_a
         ).lastrowid
         feeds.set_reading_list(db, pair[1], list_id)
         feed_settings.save(db, pair[1], replace(CHOSEN, folder_id=folder_id))
-        reading_lists.before_merging(db, *pair)
-        feeds.absorb(db, *pair)
+        feed_merges.absorb(db, *pair)
         return feed_settings.load(db, pair[0])
 
     assert await library._services.db.write(merge) == replace(CHOSEN, custom_title=None)

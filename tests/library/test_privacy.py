@@ -12,6 +12,7 @@ from tests.support.libraries import follow
 from towpath.logic.privacy.secret_feeds import privacy_after_move, why_secret
 from towpath.model.errors import ErrorKind
 from towpath.model.feeds import Feed, FeedKind, Privacy, Secrecy
+from towpath.store import feed_merges
 from towpath.store.db.migrations import migrate
 from towpath.store.feeds import feeds
 from towpath.store.schema import MIGRATIONS
@@ -94,7 +95,7 @@ def test_the_upgrade_keeps_the_private_mark(upgraded):
 
 @pytest.mark.parametrize("other_id", [2, 3])
 def test_a_merge_keeps_the_private_mark(upgraded, other_id):
-    feeds.absorb(upgraded, 1, other_id)
+    feed_merges.absorb(upgraded, 1, other_id)
     assert feeds.by_id(upgraded, 1).privacy is PRIVATE
 
 

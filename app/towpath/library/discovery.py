@@ -17,6 +17,7 @@ from towpath.model.feeds import Credentials, Feed, Privacy
 from towpath.model.status import Change
 from towpath.model.subscribing import FoundFeed, Subscribed
 from towpath.net.rate_limits import origin_of, same_site
+from towpath.store import feed_merges
 from towpath.store.db.database import Connection
 from towpath.store.feeds import feed_settings, feeds, firehoses, moves, reading_lists
 
@@ -66,7 +67,7 @@ class Discovery:
                 if found.credentials is None or same_site(found.url, known.url):
                     return known.id, False
                 # The password is stored for the new origin only, so signing in has to move the feed.
-                if moves.merge_at(db, known.id, found.url, now) is None:
+                if feed_merges.merge_at(db, known.id, found.url, now) is None:
                     move_as_asked(db, known.id, found.url, now, trusted=found.trusted, merge=False)
             # A password or the "public" setting applies to this URL, and not to one that redirects to it.
             elif (

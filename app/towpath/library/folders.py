@@ -10,7 +10,8 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Folder
 from towpath.model.status import Change
 from towpath.store.db.database import Connection
-from towpath.store.feeds import feed_settings, feeds, folders, reading_lists, renaming
+from towpath.store.feeds import feed_settings, feeds, folders, reading_lists
+from towpath.store.search import renaming
 
 
 def _valid_name(name: str) -> str:

@@ -12,6 +12,7 @@ from towpath.model.feeds import Feed, ScheduleReason
 from towpath.model.health import Health, Remedy
 from towpath.model.moves import Move
 from towpath.net.rate_limits import same_site
+from towpath.store import feed_merges
 from towpath.store.db.database import Connection
 from towpath.store.feeds import activity, moves
 
@@ -84,7 +85,7 @@ def _with_move(db: Connection, health: Health, now: datetime) -> Health:
     feed, redirect = health.feed, moves.redirect_of(db, health.feed.id)
     if redirect is None:
         return health
-    merge = moves.merge_at(db, feed.id, redirect.url, now)
+    merge = feed_merges.merge_at(db, feed.id, redirect.url, now)
     proposed = merge is not None and redirects.has_stood(redirect) and not redirect.merge_declined
     remedies = health.remedies
     if proposed:

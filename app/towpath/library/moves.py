@@ -9,6 +9,7 @@ from towpath.intake.services import Services
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.moves import Merge, Move
 from towpath.model.status import Change
+from towpath.store import feed_merges
 from towpath.store.db.database import Connection
 from towpath.store.feeds import moves
 
@@ -22,7 +23,7 @@ class Moves:
 
     async def merge_at(self, feed_id: int, url: str) -> Merge | None:
         """Return the merge that the user must agree to before the feed moves to `url`, if there is one."""
-        return await self._services.db.read(moves.merge_at, feed_id, url, self._services.clock.now())
+        return await self._services.db.read(feed_merges.merge_at, feed_id, url, self._services.clock.now())
 
     async def accept(self, feed_id: int, url: str, *, merge: bool = False) -> None:
         """Move the feed to its redirect's `url` now. `merge` says that the user has agreed to a merge."""

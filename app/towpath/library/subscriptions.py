@@ -17,7 +17,8 @@ from towpath.model.feeds import Credentials, Feed, SettingsChanges
 from towpath.model.health import Health
 from towpath.model.status import Change
 from towpath.store.db.database import Connection
-from towpath.store.feeds import feed_settings, feeds, folders, renaming
+from towpath.store.feeds import feed_settings, feeds, folders
+from towpath.store.search import renaming
 
 
 def tidied(typed: str) -> str:

@@ -8,7 +8,6 @@ from tests.support.libraries import check, follow, stories, subscribe, titles
 from tests.support.moves import addresses, refresh_daily
 from tests.support.publisher import Reply
 from towpath.model.errors import ErrorKind
-from towpath.store.feeds import feeds
 
 A, B, C = (item(name, START - timedelta(hours=hours)) for name, hours in (("A", 3), ("B", 2), ("C", 1)))
 
@@ -103,7 +102,7 @@ async def test_a_merge_keeps_stories_for_the_longer_time(library, publisher, mov
     old = await follow(library, publisher.serve("/old", rss(A)))
     new = await follow(library, publisher.serve("/new", rss(B)))
     for feed, days in ((old, moving), (new, there)):
-        await library._services.db.write(feeds.update, [feed.id], keep_days=days)
+        await library.subscriptions.configure([feed.id], keep_days=days)
     publisher.redirect("/old", new.url)
     await check(library, old)
     await library.subscriptions.moves.accept(old.id, new.url, merge=True)

@@ -10,8 +10,10 @@ from towpath.model.documents import ListedFeed
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed, Privacy
 from towpath.model.polling import PollState, Validators
+from towpath.store import feed_merges
 from towpath.store.db.database import Connection
-from towpath.store.feeds import checks, feeds, moves, reading_lists, renaming, schedule
+from towpath.store.feeds import checks, feed_settings, feeds, moves, schedule
+from towpath.store.search import renaming
 from towpath.store.stories import write
 
 
@@ -22,7 +24,7 @@ def record_redirect(db: Connection, feed: Feed, url: str, now: datetime, *, trus
         end_redirect(db, feed, now)
     redirect = redirects.after_check(before, url, now, trusted=trusted)
     moves.save_redirect(db, feed.id, redirect)
-    if redirects.has_stood(redirect) and moves.merge_at(db, feed.id, url, now) is None:
+    if redirects.has_stood(redirect) and feed_merges.merge_at(db, feed.id, url, now) is None:
         _move(db, feed.id, url, trusted=trusted)
         # The next check must parse the whole feed, since its title was ignored while it redirected.
         state = replace(schedule.state(db, feed.id), validators=Validators(), stories={})
@@ -38,7 +40,7 @@ def end_redirect(db: Connection, feed: Feed, now: datetime) -> None:
         target = ListedFeed(redirect.url, privacy=privacy)
         target_id, added = feeds.add(db, target, trusted=redirect.trusted, now=now, due=now)
         if added:
-            feeds.move_to_folder(db, [target_id], feed.folder_id)
+            feed_settings.change(db, [target_id], folder_id=feed.folder_id)
 
 
 def move_as_asked(
@@ -50,7 +52,7 @@ def move_as_asked(
         raise TowpathError(ErrorKind.NOT_POSSIBLE, _("That feed has been unsubscribed."))
     if feed.moving_to != url:
         end_redirect(db, feed, now)
-    needed = moves.merge_at(db, feed_id, url, now)
+    needed = feed_merges.merge_at(db, feed_id, url, now)
     if needed is None:
         _move(db, feed_id, url, trusted=trusted)
     elif merge:
@@ -69,8 +71,7 @@ def _move(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
     other_id = feeds.other_at(db, feed_id, url)
     if other_id is not None:
         _take_stories(db, feed_id, other_id)
-        reading_lists.before_merging(db, feed_id, other_id)
-        feeds.absorb(db, feed_id, other_id)
+        feed_merges.absorb(db, feed_id, other_id)
     feeds.change_url(db, feed_id, url, trusted=trusted)
     moves.delete_redirect(db, feed_id)
 

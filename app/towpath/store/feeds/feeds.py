@@ -7,7 +7,7 @@ from sqlite3 import Connection, Row
 from towpath.logic.privacy.secret_feeds import privacy_after_move
 from towpath.model.documents import ListedFeed
 from towpath.model.errors import ErrorKind
-from towpath.model.feeds import Feed, FeedKind, FeedSettings, Privacy, PushState, ScheduleReason
+from towpath.model.feeds import Feed, FeedKind, Privacy, PushState, ScheduleReason
 from towpath.model.stories import to_millis
 from towpath.store.db.columns import listed, millis, moment
 from towpath.store.feeds import feed_settings, folders
@@ -125,21 +125,6 @@ def add(db: Connection, feed: ListedFeed, *, trusted: bool, now: datetime, due: 
     return feed_id, True
 
 
-def update(db: Connection, feed_ids: Iterable[int], /, **columns: object) -> None:
-    assignments = ", ".join(f"{name} = :{name}" for name in columns)
-    db.execute(
-        f"UPDATE feeds SET {assignments} WHERE id IN (SELECT value FROM json_each(:ids))",
-        {**columns, "ids": listed(feed_ids)},
-    )
-
-
-def move_to_folder(db: Connection, feed_ids: Iterable[int], folder_id: int | None) -> None:
-    db.execute(
-        "UPDATE feeds SET folder_id = ? WHERE id IN (SELECT value FROM json_each(?))",
-        (folder_id, listed(feed_ids)),
-    )
-
-
 def set_login(db: Connection, feed_id: int, login: str | None) -> None:
     db.execute("UPDATE feeds SET login = ? WHERE id = ?", (login, feed_id))
 
@@ -190,26 +175,6 @@ def forget_former_url(db: Connection, url: str) -> None:
 def other_at(db: Connection, feed_id: int, url: str) -> int | None:
     row = db.execute("SELECT id FROM feeds WHERE url = ? AND id != ?", (url, feed_id)).fetchone()
     return row[0] if row else None
-
-
-def absorb(db: Connection, survivor_id: int, other_id: int) -> None:
-    """Delete a feed whose stories have moved to `survivor_id`, which inherits its settings and URLs."""
-    own, other = feed_settings.load(db, survivor_id), feed_settings.load(db, other_id)
-    assert own is not None and other is not None
-    if by_id(db, other_id) is None:
-        other = FeedSettings(privacy=other.privacy, keep_days=own.keep_days)  # it was unsubscribed
-    feed_settings.save(db, survivor_id, feed_settings.merge(db, own, other))
-    ids = {"survivor": survivor_id, "other": other_id}
-    db.execute(
-        """UPDATE feeds SET publisher_title = ifnull(other.publisher_title, feeds.publisher_title),
-               login = ifnull(other.login, feeds.login)
-           FROM feeds AS other
-           WHERE feeds.id = :survivor AND other.id = :other AND other.removed_at IS NULL""",
-        ids,
-    )
-    db.execute("UPDATE former_urls SET feed_id = :survivor WHERE feed_id = :other", ids)
-    db.execute("UPDATE OR IGNORE tombstones SET feed_id = :survivor WHERE feed_id = :other", ids)
-    db.execute("DELETE FROM feeds WHERE id = :other", ids)
 
 
 def any_known(db: Connection) -> bool:

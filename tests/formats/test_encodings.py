@@ -5,10 +5,8 @@ import json
 import pytest
 
 from tests.formats.samples import json_feed, rss, titles
-from tests.support.shared import SHARED
+from tests.support.shared import REPORTED, needs_reported
 from towpath.formats.html.web_page import read_page
-
-REPORTED = SHARED / "reported"
 
 
 def feed(label, *headlines):
@@ -46,7 +44,7 @@ def test_a_label_means_the_wider_set_that_publishers_use(label, codec, headline)
     assert titles(feed(label, headline).encode(codec)) == [headline]
 
 
-@pytest.mark.skipif(not REPORTED.is_dir(), reason="../shared/reported is absent")
+@needs_reported
 def test_the_reported_faults_of_encoding():
     cases = [
         each for each in json.loads((REPORTED / "cases.json").read_bytes()) if each["area"] == "encoding"

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support.programs import require
+from tests.support.programs import require, skip_or_fail
 from towpath.gui.runtime import system_libraries
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux is checked")
@@ -115,8 +115,8 @@ def test_qt_starts_after_the_check_on_a_real_display(tmp_path):
             result = start(code, DISPLAY=display, WAYLAND_DISPLAY=str(tmp_path / "none"))
         finally:
             server.terminate()
-    if "are missing" in result.stderr and not os.environ.get("TOWPATH_TEST_EVERYTHING"):
-        pytest.skip("the libraries that Qt needs for X11 are not installed")
+    if "are missing" in result.stderr:
+        skip_or_fail("the libraries that Qt needs for X11 are not installed")
     assert result.stdout == "xcb\n", result.stderr
 
 

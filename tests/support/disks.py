@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.support.programs import skip_or_fail
+
 
 class Disk:
     def __init__(self, folder):
@@ -34,7 +36,7 @@ def small_disk(folder):
     folder.mkdir()
     mounting = ["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", folder]
     if not shutil.which("mount") or subprocess.run(mounting, capture_output=True).returncode:
-        pytest.skip("a tmpfs cannot be mounted here")
+        skip_or_fail("a tmpfs cannot be mounted here")
     try:
         yield Disk(folder)
     finally:

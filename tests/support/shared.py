@@ -1,17 +1,26 @@
-"""The corpus and cases kept beside the checkout. They are read in place and may be absent."""
+"""The corpus and cases kept beside the checkout. They are read in place and may be absent, except in CI."""
 
 import json
 from pathlib import Path
 
 import pytest
 
+from tests.support.programs import TEST_EVERYTHING
+
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 CORPUS = SHARED / "corpus"
 CASES = SHARED / "cases"
 REPORTED = SHARED / "reported"
 
-needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is absent")
-needs_cases = pytest.mark.skipif(not CASES.is_dir(), reason="../shared/cases is absent")
+
+def _needs(folder):
+    reason = f"../shared/{folder.name} is absent"
+    if TEST_EVERYTHING and not folder.is_dir():
+        raise FileNotFoundError(reason)
+    return pytest.mark.skipif(not folder.is_dir(), reason=reason)
+
+
+needs_corpus, needs_cases, needs_reported = map(_needs, (CORPUS, CASES, REPORTED))
 
 
 def corpus_files(folder):
@@ -39,7 +48,7 @@ def cases(*, opml):
 def reported(*areas):
     """A parameter for each reported case of these areas."""
     if not REPORTED.is_dir():
-        return [pytest.param(None, marks=pytest.mark.skip(reason="../shared/reported is absent"))]
+        return [pytest.param(None, marks=needs_reported)]
     listed = json.loads((REPORTED / "cases.json").read_bytes())
     assert {case["area"] for case in listed} >= set(areas)
     return [pytest.param(case, id=case["name"]) for case in listed if case["area"] in areas]

@@ -8,11 +8,11 @@ import pytest
 from tests.support.waiting import eventually
 from towpath.model.status import Change
 from towpath.profile.paths import Profile
-from towpath.system.instance import Instance, Launch, NotAnswering, from_anywhere
+from towpath.system.instance import Instance, Launch, NotAnswering, absolute_if_file
 
 HOLD = """
 import pathlib, sys
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
 from towpath.system.instance import Instance, Launch
 
 instance = Instance(Profile.at(pathlib.Path(sys.argv[1])))
@@ -49,7 +49,7 @@ async def test_a_later_launch_is_handed_to_the_first(library, profile):
 
 def test_each_profile_has_its_own(profile, tmp_path):
     with deaf_window(profile):
-        assert Instance(Profile.at(tmp_path / "other")).claim(Launch(), patience=0)
+        assert Instance(Profile.at(tmp_path / "other")).claim(Launch(), timeout=0)
 
 
 async def test_a_waiting_launch_takes_over_from_one_that_crashes(profile):
@@ -64,7 +64,7 @@ async def test_a_waiting_launch_takes_over_from_one_that_crashes(profile):
 
 def test_a_window_that_never_answers_is_reported(profile):
     with deaf_window(profile), pytest.raises(NotAnswering, match="does not answer"):
-        Instance(profile).claim(Launch("feed://a.example"), patience=0.1)
+        Instance(profile).claim(Launch("feed://a.example"), timeout=0.1)
     assert Instance(profile).take_launches() == []
 
 
@@ -78,6 +78,6 @@ def test_a_damaged_note_is_thrown_away(profile):
 def test_a_file_is_handed_over_by_its_whole_path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "list.opml").touch()
-    assert from_anywhere("list.opml") == str(tmp_path / "list.opml")
+    assert absolute_if_file("list.opml") == str(tmp_path / "list.opml")
     for address in ("a.example/feed", "feed://a.example", "https://a.example/" + "x" * 5000):
-        assert from_anywhere(address) == address
+        assert absolute_if_file(address) == address

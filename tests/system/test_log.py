@@ -42,7 +42,7 @@ def test_no_punctuation_in_a_password_lets_it_through(noise):
 def test_uncaught_errors_reach_a_log_that_rotates(tmp_path):
     program = """
 import logging, pathlib, sys, threading
-from towpath.store.profile import Profile
+from towpath.profile.paths import Profile
 from towpath.system.log import start_logging
 
 start_logging(Profile.at(pathlib.Path(sys.argv[1])))

@@ -9,9 +9,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-import pytest
-
-from tests.support.programs import require
+from tests.support.programs import require, skip_or_fail
 
 # Each has a `written_by_COMMIT.py` beside this file.
 RELEASES = ("f07c75c",)
@@ -26,8 +24,7 @@ class Release:
         command = [require("git"), "archive", "--format=zip", "-0", commit, "app", "tests"]
         archive = subprocess.run(command, cwd=HERE.parents[1], capture_output=True)
         if archive.returncode:
-            stop = pytest.fail if os.environ.get("TOWPATH_TEST_EVERYTHING") else pytest.skip
-            stop(f"the released commit {commit} is not in this clone: run `git fetch --unshallow`")
+            skip_or_fail(f"the released commit {commit} is not in this clone: run `git fetch --unshallow`")
         zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
         self._writer = shutil.copy(HERE / f"written_by_{commit}.py", folder)
         self.environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(folder / "app"), str(folder)])}

@@ -1,1 +1,1 @@
-"""Towpath as a program among others: its launcher, its log, its one instance. No Qt."""
+"""Operating-system integration without Qt: the launcher, autostart, the log and the single-instance lock."""

@@ -1,4 +1,4 @@
-"""Starting at login, hidden. The system's record is the only one, so a change made there shows here."""
+"""Starting hidden at login. The setting is stored only by the system, so changes made there are seen too."""
 
 import hashlib
 import os
@@ -13,7 +13,7 @@ from typing import Any
 
 from towpath.profile.paths import Profile
 from towpath.system import desktop_entry
-from towpath.system.files import changing
+from towpath.system.os_errors import reporting_os_errors
 from towpath.system.program import window_command
 
 RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
@@ -32,7 +32,7 @@ class LoginFile:
             return False
 
     def set_enabled(self, enabled: bool) -> None:
-        with changing(self.file):
+        with reporting_os_errors(self.file):
             if enabled:
                 self.file.parent.mkdir(parents=True, exist_ok=True)
                 self.file.write_bytes(self.contents)
@@ -54,7 +54,10 @@ class RunKey:
             return False
 
     def set_enabled(self, enabled: bool) -> None:
-        with changing(RUN_KEY), self.registry.CreateKey(self.registry.HKEY_CURRENT_USER, RUN_KEY) as key:
+        with (
+            reporting_os_errors(RUN_KEY),
+            self.registry.CreateKey(self.registry.HKEY_CURRENT_USER, RUN_KEY) as key,
+        ):
             if enabled:
                 self.registry.SetValueEx(key, self.name, 0, self.registry.REG_SZ, self.command_line)
             else:

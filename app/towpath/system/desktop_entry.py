@@ -30,10 +30,10 @@ def at_login(command: Sequence[str]) -> str:
     return _entry(command, NAME, f"Exec={_command_line(command)}")
 
 
-def user_folder(variable: str, usual: str) -> Path:
-    """The specification says to ignore a relative path."""
+def user_folder(variable: str, default: str) -> Path:
+    """The folder in an XDG variable, or `default` in the home folder. XDG says to ignore relative paths."""
     chosen = Path(os.environ.get(variable, ""))
-    return chosen if chosen.is_absolute() else Path.home() / usual
+    return chosen if chosen.is_absolute() else Path.home() / default
 
 
 def _entry(command: Sequence[str], icon: str, *more: str) -> str:

@@ -1,7 +1,7 @@
-"""One window a profile.
+"""Allows one window for each profile.
 
-The first launch holds a lock, which the system frees however that process ends. A later launch leaves a
-note in the profile, rings the bell that every process on it listens to, and waits for the note to be taken.
+The first launch holds a lock, which the system releases however that process ends. A later launch writes its
+request to a file in the profile, announces it on the change bus, and waits for the window to delete the file.
 """
 
 import json
@@ -18,11 +18,11 @@ from towpath.model.status import Change
 from towpath.profile.change_bus import ChangeBus
 from towpath.profile.paths import Profile
 
-PATIENCE_SECONDS = 30.0
+TIMEOUT_SECONDS = 30.0
 
 
 class Launch(NamedTuple):
-    offered: str | None = None  # a file or an address
+    offered: str | None = None  # a file or a URL
     hidden: bool = False
     activation_token: str | None = None  # on Wayland, the permission to come to the front
 
@@ -37,26 +37,26 @@ class Instance:
         self._profile = profile
         self._lock = FileLock(profile.run / "window.lock", blocking=False, thread_local=False)
 
-    def claim(self, launch: Launch, patience: float = PATIENCE_SECONDS) -> bool:
-        """True if this process is to open the window. Otherwise the one that has it has taken `launch`."""
+    def claim(self, launch: Launch, timeout: float = TIMEOUT_SECONDS) -> bool:
+        """True if this process is to open the window. False once the open window has taken `launch`."""
         try:
             self._profile.create()
             if self._try_lock():
                 return True
         except OSError:
-            return True  # a read-only profile, which any number of windows can look at
+            return True  # the profile is read-only, so any number of windows may open it
         try:
-            return self._hand_over(launch, time.monotonic() + patience)
+            return self._forward(launch, time.monotonic() + timeout)
         except OSError as error:  # such as a full disk
             raise NotAnswering from error
 
     def take_launches(self) -> list[Launch]:
         """Call this once the window is ready, and on every Change.LAUNCHED."""
         launches = []
-        for note in sorted(self._profile.run.glob("*.launch")):
-            with suppress(OSError, ValueError, TypeError):  # withdrawn, or cut short by a power failure
-                written = note.read_bytes()
-                note.unlink()
+        for request in sorted(self._profile.run.glob("*.launch")):
+            with suppress(OSError, ValueError, TypeError):  # deleted by its sender, or truncated
+                written = request.read_bytes()
+                request.unlink()
                 launches.append(Launch(**json.loads(written)))
         return launches
 
@@ -67,25 +67,25 @@ class Instance:
             return False
         return True
 
-    def _hand_over(self, launch: Launch, deadline: float) -> bool:
+    def _forward(self, launch: Launch, deadline: float) -> bool:
         draft = self._profile.run / f"{time.time_ns()}-{os.getpid()}.draft"
         draft.write_text(json.dumps(launch._asdict()), encoding="ascii")
-        note, bell = draft.replace(draft.with_suffix(".launch")), ChangeBus(self._profile.run)
+        request, bus = draft.replace(draft.with_suffix(".launch")), ChangeBus(self._profile.run)
         try:
-            while note.exists():
-                if self._try_lock():  # it has quit or crashed meanwhile
+            while request.exists():
+                if self._try_lock():  # the other process has quit or crashed
                     return True
                 if time.monotonic() > deadline:
                     raise NotAnswering
-                bell.announce(Change.LAUNCHED)
+                bus.announce(Change.LAUNCHED)
                 time.sleep(0.03)
             return False
         finally:
-            note.unlink(missing_ok=True)
+            request.unlink(missing_ok=True)
 
 
-def from_anywhere(offered: str) -> str:
-    """The running window has another working folder, so a file is given by its whole path."""
+def absolute_if_file(offered: str) -> str:
+    """Make a file's path absolute, because the open window has a different working directory."""
     path = Path(offered)
     named_as_file = offered.startswith(".") or (":" not in offered and path.suffix.lower() == ".opml")
     is_file = named_as_file or os.path.exists(offered)  # noqa: PTH110 (never raises)

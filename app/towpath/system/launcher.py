@@ -1,4 +1,4 @@
-"""Towpath in the user's own list of applications, for a copy that no package manager installed."""
+"""Adding Towpath to the user's application menu, where no package manager has done so."""
 
 import shutil
 import subprocess
@@ -10,29 +10,29 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.profile.paths import Profile
 from towpath.system import desktop_entry
 from towpath.system.autostart import autostart_for
-from towpath.system.files import changing
+from towpath.system.os_errors import reporting_os_errors
 from towpath.system.program import window_command
 from towpath_resources import resource
 
 
 def install(profile: Profile) -> Path:
-    """Returns the launcher's file."""
+    """Write the launcher and its icon, and return the launcher's path."""
     entry, icon = _files()
-    with changing(entry):
+    with reporting_os_errors(entry):
         for file in (entry, icon):
             file.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(resource("icons", "towpath.svg"), icon)
-        # By its path, since a running desktop does not look for new icons in a theme.
+        # The icon is given by path, because a running desktop does not rescan its icon theme.
         entry.write_text(desktop_entry.launcher(window_command(profile), str(icon)), encoding="utf-8")
     _update_associations(entry.parent)
     return entry
 
 
 def remove(profile: Profile) -> bool:
-    """Also stops it starting at login. False if there was no launcher."""
+    """Remove the launcher and the autostart entry. Returns False if there was no launcher."""
     entry, icon = _files()
     was_there = entry.exists()
-    with changing(entry):
+    with reporting_os_errors(entry):
         entry.unlink(missing_ok=True)
         icon.unlink(missing_ok=True)
     autostart_for(profile).set_enabled(False)
@@ -50,6 +50,6 @@ def _files() -> tuple[Path, Path]:
 
 
 def _update_associations(folder: Path) -> None:
-    """Desktops that read the cache come with its tool; the others read the entries themselves."""
+    """Update the MIME cache. A desktop that lacks the tool does not use that cache."""
     if tool := shutil.which("update-desktop-database"):
         subprocess.run([tool, "--quiet", folder], check=False)

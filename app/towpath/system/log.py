@@ -1,4 +1,4 @@
-"""The window's log: small, rotating, and fit to attach to a public report."""
+"""The window's log: small, rotating, and free of secrets, so that it can go in a public bug report."""
 
 import logging
 import re
@@ -15,10 +15,10 @@ from towpath.profile.paths import Profile
 FILE_BYTES = 500_000
 OLDER_FILES = 2
 
-# A private feed's secret can be in its name and password, its path or its query.
-_ADDRESS = re.compile(r"""\b([a-z][a-z0-9+.-]{1,15}://)([^\s/?#]*)(\S*)""", re.IGNORECASE)
+# A private feed's secret can be in its URL's user name and password, its path or its query.
+_URL = re.compile(r"""\b([a-z][a-z0-9+.-]{1,15}://)([^\s/?#]*)(\S*)""", re.IGNORECASE)
 _HOST_NAME = re.compile(r"(?<![\w.-])[\w-]+(?:\.[\w-]+){2,}")
-_CLOSING_MARKS = "\"'”’)]>.,;:"
+_TRAILING_PUNCTUATION = "\"'”’)]>.,;:"
 _SECRETS = (
     re.compile(r"(\?)[^\s=?]+=\S*"),
     re.compile(r"\b((?:Bearer|Basic) )[\w+/=.~-]{8,}"),
@@ -31,8 +31,8 @@ _SECRETS = (
 
 
 def without_secrets(text: str) -> str:
-    """Of an address, only the scheme and the host are left, without any key in the host's name."""
-    text = _HOST_NAME.sub(_without_keys, _ADDRESS.sub(_shortened, text))
+    """Redact passwords and tokens, and cut each URL down to its scheme and host, less any key in the host."""
+    text = _HOST_NAME.sub(_without_keys, _URL.sub(_shortened, text))
     for secret in _SECRETS:
         text = secret.sub(r"\1…", text)
     return text
@@ -43,11 +43,11 @@ def _without_keys(host: re.Match[str]) -> str:
     return ".".join("…" if label in keys else label for label in host[0].split("."))
 
 
-def _shortened(address: re.Match[str]) -> str:
-    scheme, host, rest = address.groups()
-    if "@" in rest:  # a password with a slash in it, perhaps, so what looks like the host may be its start
+def _shortened(url: re.Match[str]) -> str:
+    scheme, host, rest = url.groups()
+    if "@" in rest:  # the password may contain a slash, in which case `host` is the start of it
         return f"{scheme}…"
-    path = rest.rstrip(_CLOSING_MARKS)
+    path = rest.rstrip(_TRAILING_PUNCTUATION)
     return scheme + host.rpartition("@")[2] + ("/…" if path else "") + rest[len(path) :]
 
 
@@ -58,7 +58,7 @@ class SafeFormatter(logging.Formatter):
 
 class _LogFile(RotatingFileHandler):
     def handleError(self, record: logging.LogRecord) -> None:
-        if not isinstance(sys.exception(), OSError):  # the library says when the disk is full
+        if not isinstance(sys.exception(), OSError):  # the window already reports a full disk
             super().handleError(record)
 
 
@@ -67,14 +67,14 @@ def log_file(profile: Profile) -> Path:
 
 
 def start_logging(profile: Profile) -> None:
-    """From now on, every exception that nothing catches is logged too."""
+    """Log to the profile's file and to standard error, including every uncaught exception."""
     handlers: list[logging.Handler] = []
     if sys.stderr:  # a Windows program with no console has none
         handlers.append(logging.StreamHandler())
         handlers[-1].setLevel(logging.WARNING)
         handlers[-1].setFormatter(SafeFormatter("towpath: %(message)s"))
     file = log_file(profile)
-    with suppress(OSError):  # opening the library will say what is wrong with the folder
+    with suppress(OSError):  # opening the library will report the folder's problem
         file.parent.mkdir(mode=0o700, exist_ok=True)
         handlers.append(_LogFile(file, "a", FILE_BYTES, OLDER_FILES, "utf-8", errors="replace"))
         handlers[-1].setFormatter(SafeFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))

@@ -1,4 +1,4 @@
-"""How this copy of Towpath is started, and what it leaves to the programs that it starts."""
+"""The command that starts this installation, and the environment that it passes to other programs."""
 
 import os
 import sys
@@ -9,11 +9,11 @@ from towpath.profile.paths import Profile
 
 
 def window_command(profile: Profile) -> list[str]:
-    """What opens the window on this profile, with no console beside it."""
+    """The command that opens the window on this profile, without a console."""
     program, frozen = Path(sys.executable), getattr(sys, "frozen", False)
     if sys.platform == "win32":
         program = program.with_name("towpathw.exe" if frozen else "pythonw.exe")
-    # -P: the folder that a launcher happens to start in holds no modules of ours.
+    # -P stops Python from importing modules from the launcher's working directory.
     command = [str(program)] if frozen else [str(program), "-P", "-m", "towpath"]
     return command if profile == Profile.at(None) else [*command, "--profile", str(profile.data)]
 
@@ -21,7 +21,7 @@ def window_command(profile: Profile) -> list[str]:
 def restore_environment(environment: MutableMapping[str, str] = os.environ) -> None:
     """Undo what a Linux bundle's loader set, so that a browser or a player uses its own libraries.
 
-    This process has read the search path already. A worker, finding no marks, sets its own up again.
+    This process has already read the search path. Without PyInstaller's variables, a worker sets it again.
     """
     environment.pop("LD_LIBRARY_PATH", None)
     if "LD_LIBRARY_PATH_ORIG" in environment:

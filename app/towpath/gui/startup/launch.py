@@ -6,7 +6,7 @@ from pathlib import Path
 
 from towpath.gui.runtime.system_libraries import ready_to_start
 from towpath.profile.paths import Profile
-from towpath.system.instance import Instance, Launch, NotAnswering, from_anywhere
+from towpath.system.instance import Instance, Launch, NotAnswering, absolute_if_file
 from towpath.system.log import start_logging
 from towpath.tuning import importing_without_gc
 
@@ -15,7 +15,7 @@ def open_window(folder: Path | None, offered: str | None, hidden: bool) -> int:
     """Run the window, or forward the launch to the one that is open. Returns the exit status."""
     profile = Profile.at(folder)
     instance = Instance(profile)
-    launch = Launch(offered and from_anywhere(offered), hidden, os.environ.get("XDG_ACTIVATION_TOKEN"))
+    launch = Launch(offered and absolute_if_file(offered), hidden, os.environ.get("XDG_ACTIVATION_TOKEN"))
     try:
         if not instance.claim(launch):
             return 0

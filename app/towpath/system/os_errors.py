@@ -1,4 +1,4 @@
-"""Failures with the desktop's files, as sentences."""
+"""Turning a failure to change a file or a registry key into a message for the user."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,11 +8,11 @@ from towpath.model.errors import ErrorKind, TowpathError
 
 
 @contextmanager
-def changing(place: object) -> Iterator[None]:
+def reporting_os_errors(target: object) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         words = _("{place} cannot be changed: {cause}.")
         raise TowpathError(
-            ErrorKind.FILE, words.format(place=error.filename or place, cause=error.strerror)
+            ErrorKind.FILE, words.format(place=error.filename or target, cause=error.strerror)
         ) from error

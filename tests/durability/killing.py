@@ -22,7 +22,7 @@ from towpath.library.library import Library
 from towpath.model.clock import SystemClock
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.profile.paths import Profile
-from towpath.store.db.database import Database
+from towpath.store.opening import open_database
 from towpath.store.schema import MIGRATIONS
 
 WORKS = ("refresh", "import", "push", "migration")
@@ -134,7 +134,7 @@ class Trial:
         file, clock = self.profile.database, SystemClock()
         ((version,),) = look(file, "PRAGMA user_version")
         assert look(file, "SELECT DISTINCT previewed FROM stories") == [(version - len(MIGRATIONS),)]
-        await (await Database.open(self.profile, clock, (*MIGRATIONS, (UPGRADE,)))).close()
+        await (await open_database(self.profile, clock, (*MIGRATIONS, (UPGRADE,)))).close()
         before = [each.file for each in await backups.kept(self.profile) if each.kind == "before-upgrade"]
         assert before
         for backup in before:

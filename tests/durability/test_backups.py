@@ -19,10 +19,10 @@ from towpath.model.stories import View
 from towpath.profile.image_cache import ImageCache
 from towpath.profile.paths import Profile
 from towpath.store import schema
-from towpath.store.backup import restore
+from towpath.store.backup import introspection, restore
 from towpath.store.backup.backup_files import DAYS_KEPT, keep
-from towpath.store.db import introspection, opening, settings
-from towpath.store.db.database import Database
+from towpath.store.db import locks, settings
+from towpath.store.opening import open_database
 from towpath.store.stories import write
 
 
@@ -89,7 +89,7 @@ async def test_a_restore_can_be_taken_back(file, library, open_library):
 
 
 async def test_a_restore_is_refused_while_the_profile_is_open(file, library, monkeypatch):
-    monkeypatch.setattr(opening, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(locks, "PATIENCE_SECONDS", 0)
     await library.subscriptions.rename(1, "Since")
     with raises(ErrorKind.NOT_POSSIBLE, "has this profile open"):
         await backups.restore(library.profile, file, START)
@@ -199,7 +199,7 @@ async def test_a_later_schema_is_backed_up_first_and_needs_no_word_to_the_backup
     profile, migrations = library.profile, (*schema.MIGRATIONS, (LATER,))
     for module in (introspection, restore):
         monkeypatch.setattr(module, "MIGRATIONS", migrations)
-    db = await Database.open(profile, ManualClock(START + timedelta(days=1)), migrations)
+    db = await open_database(profile, ManualClock(START + timedelta(days=1)), migrations)
     await db.long_read(keep, profile, BackupKind.DAILY, START + timedelta(days=2))
     await db.close()
     daily, before, _earlier = await backups.kept(profile)
@@ -214,8 +214,8 @@ async def test_a_later_schema_is_backed_up_first_and_needs_no_word_to_the_backup
 
 async def test_there_is_no_upgrade_without_its_backup(tmp_path):
     profile, clock = Profile.at(tmp_path), ManualClock()
-    await (await Database.open(profile, clock)).close()
+    await (await open_database(profile, clock)).close()
     await asyncio.to_thread(profile.backups.touch)
     with raises(ErrorKind.FILE, "backup cannot be written"):
-        await Database.open(profile, clock, (*schema.MIGRATIONS, (LATER,)))
+        await open_database(profile, clock, (*schema.MIGRATIONS, (LATER,)))
     assert look(profile.database, "PRAGMA user_version") == [(len(schema.MIGRATIONS),)]

@@ -17,7 +17,7 @@ from towpath.library.library import Library
 from towpath.model.clock import SystemClock
 from towpath.model.stories import View
 from towpath.profile.paths import Profile
-from towpath.store.db.database import Database
+from towpath.store.opening import open_database
 from towpath.store.schema import MIGRATIONS
 
 # It rebuilds a table, and leaves it in a shape that this version can still read.
@@ -85,7 +85,7 @@ async def push(library, last_title):
 async def main(folder, work, *arguments):
     clock = SystemClock()
     if work == "migration":
-        await (await Database.open(Profile.at(folder), clock, (*MIGRATIONS, (UPGRADE,)))).close()
+        await (await open_database(Profile.at(folder), clock, (*MIGRATIONS, (UPGRADE,)))).close()
     elif work == "restore":
         await backups.restore(Profile.at(folder), Path(*arguments), clock.now())
     else:

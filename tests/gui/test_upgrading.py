@@ -10,7 +10,8 @@ from towpath.gui.app import _open_library
 from towpath.gui.startup.upgrade_window import UpgradeWindow
 from towpath.gui.theme.theme import Theme
 from towpath.profile.paths import Profile
-from towpath.store.db import opening, upgrade
+from towpath.store import upgrade
+from towpath.store.db import locks
 from towpath.system.instance import Instance, Launch
 
 
@@ -25,7 +26,7 @@ async def test_it_answers_a_second_launch_and_goes_when_done_or_told(qapp, tmp_p
     profile, offers, ending = Profile.at(tmp_path), [], asyncio.Event()
     instance, second = Instance(profile), Launch("https://site.invalid/feed")
     assert instance.claim(Launch())
-    with opening.open_lock(profile):  # as another process holds it during its upgrade
+    with locks.open_lock(profile):  # as another process holds it during its upgrade
         opened = asyncio.create_task(_open_library(tmp_path, Theme(qapp), instance, offers, ending))
         window = await eventually(on_screen)
         assert window.notice.text().startswith("Waiting for another Towpath")

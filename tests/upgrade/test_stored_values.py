@@ -16,7 +16,7 @@ from towpath.profile.paths import Profile
 from towpath.relay.cache import stored_json
 from towpath.relay.cache.cached_feed import FeedContents, Snapshot
 from towpath.relay.outbound.sup import SupState
-from towpath.store.db import introspection
+from towpath.store.backup import introspection
 from towpath.store.feeds import reading_list_files, schedule
 from towpath.store.schema import MIGRATIONS
 

@@ -15,9 +15,10 @@ from towpath.cli.output import upgrade_progress
 from towpath.model.backups import BackupKind
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.upgrades import Stage
+from towpath.store import upgrade
 from towpath.store.backup import backup_files
-from towpath.store.db import opening, upgrade
-from towpath.store.db.database import Database
+from towpath.store.db import locks
+from towpath.store.opening import open_database
 from towpath.store.schema import MIGRATIONS
 
 ENDLESS = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n;"
@@ -38,7 +39,7 @@ def with_last_step(step):
 
 
 def upgrade_backups(profile):
-    return [each for each in backup_files.kept(profile) if each.kind is BackupKind.BEFORE_UPGRADE]
+    return [each for each in backup_files.find_all(profile) if each.kind is BackupKind.BEFORE_UPGRADE]
 
 
 async def test_progress_goes_through_the_backup_and_then_the_steps(profile, open_library, reports):
@@ -78,9 +79,9 @@ async def test_a_second_process_waits_and_either_can_quit(profile, clock, report
         converting.set()
         db.execute(ENDLESS)
 
-    first = asyncio.create_task(Database.open(profile, clock, with_last_step(endless)))
+    first = asyncio.create_task(open_database(profile, clock, with_last_step(endless)))
     await eventually(converting.is_set)
-    second = asyncio.create_task(Database.open(profile, clock, on_upgrade=reports.append))
+    second = asyncio.create_task(open_database(profile, clock, on_upgrade=reports.append))
     await eventually(lambda: reports)
     assert [each.stage for each in reports] == [Stage.WAITING]
     for task in (second, first):
@@ -88,11 +89,11 @@ async def test_a_second_process_waits_and_either_can_quit(profile, clock, report
         await asyncio.wait([task])
     assert contents(profile) == before
     assert not upgrade_backups(profile)
-    await (await Database.open(profile, clock)).close()
+    await (await open_database(profile, clock)).close()
 
 
 async def test_a_running_release_is_not_upgraded_under(release, profile, open_library, monkeypatch):
-    monkeypatch.setattr(opening, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(locks, "PATIENCE_SECONDS", 0)
     before = contents(profile)
     hold = (
         "import asyncio, pathlib, sys; from towpath.library import Library;"
@@ -119,9 +120,9 @@ async def test_a_full_disk_leaves_the_old_format_whole(profile, clock, room):
         files_limited_to(int(size * room)),
         pytest.raises(TowpathError, match=r"must be upgraded.* MB of free"),
     ):
-        await Database.open(profile, clock, growing)
+        await open_database(profile, clock, growing)
     assert contents(profile) == before
     assert look(profile.database, "PRAGMA integrity_check") == [("ok",)]
     assert not upgrade_backups(profile)
-    await (await Database.open(profile, clock, growing)).close()
+    await (await open_database(profile, clock, growing)).close()
     assert len(upgrade_backups(profile)) == 1

@@ -13,6 +13,7 @@ from towpath.model.status import Change
 from towpath.model.stories import from_millis, to_millis
 from towpath.profile.paths import Profile
 from towpath.store.backup import backup_files
+from towpath.store.db import files
 from towpath.store.db.database import Connection
 from towpath.store.stories import clock_repair
 
@@ -99,9 +100,9 @@ def _repair(db: Connection, found: _Findings) -> bool:
 def _redate_backups(profile: Profile, now: datetime) -> None:
     """Backups dated in the future would pass for the newest, and keep newer ones out of the rotation."""
     try:
-        for backup in reversed(backup_files.kept(profile)):
+        for backup in reversed(backup_files.find_all(profile)):
             if backup.taken > now + TOLERANCE:
                 backup_files.owed(profile).touch()
-                backup.file.rename(backup_files.unused_name(profile.backups, backup.kind, now))
+                backup.file.rename(files.unused_name(profile.backups, backup.kind, now, backup.file.suffix))
     except OSError as error:
         log.warning("A backup keeps its date in the future: %s", error)

@@ -43,7 +43,7 @@ class Backups:
             if saves != self._saves:
                 owed.touch()  # Quit does not wait long, and then the next start makes up for it
             if (owed.exists() or now.date() not in days) and await self._db.read(feeds.any_known):
-                await self._db.long_read(backup_files.keep, profile, BackupKind.DAILY, now)
+                await self._db.long_read(backup_files.add, profile, BackupKind.DAILY, now)
             owed.unlink(missing_ok=True)
         except (TowpathError, OSError) as error:
             log.warning("%s", error)
@@ -52,7 +52,7 @@ class Backups:
 
 async def kept(profile: Profile) -> list[Backup]:
     """The profile's own backups, newest first."""
-    return await asyncio.to_thread(backup_files.kept, profile)
+    return await asyncio.to_thread(backup_files.find_all, profile)
 
 
 async def describe(file: Path) -> BackupContents:

@@ -31,8 +31,8 @@ from towpath.net.ssrf_guard import Resolver, system_resolver
 from towpath.profile.change_bus import StoryIds
 from towpath.profile.paths import Profile
 from towpath.store.db import settings
-from towpath.store.db.database import Database
 from towpath.store.feeds.host_pauses import current_pauses, save_pause
+from towpath.store.opening import open_database
 
 if TYPE_CHECKING:
     from towpath.intake.polling.poller import Poller
@@ -75,7 +75,7 @@ class Library:
     ) -> Self:
         """Open the profile in `folder`, or the user's own. This contacts nobody."""
         profile, clock = Profile.at(folder), clock or SystemClock()
-        db = await Database.open(profile, clock, on_upgrade=on_upgrade)
+        db = await open_database(profile, clock, on_upgrade=on_upgrade)
         library = cls(Services(profile, clock, db, resolver, tls))
         try:
             await library.settings.load()

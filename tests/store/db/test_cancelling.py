@@ -6,7 +6,8 @@ import pytest
 from tests.support.clock import ManualClock
 from towpath.profile.paths import Profile
 from towpath.store.db import settings
-from towpath.store.db.database import READERS, Database
+from towpath.store.db.database import READERS
+from towpath.store.opening import open_database
 
 COUNT = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?) SELECT max(i) FROM n"
 
@@ -14,7 +15,7 @@ COUNT = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i 
 @pytest.mark.parametrize(("kind", "kept"), [("write", None), ("write_durably", "done")])
 async def test_cancelling_takes_back_a_write_under_way_but_never_a_save(tmp_path, kind, kept):
     db, begun, cancelled = (
-        await Database.open(Profile.at(tmp_path), ManualClock()),
+        await open_database(Profile.at(tmp_path), ManualClock()),
         threading.Event(),
         threading.Event(),
     )
@@ -38,7 +39,7 @@ async def test_cancelling_takes_back_a_write_under_way_but_never_a_save(tmp_path
 
 
 async def test_cancelled_reads_make_way_for_the_next(tmp_path):
-    db, begun = await Database.open(Profile.at(tmp_path), ManualClock()), threading.Barrier(READERS + 1)
+    db, begun = await open_database(Profile.at(tmp_path), ManualClock()), threading.Barrier(READERS + 1)
 
     def endless(connection):
         begun.wait()
@@ -55,7 +56,7 @@ async def test_cancelled_reads_make_way_for_the_next(tmp_path):
 
 
 async def test_a_read_cancelled_among_its_rows_leaves_no_old_view_behind(tmp_path):
-    db, together = await Database.open(Profile.at(tmp_path), ManualClock()), threading.Barrier(READERS + 1)
+    db, together = await open_database(Profile.at(tmp_path), ManualClock()), threading.Barrier(READERS + 1)
 
     def endless(connection):
         rows = connection.execute("SELECT name FROM sqlite_schema")

@@ -8,7 +8,7 @@ from tests.support.clock import ManualClock
 from tests.support.troubles import raises
 from towpath.model.errors import ErrorKind
 from towpath.profile.paths import Profile
-from towpath.store.db.database import Database
+from towpath.store.opening import open_database
 
 FIRST = "CREATE TABLE parents (id INTEGER PRIMARY KEY, name); INSERT INTO parents VALUES (1, 'a; b');"
 SECOND = "CREATE TABLE children (parent REFERENCES parents); -- a comment; with a semicolon\n"
@@ -21,7 +21,7 @@ def look(path, query):
 
 async def upgrade(path, *scripts):
     migrations = [(script,) for script in scripts]
-    await (await Database.open(Profile.at(path.parent), ManualClock(), migrations)).close()
+    await (await open_database(Profile.at(path.parent), ManualClock(), migrations)).close()
 
 
 async def test_each_step_runs_once(tmp_path):

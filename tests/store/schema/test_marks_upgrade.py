@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.stores import look, overwrite, place_of
 from towpath.library import backups
-from towpath.store.db import introspection
+from towpath.store.backup import introspection
 
 ROWS = """
 INSERT INTO feeds (id, url, trusted, added_at) VALUES (1, 'https://site.invalid/feed', 0, 0);

@@ -1,4 +1,4 @@
-"""Replacing a profile's library. The new one is built and checked beside it, and the old one is kept."""
+"""Replacing a profile's library. The new one is built and checked beside it, and the old one is archived."""
 
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -8,12 +8,12 @@ from gettext import gettext as _
 from pathlib import Path
 from sqlite3 import Connection
 
-from towpath.model.backups import BackupContents, BackupKind, Restored
+from towpath.model.backups import SUFFIX, BackupContents, BackupKind, Restored
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import to_millis
 from towpath.profile.paths import Profile
-from towpath.store.backup import backup_files, salvage, starred_images
-from towpath.store.db import errors, files, introspection, opening, settings
+from towpath.store.backup import backup_files, introspection, salvage, starred_images
+from towpath.store.db import damage, errors, files, locks, settings
 from towpath.store.db.migrations import checked_version, migrate
 from towpath.store.feeds import push
 from towpath.store.schema import MIGRATIONS
@@ -21,7 +21,7 @@ from towpath.store.search import index, rules
 
 
 def describe(file: Path) -> BackupContents:
-    """Quickly, without checking all of it."""
+    """Count what a backup holds, without checking its integrity."""
     with _reading(file) as db:
         return _contents(db)
 
@@ -30,8 +30,8 @@ def restore(profile: Profile, file: Path, now: datetime) -> Restored:
     def fill(draft: Connection) -> None:
         with _reading(file) as db:
             if db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok" or _has_orphans(db):
-                raise _unsound(file)
-            introspection.check_packed(db)
+                raise _damaged_backup(file)
+            introspection.check_compressed(db)
             db.backup(draft)
         settings.put(draft, backup_files.RESTORED_AT, to_millis(now))
         draft.commit()
@@ -48,9 +48,11 @@ def rescue(profile: Profile, now: datetime) -> Restored:
             raise TowpathError(
                 ErrorKind.NOT_POSSIBLE, _("The library is not damaged. Nothing has been changed.")
             )
-        opening.set_aside(profile)
+        damage.set_aside(profile)
         salvage.gather(
-            draft, profile.damaged / profile.database.name, [each.file for each in backup_files.kept(profile)]
+            draft,
+            profile.damaged / profile.database.name,
+            [each.file for each in backup_files.find_all(profile)],
         )
 
     return _replace(profile, fill, now)
@@ -58,8 +60,8 @@ def rescue(profile: Profile, now: datetime) -> Restored:
 
 def _replace(profile: Profile, fill: Callable[[Connection], None], now: datetime) -> Restored:
     try:
-        with _alone(profile), files.draft_at(profile.data / "restoring.part") as draft:
-            opening.archive_damaged_if_replaced(profile, now)
+        with _exclusive(profile), files.draft_at(profile.data / "restoring.part") as draft:
+            damage.archive_if_replaced(profile, now)
             with closing(files.connect_to_draft(draft)) as db:
                 fill(db)
                 db.execute("PRAGMA journal_mode = DELETE")
@@ -68,22 +70,22 @@ def _replace(profile: Profile, fill: Callable[[Connection], None], now: datetime
                 migrate(db, MIGRATIONS)
                 db.execute("BEGIN")
                 with db:
-                    _settle_in(db, now)
-            replaced = _put_away(profile, now)
+                    _reset_after_restore(db, now)
+            replaced = _archive_current(profile, now)
             backup_files.owed(profile).touch()
             files.publish(draft, profile.database)
             if profile.damaged.exists():
-                replaced = opening.archive_damaged(profile, now)
+                replaced = damage.archive(profile, now)
     except errors.FAILURES as error:
         raise errors.explain(error, profile, writing=True) from error
     return Restored(contents, replaced)
 
 
 @contextmanager
-def _alone(profile: Profile) -> Iterator[None]:
-    """Another process would go on writing to the library that had been replaced."""
-    with opening.open_lock(profile):
-        if not opening.wait_until_unused(profile):
+def _exclusive(profile: Profile) -> Iterator[None]:
+    """Keep other processes out, since they would go on writing to the replaced library."""
+    with locks.open_lock(profile):
+        if not locks.wait_until_unused(profile):
             words = _(
                 "Another Towpath has this profile open. Quit it and try again. Nothing has been changed."
             )
@@ -91,7 +93,7 @@ def _alone(profile: Profile) -> Iterator[None]:
         yield
 
 
-def _settle_in(db: Connection, now: datetime) -> None:
+def _reset_after_restore(db: Connection, now: datetime) -> None:
     # The pairing is not part of a backup, so the relay's cursor in one means nothing.
     push.set_standings(db, [], now)
     settings.put_all(db, "relay.", dict.fromkeys(settings.starting_with(db, "relay.")))
@@ -99,7 +101,7 @@ def _settle_in(db: Connection, now: datetime) -> None:
         settings.put(db, backup_files.PARTIAL, None)
         rules.watch_muted_terms(db)
         index.rebuild(db)
-        # As a first fetch, what comes back is history and not news.
+        # The next check of each feed then counts as its first, so its stories come back as history.
         db.execute("DELETE FROM poll_states")
         db.execute(
             """UPDATE feeds SET fetched_at = NULL, safety_check = NULL, has_older = 0, reason = 'new',
@@ -108,20 +110,20 @@ def _settle_in(db: Connection, now: datetime) -> None:
         )
 
 
-def _put_away(profile: Profile, now: datetime) -> Path | None:
+def _archive_current(profile: Profile, now: datetime) -> Path | None:
     if not any(map(files.size_of, files.with_companions(profile.database))) and not profile.damaged.exists():
         return None
-    if profile.damaged.exists() or not _fold_log_in(profile.database):
-        opening.set_aside(profile)
+    if profile.damaged.exists() or not _checkpoint(profile.database):
+        damage.set_aside(profile)
         return None
     profile.backups.mkdir(mode=0o700, exist_ok=True)
-    kept = backup_files.unused_name(profile.backups, BackupKind.BEFORE_RESTORE, now)
-    files.publish(profile.database, kept)
-    return kept
+    backup = files.unused_name(profile.backups, BackupKind.BEFORE_RESTORE, now, SUFFIX)
+    files.publish(profile.database, backup)
+    return backup
 
 
-def _fold_log_in(database: Path) -> bool:
-    """Makes it a single file. False if it is too damaged for that."""
+def _checkpoint(database: Path) -> bool:
+    """Merge the write-ahead log into the database. Returns False if it is too damaged for that."""
     if not files.size_of(database):
         return False
     try:
@@ -137,7 +139,7 @@ def _fold_log_in(database: Path) -> bool:
 def _is_sound(database: Path) -> bool:
     try:
         with closing(files.connect_to_read(database)) as db:
-            introspection.check_packed(db)
+            introspection.check_compressed(db)
             return bool(db.execute("PRAGMA integrity_check(1)").fetchone()[0] == "ok")
     except errors.FAILURES as error:
         if not errors.is_damage(error):
@@ -158,7 +160,7 @@ def _reading(file: Path) -> Iterator[Connection]:
         if errors.code_of(error) == sqlite3.SQLITE_NOTADB or file.is_dir():
             raise _not_a_backup(file) from error
         if errors.is_damage(error):
-            raise _unsound(file) from error
+            raise _damaged_backup(file) from error
         words = _("{file} cannot be restored: {cause}.")
         raise TowpathError(ErrorKind.FILE, words.format(file=file, cause=errors.cause_of(error))) from error
 
@@ -192,6 +194,6 @@ def _not_a_backup(file: Path) -> TowpathError:
     return TowpathError(ErrorKind.WRONG_FORMAT, words.format(file=file))
 
 
-def _unsound(file: Path) -> TowpathError:
+def _damaged_backup(file: Path) -> TowpathError:
     words = _("{file} is damaged or incomplete, so it has not been restored. Nothing has been changed.")
     return TowpathError(ErrorKind.MALFORMED, words.format(file=file))

@@ -9,8 +9,8 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from towpath.logic.compression import decompress
-from towpath.store.backup import backup_files as backups
-from towpath.store.db import errors, files, introspection, settings
+from towpath.store.backup import backup_files, introspection
+from towpath.store.db import errors, files, settings
 from towpath.store.db.migrations import migrate, version_of
 from towpath.store.db.orphans import remove_orphans
 from towpath.store.schema import MIGRATIONS
@@ -19,10 +19,10 @@ _LAST_ROWID = 2**40
 _Hole = tuple[object, object]  # the first column of the rows on either side of it
 
 
-def gather(target: Connection, damaged: Path, backup_files: Sequence[Path]) -> None:
-    """Fills the empty `target` and marks it as partial. `backup_files` are newest first."""
+def gather(target: Connection, damaged: Path, backups: Sequence[Path]) -> None:
+    """Fill the empty `target` and mark it as partial. `backups` are newest first."""
     with ExitStack() as stack:
-        sources = [db for file in (damaged, *backup_files) if (db := _opened(stack, file))]
+        sources = [db for file in (damaged, *backups) if (db := _opened(stack, file))]
         sources = _of_one_library(sources)
         version = version_of(sources[0]) if sources else len(MIGRATIONS)
         introspection.create(target, version)
@@ -30,7 +30,7 @@ def gather(target: Connection, damaged: Path, backup_files: Sequence[Path]) -> N
         target.execute("BEGIN")
         lost_stories: list[_Hole] = []
         for table in introspection.names(target):
-            # An older source is asked only where a newer has a hole, so what was deleted stays deleted.
+            # An older source is read only where a newer has a hole, so what was deleted stays deleted.
             for source in sources:
                 if not (holes := _copy(upgraded(source), target, table)):
                     break
@@ -38,9 +38,9 @@ def gather(target: Connection, damaged: Path, backup_files: Sequence[Path]) -> N
                     lost_stories += holes
         for source in sources:
             with suppress(sqlite3.DatabaseError):
-                introspection.carry_on_numbering(source, target)
-        _mend(target, lost_stories)
-        settings.put(target, backups.PARTIAL, True)
+                introspection.copy_sequences(source, target)
+        _repair(target, lost_stories)
+        settings.put(target, backup_files.PARTIAL, True)
         target.commit()
 
 
@@ -54,7 +54,7 @@ def _opened(stack: ExitStack, file: Path) -> Connection | None:
 
 
 def _upgraded(stack: ExitStack, version: int, source: Connection) -> Connection:
-    """A backup in an older format as a temporary copy in this one. If that fails, it is read as it is."""
+    """Return a temporary upgraded copy of an older backup, or the backup itself if upgrading fails."""
     if version_of(source) < version:
         with suppress(sqlite3.DatabaseError, zlib.error):
             copy = stack.enter_context(closing(sqlite3.connect("", isolation_level=None)))
@@ -66,27 +66,27 @@ def _upgraded(stack: ExitStack, version: int, source: Connection) -> Connection:
 
 
 def _of_one_library(sources: list[Connection]) -> list[Connection]:
-    """In the backups of a library that a restore replaced, the same ids mean other feeds and stories."""
-    marks = {}
+    """Leave out backups from before the last restore, in which the same ids mean other rows."""
+    restored_at = {}
     for db in sources:
         with suppress(sqlite3.DatabaseError):
-            marks[db] = settings.get(db, backups.RESTORED_AT)
-    newest = next(iter(marks.values()), None)
-    return [db for db in sources if marks.get(db, newest) == newest]
+            restored_at[db] = settings.get(db, backup_files.RESTORED_AT)
+    newest = next(iter(restored_at.values()), None)
+    return [db for db in sources if restored_at.get(db, newest) == newest]
 
 
 def _copy(source: Connection, target: Connection, table: str) -> list[_Hole]:
-    """Returns where rows could not be read."""
+    """Copy the readable rows of a table, and return the holes between them."""
     names = [
         name for name in introspection.columns(target, table) if name in introspection.columns(source, table)
     ]
     if not names:
         return [(0, _LAST_ROWID)]
-    insert, holes = introspection.inserting(table, names), list[_Hole]()
+    insert, holes = introspection.insert_statement(table, names), list[_Hole]()
     last: object = 0
     in_hole = False
     for row in _rows(source, table, names, by_rowid=introspection.has_rowid(target, table)):
-        if row is None or (table in introspection.PACKED and not _unpacks(row[names.index("html")])):
+        if row is None or (table in introspection.COMPRESSED and not _decompresses(row[names.index("html")])):
             in_hole = True
             continue
         if in_hole:
@@ -118,7 +118,7 @@ def _rows(
         except sqlite3.DatabaseError as error:
             if errors.code_of(error) == sqlite3.SQLITE_ERROR:
                 last = _LAST_ROWID
-            # Feel for the far side of the hole, in growing strides.
+            # Skip ahead in growing steps to find the end of the hole.
             failures += 1
             last += int(1.002**failures)
             yield None
@@ -130,16 +130,16 @@ def _rows(
         last, failures = max(row[0], last + 1), 0
 
 
-def _unpacks(packed: object) -> bool:
+def _decompresses(compressed: object) -> bool:
     with suppress(zlib.error, UnicodeDecodeError):
-        return isinstance(packed, bytes) and decompress(packed) is not None
+        return isinstance(compressed, bytes) and decompress(compressed) is not None
     return False
 
 
-def _mend(db: Connection, lost_stories: list[_Hole]) -> None:
-    # A story that has lost its identity may come a second time, which is better than losing it.
+def _repair(db: Connection, lost_stories: list[_Hole]) -> None:
+    # A story that has lost its identity may be stored a second time, which is better than losing it.
     db.execute("INSERT OR IGNORE INTO identities (id, feed_id, revision) SELECT id, feed_id, 0 FROM stories")
-    # What has been lost is to be fetched again, and not taken for pruned.
+    # Without its identity a lost story is fetched again. With it, it would count as pruned.
     db.executemany(
         "DELETE FROM identities WHERE id > ? AND id < ? AND id NOT IN (SELECT id FROM stories)", lost_stories
     )

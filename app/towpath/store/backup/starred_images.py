@@ -1,11 +1,11 @@
-"""The pictures of starred stories are files beside the database. A whole backup has a table of them."""
+"""Moving the images of starred stories between their files and a table, `luggage`, in a full backup."""
 
 import re
 from contextlib import suppress
 from sqlite3 import Connection
 
 from towpath.profile.paths import Profile
-from towpath.store.db import introspection
+from towpath.store.backup import introspection
 
 _NAME = re.compile(r"[0-9]+/[0-9a-f]+")
 
@@ -16,12 +16,12 @@ def pack(backup: Connection, profile: Profile) -> None:
         backup.execute("CREATE TABLE luggage (name TEXT NOT NULL, content BLOB NOT NULL)")
         for file in profile.starred.glob("*/*"):
             if _NAME.fullmatch(name := f"{file.parent.name}/{file.name}"):
-                with suppress(FileNotFoundError):  # its star has just been taken off
+                with suppress(FileNotFoundError):  # the story has just been unstarred
                     backup.execute("INSERT INTO luggage VALUES (?, ?)", (name, file.read_bytes()))
 
 
 def unpack(restored: Connection, profile: Profile) -> None:
-    """Beside what is there. A file is named after its picture's address, so none is taken for another."""
+    """Existing files stay. Each file is named by a hash of its URL, so different images do not collide."""
     if "luggage" not in introspection.names(restored):
         return
     profile.starred.mkdir(mode=0o700, exist_ok=True)

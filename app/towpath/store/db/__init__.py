@@ -1,1 +1,1 @@
-"""The database itself: connections, threads, opening, migrations and errors."""
+"""The database itself: connections, threads, locks, migrations and errors."""

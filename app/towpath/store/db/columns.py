@@ -1,4 +1,4 @@
-"""Values on their way to and from columns."""
+"""Converting values to and from what columns hold."""
 
 import json
 from collections.abc import Iterable

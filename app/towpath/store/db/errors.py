@@ -1,4 +1,4 @@
-"""What SQLite's and the system's errors mean for the reader."""
+"""Turning SQLite's and the system's errors into messages for the user."""
 
 import errno
 import sqlite3
@@ -45,7 +45,7 @@ def damaged() -> TowpathError:
 
 def _why_unwritable(error: Exception) -> str | None:
     code, number = code_of(error), getattr(error, "errno", None)
-    # SQLite has no word of its own for a quota, a limit on file size, or no room for its shared memory.
+    # SQLite has only IOERR for a quota, a limit on file size, or no room for its shared memory.
     if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or number in (
         errno.ENOSPC,
         errno.EDQUOT,

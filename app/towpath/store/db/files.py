@@ -1,30 +1,33 @@
-"""Database files: connecting to them, and putting new ones in place whole or not at all.
+"""Database files: connecting to them, and replacing them atomically.
 
 Only SQLite may open a database that is in use, since closing any other handle on it drops SQLite's locks.
 """
 
+import itertools
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from sqlite3 import Connection
 
 BUSY_SECONDS = 60
+NAME_STAMP = "%Y-%m-%d-%H%M%S"
 
 
 def connect(file: Path, options: str = "mode=rw") -> Connection:
-    # With no authority, so that a Windows share stays part of the path.
-    address = "file://" + file.absolute().as_uri().removeprefix("file:").replace("///", "/", 1)
+    # The URI has an empty authority, so that a Windows share stays part of the path.
+    uri = "file://" + file.absolute().as_uri().removeprefix("file:").replace("///", "/", 1)
     db = sqlite3.connect(
-        f"{address}?{options}", BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        f"{uri}?{options}", BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )
     db.row_factory = sqlite3.Row
     return db
 
 
 def connect_to_read(file: Path) -> Connection:
-    """Makes no file and changes none, so it works on a full disk. Keep it for one short job."""
+    """Connect without writing anything, which works on a full disk. Use it for one short job only."""
     _database, log, shared = with_companions(file)
     if size_of(log):
         with suppress(OSError):
@@ -39,6 +42,12 @@ def with_companions(file: Path) -> list[Path]:
     return [file.with_name(file.name + ending) for ending in ("", "-wal", "-shm")]
 
 
+def unused_name(folder: Path, kind: str, now: datetime, suffix: str) -> Path:
+    stem = f"{kind}-{now:{NAME_STAMP}}"
+    names = (folder / f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in itertools.count(1))
+    return next(name for name in names if not name.exists())
+
+
 def size_of(file: Path) -> int:
     try:
         return file.stat().st_size
@@ -48,7 +57,7 @@ def size_of(file: Path) -> int:
 
 @contextmanager
 def draft_at(draft: Path, mode: int = 0o600) -> Iterator[Path]:
-    """An empty file, in place of whatever a killed process left there. It goes unless published."""
+    """Create an empty file, replacing a killed process's leftovers. It is deleted unless published."""
 
     def clear() -> None:
         for each in (*with_companions(draft), draft.with_name(f"{draft.name}-journal")):
@@ -69,7 +78,7 @@ def connect_to_draft(draft: Path) -> Connection:
 
 
 def publish(draft: Path, file: Path) -> None:
-    """On the disk, under its name, before this returns."""
+    """Rename the draft to `file`, and sync both its content and the new name to disk."""
     with draft.open("rb+") as written:
         os.fsync(written.fileno())
     draft.replace(file)

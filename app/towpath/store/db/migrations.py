@@ -1,4 +1,4 @@
-"""Bringing a database up to the schema of this version, a whole migration or none of it at a time."""
+"""Running migrations, each in one transaction."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +11,7 @@ Migration = Sequence[Step]  # from one format to the next, in one transaction
 
 
 def lay_out(db: sqlite3.Connection) -> None:
-    """For an empty file: neither can be changed later."""
+    """Call this on an empty file, since neither setting can be changed later."""
     db.execute("PRAGMA page_size = 8192")  # two usual bodies would waste a quarter of a smaller page
     db.execute("PRAGMA auto_vacuum = INCREMENTAL")
 
@@ -69,7 +69,7 @@ def _run(db: sqlite3.Connection, step: Step) -> None:
 
 
 def _statements(script: str) -> Iterator[str]:
-    """One by one, because executescript() would commit the transaction."""
+    """Split a script into statements, because executescript() would commit the transaction."""
     statement = ""
     for piece in script.split(";"):
         statement += piece + ";"

@@ -4,7 +4,7 @@ from sqlite3 import Connection
 
 
 def remove_orphans(db: Connection) -> None:
-    """Do to each what deleting its parent would have done. Foreign keys must be off."""
+    """Apply to each orphan its foreign key's ON DELETE action. Foreign keys must be off."""
     while orphans := db.execute("PRAGMA foreign_key_check").fetchall():
         for table, parent, key in {(row[0], row[2], row[3]) for row in orphans}:
             column, optional = db.execute(

@@ -1,4 +1,4 @@
-"""Named JSON values: preferences, the window's place, the relay's cursor."""
+"""Named JSON values, such as preferences, the window's geometry and the relay's cursor."""
 
 import json
 from sqlite3 import Connection

@@ -13,6 +13,7 @@ from towpath.model.errors import TowpathError
 from towpath.model.limits import MEGABYTE
 from towpath.model.upgrades import Stage, UpgradeProgress
 from towpath.profile.paths import Profile
+from towpath.store.backup import backup_files
 from towpath.store.db import errors, files
 from towpath.store.db.migrations import Migration, migrate, version_of
 
@@ -41,8 +42,7 @@ class Monitor:
 def upgrade(
     db: Connection, profile: Profile, migrations: Sequence[Migration], now: datetime, monitor: Monitor
 ) -> None:
-    """Call this with the profile locked and no other process in it."""
-    from towpath.store.backup import backup_files  # an ordinary launch does without
+    """The caller must hold the open lock, and no other process may have the database open."""
 
     def copying() -> bool:
         copied = files.size_of(profile.backups / backup_files.DRAFT) / size
@@ -60,7 +60,7 @@ def upgrade(
     size, version = files.size_of(profile.database), version_of(db)
     monitor.report(UpgradeProgress(Stage.BACKING_UP, 0))
     db.set_progress_handler(copying, SQLITE_STEPS_PER_CALL)
-    backup = backup_files.keep(db, profile, BackupKind.BEFORE_UPGRADE, now, checking)
+    backup = backup_files.add(db, profile, BackupKind.BEFORE_UPGRADE, now, checking)
     db.set_progress_handler(monitor.cancelled.is_set, SQLITE_STEPS_PER_CALL)
     try:
         db.execute("PRAGMA journal_mode = WAL")

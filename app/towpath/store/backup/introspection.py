@@ -1,4 +1,4 @@
-"""What SQLite itself can say about the tables, so that backups need no list of them."""
+"""Asking SQLite about the tables, so that backups need no list of them."""
 
 from collections.abc import Callable
 from sqlite3 import Connection
@@ -7,11 +7,11 @@ from towpath.logic.compression import decompress
 from towpath.store.db.migrations import lay_out, migrate
 from towpath.store.schema import MIGRATIONS
 
-PACKED = ("bodies", "full_texts", "versions")
+COMPRESSED = ("bodies", "full_texts", "versions")
 
 
 def create(db: Connection, version: int) -> None:
-    """The empty tables of that version of the schema."""
+    """Create the empty tables of that version of the schema."""
     lay_out(db)
     migrate(db, MIGRATIONS[:version])
 
@@ -45,9 +45,9 @@ def story_column(db: Connection, table: str) -> str | None:
     return row[0] if row else None
 
 
-def check_packed(db: Connection, on_progress: Callable[[float], None] = lambda share: None) -> None:
-    """SQLite does not notice a changed byte inside a value, but zlib does, and raises."""
-    present = set(PACKED).intersection(names(db))
+def check_compressed(db: Connection, on_progress: Callable[[float], None] = lambda share: None) -> None:
+    """Decompress every text, since zlib raises for a corrupt byte in a value and SQLite does not."""
+    present = set(COMPRESSED).intersection(names(db))
     total = sum(db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in present)
     rows = (row for table in present for row in db.execute(f"SELECT html FROM {table}"))
     for done, (html,) in enumerate(rows):
@@ -55,7 +55,7 @@ def check_packed(db: Connection, on_progress: Callable[[float], None] = lambda s
         decompress(html)
 
 
-def inserting(table: str, names: list[str]) -> str:
+def insert_statement(table: str, names: list[str]) -> str:
     return f"INSERT OR IGNORE INTO {table} ({quoted(names)}) VALUES ({', '.join('?' * len(names))})"
 
 
@@ -63,8 +63,8 @@ def quoted(names: list[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
-def carry_on_numbering(source: Connection, target: Connection) -> None:
-    """So that no id is given twice."""
+def copy_sequences(source: Connection, target: Connection) -> None:
+    """Copy the AUTOINCREMENT counters, so that no id is used twice."""
     for name, last in source.execute("SELECT name, seq FROM sqlite_sequence").fetchall():
         if not target.execute(
             "UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?", (last, name)

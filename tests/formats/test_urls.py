@@ -31,7 +31,7 @@ from towpath.model.feeds import Credentials
         ("http://nas/feed", "http://nas/feed"),
     ],
 )
-def test_addresses(text, address):
+def test_pasted_urls(text, address):
     assert web_address(text) == address
 
 
@@ -56,12 +56,12 @@ def test_addresses(text, address):
     ],
     ids=lambda text: text[:30],
 )
-def test_no_address(text):
+def test_text_that_is_no_url(text):
     assert refusal(web_address, text).trouble is ErrorKind.BAD_ADDRESS
 
 
 @given(st.lists(st.sampled_from([*"a.:/@[]#?%' ℀1", "http://", "feed:", "example.org"])).map("".join))
-def test_an_accepted_address_is_usable_and_settled(text):
+def test_an_accepted_url_is_valid_and_accepted_unchanged(text):
     try:
         address = web_address(text)
     except TowpathError:

@@ -34,11 +34,11 @@ def play(*arrivals, polling_until=0, pushed=True):
     return told
 
 
-def test_a_burst_is_one_notice_with_the_urgent_first():
+def test_a_burst_is_one_notification_with_the_urgent_first():
     assert play((0, ORDINARY), (0.2, URGENT), (0.4, ORDINARY)) == [(1.0, [1, 2, 0], False)]
 
 
-def test_a_long_burst_fills_in_its_one_notice():
+def test_a_long_burst_fills_in_its_one_notification():
     told = play(*[(n / 2, ORDINARY) for n in range(8)])
     assert [replaces for _at, _stories, replaces in told] == [False, True, True]
     assert told[-1][1] == [7, 6, 5, 4, 3, 2, 1, 0]
@@ -52,11 +52,11 @@ def test_ordinary_stories_wait_a_quarter_of_an_hour_and_urgent_ones_pass_them():
     ]
 
 
-def test_polled_stories_wait_for_the_end_of_their_round():
+def test_polled_stories_wait_for_the_end_of_their_refresh():
     assert play((0, URGENT), (3, URGENT), polling_until=5, pushed=False) == [(5, [1, 0], False)]
 
 
-def test_a_hanging_round_holds_them_up_only_briefly_and_a_push_not_at_all():
+def test_a_hanging_refresh_holds_them_up_only_briefly_and_a_push_not_at_all():
     assert play((0, URGENT), polling_until=60, pushed=False) == [(10, [0], False)]
     assert play((0, URGENT), polling_until=60) == [(0.6, [0], False)]
 

@@ -73,6 +73,6 @@ def test_one_back_dated_post_is_news_but_an_exposed_archive_is_history():
     assert [position.history for position in positions.values()] == [False] + [True] * 30
 
 
-def test_an_exposed_archive_without_dates_goes_to_the_foot():
+def test_an_exposed_archive_without_dates_goes_to_the_bottom():
     positions = news([ListedEntry(None, True), ListedEntry(None, False), *[ListedEntry(None, True)] * 30])
     assert [position.at for position in positions.values()] == [to_millis(START)] + [UNDATED] * 30

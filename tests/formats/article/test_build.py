@@ -34,7 +34,7 @@ def test_code_keeps_its_spaces_and_blank_lines():
     assert outline(html) == [(BlockKind.CODE, "  if a:\n\n\tb".replace("\n", LINE_BREAK))]
 
 
-def test_marks_and_links_nest():
+def test_styles_and_links_nest():
     spans = read_article('<a href="https://a.test/"><b>a<i>b</i></b></a>c').blocks[0].spans
     assert [(span.marks, span.link) for span in spans] == [
         (InlineStyle.BOLD, "https://a.test/"),
@@ -72,7 +72,7 @@ def test_lists_count_as_they_say_and_mark_only_the_first_block_of_an_item():
         ('<p><a class="embed" href="https://v.test/1">A film</a></p>', [BlockKind.EMBED]),
     ],
 )
-def test_what_stands_by_itself(html, expected):
+def test_what_gets_a_block_of_its_own(html, expected):
     assert kinds(html) == expected
 
 
@@ -90,7 +90,7 @@ def test_a_short_line_that_is_mostly_a_latin_name_goes_by_its_first_word():
     assert [block.rtl for block in read_article(html).blocks] == [True, False]
 
 
-def test_a_footnote_gets_a_way_back_only_if_it_has_none():
+def test_a_footnote_gets_a_back_link_only_if_it_has_none():
     blocks = read_article(
         '<p>a<a href="#n1" id="r1">1</a></p><p>b<a href="#n2">[2]</a> <a href="#end">Skip to the end</a></p>'
         '<p id="n1">One <a href="#r1">back</a></p><p id="n2">Two</p><p id="end">End</p>'
@@ -111,7 +111,7 @@ def test_a_very_long_paragraph_is_split_and_loses_nothing(unit):
     assert "".join(block.text for block in blocks) == re.sub("<.*?>", "", unit * 9000).strip()
 
 
-def test_past_the_limit_it_says_so():
+def test_an_article_past_the_limit_is_flagged_as_cut_short():
     made = read_article("<p>a</p>" * (build.MOST_PARTS + 1))
     assert (len(made.blocks), made.cut_short) == (build.MOST_PARTS, True)
 

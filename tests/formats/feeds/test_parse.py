@@ -67,7 +67,7 @@ def test_a_damaged_but_whole_feed_reads_like_a_sound_one(damage):
     assert read(DAMAGED[damage]) == read(SOUND)
 
 
-def test_a_mark_beats_the_header_and_the_header_beats_the_declaration():
+def test_a_bom_beats_the_header_and_the_header_beats_the_declaration():
     assert titles(SOUND.encode("utf-16"), "text/xml; charset=iso-8859-1")[0] == "Café"
     body = declared("iso-8859-1").replace("Café", "Ёлка").encode("koi8-r")
     assert titles(body, 'text/html; Charset="KOI8-R"')[0] == "Ёлка"
@@ -169,7 +169,7 @@ def test_nothing_outside_the_document_is_read(tmp_path, publisher):
     assert not publisher.requests
 
 
-def test_entity_bombs_do_not_go_off():
+def test_entity_bombs_are_not_expanded():
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
     doctype = f'<!DOCTYPE rss [<!ENTITY e0 "{"x" * 400}">{entities}]>'
     inner = f"<item><title>&e12;</title><description>{'&e0;' * 50_000}</description></item>"

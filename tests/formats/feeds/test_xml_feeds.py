@@ -166,7 +166,7 @@ def test_lead_picture(inner, picture):
     assert item(inner + body).picture == f"https://example.org{picture}"
 
 
-def test_versions_of_a_recording_are_one_enclosure():
+def test_encodings_of_a_recording_are_one_enclosure():
     assert item("""
         <enclosure url="/b.mp4" length="99999999999999999999"/><enclosure url="ftp://example.org/c.mp4"/>
         <media:group><media:content url="/a.mp4" type="video/mp4"/>
@@ -175,7 +175,7 @@ def test_versions_of_a_recording_are_one_enclosure():
     """).enclosures == (Enclosure("https://example.org/b.mp4", "video/mp4", 7, 61),)
 
 
-def test_content_that_shows_nothing_gives_way():
+def test_empty_content_falls_back_to_the_next_text():
     found = item("<content:encoded>&lt;p> &lt;/p></content:encoded><description>Words</description>")
     assert found.content_html == "<p>Words</p>"
     assert entry('<content type="image/png">AAAA</content><summary>Words</summary>').summary == "Words"

@@ -41,7 +41,7 @@ def test_anything_else_is_refused(body):
 
 
 @pytest.mark.parametrize("size", [(1, 1), (2, 2), (3, 1), (600, 1)])
-def test_counters_and_spacers_are_dropped(size):
+def test_tracking_pixels_and_spacers_are_dropped(size):
     assert trouble_of(decode.fitted, drawn(*size), 100) is ErrorKind.EMPTY
 
 
@@ -81,7 +81,7 @@ def test_deep_grey_and_print_colours_keep_their_tone():
 
 
 @pytest.mark.parametrize(("ink", "ground"), [("black", b"\xff\xff\xff\xff"), ("yellow", b"\0\0\0\0")])
-def test_only_dark_ink_is_put_on_white(ink, ground):
+def test_only_a_dark_transparent_image_is_put_on_white(ink, ground):
     image = Image.new("RGBA", (40, 40))
     image.paste(ink, (10, 10, 30, 30))
     assert decode.fitted(encoded(image), 40).rgba[:4] == ground

@@ -11,7 +11,7 @@ from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories
 from tests.support.publisher import Reply
 from tests.support.stores import look
-from towpath.formats.feeds.entries import source_of
+from towpath.formats.feeds.entries import skip_hash_of
 from towpath.formats.feeds.parse import parse_feed
 from towpath.intake.ingest import Arrival, ingest
 from towpath.logic.identity.fingerprints import fingerprint, revision
@@ -36,7 +36,7 @@ ENTRY = Entry(
     "https://a.test/comments",
     "https://a.test/1.png",
     "Basin",
-    source_of(b"<item/>", "https://a.test/", False),
+    skip_hash_of(b"<item/>", "https://a.test/", False),
 )
 
 
@@ -112,6 +112,6 @@ def test_the_revision_keeps_its_definition():
 
 def test_the_skip_hash_changes_with_the_parser_and_the_markup_hash_does_not(monkeypatch):
     monkeypatch.setattr(parser_version, "PARSER_VERSION", 7)
-    source = source_of(b"<item/>", "https://a.test/", False)
+    source = skip_hash_of(b"<item/>", "https://a.test/", False)
     assert source == -7101940936634641745 != ENTRY.source
     assert parser_version.markup_hash(source) == -7101940936634641752

@@ -35,7 +35,7 @@ class StorySequence(Protocol):
         """Return the place of the first story in `span` that is not this feed's."""
 
 
-class Shown(NamedTuple):
+class ShownCard(NamedTuple):
     place: Place
     # In a flood, the range of consecutive cards that this one is in. A fold can follow only the last.
     part: PlaceRange | None = None
@@ -43,7 +43,7 @@ class Shown(NamedTuple):
 
 def cards(
     stories: StorySequence, span: PlaceRange, unfolded: Sequence[PlaceRange], *, down: bool
-) -> Iterator[Shown]:
+) -> Iterator[ShownCard]:
     """Yield the cards within `span`. The stories within `unfolded` are always cards."""
     entering = True  # the first run may have begun outside the span
     while True:
@@ -52,14 +52,14 @@ def cards(
             if feed_id is not None and (entering or len(first) == FLOOD):
                 break
             entering = False
-            yield from (Shown(line.place) for line in chain(first, group))
+            yield from (ShownCard(line.place) for line in chain(first, group))
         else:
             return
         day = day_of(first[0].place)
         run, entering = _run_around(stories, feed_id, first[0].place, day), False
         parts = _parts_shown(stories, feed_id, run, day, unfolded)
         for part in parts if down else reversed(parts):
-            yield from (Shown(line.place, part) for line in stories.lines(part.within(span), down))
+            yield from (ShownCard(line.place, part) for line in stories.lines(part.within(span), down))
         span = span.within(WHOLE_RIVER.below(run.oldest) if down else WHOLE_RIVER.above(run.newest))
 
 

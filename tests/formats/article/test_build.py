@@ -36,7 +36,7 @@ def test_code_keeps_its_spaces_and_blank_lines():
 
 def test_styles_and_links_nest():
     spans = read_article('<a href="https://a.test/"><b>a<i>b</i></b></a>c').blocks[0].spans
-    assert [(span.marks, span.link) for span in spans] == [
+    assert [(span.styles, span.link) for span in spans] == [
         (InlineStyle.BOLD, "https://a.test/"),
         (InlineStyle.BOLD | InlineStyle.ITALIC, "https://a.test/"),
         (InlineStyle.NONE, None),

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from towpath.logic.search.passages import IN_SIGHT, passage, shows_match
+from towpath.logic.search.passages import VISIBLE_CHARACTERS, passage, shows_match
 from towpath.logic.search.query import highlights, parse
 
 FILLER = "Nothing but pineapples here. " * 40
@@ -34,7 +34,7 @@ def test_a_passage_begins_just_before_the_match(query, html, wanted):
 def test_a_match_is_brought_into_sight_wherever_it_is(words, length):
     query, before = parse('"swing bridge"'), (" ".join(words) + " on ") * 300
     shown = passage(query, f"{before[:length]} swing bridge {FILLER}")
-    assert highlights(query, shown)[0][1] <= IN_SIGHT
+    assert highlights(query, shown)[0][1] <= VISIBLE_CHARACTERS
 
 
 def test_a_card_that_shows_its_match_needs_none():

@@ -50,7 +50,7 @@ class InlineImage:
 @dataclass(frozen=True, slots=True)
 class Span:
     text: str = ""
-    marks: InlineStyle = InlineStyle.NONE
+    styles: InlineStyle = InlineStyle.NONE
     link: str | None = None  # a URL, or "#" and an anchor
     picture: InlineImage | None = None  # in place of text
     anchors: tuple[str, ...] = ()

@@ -91,7 +91,7 @@ class _Format:
 
     kind: BlockKind = BlockKind.TEXT
     level: int = 0
-    marks: InlineStyle = InlineStyle.NONE
+    styles: InlineStyle = InlineStyle.NONE
     link: str | None = None
     indents: tuple[Indent, ...] = ()
     rtl: bool = False
@@ -134,7 +134,7 @@ class _Reader:
                     text = None
             if text:
                 now = formats[-1]
-                self._run.add(text, now.marks, now.link, verbatim=now.kind is BlockKind.CODE)
+                self._run.add(text, now.styles, now.link, verbatim=now.kind is BlockKind.CODE)
         yield from self._flush(inherited)
 
     def _enter(self, element: etree._Element, outer: _Format) -> _Format:
@@ -142,7 +142,7 @@ class _Reader:
         if anchor := element.get("id"):
             self._run.anchors.append(anchor)
         if tag in _STYLES:
-            inner = replace(inner, marks=inner.marks | _STYLES[tag])
+            inner = replace(inner, styles=inner.styles | _STYLES[tag])
         if tag in BLOCK_TAGS and (direction := element.get("dir")):
             inner = replace(inner, rtl=direction.lower() == "rtl")
         if tag == "img" and (image := _image(element)):

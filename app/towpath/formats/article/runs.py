@@ -28,7 +28,7 @@ class Run:
     def add(
         self,
         text: str,
-        marks: InlineStyle = InlineStyle.NONE,
+        styles: InlineStyle = InlineStyle.NONE,
         link: str | None = None,
         verbatim: bool = False,
     ) -> None:
@@ -40,9 +40,9 @@ class Run:
             if not self._spans or self._spans[-1].text.endswith((" ", LINE_BREAK)):
                 text = text.lstrip(" ")
         if text.strip(_BLANK):
-            self._append(Span(text, marks, link))
+            self._append(Span(text, styles, link))
         elif text:
-            self._spans.append(Span(text, marks, link))
+            self._spans.append(Span(text, styles, link))
 
     def add_image(self, picture: InlineImage, link: str | None) -> None:
         if _EMOJI.fullmatch(picture.alt):

@@ -7,7 +7,7 @@ from lxml import etree
 
 from towpath.formats.dates import parse_date
 from towpath.formats.errors import too_many_entries
-from towpath.formats.feeds.entries import base_for_links, collect, distinct, raw_id, source_of
+from towpath.formats.feeds.entries import base_for_links, collect, distinct, raw_id, skip_hash_of
 from towpath.formats.feeds.feedparser_fields import read_fields
 from towpath.formats.feeds.items import author_in, read_entries, title_in
 from towpath.formats.feeds.media import Children
@@ -51,7 +51,7 @@ def read_xml_feed(document: Recognised, url: str, known: Container[int], *, acce
     entry_base = base if has_base else base_for_links(url, site_url)
     author = author_in(fields) if is_atom else None
     sources = tuple(
-        source_of(
+        skip_hash_of(
             etree.tostring(element, encoding="utf-8", with_tail=False), entry_base, is_atom, has_base, author
         )
         for element in elements

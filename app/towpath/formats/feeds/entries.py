@@ -29,7 +29,7 @@ def with_body(entry: Entry, bodies: Iterable[Prose], summary: Prose | None) -> E
     return replace(entry, content_html=body.html, summary=words or body.summary, picture=picture)
 
 
-def source_of(markup: bytes, *context: object) -> int:
+def skip_hash_of(markup: bytes, *context: object) -> int:
     """Return the entry's skip hash. `context` is everything else that affects how it is parsed."""
     return skip_hash(int.from_bytes(sha256(repr(context).encode() + markup).digest()[:8], signed=True))
 

@@ -16,7 +16,7 @@ from towpath.formats.feeds.entries import (
     distinct,
     link_from_id,
     raw_id,
-    source_of,
+    skip_hash_of,
     with_body,
 )
 from towpath.formats.html.sanitise import Prose
@@ -45,7 +45,7 @@ def read_json_feed(text: str, url: str, known: Container[int]) -> Document:
         raise too_many_entries()
     site_url = _url_in(feed, url, "home_page_url")
     base, author = base_for_links(url, site_url), _author(feed)
-    sources = tuple(source_of(json.dumps(item).encode(), base, author) for item in items)
+    sources = tuple(skip_hash_of(json.dumps(item).encode(), base, author) for item in items)
     unread = [(source, item) for source, item in zip(sources, items, strict=True) if source not in known]
     return Document(
         title=strip_markup(_text(feed, "title")),

@@ -238,9 +238,9 @@ class ArticleDocument(QTextDocument):
             if span.picture:
                 self._insert_picture(cursor, block, span.picture, span.link, share)
                 continue
-            key = (block.kind, block.level, block.indents, span.marks, span.link)
+            key = (block.kind, block.level, block.indents, span.styles, span.link)
             if key not in self._formats:
-                self._formats[key] = self.style.letters(block, span.marks, span.link)
+                self._formats[key] = self.style.letters(block, span.styles, span.link)
             cursor.insertText(span.text, self._formats[key])
 
     def _insert_picture(
@@ -304,6 +304,6 @@ def _card(block: Block) -> list[Span]:
     if title == under:
         title, under = _("Open on {site}").format(site=under), shorten(address, 48)
     return [
-        replace(first, text=title, marks=InlineStyle.BOLD),
+        replace(first, text=title, styles=InlineStyle.BOLD),
         Span(LINE_BREAK + under, InlineStyle.SMALL, first.link),
     ]

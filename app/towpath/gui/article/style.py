@@ -103,25 +103,25 @@ class ArticleStyle:
         return made
 
     def letters(
-        self, block: Block, marks: InlineStyle = InlineStyle.NONE, link: str | None = None
+        self, block: Block, styles: InlineStyle = InlineStyle.NONE, link: str | None = None
     ) -> QTextCharFormat:
         made = QTextCharFormat()
-        made.setFont(self._font(block, marks))
-        quiet = block.kind in (BlockKind.SOURCE, BlockKind.CAPTION) or InlineStyle.SMALL in marks
+        made.setFont(self._font(block, styles))
+        quiet = block.kind in (BlockKind.SOURCE, BlockKind.CAPTION) or InlineStyle.SMALL in styles
         quiet |= Indent.QUOTE in block.indents and block.kind is BlockKind.TEXT
         made.setForeground(QColor(self.colours.muted if quiet else self.colours.text))
-        if InlineStyle.RAISED in marks:
+        if InlineStyle.RAISED in styles:
             made.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignSuperScript)
-        elif InlineStyle.LOWERED in marks:
+        elif InlineStyle.LOWERED in styles:
             made.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignSubScript)
-        if InlineStyle.HIGHLIGHTED in marks:
+        if InlineStyle.HIGHLIGHTED in styles:
             made.setBackground(self.wash)
         if link:
             made.setAnchor(True)
             made.setAnchorHref(link)
             if block.kind is not BlockKind.EMBED and not (block.kind is BlockKind.HEADING and link[0] == "#"):
                 made.setForeground(QColor(self.colours.accent))
-                made.setFontUnderline(link[0] != "#" and InlineStyle.RAISED not in marks)
+                made.setFontUnderline(link[0] != "#" and InlineStyle.RAISED not in styles)
                 made.setUnderlineColor(self._accent(0.5))
         return made
 
@@ -143,18 +143,18 @@ class ArticleStyle:
         colour.setAlphaF(opacity)
         return colour
 
-    def _font(self, block: Block, marks: InlineStyle) -> QFont:
-        pixels = self.pixels(block) * (0.86 if InlineStyle.SMALL in marks else 1)
-        strong = InlineStyle.BOLD in marks or block.kind is BlockKind.HEADING
+    def _font(self, block: Block, styles: InlineStyle) -> QFont:
+        pixels = self.pixels(block) * (0.86 if InlineStyle.SMALL in styles else 1)
+        strong = InlineStyle.BOLD in styles or block.kind is BlockKind.HEADING
         weight = BOLD if block.kind is BlockKind.TITLE else SEMIBOLD if strong else REGULAR
-        is_code = block.kind is BlockKind.CODE or InlineStyle.CODE in marks
+        is_code = block.kind is BlockKind.CODE or InlineStyle.CODE in styles
         made = font(round(pixels * (0.9 if is_code and block.kind is not BlockKind.CODE else 1)), weight)
         if is_code:
             made.setFamilies(_MONOSPACED)
             made.setStyleHint(QFont.StyleHint.Monospace)
-        made.setItalic(InlineStyle.ITALIC in marks)
-        made.setUnderline(InlineStyle.UNDERLINED in marks)
-        made.setStrikeOut(InlineStyle.STRUCK in marks)
+        made.setItalic(InlineStyle.ITALIC in styles)
+        made.setUnderline(InlineStyle.UNDERLINED in styles)
+        made.setStrikeOut(InlineStyle.STRUCK in styles)
         return made
 
 

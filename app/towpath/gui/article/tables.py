@@ -91,7 +91,7 @@ def _needs(block: Block, columns: int, style: ArticleStyle) -> list[tuple[float,
     for cell in block.cells:
         if cell.columns == 1:
             text = "".join(span.text or "pictures" * bool(span.picture) for span in cell.spans)
-            metrics = code if any(InlineStyle.CODE in span.marks for span in cell.spans) else words
+            metrics = code if any(InlineStyle.CODE in span.styles for span in cell.spans) else words
             word = metrics.horizontalAdvance(max(text.split(), key=len, default="")[:14])
             line = metrics.horizontalAdvance(max(text.split(LINE_BREAK), key=len)[:70])
             least[cell.column] = max(least[cell.column], word)

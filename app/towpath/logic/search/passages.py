@@ -5,7 +5,7 @@ import re
 from towpath.logic.search.query import Field, Query, highlights
 from towpath.logic.search.search_text import searchable, without_tags, words_of
 
-IN_SIGHT = 50  # characters of a summary that the smallest card shows
+VISIBLE_CHARACTERS = 50  # characters of a summary that the smallest card shows
 _LEAD = 30
 _LENGTH = 240
 _CHUNK = 400
@@ -13,8 +13,10 @@ _MOST_MARKUP = 200_000
 
 
 def shows_match(query: Query, title: str, summary: str) -> bool:
-    in_summary = highlights(query, summary[: 2 * IN_SIGHT])
-    return bool(highlights(query, title, title=True) or (in_summary and in_summary[0][1] <= IN_SIGHT))
+    in_summary = highlights(query, summary[: 2 * VISIBLE_CHARACTERS])
+    return bool(
+        highlights(query, title, title=True) or (in_summary and in_summary[0][1] <= VISIBLE_CHARACTERS)
+    )
 
 
 def passage(query: Query, body: str) -> str:

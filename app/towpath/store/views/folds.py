@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from sqlite3 import Connection, Cursor
 
 from towpath.logic import folding
-from towpath.logic.folding import Line, Shown
+from towpath.logic.folding import Line, ShownCard
 from towpath.model.stories import WHOLE_RIVER, Fold, Place, PlaceRange, Story, View
 from towpath.store.db.columns import listed
 from towpath.store.feeds import feeds
@@ -38,7 +38,7 @@ def around(
     # The card after the last, or else the foot of the river, is where the last one's fold ends.
     shown = [*reversed(upper), *islice(folding.cards(course, lower, unfolded, down=True), below + 1)]
     if len(shown) <= len(upper) + below:
-        shown.append(Shown(WHOLE_RIVER.oldest))
+        shown.append(ShownCard(WHOLE_RIVER.oldest))
     folds = {}
     for card, following in pairwise(shown):
         span = PlaceRange(card.place, following.place)
@@ -58,7 +58,7 @@ def landmarks(
 ) -> list[Place]:
     """The places of the first cards. If there are more than `most`, the last dated story's follows."""
     course = _Course(db, view, now)
-    walk: Iterator[Shown | Line] = (
+    walk: Iterator[ShownCard | Line] = (
         folding.cards(course, WHOLE_RIVER, unfolded, down=True)
         if view.folds
         else course.lines(WHOLE_RIVER, down=True)

@@ -61,7 +61,7 @@ async def test_a_cached_feed_that_the_app_has_is_not_sent_again(
     relay, library, publisher, clock, monkeypatch
 ):
     given, encode = [], wire.encode_cached_feed
-    monkeypatch.setattr(wire, "encode_copy", lambda copy: given.append(copy.packed) or encode(copy))
+    monkeypatch.setattr(wire, "encode_cached_feed", lambda it: given.append(it.packed) or encode(it))
     await follow(await pair(library, relay), publisher.serve("/", FEED))
     clock.advance(hours=2)
     done = await library.poller.refresh()

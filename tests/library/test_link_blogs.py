@@ -24,6 +24,14 @@ ESSAYS = {
     "a quotation first": f"<blockquote><p>{LEAD}</p><p>{REST}</p></blockquote><p>{OPINION}</p>",
     "quotation marks": f"<p>Ann writes: “{LEAD} {REST}” {OPINION}</p>",
 }
+COMMENTS = {
+    "an unmarked quotation first": f"<p><i>{LEAD}</i></p><p>{OPINION}</p>",
+    "single quotation marks": f"<p>‘{LEAD}’</p><p>{OPINION}</p>",
+    "guillemets": f"<p>«{LEAD}»</p><p>{OPINION}</p>",
+    "one word": f"<blockquote>{LEAD}</blockquote><p>Nonsense.</p>",
+    "one line": "I voted against this and was wrong.",
+    "like a teaser's end": "Read more carefully than I did: the council paid nothing.",
+}
 DUPLICATES = {
     "no text": "",
     "an aggregator": '<a href="https://links.invalid/1">Comments</a>',
@@ -53,6 +61,23 @@ async def test_an_essay_stays_apart_from_the_article(library, publisher, article
     await library.stories.mark_all_seen(View())
     await follow(library, publisher.serve("/blog", feed("Blog", essay)))
     assert await cards(library, only_unseen=True) == {frozenset(["Blog"])}
+
+
+@pytest.mark.parametrize(("article", "site"), [(LEAD, "blog"), (ARTICLE, None), ("", None)])
+@pytest.mark.parametrize("comment", COMMENTS.values(), ids=COMMENTS)
+async def test_any_words_of_another_site_stay_apart(library, publisher, comment, article, site):
+    await follow(library, publisher.serve("/paper", feed("Paper", article, site="paper")))
+    await follow(library, publisher.serve("/blog", feed("Blog", comment, site=site)))
+    assert await cards(library) == {frozenset(["Paper"]), frozenset(["Blog"])}
+
+
+async def test_an_essay_that_an_edit_adds_gets_its_own_card(library, publisher):
+    await follow(library, publisher.serve("/paper", feed("Paper", ARTICLE, site="paper")))
+    blog = await follow(library, publisher.serve("/blog", feed("Blog", "", site="blog")))
+    assert await cards(library) == {frozenset(["Paper", "Blog"])}
+    publisher.serve("/blog", feed("Blog", OPINION, site="blog"))
+    await check(library, blog)
+    assert await cards(library) == {frozenset(["Paper"]), frozenset(["Blog"])}
 
 
 @pytest.mark.parametrize("text", DUPLICATES.values(), ids=DUPLICATES)

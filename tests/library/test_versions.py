@@ -106,6 +106,7 @@ async def test_a_star_that_comes_just_after_an_edit_keeps_what_was_read(library,
         ("This content is no longer available in your region, for legal reasons. " * 4, AUDIO, True),
         (TEXT, "", True),
         (TEXT, '<enclosure url="https://site.invalid/a.png" type="image/png"/>', True),
+        (TEXT, '<enclosure url="https://site.invalid/other.mp3" type="audio/mpeg"/>', True),
         (TEXT.replace("Tuesday", "Monday"), AUDIO, False),
         (f"{TEXT} {'More news. ' * 50}".strip(), AUDIO, False),
         (TEXT, AUDIO.replace("site.invalid", "cdn.invalid"), False),
@@ -116,7 +117,30 @@ async def test_an_unstarred_story_follows_edits_and_saves_what_one_takes_away(po
     assert await post.texts() == ([TEXT] * is_saved, text.strip(), None)
 
 
-async def test_a_picture_that_is_taken_out_is_saved(library, publisher):
+async def test_small_cuts_add_up(post):
+    words = TEXT.split()
+    for tenths in (9, 8, 7, 6, 5):
+        await post.edit(" ".join(words[: len(words) * tenths // 10]), extra=AUDIO)
+    assert (await post.texts())[0] == [TEXT]
+
+
+async def test_a_redated_entry_saves_whatever_it_replaces(library, publisher):
+    feed = await follow(library, publisher.serve("/", rss(item("Thread", START, text=f"{TEXT} On locks."))))
+    publisher.serve("/", rss(item("Thread", START + timedelta(weeks=1), text=f"{TEXT} On weirs.")))
+    await check(library, feed)
+    [story] = await stories(library)
+    [earlier] = (await library.stories.versions(story.id)).earlier
+    assert "On locks." in earlier.html
+
+
+async def test_a_new_download_token_reaches_a_starred_story_and_is_not_offered(library, post):
+    await library.stories.star(post.id)
+    await post.edit(TEXT, extra=AUDIO.replace(".mp3", ".mp3?token=a8f3k1zz"))
+    assert await post.texts() == ([], TEXT, None)
+    assert (await post.story()).enclosures[0].url.endswith("?token=a8f3k1zz")
+
+
+async def test_an_image_that_is_taken_out_is_saved(library, publisher):
     post = await Edited.follow(library, publisher, f"<p>{TEXT}</p><img src='https://site.invalid/a.png'>")
     await post.edit(TEXT)
     [earlier] = (await library.stories.versions(post.id)).earlier
@@ -141,7 +165,7 @@ async def test_no_run_of_edits_pushes_out_the_first_text_or_grows_without_bound(
     assert_sound(library.profile.database)
 
 
-async def test_a_better_parser_mends_a_starred_story_and_offers_nothing(library, post):
+async def test_a_better_parser_corrects_a_starred_story_and_offers_nothing(library, post):
     async def reparse(text):
         [entry] = prepare(Document(entries=(replace(parsed, content_html=f"<p>{text}</p>"),))).entries
         await library._services.db.write(versions.apply_edit, post.id, entry, reparsed=True)

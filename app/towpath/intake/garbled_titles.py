@@ -1,7 +1,7 @@
 """Recognising stories that storage format 1 holds garbled.
 
-One bad byte made Towpath read a whole UTF-8 feed in a single-byte encoding. That keeps the ASCII characters,
-and makes several of each other one.
+One bad byte made Towpath read a whole UTF-8 feed in a single-byte encoding. That leaves ASCII characters
+as they are, and turns each other character into several.
 """
 
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ _CHARACTERS = frozenset("".join(bytes(range(256)).decode(each, "ignore") for eac
 
 
 def title_hashes(titles: Iterable[str | None]) -> dict[int, int]:
-    """From each hash that a title may have if it was garbled, to its right hash."""
+    """Map each hash that a title may have if it was garbled to its right hash."""
     return {
         digest(garbled): digest(title)
         for title in titles

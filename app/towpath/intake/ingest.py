@@ -11,6 +11,7 @@ from towpath.intake import garbled_titles
 from towpath.logic import placement
 from towpath.logic.compression import decompress
 from towpath.logic.identity import matching
+from towpath.logic.identity.evidence import StoredStory
 from towpath.logic.identity.fingerprints import Known, id_hash
 from towpath.logic.prepared_entries import PreparedDocument, PreparedEntry
 from towpath.model.documents import Entry
@@ -49,20 +50,20 @@ def ingest(
     db: Connection,
     feed: Feed,
     document: PreparedDocument,
-    source: Arrival,
+    arrival: Arrival,
     now: datetime,
     unparsed: Mapping[int, int] | None = None,
     unindexed: Unindexed | None = None,
 ) -> Ingested:
-    """Runs inside the caller's transaction, so that validators and cursors commit with the stories.
+    """Store a document's entries in the caller's transaction, so that validators and cursors commit too.
 
     `unparsed` has the story ids of the entries that the parser was told it could skip.
     """
     tombstones = {id_hash(each.raw_id): to_millis(each.when or now) for each in document.tombstones}
     changed = write.apply_tombstones(db, feed.id, tombstones)
     skipped = write.known_by_id(db, unparsed.values()) if unparsed else {}
-    listed = _standing(db, feed.id, _in_order(document, unparsed or {}, skipped))
-    known, matches = _recognise(db, feed.id, listed, skipped)
+    listed = _current_entries(db, feed.id, _in_order(document, unparsed or {}, skipped))
+    known, matches = _recognise(db, feed.id, listed, skipped, now)
     dates = [each.known.fingerprint.date for each in listed]
     positions = placement.place(
         [
@@ -71,12 +72,12 @@ def ingest(
         ],
         now=now,
         newest_shown=marks.newest_shown(db),
-        last_fetch=None if source is Arrival.BACKFILL else feed.fetched_at,
+        last_fetch=None if arrival is Arrival.BACKFILL else feed.fetched_at,
     )
     recognised = {each.source: story_id for each, story_id in zip(listed, matches, strict=True) if story_id}
     for each, story_id in zip(listed, matches, strict=True):
         if story_id and each.entry:
-            changed += _update(db, story_id, each.entry, known[story_id], source, now)
+            changed += _update(db, story_id, each.entry, known[story_id], arrival, now)
     # Ids break ties, so the last goes in first and the document's order is kept.
     new = [(entry, positions[index]) for index in reversed(positions) if (entry := listed[index].entry)]
     new_ids = write.insert(db, feed.id, new, now, unindexed)
@@ -94,7 +95,7 @@ def ingest(
 def _in_order(
     document: PreparedDocument, unparsed: Mapping[int, int], skipped: dict[int, Known]
 ) -> list[_Listed]:
-    """Skipped entries take their places again, as they show how the feed uses its ids and links."""
+    """All entries in document order. Skipped ones are needed to show how the feed uses ids and links."""
     parsed = [_Listed(entry.source, entry.known, entry) for entry in document.entries]
     if not skipped:
         return parsed
@@ -105,28 +106,28 @@ def _in_order(
     return [by_source[source] for source in document.sources if source in by_source]
 
 
-def _standing(db: Connection, feed_id: int, listed: Sequence[_Listed]) -> list[_Listed]:
-    """Without repeats, and without the entries that a tombstone outdates."""
-    prints = [each.known.fingerprint for each in listed]
-    buried = write.tombstone_times(db, feed_id, {mark.guid for mark in prints})
+def _current_entries(db: Connection, feed_id: int, listed: Sequence[_Listed]) -> list[_Listed]:
+    """The entries, without repeated ones and those that a tombstone outdates."""
+    fingerprints = [each.known.fingerprint for each in listed]
+    deleted_at = write.tombstone_times(db, feed_id, {each.guid for each in fingerprints})
 
-    def stands(known: Known) -> bool:
+    def is_current(known: Known) -> bool:
         guid = known.fingerprint.guid
-        return guid not in buried or (known.updated or known.fingerprint.date or 0) > buried[guid]
+        return guid not in deleted_at or (known.updated or known.fingerprint.date or 0) > deleted_at[guid]
 
-    return [listed[index] for index in matching.distinct(prints) if stands(listed[index].known)]
+    return [listed[index] for index in matching.distinct(fingerprints) if is_current(listed[index].known)]
 
 
 def _recognise(
-    db: Connection, feed_id: int, listed: Sequence[_Listed], skipped: dict[int, Known]
+    db: Connection, feed_id: int, listed: Sequence[_Listed], skipped: dict[int, Known], now: datetime
 ) -> tuple[dict[int, Known], list[int | None]]:
     """The stories that resemble the entries, and for each entry the id of the story that it is."""
     parsed = [each.entry for each in listed if each.entry]
     titles = garbled_titles.title_hashes(entry.title for entry in parsed)
     known = skipped | write.resembling(db, feed_id, [entry.known.fingerprint for entry in parsed], titles)
     stored = {
-        story_id: mark._replace(title=titles[mark.title]) if mark.title in titles else mark
-        for story_id, (mark, _revision, _updated) in known.items()
+        story_id: old._replace(title=titles[old.title]) if old.title in titles else old
+        for story_id, (old, _revision, _updated) in known.items()
     }
 
     @cache
@@ -135,14 +136,17 @@ def _recognise(
         return entry and replace(entry, content_html=decompress(entry.packed))
 
     @cache
-    def read_body(story_id: int) -> str | None:
-        return versions.latest_html(db, story_id) if write.exists(db, story_id) else None
+    def read_story(story_id: int) -> StoredStory | None:
+        latest, arrived = versions.latest(db, story_id), write.arrival_time(db, story_id)
+        if latest is None or arrived is None:
+            return None
+        return StoredStory(latest.title, latest.html, to_millis(now) - arrived)
 
-    return known, matching.match([each.known.fingerprint for each in listed], stored, read_entry, read_body)
+    return known, matching.match([each.known.fingerprint for each in listed], stored, read_entry, read_story)
 
 
 def _update(
-    db: Connection, story_id: int, entry: PreparedEntry, old: Known, source: Arrival, now: datetime
+    db: Connection, story_id: int, entry: PreparedEntry, old: Known, arrival: Arrival, now: datetime
 ) -> bool:
     """Bring a known story up to date with its entry. Returns whether the story was rewritten."""
     if entry.known.revision == old.revision:
@@ -150,7 +154,7 @@ def _update(
             write.update_identity(db, story_id, entry)
         return False
     reparsed = _is_reparsed(db, story_id, entry, old)
-    if not _supersedes(db, story_id, entry, old, Arrival.POLL if reparsed else source, now):
+    if not _supersedes(db, story_id, entry, old, Arrival.POLL if reparsed else arrival, now):
         return False
     write.revise(db, story_id, entry, reparsed=reparsed)
     return True
@@ -158,29 +162,28 @@ def _update(
 
 def _is_reparsed(db: Connection, story_id: int, entry: PreparedEntry, old: Known) -> bool:
     """Whether the difference comes from a newer parser, and not from the publisher."""
-    mark, former = entry.known.fingerprint, old.fingerprint
-    if mark.parser == former.parser:
+    if entry.known.fingerprint.parser == old.fingerprint.parser:
         return False
-    if mark.markup == former.markup:
+    if entry.known.fingerprint.markup == old.fingerprint.markup:
         return True
     # The markup is hashed after decoding, so a better decoder changes its hash.
-    stored = versions.of(db, story_id)
-    if stored is None:
+    latest = versions.latest(db, story_id)
+    if latest is None:
         return True  # it has been pruned, so only its identity is rewritten
-    latest = stored.newer or stored.current
     return garbled_titles.is_same_text(
         f"{entry.title or ''} {decompress(entry.packed)}", f"{latest.title or ''} {latest.html}"
     )
 
 
 def _supersedes(
-    db: Connection, story_id: int, entry: PreparedEntry, old: Known, source: Arrival, now: datetime
+    db: Connection, story_id: int, entry: PreparedEntry, old: Known, arrival: Arrival, now: datetime
 ) -> bool:
     new = entry.known
     if new.updated and old.updated and new.updated != old.updated:
-        # A cache can be behind a push. A date in the future was a slip, and must not freeze the story.
+        # A cache can be behind a push. A date in the future is a mistake, and must not block later edits.
         return new.updated > old.updated or old.updated > to_millis(now)
-    if source is Arrival.PUSH:
+    if arrival is Arrival.PUSH:
         # Hubs send teasers. An edit that really shortens the text waits for the next poll.
-        return len(decompress(entry.packed)) >= len(versions.latest_html(db, story_id))
-    return source is Arrival.POLL
+        latest = versions.latest(db, story_id)
+        return latest is None or len(decompress(entry.packed)) >= len(latest.html)
+    return arrival is Arrival.POLL

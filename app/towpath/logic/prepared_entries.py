@@ -1,4 +1,4 @@
-"""Entries made ready to store. This is done in the worker that parsed them, so the writer only writes."""
+"""Hashing, compressing and indexing entries in the parser's worker, to keep write transactions short."""
 
 from dataclasses import dataclass, fields
 from typing import Any
@@ -15,7 +15,7 @@ _ENTRY_FIELDS = [field.name for field in fields(Entry)]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PreparedEntry(Entry):
-    """Its `content_html` is empty: the body is in `packed`."""
+    """An entry ready to store. Its `content_html` is empty, and the body is compressed in `packed`."""
 
     known: Known
     packed: bytes  # empty for no body

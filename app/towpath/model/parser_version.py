@@ -1,4 +1,4 @@
-"""The version of all that turns a document into entries. It is apart so that reading it loads no parser."""
+"""The version of the code that parses documents. It has its own module so that it loads no parser."""
 
 # Raise it with any change to what the decoder, the parsers or the cleaner make of the same bytes. Every feed
 # is then fetched and parsed whole once, and the stories that it still lists are rewritten.

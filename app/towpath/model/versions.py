@@ -35,7 +35,7 @@ class Version:
 
 
 class Versions(NamedTuple):
-    """All that are stored of one story."""
+    """The versions of one story that the user can read."""
 
     earlier: tuple[Version, ...]  # oldest first
     current: Version  # the one on its card, in search and in exports

@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 
 from tests.support.clock import START
 from towpath.logic.identity import matching
+from towpath.logic.identity.evidence import StoredStory
 from towpath.logic.identity.fingerprints import Fingerprint, fingerprint
 from towpath.logic.identity.matching import distinct, match
 from towpath.model.documents import Entry
 from towpath.model.enclosures import Enclosure
+from towpath.model.stories import MILLISECOND
 
 # Few values, so that parts collide often.
 parts = st.none() | st.integers(1, 3)
@@ -31,12 +33,15 @@ def post(n, **changed):
     return replace(whole, **changed)
 
 
-def matches(before, after, stored=None, pruned=False):
+def matches(before, after, stored=None, pruned=False, age=timedelta(weeks=1)):
+    def read_story(index):
+        return StoredStory(before[index].title, before[index].content_html, age // MILLISECOND)
+
     return match(
         [fingerprint(entry) for entry in after],
         {index: (stored or fingerprint)(entry) for index, entry in enumerate(before)},
         after.__getitem__,
-        lambda index: None if pruned else before[index].content_html,
+        lambda index: None if pruned else read_story(index),
     )
 
 
@@ -143,6 +148,7 @@ OTHER = "Volunteers cleared reeds from the upper pound on Sunday and found a bic
 THIRD = "Mooring fees rise in spring, and the harbour office has promised new showers in return."
 HOUR, DAY, WEEK = timedelta(hours=1), timedelta(days=1), timedelta(days=7)
 WEEKLY, LIVE = "http://a.test/weekly", "http://a.test/live/storm-hits-the-coast"
+SERIES, FIRST = "http://a.test/word-of-the-day", "http://a.test/?p=1"
 BRIDGE = Entry("id", "Bridge shut", "http://a.test/bridge", published=START, content_html=TEXT)
 REEDS = Entry("id2", "Reeds cleared", "http://a.test/reeds", published=START - DAY, content_html=OTHER)
 FEES = Entry("id3", "Fees rise", "http://a.test/fees", published=START + DAY, content_html=THIRD)
@@ -183,10 +189,29 @@ SAME = {
     "a re-dated revision": (bridge(at=WEEKLY), bridge(9 * WEEK, at=WEEKLY, text=REVISED)),
     "a re-dated revision at a new link": (BRIDGE, bridge(WEEK, link="http://a.test/2", text=REVISED)),
     "a page says that it was updated": (
-        bridge(at=LIVE, published=None, updated=START),
-        bridge(at=LIVE, published=None, updated=LATER, text=OTHER),
+        bridge(link=LIVE, published=None, updated=START),
+        bridge(link=LIVE, published=None, updated=LATER, text=OTHER),
     ),
     "an update without ids": (bridge(raw_id=None), bridge(DAY, raw_id=None, text=OTHER)),
+    "a live blog with its own id changes all by the next day": (
+        bridge(link=LIVE),
+        bridge(DAY, link=LIVE, title="Latest", text=OTHER),
+    ),
+    "a fresh id and date": (BRIDGE, bridge(HOUR, raw_id="fresh")),
+    "a new headline, slug and date": (
+        bridge(at=LIVE),
+        bridge(HOUR, at=f"{LIVE}-2", title="Bridge shut again"),
+    ),
+    "a new headline and slug without text": (
+        bridge(at=LIVE, text=""),
+        bridge(at=f"{LIVE}-again", title="Bridge shut again", text=""),
+    ),
+    "an untitled post in a new CMS and time zone": (bridge(title=None), moved(bridge(HOUR, title=None))),
+    "a short session id": tuple(bridge(at=f"{LIVE}?sid=a8f3k{n}zz91x", published=None) for n in (1, 2)),
+    "an undated episode with a token in its path": tuple(
+        Entry(title="Ep 1", content_html=TEXT, enclosures=episode(f"http://a.test/t{n}/1.mp3"))
+        for n in (1, 2)
+    ),
     "a retraction": (BRIDGE, bridge(WEEK, title="[removed]", text="[removed]")),
     "an emptied entry": (BRIDGE, bridge(WEEK, title=None, text="")),
     "a new headline and slug": (
@@ -237,6 +262,57 @@ NEW = {
         bridge(at="http://a.test/?p=1"),
         bridge(50 * WEEK, at="http://a.test/?p=1", title="Hello", text=OTHER),
     ),
+    **{
+        f"a reinstalled blog's {name}": (
+            bridge(at=FIRST),
+            bridge(50 * WEEK, at=FIRST, title=title, text=text),
+        )
+        for name, title, text in [
+            ("short post", "Hello", "We are back."),
+            ("photo", "Heron", '<img src="http://a.test/heron.jpg">'),
+        ]
+    },
+    **{
+        f"only an update time at {at}": (
+            bridge(at=at, published=None, updated=START),
+            bridge(at=at, published=None, updated=LATER, text=OTHER),
+        )
+        for at in (SERIES, FIRST)
+    },
+    "a daily post at a slug": (bridge(at=SERIES), bridge(DAY, at=SERIES, text=OTHER)),
+    "a short weekly post": (bridge(at=SERIES), bridge(WEEK, at=SERIES, title="Week 2", text="Closed today.")),
+    "an undated weekly post": tuple(bridge(at=SERIES, published=None, text=text) for text in (TEXT, OTHER)),
+    "an undated row at one link": tuple(
+        rows(each, link=WEEKLY, published=None)[0] for each in (BRIDGE, REEDS)
+    ),
+    "a row at one link, hours later": (
+        bridge(link=WEEKLY),
+        bridge(HOUR, link=WEEKLY, title="New", text=OTHER),
+    ),
+    "a weekly post with a long footer": (
+        bridge(at=WEEKLY, text=f"Topic: bridges. {TEXT} {THIRD}"),
+        bridge(WEEK, at=WEEKLY, text=f"Topic: reeds. {TEXT} {THIRD}"),
+    ),
+    "one id and title with a new link and no text": (bridge(text=""), bridge(HOUR, link=LIVE, text="")),
+    "one id, title and day with a new link and text": (
+        bridge(12 * HOUR),
+        bridge(12 * HOUR, link=LIVE, text=OTHER),
+    ),
+    "two warnings of one moment": (BRIDGE, moved(bridge(text=OTHER))),
+    "two headlines of one moment": (bridge(text=""), moved(bridge(title="Bridge open", text=""))),
+    "the next bulletin with a standing blurb": (bridge(title="News 1"), moved(bridge(HOUR, title="News 2"))),
+    **{
+        f"ids that differ only in {name}, {later} apart": (
+            bridge(at=f"{LIVE}?{name}={one}"),
+            bridge(later, at=f"{LIVE}?{name}={other}", text=OTHER),
+        )
+        for name, one, other in [
+            ("campaign", 1041, 1042),
+            ("session", "keynote", "end"),
+            ("token", "BTC", "ETH"),
+        ]
+        for later in (None, HOUR)
+    },
     "a second post about one link": (BRIDGE, bridge(HOUR, raw_id="other", text=OTHER)),
     "another post of the same moment": (BRIDGE, replace(REEDS, published=START)),
     "the next all-clear": (BRIDGE, moved(bridge(DAY))),
@@ -257,6 +333,41 @@ CASES = (
             [BRIDGE, REEDS],
             [FEES, *(moved(each, published=each.published + HOUR) for each in (BRIDGE, REEDS))],
             [None, 0, 1],
+        ),
+        "a new CMS in another time zone, with new excerpts": (
+            [BRIDGE, REEDS],
+            [moved(each, published=each.published + HOUR, content_html=THIRD) for each in (BRIDGE, REEDS)],
+            [0, 1],
+        ),
+        "row numbers with nothing but titles": (
+            rows(BRIDGE, REEDS, link=None, published=None, content_html=""),
+            rows(FEES, BRIDGE, link=None, published=None, content_html=""),
+            [None, 0],
+        ),
+        "two series with standing blurbs": (
+            [BRIDGE, REEDS],
+            [moved(each, published=each.published + 2 * DAY) for each in (BRIDGE, REEDS)],
+            [None, None],
+        ),
+        "two series without text": (
+            [bridge(text=""), bridge(-HOUR, at=SERIES, title="Menu", text="")],
+            [moved(bridge(6 * HOUR, text="")), moved(bridge(5 * HOUR, at=SERIES, title="Menu", text=""))],
+            [None, None],
+        ),
+        "two undated comics": (
+            *(
+                [
+                    Entry(
+                        f"{name}{n}",
+                        name,
+                        f"http://a.test/{name}/{n}",
+                        content_html=f'<img src="/{name}{n}">',
+                    )
+                    for name in ("Heron", "Otter")
+                ]
+                for n in (1, 2)
+            ),
+            [None, None],
         ),
         "a new issue with the same headings": (
             [BRIDGE, REEDS],
@@ -289,6 +400,23 @@ def is_right(before, after, expected, stored=None):
 @pytest.mark.parametrize("name", CASES)
 def test_case(name):
     assert is_right(*CASES[name])
+
+
+@pytest.mark.parametrize(("age", "expected"), [(HOUR, 0), (WEEK, None)])
+@pytest.mark.parametrize(
+    "edit", [{"at": SERIES, "text": OTHER}, {"at": f"{SERIES}-again", "title": "Bridge shut again"}]
+)
+def test_an_undated_story_is_judged_by_when_it_arrived(edit, age, expected):
+    before, after = bridge(at=SERIES, published=None), bridge(published=None, **edit)
+    assert matches([before], [after], age=age) == [expected]
+
+
+@pytest.mark.parametrize(("count", "age", "is_known"), [(2, HOUR, True), (3, WEEK, True), (2, WEEK, False)])
+def test_undated_headlines_whose_links_have_an_unknown_token(count, age, is_known):
+    before, after = (
+        [Entry(None, f"Title {n}", f"http://a.test/{n}?x={token}") for n in range(count)] for token in "ab"
+    )
+    assert matches(before, after, age=age) == [n if is_known else None for n in range(count)]
 
 
 @pytest.mark.parametrize("rule", matching.RULES, ids=lambda rule: rule.name)

@@ -1,4 +1,4 @@
-"""A story's link, without what varies between copies of it."""
+"""Normalising links, so that two URLs of one page compare equal."""
 
 import re
 from typing import NamedTuple
@@ -11,22 +11,25 @@ _TRACKING = re.compile(
 )
 # These can also select a page, and then their value holds a number or a path.
 _OFTEN_TRACKING = ("ref", "source", "src", "from", "feed", "mod")
-_IDLE_FRAGMENT = re.compile(
+_IGNORED_FRAGMENT = re.compile(
     r"|(?:ref|xtor|utm_\w+|ftag)=.*|rss|atom(?:-\w+)?|comments|respond|more(?:-\d+)?|top"
 )
 _HOST_NOISE = re.compile(r"^(?:(?:www\d?|m|mobile|amp)\.)+(?=.*\.)|(?<=\.)m\.(?=.*\.)|:(?:80|443)$")
 _PATH_NOISE = re.compile(
     r"^/amp(?=/)|/(?=/)|;jsessionid=\w*|(?:/amp|/index\.(?:html?|php)|(?:\.amp)?(?:\.html?)?)/?$"
 )
+_NUMBER_OR_LIVE = re.compile(r"\d|/live(?:blog)?\b")
 _NAMES_ONE_STORY = re.compile(r"\d|[-_][^/]*[-_][^/]*$")
-_THROUGH_GOOGLE = re.compile(r"^https://(?:www\.google\.[a-z.]+/amp/s|[\w-]+\.cdn\.ampproject\.org/[cv]/s)/")
-_LONGEST = 2000
+_GOOGLE_AMP_CACHE = re.compile(
+    r"^https://(?:www\.google\.[a-z.]+/amp/s|[\w-]+\.cdn\.ampproject\.org/[cv]/s)/"
+)
+_MAX_LENGTH = 2000
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?#]*", re.IGNORECASE)
 _SESSION_OR_SIGNATURE = re.compile(
     r"\w*sess(?:ion)?(?:[_-]?id)?|cfid|cftoken|(?:\w+[_-])?token|auth(?:_key)?|sig(?:nature)?|hmac|nonce|"
     r"exp(?:ires)?|policy|key-pair-id|x-(?:amz|goog)-.*|hdn(?:ts|ea)|_|cb|cachebust(?:er)?"
 )
-_SID = re.compile(r"sid=[0-9a-z]{16,}")  # a short one is a story's number
+_SID = re.compile(r"sid=(?!\d{,15}$)[0-9a-z]{8,}")  # a short or numeric `sid` is a story's number
 
 
 class CanonicalLink(NamedTuple):
@@ -36,8 +39,13 @@ class CanonicalLink(NamedTuple):
     fragment: str
 
     @property
+    def is_permalink(self) -> bool:
+        """Whether it has a number or is a live blog's. A slug such as /word-of-the-day may be a series'."""
+        return any(map(_NUMBER_OR_LIVE.search, (self.path, self.fragment, *dict(self.parameters).values())))
+
+    @property
     def names_one_story(self) -> bool:
-        """Unlike /news or /changelog, which show something else each week."""
+        """False for pages such as /news or /changelog, which show something else each week."""
         return bool(self.parameters or self.fragment or _NAMES_ONE_STORY.search(self.path))
 
     @property
@@ -52,9 +60,9 @@ class CanonicalLink(NamedTuple):
 
 
 def canonical_link(url: str | None) -> CanonicalLink | None:
-    """None for a site's front page."""
+    """The link without tracking and AMP or mobile variations, or None for a site's front page."""
     try:
-        parts = urlsplit(_THROUGH_GOOGLE.sub("https://", (url or "")[:_LONGEST]))
+        parts = urlsplit(_GOOGLE_AMP_CACHE.sub("https://", (url or "")[:_MAX_LENGTH]))
     except ValueError:
         return None
     host, path = _HOST_NOISE.sub("", parts.netloc.lower()), _PATH_NOISE.sub("", unquote(parts.path))
@@ -62,7 +70,7 @@ def canonical_link(url: str | None) -> CanonicalLink | None:
     pairs = [pair for pair in stated if not _is_tracking(*pair)]
     if host == "youtu.be":
         host, path, pairs = "youtube.com", "/watch", [("v", path.lstrip("/")), *pairs]
-    fragment = "" if _IDLE_FRAGMENT.fullmatch(parts.fragment) else parts.fragment
+    fragment = "" if _IGNORED_FRAGMENT.fullmatch(parts.fragment) else parts.fragment
     return (
         CanonicalLink(host, path, frozenset(pairs), fragment)
         if host and (path or pairs or fragment)
@@ -71,17 +79,17 @@ def canonical_link(url: str | None) -> CanonicalLink | None:
 
 
 def without_volatile_parts(url: str) -> str:
-    """Without tracking parameters, session ids and tokens, which can differ at every request."""
+    """The URL without tracking parameters, session ids and tokens, which can differ at every request."""
     rest, _hash, fragment = _SESSION_IN_PATH.sub("", url).partition("#")
-    page, _mark, query = rest.partition("?")
-    kept = "&".join(part for part in re.split("&(?:amp;)?", query) if not _is_volatile(part.lower()))
-    is_tracking = "=" in fragment and _IDLE_FRAGMENT.fullmatch(fragment)
-    return page + (f"?{kept}" if kept else "") + (f"#{fragment}" if fragment and not is_tracking else "")
+    page, _separator, query = rest.partition("?")
+    stable = "&".join(part for part in re.split("&(?:amp;)?", query) if not _is_volatile(part.lower()))
+    is_tracking = "=" in fragment and _IGNORED_FRAGMENT.fullmatch(fragment)
+    return page + (f"?{stable}" if stable else "") + (f"#{fragment}" if fragment and not is_tracking else "")
 
 
 def _is_volatile(parameter: str) -> bool:
     name, _equals, value = parameter.partition("=")
-    # A session at a conference has a number too.
+    # A short number, as in `session=12`, selects a page.
     is_secret = _SESSION_OR_SIGNATURE.fullmatch(name) and not (len(value) < 6 and value.isdigit())
     return bool(name and (is_secret or _SID.fullmatch(parameter) or _is_tracking(name, value)))
 

@@ -1,32 +1,40 @@
-"""Judging a publisher's edit: whether a reader would notice it, and whether it takes much away."""
+"""Judging a publisher's edit: whether the user would notice it, and whether it takes much away."""
 
 import re
 from collections import Counter
 from dataclasses import replace
+from datetime import timedelta
 
-from towpath.logic.identity.canonical_links import canonical_link
+from towpath.logic.identity.canonical_links import canonical_link, without_volatile_parts
+from towpath.logic.identity.fingerprints import file_path
 from towpath.logic.search.search_text import without_tags, words_of
 from towpath.model.versions import Version
 
-MOST_WORDS_LOST = 1 / 3  # the share of its words that a story can lose in an ordinary correction
+_MAX_WORDS_LOST = 1 / 3  # the share of its words that a story can lose in an ordinary correction
+_REDATED = timedelta(hours=20)
 
 # Without the query, where many hosts put a token that changes at every fetch.
-_PICTURE_URL = re.compile(r'<img\b[^>]*?\bsrc="([^"?]*)')
+_IMAGE_URL = re.compile(r'<img\b[^>]*?\bsrc="([^"?]*)')
 
 
 def reads_the_same(one: Version, other: Version) -> bool:
-    """Whether they differ only in details such as dates, categories, markup and tracking parameters."""
+    """Whether they differ only in details such as dates, categories, markup, tracking and tokens."""
     return _substance(one) == _substance(other)
 
 
-def guts(old: Version, new: Version) -> bool:
-    """Whether `new` lacks an enclosure, a picture or many of the words that `old` has."""
-    before, after = _words(old), _words(new)
-    return (
-        (before - after).total() > MOST_WORDS_LOST * before.total()
-        or not _media(old) <= _media(new)
-        or len(_pictures(new)) < len(_pictures(old))
-    )
+def loses_anything(old: Version, new: Version) -> bool:
+    """Whether `new` lacks any word, image or enclosure that `old` has."""
+    return bool(_words(old) - _words(new) or _files(old) - _files(new))
+
+
+def loses_much(old: Version, new: Version) -> bool:
+    """Whether `new` lacks an enclosure, an image or many of the words that `old` has."""
+    # An entry of another day may be another story that was mistaken for an edit, so any loss counts.
+    if old.published and new.published and abs(new.published - old.published) >= _REDATED:
+        return loses_anything(old, new)
+    words = _words(old)
+    many_words = (words - _words(new)).total() > _MAX_WORDS_LOST * words.total()
+    return many_words or bool(_file_names(old) - _file_names(new))
 
 
 def word_count(version: Version) -> int:
@@ -34,7 +42,7 @@ def word_count(version: Version) -> int:
 
 
 def with_gaps_filled(new: Version, old: Version) -> Version:
-    """Some feeds empty their older entries to stay small. An entry with no text keeps what it had."""
+    """Fill an emptied entry from the old version, since some feeds empty old entries to stay small."""
     if new.html or not old.html:
         return new
     return replace(
@@ -50,8 +58,8 @@ def with_gaps_filled(new: Version, old: Version) -> Version:
 
 
 def _substance(version: Version) -> tuple[object, ...]:
-    files = [each.url for each in version.enclosures]
-    return version.title, _text(version).split(), files, _pictures(version), canonical_link(version.link)
+    files = [without_volatile_parts(each.url) for each in version.enclosures]
+    return version.title, _text(version).split(), files, _images(version), canonical_link(version.link)
 
 
 def _text(version: Version) -> str:
@@ -63,10 +71,14 @@ def _words(version: Version) -> Counter[str]:
     return Counter(words_of(f"{version.title or ''} {_text(version)}"))
 
 
-def _pictures(version: Version) -> list[str]:
-    return _PICTURE_URL.findall(version.html)
+def _images(version: Version) -> list[str]:
+    return _IMAGE_URL.findall(version.html)
 
 
-def _media(version: Version) -> Counter[object]:
-    """Enclosures are counted by kind, so that a file which moves to another host is not a lost one."""
-    return Counter(each.medium for each in version.enclosures)
+def _files(version: Version) -> set[str]:
+    return {file_path(url) for url in (*_images(version), *(each.url for each in version.enclosures))}
+
+
+def _file_names(version: Version) -> Counter[str]:
+    """Only names are compared, so that a file which moves to another host or folder is not a lost one."""
+    return Counter(path.rpartition("/")[2] for path in _files(version))

@@ -20,7 +20,7 @@ _CAPTION_LENGTH = 200
 
 
 class Fingerprint(NamedTuple):
-    """Hashes of an entry's parts, None where it has no such part. They outlive the story.
+    """Hashes of an entry's parts, None where it has no such part. They stay when the story is pruned.
 
     A story from storage format 1 has only the first five, and perhaps `markup`, until it is parsed again.
     """
@@ -33,7 +33,7 @@ class Fingerprint(NamedTuple):
     stable_guid: int | None = None  # without tracking parameters, session ids and tokens
     stable_link: int | None = None
     text: int | None = None  # the body without its tags
-    media: int | None = None  # the enclosures, or the pictures where the text is only a caption
+    media: int | None = None  # the enclosures, or the images where the text is only a caption
     markup: int | None = None  # the entry as the publisher wrote it
     parser: int = 0  # the PARSER_VERSION that read it
 
@@ -43,6 +43,8 @@ class Fingerprint(NamedTuple):
 
 
 class Known(NamedTuple):
+    """What is stored to recognise an entry, and to tell whether it has been edited."""
+
     fingerprint: Fingerprint
     revision: int  # changes with any part of the entry
     updated: int | None
@@ -53,13 +55,13 @@ def digest(text: str) -> int:
 
 
 def id_hash(raw_id: str) -> int:
-    """The same for an address before and after its site moves to https."""
+    """A hash that stays the same when a site moves to https or drops "www"."""
     return digest(_SCHEME.sub("//", raw_id))
 
 
 def fingerprint(entry: Entry) -> Fingerprint:
     enclosures = [enclosure.url for enclosure in entry.enclosures]
-    # Relative addresses were resolved against wherever the feed was served, so hosts are no part of the body.
+    # Relative URLs were resolved against wherever the feed was served, so hosts are no part of the body.
     body = _ORIGIN.sub("", entry.content_html + "".join(enclosures))
     text = "".join(plain_text(entry.content_html).split())
     media = enclosures or (_IMAGE.findall(entry.content_html) if len(text) < _CAPTION_LENGTH else [])
@@ -72,14 +74,14 @@ def fingerprint(entry: Entry) -> Fingerprint:
         stable_guid=id_hash(without_volatile_parts(entry.raw_id)) if entry.raw_id else None,
         stable_link=id_hash(without_volatile_parts(entry.link)) if entry.link else None,
         text=digest(text) if text else None,
-        media=digest(" ".join(map(_file_path, media))) if media else None,
+        media=digest(" ".join(map(file_path, media))) if media else None,
         markup=parser_version.markup_hash(entry.source) if entry.source else None,
         parser=parser_version.PARSER_VERSION,
     )
 
 
 def revision(entry: Entry) -> int:
-    """A field that is added to `Entry` belongs here only if its change should rewrite the story."""
+    """A hash of every field whose change should rewrite the story."""
     values = [
         entry.raw_id,
         entry.title,
@@ -98,11 +100,11 @@ def revision(entry: Entry) -> int:
 
 
 def plain_text(cleaned_html: str) -> str:
-    """Without tags, and without the volatile parts of any URL that is written out."""
+    """The text without tags, and without the volatile parts of any URL that is written out."""
     return _URL.sub(lambda url: without_volatile_parts(url[0]), _TAG.sub(" ", cleaned_html))
 
 
-def _file_path(url: str) -> str:
-    """Where the path names a media file, the query can only be a token or tracking."""
+def file_path(url: str) -> str:
+    """The URL without its origin, and without its query if the path alone names a media file."""
     named = _MEDIA_FILE.match(url)
     return _ORIGIN.sub("", named[0] if named else without_volatile_parts(url))

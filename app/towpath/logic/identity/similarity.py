@@ -1,17 +1,17 @@
-"""How far two texts are versions of one."""
+"""Measures of how alike two texts are."""
 
 from itertools import pairwise
 
 from towpath.logic.identity.fingerprints import plain_text
 from towpath.logic.search.search_text import words_of
 
-_MOST_CHARACTERS = 200_000
+_MAX_CHARACTERS = 200_000
 _NUMBER_WEIGHT = 3  # posts made from one template differ mainly in their numbers
-_NOTICE_WORDS = 12
+_OPENING_WORDS = 4
 
 
 def words(cleaned_html: str) -> list[str]:
-    return words_of(plain_text(cleaned_html[:_MOST_CHARACTERS]))
+    return words_of(plain_text(cleaned_html[:_MAX_CHARACTERS]))
 
 
 def overlap(one: list[str], other: list[str]) -> float:
@@ -22,9 +22,20 @@ def overlap(one: list[str], other: list[str]) -> float:
     return _weight(ours & theirs) / min(_weight(ours), _weight(theirs))
 
 
-def is_removal_notice(new: list[str], old: list[str]) -> bool:
-    """Whether a few words, such as "[removed]", stand where a much longer text did."""
-    return len(new) <= _NOTICE_WORDS and 4 * len(new) < len(old)
+def share_an_opening(one: list[str], other: list[str]) -> bool:
+    """Whether either text contains the first words of the other. Two posts with one footer do not."""
+    return any(
+        set(pairwise(first[:_OPENING_WORDS])) <= set(pairwise(second))
+        for first, second in ((one, other), (other, one))
+    )
+
+
+def title_overlap(one: str | None, other: str | None) -> float:
+    """The share of the shorter title's words that are in the longer, or 0 if their numbers differ."""
+    ours, theirs = set(words_of(one or "")), set(words_of(other or ""))
+    if not (ours and theirs) or any(word.isdigit() for word in ours ^ theirs):
+        return 0
+    return len(ours & theirs) / min(len(ours), len(theirs))
 
 
 def _weight(pairs: set[tuple[str, str]]) -> int:

@@ -66,7 +66,8 @@ ALTER TABLE identities ADD COLUMN parser INTEGER NOT NULL DEFAULT 0;
 _IDENTITY_INDEXES = """
 CREATE INDEX identities_by_stable_guid ON identities (feed_id, stable_guid) WHERE stable_guid != guid;
 CREATE INDEX identities_by_stable_link ON identities (feed_id, stable_link) WHERE stable_link != link;
-CREATE INDEX identities_by_text ON identities (feed_id, ifnull(text, media)) WHERE title IS NULL;
+CREATE INDEX identities_by_text ON identities (feed_id, ifnull(text, media))
+    WHERE ifnull(text, media) IS NOT NULL;
 CREATE INDEX identities_by_date ON identities (feed_id, date) WHERE date IS NOT NULL;
 CREATE INDEX identities_by_markup ON identities (feed_id, markup) WHERE markup IS NOT NULL;
 """

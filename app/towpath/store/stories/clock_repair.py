@@ -1,4 +1,4 @@
-"""The record of the clock, and correcting the times that were stored while it was wrong. Milliseconds."""
+"""Storing the clock's record, and correcting times that a wrong clock wrote. Times are in milliseconds."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
@@ -33,7 +33,7 @@ def stored_record(db: Connection) -> ClockRecord | None:
 
 
 def first_record(db: Connection, now: int) -> ClockRecord | None:
-    """For a library that has kept none: its latest check is the last reading. None if it has no feeds."""
+    """A record for a library that has none, taken from its latest check. None if it has no feeds."""
     created, reading = db.execute(
         """SELECT min(added_at), max(max(added_at), ifnull(max(checked_at), 0),
                                      (SELECT ifnull(max(checked_at), 0) FROM reading_lists))
@@ -54,7 +54,7 @@ def stamps_after(db: Connection, story_id: int) -> Iterator[Stamp]:
 
 
 def end_waits(db: Connection, now: int) -> None:
-    """After the clock is set back, everything that was scheduled falls due and is scheduled afresh."""
+    """Make everything that is scheduled due now, after the clock has been set back."""
     _cap(db, _DUE_TIMES, now)
     for path in ("$.paging.probe_after", "$.paging.head_read_at"):
         db.execute(
@@ -63,7 +63,7 @@ def end_waits(db: Connection, now: int) -> None:
 
 
 def undo_fast_clock(db: Connection, reading: int, now: int) -> None:
-    """The clock said `reading`, and has been put back to `now`."""
+    """Correct stored times after the clock has been put back from `reading` to `now`."""
     _cap(db, _PAST_TIMES, now)
     # Mutes and pauses that were running keep the time that they had left.
     for table in ("rules", "host_pauses"):
@@ -73,7 +73,7 @@ def undo_fast_clock(db: Connection, reading: int, now: int) -> None:
 def restamp(db: Connection, arrivals: Mapping[int, int]) -> None:
     """Give these stories other arrival times, and the places that follow from them."""
     date = "min(ifnull(published, :arrived), :arrived)"
-    # A story's own date that was used as it stood is right, and so is a place above what had been read.
+    # A story that was lifted above the newest one shown stays there, if that is between its date and arrival.
     keeps_lift = f"lift > 0 AND at BETWEEN {date} AND :arrived"
     values = [{"id": story_id, "arrived": arrived} for story_id, arrived in arrivals.items()]
     db.executemany(
@@ -103,7 +103,7 @@ def lower_future_places(db: Connection, now: int) -> None:
 
 
 def raise_buried(db: Connection, after_story_id: int, floor: int) -> int:
-    """While the clock is slow, put what it stamped at its own date, or at the top. Returns how many moved."""
+    """Move stories that a slow clock placed to their own dates, or to the top. Returns how many moved."""
     (top,) = db.execute("SELECT max(?, ifnull(max(at), 0)) FROM stories", (floor,)).fetchone()
     return db.execute(
         """UPDATE stories SET dated = ifnull(published, :top), at = max(at, ifnull(published, :top))

@@ -35,7 +35,7 @@ _MEDIA_BITS = {Medium.AUDIO: 1, Medium.VIDEO: 2, None: 0}
 
 
 def values(version: Version) -> tuple[object, ...]:
-    """In the order of `COLUMNS`."""
+    """The version's values, in the order of `COLUMNS`."""
     enclosures = [(each.url, each.media_type, each.size, each.seconds) for each in version.enclosures]
     media = {each.medium for each in version.enclosures}
     if is_video_page(version.link):
@@ -75,7 +75,7 @@ def from_entry(entry: "PreparedEntry", html: str = "") -> Version:
 
 
 def from_row(row: Row) -> Version:
-    """The row has `COLUMNS` and a packed `html`."""
+    """Read a row that has `COLUMNS` and a compressed `html`."""
     return Version(
         published=moment(row["published"]),
         updated=moment(row["updated"]),

@@ -1,4 +1,4 @@
-"""Linking the copies of one story. Each new story costs a few look-ups, however large the library."""
+"""Grouping stories with their duplicates. Each new story costs a few look-ups, however large the library."""
 
 from collections.abc import Mapping
 from itertools import combinations
@@ -17,7 +17,7 @@ KEYS = Derived("twin_keys", duplicates.KEYS_VERSION)
 GROUPS = Derived("twin_groups", duplicates.RULES_VERSION)
 
 # A preview's summary is the linked page's, and not text of the feed's own.
-_COPY = """
+_STORY_TEXT = """
     SELECT s.id, s.feed_id, s.title, iif(s.previewed, '', s.summary) AS summary, s.dated, s.seen,
         s.seen_batch, s.twin_of, bodies.html, feeds.site_url, iif(EXISTS (
             SELECT 1 FROM identities AS own JOIN identities AS other USING (feed_id, link)
@@ -32,7 +32,7 @@ _NEW_KEYS = """
 
 
 def link_new(db: Connection, feed_id: int, keys_by_story: Mapping[int, set[int]]) -> None:
-    """Call it once a whole document is in, so that a link which its stories share is seen to be shared."""
+    """Group new stories with their duplicates. Store the whole document first, so that shared links show."""
     pairs = listed((key, story_id) for story_id, keys in keys_by_story.items() for key in keys)
     found = db.execute(
         f"""SELECT new.id, (SELECT json_group_array(story_id) FROM (
@@ -43,8 +43,15 @@ def link_new(db: Connection, feed_id: int, keys_by_story: Mapping[int, set[int]]
         {"pairs": pairs, "span": duplicates.LINK_SPAN // MILLISECOND},
     ).fetchall()
     for story_id, others in found:
-        _join_a_twin(db, feed_id, story_id, others)
+        _join_group(db, feed_id, story_id, others)
     db.execute(f"INSERT OR IGNORE INTO twin_keys {_NEW_KEYS}", {"pairs": pairs})
+
+
+def recheck(db: Connection, story_id: int) -> None:
+    """Split an edited story's group if its texts no longer agree."""
+    row = db.execute("SELECT twin_of FROM stories WHERE id = ?", (story_id,)).fetchone()
+    if row and row[0] is not None:
+        _split(db, row[0])
 
 
 def are_up_to_date(db: Connection) -> bool:
@@ -58,7 +65,7 @@ def start_rebuild_if_outdated(db: Connection) -> None:
 
 
 def rebuild_some(db: Connection) -> bool:
-    """False if there was nothing to do."""
+    """Rebuild one batch of keys or groups. Returns False if there was nothing to do."""
     if batch := KEYS.take_batch(db):
         _add_keys(db, batch)
     elif batch := GROUPS.take_batch(db):
@@ -70,8 +77,8 @@ def rebuild_some(db: Connection) -> bool:
     return batch is not None
 
 
-def _join_a_twin(db: Connection, feed_id: int, story_id: int, other_ids: str) -> None:
-    story = db.execute(f"{_COPY} WHERE s.id = ?", (story_id,)).fetchone()
+def _join_group(db: Connection, feed_id: int, story_id: int, other_ids: str) -> None:
+    story = db.execute(f"{_STORY_TEXT} WHERE s.id = ?", (story_id,)).fetchone()
     if story["twin_of"] is not None:
         return
     others = db.execute(
@@ -93,9 +100,9 @@ def _join_a_twin(db: Connection, feed_id: int, story_id: int, other_ids: str) ->
 
 
 def _split(db: Connection, group: int) -> None:
-    """Separates the members whose texts differ. Their marks and places stay, so none of them is news."""
+    """Separate the members whose texts differ. Their marks and places stay, so none of them is news."""
     members = _members(db, group)
-    if not any(duplicates.texts_differ(*pair) for pair in combinations(map(_copy, members), 2)):
+    if not any(duplicates.texts_differ(*pair) for pair in combinations(map(_story_text, members), 2)):
         return
     parts: list[list[Row]] = []
     for member in members:
@@ -108,30 +115,32 @@ def _split(db: Connection, group: int) -> None:
 
 
 def _add_keys(db: Connection, batch: Batch) -> None:
-    """Keys of an earlier version stay. They do no harm, since a key only suggests stories to compare."""
+    """Add current keys. Outdated ones do no harm, since a key only suggests stories to compare."""
     rows = db.execute("SELECT id, title, link, summary, dated FROM stories WHERE id BETWEEN ? AND ?", batch)
     pairs = listed(
-        (key, story_id) for story_id, *copy in rows for key in duplicates.keys(duplicates.StoryText(*copy))
+        (key, story_id) for story_id, *row in rows for key in duplicates.keys(duplicates.StoryText(*row))
     )
     db.execute(f"INSERT OR IGNORE INTO twin_keys {_NEW_KEYS}", {"pairs": pairs})
 
 
 def _members(db: Connection, group: int) -> list[Row]:
     """A group has the id of its first story, which may have no duplicate yet, or may have been pruned."""
-    return db.execute(f"{_COPY} WHERE s.twin_of = ?1 OR s.id = ?1 ORDER BY s.id", (group,)).fetchall()
+    return db.execute(f"{_STORY_TEXT} WHERE s.twin_of = ?1 OR s.id = ?1 ORDER BY s.id", (group,)).fetchall()
 
 
 def _may_join(story: Row, members: list[Row]) -> bool:
-    # A feed that says the same thing twice means it twice.
+    # Two stories of one feed are never duplicates, however alike.
     is_another_feeds = all(member["feed_id"] != story["feed_id"] for member in members)
-    return is_another_feeds and duplicates.belongs(_copy(story), [_copy(member) for member in members])
+    return is_another_feeds and duplicates.belongs(
+        _story_text(story), [_story_text(member) for member in members]
+    )
 
 
 def _link(db: Connection, group: int | None, members: list[Row]) -> None:
     db.executemany("UPDATE stories SET twin_of = ? WHERE id = ?", [(group, each["id"]) for each in members])
 
 
-def _copy(row: Row) -> duplicates.StoryText:
+def _story_text(row: Row) -> duplicates.StoryText:
     html = decompress(row["html"])
     return duplicates.StoryText(
         row["title"], row["link"], row["summary"], row["dated"], html, row["site_url"]

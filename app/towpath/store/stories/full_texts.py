@@ -1,4 +1,4 @@
-"""Whole articles, and the stories that are waiting for theirs."""
+"""Full texts, and the queue of stories whose full text is to be fetched."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -27,8 +27,8 @@ def of(db: Connection, story_ids: Iterable[int]) -> dict[int, FullText]:
     return {story_id: FullText(decompress(html), bool(private)) for story_id, html, private in rows}
 
 
-def want(db: Connection, feed_id: int, story_ids: Sequence[int], now: datetime) -> None:
-    """Of these new stories, oldest first, the latest few wait for their articles if the feed is so set."""
+def enqueue(db: Connection, feed_id: int, story_ids: Sequence[int], now: datetime) -> None:
+    """Queue the last few of these new stories, if their feed is set to fetch full text."""
     if story_ids and db.execute("SELECT 1 FROM feeds WHERE id = ? AND full_text", (feed_id,)).fetchone():
         db.executemany(
             "INSERT INTO full_text_queue (id, due) VALUES (?, ?)",
@@ -37,7 +37,7 @@ def want(db: Connection, feed_id: int, story_ids: Sequence[int], now: datetime) 
 
 
 def waiting(db: Connection) -> list[Waiting]:
-    """Newest first."""
+    """The queue, newest story first."""
     rows = db.execute(
         """SELECT q.id, link, due, attempts FROM full_text_queue AS q INDEXED BY full_text_queue_due
            CROSS JOIN stories USING (id) CROSS JOIN feeds ON feeds.id = feed_id
@@ -48,7 +48,7 @@ def waiting(db: Connection) -> list[Waiting]:
 
 
 def claim(db: Connection, story: Waiting, next_due: datetime | None) -> bool:
-    """Counted before it is made, so that not even a crash repeats it. False if another process has it."""
+    """Count an attempt in advance, so that a crash cannot repeat it. False if another process was first."""
     return bool(
         db.execute(
             "UPDATE full_text_queue SET attempts = attempts + 1, due = ? WHERE id = ? AND due = ?",
@@ -58,7 +58,7 @@ def claim(db: Connection, story: Waiting, next_due: datetime | None) -> bool:
 
 
 def put_off(db: Connection, story: Waiting, until: datetime) -> None:
-    """The attempt was never made."""
+    """Reschedule a claimed story without counting the attempt."""
     db.execute(
         "UPDATE full_text_queue SET attempts = ?, due = ? WHERE id = ?",
         (story.attempts, to_millis(until), story.story_id),

@@ -16,11 +16,11 @@ from towpath.store.stories.kept import KEPT_IDS, kept_condition
 STORIES_AT_ONCE = 100
 PAGES_AT_ONCE = 500
 KEYS_AT_ONCE = 5000
-# Tidying up reads the whole index, so it waits until this share of the stories has gone.
+# A sweep reads the whole index, so it waits until this share of the stories has been removed.
 WORTH_SWEEPING = 0.05
 
 _UNSWEPT = "retention.unswept"
-# An undated story is at the river's foot however new it is, so its arrival counts instead.
+# An undated story sorts last however new it is, so its arrival time counts instead.
 _EXPIRED = """FROM stories INDEXED BY stories_in_feed
     WHERE feed_id = :feed AND at < :before AND (at > 0 OR arrived < :before)"""
 
@@ -28,11 +28,11 @@ _EXPIRED = """FROM stories INDEXED BY stories_in_feed
 def cutoffs(
     db: Connection, now: datetime, overall: int | None, own: Mapping[int, int | None] | None = None
 ) -> dict[int, int]:
-    """By feed, the time before which its stories go. `own` stands in for those feeds' own settings."""
+    """By feed, the time before which stories expire. `own` overrides the settings of some feeds."""
     days = dict(db.execute("SELECT id, keep_days FROM feeds WHERE removed_at IS NULL").fetchall()) | dict(
         own or {}
     )
-    spans = {feed_id: overall if kept is None else kept for feed_id, kept in days.items()}
+    spans = {feed_id: overall if span is None else span for feed_id, span in days.items()}
     return {feed_id: to_millis(now - timedelta(days=span)) for feed_id, span in spans.items() if span}
 
 
@@ -41,13 +41,13 @@ def overall_days(db: Connection) -> int | None:
     return days
 
 
-def estimate(db: Connection, befores: Mapping[int, int]) -> Removal:
+def estimate(db: Connection, cutoff_times: Mapping[int, int]) -> Removal:
     # Kept stories are counted apart, so that the others can be counted in the index alone.
     kept = db.execute(f"SELECT feed_id, iif(at > 0, at, arrived) FROM stories WHERE id IN ({KEPT_IDS})")
-    spared = sum(feed_id in befores and dated < befores[feed_id] for feed_id, dated in kept)
+    spared = sum(feed_id in cutoff_times and dated < cutoff_times[feed_id] for feed_id, dated in kept)
     expired = sum(
         db.execute(f"SELECT count(*) {_EXPIRED}", {"feed": feed_id, "before": before}).fetchone()[0]
-        for feed_id, before in befores.items()
+        for feed_id, before in cutoff_times.items()
     )
     # Each table and index takes a page however empty it is.
     fixed = db.execute("SELECT count(*) FROM sqlite_schema WHERE rootpage").fetchone()[0]
@@ -64,7 +64,8 @@ def feeds_to_prune(db: Connection, now: datetime) -> list[int]:
 
 
 def prune_some(db: Connection, feed_id: int, now: datetime) -> int:
-    """Their identities stay, so they never return. The setting is read afresh, as it may change."""
+    """Delete a batch of expired stories. Their identities stay, so that they never return as new."""
+    # The setting is read for each batch, as the user may change it meanwhile.
     row = db.execute(
         "SELECT ifnull(keep_days, ?) FROM feeds WHERE id = ? AND removed_at IS NULL",
         (overall_days(db), feed_id),
@@ -72,11 +73,11 @@ def prune_some(db: Connection, feed_id: int, now: datetime) -> int:
     story_ids = _expired(db, feed_id, to_millis(now - timedelta(days=row[0]))) if row and row[0] else []
     index.remove(db, story_ids)
     db.execute("DELETE FROM stories WHERE id IN (SELECT value FROM json_each(?))", (listed(story_ids),))
-    return _removed(db, story_ids)
+    return _count_removed(db, story_ids)
 
 
 def feeds_to_purge(db: Connection, before: datetime) -> list[int]:
-    """Those unsubscribed before then, unless all that is left of one is kept."""
+    """The feeds that were unsubscribed before then, except those that have only kept stories left."""
     rows = db.execute(
         f"""SELECT id FROM feeds WHERE removed_at < ? AND (
                NOT EXISTS (SELECT 1 FROM identities WHERE feed_id = feeds.id)
@@ -88,7 +89,7 @@ def feeds_to_purge(db: Connection, before: datetime) -> list[int]:
 
 
 def purge_some(db: Connection, feed_id: int, before: datetime) -> int:
-    """Of an unsubscribed feed. Its row goes last, unless kept stories need it."""
+    """Delete a batch of an unsubscribed feed's stories, and the feed itself once it has none."""
     if not db.execute(
         "SELECT 1 FROM feeds WHERE id = ? AND removed_at < ?", (feed_id, to_millis(before))
     ).fetchone():
@@ -104,7 +105,7 @@ def purge_some(db: Connection, feed_id: int, before: datetime) -> int:
         "DELETE FROM feeds WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM identities WHERE feed_id = ?1)",
         (feed_id,),
     )
-    return _removed(db, story_ids)
+    return _count_removed(db, story_ids)
 
 
 def needs_sweeping(db: Connection) -> bool:
@@ -113,7 +114,7 @@ def needs_sweeping(db: Connection) -> bool:
 
 
 def sweep_some_keys(db: Connection, first: int) -> int | None:
-    """Drop the twin keys of stories that have gone, from key `first`. Returns the key to go on from."""
+    """Delete the duplicate keys of removed stories, from key `first`. Returns the key to continue from."""
     row = db.execute(
         "SELECT key FROM twin_keys WHERE key >= ? ORDER BY key LIMIT 1 OFFSET ?", (first, KEYS_AT_ONCE)
     )
@@ -127,7 +128,7 @@ def sweep_some_keys(db: Connection, first: int) -> int | None:
 
 
 def merge_some_index(db: Connection, *, starting: bool) -> bool:
-    """The index only notes a deletion, until its parts are merged. False once there is no more to do."""
+    """Merge some FTS5 segments, which frees the space of deleted stories. Returns False when done."""
     before = db.total_changes
     db.execute(
         "INSERT INTO search (search, rank) VALUES ('merge', ?)",
@@ -141,7 +142,7 @@ def note_swept(db: Connection) -> None:
 
 
 def is_slack(db: Connection) -> bool:
-    """Merging the index frees pages too. A few are soon used again."""
+    """Whether enough pages are free to be worth releasing. A few would soon be used again."""
     return _pragma(db, "freelist_count") > max(PAGES_AT_ONCE, WORTH_SWEEPING * _pragma(db, "page_count"))
 
 
@@ -160,7 +161,7 @@ def _expired(db: Connection, feed_id: int, before: int) -> list[int]:
     return [row[0] for row in rows]
 
 
-def _removed(db: Connection, story_ids: list[int]) -> int:
+def _count_removed(db: Connection, story_ids: list[int]) -> int:
     if story_ids:
         settings.put(db, _UNSWEPT, (settings.get(db, _UNSWEPT) or 0) + len(story_ids))
     return len(story_ids)

@@ -1,7 +1,7 @@
 """Applying a publisher's edit without losing what the user kept, or what the edit takes away.
 
 A story's current version is in `stories` and `bodies`, so nothing else needs to know of versions. The table
-`versions` holds the others: a few earlier ones, and at most one newer.
+`versions` holds the others: a few earlier ones, at most one newer, and at most one baseline.
 """
 
 from dataclasses import replace
@@ -25,11 +25,12 @@ MOST_GUTTED = 3  # for each story
 class _Kind(StrEnum):
     NEWER = "newer"  # the publisher's latest, which has not replaced the current version
     GUTTED = "gutted"  # an earlier version, from which an edit took much away
+    BASELINE = "baseline"  # not shown; the version before a run of small edits, whose losses add up
     KEPT = "kept"  # an earlier version that the user once kept; no edit removes it
 
 
 def of(db: Connection, story_id: int) -> Versions | None:
-    """None if the story has gone."""
+    """The story's versions, or None if it has been deleted."""
     row = db.execute(
         f"SELECT {content.COLUMNS}, html FROM stories LEFT JOIN bodies USING (id) WHERE id = ?", (story_id,)
     ).fetchone()
@@ -40,40 +41,42 @@ def of(db: Connection, story_id: int) -> Versions | None:
     return Versions(tuple(earlier), content.from_row(row), next(iter(newer), None))
 
 
-def latest_html(db: Connection, story_id: int) -> str:
-    """The text that the publisher last gave, whether or not the story shows it."""
+def latest(db: Connection, story_id: int) -> Version | None:
+    """The version that the publisher last gave, whether or not the story shows it."""
     stored = of(db, story_id)
-    return (stored.newer or stored.current).html if stored else ""
+    return (stored.newer or stored.current) if stored else None
 
 
 def apply_edit(db: Connection, story_id: int, entry: "PreparedEntry", *, reparsed: bool = False) -> None:
-    """A kept story stays as it is, with the edit beside it. Any other takes the edit.
+    """Store the edit as the newer version of a kept story, and as the current version of any other.
 
     `reparsed` says that the markup is unchanged, and the difference comes from a newer parser.
     """
     if (stored := of(db, story_id)) is None:
         return
-    current, latest = stored.current, stored.newer or stored.current
+    current, previous = stored.current, stored.newer or stored.current
     published = content.from_entry(entry, decompress(entry.packed))
-    new = edits.with_gaps_filled(published, latest)
+    new = edits.with_gaps_filled(published, previous)
     if reparsed and stored.newer:
         _set_newer(db, story_id, new, current)
     elif reparsed:
-        if is_kept(db, story_id) and edits.guts(current, new):  # a newer parser can have faults too
+        if is_kept(db, story_id) and edits.loses_much(current, new):  # a newer parser can have faults too
             _add_earlier(db, story_id, _Kind.KEPT, current)
-        if current.previewed:  # what its page supplied is not asked for again
+        if current.previewed:  # its page is not fetched a second time
             new = replace(
                 new, previewed=True, summary=current.summary, picture=new.picture or current.picture
             )
         _set_current(db, story_id, new)
     elif is_kept(db, story_id):
         _set_newer(db, story_id, new, current)
+        if new.enclosures != current.enclosures and edits.reads_the_same(new, current):
+            # Only download tokens have changed, and the old ones may have expired.
+            _set_current(db, story_id, replace(current, enclosures=new.enclosures))
     else:
         if stored.newer:  # it was kept until lately, and the star may have been taken off by mistake
             _add_earlier(db, story_id, _Kind.KEPT, current)
             _delete(db, *_stored(db, story_id, _Kind.NEWER))
-        if edits.guts(latest, published):
-            _add_earlier(db, story_id, _Kind.GUTTED, latest)
+        _save_losses(db, story_id, previous, published)
         _drop_duplicates(db, story_id, new)
         _limit_gutted(db, story_id)
         _set_current(db, story_id, new)
@@ -110,8 +113,21 @@ def merge(db: Connection, survivor_id: int, duplicate_id: int) -> None:
     _limit_gutted(db, survivor_id)
 
 
+def _save_losses(db: Connection, story_id: int, old: Version, new: Version) -> None:
+    """Store an earlier version if much has been lost, in this edit or in small ones since the baseline."""
+    if not edits.loses_anything(old, new):
+        return
+    baselines = _stored(db, story_id, _Kind.BASELINE)
+    lost = [each for each in (*baselines.values(), old) if edits.loses_much(each, new)]
+    if lost:
+        _delete(db, *baselines)
+        _add_earlier(db, story_id, _Kind.GUTTED, max(reversed(lost), key=edits.word_count))
+    elif not baselines:
+        _insert(db, story_id, _Kind.BASELINE, old)
+
+
 def _stored(db: Connection, story_id: int, *kinds: _Kind) -> dict[int, Version]:
-    """By row id, oldest first."""
+    """The story's versions of these kinds by row id, oldest first."""
     rows = db.execute("SELECT * FROM versions WHERE story_id = ? ORDER BY id", (story_id,))
     return {row["id"]: content.from_row(row) for row in rows if row["kind"] in kinds}
 
@@ -127,7 +143,7 @@ def _set_current(db: Connection, story_id: int, version: Version) -> None:
 
 
 def _set_newer(db: Connection, story_id: int, newer: Version, current: Version) -> None:
-    """There is none to offer if it reads as `current` does."""
+    """Replace the newer version. None is stored if it reads as `current` does."""
     _delete(db, *_stored(db, story_id, _Kind.NEWER))
     if not edits.reads_the_same(newer, current):
         _insert(db, story_id, _Kind.NEWER, newer)
@@ -148,7 +164,7 @@ def _drop_duplicates(db: Connection, story_id: int, version: Version) -> None:
 
 
 def _limit_gutted(db: Connection, story_id: int) -> None:
-    """The first stays whatever follows it, and of the rest the longest."""
+    """Delete all but the first and the longest of the versions that edits took much from."""
     gutted = _stored(db, story_id, _Kind.GUTTED)
     longest_first = sorted(list(gutted)[1:], key=lambda row_id: -edits.word_count(gutted[row_id]))
     _delete(db, *longest_first[MOST_GUTTED - 1 :])

@@ -1,4 +1,4 @@
-"""Writing stories, and the identities by which they are known again."""
+"""Writing stories, and the identities by which they are recognised."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,34 +22,34 @@ from towpath.store.stories.kept import is_kept, kept_condition
 _KNOWN = (*Fingerprint._fields, "revision", "updated")  # the columns of a `Known`
 _WRITTEN = ", ".join((*_KNOWN, "raw_id"))
 _PLACEHOLDERS = ", ".join("?" * (len(_KNOWN) + 1))
-# Each is answered by one index.
+# Each condition has an index of its own.
 _RESEMBLANCES = (
     "guid IN (SELECT value FROM json_each(:guids))",
     "stable_guid != guid AND stable_guid IN (SELECT value FROM json_each(:guids))",
     "link IN (SELECT value FROM json_each(:links))",
     "stable_link != link AND stable_link IN (SELECT value FROM json_each(:links))",
     "coalesce(title, body, 0) IN (SELECT value FROM json_each(:words))",
-    "title IS NULL AND ifnull(text, media) IN (SELECT value FROM json_each(:texts))",
+    "ifnull(text, media) IN (SELECT value FROM json_each(:texts))",
     "date IN (SELECT value FROM json_each(:dates))",
     "markup IN (SELECT value FROM json_each(:markups))",
 )
 
 
 def resembling(
-    db: Connection, feed_id: int, prints: Sequence[Fingerprint], titles: Iterable[int] = ()
+    db: Connection, feed_id: int, entries: Sequence[Fingerprint], titles: Iterable[int] = ()
 ) -> dict[int, Known]:
-    """The feed's stories, pruned ones too, that share a part with any of `prints` or have one of `titles`."""
+    """The feed's stories, pruned ones too, that share a part with an entry or have one of `titles`."""
     searches = (f"SELECT id FROM identities WHERE feed_id = :feed AND {each}" for each in _RESEMBLANCES)
     return _known_where(
         db,
         f"id IN ({' UNION ALL '.join(searches)})",
         feed=feed_id,
-        guids=listed({each for mark in prints for each in (mark.guid, mark.stable_guid)}),
-        links=listed({each for mark in prints for each in (mark.link, mark.stable_link)}),
-        words=listed({mark.title or mark.body or 0 for mark in prints}.union(titles)),
-        texts=listed({mark.text or mark.media for mark in prints}),
-        dates=listed({mark.date for mark in prints}),
-        markups=listed({mark.markup for mark in prints}),
+        guids=listed({each for entry in entries for each in (entry.guid, entry.stable_guid)}),
+        links=listed({each for entry in entries for each in (entry.link, entry.stable_link)}),
+        words=listed({entry.title or entry.body or 0 for entry in entries}.union(titles)),
+        texts=listed({entry.text or entry.media for entry in entries}),
+        dates=listed({entry.date for entry in entries}),
+        markups=listed({entry.markup for entry in entries}),
     )
 
 
@@ -76,9 +76,9 @@ def insert(
     now: datetime,
     unindexed: index.Unindexed | None = None,
 ) -> list[int]:
-    """Returns their ids, which are given in this order.
+    """Store new stories, and return their ids in the same order.
 
-    Given `unindexed`, it leaves their words there, for the caller to index before it commits.
+    If `unindexed` is given, their words are put there, and the caller indexes them before it commits.
     """
     if not placed:
         return []
@@ -110,14 +110,15 @@ def insert(
     news = [
         story_id for story_id, (_entry, position) in zip(new, placed, strict=True) if not position.history
     ]
-    full_texts.want(db, feed_id, news, now)
+    full_texts.enqueue(db, feed_id, news, now)
     return list(new)
 
 
 def revise(db: Connection, story_id: int, entry: PreparedEntry, *, reparsed: bool = False) -> None:
-    """Its place and marks stay, and a pruned story stays pruned. See `versions.apply_edit` for its text."""
+    """Apply an edit. The story's place and marks stay, and a pruned story stays pruned."""
     update_identity(db, story_id, entry)
     versions.apply_edit(db, story_id, entry, reparsed=reparsed)
+    duplicates.recheck(db, story_id)
 
 
 def update_identity(db: Connection, story_id: int, entry: PreparedEntry) -> None:
@@ -127,9 +128,9 @@ def update_identity(db: Connection, story_id: int, entry: PreparedEntry) -> None
 
 
 def save_full_text(db: Connection, story_id: int, html: str, *, private: bool = False) -> None:
-    """Beside the feed's own text, and searched with it. A kept story refuses one that has lost much."""
+    """Store and index a story's full text. For a kept story, raise an error if it has lost much."""
     old = full_texts.of(db, [story_id]).get(story_id) if is_kept(db, story_id) else None
-    if old and edits.guts(Version(html=old.html), Version(html=html)):
+    if old and edits.loses_much(Version(html=old.html), Version(html=html)):
         raise TowpathError(ErrorKind.EMPTY, _("The page has lost much of the article that you kept."))
     index.remove(db, [story_id])
     db.execute(
@@ -181,29 +182,36 @@ def move_to_feed(db: Connection, story_id: int, feed_id: int) -> None:
     db.execute("UPDATE stories SET feed_id = ? WHERE id = ?", (feed_id, story_id))
 
 
-def merge_into(db: Connection, keeper_id: int, twin_id: int) -> None:
-    """Delete one of two copies of a story. The other gets its marks, and whatever text it had kept."""
-    versions.merge(db, keeper_id, twin_id)
-    whole = full_texts.of(db, [keeper_id, twin_id])
-    only_twin_is_kept = is_kept(db, twin_id) and not is_kept(db, keeper_id)
-    if twin_id in whole and (keeper_id not in whole or only_twin_is_kept):
-        save_full_text(db, keeper_id, whole[twin_id].html, private=whole[twin_id].from_private)
+def merge_into(db: Connection, survivor_id: int, duplicate_id: int) -> None:
+    """Delete a duplicate, and give its marks, versions and full text to the survivor."""
+    versions.merge(db, survivor_id, duplicate_id)
+    texts = full_texts.of(db, [survivor_id, duplicate_id])
+    only_duplicate_is_kept = is_kept(db, duplicate_id) and not is_kept(db, survivor_id)
+    if duplicate_id in texts and (survivor_id not in texts or only_duplicate_is_kept):
+        save_full_text(db, survivor_id, texts[duplicate_id].html, private=texts[duplicate_id].from_private)
     db.execute(
-        """UPDATE stories SET seen = max(stories.seen, twin.seen), opened = max(stories.opened, twin.opened),
-               starred = max(stories.starred, twin.starred),
-               starred_at = ifnull(stories.starred_at, twin.starred_at)
-           FROM stories AS twin WHERE stories.id = ? AND twin.id = ?""",
-        (keeper_id, twin_id),
+        """UPDATE stories SET seen = max(stories.seen, duplicate.seen),
+               opened = max(stories.opened, duplicate.opened),
+               starred = max(stories.starred, duplicate.starred),
+               starred_at = ifnull(stories.starred_at, duplicate.starred_at)
+           FROM stories AS duplicate WHERE stories.id = ? AND duplicate.id = ?""",
+        (survivor_id, duplicate_id),
     )
-    forget(db, [twin_id])
+    forget(db, [duplicate_id])
+
+
+def arrival_time(db: Connection, story_id: int) -> int | None:
+    """In milliseconds, or None if the story has been pruned."""
+    row = db.execute("SELECT arrived FROM stories WHERE id = ?", (story_id,)).fetchone()
+    return row[0] if row else None
 
 
 def exists(db: Connection, story_id: int) -> bool:
-    return db.execute("SELECT 1 FROM stories WHERE id = ?", (story_id,)).fetchone() is not None
+    return arrival_time(db, story_id) is not None
 
 
 def _known_where(db: Connection, condition: str, **values: object) -> dict[int, Known]:
-    # As one row, because each row read means waiting for Python's lock again.
+    # The result is one row, because sqlite3 releases the GIL for each row and must wait to get it back.
     query = f"SELECT json_group_array(json_array(id, {', '.join(_KNOWN)})) FROM identities WHERE {condition}"
     (rows,) = db.execute(query, values).fetchone()
     return {row[0]: Known(Fingerprint._make(row[1:-2]), *row[-2:]) for row in json.loads(rows)}

@@ -80,7 +80,7 @@ async def test_stories_come_change_and_go_during_a_rebuild(library, outdated, pu
 KILLED_IN_THE_SECOND_BATCH = """
 import os, sys
 from towpath.__main__ import main
-from towpath.store import derived, term_hits
+from towpath.store.search import derived, term_hits
 
 derived.STORIES_AT_ONCE, batches, record = 4, [], term_hits.record
 

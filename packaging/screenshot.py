@@ -193,13 +193,12 @@ async def photograph(
             if story.picture:  # fails here, and not quietly, if a picture cannot be had
                 await library.media.pictures.thumbnail(story, story.picture, 232, 168)
         window = MainWindow(context)
-        window.add_commands()
         window.resize(1200, 940)
         window.show()
         await settled(window)
         window.river.cards.select(0)
         if options.article:
-            window.reading.open()
+            window.story_actions.open()
         await settled(window)
         options.file.parent.mkdir(parents=True, exist_ok=True)
         window.grab().save(str(options.file))

@@ -44,7 +44,6 @@ class Desk:
     def __init__(self, context):
         self.context, self.library = context, context.library
         self.window = MainWindow(context)
-        self.window.add_commands()
         self.river, self.sidebar = self.window.river, self.window.sidebar
         self.cards = self.river.cards
 

@@ -53,10 +53,10 @@ async def test_seeing_its_error_and_stopping(sit, library, publisher):
     await says(dialog, "went well")
     await press(dialog, "Stop following")
     await closes(dialog)
-    await eventually(lambda: not desk.window.menus.actions["list"].isEnabled())
+    await eventually(lambda: not desk.window.commands.actions["list"].isEnabled())
     assert desk.row("Locks")
     desk.command("Edit", "Undo")
-    await eventually(desk.window.menus.actions["list"].isEnabled)
+    await eventually(desk.window.commands.actions["list"].isEnabled)
 
 
 async def test_a_feed_that_has_left_is_still_read_and_can_be_kept(sit, library, publisher):

@@ -174,7 +174,6 @@ async def _run_window(
             if not hidden:
                 await paint_first_frame(window)
             context.launched.set()
-            window.add_commands()
             desktop = DesktopIntegration(window, ending)
             with suppress(TowpathError):  # the banner shows errors of the library
                 await desktop.notifier.start()

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+TEXT_SIZES = range(12, 33)  # of an article, in pixels
+
 
 @dataclass(frozen=True, slots=True)
 class ShareService:

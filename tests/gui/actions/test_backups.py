@@ -70,12 +70,12 @@ async def test_a_full_disk_is_said_once_and_reading_goes_on(library, publisher, 
     assert not banner.isVisible()
     publisher.serve("/days", rss(*daily_items(200, words=400)))
     with files_limited_to(2**20):
-        desk.window.refresh()
+        desk.window.feed_actions.refresh()
         await eventually(banner.isVisible)
         assert "disk is full" in banner.message.text()
-        desk.window.reading.step(1)
-        desk.window.reading.open()
-        assert desk.window.reading.story
+        desk.window.story_actions.step(1)
+        desk.window.story_actions.open()
+        assert desk.window.story_actions.story
         await eventually(lambda: clock.now() + TRIAL_SPACING in clock.alarms)
         await eventually(lambda: not library.poller.progress.total)
     clock.set(clock.now() + TRIAL_SPACING)
@@ -89,13 +89,13 @@ async def test_the_menu_backs_up_and_restores(library, publisher, launch, tmp_pa
     await library.close()
     launch()
     window, file = await eventually(lambda: shown(MainWindow)), tmp_path / "mine.towpath"
-    window.menus.actions["backup"].trigger()
+    window.commands.actions["backup"].trigger()
     await choose(window, file)
     await eventually(lambda: "Backed up 1 feed" in window.toast.message.text())
     await window.context.library.subscriptions.unsubscribe([1])
     await eventually(lambda: not window.catalogue.feeds)
 
-    window.menus.actions["restore"].trigger()
+    window.commands.actions["restore"].trigger()
     await choose(window, file)
     question = await opened_over(window)
     await says(question, "mine.towpath holds 1 feed and 5 stories (1 starred).")

@@ -108,13 +108,13 @@ async def test_copies_are_a_click_away_and_a_favourites_comes_first(desk, librar
     await copy_in("Links")
     await eventually(lambda: desk.spoken(0).endswith("Also in Links"))
     desk.click_link(0)
-    await eventually(lambda: desk.window.reading.story)
-    assert desk.window.reading.story.title == "Links"
+    await eventually(lambda: desk.window.story_actions.story)
+    assert desk.window.story_actions.story.title == "Links"
     await library.subscriptions.configure([(await copy_in("Digest")).id], favourite=True)
     await eventually(lambda: "Favourite, Also in Digest and 1 more" in desk.spoken(0))
     desk.click_link(0)
     desk.pick(QApplication.activePopupWidget(), "Digest ♥")
-    await eventually(lambda: desk.window.reading.story.title == "Digest")
+    await eventually(lambda: desk.window.story_actions.story.title == "Digest")
     assert desk.titles == EVERYTHING
 
 

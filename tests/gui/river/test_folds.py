@@ -49,7 +49,7 @@ async def test_a_flood_opens_and_closes_in_place_by_mouse_and_keys(sit, wire, op
     ):
         open_()
         await eventually(lambda: wires(desk) == everything)
-        assert (desk.cards.card_rect(1), desk.window.reading.story) == (before, None)
+        assert (desk.cards.card_rect(1), desk.window.story_actions.story) == (before, None)
         close()
         await eventually(lambda: wires(desk) == [25, 24, -23])
         assert desk.cards.current.title == "Wire 24"

@@ -47,6 +47,6 @@ async def test_a_key_pressed_before_the_first_frame_is_obeyed(context, monkeypat
     window.activateWindow()
     await eventually(window.isActiveWindow)
     QTimer.singleShot(0, lambda: QTest.keyClick(window.windowHandle(), Qt.Key.Key_U))  # it runs a loop
-    await eventually(lambda: window.only_unseen)
+    await eventually(lambda: window.navigation.only_unseen())
     disk.set()
     await painting

@@ -11,7 +11,7 @@ from tests.support.hubs import Hub
 from tests.support.libraries import follow, titles
 from tests.support.relay import RelayProcess
 from tests.support.waiting import eventually
-from towpath.gui.window.drops import as_feed_list
+from towpath.gui.window.drops import as_opml
 from towpath.model.clock import SystemClock
 from towpath.model.stories import View
 
@@ -23,7 +23,7 @@ async def desk(sit, site, library):
 
 
 def open_title(desk):
-    article = desk.window.reading.article
+    article = desk.window.story_actions.article
     return article.story.title if article and article.isVisible() else None
 
 
@@ -102,7 +102,7 @@ async def test_the_mouse(desk, opened):
 )
 async def test_the_article_is_beside_the_river_or_in_its_place(desk, width, browsing, reading):
     def shown():
-        parts = {"s": desk.sidebar, "r": desk.river, "a": desk.window.reading.article}
+        parts = {"s": desk.sidebar, "r": desk.river, "a": desk.window.story_actions.article}
         return "".join(name for name, part in parts.items() if part and part.isVisible())
 
     await desk.resize(width, 700)
@@ -180,7 +180,7 @@ async def test_text_size_keys(desk):
 
 
 async def test_no_key_has_two_meanings_and_the_manual_lists_every_single_key(desk):
-    keys = [key.toString() for action in desk.window.menus.actions.values() for key in action.shortcuts()]
+    keys = [key.toString() for action in desk.window.commands.actions.values() for key in action.shortcuts()]
     assert len(keys) == len(set(keys))
     manual = (Path(__file__).parents[3] / "docs/reading.md").read_text("utf-8")
     assert [key for key in keys if len(key) == 1 and f"`{key.lower()}`" not in manual] == []
@@ -251,7 +251,7 @@ async def test_a_dropped_link_is_offered_and_then_shown(desk, publisher):
     ids=lambda value: str(value)[:40],
 )
 def test_telling_a_list_from_an_address(offered, source):
-    assert as_feed_list(offered) == source
+    assert as_opml(offered) == source
 
 
 async def test_a_pushed_story_becomes_a_card_and_the_foot_says_live(sit, open_library, tmp_path):

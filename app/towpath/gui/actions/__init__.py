@@ -1,1 +1,1 @@
-"""The commands of the menus and the keyboard."""
+"""What the user can do in the main window, and the menus and keys that lead to it."""

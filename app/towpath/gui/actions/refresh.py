@@ -1,4 +1,4 @@
-"""A refresh that the reader asked for, and a word on how it went."""
+"""A refresh that the user asked for, and the message about its outcome."""
 
 from gettext import gettext as _
 from gettext import ngettext
@@ -10,9 +10,9 @@ from towpath.model.status import Refreshed
 
 async def refresh(context: Context, feed_ids: list[int] | None = None) -> None:
     library = context.library
-    if said := _outcome(await library.poller.refresh(force=True, feed_ids=feed_ids)):
-        context.tell(said)
-    if feed_ids is None:  # afterwards, so that a slow list holds up no feed
+    if message := _outcome(await library.poller.refresh(force=True, feed_ids=feed_ids)):
+        context.tell(message)
+    if feed_ids is None:  # reading lists come last, so that a slow one delays no feed
         await library.reading_lists.check(force=True)
 
 
@@ -34,10 +34,10 @@ def _outcome(done: Refreshed) -> str:
     if done.elsewhere:
         sentences.append(_("Another Towpath is checking some of the feeds."))
     if done.paused:
-        resting = ngettext(
+        paused = ngettext(
             "{count} feed was left alone, because its server asked for a pause.",
             "{count} feeds were left alone, because their servers asked for a pause.",
             done.paused,
         )
-        sentences.append(resting.format(count=formatting.number(done.paused)))
+        sentences.append(paused.format(count=formatting.number(done.paused)))
     return " ".join(sentences)

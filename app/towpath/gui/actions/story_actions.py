@@ -1,32 +1,28 @@
-"""What the reader does to stories: opening, stepping through, starring and marking them."""
+"""Opening, stepping through, sharing, starring and marking stories."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from gettext import gettext as _
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
+from towpath.gui.article.pane import ArticlePane
+from towpath.gui.article.share_menu import share_menu
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
 from towpath.gui.river.pane import RiverPane
 from towpath.gui.view_names import key_of
-from towpath.gui.window.panes import Panes
-from towpath.model.preferences import Preferences
+from towpath.gui.widgets.panes import Panes
+from towpath.model.preferences import TEXT_SIZES, Preferences
 from towpath.model.stories import Story, View
-
-if TYPE_CHECKING:
-    from towpath.gui.article.pane import ArticlePane
-
-TEXT_SIZES = range(12, 33)
 
 
 class StoryActions(QObject):
     def __init__(self, context: Context, images: ImageLoader, river: RiverPane, panes: Panes) -> None:
         super().__init__(panes)
-        self.story: Story | None = None  # the open one
+        self.story: Story | None = None  # the story that is open in the article pane
         self.article: ArticlePane | None = None
         self._context = context
         self._stories = context.library.stories
@@ -38,8 +34,11 @@ class StoryActions(QObject):
         river.cards.chosen.connect(self.open)
         river.cards.chosen_for_browser.connect(self.open_in_browser)
 
-    def at_hand(self) -> Story | None:
-        """The story that a key acts on. It is never one that is off the screen."""
+    def has_stories(self) -> bool:
+        return bool(self._cards.stories or self.story)
+
+    def target(self) -> Story | None:
+        """The story that a command acts on: the open one or the selected card, never one off the screen."""
         cards = self._cards
         if self.story and cards.window().focusWidget() is not cards:
             return self.story
@@ -48,7 +47,7 @@ class StoryActions(QObject):
         return self.story or cards.step(1)
 
     def open(self, story: Story | None = None) -> None:
-        if story := story or self.at_hand():
+        if story := story or self.target():
             article = self.article = self.article or self._make_article()
             self._river.story_open = True
             self._panes.set_reading(True)
@@ -57,6 +56,13 @@ class StoryActions(QObject):
             self.story = story
             article.setFocus()
             self._context.save(self._stories.mark_opened(story.id))
+
+    def open_by_id(self, story_id: int) -> None:
+        async def load_and_open() -> None:
+            for story in await self._stories.by_ids([story_id]):
+                self.open(story)
+
+        self._context.run(load_and_open(), self)
 
     def close(self) -> None:
         if self.story and self.article:
@@ -69,7 +75,7 @@ class StoryActions(QObject):
 
     def step(self, direction: int) -> None:
         if self._panes.crowded:
-            self._panes.put_sidebar_away()
+            self._panes.dismiss_sidebar()
         story = self._cards.step(direction, even_off_screen=self.story is not None)
         if self.story is None:
             self._river.setFocus()
@@ -77,14 +83,14 @@ class StoryActions(QObject):
             self.open(story)
 
     def read_on(self) -> None:
-        """A page down; at the end of an article, the next story."""
+        """Scroll down by a page or, at the end of an article, open the next story."""
         if self.story is None or self.article is None:
             self._cards.scroll_page(1)
         elif not self.article.page_down():
             self.step(1)
 
     def open_in_browser(self, story: Story | None = None) -> None:
-        if story := story or self.at_hand():
+        if story := story or self.target():
             if story.link:
                 self._context.open_url(story.link)
                 self._context.save(self._stories.mark_opened(story.id))
@@ -92,18 +98,34 @@ class StoryActions(QObject):
                 self._context.tell(_("This story has no link."))
 
     def switch_text(self) -> None:
-        """Between the feed's text and the whole article. A story that is not open opens with the whole."""
-        if story := self.at_hand():
+        """Switch between the feed's text and the full text. A closed story opens with the full text."""
+        if story := self.target():
             was_open = self.story is not None and self.story.id == story.id
             self.open(story)
             if self.article:
                 self.article.texts.switch(to_whole=not was_open)
 
     def share_menu(self, parent: QWidget) -> QMenu | None:
-        from towpath.gui.article.share_menu import share_menu
-
-        story = self.at_hand()
+        story = self.target()
         return share_menu(self._context, story, parent) if story else None
+
+    def share(self) -> None:
+        """Pop up the share menu under the open story's button, or else on the selected card."""
+        if not (menu := self.share_menu(self._panes.window())):
+            return
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if self.article and self.target() is self.story:
+            button = self.article.top_row.share
+            menu.popup(button.mapToGlobal(button.rect().bottomRight()) - QPoint(menu.sizeHint().width(), 0))
+        else:
+            menu.popup(self._cards.global_centre(self._cards.currentIndex().row()))
+
+    def toggle_fold(self, card: Story | None = None) -> None:
+        """Open or close the fold of `card`, or by default the fold that the target story belongs with."""
+        if card is None and (story := self.target()):
+            card = self._cards.loaded.fold_card_for(story)
+        if card:
+            self._river.toggle_fold(card)
 
     def toggle_star(self) -> None:
         star = self.article.set_starred if self.article else self._stories.star
@@ -125,7 +147,7 @@ class StoryActions(QObject):
     def mark_all_seen(self, views: Sequence[View]) -> None:
         river = self._river
         if [key_of(view) for view in views] == [key_of(river.view)]:
-            # The stories behind the pill have had no chance to be seen.
+            # Stories newer than any that has been on screen stay unseen.
             marking = [(replace(river.view, only_unseen=False), river.session.newest)]
         else:
             marking = [(view, None) for view in views]
@@ -150,17 +172,15 @@ class StoryActions(QObject):
 
     def _toggle(self, change: Callable[[Story], Awaitable[None]]) -> None:
         async def toggle(story_id: int) -> None:
-            # From the stored state: after a quick second press the card is still behind.
+            # The story is read again, because after a quick second press its card is out of date.
             async with self._toggling:
                 for stored in await self._stories.by_ids([story_id]):
                     await change(stored)
 
-        if story := self.at_hand():
+        if story := self.target():
             self._context.save(toggle(story.id))
 
-    def _make_article(self) -> "ArticlePane":
-        from towpath.gui.article.pane import ArticlePane  # not needed to paint the river
-
+    def _make_article(self) -> ArticlePane:
         article = ArticlePane(self._context, self._images)
         article.back.connect(self.close)
         self._panes.add_article(article)

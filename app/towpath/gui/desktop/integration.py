@@ -108,15 +108,15 @@ class DesktopIntegration(QObject):
         async def open_story(story_id: int) -> None:
             found = await self._context.library.stories.by_ids([story_id])
             if found:
-                window.reading.open(found[0])
+                window.story_actions.open(found[0])
             else:
                 self._context.tell(_("That story is no longer there."))
 
         if story:
             self._context.run(open_story(story.id), self)
         else:
-            window.reading.close()
-            window.show_view(RIVER)
+            window.story_actions.close()
+            window.navigation.show_view(RIVER)
             window.river.go_to_top()
         bring_to_front(window)
 

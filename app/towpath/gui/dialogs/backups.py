@@ -9,11 +9,22 @@ from pathlib import Path
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from towpath.gui.context import Context
+from towpath.gui.dialogs.file_choosers import choose_backup, name_backup
 from towpath.gui.widgets.dialog import Sheet
 from towpath.gui.widgets.text import Paragraph, inline
 from towpath.library import backups
 from towpath.library.retention import removal_in_words
 from towpath.model.backups import FOREVER, Removal
+
+
+def choose_and_back_up(context: Context, parent: QWidget) -> None:
+    name_backup(context, parent, lambda file: context.run(back_up(context, file)))
+
+
+def choose_and_restore(context: Context, parent: QWidget) -> None:
+    choose_backup(
+        parent, context.library.profile, lambda file: RestoreDialog(context, parent, file).present()
+    )
 
 
 async def back_up(context: Context, file: Path) -> None:

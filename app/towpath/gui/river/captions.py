@@ -17,7 +17,7 @@ class CardLink(Enum):
     """What a click on a mark does."""
 
     FOLD = auto()
-    COPIES = auto()
+    DUPLICATES = auto()
     UNMUTE = auto()
 
 
@@ -27,12 +27,7 @@ class CardBadge(NamedTuple):
     link: CardLink | None = None
 
 
-def headline(story: Story) -> str:
-    """A post without a title shows its text."""
-    return story.title or story.summary or story.link or _("Untitled")
-
-
-def copies(story: Story) -> list[Duplicate]:
+def duplicates(story: Story) -> list[Duplicate]:
     """A favourite's first."""
     return sorted(story.also_in, key=lambda copy: not copy.favourite)
 
@@ -70,12 +65,12 @@ def _facts(story: Story) -> list[CardBadge]:
     if story.starred:
         found.append(CardBadge("star-filled", _("Starred")))
     if story.also_in:
-        first, *others = copies(story)
+        first, *others = duplicates(story)
         text = _("Also in {feed}")
         if others:
             text = ngettext("Also in {feed} and {count} more", "Also in {feed} and {count} more", len(others))
         text = text.format(feed=shorten(first.feed_title, 44), count=formatting.number(len(others)))
-        found.append(CardBadge("heart-filled" if first.favourite else None, text, CardLink.COPIES))
+        found.append(CardBadge("heart-filled" if first.favourite else None, text, CardLink.DUPLICATES))
     if story.place_name:
         found.append(CardBadge("place", story.place_name))
     return found
@@ -101,7 +96,7 @@ def spoken(story: Story, now: datetime) -> str:
         states.insert(0, _("Favourite"))
     if story.opened:
         states.append(_("Opened"))
-    return ", ".join([story.feed_title, headline(story)[:300], when, *states])
+    return ", ".join([story.feed_title, formatting.headline(story)[:300], when, *states])
 
 
 def described(story: Story) -> str:

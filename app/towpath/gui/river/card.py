@@ -16,6 +16,7 @@ from towpath.gui.theme.badges import paint_badge, paint_rounded
 from towpath.gui.theme.colours import Colours
 from towpath.gui.theme.fonts import MEDIUM, SEMIBOLD, font
 from towpath.gui.theme.icons import paint_icon
+from towpath.gui.widgets import formatting
 from towpath.logic.search.query import Query, highlights
 from towpath.model.preferences import Preferences
 from towpath.model.stories import Story
@@ -78,7 +79,7 @@ class Card:
         self._has_room_for_picture = style.pictures and bool(story.picture or awaits_preview)
         width = self._text_width(beside_picture=self._has_room_for_picture)
         type_, most = (style.title, style.title_lines) if story.title else (style.post, style.post_lines)
-        self._headline_lines = type_.count_lines(captions.headline(story), width, most)
+        self._headline_lines = type_.count_lines(formatting.headline(story), width, most)
         self._summary_lines = style.summary.count_lines(self._summary, width, style.summary_lines)
         if awaits_preview and story.title:
             self._summary_lines = style.summary_lines
@@ -185,7 +186,7 @@ class Card:
         drawn = style.opened_title if story.title and dim else measured
         # Room that was left for a preview says where the link leads until there is one.
         text = self._summary or QUrl(story.link or "").host()
-        title = captions.headline(story)[:MOST_CHARACTERS]
+        title = formatting.headline(story)[:MOST_CHARACTERS]
         headline = Lines(measured.wrap(title, width, self._headline_lines), drawn, width)
         summary = Lines(style.summary.wrap(text, width, self._summary_lines), style.summary, width)
         if style.searched:

@@ -27,7 +27,7 @@ class EmptyAction(Enum):
     ADD_FEED = auto()
     REFRESH = auto()
     FEED_HEALTH = auto()
-    READ_AGAIN = auto()
+    RELOAD = auto()
     MANAGE_RULES = auto()
 
 
@@ -40,9 +40,7 @@ class EmptyMessage(NamedTuple):
 
 
 def unreadable(cause: str) -> EmptyMessage:
-    return EmptyMessage(
-        "warning", _("The stories cannot be read"), cause, _("Try again"), EmptyAction.READ_AGAIN
-    )
+    return EmptyMessage("warning", _("The stories cannot be read"), cause, _("Try again"), EmptyAction.RELOAD)
 
 
 def explain(view: View, feeds: Sequence[Feed], progress: Progress) -> EmptyMessage:
@@ -108,7 +106,7 @@ def explain(view: View, feeds: Sequence[Feed], progress: Progress) -> EmptyMessa
 
 
 class EmptyRiver(QWidget):
-    way_chosen = Signal(EmptyAction)
+    action_chosen = Signal(EmptyAction)
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
@@ -117,7 +115,7 @@ class EmptyRiver(QWidget):
         self._icon = QLabel()
         self._title = Label(size=18, weight=SEMIBOLD, wrap=True)
         self._advice = Label(tone="muted", wrap=True)
-        self.action = button("", lambda: self.way_chosen.emit(self.notice.way))
+        self.action = button("", lambda: self.action_chosen.emit(self.notice.way))
         middle = QWidget()
         middle.setMaximumWidth(420)
         column = QVBoxLayout(middle)

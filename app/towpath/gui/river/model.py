@@ -3,12 +3,14 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
 from towpath.gui.river import captions
+from towpath.gui.widgets import formatting
+from towpath.logic.folding import NEWEST_SHOWN
 from towpath.model.clock import Clock
 from towpath.model.stories import Place, Story
 
@@ -31,6 +33,15 @@ class LoadedRange:
     def row_of(self, story: Story) -> int | None:
         row = self.row_at(story.place)
         return row if row < len(self.stories) and self.stories[row].id == story.id else None
+
+    def fold_card_for(self, story: Story) -> Story | None:
+        """The card with the fold that `story` came out of, or else with the fold just under it."""
+        row = self.row_at(story.place)
+        above = [
+            card for card in self.stories[:row] if card.fold and card.fold.span.inside.holds(story.place)
+        ]
+        run = takewhile(lambda card: card.feed_id == story.feed_id, self.stories[row : row + NEWEST_SHOWN])
+        return next((card for card in (*above, *run) if card.fold), None)
 
     def fits(self, rows: int) -> bool:
         """It is the whole view, and no longer than this."""
@@ -62,7 +73,7 @@ class RiverModel(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         match role:
             case Qt.ItemDataRole.DisplayRole:
-                return captions.headline(self.stories[index.row()])
+                return formatting.headline(self.stories[index.row()])
             case Qt.ItemDataRole.AccessibleTextRole:
                 return captions.spoken(self.stories[index.row()], self._clock.now())
             case Qt.ItemDataRole.AccessibleDescriptionRole:

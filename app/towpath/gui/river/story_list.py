@@ -45,9 +45,9 @@ class StoryList(QListView):
     chosen = Signal(Story)
     chosen_for_browser = Signal(Story)
     fold_chosen = Signal(Story)  # to open its fold, or to close it again
-    copies_chosen = Signal(Story, QPoint)
+    duplicates_chosen = Signal(Story, QPoint)
     unmute_chosen = Signal(Story)
-    menu_wanted = Signal(QPoint)
+    menu_wanted = Signal(Story, QPoint)
     end_wanted = Signal(bool)  # True for the top of the river, False for its foot
 
     def __init__(self, context: Context, images: ImageLoader, footer: QWidget) -> None:
@@ -109,6 +109,9 @@ class StoryList(QListView):
         return QRect(
             delegate.left, row.top + row.card_top - self._bar.value(), delegate.width, row.card.height
         )
+
+    def global_centre(self, row: int) -> QPoint:
+        return self.viewport().mapToGlobal(self.card_rect(row).center())
 
     def rows_on_screen(self, scrolled_to: int | None = None) -> range:
         rows, top = self._delegate.rows, self._bar.value() if scrolled_to is None else scrolled_to
@@ -371,8 +374,9 @@ class StoryList(QListView):
         row = self._row_under(event.pos()) if by_mouse else self.currentIndex().row()
         if row is not None and row >= 0:
             self.select(row)
-            beside = self.viewport().mapToGlobal(self.card_rect(row).center())
-            self.menu_wanted.emit(event.globalPos() if by_mouse else beside)
+            self.menu_wanted.emit(
+                self.stories[row], event.globalPos() if by_mouse else self.global_centre(row)
+            )
 
     def _row_under(self, point: QPoint) -> int | None:
         return next((row for row in self.rows_on_screen() if self.card_rect(row).contains(point)), None)
@@ -388,8 +392,10 @@ class StoryList(QListView):
         match link:
             case CardLink.FOLD:
                 self.fold_chosen.emit(story)
-            case CardLink.COPIES:
-                self.copies_chosen.emit(story, self.viewport().mapToGlobal(rect.bottomLeft() + QPoint(0, 4)))
+            case CardLink.DUPLICATES:
+                self.duplicates_chosen.emit(
+                    story, self.viewport().mapToGlobal(rect.bottomLeft() + QPoint(0, 4))
+                )
             case CardLink.UNMUTE:
                 self.unmute_chosen.emit(story)
 

@@ -16,7 +16,6 @@ from towpath.gui.theme.fonts import MEDIUM, REGULAR, SEMIBOLD, font
 from towpath.gui.theme.icons import paint_icon
 from towpath.gui.view_names import view_of
 from towpath.gui.widgets import formatting
-from towpath.library.stories import COUNT_UP_TO
 from towpath.model.feeds import Feed, Folder
 from towpath.model.stories import View
 
@@ -32,10 +31,6 @@ _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft | Qt.Alignmen
 
 def chevron_rect(row: QRect, index: Index) -> QRect:
     return QRect(_start(row, index) - 3, row.center().y() - 6, 14, 14)
-
-
-def count_label(count: int) -> str:
-    return formatting.number(count) if count < COUNT_UP_TO else f"{formatting.number(COUNT_UP_TO - 1)}+"
 
 
 def _start(row: QRect, index: Index) -> int:
@@ -88,9 +83,11 @@ class SidebarDelegate(QStyledItemDelegate):
             if self._context.preferences.show_counts:
                 painter.setFont(font(12, MEDIUM))
                 painter.setPen(QColor(quiet))
-                width = painter.fontMetrics().horizontalAdvance(count_label(unseen)) + 1
+                width = painter.fontMetrics().horizontalAdvance(formatting.capped_count(unseen)) + 1
                 painter.drawText(
-                    QRect(right - width + 2, row.y(), width, row.height()), _LEFT, count_label(unseen)
+                    QRect(right - width + 2, row.y(), width, row.height()),
+                    _LEFT,
+                    formatting.capped_count(unseen),
                 )
                 right -= width + 6
             elif subject or view.favourites:

@@ -13,12 +13,12 @@ from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
 from towpath.gui.runtime.reloader import Reloader
-from towpath.gui.sidebar.delegate import KEY, ROW_HEIGHT, SidebarDelegate, count_label
-from towpath.gui.sidebar.feed_actions import FeedActions
+from towpath.gui.sidebar.delegate import KEY, ROW_HEIGHT, SidebarDelegate
 from towpath.gui.sidebar.status import Status
 from towpath.gui.sidebar.tree import SidebarRow, Tree
 from towpath.gui.theme.fonts import SEMIBOLD, font
 from towpath.gui.view_names import FAVOURITES, MUTED, RIVER, STARRED, feed_key, key_of, title_of, view_of
+from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import Label, plain_tooltip
 from towpath.model.feeds import Feed, Folder, ScheduleReason
 from towpath.model.rules import RuleKind
@@ -32,13 +32,13 @@ OPEN_FOLDERS = "open-folders"
 
 class Sidebar(QFrame):
     view_chosen = Signal(View)
-    entered = Signal()
+    river_wanted = Signal()
     clicked_one = Signal()
     menu_wanted = Signal(QPoint)
+    dropped = Signal(list, object)  # the dragged views, and the id of the target folder or None
 
     def __init__(self, context: Context, images: ImageLoader, catalogue: Catalogue, parent: QWidget) -> None:
         super().__init__(parent)
-        self.organiser = FeedActions(context, catalogue, self)
         self._context = context
         self._catalogue = catalogue
         self._shown = key_of(RIVER)
@@ -63,7 +63,7 @@ class Sidebar(QFrame):
             tree.setAcceptDrops(tree is not self.saved)
             tree.ran_off.connect(lambda step, tree=tree: self._run_on(tree, step))
             tree.itemSelectionChanged.connect(lambda tree=tree: self._selected_in(tree))
-            tree.entered_river.connect(self.entered)
+            tree.river_wanted.connect(self.river_wanted)
             tree.clicked.connect(self._clicked)
             tree.menu_wanted.connect(self.menu_wanted)
             tree.dropped.connect(self._dropped)
@@ -222,7 +222,9 @@ class Sidebar(QFrame):
             self._notes[key] = (item, remarks, unseen)
             state = _("Has unseen stories") if unseen else ""
             if unseen and self._context.preferences.show_counts:
-                state = ngettext("{count} unseen", "{count} unseen", unseen).format(count=count_label(unseen))
+                state = ngettext("{count} unseen", "{count} unseen", unseen).format(
+                    count=formatting.capped_count(unseen)
+                )
             item.setData(
                 0, Qt.ItemDataRole.AccessibleDescriptionRole, ". ".join(filter(None, (state, *remarks)))
             )
@@ -285,7 +287,7 @@ class Sidebar(QFrame):
             self._context.save(self._context.library.settings.remember(OPEN_FOLDERS, sorted(self._open)))
 
     def _dropped(self, views: list[View], target: View | None) -> None:
-        self.organiser.move(views, self._catalogue.folder_id_of(target))
+        self.dropped.emit(views, self._catalogue.folder_id_of(target))
 
 
 def _heading(text: str) -> Label:

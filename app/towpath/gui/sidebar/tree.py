@@ -33,7 +33,7 @@ class SidebarRow(NamedTuple):
 
 
 class Tree(QTreeWidget):
-    entered_river = Signal()  # the reader is done here, and wants the stories
+    river_wanted = Signal()  # the reader is done here, and wants the stories
     ran_off = Signal(int)  # an arrow key went past the first row (-1) or the last (1)
     menu_wanted = Signal(QPoint)
     dropped = Signal(list, object)  # views, and the view that they fell on or None
@@ -90,7 +90,7 @@ class Tree(QTreeWidget):
         self._delegate.focus_ring = True
         before = self.currentIndex()
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.entered_river.emit()
+            self.river_wanted.emit()
             return
         super().keyPressEvent(event)
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self.currentIndex() == before:

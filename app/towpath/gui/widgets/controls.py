@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QRadioButton, QWidget
 
 from towpath.gui.context import Context
-from towpath.gui.dialogs.name_prompt import NameDialog
 from towpath.gui.theme.theme import Theme
 from towpath.gui.widgets.basic import button
 from towpath.gui.widgets.layouts import field, row
+from towpath.gui.widgets.name_prompt import NameDialog
 from towpath.model.feeds import Credentials
 
 T = TypeVar("T")

@@ -6,7 +6,20 @@ from gettext import ngettext
 
 from PySide6.QtCore import QDate, QLocale, QTime
 
+from towpath.library.stories import COUNT_UP_TO
+from towpath.model.stories import Story
+
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
+
+
+def headline(story: Story) -> str:
+    """The story's title or, for a post without one, its text."""
+    return story.title or story.summary or story.link or _("Untitled")
+
+
+def capped_count(count: int) -> str:
+    """A count of stories, with "+" if the library stopped counting."""
+    return number(count) if count < COUNT_UP_TO else f"{number(COUNT_UP_TO - 1)}+"
 
 
 def local_day(moment: datetime) -> date:

@@ -18,7 +18,7 @@ def dropped(data: QMimeData) -> str | None:
     return None
 
 
-def as_feed_list(offered: str) -> Path | str | None:
+def as_opml(offered: str) -> Path | str | None:
     """The OPML file or address that `offered` names, or None if it is an address to subscribe to."""
     url = QUrl(offered)
     if url.isLocalFile():

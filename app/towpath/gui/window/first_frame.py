@@ -1,4 +1,4 @@
-"""From a new window to its first frame, which has the stories in it."""
+"""Showing a new window so that its first frame already has stories in it."""
 
 import asyncio
 from contextlib import suppress
@@ -7,30 +7,23 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 
 from towpath.gui.window.main_window import MainWindow
 
-STORIES_SECONDS = 0.2  # with a slow disk, the window is painted without them
-PATIENCE_SECONDS = 1.0
-
-_INPUT = (
-    QEvent.Type.ShortcutOverride,  # comes before each key is looked up among the shortcuts
-    QEvent.Type.KeyPress,
-    QEvent.Type.MouseButtonPress,
-    QEvent.Type.TouchBegin,
-)
+STORIES_SECONDS = 0.2  # on a slower disk, the window is painted without the stories
+EXPOSE_SECONDS = 1.0
 
 
 async def paint_first_frame(window: MainWindow) -> None:
-    filled, watch = asyncio.Event(), _Watch(window)
+    filled, watch = asyncio.Event(), _ExposeWatch(window)
     window.river.filled.connect(lambda: filled.set(), Qt.ConnectionType.SingleShotConnection)
-    await asyncio.sleep(0)  # the store starts reading, and goes on while the desktop places the window
+    await asyncio.sleep(0)  # starts the query, which then runs while the desktop places the window
     window.setUpdatesEnabled(False)
     window.show()
     window.windowHandle().installEventFilter(watch)
     await _wait(filled, STORIES_SECONDS)
     window.setUpdatesEnabled(True)
     if not window.windowHandle().isExposed():
-        await _wait(watch.exposed, PATIENCE_SECONDS)
+        await _wait(watch.exposed, EXPOSE_SECONDS)
     QCoreApplication.sendPostedEvents(window, QEvent.Type.UpdateRequest)
-    await asyncio.sleep(0)  # the frame goes out, and any input comes in
+    await asyncio.sleep(0)  # lets Qt flush the frame and handle any waiting input
     watch.deleteLater()
 
 
@@ -40,17 +33,12 @@ async def _wait(event: asyncio.Event, seconds: float) -> None:
             await event.wait()
 
 
-class _Watch(QObject):
-    """A key or a click that comes early finds its command there."""
-
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
+class _ExposeWatch(QObject):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self.exposed = asyncio.Event()
-        self._window = window
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in _INPUT:
-            self._window.add_commands()
-        elif event.type() == QEvent.Type.Expose:
+        if event.type() == QEvent.Type.Expose:
             self.exposed.set()
         return False

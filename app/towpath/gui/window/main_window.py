@@ -1,192 +1,139 @@
-"""The main window. It joins the parts together, and leaves the work to them."""
+"""The main window: builds the panes and the actions, and connects them."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import date, datetime, time, timedelta
-from functools import cached_property
 from gettext import gettext as _
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
-from towpath.gui.actions.menu_bar import empty_menus
-from towpath.gui.actions.refresh import refresh
+from towpath.gui.actions import menus
+from towpath.gui.actions.commands import Commands
+from towpath.gui.actions.context_menus import ContextMenus
+from towpath.gui.actions.feed_actions import FeedActions
+from towpath.gui.actions.navigation import Navigation, last_view
+from towpath.gui.actions.rule_actions import RuleActions
 from towpath.gui.actions.story_actions import StoryActions
 from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
 from towpath.gui.dialogs import show
 from towpath.gui.image_loader import ImageLoader
 from towpath.gui.river.empty import EmptyAction
+from towpath.gui.river.header import Header
 from towpath.gui.river.pane import RiverPane
+from towpath.gui.river.search_bar import SearchBar
 from towpath.gui.sidebar.sidebar import Sidebar
-from towpath.gui.view_names import RIVER, key_of, title_of, view_of
+from towpath.gui.view_names import RIVER, title_of
+from towpath.gui.widgets.panes import Panes
+from towpath.gui.widgets.toast import Toast
 from towpath.gui.window import drops
 from towpath.gui.window.banner import Banner
-from towpath.gui.window.header import Header
-from towpath.gui.window.panes import Panes
-from towpath.gui.window.search_bar import SearchBar
-from towpath.gui.window.toast import Toast
-from towpath.model.feeds import Feed
-from towpath.model.rules import RuleKind
-from towpath.model.stories import View
-
-if TYPE_CHECKING:
-    from towpath.gui.actions.menus import Menus
-    from towpath.gui.actions.rule_actions import RuleActions
 
 
 class MainWindow(QMainWindow):
-    """It can be painted as soon as it is made, and used once `add_commands` has been called."""
-
     closed = Signal()
     quit_wanted = Signal()
-    view_shown = Signal()
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context = context
-        settings = context.library.settings
-        self.only_unseen: bool = settings.remembered("only-unseen", False)
-        self._place = view_of(settings.remembered("view", ""))  # the view, before search and "Only unseen"
-
         images = ImageLoader(context)
         images.setParent(self)
-        self.catalogue = Catalogue(context, self)
-        # From the outside in: a widget that is given a new parent is styled afresh, with all that it holds.
-        self.panes = Panes(self)
-        self.setCentralWidget(self.panes)
-        self.sidebar = Sidebar(context, images, self.catalogue, self.panes)
-        middle = QWidget(self.panes)
+        self.catalogue = catalogue = Catalogue(context, self)
+        # Parents are built first, because Qt restyles a widget and all its children when it is reparented.
+        self.panes = panes = Panes(self)
+        self.setCentralWidget(panes)
+        self.sidebar = Sidebar(context, images, catalogue, panes)
+        middle = QWidget(panes)
         middle.setMinimumWidth(300)
-        self.panes.hold(self.sidebar, middle)
+        panes.add_sidebar_and_river(self.sidebar, middle)
         self.header = Header(context, middle)
         self.banner = Banner(context, middle)
         self.search_bar = SearchBar(context, middle)
-        self.river = RiverPane(context, images, self.catalogue, self._view(), middle)
-        self.search_bar.follow(self.river)
+        self.river = river = RiverPane(
+            context, images, catalogue, last_view(context.library.settings), middle
+        )
+        self.search_bar.follow(river)
         column = QVBoxLayout(middle)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for part in (self.header, self.banner, self.search_bar, self.river):
+        for part in (self.header, self.banner, self.search_bar, river):
             column.addWidget(part)
-        self.reading = StoryActions(context, images, self.river, self.panes)
         self.toast = Toast(context, self)
-        self._menu_bar = empty_menus(self)
-        self._join_parts()
+
+        self.story_actions = StoryActions(context, images, river, panes)
+        self.navigation = Navigation(context, panes, self.sidebar, self.header, river, self.story_actions)
+        self.feed_actions = FeedActions(context, catalogue, self.navigation, self)
+        self.rule_actions = RuleActions(context, catalogue, self.navigation, river)
+        self.commands = Commands(self.menuBar())
+        self._add_menus()
+        self._connect_panes()
+        self._connect_commands()
         self.closed.connect(images.release)
 
         self.setAcceptDrops(True)
         self.setMinimumSize(360, 360)
         self.resize(QSize(1240, 820).boundedTo(self.screen().availableSize() * 0.92))
-        self._show()
-        self.river.setFocus()
+        self.navigation.update()
+        river.setFocus()
 
-    @cached_property
-    def taming(self) -> "RuleActions":
-        from towpath.gui.actions.rule_actions import RuleActions
+    def _add_menus(self) -> None:
+        commands, context, navigation = self.commands, self.context, self.navigation
+        stories, feeds, rules = self.story_actions, self.feed_actions, self.rule_actions
+        menus.add_file_menu(commands, context, self, feeds, self.quit_wanted.emit)
+        menus.add_edit_menu(commands, context, self, navigation, rules, self.toast)
+        menus.add_view_menu(commands, context, navigation, stories)
+        menus.add_go_menu(commands, navigation, stories, self.river)
+        menus.add_story_menu(commands, navigation, stories, self.river.cards)
+        menus.add_feeds_menu(commands, feeds, self.river, self.sidebar.feeds)
+        menus.add_help_menu(commands, context, self)
+        self._context_menus = ContextMenus(commands, self.catalogue, navigation, stories, feeds, rules)
 
-        return RuleActions(self)
-
-    @cached_property
-    def menus(self) -> "Menus":
-        from towpath.gui.actions.menus import Menus
-
-        return Menus(self, self._menu_bar)
-
-    def add_commands(self) -> None:
-        """What the menus, the keys and the header's buttons do. Calling it again does no harm."""
-        self.menus.update()
-
-    def _join_parts(self) -> None:
-        header, sidebar = self.header, self.sidebar
+    def _connect_panes(self) -> None:
+        header, sidebar, cards = self.header, self.sidebar, self.river.cards
         self.river.filled.connect(self.catalogue.start, Qt.ConnectionType.SingleShotConnection)
         self.catalogue.changed.connect(self._feeds_changed)
-        self.panes.arranged.connect(lambda: header.offer_sidebar(sidebar.isHidden() or self.panes.crowded))
-        sidebar.view_chosen.connect(self.show_view)
-        sidebar.entered.connect(self._enter_river)
-        sidebar.clicked_one.connect(lambda: self._enter_river() if self.panes.crowded else None)
-        header.searched.connect(self._show)
-        header.search.returnPressed.connect(self._enter_river)
+        self.navigation.view_shown.connect(self._show_title)
+        self.panes.arranged.connect(
+            lambda: header.show_sidebar_button(sidebar.isHidden() or self.panes.crowded)
+        )
+        self.river.empty.action_chosen.connect(self._run_empty_action)
+        self.search_bar.rule_wanted.connect(self.rule_actions.add_from_search)
+        cards.unmute_chosen.connect(self.rule_actions.unmute)
+        cards.duplicates_chosen.connect(self._context_menus.show_duplicates)
+        cards.menu_wanted.connect(self._context_menus.show_for_story)
+        sidebar.menu_wanted.connect(self._context_menus.show_for_sidebar)
+        sidebar.dropped.connect(self.feed_actions.move)
         for box in (header.search, sidebar.filter):
-            down = QShortcut(QKeySequence("Down"), box)
-            down.setContext(Qt.ShortcutContext.WidgetShortcut)
-            down.activated.connect(box.returnPressed)
-        header.only_unseen.clicked.connect(lambda: self.show_only_unseen(False))
-        self.river.empty.way_chosen.connect(self._take_way)
+            _shortcut_within(box, "Down").activated.connect(box.returnPressed)
+        delete = _shortcut_within(sidebar.saved, "Del")
+        delete.setAutoRepeat(False)
+        delete.activated.connect(self.rule_actions.delete_saved_river)
 
-    def show_view(self, view: View) -> None:
-        self._place = view
-        self.header.search.clear()
-        self._remember("view", key_of(view))
-        self._show()
-
-    def go_to(self, view: View) -> None:
-        """From wherever the focus is, so that the reading keys work at once."""
-        self.show_view(view)
-        self._enter_river()
-
-    def clear_search(self) -> None:
-        self.header.search.clear()
-        self._enter_river()
-
-    def manage_rules(self) -> None:
-        show.manage_rules(self.context, self, RuleKind.MUTE if self._place.muted else RuleKind.RIVER)
-
-    def show_only_unseen(self, only: bool) -> None:
-        self.only_unseen = only
-        self._remember("only-unseen", only)
-        self._show()
-
-    def show_sidebar(self, shown: bool) -> None:
-        self.panes.show_sidebar(shown)
-        if shown:
-            self.sidebar.focus_views()
-        elif not self.reading.story:
-            self.river.setFocus()
-
-    def focus_search(self) -> None:
-        if not self.header.isVisible():
-            self.panes.put_sidebar_away()
-            self.reading.close()
-        self.header.search.setFocus()
-        self.header.search.selectAll()
-
-    def focus_filter(self) -> None:
-        self.panes.show_sidebar(True)
-        self.sidebar.focus_filter()
-
-    def go_back(self) -> None:
-        search, filter_box = self.header.search, self.sidebar.filter
-        if filter_box.hasFocus():
-            filter_box.clear()
-        elif self.reading.story and not search.hasFocus():
-            self.reading.close()
-        else:
-            search.clear()
-        self._enter_river()
-
-    def go_to_date(self) -> None:
-        def go(day: date) -> None:
-            self.river.go_to(datetime.combine(day + timedelta(days=1), time()).astimezone())
-
-        show.go_to_date(self.context, self, go)
-
-    def add_feed(self, address: str = "") -> None:
-        folder = None if self._place.folder_id is None else self.catalogue.folders.get(self._place.folder_id)
-        show.add_feed(self.context, self, address, folder).subscribed.connect(self._subscribed)
+    def _connect_commands(self) -> None:
+        for changed in (
+            self.context.preferences_changed,
+            self.navigation.view_shown,
+            self.panes.arranged,
+            self.catalogue.changed,
+            self.river.filled,
+            self.sidebar.feeds.itemSelectionChanged,
+            self.toast.undos_changed,
+        ):
+            changed.connect(self.commands.update)
+        for clicked, name in (
+            (self.sidebar.status.health_wanted, "health"),
+            (self.header.sidebar_button.clicked, "sidebar"),
+            (self.header.refresh.clicked, "refresh"),
+            (self.header.add.clicked, "add"),
+        ):
+            clicked.connect(self.commands.actions[name].trigger)
 
     def offer(self, offered: str) -> None:
-        """Offer to import an OPML file, or to subscribe to an address."""
-        if source := drops.as_feed_list(offered):
+        """Offer to import an OPML file, or to subscribe to a URL."""
+        if source := drops.as_opml(offered):
             show.import_opml(self.context, self, source)
         else:
-            self.add_feed(offered)
-
-    def refresh(self, views: Sequence[View] | None = None) -> None:
-        feed_ids = {feed.id for view in views or () for feed in self.catalogue.feeds_in(view)}
-        self.context.run(refresh(self.context, list(feed_ids) if views else None))
+            self.feed_actions.add_feed(offered)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.river.leave()
@@ -203,70 +150,40 @@ class MainWindow(QMainWindow):
             event.accept()
             self.offer(offered)
 
-    def _view(self) -> View:
-        # What is starred or searched for has nearly always been seen, and Favourites is only ever unseen.
-        place, query = self._place, self.header.search.text().lstrip()
-        only_unseen = self.only_unseen and not (place.starred or place.favourites or place.muted or query)
-        return replace(self._place, query=query, only_unseen=only_unseen)
-
-    def _show(self) -> None:
-        view = self._view()
-        if key_of(view) != key_of(self.river.view):
-            self.reading.close()
-        self.river.show_view(view)
-        self.sidebar.show_view(view)
-        self.header.only_unseen.setVisible(view.only_unseen)
-        self._show_title()
-        self.view_shown.emit()
-
     def _show_title(self) -> None:
-        title = title_of(self._place, self.catalogue)
+        view = self.navigation.base_view
+        title = title_of(view, self.catalogue)
         self.header.title.setText(title)
-        named = _("{view} – Towpath").format(
-            view=title.replace("[*]", "[*][*]")
-        )  # Qt's mark for unsaved work
-        self.setWindowTitle("Towpath" if self._place == RIVER else named)
+        escaped = title.replace("[*]", "[*][*]")  # Qt reads "[*]" as its placeholder for unsaved changes
+        self.setWindowTitle("Towpath" if view == RIVER else _("{view} – Towpath").format(view=escaped))
 
     def _feeds_changed(self) -> None:
-        if not self.catalogue.has(self._place):
-            self.show_view(RIVER)
+        if not self.catalogue.has(self.navigation.base_view):
+            self.navigation.show_view(RIVER)
         self._show_title()
 
-    def _subscribed(self, feed: Feed) -> None:
-        async def show() -> None:
-            await self.catalogue.load()
-            if len(self.catalogue.feeds) > 1 and feed.id in self.catalogue.feeds:
-                # Its stories take their places by date, which may be far down the river.
-                self.show_view(View(feed_id=feed.id))
-
-        self.context.run(show(), self)
-
-    def _enter_river(self) -> None:
-        self._show()
-        self.panes.put_sidebar_away()
-        self.river.setFocus()
-
-    def _take_way(self, way: EmptyAction) -> None:
-        match way:
+    def _run_empty_action(self, action: EmptyAction) -> None:
+        navigation, feeds, view = self.navigation, self.feed_actions, self.navigation.base_view
+        match action:
             case EmptyAction.CLEAR_SEARCH:
-                self.clear_search()
+                navigation.clear_search()
             case EmptyAction.SEARCH_RIVER:
-                self._place = RIVER
-                self._show()
+                navigation.search_everything()
             case EmptyAction.SHOW_SEEN:
-                self.show_only_unseen(False)
+                navigation.set_only_unseen(False)
             case EmptyAction.GO_TO_RIVER:
-                self.show_view(RIVER)
+                navigation.show_view(RIVER)
             case EmptyAction.ADD_FEED:
-                self.add_feed()
+                feeds.add_feed()
             case EmptyAction.REFRESH:
-                self.refresh(None if self._place == RIVER else [self._place])
+                feeds.refresh(None if view == RIVER else [view])
             case EmptyAction.FEED_HEALTH:
-                show.feed_health(self.context, self)
+                feeds.show_health()
             case EmptyAction.MANAGE_RULES:
-                self.manage_rules()
-            case EmptyAction.READ_AGAIN:
+                self.rule_actions.manage()
+            case EmptyAction.RELOAD:
                 self.river.reload_view()
 
-    def _remember(self, name: str, value: object) -> None:
-        self.context.save(self.context.library.settings.remember(name, value))
+
+def _shortcut_within(widget: QWidget, key: str) -> QShortcut:
+    return QShortcut(QKeySequence(key), widget, context=Qt.ShortcutContext.WidgetShortcut)

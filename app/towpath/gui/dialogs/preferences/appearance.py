@@ -4,13 +4,12 @@ from gettext import gettext as _
 
 from PySide6.QtWidgets import QSpinBox
 
-from towpath.gui.actions.story_actions import TEXT_SIZES
 from towpath.gui.dialogs.preferences.tab import PreferencesTab, setting
 from towpath.gui.theme.fonts import font
 from towpath.gui.widgets.basic import ElidedLabel, frame
 from towpath.gui.widgets.controls import Segments, Switch
 from towpath.gui.widgets.dialog import Dialog
-from towpath.model.preferences import Preferences
+from towpath.model.preferences import TEXT_SIZES, Preferences
 
 
 class AppearanceTab(PreferencesTab):

@@ -2,8 +2,13 @@
 
 from gettext import gettext as _
 
-from towpath.gui.dialogs import show
-from towpath.gui.dialogs.backups import KeepChooser, confirm_retention, report_removal
+from towpath.gui.dialogs.backups import (
+    KeepChooser,
+    choose_and_back_up,
+    choose_and_restore,
+    confirm_retention,
+    report_removal,
+)
 from towpath.gui.dialogs.preferences.tab import PreferencesTab, explained, setting
 from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import button, frame
@@ -32,8 +37,8 @@ class StorageTab(PreferencesTab):
             frame("rule"),
             explained(_("Backups"), about_backups),
             row(
-                button(_("Back up…"), lambda: show.back_up(self.context, dialog)),
-                button(_("Restore…"), lambda: show.restore(self.context, dialog)),
+                button(_("Back up…"), lambda: choose_and_back_up(self.context, dialog)),
+                button(_("Restore…"), lambda: choose_and_restore(self.context, dialog)),
                 STRETCH,
             ),
             self._latest,

@@ -12,9 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from towpath.gui.context import Context
 from towpath.gui.dialogs.help.search_tips import TipsDialog
-from towpath.gui.river.captions import headline
 from towpath.gui.runtime.reloader import Reloader
-from towpath.gui.sidebar.delegate import count_label
 from towpath.gui.theme.fonts import SEMIBOLD
 from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import ElidedLabel, button, frame
@@ -124,7 +122,7 @@ class _Preview(QWidget):
     def show_stories(self, summary: str, stories: list[Story]) -> None:
         self._summary.setText(summary)
         for (title, feed), story in zip_longest(self._rows, stories):
-            title.setText(headline(story)[:200] if story else "")
+            title.setText(formatting.headline(story)[:200] if story else "")
             feed.setText(story.feed_title[:200] if story else "")
 
 
@@ -145,4 +143,4 @@ def _summary(kind: RuleKind, count: int) -> str:
         )
     else:
         text = ngettext("{count} story matches so far.", "{count} stories match so far.", count)
-    return text.format(count=count_label(count))
+    return text.format(count=formatting.capped_count(count))

@@ -71,13 +71,13 @@ class Header(QFrame):
         row.addSpacing(6)
         row.addWidget(self.refresh)
         row.addWidget(self.add)
-        self.offer_sidebar(False)
+        self.show_sidebar_button(False)
 
         self._pause = once(self, TYPING_PAUSE_MILLISECONDS, self.searched.emit)
         self.search.textChanged.connect(lambda: self._pause.start())
         Reloader(context, self, self._show_progress, Change.PROGRESS, rest=0.1)
 
-    def offer_sidebar(self, offered: bool) -> None:
+    def show_sidebar_button(self, offered: bool) -> None:
         self.sidebar_button.setVisible(offered)
         self._row.setContentsMargins(10 if offered else 20, 0, 12, 0)
 

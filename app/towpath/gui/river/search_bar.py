@@ -10,8 +10,8 @@ from towpath.gui.context import Context
 from towpath.gui.dialogs import show
 from towpath.gui.river.pane import RiverPane
 from towpath.gui.runtime.reloader import Reloader
-from towpath.gui.sidebar.delegate import count_label
 from towpath.gui.theme.fonts import MEDIUM, font
+from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import ElidedLabel, button
 from towpath.model.rules import RuleKind
 
@@ -56,4 +56,4 @@ class SearchBar(QFrame):
         count = await self._context.library.stories.count(view)
         if view == self._river.view:
             found = ngettext("{count} story", "{count} stories", count)
-            self.found.setText(found.format(count=count_label(count)))
+            self.found.setText(found.format(count=formatting.capped_count(count)))

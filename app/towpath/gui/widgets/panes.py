@@ -42,7 +42,7 @@ class Panes(QSplitter):
         self._sidebar_wanted = sidebar_wanted
         self._arrange()
 
-    def hold(self, sidebar: QWidget, river: QWidget) -> None:
+    def add_sidebar_and_river(self, sidebar: QWidget, river: QWidget) -> None:
         self._sidebar, self._river = sidebar, river
         self.addWidget(sidebar)
         self.addWidget(river)
@@ -63,7 +63,7 @@ class Panes(QSplitter):
             self._sidebar_wanted = shown
         self._arrange()
 
-    def put_sidebar_away(self) -> None:
+    def dismiss_sidebar(self) -> None:
         """If it was only called up to choose a view."""
         self._sidebar_forced = False
         self._arrange()

@@ -18,7 +18,7 @@ LONGEST_MESSAGE = 600
 
 
 class Toast(QFrame):
-    undoable = Signal(bool)
+    undos_changed = Signal()
 
     def __init__(self, context: Context, parent: QWidget) -> None:
         super().__init__(parent)
@@ -38,10 +38,13 @@ class Toast(QFrame):
         parent.installEventFilter(self)
         self.hide()
 
+    def can_undo(self) -> bool:
+        return bool(self._undos)
+
     def undo(self) -> None:
         if self._undos:
             self._context.save(self._take_back(self._undos.pop()))
-            self.undoable.emit(bool(self._undos))
+            self.undos_changed.emit()
             self.hide()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -56,7 +59,7 @@ class Toast(QFrame):
     def _tell(self, text: str, undo: Undo | None) -> None:
         if undo:
             self._undos.append(undo)
-            self.undoable.emit(True)
+            self.undos_changed.emit()
         text = text if len(text) <= LONGEST_MESSAGE else f"{text[:LONGEST_MESSAGE]}…"
         self.message.setText(text)
         self.setAccessibleName(text)

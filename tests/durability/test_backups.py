@@ -20,7 +20,7 @@ from towpath.profile.image_cache import ImageCache
 from towpath.profile.paths import Profile
 from towpath.store import schema
 from towpath.store.backup import introspection, restore
-from towpath.store.backup.backup_files import DAYS_KEPT, keep
+from towpath.store.backup.backup_files import DAYS_KEPT, add
 from towpath.store.db import locks, settings
 from towpath.store.opening import open_database
 from towpath.store.stories import write

@@ -1,22 +1,19 @@
-"""The commands that look after the library: backup, restore and retention."""
+"""The `backup` and `restore` commands."""
 
 import asyncio
-import sys
-from contextlib import suppress
 from gettext import gettext as _
-from gettext import ngettext
 from pathlib import Path
 
 import click
 
+from towpath.cli.arguments import (
+    profile_folder,
+)
 from towpath.cli.output import show, tell
 from towpath.cli.runner import failures_as_messages, with_library
 from towpath.library import backups
 from towpath.library.library import Library
-from towpath.library.retention import removal_in_words
-from towpath.model.backups import FOREVER, MOST_DAYS
 from towpath.model.clock import SystemClock
-from towpath.model.feeds import Feed
 from towpath.profile.paths import Profile
 
 
@@ -39,14 +36,14 @@ def restore(file: Path | None, rescue: bool, listing: bool) -> None:
     """Replace the library with the backup in FILE. The one that is replaced is kept."""
     if (file is not None) + rescue + listing != 1:
         raise click.UsageError(_("Give one of FILE, --rescue and --list."))
-    profile = Profile.at(click.get_current_context().find_root().params["profile"])
+    profile = Profile.at(profile_folder())
     with failures_as_messages():
         asyncio.run(_list(profile) if listing else _restore(profile, file))
 
 
 async def _list(profile: Profile) -> None:
-    if kept := await backups.kept(profile):
-        show(*(str(each.file) for each in kept))
+    if saved := await backups.kept(profile):
+        show(*(str(each.file) for each in saved))
     else:
         tell(_("This profile has no backups yet."))
 
@@ -55,55 +52,3 @@ async def _restore(profile: Profile, file: Path | None) -> None:
     restored = await backups.restore(profile, file, SystemClock().now())
     for sentence in backups.outcome_in_words(restored):
         tell(sentence)
-
-
-@click.command()
-@click.argument("days", required=False, metavar="[DAYS | forever | default]")
-@click.option("--feed", "url", metavar="URL", help="For this feed alone. “default” follows the others again.")
-@click.option("--yes", is_flag=True, help="Remove stories without asking.")
-@with_library
-async def retention(library: Library, days: str | None, url: str | None, yes: bool) -> None:
-    """Show or set how long stories are kept. Starred ones always stay."""
-    feed = await library.subscriptions.at(url) if url else None
-    if days is None:
-        _show_retention(library, [feed] if feed else await library.subscriptions.all())
-        return
-    wanted, feed_id = _days(days), feed.id if feed else None
-    removal = await library.retention.preview(wanted, feed_id)
-    tell(removal_in_words(removal))
-    if removal.stories and not yes:
-        if not sys.stdin.isatty():
-            raise click.ClickException(_("Nothing has been changed. Add --yes to go ahead."))
-        click.confirm(_("Go ahead?"), abort=True, err=True)
-    removed = await library.retention.choose(wanted, feed_id)
-    if removed:
-        tell(ngettext("Removed {n:,} story.", "Removed {n:,} stories.", removed).format(n=removed))
-    _show_retention(library, await library.subscriptions.all())
-
-
-def _days(typed: str) -> int | None:
-    named = {"forever": FOREVER, "default": None}
-    if typed.lower() in named:
-        return named[typed.lower()]
-    with suppress(ValueError):
-        if 1 <= (days := int(typed)) <= MOST_DAYS:
-            return days
-    words = _("Give a number of days from 1 to {most}, “forever” or “default”.")
-    raise click.UsageError(words.format(most=MOST_DAYS))
-
-
-def _show_retention(library: Library, feeds: list[Feed]) -> None:
-    def span(days: int | None) -> str:
-        return ngettext("{n} day", "{n} days", days).format(n=days) if days else _("for ever")
-
-    show(
-        _("By default: {span}").format(span=span(library.settings.preferences.keep_days)),
-        *(
-            f"{each.title} <{each.url}>: {span(each.keep_days)}"
-            for each in feeds
-            if each.keep_days is not None
-        ),
-    )
-
-
-COMMANDS = (backup, restore, retention)

@@ -1,4 +1,4 @@
-"""The top of the command line."""
+"""The `towpath` command, which lists the subcommands and otherwise opens the window."""
 
 import io
 import logging
@@ -9,7 +9,23 @@ from pathlib import Path
 import click
 
 from towpath import __version__
-from towpath.cli import backups, desktop, mark, move, reading_lists, relay, river, rules, subscriptions
+from towpath.cli import (
+    backups,
+    desktop_install,
+    export_starred,
+    feed_settings,
+    mark,
+    move,
+    opml,
+    reading_lists,
+    refresh,
+    reindex,
+    relay,
+    retention,
+    river,
+    rules,
+    subscriptions,
+)
 
 OpenWindow = Callable[[Path | None, str | None, bool], int]
 
@@ -23,31 +39,44 @@ def window(context: click.Context, offered: str | None) -> None:
     context.exit(open_window(root.params["profile"], offered, root.params["hidden"]))
 
 
-class _CommandOrAddress(click.Group):
+class _CommandOrUrl(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        # A plain word that is no command is a slip, not something to subscribe to.
+        # A plain word that is not a command is taken as a typing mistake, not as a URL.
         if args[0] not in self.commands and (set(args[0]) & set("./:\\") or Path(args[0]).is_file()):
             return "window", window, args
         return super().resolve_command(ctx, args)
 
 
 @click.group(
-    cls=_CommandOrAddress,
+    cls=_CommandOrUrl,
     invoke_without_command=True,
     subcommand_metavar="[FILE.opml | URL | COMMAND [ARGS]...]",
     context_settings={"help_option_names": ["-h", "--help"]},
     commands=[
-        *subscriptions.COMMANDS,
-        *move.COMMANDS,
-        *river.COMMANDS,
-        *mark.COMMANDS,
-        *rules.COMMANDS,
-        *backups.COMMANDS,
-        *reading_lists.COMMANDS,
+        backups.backup,
+        backups.restore,
+        desktop_install.desktop_install,
+        export_starred.export_starred,
+        feed_settings.favourite,
+        feed_settings.set_,
+        mark.mark,
+        move.move,
+        opml.export,
+        opml.import_,
+        reading_lists.lists,
+        reading_lists.unfollow,
+        refresh.refresh,
+        reindex.reindex,
         relay.relay,
-        desktop.desktop_install,
+        retention.retention,
+        river.river,
+        river.watch,
+        rules.rules,
+        subscriptions.add,
+        subscriptions.feeds,
+        subscriptions.remove,
     ],
 )
 @click.option(

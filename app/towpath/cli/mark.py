@@ -1,11 +1,14 @@
-"""The command that marks stories."""
+"""The `mark` command."""
 
 from gettext import ngettext
 
 import click
 
+from towpath.cli.arguments import (
+    json_option,
+)
 from towpath.cli.output import show_json, tell
-from towpath.cli.runner import json_option, with_library
+from towpath.cli.runner import with_library
 from towpath.library.library import Library
 from towpath.model.errors import ErrorKind, TowpathError
 
@@ -34,6 +37,3 @@ async def mark(library: Library, state: str, story_ids: tuple[int, ...], as_json
         for story in await library.stories.by_ids(wanted):
             show_json({"id": story.id, "seen": story.seen, "starred": story.starred})
     tell(ngettext("{n} story marked.", "{n} stories marked.", len(wanted)).format(n=len(wanted)))
-
-
-COMMANDS = (mark,)

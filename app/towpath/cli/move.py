@@ -1,4 +1,4 @@
-"""The command that answers a pending move."""
+"""The `move` command, which accepts or declines a feed's redirect."""
 
 from gettext import gettext as _
 
@@ -41,6 +41,3 @@ async def move(library: Library, url: str, merge: bool, keep_both: bool) -> None
     await moves.accept(feed.id, feed.moving_to, merge=merge)
     tell(_("Moved {title} to <{url}>").format(title=feed.title, url=feed.moving_to))
     await library.relay.catch_up()
-
-
-COMMANDS = (move,)

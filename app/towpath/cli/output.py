@@ -1,4 +1,4 @@
-"""Writing to the terminal. Whatever came from a feed stays text: no escape sequence gets through."""
+"""Writing to the terminal. Control characters are removed, so a feed cannot send escape sequences."""
 
 import json
 import re
@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from gettext import gettext as _
+from gettext import ngettext
 
 from towpath.library.library import Library
 from towpath.model.status import Change
 from towpath.model.upgrades import UpgradeProgress
 
-# Control characters, line separators, and the overrides that make text read in another order.
+# Control characters, line separators, and bidirectional overrides.
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -21,6 +22,7 @@ def plain(text: str) -> str:
 
 
 def show(*lines: str) -> None:
+    """Print a command's results, on standard output."""
     print(*map(plain, lines), sep="\n", flush=True)
 
 
@@ -29,6 +31,7 @@ def show_json(record: dict[str, object]) -> None:
 
 
 def tell(message: str) -> None:
+    """Print a message for the user, on standard error."""
     print(plain(message), file=sys.stderr)
 
 
@@ -58,11 +61,12 @@ def upgrade_progress() -> Iterator[Callable[[UpgradeProgress], None]]:
 
 @contextmanager
 def progress_bar(library: Library) -> Iterator[None]:
-    """Follow the library's checks, on a terminal only."""
+    """Show the progress of a refresh, if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield
         return
 
+    # rich takes 30 ms to import, which every command and every launch of the window would pay.
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
@@ -79,3 +83,13 @@ def progress_bar(library: Library) -> Iterator[None]:
             yield
         finally:
             stop()
+
+
+def warn_of_no_keyring(passwords: int) -> None:
+    tell(
+        ngettext(
+            "There is no system keyring, so the password is kept only until this command ends.",
+            "There is no system keyring, so the passwords are kept only until this command ends.",
+            passwords,
+        )
+    )

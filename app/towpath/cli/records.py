@@ -4,26 +4,13 @@ from dataclasses import asdict
 from gettext import gettext as _
 from shlex import quote
 
-import click
-
 from towpath.cli.output import timestamp
 from towpath.library.moves import move_in_words
-from towpath.library.stories import COUNT_UP_TO
 from towpath.logic.privacy.secret_feeds import why_secret
 from towpath.model.errors import ErrorKind
 from towpath.model.feeds import Folder, Privacy, PushState
 from towpath.model.health import Health, Remedy
 from towpath.model.stories import FullText, Story
-
-
-def query_text(arguments: tuple[str, ...]) -> str:
-    if unknown := next((each for each in arguments if each.startswith("--")), None):
-        raise click.NoSuchOption(unknown)
-    return " ".join(arguments)
-
-
-def capped(count: int) -> str:
-    return f"{count}+" if count == COUNT_UP_TO else str(count)
 
 
 def story_record(story: Story, content_html: str, full_text: FullText | None) -> dict[str, object]:
@@ -47,7 +34,7 @@ def story_record(story: Story, content_html: str, full_text: FullText | None) ->
         "place_name": story.place_name,
         "seen": story.seen,
         "starred": story.starred,
-        "also_in": [copy.story_id for copy in story.also_in],
+        "also_in": [duplicate.story_id for duplicate in story.also_in],
         "muted_by": story.muted_by,
     }
 

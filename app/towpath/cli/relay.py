@@ -1,12 +1,13 @@
-"""The commands that pair with a relay."""
+"""The `relay` commands."""
 
 from dataclasses import asdict
 from gettext import gettext as _
 
 import click
 
+from towpath.cli.arguments import json_option
 from towpath.cli.output import show, show_json, tell
-from towpath.cli.runner import json_option, with_library
+from towpath.cli.runner import with_library
 from towpath.library.library import Library
 from towpath.model.status import RelayConnectionState, RelayStatus
 
@@ -45,11 +46,11 @@ async def share_copies(library: Library, choice: str) -> None:
 async def status(library: Library, as_json: bool) -> None:
     """Say how the connection stands and how many feeds are live."""
     await library.relay.catch_up()
-    standing = await library.relay.status()
+    relay_status = await library.relay.status()
     if as_json:
-        show_json(asdict(standing))
+        show_json(asdict(relay_status))
     else:
-        show(*_status_lines(standing))
+        show(*_status_lines(relay_status))
 
 
 @relay.command()
@@ -64,7 +65,7 @@ async def disconnect(library: Library) -> None:
         tell(_("Disconnected. The relay could not be told, so ask its operator to revoke your link."))
 
 
-def _status_lines(standing: RelayStatus) -> list[str]:
+def _status_lines(relay_status: RelayStatus) -> list[str]:
     headline = {
         RelayConnectionState.UNPAIRED: _("Not paired with a relay."),
         RelayConnectionState.IDLE: _(
@@ -74,12 +75,12 @@ def _status_lines(standing: RelayStatus) -> list[str]:
         RelayConnectionState.CONNECTED: _("Connected to {url}."),
         RelayConnectionState.AWAY: _("The relay at {url} is away, so feeds are polled. {error}"),
         RelayConnectionState.REFUSED: _("The relay at {url} turned this profile away. {error}"),
-    }[standing.connection]
+    }[relay_status.connection]
     lines = [headline, _("Feeds that offer push: {offering}. Live: {live}.")]
-    if standing.share_copies:
+    if relay_status.share_copies:
         lines.append(
             _("Shared copies are on. Feeds that the relay watches for you: {watched}.")
-            if standing.relay_shares
+            if relay_status.relay_shares
             else _("This relay does not share copies, so feeds come from their publishers.")
         )
-    return [line.format(**asdict(standing)) for line in lines]
+    return [line.format(**asdict(relay_status)) for line in lines]

@@ -9,24 +9,19 @@ from typing import Any
 
 import click
 
+from towpath.cli.arguments import profile_folder
 from towpath.cli.output import plain, tell, upgrade_progress
 from towpath.library.library import Library
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.tuning import collect_less_often
 
-# A query may hold words such as -not, and then -h must not be help either.
-QUERY_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
-
 
 def with_library(command: Callable[..., Awaitable[None]]) -> Callable[..., None]:
-    """Call an async command with the open library first. A TowpathError is its message and exit status 1."""
+    """Pass the open library to an async command. A TowpathError prints its message and exits with 1."""
 
     async def run(**options: Any) -> None:
-        folder = click.get_current_context().find_root().params["profile"]
         with upgrade_progress() as show_progress:
-            library = await Library.open(folder, on_upgrade=show_progress)
+            library = await Library.open(profile_folder(), on_upgrade=show_progress)
         try:
             if options.get("query"):
                 await _complete_the_index(library)
@@ -54,7 +49,7 @@ def failures_as_messages() -> Iterator[None]:
 
 
 async def _complete_the_index(library: Library) -> None:
-    """So that a command which takes a query misses no story."""
+    """Finish any rebuild of the search index, so that a query misses no story."""
     if await library.rebuilds.index_is_complete():
         return
     tell(_("Rebuilding the search index…"))

@@ -1,66 +1,25 @@
-"""The commands that change subscriptions: import, export, add and remove."""
+"""The `add`, `remove` and `feeds` commands."""
 
 import sys
 from gettext import gettext as _
-from gettext import ngettext
-from pathlib import Path
 
 import click
 
-from towpath.cli.output import tell
-from towpath.cli.privacy import PRIVATE_HELP, PUBLIC_HELP, chosen_privacy
+from towpath.cli import records
+from towpath.cli.arguments import (
+    PRIVATE_HELP,
+    PUBLIC_HELP,
+    chosen_privacy,
+    folder_path,
+    json_option,
+)
+from towpath.cli.output import show, show_json, tell, warn_of_no_keyring
 from towpath.cli.runner import with_library
 from towpath.formats.sites.feed_rules import without_shorts
-from towpath.formats.urls import split_credentials
 from towpath.library.library import Library
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials, Privacy
 from towpath.model.subscribing import FoundFeed
-
-
-@click.command("import")
-@click.argument("source", metavar="FILE_OR_URL")
-@click.option("--follow", is_flag=True, help="Have a folder follow the list at URL as it changes.")
-@click.option(
-    "--folder", metavar="F", help="With --follow, that folder; by default it is named after the list."
-)
-@with_library
-async def import_(library: Library, source: str, follow: bool, folder: str | None) -> None:
-    """Subscribe to an OPML file's feeds. Fetches none of them."""
-    if follow and not source.lower().startswith(("http://", "https://")):
-        raise click.UsageError(_("--follow needs an http or https address, not a file."))
-    if folder and not follow:
-        raise click.UsageError(_("--folder goes with --follow."))
-    if follow:
-        path = await _folder_path(library, folder or "")
-        home, result = await library.reading_lists.follow(source, path)
-        following = [(home.path, split_credentials(source)[0])]
-    else:
-        listed = await library.feed_lists.read(source)
-        result = await library.feed_lists.subscribe(listed)
-        following = [(each.folder, each.url) for each in listed.following]
-    for path, url in following:
-        tell(_("The folder “{folder}” follows <{url}>.").format(folder="/".join(path), url=url))
-    tell(
-        _("{added} added, {already_there} already there, {skipped} skipped.").format(
-            added=result.added, already_there=result.already_there, skipped=len(result.skipped)
-        )
-    )
-    for skipped in result.skipped:
-        tell(_("Skipped “{name}”: {reason}").format(name=skipped.name, reason=skipped.reason))
-    if result.passwords_not_kept:
-        _say_no_keyring(result.passwords_not_kept)
-
-
-@click.command()
-@click.argument("file", required=False, type=click.Path(path_type=Path, allow_dash=True))
-@with_library
-async def export(library: Library, file: Path | None) -> None:
-    """Write the subscriptions as OPML, to standard output by default."""
-    if file is None or file == Path("-"):
-        sys.stdout.buffer.write(await library.feed_lists.export())
-    else:
-        await library.feed_lists.export_to(file)
 
 
 @click.command()
@@ -84,7 +43,7 @@ async def add(
     if chosen.kind.has_filter and filter_ is None and not chosen.subscribed:
         words = _("This is a firehose, an endless stream of entries. Say which to keep with --filter QUERY.")
         raise TowpathError(ErrorKind.FIREHOSE, words)
-    path = await _folder_path(library, folder)
+    path = await folder_path(library, folder)
     subscribed = await library.finding.subscribe(chosen, path, filter_=filter_, privacy=privacy)
     if subscribed.already_there and folder:
         await library.subscriptions.move(
@@ -104,7 +63,7 @@ async def add(
                 _("Also on offer: {title} <{url}>").format(title=other.variant or other.title, url=other.url)
             )
     if subscribed.password_not_kept:
-        _say_no_keyring(1)
+        warn_of_no_keyring(1)
     await library.relay.catch_up()
 
 
@@ -119,10 +78,21 @@ async def remove(library: Library, url: str) -> None:
     await library.relay.catch_up()
 
 
-async def _folder_path(library: Library, folder: str) -> tuple[str, ...]:
-    # `feeds` prints a path joined by slashes, so that is looked for first: a name may hold a slash.
-    paths = {"/".join(each.path): each.path for each in await library.folders.all()}
-    return paths.get(folder) or tuple(folder.split("/"))
+@click.command()
+@json_option
+@with_library
+async def feeds(library: Library, as_json: bool) -> None:
+    """List the feeds and how each is doing, troubled ones first."""
+    folders = {folder.id: folder for folder in await library.folders.all()}
+    report = await library.subscriptions.health()
+    for health in report:
+        folder = folders.get(health.feed.folder_id or 0)
+        if as_json:
+            show_json(records.feed_record(health, folder))
+        else:
+            show(*records.feed_lines(health, folder))
+    if not (report or as_json):
+        tell(_("No feeds yet. Try “towpath import” or “towpath add”."))
 
 
 async def _find(library: Library, url: str) -> list[FoundFeed]:
@@ -139,16 +109,3 @@ async def _find(library: Library, url: str) -> list[FoundFeed]:
     return await library.finding.find(
         url, Credentials(name, click.prompt(_("Password"), hide_input=True, err=True))
     )
-
-
-def _say_no_keyring(passwords: int) -> None:
-    tell(
-        ngettext(
-            "There is no system keyring, so the password is kept only until this command ends.",
-            "There is no system keyring, so the passwords are kept only until this command ends.",
-            passwords,
-        )
-    )
-
-
-COMMANDS = (import_, export, add, remove)

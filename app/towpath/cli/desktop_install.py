@@ -1,28 +1,25 @@
-"""Adding Towpath to the desktop."""
+"""The `desktop-install` command."""
 
 from gettext import gettext as _
 
 import click
 
-from towpath.cli.output import plain, tell
-from towpath.model.errors import TowpathError
+from towpath.cli.arguments import profile_folder
+from towpath.cli.output import tell
+from towpath.cli.runner import failures_as_messages
 from towpath.profile.paths import Profile
+from towpath.system import launcher
 
 
 @click.command("desktop-install")
 @click.option("--remove", is_flag=True, help="Take them away again. Your feeds and stories stay.")
-@click.pass_context
-def desktop_install(context: click.Context, remove: bool) -> None:
+def desktop_install(remove: bool) -> None:
     """Add a launcher, and open OPML files and feed: links with it."""
-    from towpath.system import launcher
-
-    profile = Profile.at(context.find_root().params["profile"])
-    try:
+    profile = Profile.at(profile_folder())
+    with failures_as_messages():
         if not remove:
             tell(_("Towpath is now among your applications: {file}").format(file=launcher.install(profile)))
         elif launcher.remove(profile):
             tell(_("The launcher is removed. Your feeds and stories are still there."))
         else:
             tell(_("There was no launcher to remove."))
-    except TowpathError as error:
-        raise click.ClickException(plain(str(error))) from error

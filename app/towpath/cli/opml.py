@@ -1,0 +1,60 @@
+"""The `import` and `export` commands."""
+
+import sys
+from gettext import gettext as _
+from pathlib import Path
+
+import click
+
+from towpath.cli.arguments import (
+    folder_path,
+)
+from towpath.cli.output import tell, warn_of_no_keyring
+from towpath.cli.runner import with_library
+from towpath.formats.urls import split_credentials
+from towpath.library.library import Library
+
+
+@click.command("import")
+@click.argument("source", metavar="FILE_OR_URL")
+@click.option("--follow", is_flag=True, help="Have a folder follow the list at URL as it changes.")
+@click.option(
+    "--folder", metavar="F", help="With --follow, that folder; by default it is named after the list."
+)
+@with_library
+async def import_(library: Library, source: str, follow: bool, folder: str | None) -> None:
+    """Subscribe to an OPML file's feeds. Fetches none of them."""
+    if follow and not source.lower().startswith(("http://", "https://")):
+        raise click.UsageError(_("--follow needs an http or https address, not a file."))
+    if folder and not follow:
+        raise click.UsageError(_("--folder goes with --follow."))
+    if follow:
+        path = await folder_path(library, folder or "")
+        home, result = await library.reading_lists.follow(source, path)
+        following = [(home.path, split_credentials(source)[0])]
+    else:
+        listed = await library.feed_lists.read(source)
+        result = await library.feed_lists.subscribe(listed)
+        following = [(each.folder, each.url) for each in listed.following]
+    for path, url in following:
+        tell(_("The folder “{folder}” follows <{url}>.").format(folder="/".join(path), url=url))
+    tell(
+        _("{added} added, {already_there} already there, {skipped} skipped.").format(
+            added=result.added, already_there=result.already_there, skipped=len(result.skipped)
+        )
+    )
+    for skipped in result.skipped:
+        tell(_("Skipped “{name}”: {reason}").format(name=skipped.name, reason=skipped.reason))
+    if result.passwords_not_kept:
+        warn_of_no_keyring(result.passwords_not_kept)
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path, allow_dash=True))
+@with_library
+async def export(library: Library, file: Path | None) -> None:
+    """Write the subscriptions as OPML, to standard output by default."""
+    if file is None or file == Path("-"):
+        sys.stdout.buffer.write(await library.feed_lists.export())
+    else:
+        await library.feed_lists.export_to(file)

@@ -61,9 +61,9 @@ class Discovery:
 
         def add(db: Connection, find: Find | None) -> tuple[int, bool]:
             if find:
-                feeds.forget_former_url(db, found.url)  # it has just served a feed without redirecting
+                feeds.forget_former_url(db, find.target_url)  # it has just served a feed without redirecting
             # The feed may already be subscribed under the URL that redirected here.
-            if find and (known := feeds.by_url(db, find.asked_url)):
+            if find and (known := feeds.by_url(db, find.asked_url) or feeds.by_url(db, find.target_url)):
                 if found.credentials is None or same_site(found.url, known.url):
                     return known.id, False
                 # The password is stored for the new origin only, so signing in has to move the feed.
@@ -147,7 +147,7 @@ class Discovery:
                 if not find.feed.kind.is_polled:  # an import may have stored it as an ordinary feed
                     return kinds.get(find.feed.url) is find.feed.kind
                 arriving = find.feed.credentials is None and moves.arriving_at(db, find.feed.url)
-                return bool(arriving or {find.feed.url, find.asked_url} & kinds.keys())
+                return bool(arriving or {find.target_url, find.asked_url} & kinds.keys())
 
             return [replace(find.feed, subscribed=is_subscribed(find)) for find in finds]
 

@@ -201,6 +201,36 @@ async def test_an_added_target_is_followed_if_the_redirect_was_a_mistake(library
     assert {feed.folder_id for feed in await library.subscriptions.all()} == {moving.folder_id}
 
 
+async def add_found(library, url):
+    [found] = await library.finding.find(url)
+    return await library.finding.subscribe(found)
+
+
+async def test_a_redirect_met_while_adding_waits_for_its_week_too(library, publisher, clock):
+    for name in ("arts", "old"):
+        target = publisher.serve(f"/{name}-target", rss(A))
+        feed = (await add_found(library, publisher.redirect(f"/{name}", target))).feed
+        assert feed.moving_to == target
+    publisher.serve("/arts", rss(B, title="Arts"))
+    await refresh_daily(library, clock, days=7)
+    assert await addresses(library) == ["/arts", "/old-target"]
+    assert (await add_found(library, publisher.url("/old"))).already_there
+
+
+async def test_a_harmless_redirect_is_stored_while_adding(library, publisher):
+    target = publisher.serve("/feed/", rss(A), host="www.news.test")
+    feed = (await add_found(library, publisher.redirect("/feed", target, host="news.test"))).feed
+    assert (feed.url, feed.moving_to) == (target, None)
+
+
+@pytest.mark.parametrize("add_again", [add_found, subscribe])
+async def test_a_mistaken_redirect_to_a_subscription_does_not_block_adding(library, publisher, add_again):
+    main = await follow(library, publisher.serve("/main", rss(A)))
+    assert (await add_found(library, publisher.redirect("/arts", main.url))).already_there
+    await add_again(library, publisher.serve("/arts", rss(B)))
+    assert await addresses(library) == ["/arts", "/main"]
+
+
 async def test_a_merge_is_proposed_after_a_week_and_not_again_once_declined(library, clock, pair):
     old, _new = pair
     assert (await library.subscriptions.health_of(old.id)).remedies == ()

@@ -12,6 +12,7 @@ from towpath.intake import feed_request, jobs
 from towpath.intake.feed_request import Fetched
 from towpath.intake.services import Services
 from towpath.intake.sources import kind_of
+from towpath.logic.polling import redirects
 from towpath.model.documents import FeedLink
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
@@ -29,6 +30,11 @@ class Find:
     feed: FoundFeed
     fetched: Fetched | None  # saves a second request on subscribing; None for a kind that is not polled
     asked_url: str  # before any permanent redirect
+
+    @property
+    def target_url(self) -> str:
+        """The URL after any permanent redirect."""
+        return (self.fetched and self.fetched.head.moved_to) or self.feed.url
 
 
 async def find_feeds(
@@ -65,7 +71,7 @@ class _Search:
             finds = [await self._find(FeedLink(self._url), page, self._trusted)]
         except TowpathError as error:
             finds = await self._search_further(page if error.kind is ErrorKind.WEB_PAGE else None, error)
-        variants = [link for find in finds for link in feed_rules.variants(find.feed.url)]
+        variants = [link for find in finds for link in feed_rules.variants(find.target_url)]
         finds += await self._try_all(variants, allow_private=False, labelled=True)
         distinct: dict[str, Find] = {}
         for find in sorted(finds, key=lambda find: find.fetched is None):  # ordinary feeds first
@@ -137,6 +143,12 @@ class _Search:
     def _credentials_for(self, url: str) -> Credentials | None:
         return self._credentials if same_site(self._url, url) else None
 
+    def _stores_redirect(self, url: str, target: str) -> bool:
+        """Whether to subscribe to a permanent redirect's target at once. Any other could be a mistake."""
+        # A password that follows a redirect to https must not be sent over http for another week.
+        protects_password = self._credentials_for(target) and origin_of(url) != origin_of(target)
+        return bool(protects_password) or redirects.is_harmless(url, target)
+
     async def _find(self, link: FeedLink, response: Response, allow_private: bool) -> Find:
         if not (kind := kind_of(response.body)).is_polled:
             title, credentials = urlsplit(link.url).hostname or link.url, self._credentials_for(link.url)
@@ -145,6 +157,8 @@ class _Search:
         fetched = await feed_request.read(self._services, response, salvage=True)
         assert fetched.document is not None
         moved_to = fetched.head.moved_to
+        if moved_to and not self._stores_redirect(link.url, moved_to):
+            moved_to = None
         url = moved_to or link.url
         found = FoundFeed(
             url=url,

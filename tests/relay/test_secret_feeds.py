@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.feeds import item, link, rss
-from tests.support.libraries import follow, titles
+from tests.support.libraries import check, follow, titles
 from tests.support.waiting import eventually
 from towpath import wire
 from towpath.intake.push import pairing
@@ -125,6 +125,54 @@ async def test_the_upgrade_withdraws_what_was_registered(relay, open_library, hu
     await asyncio.to_thread(hub.push, plain, rss(item("Pushed")))
     await library.relay.catch_up()
     assert await titles(library) == ["Pushed"]
+
+
+async def test_adding_a_url_whose_key_moves_into_a_redirect_names_nothing(relay, library, hub, named):
+    await pair(library, relay)
+    url = hub.redirect("/feed", hub.serve("/feeds/8f3a9c2b", rss(item("A"), head=link("hub", hub.address))))
+    [found] = await library.finding.find(f"{url}?token=8f3a9c2b")
+    await library.finding.subscribe(found)
+    await library.relay.catch_up()
+    assert (await titles(library), named) == (["A"], set())
+
+
+@pytest.mark.parametrize("notice", [rss(), rss(item("Back soon"))], ids=["empty", "one entry"])
+async def test_a_maintenance_notice_does_not_end_a_feeds_secrecy(relay, library, hub, named, notice):
+    feed = await follow(library, hub.serve("/ann", rss(item("A"), head=link("self", "/ann?auth=abc"))))
+    await pair(library, relay)
+    hub.serve("/ann", notice)
+    await check(library, feed)
+    await library.relay.catch_up()
+    assert named == set()
+
+
+async def test_a_merge_with_a_secret_feed_is_secret(relay, library, hub, named):
+    old = await follow(library, hub.serve("/old", rss(item("A"))))
+    new = await follow(library, hub.serve("/new", rss(item("B"), head=link("self", "/new?auth=abc"))))
+    hub.serve("/new", rss())
+    hub.redirect("/old", new.url)
+    await check(library, old)
+    await library.subscriptions.moves.accept(old.id, new.url, merge=True)
+    await pair(library, relay)
+    await library.poller.refresh()
+    await library.relay.catch_up()
+    assert named == set()
+
+
+@pytest.mark.parametrize("status", [301, 302])
+async def test_a_passing_redirect_gives_a_category_none_of_the_main_feeds_pushes(relay, library, hub, status):
+    head = link("hub", hub.address) + link("self", "/feed")
+    hub.serve("/feed", rss(item("Weir"), head=head))
+    category = await follow(library, hub.serve("/locks", rss(item("Lock"), head=head)))
+    await pair(library, relay)
+    await eventually(lambda: hub.subscribers)
+    hub.redirect("/locks", "/feed", status)
+    await check(library, category)
+    hub.serve("/locks", rss(item("Lock 2"), item("Lock"), head=head))
+    await asyncio.to_thread(hub.push, hub.url("/feed"), rss(item("Pushed")))
+    await library.relay.catch_up()
+    await library.poller.refresh()
+    assert sorted(await titles(library)) == ["Lock", "Lock 2", "Weir"]
 
 
 async def test_a_category_feed_that_names_the_main_feed_is_only_prompted(relay, library, hub, clock):

@@ -28,6 +28,11 @@ def absorb(db: Connection, survivor_id: int, other_id: int) -> None:
            WHERE feeds.id = :survivor AND other.id = :other AND other.removed_at IS NULL""",
         ids,
     )
+    db.execute(
+        "UPDATE feeds SET key_in_links = 1 WHERE id = :survivor"
+        " AND (SELECT key_in_links FROM feeds WHERE id = :other)",
+        ids,
+    )
     db.execute("UPDATE former_urls SET feed_id = :survivor WHERE feed_id = :other", ids)
     db.execute("UPDATE OR IGNORE tombstones SET feed_id = :survivor WHERE feed_id = :other", ids)
     db.execute("DELETE FROM feeds WHERE id = :other", ids)

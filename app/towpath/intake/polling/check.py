@@ -79,7 +79,7 @@ class FeedCheck:
             is_whole_feed=is_whole,
             sets_details=is_whole and may_rename,
             on_private_network=head.private,
-            offers=push_offers(feed.url, head, document) if document and is_whole else None,
+            offers=push_offers(feed, head, document) if document and is_whole else None,
             success=self._success(),
         )
 

@@ -6,6 +6,7 @@ from towpath.formats.sites.feed_rules import unadvertised_hub
 from towpath.logic.polling.push_topics import is_same_feed
 from towpath.logic.privacy.url_keys import keys_in
 from towpath.model.documents import Document
+from towpath.model.feeds import Feed
 from towpath.net.headers import links, sup_address
 from towpath.net.messages import Head
 from towpath.net.ssrf_guard import is_plainly_private
@@ -16,7 +17,7 @@ HUBS_PER_FEED = 4
 LONGEST_URL = 2000
 
 
-def push_offers(feed_url: str, head: Head, document: Document) -> Offers:
+def push_offers(feed: Feed, head: Head, document: Document) -> Offers:
     """Collect the offers. Link headers win over the document, and the topic is the feed's self link."""
     topic = next(iter(links(head, "self")), None) or document.self_url or head.url
     hubs = dict.fromkeys(links(head, "hub") or document.hubs)
@@ -25,7 +26,7 @@ def push_offers(feed_url: str, head: Head, document: Document) -> Offers:
     aliases = []
     if not offers and (known := unadvertised_hub(head.url)):
         offers.append(Subscription(SubscriptionKind.WEBSUB, *known))
-        if is_same_feed(head.url, [feed_url]):
+        if is_same_feed(head.url, [feed.url]):
             aliases.append(offers[-1].topic)
     if document.cloud_url:
         offers.append(Subscription(SubscriptionKind.RSSCLOUD, document.cloud_url, topic))
@@ -34,7 +35,8 @@ def push_offers(feed_url: str, head: Head, document: Document) -> Offers:
     # The fragment of a SUP URL is an id that its publisher lists in public.
     urls = [head.url, topic, *(offer.hub.partition("#")[0] for offer in offers)]
     usable = [offer for offer in offers if _is_usable(offer.hub, head) and _is_usable(offer.topic, head)]
-    return Offers(usable, aliases, key_in_links=any(map(keys_in, urls)))
+    # A document without the key, such as a maintenance notice, does not make the feed public.
+    return Offers(usable, aliases, key_in_links=feed.key_in_links or any(map(keys_in, urls)))
 
 
 def _is_usable(url: str, head: Head) -> bool:

@@ -192,6 +192,67 @@ async def test_waits_that_began_under_a_fast_clock_end(world, make_publisher):
     assert await library.rules.all() == []
 
 
+async def test_an_import_under_a_fast_clock_is_checked_once_the_clock_is_right(world):
+    world.wait(HOUR, error=FAST)
+    await world.post("c")
+    world.wait(HOUR, error=timedelta())
+    await world.refresh()
+    assert world.posted[0] in await titles(world.library)
+    await world.assert_nothing_is_in_the_future()
+
+
+async def test_a_mute_made_under_a_fast_clock_lasts_as_long_as_was_asked(world):
+    world.wait(HOUR, error=FAST)
+    await world.library.rules.add(RuleKind.MUTE, "a", lasting=DAY)
+    world.wait(HOUR, error=timedelta())
+    await world.refresh()
+    assert [rule.until for rule in await world.library.rules.all()] == [world.now + DAY]
+
+
+@pytest.mark.parametrize("feeds", [("a", "b"), ("undated",)])
+@pytest.mark.parametrize(("slow_days", "keep_days"), [(10, 7), (20, 14)])
+async def test_a_clock_that_stood_still_during_a_break_loses_no_news(world, feeds, slow_days, keep_days):
+    library, before = world.library, list(world.posted)
+    await library.retention.choose(keep_days)
+    world.wait(slow_days * DAY)
+    await world.news(*feeds, error=-slow_days * DAY)
+    world.wait(HOUR, error=timedelta())
+    await world.news("a", "b")
+    await library.tidy()
+    assert await titles(library) == world.posted[: -len(before)]
+    # The same stories still expire, once they really are that old.
+    for _ in range(keep_days // 5 + 1):
+        world.wait(3 * DAY)
+        await world.news("a", "b")
+    await library.tidy()
+    assert not set(world.posted[-len(before) - len(feeds) :]) & set(await titles(library))
+
+
+@pytest.mark.parametrize(("feed", "slow_days"), [("a", 20), ("undated", 60), ("a", 365)])
+async def test_a_dormant_feed_does_not_hide_a_slow_clock(world, feed, slow_days):
+    world.wait(400 * DAY)
+    for _ in range(3):
+        await world.news("a")
+    await world.library.retention.choose(14)
+    await world.news(feed, error=-slow_days * DAY)
+    assert (await titles(world.library))[0] == world.posted[0]
+    world.wait(HOUR, error=timedelta())
+    await world.news("a", "b")
+    await world.library.tidy()
+    assert await titles(world.library) == world.posted[:6]
+
+
+async def test_a_command_under_a_fast_clock_leaves_no_time_in_the_future(world, open_library):
+    world.wait(HOUR, error=FAST)
+    command = await open_library()
+    await command.stories.star((await stories(command))[0].id)
+    await command.close()
+    world.wait(HOUR, error=timedelta())
+    await world.refresh()
+    latest = look(world.library.profile.database, "SELECT max(starred_at) FROM stories")
+    assert latest == [(world.now.timestamp() * 1000,)]
+
+
 async def test_a_backlog_under_a_fast_clock_is_news(world):
     await world.news(error=FAST)
     await world.news(*"aaaaaa")

@@ -26,7 +26,7 @@ class _Findings:
     before: ClockRecord
     after: ClockRecord
     arrivals: dict[int, int]  # corrected, by story id
-    thorough: bool  # every story was looked at
+    thorough: bool  # every story was examined
 
     @property
     def set_back(self) -> bool:
@@ -38,7 +38,10 @@ class _Findings:
 
 
 async def check_clock(services: Services) -> None:
-    """Note the clock's reading, and repair what it has got wrong. It usually costs two small queries."""
+    """Record the clock's reading, and repair what a wrong clock stored. It usually costs two small queries.
+
+    Call it before storing a time to wait for: the wait can be corrected only if this reading is known.
+    """
     db, now = services.db, services.clock.now()
     if db.write_error or not (found := await db.read(_examine, to_millis(now))):
         return
@@ -49,7 +52,7 @@ async def check_clock(services: Services) -> None:
 
 
 async def trusted_now(services: Services) -> datetime:
-    """The time to delete by. After the clock jumps ahead, it lags until publishers confirm the new time."""
+    """Return the time to delete by. It leaves out a jump ahead until publishers confirm the new time."""
     now = services.clock.now()
     await check_clock(services)
     record = await services.db.read(clock_repair.stored_record)
@@ -59,7 +62,7 @@ async def trusted_now(services: Services) -> datetime:
 
 
 def _examine(db: Connection, now: int) -> _Findings | None:
-    """None if there is nothing to record."""
+    """Find what to record and repair, without writing. Return None if there is nothing."""
     stored = clock_repair.stored_record(db)
     before = stored or clock_repair.first_record(db, now)
     if before is None:
@@ -71,17 +74,17 @@ def _examine(db: Connection, now: int) -> _Findings | None:
     if no_new_stories and abs(now - before.reading) <= wrong_clock.TOLERANCE:
         return None
     thorough = not stored or before.slow or wrong_clock.has_jumped(before, now)
-    judged, witnesses = (0, ()) if thorough else (before.story_id, before.witnesses)
-    slow_days = wrong_clock.days_of_slow_clock(clock_repair.stamps_after(db, judged), now)
-    stamps = clock_repair.stamps_after(db, judged)
+    examined, witnesses = (0, ()) if thorough else (before.story_id, before.witnesses)
+    slow_days = wrong_clock.days_of_slow_clock(clock_repair.stamps_after(db, examined), now)
+    stamps = clock_repair.stamps_after(db, examined)
     arrivals = wrong_clock.corrections(stamps, witnesses, after.created, slow_days, now)
     return _Findings(stored, before, after, arrivals, thorough)
 
 
 def _repair(db: Connection, found: _Findings) -> bool:
-    """Returns whether anything needed repair."""
+    """Store the findings, and return whether anything needed repair."""
     if clock_repair.stored_record(db) != found.stored:
-        return False  # another task or process has just done it
+        return False  # Another task or process has just done it.
     after, now = found.after, found.after.reading
     clock_repair.save_record(db, after)
     if found.set_back:
@@ -98,7 +101,7 @@ def _repair(db: Connection, found: _Findings) -> bool:
 
 
 def _redate_backups(profile: Profile, now: datetime) -> None:
-    """Backups dated in the future would pass for the newest, and keep newer ones out of the rotation."""
+    """Rename backups that are dated in the future, which would keep newer ones out of the rotation."""
     try:
         for backup in reversed(backup_files.find_all(profile)):
             if backup.taken > now + TOLERANCE:

@@ -11,6 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from towpath.intake import clock_check
 from towpath.intake.services import Services
 from towpath.library.backups import Backups
 from towpath.library.folders import Folders
@@ -157,6 +158,10 @@ class Library:
         services = self._services
         await services.close()
         try:
+            if services.db.saves and not services.db.closed:
+                # Times stored under a fast clock can be corrected later only if its reading is recorded.
+                with suppress(TowpathError):
+                    await clock_check.check_clock(services)
             if services.db.writes or services.db.saves:
                 await self.backups.keep_up()
         finally:

@@ -8,7 +8,7 @@ from pathlib import Path
 from secrets import token_hex
 
 from towpath.formats.urls import for_display, split_credentials
-from towpath.intake import jobs
+from towpath.intake import clock_check, jobs
 from towpath.intake.services import Services
 from towpath.model import limits
 from towpath.model.documents import FeedList, FollowedList, ListedFeed
@@ -57,6 +57,7 @@ class FeedLists:
     async def subscribe(self, listed: FeedList) -> ImportResult:
         """Subscribe to all the feeds in one transaction. They are due at once, but are not fetched here."""
         services, now = self._services, self._services.clock.now()
+        await clock_check.check_clock(services)
         known = await self.already_there(listed)
         logins, not_stored = {}, 0
         for feed in listed.feeds:

@@ -11,6 +11,7 @@ from gettext import ngettext
 from itertools import count
 
 from towpath.formats.urls import site_name, split_credentials, web_address
+from towpath.intake import clock_check
 from towpath.intake.discovery.opml_lists import FetchedList, read_list
 from towpath.intake.services import Services
 from towpath.library.subscriptions import tidied
@@ -62,6 +63,7 @@ class ReadingLists:
         """Follow a list in `folder`, or in a new one named after it. `declined` feeds are never added."""
         services, (url, credentials) = self._services, split_credentials(web_address(typed_url))
         fetched = await read_list(services, url, credentials, {}, trusted=True)
+        await clock_check.check_clock(services)
         unwanted = {split_credentials(each)[0] for each in declined}
 
         def start(db: Connection) -> int:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from gettext import gettext as _
 
+from towpath.intake import clock_check
 from towpath.intake.services import Services
 from towpath.library.subscriptions import tidied
 from towpath.library.undo import Undo
@@ -18,6 +19,7 @@ from towpath.store.search import rules
 
 class Rules:
     def __init__(self, services: Services) -> None:
+        self._services = services
         self._db = services.db
         self._changes = services.changes
         self._clock = services.clock
@@ -35,6 +37,8 @@ class Rules:
         if not parse(rule.query):
             raise TowpathError(ErrorKind.NOT_POSSIBLE, _("An empty query would match every story."))
         rule = replace(rule, name=tidied(rule.name) or tidied(rule.query), query=tidied(rule.query))
+        if rule.until:
+            await clock_check.check_clock(self._services)
         rule_id = await self._db.write_durably(rules.save, rule)
         self._changes.announce(Change.RULES)
         return replace(rule, id=rule_id)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-# Visitor counting, and FeedBurner's and Blogger's choice of format: they leave the stories the same.
+# These do not change a feed's entries: tracking parameters, and FeedBurner's and Blogger's format options.
 _HARMLESS_PARAMETER = r"(?i)utm_\w+=.*|(?:format|fmt)=xml|alt=rss"
 
 
@@ -20,5 +20,5 @@ def _normalised(url: str) -> tuple[str, str, list[tuple[str, str]]]:
     parts = urlsplit(url)
     host = re.sub(r"^www\.|:(?:80|443)$", "", parts.netloc.lower())
     pairs = parse_qsl(parts.query, keep_blank_values=True, errors="surrogateescape")
-    telling = sorted(pair for pair in pairs if not re.fullmatch(_HARMLESS_PARAMETER, "=".join(pair)))
-    return host, unquote(parts.path, errors="surrogateescape").rstrip("/"), telling
+    significant = sorted(pair for pair in pairs if not re.fullmatch(_HARMLESS_PARAMETER, "=".join(pair)))
+    return host, unquote(parts.path, errors="surrogateescape").rstrip("/"), significant

@@ -1,4 +1,4 @@
-"""When to ask a feed next, and why."""
+"""When to check a feed next, and why."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from math import sqrt
 from typing import NamedTuple
 
+from towpath.model.background import backoff
 from towpath.model.documents import PollingHints
 from towpath.model.feeds import ScheduleReason
 
@@ -26,7 +27,7 @@ _BURST_STORIES = 5
 class ScheduleInputs:
     now: datetime
     known_since: datetime | None = None  # None on a feed's first check
-    story_times: Sequence[datetime] = ()  # the latest, newest first
+    story_times: Sequence[datetime] = ()  # of the latest stories, newest first
     chosen: timedelta | None = None
     hints: PollingHints = PollingHints()
     fresh_for: timedelta | None = None
@@ -34,11 +35,11 @@ class ScheduleInputs:
     more_pages: bool = False
     failures: int = 0
     paused_until: datetime | None = None
-    waiting: bool = False  # it is due, and only the pause holds it back
+    waiting: bool = False  # the feed is due, and waits only for its host's pause
     gone: bool = False
     live: bool = False
-    announced: bool = False  # a hub spoke of a story that the feed does not have yet
-    luck: float = 0.5  # from 0 to 1; spreads out feeds that were added together
+    announced: bool = False  # a hub announced a story that the feed does not list yet
+    luck: float = 0.5  # the jitter, from 0 to 1, which spreads out feeds that were added together
 
 
 class NextCheck(NamedTuple):
@@ -68,7 +69,7 @@ def next_check(feed: ScheduleInputs) -> NextCheck:
 
 
 def usual_gap(story_times: Sequence[datetime], now: datetime) -> timedelta:
-    """The time between stories of late. A burst shortens it, and a silence stretches it."""
+    """Estimate the current time between stories. A burst shortens it, and a silence stretches it."""
     spans = (story_times[:_BURST_STORIES], story_times[:RHYTHM_STORIES])
     gap = min((now - times[-1]) / len(times) for times in spans)
     return max(gap, (now - story_times[0]) / 2, timedelta(0))
@@ -95,7 +96,7 @@ def _floors(feed: ScheduleInputs) -> list[tuple[timedelta | None, ScheduleReason
         (feed.hints.ttl, ScheduleReason.TTL),
         (feed.hints.update_period, ScheduleReason.UPDATE_PERIOD),
         (None if feed.more_pages else feed.fresh_for, ScheduleReason.CACHE),
-        (SHORTEST * 2 ** min(feed.failures, 10) if feed.failures else None, ScheduleReason.BACKOFF),
+        (backoff(SHORTEST, DAY, feed.failures) if feed.failures else None, ScheduleReason.BACKOFF),
         (
             SAFETY_POLL if feed.live and not (feed.announced or feed.failures or feed.more_pages) else None,
             ScheduleReason.LIVE,
@@ -109,4 +110,4 @@ def _first_allowed(at: datetime, hints: PollingHints, luck: float) -> datetime:
         hour = start + hours * HOUR
         if hour.hour not in hints.skip_hours and hour.weekday() not in hints.skip_days:
             return hour + SHORTEST * luck if hours else at
-    return at  # a feed that skips every hour cannot mean it
+    return at  # Hints that skip every hour are ignored.

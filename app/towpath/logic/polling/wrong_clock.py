@@ -1,8 +1,8 @@
 """Telling when the computer's clock is or was wrong, from its earlier readings and from publishers' dates.
 
-A reading is *confirmed* when stories of two feeds arrived soon after their own dates, or of one feed where
-only one has dates. Time has certainly reached that reading, so a clock that is behind it is slow. Any other
-clock that goes back is taken to have been fast.
+A story *agrees* with the clock if it arrived soon after its own date. A time is *confirmed* once two feeds
+have agreed with it, or one feed on two days; where only one feed has dates, one story is enough. A clock that
+is behind a confirmed time is slow. Any other clock that goes back is taken to have been fast.
 
 Times are in milliseconds.
 """
@@ -18,14 +18,12 @@ from towpath.model.stories import MILLISECOND
 
 TOLERANCE = clock.TOLERANCE // MILLISECOND
 DAY = timedelta(days=1) // MILLISECOND
-# A longer step between two readings may be a fault, and so may a longer delay before a story arrives.
+# The largest difference that is normal between two readings, or between a story's date and its arrival.
 LONGEST_STEP = 7 * DAY
-# One publisher may date a post this far ahead. If most do on the same day, the clock was slow.
-FAR_AHEAD = 30 * DAY
 
 
 class Stamp(NamedTuple):
-    """What the clock and the publisher said of one story."""
+    """A story's arrival time by our clock, and its date by the publisher's."""
 
     story_id: int
     feed_id: int
@@ -37,44 +35,56 @@ class Stamp(NamedTuple):
         return self.published is not None and 0 <= self.arrived - self.published <= LONGEST_STEP
 
 
-Witnesses = tuple[tuple[int, int], ...]  # (date, feed id) for the two feeds that last agreed with the clock
+Witnesses = tuple[tuple[int, int, int], ...]  # (date, feed id, day of arrival) of the last two agreements
 
 
 @dataclass(frozen=True, slots=True)
 class ClockRecord:
     """What the library remembers of the clock."""
 
-    reading: int  # the last that was noted
+    reading: int  # the last reading that was recorded
     trusted: int  # how far time has come without counting jumps; deletions go by this
     created: int  # when the first feed was added, which stands in for a confirmed reading until there is one
     witnesses: Witnesses = ()
-    story_id: int = 0  # the stamps up to this story have been judged
+    story_id: int = 0  # the stamps up to this story have been examined
     slow: bool = False
+    # The clock last jumped ahead to `jumped_to`. If it had been slow, a story that it stamped after
+    # `jumped_from` may really have arrived just before the jump.
+    jumped_from: int = 0
+    jumped_to: int = 0
 
     @property
     def floor(self) -> int:
-        """A time that has passed."""
+        """The latest time that is known to have passed."""
         return _confirmed(self.witnesses) or self.created
 
 
 def has_jumped(record: ClockRecord, now: int) -> bool:
-    """Whether the clock has moved in a way that puts stamps in doubt that were judged before."""
-    return not -TOLERANCE <= now - record.reading <= FAR_AHEAD
+    """Whether the clock has moved so far that every stamp must be examined again."""
+    return not -TOLERANCE <= now - record.reading <= LONGEST_STEP
 
 
 def advance(record: ClockRecord, stamps: Iterable[Stamp], now: int) -> ClockRecord:
-    """The record after this reading. While the clock is slow, new stamps are left to be judged later."""
+    """Return the record after this reading. While the clock is slow, new stamps are left for later."""
     witnesses, last = record.witnesses, record.story_id
     for stamp in stamps:
-        witnesses, last = _with(witnesses, stamp), stamp.story_id
+        witnesses, last = _add_witness(witnesses, stamp), stamp.story_id
     step = now - record.reading
     trusted = max(record.trusted + (step if 0 < step <= LONGEST_STEP else 0), _confirmed(witnesses))
-    record = replace(record, reading=now, witnesses=witnesses)
-    if _is_slow(record, now):
+    if step > LONGEST_STEP:
+        record = replace(record, jumped_from=max(record.floor, record.jumped_to) - TOLERANCE, jumped_to=now)
+    record = replace(record, reading=now, witnesses=witnesses, jumped_to=min(record.jumped_to, now))
+    if now < record.floor - TOLERANCE:
         return replace(record, slow=True)
-    # One feed's word for a time that has not come must not help to confirm it later.
-    witnesses = tuple((min(date, now), feed_id) for date, feed_id in witnesses)
-    return ClockRecord(now, min(trusted, now), min(record.created, now), witnesses, last)
+    return replace(
+        record,
+        trusted=min(trusted, now),
+        created=min(record.created, now),
+        # A date in the future that one feed agreed with must not help to confirm that time later.
+        witnesses=tuple((min(date, now), feed_id, day) for date, feed_id, day in witnesses),
+        story_id=last,
+        slow=False,
+    )
 
 
 def days_of_slow_clock(stamps: Iterable[Stamp], now: int) -> set[int]:
@@ -87,17 +97,17 @@ def days_of_slow_clock(stamps: Iterable[Stamp], now: int) -> set[int]:
     return {
         day
         for day, of_day in newest.items()
-        if 2 * sum(date > day * DAY + FAR_AHEAD for date in of_day.values()) > len(of_day)
+        if 2 * sum(date > day * DAY + LONGEST_STEP for date in of_day.values()) > len(of_day)
     }
 
 
 def corrections(
     stamps: Iterable[Stamp], witnesses: Witnesses, created: int, slow_days: Set[int], now: int
 ) -> dict[int, int]:
-    """By story id, a better arrival time for each stamp that a wrong clock made.
+    """Return a corrected arrival time, by story id, for each stamp that a wrong clock made.
 
-    `stamps` are in the order of storing, and `witnesses` are those from before the first. The better time is
-    the next sound stamp's, or else `now`.
+    `stamps` are in the order of storing, and `witnesses` are those from before the first. The corrected time
+    is that of the next correct stamp, or else `now`.
     """
     corrected: dict[int, int] = {}
     wrong: list[int] = []
@@ -105,29 +115,27 @@ def corrections(
         too_early = stamp.arrived < (_confirmed(witnesses) or created) - TOLERANCE
         too_late = stamp.arrived > now + TOLERANCE
         # If its publisher agreed, the clock may be slow now, by too little for `days_of_slow_clock` to tell.
-        vouched_for = stamp.agrees and now < (stamp.published or 0) <= now + FAR_AHEAD
+        vouched_for = stamp.agrees and now < (stamp.published or 0) <= now + LONGEST_STEP
         if too_early or (too_late and not vouched_for) or stamp.arrived // DAY in slow_days:
             wrong.append(stamp.story_id)
         else:
             corrected |= dict.fromkeys(wrong, min(stamp.arrived, now))
             wrong = []
-            witnesses = _with(witnesses, stamp)
+            witnesses = _add_witness(witnesses, stamp)
     return corrected | dict.fromkeys(wrong, now)
 
 
-def _is_slow(record: ClockRecord, now: int) -> bool:
-    return now < record.floor - TOLERANCE
-
-
 def _confirmed(witnesses: Witnesses) -> int:
-    """0 if no reading is confirmed."""
+    """Return the latest confirmed time, or 0 if there is none."""
     return witnesses[-1][0] if witnesses else 0
 
 
-def _with(witnesses: Witnesses, stamp: Stamp) -> Witnesses:
-    """A feed whose dates disagree with the clock is a witness too, with 0 for its date."""
+def _add_witness(witnesses: Witnesses, stamp: Stamp) -> Witnesses:
+    """Add a stamp to the witnesses. One that disagrees with the clock is added with 0 for its date."""
     if stamp.published is None:
         return witnesses
-    dates = {feed_id: date for date, feed_id in witnesses}
-    dates[stamp.feed_id] = max(dates.get(stamp.feed_id, 0), stamp.published if stamp.agrees else 0)
-    return tuple(sorted(((date, feed_id) for feed_id, date in dates.items()), reverse=True)[:2])
+    new = (stamp.published if stamp.agrees else 0, stamp.feed_id, stamp.arrived // DAY)
+    # A feed counts once a day, so that a dormant feed cannot hold back what an active one confirms.
+    same = [old for old in witnesses if old[1] == new[1] and (old[2] == new[2] or len(witnesses) == 1)]
+    others = [old for old in witnesses if old not in same]
+    return tuple(sorted([max([new, *same]), *others], reverse=True)[:2])

@@ -1,5 +1,6 @@
 """Removing stories, a few at a time, and giving their space back."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from sqlite3 import Connection
@@ -10,7 +11,7 @@ from towpath.store.db import settings
 from towpath.store.db.columns import listed
 from towpath.store.feeds import reading_lists
 from towpath.store.search import index
-from towpath.store.stories import write
+from towpath.store.stories import clock_repair, write
 from towpath.store.stories.kept import KEPT_IDS, kept_condition
 
 STORIES_AT_ONCE = 100
@@ -21,8 +22,10 @@ WORTH_SWEEPING = 0.05
 
 _UNSWEPT = "retention.unswept"
 # An undated story sorts last however new it is, so its arrival time counts instead.
-_EXPIRED = """FROM stories INDEXED BY stories_in_feed
-    WHERE feed_id = :feed AND at < :before AND (at > 0 OR arrived < :before)"""
+# After :reliable the clock may have been slow, so there only a story's own date can make it expire.
+_IS_EXPIRED = """feed_id = :feed AND at < :before
+    AND ((at > 0 AND (at < :reliable OR published <= arrived)) OR arrived < :reliable)"""
+_EXPIRED = f"FROM stories INDEXED BY stories_in_feed WHERE {_IS_EXPIRED}"
 
 
 def cutoffs(
@@ -43,15 +46,19 @@ def overall_days(db: Connection) -> int | None:
 
 def estimate(db: Connection, cutoff_times: Mapping[int, int]) -> Removal:
     # Kept stories are counted apart, so that the others can be counted in the index alone.
-    kept = db.execute(f"SELECT feed_id, iif(at > 0, at, arrived) FROM stories WHERE id IN ({KEPT_IDS})")
-    spared = sum(feed_id in cutoff_times and dated < cutoff_times[feed_id] for feed_id, dated in kept)
-    expired = sum(
-        db.execute(f"SELECT count(*) {_EXPIRED}", {"feed": feed_id, "before": before}).fetchone()[0]
-        for feed_id, before in cutoff_times.items()
-    )
+    kept = defaultdict(list)
+    for feed_id, story_id in db.execute(f"SELECT feed_id, id FROM stories WHERE id IN ({KEPT_IDS})"):
+        kept[feed_id].append(story_id)
+    count = 0
+    for feed_id, before in cutoff_times.items():
+        count += db.execute(
+            f"""SELECT (SELECT count(*) {_EXPIRED}) - count(*) FROM stories NOT INDEXED
+                WHERE id IN (SELECT value FROM json_each(:kept)) AND {_IS_EXPIRED}""",
+            _expiry_values(db, feed_id, before) | {"kept": listed(kept[feed_id])},
+        ).fetchone()[0]
     # Each table and index takes a page however empty it is.
     fixed = db.execute("SELECT count(*) FROM sqlite_schema WHERE rootpage").fetchone()[0]
-    count, size = expired - spared, (_pragma(db, "page_count") - fixed) * _pragma(db, "page_size")
+    size = (_pragma(db, "page_count") - fixed) * _pragma(db, "page_size")
     return Removal(count, count and size * count // _stories(db))
 
 
@@ -153,10 +160,16 @@ def release_some_pages(db: Connection) -> int:
     return free - _pragma(db, "freelist_count")
 
 
+def _expiry_values(db: Connection, feed_id: int, before: int) -> dict[str, object]:
+    clock = clock_repair.stored_record(db)
+    reliable = min(before, clock.jumped_from) if clock and clock.jumped_to >= before else before
+    return {"feed": feed_id, "before": before, "reliable": reliable}
+
+
 def _expired(db: Connection, feed_id: int, before: int) -> list[int]:
     rows = db.execute(
         f"SELECT id {_EXPIRED} AND NOT {kept_condition('stories.id')} LIMIT {STORIES_AT_ONCE}",
-        {"feed": feed_id, "before": before},
+        _expiry_values(db, feed_id, before),
     )
     return [row[0] for row in rows]
 

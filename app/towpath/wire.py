@@ -296,10 +296,8 @@ def _event_fields(event: Event) -> tuple[str, dict[str, object]]:
             return "ping", _subscription_fields(event.subscription)
         case StateChange():
             return "state", _status_fields(event.status)
-        case Missed(subscriptions=None):
-            return "missed", {"subscriptions": None}
-        case Missed():
-            return "missed", {"subscriptions": [*map(_subscription_fields, event.subscriptions or ())]}
+        case Missed(subscriptions=lost):
+            return "missed", {"subscriptions": None if lost is None else [*map(_subscription_fields, lost)]}
         case Reset():
             return "reset", {}
         case Heartbeat():

@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import replace
 from gettext import gettext as _
 from math import inf
@@ -92,13 +92,11 @@ class HttpClient:
 
     @asynccontextmanager
     async def _rate_limited(self, request: Request) -> AsyncIterator[None]:
-        async with AsyncExitStack() as stack:
-            if request.polite:
-                host = host_of(request.url)
-                await stack.enter_async_context(self._limiter.at(host))
-                # Checked after the wait, because the request ahead in the queue may have caused a pause.
-                if until := self.pauses.until(host):
-                    raise HostPaused(host, until)
+        host = host_of(request.url)
+        async with self._limiter.at(host) if request.polite else nullcontext():
+            # Checked after the wait, because the request ahead in the queue may have caused a pause.
+            if request.polite and (until := self.pauses.until(host)):
+                raise HostPaused(host, until)
             yield
 
     @asynccontextmanager

@@ -17,14 +17,14 @@ from towpath.wire import SubscriptionState
 RETENTION_SECONDS = 2 * DAY  # since the last fetch
 ROW_BYTES = 1024  # what a row costs beyond its body
 
-_cached_feeds, _leases = schema.cached_feeds, schema.leases
-_HAS_KEY = _cached_feeds.c.key == bindparam("feed")
+_cache, _leases = schema.cached_feeds, schema.leases
+_HAS_KEY = _cache.c.key == bindparam("feed")
 # Released column names that CachedFeed's fields share. To rename a field, map it as `edition` is mapped.
 _COLUMNS = (
     *("key", "known_since", "busy_until", "checks", "signals", "checked_at"),
     *("fresh_until", "next_check", "took", "failures", "sup"),
 )
-_FIND = select(*(_cached_feeds.c[name] for name in _COLUMNS), _cached_feeds.c.edition).where(_HAS_KEY)
+_FIND = select(*(_cache.c[name] for name in _COLUMNS), _cache.c.edition).where(_HAS_KEY)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,7 @@ def find_shareable(
         return None
     if cached.snapshot.validators.body_hash == digest:
         return cached.snapshot, None
-    return cached.snapshot, connection.scalar(select(_cached_feeds.c.body).where(_HAS_KEY), {"feed": key})
+    return cached.snapshot, connection.scalar(select(_cache.c.body).where(_HAS_KEY), {"feed": key})
 
 
 def claim(connection: Connection, key: str, checks: int, now: float, seconds: float) -> CachedFeed | None:
@@ -60,13 +60,11 @@ def claim(connection: Connection, key: str, checks: int, now: float, seconds: fl
     cached = find(connection, key)
     if cached is None:
         cached = CachedFeed(key, known_since=now, busy_until=now + seconds, checked_at=now)
-        connection.execute(insert(_cached_feeds), _to_row(cached) | {"size": ROW_BYTES})
+        connection.execute(insert(_cache), _to_row(cached) | {"size": ROW_BYTES})
     elif cached.busy_until > now or cached.checks != checks:
         return None
     else:
-        connection.execute(
-            update(_cached_feeds).where(_cached_feeds.c.key == key).values(busy_until=now + seconds)
-        )
+        connection.execute(update(_cache).where(_cache.c.key == key).values(busy_until=now + seconds))
     return cached
 
 
@@ -83,19 +81,15 @@ def record(connection: Connection, claimed: CachedFeed, outcome: Outcome, took: 
         cached = before.fetched(snapshot, now, signalled_by_sup=bool(connection.scalar(live)), jitter=jitter)
     else:
         cached = before.failed(now, withdrawn=outcome.withdrawn, jitter=jitter)
-    if (
-        cached.signals != claimed.signals and snapshot
-    ):  # the change may have come after the publisher answered
+    if snapshot and cached.signals != claimed.signals:  # it may have changed after the publisher answered
         cached = replace(cached, fresh_until=0, next_check=0)
     # Later clients are delayed by the time of a full fetch, so a quicker 304 must not lower it.
     cached = replace(cached, took=took if outcome.body else max(took, before.took), sup=outcome.sup)
     values = _to_row(cached)
     if outcome.body or outcome.withdrawn:
         values |= {"body": outcome.packed or None, "size": ROW_BYTES + len(outcome.packed)}
-    connection.execute(update(_cached_feeds).where(_cached_feeds.c.key == cached.key).values(values))
-    watch = connection.execute(
-        select(_leases.c.id, _leases.c.attempts).where(_leases.c.key == cached.key)
-    ).first()
+    connection.execute(update(_cache).where(_cache.c.key == cached.key).values(values))
+    watch = connection.execute(select(_leases).where(_leases.c.key == cached.key)).first()
     if watch is None:
         return
     if not snapshot:  # makes the watch fall due, so that it pings its clients
@@ -120,24 +114,22 @@ def after_watching(connection: Connection, watch: Lease, key: str, now: float) -
 
 def mark_stale(connection: Connection, sup_keys: Sequence[str], now: float) -> None:
     """Mark as stale the cached feeds whose own publishers name these SUP leases."""
-    named = _cached_feeds.c.sup.in_(sup_keys)
-    stale = update(_cached_feeds).values(fresh_until=0, next_check=0, signals=_cached_feeds.c.signals + 1)
+    named = _cache.c.sup.in_(sup_keys)
+    stale = update(_cache).values(fresh_until=0, next_check=0, signals=_cache.c.signals + 1)
     if connection.execute(stale.where(named)).rowcount:
-        watches = _leases.c.key.in_(select(_cached_feeds.c.key).where(named))
+        watches = _leases.c.key.in_(select(_cache.c.key).where(named))
         connection.execute(update(_leases).where(watches).values(due_at=now))
 
 
 def size(connection: Connection) -> int:
-    return int(connection.scalar(select(func.sum(_cached_feeds.c.size))) or 0)
+    return int(connection.scalar(select(func.sum(_cache.c.size))) or 0)
 
 
 def surplus(connection: Connection, limit: int, now: float) -> list[str]:
     """Return the keys to drop: feeds not fetched for days, then the oldest until the rest fit in `limit`."""
     over, keys = size(connection) - limit, []
-    oldest = select(_cached_feeds.c.key, _cached_feeds.c.size, _cached_feeds.c.checked_at).order_by(
-        _cached_feeds.c.checked_at
-    )
-    old = _cached_feeds.c.checked_at < now - RETENTION_SECONDS
+    oldest = select(_cache.c.key, _cache.c.size, _cache.c.checked_at).order_by(_cache.c.checked_at)
+    old = _cache.c.checked_at < now - RETENTION_SECONDS
     for key, freed, checked_at in connection.execute(oldest if over > 0 else oldest.where(old)):
         if over > 0 or checked_at < now - RETENTION_SECONDS:
             keys.append(key)
@@ -146,7 +138,7 @@ def surplus(connection: Connection, limit: int, now: float) -> list[str]:
 
 
 def drop(connection: Connection, keys: Sequence[str]) -> None:
-    connection.execute(delete(_cached_feeds).where(_cached_feeds.c.key.in_(keys)))
+    connection.execute(delete(_cache).where(_cache.c.key.in_(keys)))
 
 
 def _schedule_watch(connection: Connection, watch_id: int, cached: CachedFeed) -> None:

@@ -1,6 +1,5 @@
 """A cached feed's state and its transitions, with no I/O. Times are Unix seconds."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
@@ -86,14 +85,8 @@ class CachedFeed:
         return cached._ended(now, again, again)
 
     def _ended(self, now: float, fresh_until: float, again: float) -> "CachedFeed":
-        return replace(
-            self,
-            busy_until=0,
-            checks=self.checks + 1,
-            checked_at=now,
-            fresh_until=fresh_until,
-            next_check=again,
-        )
+        released = replace(self, busy_until=0, checks=self.checks + 1, checked_at=now)
+        return replace(released, fresh_until=fresh_until, next_check=again)
 
     def _next_check(self, now: float, jitter: float, *, live: bool) -> float:
         known_since = _moment(self.known_since) if self.checks else None
@@ -126,15 +119,11 @@ def snapshot_of(
     """Build a snapshot from a response. A 304 updates the headers that it carries, and keeps the others."""
     fresh_for = freshness(head.headers, now)
     lifetime = None if fresh_for is None else fresh_for.total_seconds()
-    headers = _shared_headers(head.headers)
+    headers = {name: head.headers[name] for name in _SHARED_HEADERS if name in head.headers}
     if before and head.status == NOT_MODIFIED:
         headers.pop("content-type", None)  # the digest was made with the body's own
         headers, lifetime = before.headers | headers, before.lifetime if lifetime is None else lifetime
     return Snapshot(head.url, head.private, headers, lifetime, validators, contents)
-
-
-def _shared_headers(headers: Mapping[str, str]) -> dict[str, str]:
-    return {name: headers[name] for name in _SHARED_HEADERS if name in headers}
 
 
 def _span(seconds: float | None) -> timedelta | None:

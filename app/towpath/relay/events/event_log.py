@@ -18,7 +18,7 @@ ROW_BYTES = 256  # what a row costs beyond its body
 NOT_YET = 2**62  # a position that is never reached
 _MISSED_AT_ONCE = 200  # subscriptions in one event; more could exceed the size limit
 
-_log, _leases, _subscriptions = schema.log, schema.leases, schema.subscriptions
+_log, _leases, _subs = schema.log, schema.leases, schema.subscriptions
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,19 +59,19 @@ class Broadcast:
 
 # Built once: building a statement costs more than running it.
 _AFTER, _END = bindparam("after", type_=_log.c.seq.type), bindparam("end", type_=_log.c.seq.type)
-_MINE = _subscriptions.c.reader_id == bindparam("client")
+_MINE = _subs.c.reader_id == bindparam("client")
 _IN_RANGE = (_log.c.seq > _AFTER) & (_log.c.seq <= _END)
-_VISIBLE = (_subscriptions.c.lease_id == _log.c.lease_id) & (_subscriptions.c.since_seq < _log.c.seq)
-_ALREADY_SENT = _subscriptions.c.since_seq < _log.c.repeats
+_VISIBLE = (_subs.c.lease_id == _log.c.lease_id) & (_subs.c.since_seq < _log.c.seq)
+_ALREADY_SENT = _subs.c.since_seq < _log.c.repeats
 _LEASE_NOTICES, _SUBSCRIPTION_NOTICES = (
     [(seq > _AFTER) & (seq <= _END) for seq in (table.c.state_seq, table.c.missed_seq)]
-    for table in (_leases, _subscriptions)
+    for table in (_leases, _subs)
 )
 _NAMES = (_leases.c.kind, _leases.c.hub, _leases.c.topic)
 _ADVANCE = update(schema.relay).values(head=schema.relay.c.head + bindparam("count"))
 _ADVANCE_TO = _ADVANCE.returning(schema.relay.c.head)
 _WANTED = select(_leases.c.id).where(
-    _leases.c.id.in_(bindparam("ids")), exists().where(_subscriptions.c.lease_id == _leases.c.id)
+    _leases.c.id.in_(bindparam("ids")), exists().where(_subs.c.lease_id == _leases.c.id)
 )
 _REPEATED = select(_log.c.digest).where(_log.c.digest.in_(bindparam("digests")))
 _NEWEST_BODY = (
@@ -84,32 +84,24 @@ _APPEND = insert(_log)
 _SIZES = select(_log.c.seq, _log.c.size).where(_IN_RANGE).limit(bindparam("most"))
 _ALL_SIZES = _SIZES.order_by(_log.c.seq)
 # "+ 0" keeps the client's subscriptions as the outer loop, so the cost does not grow with other clients.
-_MY_SIZES = (
-    _SIZES.add_columns(_ALREADY_SENT).join(_subscriptions, _VISIBLE).where(_MINE).order_by(_log.c.seq + 0)
-)
+_MY_SIZES = _SIZES.add_columns(_ALREADY_SENT).join(_subs, _VISIBLE).where(_MINE).order_by(_log.c.seq + 0)
 _MY_NOTICES = (
     select(*_NAMES, _leases.c.state, _leases.c.reason, _leases.c.state_seq, _leases.c.missed_seq)
     .add_columns(
-        _subscriptions.c.since_seq,
-        _subscriptions.c.state_seq.label("told"),
-        _subscriptions.c.missed_seq.label("begun"),
+        _subs.c.since_seq,
+        _subs.c.state_seq.label("told"),
+        _subs.c.missed_seq.label("begun"),
     )
-    .join_from(_subscriptions, _leases)
+    .join_from(_subs, _leases)
     .where(_MINE, or_(*_LEASE_NOTICES, *_SUBSCRIPTION_NOTICES))
-    .order_by(_subscriptions.c.lease_id)
+    .order_by(_subs.c.lease_id)
 )
-_AUDIENCES = (
-    select(_log.c.seq, _ALREADY_SENT, _subscriptions.c.reader_id)
-    .join(_subscriptions, _VISIBLE)
-    .where(_IN_RANGE)
-)
+_AUDIENCES = select(_log.c.seq, _ALREADY_SENT, _subs.c.reader_id).join(_subs, _VISIBLE).where(_IN_RANGE)
 _NOTIFIED = union(
-    select(_subscriptions.c.reader_id).where(
-        _subscriptions.c.lease_id.in_(
-            union(*(select(_leases.c.id).where(notice) for notice in _LEASE_NOTICES))
-        )
+    select(_subs.c.reader_id).where(
+        _subs.c.lease_id.in_(union(*(select(_leases.c.id).where(notice) for notice in _LEASE_NOTICES)))
     ),
-    *(select(_subscriptions.c.reader_id).where(notice) for notice in _SUBSCRIPTION_NOTICES),
+    *(select(_subs.c.reader_id).where(notice) for notice in _SUBSCRIPTION_NOTICES),
 )
 _EVENTS = select(_log, *_NAMES).join(_leases).where(_log.c.seq.in_(bindparam("seqs")))
 

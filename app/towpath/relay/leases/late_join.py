@@ -14,14 +14,12 @@ from towpath.relay.events import event_log
 from towpath.relay.leases.lease import AT_HUBS
 from towpath.wire import SubscriptionKind, SubscriptionState
 
-_joins, _leases, _subscriptions = schema.joins, schema.leases, schema.subscriptions
+_joins, _leases, _subs = schema.joins, schema.leases, schema.subscriptions
 _KEYS = select(_joins.c.reader_id.label("client"), _joins.c.lease_id.label("lease")).join(
     _leases, _leases.c.id == _joins.c.lease_id
 )
 _THAT_JOIN = (_joins.c.reader_id == bindparam("client")) & (_joins.c.lease_id == bindparam("lease"))
-_THAT_SUBSCRIPTION = (_subscriptions.c.reader_id == bindparam("client")) & (
-    _subscriptions.c.lease_id == bindparam("lease")
-)
+_THAT_SUB = (_subs.c.reader_id == bindparam("client")) & (_subs.c.lease_id == bindparam("lease"))
 _END = _joins.c.started_at + _leases.c.took
 # A join waits out a gap, whose closing Missed event would reveal a push from before the client subscribed.
 _SETTLED = (_leases.c.state != SubscriptionState.PENDING) & ~_leases.c.gap
@@ -38,18 +36,14 @@ def add_subscriptions(
     for lease_id, kind in kinds.items():
         row = {"reader_id": client_id, "lease_id": lease_id}
         waits = lease_id in joined and kind is not SubscriptionKind.COPY
-        rows.append(
-            row
-            | {
-                "since_seq": event_log.NOT_YET if waits or kind is SubscriptionKind.SUP else now_seq,
-                "state_seq": event_log.NOT_YET if waits else 0,
-                # Every new watcher is told to request the feed, which hides whether it was cached.
-                "missed_seq": now_seq if kind is SubscriptionKind.COPY else 0,
-            }
-        )
+        since_seq = event_log.NOT_YET if waits or kind is SubscriptionKind.SUP else now_seq
+        state_seq = event_log.NOT_YET if waits else 0
+        # Every new watcher is told to request the feed, which hides whether it was cached.
+        missed_seq = now_seq if kind is SubscriptionKind.COPY else 0
+        rows.append(row | {"since_seq": since_seq, "state_seq": state_seq, "missed_seq": missed_seq})
         if waits:
             joins.append(row)
-    connection.execute(insert(_subscriptions), rows)
+    connection.execute(insert(_subs), rows)
     if joins:
         connection.execute(insert(_joins), joins)
 
@@ -59,15 +53,10 @@ def queued(
 ) -> list[dict[str, int]]:
     """Return the joins that may start now, leaving out busy hosts and sponsors."""
     # A pause delays a join, unless this lease caused it: its first client was told of the failure at once.
-    paused = _leases.c.host.in_(host_pauses.current(host_pauses.Role.HUB, now)) & (
-        _leases.c.state != SubscriptionState.FAILED
-    )
-    query = _KEYS.where(
-        _joins.c.started_at.is_(None),
-        _leases.c.host.not_in(hosts),
-        _joins.c.reader_id.not_in(sponsors),
-        ~paused,
-    )
+    paused = _leases.c.host.in_(host_pauses.current(host_pauses.Role.HUB, now))
+    delayed = paused & (_leases.c.state != SubscriptionState.FAILED)
+    busy = _leases.c.host.in_(hosts) | _joins.c.reader_id.in_(sponsors)
+    query = _KEYS.where(_joins.c.started_at.is_(None), ~busy, ~delayed)
     return [dict(row) for row in connection.execute(query).mappings()]
 
 
@@ -87,11 +76,7 @@ def finish(connection: Connection, now: float) -> None:
         seq = event_log.advance(connection)
         joins = [{"client": client, "lease": lease} for client, lease, _kind in rows]
         since = [{"since": seq if kind in AT_HUBS else event_log.NOT_YET} for _client, _lease, kind in rows]
-        told = (
-            update(_subscriptions)
-            .where(_THAT_SUBSCRIPTION)
-            .values(state_seq=seq, since_seq=bindparam("since"))
-        )
+        told = update(_subs).where(_THAT_SUB).values(state_seq=seq, since_seq=bindparam("since"))
         connection.execute(told, [join | each for join, each in zip(joins, since, strict=True)])
         connection.execute(delete(_joins).where(_THAT_JOIN), joins)
 
@@ -99,14 +84,13 @@ def finish(connection: Connection, now: float) -> None:
 def begin_pings(connection: Connection, document_key: str) -> None:
     """After a poll of a SUP document, tell its new clients to fetch their feeds, and start their pings.
 
-    They get no pings from this poll, which would reveal the time of the previous one, made for another
-    client.
+    A ping from this poll would reveal when the previous one was made for another client.
     """
     new = (
-        _subscriptions.c.lease_id.in_(select(_leases.c.id).where(_leases.c.source == document_key))
-        & (_subscriptions.c.since_seq == event_log.NOT_YET)
-        & (_subscriptions.c.state_seq < event_log.NOT_YET)
+        _subs.c.lease_id.in_(select(_leases.c.id).where(_leases.c.source == document_key))
+        & (_subs.c.since_seq == event_log.NOT_YET)
+        & (_subs.c.state_seq < event_log.NOT_YET)
     )
-    if connection.scalar(select(_subscriptions.c.lease_id).where(new).limit(1)):
+    if connection.scalar(select(_subs.c.lease_id).where(new).limit(1)):
         seq = event_log.advance(connection)
-        connection.execute(update(_subscriptions).where(new).values(since_seq=seq, missed_seq=seq))
+        connection.execute(update(_subs).where(new).values(since_seq=seq, missed_seq=seq))

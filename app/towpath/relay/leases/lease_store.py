@@ -6,18 +6,7 @@ from gettext import gettext as _
 from typing import Any
 from urllib.parse import urlsplit
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    RowMapping,
-    bindparam,
-    delete,
-    exists,
-    func,
-    insert,
-    select,
-    update,
-)
+from sqlalchemy import Connection, RowMapping, bindparam, delete, exists, func, insert, select, update
 
 from towpath import wire
 from towpath.net.rate_limits import host_of
@@ -28,7 +17,7 @@ from towpath.relay.leases.lease import AT_HUBS, NEVER, Lease
 from towpath.relay.limits import URL_CHARACTERS
 from towpath.wire import Subscription, SubscriptionKind, SubscriptionState, SubscriptionStatus
 
-_leases, _subscriptions = schema.leases, schema.subscriptions
+_leases, _subs = schema.leases, schema.subscriptions
 # Released column names that Lease's fields share. To rename a field, map it in `_lease` and `change`.
 _COLUMNS = (
     *("id", "host", "sponsor", "callback", "secret", "due_at", "wanted", "state", "reason"),
@@ -176,19 +165,14 @@ def url_error(url: str) -> str | None:
 
 
 def _held(connection: Connection, client_id: int) -> dict[Subscription, RowMapping]:
-    held = select(_leases, (_subscriptions.c.state_seq == event_log.NOT_YET).label("joining")).join(
-        _subscriptions
-    )
-    rows = connection.execute(held.where(_subscriptions.c.reader_id == client_id))
+    held = select(_leases, (_subs.c.state_seq == event_log.NOT_YET).label("joining")).join(_subs)
+    rows = connection.execute(held.where(_subs.c.reader_id == client_id))
     return {event_log.subscription_of(row): row for row in rows.mappings()}
 
 
 def _status(row: RowMapping) -> SubscriptionStatus:
-    return (
-        SubscriptionStatus(event_log.subscription_of(row), SubscriptionState.PENDING)
-        if row["joining"]
-        else event_log.status_of(row)
-    )
+    status = event_log.status_of(row)
+    return SubscriptionStatus(status.subscription, SubscriptionState.PENDING) if row["joining"] else status
 
 
 def _unsubscribe(connection: Connection, client_id: int, lease_ids: Sequence[int], now: float) -> None:
@@ -196,12 +180,10 @@ def _unsubscribe(connection: Connection, client_id: int, lease_ids: Sequence[int
         return
     each = [{"lease": lease_id} for lease_id in lease_ids]
     connection.execute(
-        delete(_subscriptions).where(
-            _subscriptions.c.reader_id == client_id, _subscriptions.c.lease_id == bindparam("lease")
-        ),
+        delete(_subs).where(_subs.c.reader_id == client_id, _subs.c.lease_id == bindparam("lease")),
         each,
     )
-    unused = (_leases.c.id == bindparam("lease")) & ~exists().where(_subscriptions.c.lease_id == _leases.c.id)
+    unused = (_leases.c.id == bindparam("lease")) & ~exists().where(_subs.c.lease_id == _leases.c.id)
     connection.execute(delete(_leases).where(unused, _leases.c.asked_at.is_(None)), each)
     connection.execute(update(_leases).where(unused).values(wanted=False, awaiting=False, due_at=now), each)
 
@@ -215,7 +197,7 @@ def _subscribe(
         documents = [sup_document(each.hub) for each in batch.values() if each.kind is SubscriptionKind.SUP]
         known = _add_missing(connection, batch | {key_of(each): each for each in documents}, client_id, now)
         if documents:
-            _copy_document_status(connection, among)
+            _copy_document_status(connection, batch)
         taken = select(_leases.c.id, _leases.c.key, _leases.c.source, _leases.c.wanted).where(among)
         rows = connection.execute(taken).all()
         # The hub may already have been sent an unsubscription, so these start as new leases.
@@ -237,17 +219,19 @@ def _add_missing(
     return known
 
 
-def _copy_document_status(connection: Connection, among: ColumnElement[bool]) -> None:
+def _copy_document_status(connection: Connection, keys: Collection[str]) -> None:
     """Give the leases of feeds under SUP the status of their document's lease."""
     documents = _leases.alias()
     same = {
         name: select(documents.c[name]).where(documents.c.key == _leases.c.source).scalar_subquery()
         for name in ("state", "reason", "took")
     }
-    connection.execute(update(_leases).where(among, _leases.c.kind == SubscriptionKind.SUP).values(same))
+    feeds = update(_leases).where(_leases.c.key.in_(keys), _leases.c.kind == SubscriptionKind.SUP)
+    connection.execute(feeds.values(same))
 
 
 def _new_row(key: str, subscription: Subscription, client_id: int, now: float) -> dict[str, object]:
+    is_watch = subscription.kind is SubscriptionKind.COPY
     under_sup = subscription.kind is SubscriptionKind.SUP and subscription.topic
     return {
         "key": key,
@@ -261,8 +245,6 @@ def _new_row(key: str, subscription: Subscription, client_id: int, now: float) -
         "due_at": NEVER if under_sup else now,
         "wanted": bool(subscription.topic),
         # A watch is always live, so that its state does not reveal another client's watch.
-        "state": SubscriptionState.LIVE
-        if subscription.kind is SubscriptionKind.COPY
-        else SubscriptionState.PENDING,
+        "state": SubscriptionState.LIVE if is_watch else SubscriptionState.PENDING,
         "source": key_of(sup_document(subscription.hub)) if under_sup else None,
     }

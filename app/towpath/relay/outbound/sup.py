@@ -98,7 +98,7 @@ class Sup:
         try:
             response = await self._publishers.fetch(lease.subscription.hub, known)
             validators = validators_after(response, known)
-            if validators.body_hash != known.body_hash:
+            if modified := validators.body_hash != known.body_hash:
                 sup_state, changed = await self._publishers.workers.run(
                     _read, response.body, sup_state, context.now()
                 )
@@ -109,18 +109,17 @@ class Sup:
             await context.database.write(_record_failure, lease, str(error), resume, context.now())
             context.fetches["failed"] += 1
         else:
-            if validators.body_hash != known.body_hash:  # late joins imitate a full fetch, not a 304
+            if modified:  # late joins imitate a full fetch, not a 304
                 lease = replace(lease, took=context.now() - started)
             sup_state = replace(sup_state, validators=validators)
             await context.database.write(_record, lease, sup_state, changed, context.now())
-            context.fetches["unchanged" if validators.body_hash == known.body_hash else "changed"] += 1
+            context.fetches["changed" if modified else "unchanged"] += 1
 
 
 def _stored_state(connection: Connection, lease: Lease) -> SupState | None:
     """Return the stored state. If no feed needs the document any more, delete its lease and return None."""
-    if not connection.scalar(
-        select(exists().where(_leases.c.source == lease_store.key_of(lease.subscription)))
-    ):
+    feeds = exists().where(_leases.c.source == lease_store.key_of(lease.subscription))
+    if not connection.scalar(select(feeds)):
         connection.execute(delete(_leases).where(_leases.c.id == lease.id))
         return None
     stored = connection.scalar(select(_sups.c.said).where(_sups.c.lease_id == lease.id))
@@ -144,14 +143,8 @@ def _record(
 def _record_failure(connection: Connection, lease: Lease, reason: str, resume: float, now: float) -> None:
     """Back off, but leave the stored state, so that the next good poll can tell whether there was a gap."""
     due_at = max(now + retry_seconds(lease.attempts), resume)
-    _set_status(
-        connection,
-        lease,
-        SubscriptionState.FAILED,
-        plain_reason(reason),
-        attempts=lease.attempts + 1,
-        due_at=due_at,
-    )
+    reason, attempts = plain_reason(reason), lease.attempts + 1
+    _set_status(connection, lease, SubscriptionState.FAILED, reason, attempts=attempts, due_at=due_at)
     if lease.state is SubscriptionState.LIVE:  # watches that relied on it go back to their ordinary schedule
         for feeds in _feeds(connection, lease, None):
             cache_store.mark_stale(connection, list(feeds.values()), now)

@@ -1,4 +1,4 @@
-"""Backing a library up, and restoring one. A restore needs the library closed, so those are functions."""
+"""Writing and restoring backups. Restoring is done by plain functions, since the library must be closed."""
 
 import asyncio
 import logging
@@ -21,15 +21,15 @@ class Backups:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._db = services.db
-        self._day: date | None = None  # the last that is known to have its backup
-        self._saves = 0  # how many of this process's are in it
+        self._day: date | None = None  # the latest day that is known to have a backup
+        self._saves = 0  # how many of this process's durable writes that backup has
 
     @property
     def behind(self) -> bool:
         return self._saves != self._db.saves or self._day != self._services.clock.now().date()
 
     async def write(self, file: Path) -> None:
-        """The whole library, but for passwords and the relay's token."""
+        """Back up the whole library, except for passwords and the relay's token."""
         await self._db.long_read(backup_files.write_whole, self._services.profile, file)
 
     async def keep_up(self) -> None:
@@ -41,7 +41,7 @@ class Backups:
         owed = backup_files.owed(profile)
         try:
             if saves != self._saves:
-                owed.touch()  # Quit does not wait long, and then the next start makes up for it
+                owed.touch()  # if quitting interrupts the backup, the next start takes it
             if (owed.exists() or now.date() not in days) and await self._db.read(feeds.any_known):
                 await self._db.long_read(backup_files.add, profile, BackupKind.DAILY, now)
             owed.unlink(missing_ok=True)
@@ -51,7 +51,7 @@ class Backups:
 
 
 async def kept(profile: Profile) -> list[Backup]:
-    """The profile's own backups, newest first."""
+    """Return the profile's own backups, newest first."""
     return await asyncio.to_thread(backup_files.find_all, profile)
 
 
@@ -62,7 +62,7 @@ async def describe(file: Path) -> BackupContents:
 
 
 async def restore(profile: Profile, file: Path | None, now: datetime) -> Restored:
-    """Without a file, a damaged library is rebuilt from what is left of it and from its own backups."""
+    """Restore a backup, or without a file, rebuild a damaged library from its remains and its backups."""
     from towpath.store.backup import restore as restoring
 
     if file is None:

@@ -1,4 +1,4 @@
-"""Looking after the store: the day's backup and tidying, and waiting for a disk to take writes again."""
+"""Background upkeep: the daily backup and clean-up, and waiting for the disk to accept writes again."""
 
 import asyncio
 import logging
@@ -16,8 +16,8 @@ from towpath.store.search import rules
 
 log = logging.getLogger(__name__)
 
-SETTLING = timedelta(minutes=10)  # so that a run of changes makes one backup
-TRIAL_SPACING = timedelta(seconds=10)
+BACKUP_DEBOUNCE = timedelta(minutes=10)  # so that a run of changes makes one backup
+WRITE_RETRY = timedelta(seconds=10)
 
 
 class Maintenance:
@@ -29,12 +29,12 @@ class Maintenance:
 
     async def tidy(self) -> None:
         self._tidied = self._services.clock.now().date()
-        with suppress(TowpathError):  # it can wait for a day when the store takes writes
+        with suppress(TowpathError):  # if the store is not writable, this waits until tomorrow
             await self._retention.apply()
             await self._services.db.write(rules.delete_expired, await clock_check.trusted_now(self._services))
 
     async def run_daily(self) -> None:
-        """Changes drive it, and any check of a feed is one. An idle library has no timer running."""
+        """Back up and clean up after any change, such as a check. An idle library runs no timer."""
         clock, wanted = self._services.clock, asyncio.Event()
         self._services.changes.listen(lambda _change: wanted.set() if self._backups.behind else None)
         while True:
@@ -44,10 +44,10 @@ class Maintenance:
             if self._services.db.write_error or not self._backups.behind:
                 wanted.clear()
                 await wanted.wait()
-            await clock.sleep_until(clock.now() + SETTLING)
+            await clock.sleep_until(clock.now() + BACKUP_DEBOUNCE)
 
     async def see_out_faults(self, resume: Callable[[], None]) -> None:
-        """No system says when a disk has room again, so while it has none, it is tried."""
+        """After a write error, retry until writing works and call `resume`. No event reports free space."""
         db, clock = self._services.db, self._services.clock
         changed = self._services.changes.watch(Change.STORE)
         while True:
@@ -58,7 +58,7 @@ class Maintenance:
             while db.write_error:
                 if db.write_error.kind is ErrorKind.DAMAGED:
                     return
-                await clock.sleep_until(clock.now() + TRIAL_SPACING)
+                await clock.sleep_until(clock.now() + WRITE_RETRY)
                 with suppress(TowpathError):
                     await db.require_writable()
             changed.clear()

@@ -22,11 +22,11 @@ class Rebuilds:
         self._clock = services.clock
 
     async def index_is_complete(self) -> bool:
-        """Until it is, searches miss older stories. Change.INDEX says when a rebuild starts and ends."""
+        """Return False while searches miss older stories. Change.INDEX announces each start and end."""
         return await self._db.read(index.INDEX.is_complete)
 
     async def rebuild_index(self) -> None:
-        """From the start, even if it is up to date."""
+        """Rebuild the whole index, even if it is up to date."""
         await self._db.write(_start_index)
         await self.finish_index()
 
@@ -39,7 +39,7 @@ class Rebuilds:
         self._changes.announce(Change.INDEX, Change.STORIES, Change.RULES)  # mutes may hide more now
 
     async def finish(self) -> None:
-        """Whatever is outdated, or was left half done."""
+        """Run every rebuild that is needed or was interrupted."""
         await self.finish_index()
         if not await self._db.read(duplicates.are_up_to_date):
             await self._db.write(duplicates.start_rebuild_if_outdated)
@@ -47,7 +47,7 @@ class Rebuilds:
             self._changes.announce(Change.STORIES)
 
     async def run_forever(self) -> None:
-        """Also takes part in a rebuild that another process starts, since that process may be killed."""
+        """Run rebuilds as needed, even those started by another process, since that may be killed."""
         await repeat(self.finish, self._clock, self._changes.watch(Change.INDEX, Change.STORE))
 
     async def _run_in_steps(self, rebuild_some: Callable[[Connection], bool]) -> None:

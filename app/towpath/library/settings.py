@@ -1,4 +1,4 @@
-"""Preferences, and what the window remembers. Both are read from memory, so painting never waits."""
+"""Preferences and the window's saved state. Both are cached in memory, so painting never waits for them."""
 
 from dataclasses import asdict, fields, replace
 from typing import Any
@@ -10,20 +10,20 @@ from towpath.net.proxies import checked_proxy, with_credentials, without_credent
 from towpath.store.db import settings
 
 _PREFERENCE = "preference."
-_MEMORY = "window."
+_WINDOW_STATE = "window."
 
 
 class Settings:
     def __init__(self, services: Services) -> None:
         self.preferences = Preferences()
-        self.proxy_password_kept = True  # false where there was no keyring, so it lasts only until exit
+        self.proxy_password_kept = True  # False if there was no keyring, so it lasts only until exit
         self._services = services
-        self._memory: dict[str, Any] = {}
+        self._window_state: dict[str, Any] = {}
         self._proxy_login: str | None = None
 
     async def load(self) -> None:
         stored = await self._services.db.read(settings.starting_with, _PREFERENCE)
-        self._memory = await self._services.db.read(settings.starting_with, _MEMORY)
+        self._window_state = await self._services.db.read(settings.starting_with, _WINDOW_STATE)
         known = {field.name: stored[field.name] for field in fields(Preferences) if field.name in stored}
         known["share_services"] = tuple(ShareService(**each) for each in known.get("share_services", ()))
         self._proxy_login = stored.get("proxy_login")
@@ -42,18 +42,18 @@ class Settings:
         self._services.changes.announce(Change.PREFERENCES)
 
     def remembered(self, name: str, default: Any = None) -> Any:
-        return self._memory.get(name, default)
+        return self._window_state.get(name, default)
 
     async def remember(self, name: str, value: object) -> None:
-        """`value` is anything that JSON can hold. None forgets."""
+        """Store part of the window's state: any value that JSON can hold, or None to delete it."""
         if value is None:
-            self._memory.pop(name, None)
+            self._window_state.pop(name, None)
         else:
-            self._memory[name] = value
-        await self._services.db.write(settings.put, _MEMORY + name, value)
+            self._window_state[name] = value
+        await self._services.db.write(settings.put, _WINDOW_STATE + name, value)
 
     async def _without_password(self, typed: str | None) -> str | None:
-        """The proxy's address. A password in it goes to the keyring."""
+        """Return the proxy's URL without its password, which is moved to the keyring."""
         vault = self._services.vault
         proxy, credentials = without_credentials(checked_proxy(typed)) if typed else (None, None)
         if credentials or proxy != self.preferences.proxy:

@@ -16,7 +16,7 @@ from towpath.store.views import starred as stars
 class Export(NamedTuple):
     content: bytes
     stories: int
-    without_link: int = 0  # left out, as a bookmark needs one
+    without_link: int = 0  # how many stories were left out because a bookmark needs a link
 
     def in_words(self) -> str:
         done = ngettext(
@@ -29,8 +29,8 @@ class Export(NamedTuple):
         )
         if not (self.stories or self.without_link):
             return _("No story is starred, so the export is empty.")
-        said = ((done, self.stories), *([(left, self.without_link)] if self.without_link else []))
-        return " ".join(words.format(count=count) for words, count in said)
+        done = done.format(count=self.stories)
+        return f"{done} {left.format(count=self.without_link)}" if self.without_link else done
 
 
 class StarredStories:

@@ -25,27 +25,27 @@ class Stories:
         self._clock = services.clock
 
     async def older(self, view: View, than: Place | None = None, limit: int = 100) -> list[Story]:
-        """The stories just below `than`, or from the top. Newest first."""
+        """Return the stories just below `than`, or from the top, newest first."""
         return await self._db.read(
-            river_pages.older, await self._spelt_out(view), self._clock.now(), than, limit
+            river_pages.older, await self._expanded(view), self._clock.now(), than, limit
         )
 
     async def newer(self, view: View, than: Place, limit: int = 100) -> list[Story]:
-        """The stories just above `than`. Newest first."""
+        """Return the stories just above `than`, newest first."""
         return await self._db.read(
-            river_pages.newer, await self._spelt_out(view), self._clock.now(), than, limit
+            river_pages.newer, await self._expanded(view), self._clock.now(), than, limit
         )
 
     async def around(
         self, view: View, place: Place | None, above: int, below: int, unfolded: Sequence[PlaceRange] = ()
     ) -> list[Story]:
-        """So many cards above `place` and from it down, with floods folded except within `unfolded`."""
-        view, now = await self._spelt_out(view), self._clock.now()
+        """Return `above` cards above `place` and `below` from it down, folded except in `unfolded`."""
+        view, now = await self._expanded(view), self._clock.now()
         return await self._db.read(folds.around, view, now, place, above, below, unfolded)
 
     async def landmarks(self, view: View, unfolded: Sequence[PlaceRange], most: int) -> list[Place]:
-        """The places of the first cards. If there are more than `most`, the last dated story's follows."""
-        view, now = await self._spelt_out(view), self._clock.now()
+        """Return the places of the first `most` cards and, if there are more, of the last dated story."""
+        view, now = await self._expanded(view), self._clock.now()
         return await self._db.read(folds.landmarks, view, now, unfolded, most)
 
     async def unseen_in(self, view: View, fold: Fold, feed_id: int) -> list[int]:
@@ -53,49 +53,49 @@ class Stories:
 
     async def count_newer(self, view: View, than: Place) -> int:
         return await self._db.read(
-            river_pages.count, await self._spelt_out(view), self._clock.now(), than, COUNT_UP_TO
+            river_pages.count, await self._expanded(view), self._clock.now(), than, COUNT_UP_TO
         )
 
     async def count(self, view: View) -> int:
         return await self._db.read(
-            river_pages.count, await self._spelt_out(view), self._clock.now(), None, COUNT_UP_TO
+            river_pages.count, await self._expanded(view), self._clock.now(), None, COUNT_UP_TO
         )
 
     async def by_ids(self, story_ids: Iterable[int]) -> list[Story]:
-        """Those that still exist, newest first."""
+        """Return those of the stories that still exist, newest first."""
         return await self._db.read(river_pages.by_ids, list(story_ids))
 
     async def bodies(self, story_ids: Iterable[int]) -> dict[int, str]:
-        """Cleaned HTML, by story id."""
+        """Return sanitised HTML by story id."""
         return await self._db.read(river_pages.bodies, list(story_ids))
 
     async def versions(self, story_id: int) -> Versions | None:
-        """None if the story has gone."""
+        """Return the versions of a story, or None if it has been removed."""
         return await self._db.read(versions.of, story_id)
 
     async def passages(self, query: str, stories: Sequence[Story]) -> dict[int, str]:
-        """By story id, for those whose title and summary do not show why they were found."""
+        """Return a matching passage, by id, for each story whose title and summary show no match."""
         return await self._db.read(passages.of, parse(query), stories)
 
     async def last_stored(self) -> int:
         return await self._db.read(river_pages.last_stored)
 
     async def stored_after(self, story_id: int, limit: int = 200) -> list[Story]:
-        """In the order in which they were stored, wherever they were placed."""
+        """Return the stories stored after `story_id`, in the order of storing and not of the river."""
         return await self._db.read(river_pages.stored_after, story_id, limit)
 
     async def news_since(self, story_id: int) -> tuple[list[News], int]:
-        """What deserves a notification among stories stored after that one, and the id to ask with next."""
+        """Return what to notify of among stories stored after `story_id`, and the id to pass next time."""
         return await self._db.read(notifiable.since, story_id, self._clock.now())
 
     async def unseen_counts(
         self, most: int = COUNT_UP_TO, story_ids: Iterable[int] | None = None
     ) -> dict[int, int]:
-        """By feed id, for all feeds that have any, or for the feeds of `story_ids`."""
+        """Count unseen stories by feed id, for all feeds that have any or for those of `story_ids`."""
         return await self._db.read(marks.unseen_counts, self._clock.now(), most, story_ids)
 
     async def note_shown(self, place: Place) -> None:
-        """The window has had this story on screen. From now on, late arrivals go above it."""
+        """Record that this place has been on screen, so that late arrivals are placed above it."""
         await self._db.write(marks.note_shown, place)
 
     async def mark_seen(self, story_ids: Iterable[int], seen: bool = True) -> None:
@@ -115,7 +115,7 @@ class Stories:
         self._changes.announce(Change.STARS, ids=ids)
 
     async def star_version(self, story_id: int, version: Version) -> None:
-        """`keep_version` and `star` in one transaction, so that no edit comes between them."""
+        """Do `keep_version` and `star` in one transaction, so that no edit comes between them."""
         await self._db.write_durably(marks.star_version, story_id, version, self._clock.now())
         self._changes.announce(Change.STARS, Change.STORIES, ids=[story_id])
 
@@ -125,9 +125,9 @@ class Stories:
         self._changes.announce(Change.STORIES, ids=[story_id])
 
     async def mark_all_seen(self, view: View, up_to: Place | None = None) -> Undo:
-        """`up_to` spares newer stories, which the user has had no chance to see."""
+        """Mark a view as seen, except for stories above `up_to`, which the user cannot have seen."""
         batch = await self._db.write_durably(
-            marks.see_all, await self._spelt_out(view), self._clock.now(), up_to
+            marks.see_all, await self._expanded(view), self._clock.now(), up_to
         )
         self._changes.announce(Change.SEEN)
 
@@ -141,8 +141,8 @@ class Stories:
         await self._db.write(marks.save_preview, story_id, summary, picture)
         self._changes.announce(Change.STORIES, ids=[story_id])
 
-    async def _spelt_out(self, view: View) -> View:
-        """A saved river is its query, narrowed by whatever is searched for in it."""
+    async def _expanded(self, view: View) -> View:
+        """Return the view with its saved river's query, if it has one, combined with its own."""
         if view.river_id is None:
             return view
         saved = await self._db.read(rules.current, self._clock.now(), RuleKind.RIVER)

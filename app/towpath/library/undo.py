@@ -1,4 +1,5 @@
+"""The type of the function that a change returns, and that reverts it."""
+
 from collections.abc import Awaitable, Callable
 
 Undo = Callable[[], Awaitable[None]]
-"""Takes back the change that returned it."""

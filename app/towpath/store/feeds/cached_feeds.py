@@ -1,4 +1,4 @@
-"""Which feeds a relay that shares copies may watch, and how each stands with it."""
+"""Which feeds the relay may cache, and the status of each in its cache."""
 
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -9,15 +9,15 @@ _OFFER = "SELECT 1 FROM push_offers WHERE feed_id = feeds.id"
 
 
 class CacheStatus(NamedTuple):
-    has_hub: bool  # what a hub announces is newer than any copy
-    watched: bool  # the relay's schedule is trusted in place of ours
-    refused: bool
+    has_hub: bool  # what a hub announces is newer than any cached feed
+    watched: bool  # the relay checks it, in place of the app's own schedule
+    refused: bool  # the relay had no cached feed when last asked
 
 
 def watchable(db: Connection, *, private_too: bool) -> list[tuple[str, bool]]:
-    """The address of each, and whether the relay has it already.
+    """Return the URL of each feed that the relay may check, and whether it already does.
 
-    A feed with a working WebSub hub needs no watch, and one followed by cursor has its news on other pages.
+    That leaves out feeds with a working WebSub hub, and feeds whose new entries are on later pages.
     """
     rows = db.execute(
         f"""SELECT id, url, EXISTS ({_OFFER} AND kind = 'copy' AND topic = url)

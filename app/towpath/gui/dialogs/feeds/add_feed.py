@@ -1,4 +1,4 @@
-"""Subscribing to a feed."""
+"""The dialog for subscribing to a feed."""
 
 from gettext import gettext as _
 
@@ -18,7 +18,7 @@ from towpath.model.subscribing import FoundFeed
 
 
 class AddFeedDialog(FinderSheet):
-    subscribed = Signal(Feed)  # also when the user asks to see a feed that they already have
+    subscribed = Signal(Feed)  # also emitted for "Show feed", on a feed that is already subscribed
 
     def __init__(self, context: Context, parent: QWidget | None, address: str, folder: Folder | None) -> None:
         hint = _(
@@ -28,22 +28,22 @@ class AddFeedDialog(FinderSheet):
         super().__init__(context, parent, _("Add a feed"), _("Subscribe"), hint)
         self._name = line_edit()
         self._folder = FolderChooser(context, folder.id if folder else None)
-        filing = row(field(_("Name"), self._name), self._folder, gap=12)
-        filing.setStretch(0, 2)
-        filing.setStretch(1, 3)
-        self._filing = group(filing)
-        self._filter, self._filtering = filter_field()
+        name_and_folder = row(field(_("Name"), self._name), self._folder, gap=12)
+        name_and_folder.setStretch(0, 2)
+        name_and_folder.setStretch(1, 3)
+        self._name_and_folder = group(name_and_folder)
+        self._filter, self._filter_field = filter_field()
         self._privacy = PrivacyField()
         self._paired = False
-        self.arrange_over(self._filing, self._filtering, self._privacy)
-        context.run(self._learn_of_relay(), self)
+        self.arrange_over(self._name_and_folder, self._filter_field, self._privacy)
+        context.run(self._load_pairing(), self)
         self.address.setText(address)
         self.find_typed()
 
     def choice_changed(self, found: FoundFeed | None) -> None:
         known = found is not None and found.subscribed
-        self._filing.setVisible(found is not None and not known)
-        self._filtering.setVisible(found is not None and not known and found.kind.has_filter)
+        self._name_and_folder.setVisible(found is not None and not known)
+        self._filter_field.setVisible(found is not None and not known and found.kind.has_filter)
         self._privacy.setVisible(found is not None and not known and found.kind.is_polled and self._paired)
         self.primary.setText(_("Show feed") if known else _("Subscribe"))
         if known:
@@ -53,7 +53,7 @@ class AddFeedDialog(FinderSheet):
             if found.kind.has_filter:
                 self.notice.say(_("This is a firehose, an endless stream of entries. Say which to keep."))
 
-    async def _learn_of_relay(self) -> None:
+    async def _load_pairing(self) -> None:
         self._paired = (await self.library.relay.status()).url is not None
         self.choice_changed(self.chosen())
 

@@ -1,4 +1,4 @@
-"""The fields that adding a feed and its settings have in common."""
+"""The fields that the dialogs for adding a feed and for its settings share."""
 
 from gettext import gettext as _
 
@@ -17,7 +17,7 @@ def filter_field(text: str = "") -> tuple[QLineEdit, QWidget]:
 
 
 class PrivacyField(QWidget):
-    """Whether a relay may hear of a feed, with a line on what the choice means."""
+    """The choice of a feed's privacy, with a line that explains it."""
 
     def __init__(self, privacy: Privacy = Privacy.AUTOMATIC) -> None:
         super().__init__()
@@ -37,7 +37,7 @@ class PrivacyField(QWidget):
         return self.privacy is not self._stored
 
     def follow(self, stored: Privacy) -> None:
-        """The feed has a new address. An unsaved "Public" was said of the old one."""
+        """Call this when the feed's URL changes. An unsaved "Public" was for the old URL, so it is reset."""
         if not self.changed_by_user or self.privacy is Privacy.PUBLIC:
             self._show_stored(stored)
 

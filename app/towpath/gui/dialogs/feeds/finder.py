@@ -1,4 +1,4 @@
-"""The part that adding a feed and changing its address share: from pasted text to one chosen feed."""
+"""The base of the dialogs that find feeds at a typed URL and let the user choose one."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -21,12 +21,12 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.subscribing import FoundFeed
 from towpath.net.proxies import with_credentials
 
-CHOICES_IN_VIEW = 2.6  # the cut row shows that there are more
+CHOICES_IN_VIEW = 2.6  # a partly visible row shows that the list scrolls
 PREVIEWED = 4
 
 
 class FinderSheet(Sheet):
-    """Nothing is asked of any server until the user presses Enter or Find."""
+    """No request is made until the user presses Enter or Find."""
 
     def __init__(self, context: Context, parent: QWidget | None, title: str, action: str, hint: str) -> None:
         super().__init__(context, parent, title, action)
@@ -34,10 +34,10 @@ class FinderSheet(Sheet):
         self._found: Sequence[FoundFeed] = ()
         self._search: asyncio.Task[None] | None = None
         self.address = line_edit(_("example.org"))
-        self.address.textChanged.connect(self._address_changed)
+        self.address.textChanged.connect(self._url_changed)
         self._find_button = button(_("Find"), self._find_or_stop)
         self._find_button.setProperty("wide", True)
-        self._standing = Notice(context.theme)
+        self._status = Notice(context.theme)
         self._sign_in = SignInFields()
         self._choices_caption = caption("")
         self._choices = RowList(context.theme, _("Feeds found"))
@@ -48,22 +48,22 @@ class FinderSheet(Sheet):
         )
 
     def arrange_over(self, *parts: Part) -> None:
-        asking = column(field(_("Address"), self.address, self._find_button), self._standing, gap=8)
-        self.arrange(560, asking, self._sign_in, self._results, *parts)
-        self._address_changed()
+        search = column(field(_("Address"), self.address, self._find_button), self._status, gap=8)
+        self.arrange(560, search, self._sign_in, self._results, *parts)
+        self._url_changed()
         self.address.setFocus()
 
     def chosen(self) -> FoundFeed | None:
         return next((self._found[number] for number in self._choices.selected()), None)
 
     def choice_changed(self, found: FoundFeed | None) -> None:
-        """For a subclass to follow."""
+        """Called when the chosen feed changes. Subclasses override it."""
 
     def signing_in(self) -> bool:
         return self._sign_in.credentials() is not None
 
     def typed_address(self) -> str:
-        """With the name and password, if any were typed."""
+        """Return the typed URL, with the name and password if any were typed."""
         url, credentials = web_address(self.address.text()), self._sign_in.credentials()
         return with_credentials(split_credentials(url)[0], credentials) if credentials else url
 
@@ -73,8 +73,8 @@ class FinderSheet(Sheet):
             self.search(lambda: self.library.finding.find(pasted, credentials))
 
     def search(self, find: Callable[[], Awaitable[list[FoundFeed]]]) -> None:
-        self._start_afresh()
-        self._standing.say(_("Looking for feeds…"), waiting=True)
+        self._reset()
+        self._status.say(_("Looking for feeds…"), waiting=True)
         self._find_button.setText(_("Stop"))
         self._search = self.context.run(self._run_search(find), self)
 
@@ -97,9 +97,9 @@ class FinderSheet(Sheet):
             self.explain(error)
         else:
             self._search_ended()
-            self._standing.clear()
+            self._status.clear()
             self._sign_in.hide()
-            self._offer(found)
+            self._show_results(found)
             (self._choices if len(found) > 1 else self.primary).setFocus()
 
     def _search_ended(self) -> None:
@@ -108,36 +108,36 @@ class FinderSheet(Sheet):
 
     def explain(self, error: TowpathError) -> None:
         if error.kind is not ErrorKind.NEEDS_PASSWORD:
-            self._standing.say(f"{error} {_next_step(error.kind)}".strip(), "danger")
+            self._status.say(f"{error} {_next_step(error.kind)}".strip(), "danger")
             self.address.setFocus()
             return
         if self._sign_in.credentials():
-            self._standing.say(_("That name and password were not accepted. Try them again."), "danger")
+            self._status.say(_("That name and password were not accepted. Try them again."), "danger")
         else:
-            self._standing.say(_("{cause} Type them here and press Enter.").format(cause=error), "warning")
+            self._status.say(_("{cause} Type them here and press Enter.").format(cause=error), "warning")
         self._sign_in.ask()
 
     def _find_or_stop(self) -> None:
         if self._search:
-            self._start_afresh()
+            self._reset()
         else:
             self.find_typed()
 
-    def _address_changed(self) -> None:
-        # A password typed for one address must not be sent to the next.
+    def _url_changed(self) -> None:
+        # A password typed for one URL must not be sent to the next.
         self._sign_in.clear()
         self._sign_in.hide()
         self._find_button.setEnabled(bool(self.address.text().strip()))
-        self._start_afresh()
+        self._reset()
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         if self._search:
             self._search.cancel()
         self._search_ended()
-        self._standing.say(self._hint)
-        self._offer(())
+        self._status.say(self._hint)
+        self._show_results(())
 
-    def _offer(self, found: Sequence[FoundFeed]) -> None:
+    def _show_results(self, found: Sequence[FoundFeed]) -> None:
         self._choices.show_rows([])
         self._found = found
         self._choices_caption.setText(_("Choose one of {count} feeds").format(count=len(found)))
@@ -186,8 +186,8 @@ def _row(number: int, found: FoundFeed) -> ListRow:
     return ListRow(number, found.title, found.url, aside=aside)
 
 
-def _next_step(trouble: ErrorKind) -> str:
-    match trouble:
+def _next_step(kind: ErrorKind) -> str:
+    match kind:
         case ErrorKind.BAD_ADDRESS:
             return _("Paste an address such as example.org.")
         case ErrorKind.OFFLINE | ErrorKind.NO_SUCH_HOST | ErrorKind.UNREACHABLE:

@@ -1,4 +1,4 @@
-"""Every feed, the troubled first, with what can be done about each."""
+"""The feed health dialog: every feed, failing ones first, with remedies for each."""
 
 import asyncio
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ from towpath.model.feeds import Feed
 from towpath.model.health import Health, Remedy
 from towpath.model.status import Change, Refreshed
 
-REST_SECONDS = 0.5  # the report reads every feed, and a refresh changes them all
+DEBOUNCE_SECONDS = 0.5  # the report reads every feed, and a refresh changes them all
 
 
 class HealthDialog(Dialog):
@@ -53,7 +53,7 @@ class HealthDialog(Dialog):
         self._undoing = Undoing(self)
         self._arrange()
         QShortcut(QKeySequence(QKeySequence.StandardKey.Find), self).activated.connect(self._filter.setFocus)
-        Reloader(context, self, self._load, Change.FEEDS, Change.RELAY, rest=REST_SECONDS).request()
+        Reloader(context, self, self._load, Change.FEEDS, Change.RELAY, rest=DEBOUNCE_SECONDS).request()
 
     def entered(self) -> None:
         (self._list if self.focusWidget() is self._filter else self._details).setFocus()
@@ -66,8 +66,8 @@ class HealthDialog(Dialog):
         details = scrolling(self._details, _("The selected feed"))
         details.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         details.setFixedWidth(390)
-        self._split = group(row(listing, _divide(), details, gap=0))
-        self._nothing = group(column(STRETCH, self._empty, STRETCH))
+        self._split = group(row(listing, _divider(), details, gap=0))
+        self._empty_panel = group(column(STRETCH, self._empty, STRETCH))
         footer = row(
             column(STRETCH, self.notice, STRETCH, gap=0),
             STRETCH,
@@ -76,11 +76,11 @@ class HealthDialog(Dialog):
         )
         footer.setStretch(0, 100)
         footer.setContentsMargins(MARGIN, 12, MARGIN, 12)
-        layout = column(header, frame("rule"), self._split, self._nothing, frame("rule"), footer, gap=0)
+        layout = column(header, frame("rule"), self._split, self._empty_panel, frame("rule"), footer, gap=0)
         layout.setStretch(2, 1)
         layout.setStretch(3, 1)
         self.setLayout(layout)
-        self._nothing.hide()
+        self._empty_panel.hide()
         self.setMinimumSize(680, 380)
         self.resize_within_screen(940, 620)
         self._list.setFocus()
@@ -107,7 +107,7 @@ class HealthDialog(Dialog):
             else _("Add a feed or import an OPML file, and you will see here how each feed is doing.")
         )
         self._split.setVisible(bool(rows))
-        self._nothing.setVisible(not rows)
+        self._empty_panel.setVisible(not rows)
         self._filter.setVisible(bool(self._report))
 
     def _selected(self) -> list[Health]:
@@ -165,22 +165,24 @@ class HealthDialog(Dialog):
     async def _unsubscribe(self, feeds: Sequence[Feed]) -> None:
         undo = await self.library.subscriptions.unsubscribe(feed.id for feed in feeds)
         if len(feeds) == 1:
-            told = _("Unsubscribed from “{feed}”.").format(feed=inline(feeds[0].title))
+            message = _("Unsubscribed from “{feed}”.").format(feed=inline(feeds[0].title))
         else:
-            told = ngettext("Unsubscribed from {count} feed.", "Unsubscribed from {count} feeds.", len(feeds))
-            told = told.format(count=formatting.number(len(feeds)))
-        self._undoing.offer(told, undo)
+            message = ngettext(
+                "Unsubscribed from {count} feed.", "Unsubscribed from {count} feeds.", len(feeds)
+            )
+            message = message.format(count=formatting.number(len(feeds)))
+        self._undoing.offer(message, undo)
         self._list.setFocus()
 
 
-def _divide() -> QFrame:
+def _divider() -> QFrame:
     line = QFrame()
     line.setProperty("kind", "divide")
     return line
 
 
 def _rows_of(report: Sequence[Health], now: datetime) -> list[tuple[str, ListRow]]:
-    """Each row, after the text that the filter searches."""
+    """Return each row, paired with the text that the filter searches."""
     rows = []
     for health in report:
         feed, (detail, tone) = health.feed, health_facts.headline(health, now)
@@ -190,13 +192,13 @@ def _rows_of(report: Sequence[Health], now: datetime) -> list[tuple[str, ListRow
 
 
 def _summary(report: Sequence[Health]) -> str:
-    troubled = sum(each.feed.trouble is not None or each.merge_proposed for each in report)
+    failing = sum(each.feed.trouble is not None or each.merge_proposed for each in report)
     silent = sum(each.silent and each.feed.trouble is None for each in report)
     if not report:
         return _("No feeds yet")
     counts = (
         (len(report), ngettext("{count} feed", "{count} feeds", len(report))),
-        (troubled, ngettext("{count} needs attention", "{count} need attention", troubled)),
+        (failing, ngettext("{count} needs attention", "{count} need attention", failing)),
         (silent, ngettext("{count} has gone quiet", "{count} have gone quiet", silent)),
     )
     return " · ".join(text.format(count=formatting.number(count)) for count, text in counts if count)

@@ -1,4 +1,4 @@
-"""The selected feeds of the health view, and their remedies, best first."""
+"""The panel of the health dialog that shows the selected feeds and their remedies, best first."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -24,9 +24,9 @@ class FeedDetails(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._title = Paragraph(size=16, weight=SEMIBOLD)
-        self._address = Paragraph(tone="muted", size=12)
+        self._url = Paragraph(tone="muted", size=12)
         self._facts = health_facts.Facts()
-        self._offered: list[Remedy | None] = []
+        self._shown: list[Remedy | None] = []
         self._actions = QGridLayout()
         self._actions.setSpacing(8)
         self._buttons = {
@@ -45,10 +45,10 @@ class FeedDetails(QWidget):
         }
         for each in self._buttons.values():
             self._actions.addWidget(each)
-        layout = column(column(self._title, self._address, gap=2), self._facts, self._actions, STRETCH)
+        layout = column(column(self._title, self._url, gap=2), self._facts, self._actions, STRETCH)
         layout.setContentsMargins(16, 16, MARGIN, 16)
         self.setLayout(layout)
-        self._offer([])
+        self._show_remedies([])
         self._facts.hide()
 
     def show_feeds(self, selected: Sequence[Health], now: datetime) -> None:
@@ -56,23 +56,23 @@ class FeedDetails(QWidget):
         if len(selected) == 1:
             (health,) = selected
             self._title.setText(health.feed.title[:200])
-            self._address.setText(health.feed.url[:300])
+            self._url.setText(health.feed.url[:300])
             self._facts.show_health(health, now)
-            self._offer([*_offered(health), None], health.remedies[:1])
+            self._show_remedies([*_remedies(health), None], health.remedies[:1])
         else:
             count = ngettext("{count} feed selected", "{count} feeds selected", len(selected))
             self._title.setText(count.format(count=formatting.number(len(selected))))
-            self._address.setText("" if selected else _("Select a feed to see how it is doing."))
-            self._offer([Remedy.RETRY, Remedy.UNSUBSCRIBE] if selected else [])
+            self._url.setText("" if selected else _("Select a feed to see how it is doing."))
+            self._show_remedies([Remedy.RETRY, Remedy.UNSUBSCRIBE] if selected else [])
 
-    def _offer(self, remedies: list[Remedy | None], advised: Sequence[Remedy] = ()) -> None:
+    def _show_remedies(self, remedies: list[Remedy | None], advised: Sequence[Remedy] = ()) -> None:
         for remedy, each in self._buttons.items():
             each.setVisible(remedy in remedies)
             if each.property("kind") != (kind := "primary" if remedy in advised else "plain"):
                 each.setProperty("kind", kind)
                 each.style().polish(each)
-        if remedies != self._offered:
-            self._offered = remedies
+        if remedies != self._shown:
+            self._shown = remedies
             ordered = [self._buttons[remedy] for remedy in remedies]
             for number, each in enumerate(ordered):
                 self._actions.removeWidget(each)
@@ -81,8 +81,8 @@ class FeedDetails(QWidget):
             tab_in_reading_order(self.window())
 
 
-def _offered(health: Health) -> list[Remedy]:
-    """The advised remedies, or the usual ones. A pending move can always be accepted."""
+def _remedies(health: Health) -> list[Remedy]:
+    """Return the advised remedies or the usual ones, and always one that accepts a pending move."""
     remedies = list(health.remedies or (Remedy.RETRY, Remedy.UNSUBSCRIBE))
     if health.move and (accept := Remedy.MERGE if health.move.merge else Remedy.MOVE) not in remedies:
         remedies.insert(1, accept)

@@ -1,4 +1,4 @@
-"""How one feed is doing, for the health view and the feed's settings."""
+"""A summary of one feed's health, for the health dialog and the feed's settings."""
 
 from datetime import datetime
 from gettext import gettext as _
@@ -42,14 +42,14 @@ class Facts(QWidget):
         self._move.setText(move_in_words(health.move, inline) if health.move else "")
         self._move.setVisible(health.move is not None)
         set_tone(self._move, "warning" if health.merge_proposed else "text")
-        last = _capital(formatting.date_and_time(feed.checked_at, now)) if feed.checked_at else _("Never")
-        texts = (last, _capital(_next_check(health, now)), _stories(health, now), _push(feed))
+        last = _capitalised(formatting.date_and_time(feed.checked_at, now)) if feed.checked_at else _("Never")
+        texts = (last, _capitalised(_next_check(health, now)), _stories(health, now), _push(feed))
         for value, text in zip(self._values, texts, strict=True):
             value.setText(text)
 
 
 def headline(health: Health, now: datetime) -> tuple[str, Tone]:
-    """The one thing most worth knowing."""
+    """Return the most important fact about a feed, and its tone."""
     if health.feed.trouble or health.gap:
         return health.last_event, "warning"
     if health.move and not health.move.redirect.merge_declined:
@@ -57,7 +57,7 @@ def headline(health: Health, now: datetime) -> tuple[str, Tone]:
     if health.silent:
         return _stories(health, now), "text"
     if not health.feed.kind.is_polled:
-        return _capital(health.why_next), "muted"
+        return _capitalised(health.why_next), "muted"
     return _("Next check {when}").format(when=_next_check(health, now)), "muted"
 
 
@@ -88,7 +88,7 @@ def _stories(health: Health, now: datetime) -> str:
 
 
 def _push(feed: Feed) -> str:
-    # A feed on a private network that has push must have a relay there too.
+    # If a feed on a private network has push, the relay must be on a private network too.
     if secrecy := why_secret(feed, to_private_network=feed.push is not PushState.NONE):
         return {
             Secrecy.FIREHOSE: _("Never used for a firehose"),
@@ -108,5 +108,5 @@ def _push(feed: Feed) -> str:
     }[feed.push]
 
 
-def _capital(phrase: str) -> str:
+def _capitalised(phrase: str) -> str:
     return phrase[:1].upper() + phrase[1:]

@@ -1,4 +1,4 @@
-"""Asking whether two subscriptions are to become one."""
+"""The dialog that asks before two feeds are merged."""
 
 from gettext import gettext as _
 
@@ -15,21 +15,21 @@ from towpath.model.moves import Merge
 
 
 class MergeDialog(Sheet):
-    """Only asks. Whoever opens it merges the feeds when it is accepted."""
+    """It changes nothing itself. The caller merges the feeds if it is accepted."""
 
     def __init__(self, context: Context, parent: QWidget | None, feed: Feed, merge: Merge) -> None:
         super().__init__(context, parent, _("Merge these two feeds?"), _("Merge"))
         self.arrange(
             520,
-            _named(feed.title, feed.url),
-            _named(merge.title, merge.url),
+            _title_and_url(feed.title, feed.url),
+            _title_and_url(merge.title, merge.url),
             Paragraph(merge_in_words(), size=13),
             *(Paragraph(warning, tone="warning", size=13) for warning in merge_warnings(merge, inline)),
         )
         self.cancel.setFocus()  # a merge cannot be undone, so Enter must not start one
 
 
-def _named(title: str, url: str) -> QLayout:
+def _title_and_url(title: str, url: str) -> QLayout:
     return column(
         Paragraph(inline(title), weight=SEMIBOLD), Paragraph(url[:300], tone="muted", size=12), gap=0
     )

@@ -1,4 +1,4 @@
-"""A folder's reading list: how it is doing, and stopping it."""
+"""The dialog that shows a reading list's status, and can check it or stop following it."""
 
 from gettext import gettext as _
 
@@ -29,42 +29,42 @@ class ReadingListDialog(Sheet):
             "“{folder}” follows this list. Feeds that join it are added. "
             "One that leaves is no longer checked, and keeps its stories."
         )
-        address = line_edit(text=followed.url)
-        address.setReadOnly(True)
-        self._standing = Notice(context.theme)
+        url = line_edit(text=followed.url)
+        url.setReadOnly(True)
+        self._status = Notice(context.theme)
         self._times = Paragraph(tone="muted", size=13)
-        inside = column(self._standing, self._times, gap=6)
+        inside = column(self._status, self._times, gap=6)
         inside.setContentsMargins(14, 12, 14, 12)
         card = frame("card")
         card.setLayout(inside)
         self.arrange(
             560,
             Paragraph(about.format(folder=self._name), tone="muted"),
-            field(_("Address"), address, button(_("Check now"), lambda: self.perform(self._check()))),
+            field(_("Address"), url, button(_("Check now"), lambda: self.perform(self._check()))),
             card,
             aside=button(_("Stop following"), lambda: self.perform(self._stop())),
         )
         self.cancel.hide()
         self.primary.setFocus()
-        self._describe()
+        self._show_status()
         Reloader(context, self, self._load, Change.FEEDS, rest=0.5)
 
     async def _load(self) -> None:
         folder = await self.library.reading_lists.folder_of(self._followed.url)
         if folder and folder.follows:
             self._followed = folder.follows
-            self._describe()
+            self._show_status()
         else:
             self.reject()
 
-    def _describe(self) -> None:
+    def _show_status(self) -> None:
         followed, now = self._followed, self.library.clock.now()
         if followed.error:
-            self._standing.say(_("{cause} Nothing has been removed.").format(cause=followed.error), "warning")
+            self._status.say(_("{cause} Nothing has been removed.").format(cause=followed.error), "warning")
         elif followed.checked_at:
-            self._standing.say(_("The last check went well."), "good")
+            self._status.say(_("The last check went well."), "good")
         else:
-            self._standing.say(_("Not checked yet."))
+            self._status.say(_("Not checked yet."))
         self._times.setText(
             _("Last check: {last} · Next check: {next}").format(
                 last=formatting.date_and_time(followed.checked_at, now)
@@ -80,7 +80,7 @@ class ReadingListDialog(Sheet):
         self.notice.say(_("Checking…"), waiting=True)
         done = await self.library.reading_lists.check(list_id=self._followed.id)
         await self._load()
-        # The card says what went wrong.
+        # An error that the card already shows is not repeated.
         self.notice.say(
             " ".join(
                 checked_in_words(each)

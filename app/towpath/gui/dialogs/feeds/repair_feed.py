@@ -1,4 +1,4 @@
-"""Mending a subscription: giving it another address, or a password."""
+"""The dialogs that change a feed's URL and set its password."""
 
 from gettext import gettext as _
 from urllib.parse import urlsplit
@@ -31,7 +31,7 @@ class AddressDialog(FinderSheet):
             self.find_typed()
 
     def find_typed(self) -> None:
-        # The feed named its site, not the user, so that address stays under the address guard.
+        # The site's URL came from the feed and not from the user, so the SSRF guard applies to it.
         if self._from_site and self.address.text() == self._site and not self.signing_in():
             self.search(lambda: self.library.finding.find_again(self._feed))
         else:
@@ -77,7 +77,7 @@ class SignInDialog(Sheet):
 
     async def confirm(self) -> None:
         self.notice.say(_("Signing in…"), waiting=True)
-        kept = await self.library.subscriptions.set_credentials(self._feed.id, self._fields.credentials())
+        stored = await self.library.subscriptions.set_credentials(self._feed.id, self._fields.credentials())
         checked = await self.library.poller.refresh(feed_ids=[self._feed.id])
         if any(error.kind is ErrorKind.NEEDS_PASSWORD for _feed, error in checked.failed):
             # Sending a wrong password at every check could lock the account.
@@ -86,7 +86,7 @@ class SignInDialog(Sheet):
             raise TowpathError(
                 ErrorKind.NEEDS_PASSWORD, _("That name and password were not accepted. Try them again.")
             )
-        if kept:
+        if stored:
             self.accept()
         else:
             self.conclude(no_keyring())

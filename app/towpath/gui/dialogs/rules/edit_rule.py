@@ -1,4 +1,4 @@
-"""Making or changing a saved river, a mute or an alert, with what it matches in sight."""
+"""The dialog that adds or edits a rule, with a preview of the stories that it matches."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -50,7 +50,7 @@ class RuleDialog(Sheet):
         self._preview = _Preview()
         parts: list[Part] = [field(_("Stories that match"), self._query, tips), field(_("Name"), self._name)]
         if rule.kind is RuleKind.MUTE:
-            parts.append(row(field(_("For how long"), self._spans()), STRETCH))
+            parts.append(row(field(_("For how long"), self._duration_choices()), STRETCH))
         self.arrange(560, *parts, self._preview)
         self._loader = Reloader(context, self, self._load)
         self._query.textChanged.connect(self._typed)
@@ -64,7 +64,7 @@ class RuleDialog(Sheet):
         if self._on_saved:
             await self._on_saved(saved)
 
-    def _spans(self) -> QWidget:
+    def _duration_choices(self) -> QWidget:
         now = self.library.clock.now()
         names = {
             None: _("For good"),
@@ -74,9 +74,9 @@ class RuleDialog(Sheet):
         }
         if self._until and self._until not in names:
             names[self._until] = _("Until {date}").format(date=formatting.short_date(self._until, now))
-        spans = Segments(names, self._choose_until)
-        spans.choose(self._until)
-        return spans
+        choices = Segments(names, self._choose_until)
+        choices.choose(self._until)
+        return choices
 
     def _choose_until(self, until: datetime | None) -> None:
         self._until = until
@@ -91,7 +91,7 @@ class RuleDialog(Sheet):
         if not parse(query):
             self._preview.show_stories(_("Type something to see what it matches."), [])
             return
-        # A search passes over what is muted already, and this mute may be the very one that does it.
+        # A search leaves out muted stories, and the mute being edited may be what hides them.
         views = [View(query=query, muted=muted, every_copy=muting) for muted in {False, muting}]
         count, found = 0, []
         for view in views:
@@ -103,7 +103,7 @@ class RuleDialog(Sheet):
 
 
 class _Preview(QWidget):
-    """Always as tall as when it is full, so that the buttons stay where they are."""
+    """The matching stories. Its height is fixed, so that the buttons do not move as the user types."""
 
     def __init__(self) -> None:
         super().__init__()

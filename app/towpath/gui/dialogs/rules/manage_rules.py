@@ -1,4 +1,4 @@
-"""Every saved river, mute and alert in one place."""
+"""The dialog that lists saved rivers, mutes and alerts."""
 
 from datetime import datetime
 from gettext import gettext as _
@@ -52,13 +52,13 @@ class RulesDialog(Dialog):
         header = row(self.heading, self._kinds)
         header.setStretch(0, 1)
         header.setContentsMargins(MARGIN, 14, MARGIN, 14)
-        self._nothing = group(column(STRETCH, self._empty, STRETCH))
-        self._nothing.setContentsMargins(80, 0, 80, 0)
-        told = row(self.notice, self._undoing.button)
-        told.setStretch(0, 1)
-        told.setAlignment(self.notice, Qt.AlignmentFlag.AlignVCenter)
-        told.setContentsMargins(12, 0, 4, 0)
-        middle = column(self._list, self._nothing, told, gap=4)
+        self._empty_panel = group(column(STRETCH, self._empty, STRETCH))
+        self._empty_panel.setContentsMargins(80, 0, 80, 0)
+        notice_row = row(self.notice, self._undoing.button)
+        notice_row.setStretch(0, 1)
+        notice_row.setAlignment(self.notice, Qt.AlignmentFlag.AlignVCenter)
+        notice_row.setContentsMargins(12, 0, 4, 0)
+        middle = column(self._list, self._empty_panel, notice_row, gap=4)
         middle.setStretch(0, 1)
         middle.setStretch(1, 1)
         middle.setContentsMargins(12, 8, 12, 8)
@@ -89,7 +89,7 @@ class RulesDialog(Dialog):
             }[self._kind]
         )
         self._list.setVisible(bool(rows))
-        self._nothing.setVisible(not rows)
+        self._empty_panel.setVisible(not rows)
         for each in (self._edit_button, self._delete_button):
             each.setEnabled(bool(rows))
 
@@ -107,14 +107,14 @@ class RulesDialog(Dialog):
 
 
 def _row(rule: Rule, now: datetime) -> ListRow:
-    lasting = _("For good") if rule.kind is RuleKind.MUTE else ""
+    expiry = _("For good") if rule.kind is RuleKind.MUTE else ""
     if rule.until:
-        lasting = _("Until {time}").format(time=formatting.date_and_time(rule.until, now))
-    does = {
+        expiry = _("Until {time}").format(time=formatting.date_and_time(rule.until, now))
+    descriptions = {
         RuleKind.RIVER: _("Gathers the stories that match"),
         RuleKind.MUTE: _("Hides the stories that match"),
         RuleKind.ALERT: _("Notifies when a new story matches"),
     }
     return ListRow(
-        rule.id, rule.name, does[rule.kind] if rule.name == rule.query else rule.query, aside=lasting
+        rule.id, rule.name, descriptions[rule.kind] if rule.name == rule.query else rule.query, aside=expiry
     )

@@ -200,7 +200,7 @@ async def test_a_later_schema_is_backed_up_first_and_needs_no_word_to_the_backup
     for module in (introspection, restore):
         monkeypatch.setattr(module, "MIGRATIONS", migrations)
     db = await open_database(profile, ManualClock(START + timedelta(days=1)), migrations)
-    await db.long_read(keep, profile, BackupKind.DAILY, START + timedelta(days=2))
+    await db.long_read(add, profile, BackupKind.DAILY, START + timedelta(days=2))
     await db.close()
     daily, before, _earlier = await backups.kept(profile)
     assert look(daily.file, "SELECT * FROM lists, (SELECT count(*) FROM notes)") == [(1, "kept", 1)]

@@ -1,4 +1,4 @@
-"""The feeds, the folders, the rules and what is unseen, kept in memory for painting."""
+"""The feeds, folders, rules and unseen counts, held in memory for painting."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""Thumbnails and site icons for painting: what is at hand is given at once, and the rest is sent for."""
+"""Thumbnails and site icons for painting. Those that are not cached load in the background."""
 
 import asyncio
 from collections import OrderedDict
@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 
 THUMBNAIL_BYTES = 16 * MEGABYTE
 ICON_BYTES = 4 * MEGABYTE
-MOST_LOADS = 48  # of each kind: more than a screen shows, so the oldest is for a card long gone
+MOST_LOADS = 48  # of each kind; a screen shows fewer, so the oldest has been scrolled away
 _MOST_ABSENT = 2000
 
-_Key = tuple[str | int, *tuple[Hashable, ...]]  # its subject comes first
+_Key = tuple[str | int, *tuple[Hashable, ...]]  # starts with the image's URL or the feed's id
 _Load = Callable[["Media"], Awaitable["Pixels | None"]]
 
 
@@ -38,19 +38,19 @@ def as_pixmap(pixels: "Pixels", ratio: float) -> QPixmap:
 
 
 class ImageLoader(QObject):
-    ready = Signal()  # something that was asked for may now have another answer
-    ready_for = Signal(object)  # and which: a picture's address, a feed's id, or None for any
+    ready = Signal()  # an image may have become available
+    ready_for = Signal(object)  # the same, with the image's URL, a feed's id, or None for any
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
         self._media: Media | None = None
         self._allowed = context.preferences.load_pictures
-        self._thumbnails = _Shelf(context, self, THUMBNAIL_BYTES)
-        self._icons = _Shelf(context, self, ICON_BYTES)
+        self._thumbnails = _PixmapCache(context, self, THUMBNAIL_BYTES)
+        self._icons = _PixmapCache(context, self, ICON_BYTES)
         self._previews = _Loads(context, self)
-        context.preferences_changed.connect(self._follow_switch)
-        Reloader(context, self, self._look_again_for_icons, Change.FEEDS, rest=1.0, busy_rest=2.0)
+        context.preferences_changed.connect(self._follow_preference)
+        Reloader(context, self, self._retry_missing_icons, Change.FEEDS, rest=1.0, busy_rest=2.0)
 
     def thumbnail(self, story: Story, size: QSize, ratio: float) -> QPixmap | None:
         """Cropped to fill `size`."""
@@ -75,7 +75,7 @@ class ImageLoader(QObject):
         return self._media.previews.wanted(story) if self._media else self._allowed and lacks_preview(story)
 
     def want_preview(self, story: Story) -> None:
-        """For a card on screen. What is found comes as Change.STORIES."""
+        """Fetch the preview for a card on screen. The result arrives as Change.STORIES."""
 
         async def fetch() -> None:
             await (await self.media()).previews.fetch(story.id)
@@ -89,7 +89,7 @@ class ImageLoader(QObject):
         return self._media
 
     def release(self) -> None:
-        """For a window that is put away. Thumbnails come back from the disk, and the workers can rest."""
+        """Drop the thumbnails and cancel all loads, for a window that has been hidden."""
         self._thumbnails.clear()
         self._icons.loads.clear()
         self._previews.clear()
@@ -98,22 +98,22 @@ class ImageLoader(QObject):
         self.ready.emit()
         self.ready_for.emit(subject)
 
-    def _follow_switch(self) -> None:
+    def _follow_preference(self) -> None:
         if self._allowed != self._context.preferences.load_pictures:
             self._allowed = not self._allowed
             for each in (self._thumbnails, self._icons, self._previews):
                 each.clear()
             self.announce(None)
 
-    async def _look_again_for_icons(self) -> None:
-        """A feed has no icon until it has first been read."""
+    async def _retry_missing_icons(self) -> None:
+        """A feed's icon cannot be fetched before its first check."""
         if self._icons.absent:
             self._icons.absent.clear()
             self.announce(None)
 
 
 class _Loads:
-    """Work under way. What has gone longest without being wanted again is dropped to make room."""
+    """The running loads. Past MOST_LOADS, the least recently wanted one is cancelled."""
 
     def __init__(self, context: Context, images: ImageLoader) -> None:
         self._context = context
@@ -143,11 +143,11 @@ class _Loads:
                 self._images.announce(None)  # whatever is still on screen will be wanted again
 
 
-class _Shelf:
-    """The pixmaps last used, up to a number of bytes."""
+class _PixmapCache:
+    """An LRU cache of pixmaps, bounded in bytes, which loads what it lacks."""
 
     def __init__(self, context: Context, images: ImageLoader, most_bytes: int) -> None:
-        self.absent: OrderedDict[Hashable, datetime] = OrderedDict()  # and when to ask again
+        self.absent: OrderedDict[Hashable, datetime] = OrderedDict()  # failed keys, and when to retry
         self._clock = context.library.clock
         self._images = images
         self.loads = _Loads(context, images)

@@ -1,4 +1,4 @@
-"""Naming a view, for the reader and for the profile."""
+"""A view's title, its stored key and its query."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -21,7 +21,7 @@ _KEYS = {view: key for key, view in _FIXED.items()}
 
 
 def key_of(view: View) -> str:
-    """The same for a view whatever its search and its "Only unseen"."""
+    """Return the key under which a view is stored. It ignores the search and "Only unseen"."""
     if view.feed_id is not None:
         return feed_key(view.feed_id)
     if view.folder_id is not None:
@@ -56,12 +56,12 @@ def title_of(view: View, catalogue: Catalogue) -> str:
 
 
 def feed_term(feed: Feed) -> str:
-    """By its address, since the reader and the publisher can both change its name."""
+    """Name the feed by its URL, since the user and the publisher can both change its name."""
     return quoted(Field.FEED, feed.url)
 
 
 def query_of(view: View, catalogue: Catalogue) -> str:
-    """A search, with the feed, folder or saved river that it was made in."""
+    """Return the search as a query that includes its feed, folder or saved river."""
     match catalogue.subject(view) or catalogue.saved_river(view):
         case Feed() as feed:
             scope = feed_term(feed)

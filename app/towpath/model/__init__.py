@@ -1,1 +1,1 @@
-"""Frozen values that every layer shares."""
+"""The values that every layer shares, with the clock and the loop for background jobs."""

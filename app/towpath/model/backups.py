@@ -28,13 +28,13 @@ class BackupContents:
     feeds: int
     stories: int
     stars: int
-    partial: bool  # the rest of its stories have to be fetched again
+    partial: bool  # it holds only the kept stories
 
 
 @dataclass(frozen=True, slots=True)
 class Restored:
     contents: BackupContents
-    replaced: Path | None  # where the former library now is
+    replaced: Path | None  # where the replaced library was moved
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,7 +29,7 @@ class SystemClock:
 
 
 def is_pending(until: datetime, now: datetime, longest: timedelta) -> bool:
-    """Whether a wait of at most `longest` goes on. One that ends later than that was set by a fast clock."""
+    """Whether `until` is ahead. More than `longest` ahead, it came from a fast clock and is ignored."""
     return now < until <= now + longest + TOLERANCE
 
 

@@ -1,4 +1,4 @@
-"""Feed documents and subscription lists, as parsed."""
+"""Feed documents and OPML files, as parsed."""
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -9,16 +9,16 @@ from towpath.model.feeds import Privacy
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One item of a feed. Text is plain, addresses are absolute http(s), and times are UTC."""
+    """One item of a feed. Text is plain, URLs are absolute http(s), and times are UTC."""
 
-    raw_id: str | None = None  # as written, never resolved against a base address
+    raw_id: str | None = None  # as written, never resolved against a base URL
     title: str | None = None
     link: str | None = None
     author: str | None = None
     published: datetime | None = None
     updated: datetime | None = None
     summary: str = ""
-    content_html: str = ""  # cleaned
+    content_html: str = ""  # sanitised
     categories: tuple[str, ...] = ()
     enclosures: tuple[Enclosure, ...] = ()
     comments_link: str | None = None
@@ -39,7 +39,7 @@ class Tombstone:
 
 @dataclass(frozen=True, slots=True)
 class PollingHints:
-    """What a feed says about when to ask for it."""
+    """What a feed says about when to check it."""
 
     ttl: timedelta | None = None
     update_period: timedelta | None = None  # sy:updatePeriod divided by sy:updateFrequency
@@ -52,7 +52,7 @@ class Document:
     title: str | None = None
     site_url: str | None = None
     icon_url: str | None = None
-    entries: tuple[Entry, ...] = ()  # in document order, repeats included
+    entries: tuple[Entry, ...] = ()  # in document order, including any that appear twice
     # The `source` of every entry in order, also of those left out of `entries` as already known.
     sources: tuple[int, ...] = field(default=(), compare=False)
     tombstones: tuple[Tombstone, ...] = ()
@@ -73,7 +73,7 @@ class ListedFeed:
     folder: tuple[str, ...] = ()  # outermost first
     privacy: Privacy = Privacy.AUTOMATIC
     filter: str | None = None
-    from_list: bool = False  # the reading list that its folder follows brought it
+    from_list: bool = False  # it came from its folder's reading list
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +84,7 @@ class Skipped:
 
 @dataclass(frozen=True, slots=True)
 class Include:
-    """Another OPML list, which stands for its feeds."""
+    """A reference to another OPML file, whose feeds are included."""
 
     url: str
     folder: tuple[str, ...] = ()
@@ -96,7 +96,7 @@ class FollowedList:
 
     folder: tuple[str, ...]
     url: str
-    declined: tuple[str, ...] = ()  # the feeds of that list that the user does without
+    declined: tuple[str, ...] = ()  # the feeds of that list that the user has removed
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +106,7 @@ class FeedList:
     feeds: tuple[ListedFeed, ...] = ()
     folders: tuple[tuple[str, ...], ...] = ()  # every folder, empty ones too, parents first
     skipped: tuple[Skipped, ...] = ()
-    trusted: bool = True  # false for a list from a public server, whose feeds may not be private
+    trusted: bool = True  # false for a list from a public server, whose feeds must pass the SSRF guard
     title: str | None = field(default=None, compare=False)
     includes: tuple[Include, ...] = ()
     following: tuple[FollowedList, ...] = ()
@@ -114,7 +114,7 @@ class FeedList:
 
 @dataclass(frozen=True, slots=True)
 class FeedLink:
-    """An address that may be a feed, from a page or a site rule."""
+    """A URL that may be a feed, from a page or a site rule."""
 
     url: str
     title: str | None = None

@@ -18,7 +18,7 @@ _ENDINGS = {
 }
 _BY_ENDING = {ending: medium for medium, endings in _ENDINGS.items() for ending in endings.split()}
 _ENDING = re.compile(r"[^/]*+//[^/?#]*+/[^?#]*\.(\w++)(?:[?#]|$)")
-_SILENT_TYPES = ("image/", "text/", "application/pdf")
+_NON_AUDIO_TYPES = ("image/", "text/", "application/pdf")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +30,10 @@ class Enclosure:
 
     @property
     def medium(self) -> Medium | None:
-        """By its stated type, else by its address's ending. Failing both, what has a duration is audio."""
+        """Judge by the stated type, then by the URL's ending. Failing both, a duration means audio."""
         stated, ending = (self.media_type or "").lower(), _ENDING.match(self.url)
         return (
             _BY_TYPE.get(stated.partition("/")[0])
             or _BY_ENDING.get(ending[1].lower() if ending else "")
-            or (Medium.AUDIO if self.seconds and not stated.startswith(_SILENT_TYPES) else None)
+            or (Medium.AUDIO if self.seconds and not stated.startswith(_NON_AUDIO_TYPES) else None)
         )

@@ -13,7 +13,7 @@ class ErrorKind(StrEnum):
     PROXY = "proxy"
     BAD_CERTIFICATE = "bad-certificate"
     TIMED_OUT = "timed-out"
-    # Its answer
+    # Its response
     REDIRECT_LOOP = "redirect-loop"
     NEEDS_PASSWORD = "needs-password"
     REFUSED = "refused"
@@ -31,7 +31,7 @@ class ErrorKind(StrEnum):
     FEED_LIST = "feed-list"  # OPML, where a feed was expected
     FIREHOSE = "firehose"  # an endless stream, where a document was expected
     MALFORMED = "malformed"
-    # This machine
+    # This computer
     FILE = "file"
     STORE = "store"
     UNWRITABLE = "unwritable"  # the profile's disk is full or read-only

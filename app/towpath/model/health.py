@@ -13,7 +13,7 @@ class Remedy(StrEnum):
     FIND_AGAIN = "find-again"
     SIGN_IN = "sign-in"
     KEEP = "keep"  # a feed that has left its reading list
-    MOVE = "move"  # store the address that it redirects to
+    MOVE = "move"  # store the URL that it redirects to
     MERGE = "merge"  # with the feed that it redirects to
     KEEP_BOTH = "keep-both"  # decline that merge
     UNSUBSCRIBE = "unsubscribe"
@@ -25,7 +25,7 @@ class Gap:
 
     at: datetime
     entries: int  # that the server dropped, or that could not be read
-    seconds: int  # of the stream that were never heard
+    seconds: int  # of the stream that were missed
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Health:
     why_next: str  # why the next check is when it is, as a phrase
     stories_a_week: float
     last_story: datetime | None
-    silent: bool  # nothing for far longer than is usual for it
+    silent: bool  # no story for far longer than is usual for this feed
     remedies: tuple[Remedy, ...]  # best first
     gap: Gap | None = None  # the latest, if it is recent
     move: Move | None = None  # while it redirects permanently

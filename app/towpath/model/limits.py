@@ -9,9 +9,9 @@ OPENING_BYTES = 256 * 1024  # the part of a response by which its kind of feed i
 DOCUMENT_ENTRIES = 20_000
 OPML_FEEDS = 50_000
 NESTING_DEPTH = 200
-RESPONSE_SECONDS = 120.0  # from asking to the last byte
+RESPONSE_SECONDS = 120.0  # from the request to the last byte
 SILENCE_SECONDS = 30.0
 REDIRECTS = 10
 PARSE_SECONDS = 120.0
 WORKER_BYTES = 2048 * MEGABYTE  # where the system can cap memory, as Linux can
-PICTURE_RETRY = timedelta(minutes=2)  # the soonest that one is asked for again after a failure
+PICTURE_RETRY = timedelta(minutes=2)  # the shortest wait before a failed image is requested again

@@ -6,20 +6,20 @@ from datetime import datetime, timedelta
 
 @dataclass(frozen=True, slots=True)
 class Redirect:
-    """A permanent redirect that is followed at each check, but is not yet the feed's address."""
+    """A permanent redirect that is followed at each check, but is not yet the feed's URL."""
 
     url: str
-    trusted: bool  # the target may be a private address
+    trusted: bool  # the target may be on a private network
     first_seen: datetime
     last_seen: datetime
     observed: timedelta = timedelta()  # how much of the time since `first_seen` the checks account for
     merge_declined: bool = False
-    target_wanted: bool = False  # the user asked for the target too, and was told that they have it
+    target_wanted: bool = False  # the user asked for the target too, and was told that they already follow it
 
 
 @dataclass(frozen=True, slots=True)
 class Merge:
-    """The feed that is already at an address, and what joining it would change."""
+    """The feed that is already at a URL, and what merging with it would change."""
 
     feed_id: int
     title: str

@@ -1,4 +1,4 @@
-"""The link that a relay's operator gives to a reader: ADDRESS/pair#TOKEN."""
+"""The link that a relay's operator gives to a user: URL/pair#TOKEN."""
 
 import re
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ class Pairing:
 
 
 def relay_url(text: str) -> str:
-    """`text` as an address that a path can follow. Raises ValueError."""
+    """Normalise `text` to a base URL that a path can be appended to. Raises ValueError."""
     parts = urlsplit(text)
     plain = text.isprintable() and not set(text) & set(" ?#@\\")
     if not (plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):

@@ -1,4 +1,4 @@
-"""What one poll of a feed leaves for the next."""
+"""What one check of a feed leaves for the next."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ class Validators:
 
 @dataclass(frozen=True, slots=True)
 class ReadingListFile:
-    """One file of a reading list, as it last was."""
+    """One file of a reading list, as it was last fetched."""
 
     validators: Validators
     addresses: tuple[str, ...]
@@ -33,7 +33,7 @@ class Direction(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Pagination:
-    """Times are in milliseconds."""
+    """How far a feed's other pages have been followed. Times are in milliseconds."""
 
     direction: Direction = Direction.UNKNOWN
     # While the direction is unknown: the page to try, and what to compare it with.
@@ -45,7 +45,7 @@ class Pagination:
     cursor: str | None = None
     cursor_validators: Validators = Validators()
     head_read_at: int = 0
-    # Backward: an open gap, which the first story with an id up to `gap_floor` closes.
+    # Backward: where to go on filling a gap, until a known story with an id up to `gap_floor` is met.
     gap_url: str | None = None
     gap_floor: int = 0
     # Backward, on request.
@@ -57,7 +57,7 @@ class Pagination:
 class PollState:
     validators: Validators = Validators()
     hints: PollingHints = PollingHints()
-    fresh_seconds: float | None = None  # kept because a 304 need not repeat its cache headers
+    fresh_seconds: float | None = None  # stored because a 304 need not repeat its cache headers
     paging: Pagination = Pagination()
     # The story that each entry of the last document became, by its source hash. These are not parsed again.
     stories: Mapping[int, int] = field(default_factory=dict)

@@ -9,7 +9,7 @@ TEXT_SIZES = range(12, 33)  # of an article, in pixels
 @dataclass(frozen=True, slots=True)
 class ShareService:
     name: str
-    template: str  # an address with {url} and {title} in it
+    template: str  # a URL with {url} and {title} in it
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,8 +17,8 @@ class Change(Enum):
     PROGRESS = 5
     RELAY = 6
     PREFERENCES = 7
-    STORE = 8  # it has stopped taking writes, or takes them again
-    LAUNCHED = 9  # Towpath was started again, and has left a note for the window
+    STORE = 8  # the library has stopped taking writes, or takes them again
+    LAUNCHED = 9  # Towpath was started again, and has left a message for the window
     INDEX = 10  # a rebuild of the search index has started or ended
     STARS = 11
 
@@ -39,7 +39,7 @@ class Refreshed:
     checked: int = 0
     new_stories: int = 0
     failed: tuple[tuple[Feed, TowpathError], ...] = ()
-    paused: int = 0  # not asked, because their host wants a rest
+    paused: int = 0  # not checked, because their host asked for a pause
     offline: int = 0  # not reached, because this computer is offline
     elsewhere: int = 0  # left to another process, which is checking them or their host
 

@@ -1,4 +1,4 @@
-"""Stories as stored, and the ways of looking at them."""
+"""Stories as stored, their places, and the views that select them."""
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -8,7 +8,7 @@ from towpath.model.enclosures import Enclosure
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)
-UNDATED = 0  # the foot of the river, for history that has no date to go by
+UNDATED = 0  # the end of the river, for history that has no date
 
 
 def to_millis(moment: datetime) -> int:
@@ -20,7 +20,7 @@ def from_millis(millis: int) -> datetime:
 
 
 class Place(NamedTuple):
-    """A story's fixed position: the river is these in descending order. Times are in milliseconds."""
+    """A story's fixed sort key. The river is in descending order. Times are in milliseconds."""
 
     at: int
     lift: int  # above zero for a late arrival, which sits on top of what had been shown at `at`
@@ -29,7 +29,7 @@ class Place(NamedTuple):
 
     @property
     def moment(self) -> datetime | None:
-        """The time for day headings, or None at the undated foot of the river."""
+        """The time for day headings, or None at the undated end of the river."""
         return None if self.at == UNDATED else from_millis(self.at)
 
     @classmethod
@@ -66,10 +66,10 @@ WHOLE_RIVER = PlaceRange(Place(2**62, 0, 0, 0), Place(UNDATED - 1, 0, 0, 0))
 
 
 class Fold(NamedTuple):
-    """The stories of a flood that are tucked under a card."""
+    """The stories of a flood that are collapsed under a card."""
 
     span: PlaceRange  # from that card to the next
-    stories: int  # none once it has been opened
+    stories: int  # 0 once it has been unfolded
 
 
 class Duplicate(NamedTuple):
@@ -100,29 +100,29 @@ class Story:
     comments_link: str | None = None
     picture: str | None = None
     place_name: str | None = None
-    from_private: bool = False  # its feed is on a private address, so its pictures may be too
+    from_private: bool = False  # its feed is on a private network, so its images may be too
     history: bool = False  # it came with a first fetch or a back-fill, and is not news
-    previewed: bool = False  # its page has been asked for Open Graph tags
+    previewed: bool = False  # its page's Open Graph tags have been fetched
     seen: bool = False
     opened: bool = False
     starred: bool = False
-    favourite: bool = False  # its feed is one
+    favourite: bool = False  # its feed is a favourite
     also_in: tuple[Duplicate, ...] = ()
     muted_by: str | None = None  # the rule's name, in the Muted view only
-    mute_id: int | None = None  # that rule's
+    mute_id: int | None = None  # that rule's id
     fold: Fold | None = None
-    passage: str = ""  # in a search, the words round a match that the summary does not show
+    passage: str = ""  # in a search, the words around a match that the summary does not show
 
 
 @dataclass(frozen=True, slots=True)
 class FullText:
     """The article from a story's own page."""
 
-    html: str  # cleaned
-    from_private: bool = False  # that page was on a private address
+    html: str  # sanitised
+    from_private: bool = False  # that page was on a private network
 
     def as_source(self, story: Story) -> Story:
-        """For asking for its pictures: a public page does not get a private feed's trust."""
+        """Return the story to request its images with. A public page never gets past the SSRF guard."""
         return replace(story, from_private=story.from_private and self.from_private)
 
 
@@ -144,12 +144,12 @@ class View:
     favourites: bool = False  # the unseen stories of favourite feeds
     muted: bool = False  # what mutes hide from the other views
     only_unseen: bool = False
-    every_copy: bool = False  # of a story that is in several feeds
+    every_copy: bool = False  # show duplicates too
     query: str = ""  # what the user typed into the search box
 
     @property
     def folds(self) -> bool:
-        """Floods fold in the main river and in folders. Elsewhere the reader has asked for every story."""
+        """Floods fold in the main river and in folders. Elsewhere the user has asked for every story."""
         return not (
             self.feed_id or self.river_id or self.starred or self.favourites or self.muted or self.query
         )

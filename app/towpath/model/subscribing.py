@@ -1,4 +1,4 @@
-"""What comes of looking for feeds, and of subscribing to them."""
+"""The results of looking for feeds, and of subscribing to them."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class ListChecked:
 
 @dataclass(frozen=True, slots=True)
 class FoundFeed:
-    """An address that proved to be a feed, with enough of it for a preview."""
+    """A URL that proved to be a feed, with enough of it for a preview."""
 
     url: str
     title: str

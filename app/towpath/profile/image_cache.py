@@ -1,6 +1,6 @@
-"""A folder of pictures that keeps within its size by forgetting those longest unused.
+"""An LRU cache of images in a folder, bounded in bytes.
 
-It is only a cache: a file that cannot be read is a miss, and one that cannot be written is not kept.
+Errors are ignored: a file that cannot be read is a miss, and one that cannot be written is not stored.
 The calls block, and are safe from several threads and processes.
 """
 
@@ -19,7 +19,7 @@ from towpath.model.limits import MEGABYTE
 from towpath.model.stories import from_millis, to_millis
 
 MOST_BYTES = 300 * MEGABYTE
-_AFTER_TRIMMING = 0.8
+_AFTER_TRIMMING = 0.8  # of the limit, so that not every write has to list the folder
 _DISK_BLOCK = 4096
 
 
@@ -29,7 +29,7 @@ class CachedImage(NamedTuple):
 
 
 class ImageCache:
-    """A file holds a checksum, the time it was stored, and the body. Its own time is that of its last use."""
+    """A file holds a checksum, the time it was stored, and the body. Its mtime is its last use."""
 
     def __init__(self, folder: Path, clock: Clock, most_bytes: int = MOST_BYTES) -> None:
         self._folder = folder
@@ -44,14 +44,14 @@ class ImageCache:
             content = file.read_bytes()
         except OSError:
             return None
-        with suppress(OSError):  # a folder that is only readable still serves
+        with suppress(OSError):  # the folder may be read-only
             self._touch(file)
         if len(content) < 12 or crc32(content[4:]) != int.from_bytes(content[:4]):
             return None
         return CachedImage(content[12:], from_millis(int.from_bytes(content[4:12])))
 
     def put(self, key: str, body: bytes) -> bool:
-        """Whether it was kept."""
+        """Return whether it was stored."""
         content = to_millis(self._clock.now()).to_bytes(8) + body
         return self._store(self._file(key).name, crc32(content).to_bytes(4) + content)
 
@@ -74,11 +74,11 @@ class ImageCache:
                 unfinished.replace(self._folder / name)
             finally:
                 unfinished.unlink(missing_ok=True)
-            self._count(len(content))
+            self._trim(len(content))
             return True
         return False
 
-    def _count(self, added: int) -> None:
+    def _trim(self, added: int) -> None:
         if self._used is not None:
             self._used += max(added, _DISK_BLOCK)
             if self._used <= self._most_bytes:

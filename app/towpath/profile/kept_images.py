@@ -1,4 +1,4 @@
-"""The pictures of starred stories: a folder for each story, from which nothing is evicted.
+"""The images of starred stories: a folder for each story, from which nothing is evicted.
 
 The calls block.
 """
@@ -13,13 +13,13 @@ from typing import NamedTuple
 from towpath.model.clock import Clock
 from towpath.profile.image_cache import ImageCache
 
-_NOTE = "note"
+_PROGRESS_KEY = "note"
 
 
-class Note(NamedTuple):
-    """How far the keeping of one edition of a story has come."""
+class ImageProgress(NamedTuple):
+    """How far the storing of a story's images has got."""
 
-    edition: str
+    fingerprint: str  # of the story at the time; a new one starts the work again
     attempts: int = 0
     due: int | None = 0  # in milliseconds; None once there is no more to do
 
@@ -38,15 +38,15 @@ class KeptImages:
             return {int(each.name) for each in self._folder.iterdir() if each.name.isdecimal()}
         return set()
 
-    def note(self, story_id: int) -> Note | None:
-        kept = self.of(story_id).get(_NOTE)
-        return Note(*json.loads(kept.body)) if kept else None
+    def progress(self, story_id: int) -> ImageProgress | None:
+        stored = self.of(story_id).get(_PROGRESS_KEY)
+        return ImageProgress(*json.loads(stored.body)) if stored else None
 
-    def write_note(self, story_id: int, note: Note) -> None:
-        self.of(story_id).put(_NOTE, json.dumps(note).encode())
+    def write_progress(self, story_id: int, progress: ImageProgress) -> None:
+        self.of(story_id).put(_PROGRESS_KEY, json.dumps(progress).encode())
 
     def release(self, story_id: int) -> None:
-        """Its pictures go back to the cache, so that a star taken off by mistake costs nothing."""
-        self.of(story_id).forget(_NOTE)
+        """Move a story's images back to the cache, so that unstarring by mistake loses nothing."""
+        self.of(story_id).forget(_PROGRESS_KEY)
         self.of(story_id).copy_to(self._cache)
         shutil.rmtree(self._folder / str(story_id), ignore_errors=True)

@@ -23,7 +23,7 @@ def is_held(lock_file: Path) -> bool:
 
 
 class ProcessLock:
-    """Any number of this process's tasks may be inside at once. The system frees it if the process dies."""
+    """A lock between processes, which this process's tasks share. The system frees it after a crash."""
 
     def __init__(self, path: Path, retry_seconds: float) -> None:
         self._file = FileLock(path, blocking=False, thread_local=False)

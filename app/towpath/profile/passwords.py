@@ -18,14 +18,14 @@ class Passwords:
         self._entries: dict[str, str] = {}
 
     async def keep(self, url: str, credentials: Credentials) -> tuple[str, bool]:
-        """The entry's name, and whether it reached the keyring. If not, it lasts until exit."""
+        """Return the entry's name, and whether the keyring took it. If not, it lasts until exit."""
         login = secrets.token_hex(8)
         self._entries[login] = json.dumps([origin_of(url), credentials.name, credentials.password])
-        kept, _nothing = await _ask_keyring("set_password", login, self._entries[login])
-        return login, kept
+        stored, _result = await _ask_keyring("set_password", login, self._entries[login])
+        return login, stored
 
     async def credentials(self, login: str | None, url: str) -> Credentials | None:
-        """The entry, but only for the origin that it was given for, wherever its feed has since moved."""
+        """Return the credentials only if `url` has the origin that they were given for."""
         if login is None:
             return None
         if login not in self._entries:
@@ -44,7 +44,7 @@ class Passwords:
 
 async def _ask_keyring(function: str, *arguments: str) -> tuple[bool, str | None]:
     def ask() -> tuple[bool, str | None]:
-        import keyring  # slow to import, and most people have no private feed
+        import keyring  # slow to import, and most people have no feed with a password
 
         try:
             return True, getattr(keyring, function)(SERVICE, *arguments)

@@ -14,7 +14,7 @@ class Profile:
 
     @classmethod
     def at(cls, folder: Path | None) -> Self:
-        """Everything under `folder`, or the system's usual places if it is None."""
+        """Put everything under `folder`, or in the system's usual folders if it is None."""
         if folder is None:
             usual = platformdirs.PlatformDirs("towpath", appauthor=False)
             return cls(usual.user_data_path, usual.user_cache_path)
@@ -31,20 +31,20 @@ class Profile:
 
     @property
     def starred(self) -> Path:
-        """The pictures of starred stories."""
+        """The images of starred stories."""
         return self.data / "starred"
 
     @property
     def damaged(self) -> Path:
-        """Where a damaged database waits for a restore. While this folder exists, the library stays shut."""
+        """Holds a damaged database until a restore. While this folder exists, the library will not open."""
         return self.data / "damaged"
 
     @property
     def run(self) -> Path:
-        """Locks and the like, which mean nothing once their processes have ended."""
+        """Lock files and other state of running processes."""
         return self.data / "run"
 
     def create(self) -> None:
-        # What people read is their own business, also in a folder that others can list.
+        # Other users of the computer must not see what this one reads.
         for folder in (self.data, self.run):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -101,7 +101,7 @@ async def test_the_latest_to_ask_goes_first_and_one_that_leaves_takes_no_turn():
     queue, order, go = LatestFirst(1, 1), [], asyncio.Event()
 
     async def ask(name):
-        async with queue.turn():
+        async with queue.slot():
             order.append(name)
             await go.wait()
 

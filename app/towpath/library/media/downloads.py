@@ -1,4 +1,4 @@
-"""Saving enclosures. A download carries on while other stories are read, and leaves a whole file or none."""
+"""Saving enclosures. A download runs in the background, and leaves either a whole file or none."""
 
 import asyncio
 import secrets
@@ -28,7 +28,7 @@ MOST_BYTES = 20 * 1024 * MEGABYTE
 class Download:
     received: int = 0
     total: int | None = None
-    file: Path | None = None  # once it is whole
+    file: Path | None = None  # once it is complete
     error: str | None = None
 
     @property
@@ -40,7 +40,7 @@ async def enclosure_request(services: Services, story: Story, enclosure: Enclosu
     return replace(await request_for(services, story, enclosure.url), max_bytes=MOST_BYTES, seconds=None)
 
 
-def check_answer(stream: Stream, enclosure: Enclosure) -> None:
+def check_response(stream: Stream, enclosure: Enclosure) -> None:
     raise_for_status(Response(stream.head, b""))
     if media_type(stream.head) == "text/html" and enclosure.media_type != "text/html":
         raise TowpathError(ErrorKind.WEB_PAGE, _("The server sent a web page in place of the file."))
@@ -50,36 +50,36 @@ class Downloads:
     def __init__(self, services: Services) -> None:
         self.folder: Path | None = None  # None is the user's downloads folder
         self._services = services
-        self._known: dict[str, tuple[Download, asyncio.Task[None]]] = {}
+        self._downloads: dict[str, tuple[Download, asyncio.Task[None]]] = {}
         self._listeners: list[Callable[[Download], None]] = []
 
     def listen(self, ended: Callable[[Download], None]) -> Callable[[], None]:
-        """Hear of each download that is saved or fails. Returns the function that stops it."""
+        """Call `ended` when a download is saved or fails. Returns the function that removes it."""
         self._listeners.append(ended)
         return lambda: self._listeners.remove(ended)
 
     def of(self, enclosure: Enclosure) -> Download | None:
-        known = self._known.get(enclosure.url)
-        return known[0] if known else None
+        entry = self._downloads.get(enclosure.url)
+        return entry[0] if entry else None
 
     def start(self, story: Story, enclosure: Enclosure) -> Download:
         download = self.of(enclosure)
         if download is None or not download.running:
             download = Download()
             work = self._services.tasks.start(self._run(story, enclosure, download))
-            self._known[enclosure.url] = (download, work)
+            self._downloads[enclosure.url] = (download, work)
         return download
 
     def cancel(self, enclosure: Enclosure) -> None:
-        if known := self._known.pop(enclosure.url, None):
-            known[1].cancel()
+        if entry := self._downloads.pop(enclosure.url, None):
+            entry[1].cancel()
 
     async def _run(self, story: Story, enclosure: Enclosure, download: Download) -> None:
         folder = self.folder or platformdirs.user_downloads_path()
         try:
             request = await enclosure_request(self._services, story, enclosure)
             async with self._services.client.stream(request) as stream:
-                check_answer(stream, enclosure)
+                check_response(stream, enclosure)
                 name = file_name(story.title, enclosure.url, media_type(stream.head), enclosure.media_type)
                 download.file = await _save(stream, folder, name, download)
         except TowpathError as error:
@@ -109,7 +109,7 @@ async def _save(stream: Stream, folder: Path, name: tuple[str, str], download: D
 
 
 def _claim(folder: Path, stem: str, ending: str) -> Path:
-    """Creates an empty file under the first name that is free."""
+    """Reserve the first free name by creating an empty file."""
     numbers = count(2)
     file = folder / f"{stem}.{ending}"
     while True:

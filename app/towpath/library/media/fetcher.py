@@ -1,7 +1,7 @@
-"""Every request for a picture, an icon, a preview or a whole article.
+"""Making the requests for images, icons, previews and full texts.
 
-These queue by themselves and keep their own pauses. On the feeds' turns, a slow picture could hold up a
-feed, and a host that limits its pages would stop its feeds being read.
+They have their own queue and their own host pauses. If they shared the feeds', a slow image could delay a
+feed, and a host that rate-limits its pages would stop its feeds being checked.
 """
 
 from collections.abc import AsyncIterator
@@ -25,14 +25,14 @@ from towpath.store.feeds import feeds
 REQUESTS_OVERALL = 8
 SECONDS = 60.0
 SILENCE_SECONDS = 15.0
-PAGE_BYTES = 2 * MEGABYTE  # read from the start of a page; the rest is left
+PAGE_BYTES = 2 * MEGABYTE  # how much of a page is read for its metadata
 
 _PICTURE_TYPES = "image/webp, image/avif, image/png, image/jpeg, image/gif, */*;q=0.5"
 _PAGE_TYPES = "text/html, application/xhtml+xml, */*;q=0.5"
 
 
 async def request_for(services: Services, story: Story, url: str) -> Request:
-    """A request for a file that a story names. Only the feed's own origin is given the feed's password."""
+    """A request for a file that a story names. The feed's password goes only to the feed's origin."""
     feed = await services.db.read(feeds.by_id, story.feed_id) if same_site(story.feed_url, url) else None
     credentials = await services.vault.credentials(feed.login, url) if feed else None
     return Request(url, story.from_private, credentials=credentials, polite=False)
@@ -50,7 +50,7 @@ class Fetcher:
     def __init__(self, services: Services, settings: Settings) -> None:
         self._services = services
         self._settings = settings
-        self._turns = LatestFirst(REQUESTS_OVERALL, REQUESTS_PER_HOST)
+        self._queue = LatestFirst(REQUESTS_OVERALL, REQUESTS_PER_HOST)
         self._pauses = HostPauses(services.clock)
 
     @property
@@ -62,7 +62,7 @@ class Fetcher:
             return b"".join([chunk async for chunk in stream.chunks])
 
     async def page(self, request: Request) -> Response:
-        """The start of a web page. What is not a page is not downloaded, and has an empty body."""
+        """Fetch the start of a web page. Any other type is not downloaded, and gets an empty body."""
         body = bytearray()
         async with self._open(request, _PAGE_TYPES) as stream:
             if _is_page(stream.head):
@@ -74,7 +74,7 @@ class Fetcher:
         return Response(stream.head, bytes(body))
 
     async def article(self, request: Request) -> Response:
-        """A whole web page. The user has asked for it, so it comes even with pictures turned off."""
+        """Fetch a whole web page, even with images turned off, since the user has asked for it."""
         async with self._open(request, _PAGE_TYPES, asked_for=True) as stream:
             if not _is_page(stream.head):
                 raise TowpathError(
@@ -93,8 +93,8 @@ class Fetcher:
             silence_seconds=SILENCE_SECONDS,
             polite=False,
         )
-        async with self._turns.turn(host):
-            # Asked after the wait, during which either may have changed.
+        async with self._queue.slot(host):
+            # Both conditions may have changed during the wait in the queue.
             if not (self.allowed or asked_for):
                 raise TowpathError(ErrorKind.NOT_POSSIBLE, _("Pictures and previews are turned off."))
             if until := client.pauses.until(host) or self._pauses.until(host):

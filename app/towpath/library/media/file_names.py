@@ -38,7 +38,7 @@ PLAYABLE = frozenset(
     {"m4b", "oga", "avi", "mpg", "mpeg"}
     | {ending for kind, ending in _BY_TYPE.items() if kind.startswith(("audio/", "video/"))}
 )
-# Nothing here runs when it is opened. Every other ending is replaced.
+# Files with these endings do not run when they are opened. Every other ending is replaced.
 HARMLESS = PLAYABLE | {*_BY_TYPE.values(), "jpeg", "tar", "tgz", "xz", "bz2", "7z", "srt", "vtt"}
 _UNKNOWN = "dat"
 
@@ -52,7 +52,7 @@ def ending_of(url: str) -> str:
 
 
 def file_name(title: str | None, url: str, *media_types: str | None) -> tuple[str, str]:
-    """The stem and the ending. The story's title is preferred: podcasts call every episode "audio.mp3"."""
+    """Return a stem and an ending. The title is preferred, as podcasts call every episode "audio.mp3"."""
     ending = ending_of(url)
     if ending not in HARMLESS:
         ending = next((_BY_TYPE[kind] for kind in media_types if kind in _BY_TYPE), _UNKNOWN)
@@ -64,7 +64,7 @@ def _path(url: str) -> PurePosixPath:
 
 
 def _stem(text: str) -> str:
-    # Among the invisible characters are those that reverse the text, and so disguise the ending.
+    # Invisible characters include the bidirectional overrides, which can disguise the ending.
     visible = "".join(each for each in _PUNCTUATION.sub(" ", text) if unicodedata.category(each)[0] != "C")
     # Windows hides endings, and "Invoice.exe.dat" would look like a program.
     stem = re.sub(r"\.(?=[A-Za-z])", " ", visible).lstrip(" .-~")

@@ -1,4 +1,4 @@
-"""Whole articles, for feeds that give only teasers: when asked, or for each new story of a feed."""
+"""Fetching full texts for feeds that give only teasers, on request or for each new story."""
 
 import asyncio
 import logging
@@ -11,7 +11,7 @@ from gettext import gettext as _
 from towpath.intake.services import Services
 from towpath.library.media import jobs
 from towpath.library.media.fetcher import Fetcher, request_for
-from towpath.library.media.recent_failures import may_pass
+from towpath.library.media.recent_failures import is_temporary
 from towpath.library.media.worker_pool import MediaWorkers
 from towpath.model.background import repeat
 from towpath.model.errors import ErrorKind, TowpathError
@@ -38,30 +38,30 @@ class FullTexts:
         self._fetching: dict[int, asyncio.Task[FullText | TowpathError]] = {}
 
     async def of(self, story_ids: Iterable[int]) -> dict[int, FullText]:
-        """Those that are stored, by story id."""
+        """Return the stored full texts, by story id."""
         return await self._db.read(full_texts.of, list(story_ids))
 
     async def is_owed(self, story_id: int) -> bool:
-        """For a story without one: whether it is to be fetched without being asked for."""
+        """Whether a story that has no full text is due to get one automatically."""
         return await self._db.read(full_texts.is_owed, story_id)
 
     async def fetch(self, story_id: int) -> FullText:
-        """It is stored even if the caller leaves. A failure leaves what was there."""
+        """Fetch and store a full text, even if the caller is cancelled. A failure keeps the old one."""
         if story_id not in self._fetching:
-            self._fetching[story_id] = self._services.tasks.start(self._outcome(story_id))
+            self._fetching[story_id] = self._services.tasks.start(self._fetch_and_store(story_id))
         outcome = await asyncio.shield(self._fetching[story_id])
         if isinstance(outcome, TowpathError):
             raise outcome
         return outcome
 
     async def catch_up(self) -> int:
-        """Fetch those that are due, one page at a time from each site. Returns how many came."""
-        now, turns = self._services.clock.now(), asyncio.Semaphore(SITES_AT_ONCE)
+        """Fetch those that are due, one page at a time from each site. Returns how many succeeded."""
+        now, slots = self._services.clock.now(), asyncio.Semaphore(SITES_AT_ONCE)
         by_site = defaultdict(list)
         for story in await self._db.read(full_texts.waiting):
             if story.due <= now:
                 by_site[host_of(story.link)].append(story)
-        return sum(await asyncio.gather(*map(partial(self._work_through, turns), by_site.values())))
+        return sum(await asyncio.gather(*map(partial(self._fetch_from_site, slots), by_site.values())))
 
     async def run_forever(self) -> None:
         wake = self._services.changes.watch(Change.STORIES, Change.STORE)
@@ -75,20 +75,20 @@ class FullTexts:
             await clock.sleep_until(clock.now() + SPACING)
         return None if self._db.write_error else due
 
-    async def _work_through(self, turns: asyncio.Semaphore, stories: list[Waiting]) -> int:
-        clock, came = self._services.clock, 0
+    async def _fetch_from_site(self, slots: asyncio.Semaphore, stories: list[Waiting]) -> int:
+        clock, count = self._services.clock, 0
         for story in stories:
             if self._db.write_error:
                 break
-            async with turns:
+            async with slots:
                 fetched = await self._attempt(story)
-            came += bool(fetched)
+            count += bool(fetched)
             if fetched is not None and story is not stories[-1]:
                 await clock.sleep_until(clock.now() + SPACING)
-        return came
+        return count
 
     async def _attempt(self, story: Waiting) -> bool | None:
-        """Whether it came, or None if the site was not asked."""
+        """Return whether the fetch succeeded, or None if no request was made."""
         now = self._services.clock.now()
         again = now + RETRIES[story.attempts] if story.attempts < len(RETRIES) else None
         if not await self._db.write(full_texts.claim, story, again):
@@ -103,12 +103,12 @@ class FullTexts:
             return False
         return True
 
-    async def _outcome(self, story_id: int) -> FullText | TowpathError:
+    async def _fetch_and_store(self, story_id: int) -> FullText | TowpathError:
         try:
             try:
                 text = await self._read(story_id)
             except TowpathError as error:
-                if not (may_pass(error) or self._db.write_error):
+                if not (is_temporary(error) or self._db.write_error):
                     await self._db.write(full_texts.give_up, story_id)
                 raise
             await self._db.write(write.save_full_text, story_id, text.html, private=text.from_private)

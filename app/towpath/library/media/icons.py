@@ -7,7 +7,7 @@ from towpath.formats.images.pixels import Pixels
 from towpath.intake.services import Services
 from towpath.library.media import jobs
 from towpath.library.media.fetcher import Fetcher
-from towpath.library.media.recent_failures import RecentFailures, may_pass
+from towpath.library.media.recent_failures import RecentFailures, is_temporary
 from towpath.library.media.worker_pool import MediaWorkers
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed
@@ -16,8 +16,8 @@ from towpath.net.rate_limits import origin_of
 from towpath.profile.image_cache import ImageCache
 from towpath.store.feeds import feeds
 
-ICON_KEPT = timedelta(days=30)
-ABSENCE_KEPT = timedelta(days=3)
+ICON_LIFETIME = timedelta(days=30)
+ABSENCE_LIFETIME = timedelta(days=3)
 _MOST_LINKS_TRIED = 3
 
 
@@ -31,49 +31,51 @@ class Icons:
 
     async def of_feed(self, feed_id: int, side: int) -> Pixels | None:
         feed = await self._services.db.read(feeds.by_id, feed_id)
-        # Until a feed has been read, neither its site nor how far to trust it is known.
+        # Before a feed's first check, its site is unknown, as is whether it is on a private network.
         file = await self._file(feed) if feed and feed.fetched_at else b""
-        return await self._studio.run_in_passing(jobs.filled, file, side, side) if file else None
+        return await self._studio.run_low_priority(jobs.filled, file, side, side) if file else None
 
     async def _file(self, feed: Feed) -> bytes:
         site = feed.site_url or f"{origin_of(feed.url)}/"
         key = f"icon {feed.private} {feed.icon_url} {site}"
-        kept = await asyncio.to_thread(self._cache.get, key)
-        old = kept.body if kept else b""
-        if kept and abs(self._services.clock.now() - kept.since) < (ICON_KEPT if old else ABSENCE_KEPT):
+        cached = await asyncio.to_thread(self._cache.get, key)
+        old = cached.body if cached else b""
+        if cached and abs(self._services.clock.now() - cached.since) < (
+            ICON_LIFETIME if old else ABSENCE_LIFETIME
+        ):
             return old
         if self._failures.recent(key):
             return old
-        troubles: list[TowpathError] = []
-        found = await self._search(feed, site, troubles)
-        if not found and (passing := next(filter(may_pass, troubles), None)):
-            turned_off = (error for error in troubles if error.kind is ErrorKind.NOT_POSSIBLE)
-            self._failures.note(key, next(turned_off, passing))
+        errors: list[TowpathError] = []
+        found = await self._search(feed, site, errors)
+        if not found and (temporary := next(filter(is_temporary, errors), None)):
+            turned_off = (error for error in errors if error.kind is ErrorKind.NOT_POSSIBLE)
+            self._failures.record(key, next(turned_off, temporary))
         else:
             await asyncio.to_thread(self._cache.put, key, found or old)
         return found or old
 
-    async def _search(self, feed: Feed, site: str, troubles: list[TowpathError]) -> bytes:
-        if feed.icon_url and (found := await self._try(Request(feed.icon_url, feed.private), troubles)):
+    async def _search(self, feed: Feed, site: str, errors: list[TowpathError]) -> bytes:
+        if feed.icon_url and (found := await self._try(Request(feed.icon_url, feed.private), errors)):
             return found
         candidates = []
         try:
             page = await self._fetcher.page(Request(site, feed.private))
-            links = await self._studio.run_in_passing(
+            links = await self._studio.run_low_priority(
                 jobs.icon_links, page.body, page.head.url, page.head.content_type
             )
             candidates = [Request(link, page.head.private) for link in links[:_MOST_LINKS_TRIED]]
         except TowpathError as error:
-            troubles.append(error)
+            errors.append(error)
         candidates.append(Request(f"{origin_of(site)}/favicon.ico", feed.private))
         for request in {request.url: request for request in candidates}.values():
-            if found := await self._try(request, troubles):
+            if found := await self._try(request, errors):
                 return found
         return b""
 
-    async def _try(self, request: Request, troubles: list[TowpathError]) -> bytes:
+    async def _try(self, request: Request, errors: list[TowpathError]) -> bytes:
         try:
-            return await self._studio.run_in_passing(jobs.icon_file, await self._fetcher.picture(request))
+            return await self._studio.run_low_priority(jobs.icon_file, await self._fetcher.picture(request))
         except TowpathError as error:
-            troubles.append(error)
+            errors.append(error)
             return b""

@@ -1,4 +1,4 @@
-"""A story's pictures, from the disk or else from the web."""
+"""Loading a story's images, from the disk or else from the web."""
 
 import asyncio
 from collections.abc import Iterator
@@ -19,46 +19,46 @@ from towpath.profile.kept_images import KeptImages
 
 class Images:
     def __init__(
-        self, services: Services, fetcher: Fetcher, studio: MediaWorkers, cache: ImageCache, shelf: KeptImages
+        self, services: Services, fetcher: Fetcher, studio: MediaWorkers, cache: ImageCache, kept: KeptImages
     ) -> None:
         self._services = services
         self._fetcher = fetcher
         self._studio = studio
         self._cache = cache
-        self._shelf = shelf
+        self._kept = kept
         self._failures = RecentFailures(services.clock)
 
     async def thumbnail(self, story: Story, url: str, width: int, height: int) -> Pixels:
-        """Cropped to fill the size, which is in device pixels."""
+        """Return the image cropped to fill the size, which is in device pixels."""
         key = _key("thumbnail", story, url)
         with self._remembering_failure(key):
-            if kept := await asyncio.to_thread(self._cache.get, key):
-                small = kept.body
+            if stored := await asyncio.to_thread(self._cache.get, key):
+                small = stored.body
             else:
-                original, _was_kept = await self._original(story, url)
-                small = await self._studio.run_in_passing(jobs.thumbnail_file, original)
+                original, _was_stored = await self._original(story, url)
+                small = await self._studio.run_low_priority(jobs.thumbnail_file, original)
                 await asyncio.to_thread(self._cache.put, key, small)
-            return await self._studio.run_in_passing(jobs.filled, small, width, height)
+            return await self._studio.run_low_priority(jobs.filled, small, width, height)
 
     async def whole(self, story: Story, url: str, width: int) -> Pixels:
-        """At most `width` device pixels wide. A tracking pixel fails as Trouble.EMPTY."""
+        """Return the image at most `width` device pixels wide. A tracking pixel raises ErrorKind.EMPTY."""
         key = _key("original", story, url)
         with self._remembering_failure(key):
-            original, was_kept = await self._original(story, url)
+            original, was_stored = await self._original(story, url)
             pixels = await self._studio.run(jobs.fitted, original, width)
-            if not was_kept:
+            if not was_stored:
                 await asyncio.to_thread(self._cache.put, key, original)
             return pixels
 
     async def keep(self, story: Story, url: str) -> int:
-        """Put it where nothing evicts it. Returns its size."""
-        key, shelf = _key("original", story, url), self._shelf.of(story.id)
-        if kept := await asyncio.to_thread(shelf.get, key):
-            return len(kept.body)
-        original, was_kept = await self._original(story, url)
-        if not was_kept:
-            await self._studio.run(jobs.fitted, original, 1)  # it may be no picture at all
-        if not await asyncio.to_thread(shelf.put, key, original):
+        """Store a kept story's image where it is never evicted. Returns its size."""
+        key, folder = _key("original", story, url), self._kept.of(story.id)
+        if stored := await asyncio.to_thread(folder.get, key):
+            return len(stored.body)
+        original, was_stored = await self._original(story, url)
+        if not was_stored:
+            await self._studio.run(jobs.fitted, original, 1)  # raises if it is not an image
+        if not await asyncio.to_thread(folder.put, key, original):
             raise TowpathError(ErrorKind.STORE, _("The picture could not be saved."))
         for kind in ("original", "thumbnail"):
             self._failures.forget(_key(kind, story, url))
@@ -66,8 +66,10 @@ class Images:
 
     async def _original(self, story: Story, url: str) -> tuple[bytes, bool]:
         key = _key("original", story, url)
-        if kept := await asyncio.to_thread(lambda: self._cache.get(key) or self._shelf.of(story.id).get(key)):
-            return kept.body, True
+        if stored := await asyncio.to_thread(
+            lambda: self._cache.get(key) or self._kept.of(story.id).get(key)
+        ):
+            return stored.body, True
         return await self._fetcher.picture(await request_for(self._services, story, url)), False
 
     @contextmanager
@@ -77,10 +79,10 @@ class Images:
         try:
             yield
         except TowpathError as error:
-            self._failures.note(key, error)
+            self._failures.record(key, error)
             raise
 
 
 def _key(kind: str, story: Story, url: str) -> str:
-    # What came from a private address is not there for a public feed to show.
+    # A public feed must not get a cached image that came from a private network.
     return f"{kind} {'private' if story.from_private else 'public'} {url}"

@@ -1,4 +1,4 @@
-"""What runs in a picture worker. The imports are inside, so that Pillow and lxml load only when used."""
+"""The functions that media workers run. Each imports Pillow or lxml itself, to spare the main process."""
 
 from towpath.formats.article.blocks import Article
 from towpath.formats.images.pixels import Pixels

@@ -1,4 +1,4 @@
-"""What a story points to: its pictures, its site's icon, its page and its enclosures."""
+"""The services for a story's images, icon, web page and enclosures, wired together."""
 
 import asyncio
 
@@ -18,7 +18,7 @@ from towpath.library.settings import Settings
 from towpath.profile.image_cache import ImageCache
 from towpath.profile.kept_images import KeptImages
 
-LONG_ARTICLE = 100_000  # characters of markup; reading so much in a thread would slow the window
+LONG_ARTICLE = 100_000  # characters of markup; parsing more in a thread would stall the window
 
 
 class Media:
@@ -26,9 +26,9 @@ class Media:
         fetcher = Fetcher(services, settings)
         studio = self._studio = MediaWorkers(services.tasks)
         cache = ImageCache(services.profile.cache / "pictures", services.clock)
-        shelf = KeptImages(services.profile.starred, services.clock, cache)
-        self.pictures = Images(services, fetcher, studio, cache, shelf)
-        self.offline = OfflineImages(services, fetcher, studio, self.pictures, shelf)
+        kept = KeptImages(services.profile.starred, services.clock, cache)
+        self.pictures = Images(services, fetcher, studio, cache, kept)
+        self.offline = OfflineImages(services, fetcher, studio, self.pictures, kept)
         self.full_texts = FullTexts(services, fetcher, studio)
         self.icons = Icons(services, fetcher, studio, cache)
         self.previews = Previews(services, fetcher, studio)
@@ -36,7 +36,7 @@ class Media:
         self.player = Player(services)
 
     async def article(self, html: str) -> Article:
-        """A story's body as blocks to set."""
+        """Parse a story's body into blocks for the article pane."""
         if len(html) > LONG_ARTICLE:
             return await self._studio.run(jobs.read_article, html)
         return await asyncio.to_thread(jobs.read_article, html)

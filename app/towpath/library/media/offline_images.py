@@ -1,4 +1,4 @@
-"""Keeping the pictures of starred stories. Their text is in the store, where nothing prunes it."""
+"""Storing the images of starred stories, so that they outlive the cache and the site."""
 
 import asyncio
 import logging
@@ -8,7 +8,7 @@ from towpath.intake.services import Services
 from towpath.library.media import jobs
 from towpath.library.media.fetcher import Fetcher
 from towpath.library.media.images import Images
-from towpath.library.media.recent_failures import may_pass
+from towpath.library.media.recent_failures import is_temporary
 from towpath.library.media.worker_pool import MediaWorkers
 from towpath.model.background import repeat
 from towpath.model.clock import is_pending
@@ -16,8 +16,8 @@ from towpath.model.errors import TowpathError
 from towpath.model.limits import MEGABYTE
 from towpath.model.status import Change
 from towpath.model.stories import Starred, Story, from_millis, to_millis
-from towpath.profile.kept_images import KeptImages, Note
-from towpath.store.views import starred as stars
+from towpath.profile.kept_images import ImageProgress, KeptImages
+from towpath.store.views import starred
 
 log = logging.getLogger(__name__)
 
@@ -29,20 +29,20 @@ REST_SECONDS = 0.25  # a refresh changes stories by the hundred
 
 class OfflineImages:
     def __init__(
-        self, services: Services, fetcher: Fetcher, studio: MediaWorkers, pictures: Images, shelf: KeptImages
+        self, services: Services, fetcher: Fetcher, studio: MediaWorkers, pictures: Images, kept: KeptImages
     ) -> None:
         self._services = services
         self._fetcher = fetcher
         self._studio = studio
         self._pictures = pictures
-        self._shelf = shelf
-        self._notes: dict[int, Note] = {}
+        self._kept = kept
+        self._progress: dict[int, ImageProgress] = {}
         self._fingerprints: dict[int, str] = {}
         self._changed = services.changes.watch(Change.STARS, Change.STORIES, Change.PREFERENCES)
-        self._hurried = False
+        self._ignore_waits = False
 
     def retry_now(self) -> None:
-        self._hurried = True
+        self._ignore_waits = True
         self._changed.add()
 
     async def run_forever(self) -> None:
@@ -50,65 +50,67 @@ class OfflineImages:
 
     async def catch_up(self) -> datetime | None:
         """Store the images that kept stories lack, and release the others'. Returns when to try again."""
-        hurried, self._hurried = self._hurried, False
+        ignore_waits, self._ignore_waits = self._ignore_waits, False
         with self._changed.take_ids() as story_ids:
             await self._follow_stars(story_ids)
         for story_id, fingerprint in sorted(self._fingerprints.items(), reverse=True):
             if not self._fetcher.allowed:
                 return None
-            note = self._notes.get(story_id) or await asyncio.to_thread(self._shelf.note, story_id)
-            if note is None or note.edition != fingerprint:
-                note = Note(fingerprint)
-            if note.due is not None and (hurried or not self._is_waiting(note)):
-                note = await self._attempt(story_id, note)
-            self._notes[story_id] = note
-        due = min((note.due for note in self._notes.values() if note.due is not None), default=None)
+            progress = self._progress.get(story_id) or await asyncio.to_thread(self._kept.progress, story_id)
+            if progress is None or progress.fingerprint != fingerprint:
+                progress = ImageProgress(fingerprint)
+            if progress.due is not None and (ignore_waits or not self._is_waiting(progress)):
+                progress = await self._attempt(story_id, progress)
+            self._progress[story_id] = progress
+        due = min(
+            (progress.due for progress in self._progress.values() if progress.due is not None), default=None
+        )
         return from_millis(due) if due is not None and self._fetcher.allowed else None
 
     async def _follow_stars(self, story_ids: set[int] | None) -> None:
         # The folders are listed first, or a story that another process has just starred would be released.
         candidates = story_ids
         if candidates is None:
-            candidates = self._fingerprints.keys() | await asyncio.to_thread(self._shelf.stories)
-        kept = await self._services.db.read(stars.fingerprints, story_ids)
+            candidates = self._fingerprints.keys() | await asyncio.to_thread(self._kept.stories)
+        kept = await self._services.db.read(starred.fingerprints, story_ids)
         for story_id in candidates - kept.keys():
-            await asyncio.to_thread(self._shelf.release, story_id)
+            await asyncio.to_thread(self._kept.release, story_id)
             self._fingerprints.pop(story_id, None)
-            self._notes.pop(story_id, None)
+            self._progress.pop(story_id, None)
         self._fingerprints |= kept
 
-    def _is_waiting(self, note: Note) -> bool:
-        return is_pending(from_millis(note.due or 0), self._services.clock.now(), max(RETRIES))
+    def _is_waiting(self, progress: ImageProgress) -> bool:
+        return is_pending(from_millis(progress.due or 0), self._services.clock.now(), max(RETRIES))
 
-    async def _attempt(self, story_id: int, note: Note) -> Note:
+    async def _attempt(self, story_id: int, progress: ImageProgress) -> ImageProgress:
         complete = True
-        for starred in await self._services.db.read(stars.with_texts, [story_id]):
-            complete = await self._keep(starred)
+        for kept in await self._services.db.read(starred.with_texts, [story_id]):
+            complete = await self._keep(kept)
         now = self._services.clock.now()
         if complete:
-            note = note._replace(due=None)
-        elif self._fetcher.allowed and not self._is_waiting(note):  # an early try is not counted
-            due = to_millis(now + RETRIES[note.attempts]) if note.attempts < len(RETRIES) else None
-            note = Note(note.edition, note.attempts + 1, due)
-        await asyncio.to_thread(self._shelf.write_note, story_id, note)
-        return note
+            progress = progress._replace(due=None)
+        elif self._fetcher.allowed and not self._is_waiting(progress):  # an early try is not counted
+            due = to_millis(now + RETRIES[progress.attempts]) if progress.attempts < len(RETRIES) else None
+            progress = ImageProgress(progress.fingerprint, progress.attempts + 1, due)
+        await asyncio.to_thread(self._kept.write_progress, story_id, progress)
+        return progress
 
-    async def _keep(self, starred: Starred) -> bool:
-        """False if a picture is missing that may yet come."""
+    async def _keep(self, kept: Starred) -> bool:
+        """Return False if an image failed with a temporary error."""
         complete, size = True, 0
-        for story, url in (await self._wanted(starred))[:MOST_PICTURES]:
+        for story, url in (await self._wanted(kept))[:MOST_PICTURES]:
             try:
                 size += await self._pictures.keep(story, url)
             except TowpathError as error:
-                complete = complete and not may_pass(error)
+                complete = complete and not is_temporary(error)
             if size > MOST_BYTES:
                 break
         return complete
 
-    async def _wanted(self, starred: Starred) -> list[tuple[Story, str]]:
-        story, whole = starred.story, starred.full_text
+    async def _wanted(self, kept: Starred) -> list[tuple[Story, str]]:
+        story, whole = kept.story, kept.full_text
         attached = [each.url for each in story.enclosures if (each.media_type or "").startswith("image/")]
-        texts = [(story, starred.html), *([(whole.as_source(story), whole.html)] if whole else [])]
+        texts = [(story, kept.html), *([(whole.as_source(story), whole.html)] if whole else [])]
         wanted = []
         for source, html in texts:
             inside: list[str] = []
@@ -116,6 +118,6 @@ class OfflineImages:
                 try:
                     inside = await self._studio.run(jobs.picture_addresses, html)
                 except TowpathError as error:
-                    log.info("The pictures of story %d cannot be listed: %s", story.id, error)
+                    log.info("The images of story %d cannot be listed: %s", story.id, error)
             wanted += [(source, url) for url in (story.picture, *attached, *inside) if url]
         return list(dict.fromkeys(wanted))

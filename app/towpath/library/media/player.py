@@ -1,6 +1,6 @@
 """Handing an enclosure to the system's player.
 
-The system gives any web address to the browser, so the player is reached through a playlist of one line.
+The system opens every URL in the browser, so the player is given a playlist file that holds the URL.
 """
 
 import asyncio
@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from towpath.intake.services import Services
-from towpath.library.media.downloads import check_answer, enclosure_request
+from towpath.library.media.downloads import check_response, enclosure_request
 from towpath.model.enclosures import Enclosure
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import Story
@@ -21,7 +21,7 @@ class Player:
         self._services = services
 
     async def playlist(self, story: Story, enclosure: Enclosure) -> Path:
-        """The player has no address guard, so it is given only an address that has just passed ours."""
+        """Write the playlist. The player has no SSRF guard, so it gets a URL that has just passed ours."""
         request = await enclosure_request(self._services, story, enclosure)
         async with self._services.client.stream(replace(request, credentials=None)) as stream:
             if stream.head.status in (401, 403, 404) and request.credentials:
@@ -29,12 +29,12 @@ class Player:
                     "This file needs the feed’s password, which stays in Towpath. Download it to play it."
                 )
                 raise TowpathError(ErrorKind.NEEDS_PASSWORD, words)
-            check_answer(stream, enclosure)
-        address = quote(stream.head.url, safe="%/:?@!$&'()*+,;=~[]#")
+            check_response(stream, enclosure)
+        url = quote(stream.head.url, safe="%/:?@!$&'()*+,;=~[]#")
         title = " ".join((story.title or story.feed_title).split())
         file = self._services.profile.cache / "player" / "Towpath.m3u"
         try:
-            await asyncio.to_thread(_write, file, f"#EXTM3U\n#EXTINF:-1,{title}\n{address}\n")
+            await asyncio.to_thread(_write, file, f"#EXTM3U\n#EXTINF:-1,{title}\n{url}\n")
         except OSError as error:
             words = _("The file could not be saved in {folder}: {cause}.")
             raise TowpathError(

@@ -1,9 +1,9 @@
-"""A summary and a picture for a story that is only a link, from its page's Open Graph tags."""
+"""A summary and an image for a story that is only a link, from its page's Open Graph tags."""
 
 from towpath.intake.services import Services
 from towpath.library.media import jobs
 from towpath.library.media.fetcher import Fetcher, media_type
-from towpath.library.media.recent_failures import RecentFailures, may_pass
+from towpath.library.media.recent_failures import RecentFailures, is_temporary
 from towpath.library.media.worker_pool import MediaWorkers
 from towpath.library.stories import Stories
 from towpath.logic.link_only import lacks_preview
@@ -25,14 +25,14 @@ class Previews:
         return self._fetcher.allowed and lacks_preview(story) and not self._failures.recent(story.id)
 
     async def fetch(self, story_id: int) -> None:
-        """A page that has answered is never asked again. One that could not be reached is, later."""
+        """Fetch and store a preview. Only a temporary error leads to another attempt later."""
         story = next(iter(await self._db.read(river_pages.by_ids, [story_id])), None)
         if story is None or story.link is None or not self.wanted(story):
             return
         try:
             await self._stories.save_preview(story.id, *await self._read(story.link, story.from_private))
         except TowpathError as error:
-            self._failures.note(story.id, error)
+            self._failures.record(story.id, error)
 
     async def _read(self, link: str, allow_private: bool) -> tuple[str, str | None]:
         try:
@@ -46,12 +46,12 @@ class Previews:
                 picture = await self._if_public(picture)
             return summary, picture
         except TowpathError as error:
-            if may_pass(error):
+            if is_temporary(error):
                 raise
             return "", None
 
     async def _if_public(self, picture: str) -> str | None:
-        """A private feed's pictures pass the guard, and a public page may not borrow that trust."""
+        """Drop an image on a private network: a public page must not get past the SSRF guard."""
         try:
             await self._fetcher.page(Request(picture))
         except TowpathError:

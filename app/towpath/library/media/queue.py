@@ -1,4 +1,4 @@
-"""Turns for pictures. The latest to ask goes first, since that is the one on screen."""
+"""A last-in, first-out semaphore. The latest request is for the image that is on screen."""
 
 import asyncio
 from collections import Counter
@@ -14,7 +14,7 @@ class LatestFirst:
         self._waiting: dict[asyncio.Event, str] = {}
 
     @asynccontextmanager
-    async def turn(self, group: str = "") -> AsyncIterator[None]:
+    async def slot(self, group: str = "") -> AsyncIterator[None]:
         admitted = asyncio.Event()
         self._waiting[admitted] = group
         self._admit()

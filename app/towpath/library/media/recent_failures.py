@@ -1,4 +1,4 @@
-"""Remembering for a while what could not be had, so that it is not asked for at every glance."""
+"""A cache of failed requests, so that they are not repeated at every repaint."""
 
 from collections.abc import Hashable
 from datetime import datetime, timedelta
@@ -7,14 +7,14 @@ from towpath.model.clock import Clock, is_pending
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.limits import PICTURE_RETRY
 
-AFTER_LASTING_TROUBLE = timedelta(hours=6)
-_MOST = 5000
-_PASSING = {
+PERMANENT_ERROR_RETRY = timedelta(hours=6)
+_MOST_ENTRIES = 5000
+_TEMPORARY = {
     ErrorKind.OFFLINE,
     ErrorKind.NO_SUCH_HOST,
     ErrorKind.UNREACHABLE,
     ErrorKind.PROXY,
-    ErrorKind.BAD_CERTIFICATE,  # as behind a hotel's sign-in page
+    ErrorKind.BAD_CERTIFICATE,  # captive portals cause this
     ErrorKind.TIMED_OUT,
     ErrorKind.RATE_LIMITED,
     ErrorKind.SERVER_ERROR,
@@ -24,29 +24,29 @@ _PASSING = {
 }
 
 
-def may_pass(error: TowpathError) -> bool:
-    return error.kind in _PASSING
+def is_temporary(error: TowpathError) -> bool:
+    return error.kind in _TEMPORARY
 
 
 class RecentFailures:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._known: dict[Hashable, tuple[datetime, ErrorKind, str]] = {}
+        self._failures: dict[Hashable, tuple[datetime, ErrorKind, str]] = {}
 
-    def note(self, key: Hashable, error: TowpathError) -> None:
+    def record(self, key: Hashable, error: TowpathError) -> None:
         if error.kind is ErrorKind.NOT_POSSIBLE:
-            return  # pictures were turned off, so nothing was tried
-        until = self._clock.now() + (PICTURE_RETRY if may_pass(error) else AFTER_LASTING_TROUBLE)
-        self._known.pop(key, None)
-        self._known[key] = (until, error.kind, error.message)
-        if len(self._known) > _MOST:
-            del self._known[next(iter(self._known))]
+            return  # images were turned off, so nothing was tried
+        until = self._clock.now() + (PICTURE_RETRY if is_temporary(error) else PERMANENT_ERROR_RETRY)
+        self._failures.pop(key, None)
+        self._failures[key] = (until, error.kind, error.message)
+        if len(self._failures) > _MOST_ENTRIES:
+            del self._failures[next(iter(self._failures))]
 
     def forget(self, key: Hashable) -> None:
-        self._known.pop(key, None)
+        self._failures.pop(key, None)
 
     def recent(self, key: Hashable) -> TowpathError | None:
-        known = self._known.get(key)
-        if known and is_pending(known[0], self._clock.now(), AFTER_LASTING_TROUBLE):
-            return TowpathError(*known[1:])
+        failure = self._failures.get(key)
+        if failure and is_pending(failure[0], self._clock.now(), PERMANENT_ERROR_RETRY):
+            return TowpathError(*failure[1:])
         return None

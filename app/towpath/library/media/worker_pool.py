@@ -1,4 +1,4 @@
-"""Worker processes for pictures and pages, apart from the feeds' so that neither waits for the other."""
+"""Worker processes for images and pages, separate from the feeds' so that neither waits for the other."""
 
 import asyncio
 import os
@@ -16,30 +16,30 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 WORKERS = 2
-# Thumbnails and icons are wanted while the reader scrolls, so they leave the window a core.
-IN_PASSING = WORKERS if (os.cpu_count() or 1) > WORKERS else 1
+# Thumbnails and icons are wanted while the user scrolls, so they leave the window a core.
+LOW_PRIORITY_WORKERS = WORKERS if (os.cpu_count() or 1) > WORKERS else 1
 JOB_SECONDS = 20.0
 
 
 class MediaWorkers:
     def __init__(self, tasks: Tasks) -> None:
         self._tasks = tasks
-        self._turns = LatestFirst(WORKERS, WORKERS)
-        self._passing = LatestFirst(IN_PASSING, IN_PASSING)
+        self._queue = LatestFirst(WORKERS, WORKERS)
+        self._low_priority = LatestFirst(LOW_PRIORITY_WORKERS, LOW_PRIORITY_WORKERS)
         self._workers: Workers | None = None
 
     async def run(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await self._run(partial(job, *args, **kwargs), nullcontext())
 
-    async def run_in_passing(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self._run(partial(job, *args, **kwargs), self._passing.turn())
+    async def run_low_priority(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._run(partial(job, *args, **kwargs), self._low_priority.slot())
 
     async def _run(self, job: Callable[[], T], admitted: AbstractAsyncContextManager[None]) -> T:
         begun = False
 
         async def outcome() -> T | TowpathError:
             nonlocal begun
-            async with admitted, self._turns.turn():
+            async with admitted, self._queue.slot():
                 begun = True
                 try:
                     return await self._started().run(job)
@@ -50,7 +50,7 @@ class MediaWorkers:
         try:
             result = await asyncio.shield(task)
         finally:
-            # Stopping a job that has begun would cost its process, so it runs on, and keeps its turn.
+            # A running job could only be stopped by killing its process, so it is left to finish.
             if not begun:
                 task.cancel()
         if isinstance(result, TowpathError):
@@ -65,7 +65,7 @@ class MediaWorkers:
         return self._workers
 
     def _close(self) -> None:
-        """The window may still ask for a picture between the library's stopping and its closing."""
+        """Leave the pool ready to restart, since the window may ask for an image during shutdown."""
         if self._workers:
             self._workers.close()
         self._workers = None

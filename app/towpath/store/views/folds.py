@@ -27,58 +27,60 @@ def around(
     below: int,
     unfolded: Sequence[PlaceRange],
 ) -> list[Story]:
-    """So many cards above `place`, and so many from it down. None is the very top. Newest first."""
+    """Return `above` cards over `place` and `below` from it down, newest first. None is the top."""
     lower = PlaceRange(place or WHOLE_RIVER.newest, WHOLE_RIVER.oldest)
     if not view.folds:
         just_above = place and place._replace(story_id=place.story_id + 1)
         newer = river_pages.newer(db, view, now, place, above) if place else []
         return newer + river_pages.older(db, view, now, just_above, below)
-    course = _Course(db, view, now)
-    upper = list(islice(folding.cards(course, WHOLE_RIVER.above(lower.newest), unfolded, down=False), above))
-    # The card after the last, or else the foot of the river, is where the last one's fold ends.
-    shown = [*reversed(upper), *islice(folding.cards(course, lower, unfolded, down=True), below + 1)]
+    reader = _ViewReader(db, view, now)
+    upper = list(islice(folding.cards(reader, WHOLE_RIVER.above(lower.newest), unfolded, down=False), above))
+    # The last card's fold ends at the next card, or else at the end of the river.
+    shown = [*reversed(upper), *islice(folding.cards(reader, lower, unfolded, down=True), below + 1)]
     if len(shown) <= len(upper) + below:
         shown.append(ShownCard(WHOLE_RIVER.oldest))
     folds = {}
     for card, following in pairwise(shown):
         span = PlaceRange(card.place, following.place)
-        if card.part and card.part != following.part and (count := course.count(span.inside)):
+        if card.part and card.part != following.part and (count := reader.count(span.inside)):
             folds[card.place] = Fold(span, count)
     stories = river_pages.by_ids(db, [card.place.story_id for card in shown[:-1]])
     return [replace(story, fold=folds[story.place]) if story.place in folds else story for story in stories]
 
 
 def unseen_in(db: Connection, view: View, now: datetime, fold: Fold, feed_id: int) -> list[int]:
-    course = _Course(db, replace(view, only_unseen=True), now)
-    return [line.place.story_id for line in course.lines(fold.span.inside, True) if line.feed_id == feed_id]
+    reader = _ViewReader(db, replace(view, only_unseen=True), now)
+    return [line.place.story_id for line in reader.lines(fold.span.inside, True) if line.feed_id == feed_id]
 
 
 def landmarks(
     db: Connection, view: View, now: datetime, unfolded: Sequence[PlaceRange], most: int
 ) -> list[Place]:
-    """The places of the first cards. If there are more than `most`, the last dated story's follows."""
-    course = _Course(db, view, now)
+    """Return the places of the first `most` cards, then, if there are more, the last dated story's."""
+    reader = _ViewReader(db, view, now)
     walk: Iterator[ShownCard | Line] = (
-        folding.cards(course, WHOLE_RIVER, unfolded, down=True)
+        folding.cards(reader, WHOLE_RIVER, unfolded, down=True)
         if view.folds
-        else course.lines(WHOLE_RIVER, down=True)
+        else reader.lines(WHOLE_RIVER, down=True)
     )
     places = [each.place for each in islice(walk, most + 1)]
     if len(places) > most:
         dated = PlaceRange(places[-1], Place(1, 0, 0, 0))
-        places[-1] = next((line.place for line in course.lines(dated, down=False)), places[-1])
+        places[-1] = next((line.place for line in reader.lines(dated, down=False)), places[-1])
     return places
 
 
-class _Course:
+class _ViewReader:
+    """The queries that folding needs. Favourites get no feed id, so that they never form a flood."""
+
     def __init__(self, db: Connection, view: View, now: datetime) -> None:
         self._db = db
         self._chosen = chosen = Selection(db, view, now)
         self._feed = "s.feed_id"
         if view.folds and (favourites := feeds.favourites(db)):
-            loved = f"IN (SELECT value FROM json_each({chosen.bind(listed(favourites))}))"
-            self._feed = f"""iif(s.feed_id {loved} OR (s.twin_of IS NOT NULL AND EXISTS (
-                SELECT 1 FROM stories AS copy WHERE copy.twin_of = s.twin_of AND +copy.feed_id {loved}
+            favoured = f"IN (SELECT value FROM json_each({chosen.bind(listed(favourites))}))"
+            self._feed = f"""iif(s.feed_id {favoured} OR (s.twin_of IS NOT NULL AND EXISTS (
+                SELECT 1 FROM stories AS other WHERE other.twin_of = s.twin_of AND +other.feed_id {favoured}
             )), NULL, s.feed_id)"""
 
     def lines(self, span: PlaceRange, down: bool) -> Iterator[Line]:

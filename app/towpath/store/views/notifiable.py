@@ -14,29 +14,29 @@ from towpath.store.views import river_pages
 
 
 def since(db: Connection, story_id: int, now: datetime) -> tuple[list[News], int]:
-    """The news stored after that story, newest first, and the id to ask with next time."""
+    """Return the news stored after that story, newest first, and the id to pass next time."""
     compiler = Compiler(db)
     fresh = (
         f"SELECT s.id FROM stories AS s NOT INDEXED WHERE s.id > {compiler.bind(story_id)} AND NOT s.history"
     )
 
-    def meeting(sql: str) -> set[int]:
+    def matching(sql: str) -> set[int]:
         return {row[0] for row in db.execute(f"{fresh} AND ({sql.format(s='s')})", compiler.parameters)}
 
-    stories = river_pages.by_ids(db, meeting(f"s.seen = 0 AND NOT ({muted(db, compiler, now).sql})"))
+    stories = river_pages.by_ids(db, matching(f"s.seen = 0 AND NOT ({muted(db, compiler, now).sql})"))
     alerts: dict[int, str] = {}  # by story id, the name of the oldest alert that it matches
     for rule in rules.current(db, now, RuleKind.ALERT) if stories else ():
-        for matched in meeting(compiler.among(query.parse(rule.query), story_id).sql):
+        for matched in matching(compiler.among(query.parse(rule.query), story_id).sql):
             alerts.setdefault(matched, rule.name)
     sources = {feed_id: feeds.by_id(db, feed_id) for feed_id in {story.feed_id for story in stories}}
     news = []
     for story in stories:
         if feed := sources[story.feed_id]:
             alert = alerts.get(story.id)
-            repeat = any(copy.story_id < story.id for copy in story.also_in)
+            is_duplicate = any(other.story_id < story.id for other in story.also_in)
             always = story.favourite or feed.notify is Notify.ALWAYS
-            if always or (alert and not repeat):
+            if always or (alert and not is_duplicate):
                 news.append(News(story, urgent=True, alert=alert))
-            elif feed.notify is Notify.NORMAL and not (repeat or feed.apart):
+            elif feed.notify is Notify.NORMAL and not (is_duplicate or feed.apart):
                 news.append(News(story, urgent=False))
     return news, max(story_id, river_pages.last_stored(db))

@@ -1,4 +1,4 @@
-"""Where a search matched, in the feed's text or else in the full text."""
+"""The passage where a search matched, from the feed's text or else in the full text."""
 
 from collections.abc import Sequence
 from sqlite3 import Connection
@@ -11,7 +11,7 @@ from towpath.store.db.columns import listed
 
 
 def of(db: Connection, query: Query, stories: Sequence[Story]) -> dict[int, str]:
-    # A post without a title has its summary for a headline, and that gets several lines.
+    # A story without a title shows its summary as its headline.
     wanted = [
         story.id for story in stories if not shows_match(query, story.title or story.summary, story.summary)
     ]

@@ -1,4 +1,4 @@
-"""Reading the river, a page at a time, by key."""
+"""Reading the river, a page at a time, with keyset pagination."""
 
 import json
 from collections import defaultdict
@@ -41,19 +41,19 @@ def count(db: Connection, view: View, now: datetime, above: Place | None, most: 
 
 
 def by_ids(db: Connection, story_ids: Iterable[int]) -> list[Story]:
-    """Newest first."""
+    """Return those stories, newest first."""
     rows = db.execute(
         f"SELECT s.*, {_FEED}, f.private FROM {_WITH_FEEDS} WHERE s.id {_THESE}",
         (listed(story_ids),),
     ).fetchall()
     favourites = feeds.favourites(db) if rows else set()
-    copies = _copies(db, {row["twin_of"] for row in rows} - {None})
-    stories = [_story(row, favourites, copies[row["twin_of"]]) for row in rows]
+    duplicates = _duplicates(db, {row["twin_of"] for row in rows} - {None})
+    stories = [_story(row, favourites, duplicates[row["twin_of"]]) for row in rows]
     return sorted(stories, key=lambda story: story.place, reverse=True)
 
 
 def stored_after(db: Connection, story_id: int, limit: int) -> list[Story]:
-    """In the order in which they were stored."""
+    """Return later stories in the order in which they were stored."""
     rows = db.execute("SELECT id FROM stories WHERE id > ? ORDER BY id LIMIT ?", (story_id, limit))
     return sorted(by_ids(db, [row[0] for row in rows]), key=lambda story: story.id)
 
@@ -88,22 +88,22 @@ def _with_their_mutes(db: Connection, stories: list[Story], now: datetime) -> li
     ]
 
 
-def _copies(db: Connection, groups: set[int]) -> defaultdict[int | None, list[Duplicate]]:
-    copies: defaultdict[int | None, list[Duplicate]] = defaultdict(list)
+def _duplicates(db: Connection, groups: set[int]) -> defaultdict[int | None, list[Duplicate]]:
+    duplicates: defaultdict[int | None, list[Duplicate]] = defaultdict(list)
     for row in db.execute(
         f"""SELECT s.id, s.feed_id, s.twin_of, {_FEED} FROM {_WITH_FEEDS}
             WHERE s.twin_of {_THESE} AND f.removed_at IS NULL ORDER BY s.id""",
         (listed(groups),),
     ):
-        copies[row["twin_of"]].append(Duplicate(row["id"], row["feed_id"], _feed_title(row)))
-    return copies
+        duplicates[row["twin_of"]].append(Duplicate(row["id"], row["feed_id"], _feed_title(row)))
+    return duplicates
 
 
 def _feed_title(row: Row) -> str:
     return str(row["feed_title"] or urlsplit(row["feed_url"]).hostname or row["feed_url"])
 
 
-def _story(row: Row, favourites: set[int], copies: list[Duplicate]) -> Story:
+def _story(row: Row, favourites: set[int], duplicates: list[Duplicate]) -> Story:
     return Story(
         id=row["id"],
         place=Place(row["at"], row["lift"], row["dated"], row["id"]),
@@ -130,8 +130,8 @@ def _story(row: Row, favourites: set[int], copies: list[Duplicate]) -> Story:
         starred=bool(row["starred"]),
         favourite=row["feed_id"] in favourites,
         also_in=tuple(
-            copy._replace(favourite=copy.feed_id in favourites)
-            for copy in copies
-            if copy.story_id != row["id"]
+            each._replace(favourite=each.feed_id in favourites)
+            for each in duplicates
+            if each.story_id != row["id"]
         ),
     )

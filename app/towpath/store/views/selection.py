@@ -1,4 +1,4 @@
-"""A view as SQL over `stories AS s`, with the quickest way to its first page."""
+"""A view as SQL over `stories AS s`, with the index that reaches its first page soonest."""
 
 from datetime import datetime
 from functools import cache, partial
@@ -10,10 +10,16 @@ from towpath.store.feeds import feeds
 from towpath.store.search.compiler import FEW, Compiler, Condition, all_of, any_of, negation
 from towpath.store.search.mutes import muted
 
-NEAR = 15_000  # stories
+NEAR = 15_000  # how many stories next to a page a search tries first
 
 
 class Selection:
+    """The `table`, `where` and `parameters` that select a view's stories.
+
+    SQLite cannot estimate how many stories a search matches, so the plan is chosen here: a condition with few
+    candidates is looked up by id, and otherwise an index is walked in the river's order.
+    """
+
     def __init__(
         self,
         db: Connection,
@@ -27,7 +33,7 @@ class Selection:
         wanted = all_of(_conditions(db, compiler, view, now))
         conditions = [wanted.sql.format(s="s")]
         if not (view.every_copy or view.starred or view.feed_id):
-            # Of a story's copies in this view, the first to arrive stands for all.
+            # Of a story's duplicates in this view, only the first to arrive is shown.
             conditions.append(
                 f"""(s.twin_of IS NULL OR NOT EXISTS (
                     SELECT 1 FROM stories AS earlier INDEXED BY stories_twins
@@ -88,7 +94,7 @@ def _index(view: View) -> str:
 
 
 def _ids_near(db: Connection, below: Place | None, above: Place | None) -> tuple[int, int] | None:
-    """Stories mostly arrive in the river's order, so those around a page have ids close together."""
+    """Return the range of ids around a page, if narrow. Stories mostly arrive in the river's order."""
     sign, direction = (">", "ASC") if above else ("<", "DESC")
     first, last = db.execute(
         f"""SELECT min(id), max(id) FROM (

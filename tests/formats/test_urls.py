@@ -57,7 +57,7 @@ def test_pasted_urls(text, address):
     ids=lambda text: text[:30],
 )
 def test_text_that_is_no_url(text):
-    assert refusal(web_address, text).trouble is ErrorKind.BAD_ADDRESS
+    assert refusal(web_address, text).kind is ErrorKind.BAD_ADDRESS
 
 
 @given(st.lists(st.sampled_from([*"a.:/@[]#?%' ℀1", "http://", "feed:", "example.org"])).map("".join))

@@ -154,7 +154,7 @@ async def test_a_public_list_cannot_reach_a_private_feed_through_the_relay(relay
     await pair(library, relay)
     await library.feed_lists.subscribe(FeedList((ListedFeed(publisher.serve("/", FEED)),), trusted=False))
     [(_feed, error)] = (await library.poller.refresh()).failed
-    assert (error.trouble, await titles(library)) == (ErrorKind.FORBIDDEN_ADDRESS, [])
+    assert (error.kind, await titles(library)) == (ErrorKind.FORBIDDEN_ADDRESS, [])
 
 
 @pytest.mark.parametrize("why", ["no-store", "away"])

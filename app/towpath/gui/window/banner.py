@@ -39,7 +39,7 @@ class Banner(QFrame):
 
     def _follow(self) -> None:
         fault = self._library.fault
-        damaged = fault is not None and fault.trouble is ErrorKind.DAMAGED
+        damaged = fault is not None and fault.kind is ErrorKind.DAMAGED
         self.message.setVisible(fault is not None)
         self.indexing.setVisible(fault is None)
         self.rebuild.setVisible(damaged)

@@ -44,7 +44,7 @@ class Indexed(NamedTuple):
 
 def normalise(text: str) -> str:
     """Remove case and accents."""
-    if text.isascii():
+    if text.isascii():  # the steps below change nothing else in ASCII, and take five times as long
         return text.lower()
     # The trade mark sign would decompose into letters, and join the word before it.
     text = _IGNORED.sub("", unicodedata.normalize("NFKD", text.replace("™", " ")).casefold())

@@ -265,7 +265,7 @@ def relay_messages(stream, size, message, link):
             if subscription := getattr(event, "subscription", None):
                 push.subscribers(db, [subscription])
         with suppress(wire.WireError):
-            push.set_standings(db, wire.decode_statuses(message), START)
+            push.set_statuses(db, wire.decode_statuses(message), START)
     with suppress(wire.WireError):
         wanted = wire.decode_subscriptions(message)
         assert wire.fingerprint(wanted) == wire.fingerprint(

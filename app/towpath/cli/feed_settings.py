@@ -1,4 +1,4 @@
-"""The `set` and `favourite` commands."""
+"""The `set` and `favourite` commands, and the settings in `feeds --json`."""
 
 from datetime import timedelta
 
@@ -12,7 +12,19 @@ from towpath.cli.arguments import (
 )
 from towpath.cli.runner import with_library
 from towpath.library.library import Library
-from towpath.model.feeds import Notify, SettingsChanges
+from towpath.model.feeds import FeedSettings, Notify, Privacy, SettingsChanges
+
+
+def settings_record(settings: FeedSettings) -> dict[str, object]:
+    return {
+        "favourite": settings.favourite,
+        "apart": settings.apart,
+        "full_text": settings.full_text,
+        "notify": settings.notify,
+        "private": settings.privacy is Privacy.PRIVATE,
+        "privacy": settings.privacy,
+        "filter": settings.filter,
+    }
 
 
 @click.command("set")

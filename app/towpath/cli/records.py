@@ -4,11 +4,12 @@ from dataclasses import asdict
 from gettext import gettext as _
 from shlex import quote
 
+from towpath.cli.feed_settings import settings_record
 from towpath.cli.output import timestamp
 from towpath.library.moves import move_in_words
 from towpath.logic.privacy.secret_feeds import why_secret
 from towpath.model.errors import ErrorKind
-from towpath.model.feeds import Folder, Privacy, PushState
+from towpath.model.feeds import Folder, PushState
 from towpath.model.health import Health, Remedy
 from towpath.model.stories import FullText, Story
 
@@ -59,10 +60,7 @@ def feed_record(health: Health, folder: Folder | None) -> dict[str, object]:
         "folder": "/".join(folder.path) if folder else None,
         "folder_path": folder.path if folder else (),
         "site_url": feed.site_url,
-        "favourite": feed.favourite,
-        "apart": feed.apart,
-        "full_text": feed.full_text,
-        "notify": feed.notify,
+        **settings_record(feed),
         "last_check": feed.checked_at,
         "last_event": health.last_event,
         "next_check": feed.next_check,
@@ -74,10 +72,7 @@ def feed_record(health: Health, folder: Folder | None) -> dict[str, object]:
         "last_story": health.last_story,
         "silent": health.silent,
         "push": feed.push,
-        "private": feed.privacy is Privacy.PRIVATE,
-        "privacy": feed.privacy,
         "secret_because": why_secret(feed, to_private_network=True),
-        "filter": feed.filter,
         "gap": asdict(health.gap) if health.gap else None,
         "moving_to": feed.moving_to,
         "merge_proposed": health.merge_proposed,

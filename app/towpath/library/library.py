@@ -135,7 +135,7 @@ class Library:
             self.rules.announce_expiries(),
             *self.background.jobs(),
             self._maintenance.run_daily(),
-            self._maintenance.see_out_faults(self._resume),
+            self._maintenance.retry_writes(self._resume),
         ):
             self._services.tasks.start(work)
 

@@ -46,7 +46,7 @@ class Maintenance:
                 await wanted.wait()
             await clock.sleep_until(clock.now() + BACKUP_DEBOUNCE)
 
-    async def see_out_faults(self, resume: Callable[[], None]) -> None:
+    async def retry_writes(self, resume: Callable[[], None]) -> None:
         """After a write error, retry until writing works and call `resume`. No event reports free space."""
         db, clock = self._services.db, self._services.clock
         changed = self._services.changes.watch(Change.STORE)

@@ -83,7 +83,7 @@ class Poller:
             self._on_forced()
         await clock_check.check_clock(self._services)
         if feed_ids is not None:
-            wanted = await self._services.db.read(schedule.addresses, list(feed_ids))
+            wanted = await self._services.db.read(schedule.polled_urls, list(feed_ids))
             with priority():
                 done = await self._run(_Refresh(force=True, named=True), wanted)
         else:

@@ -43,7 +43,7 @@ class CachedFeeds:
             return None
         db = self._services.db
         async with self._semaphore:
-            paired, status = await self._paired(), await db.read(cached_feeds.standing, feed.id)
+            paired, status = await self._paired(), await db.read(cached_feeds.status_of, feed.id)
             if not paired or why_secret(feed, to_private_network=paired.private):
                 return None
             if prompted and status.has_hub:

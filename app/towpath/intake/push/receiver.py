@@ -79,7 +79,7 @@ class Receiver:
     async def state_change(self, event: wire.StateChange) -> None:
         now = self._services.clock.now()
         await self._commit(
-            event.cursor, lambda db: push.set_standing(db, event.status, now), Change.FEEDS, Change.RELAY
+            event.cursor, lambda db: push.set_status(db, event.status, now), Change.FEEDS, Change.RELAY
         )
 
     async def heartbeat(self, event: wire.Heartbeat) -> None:

@@ -95,7 +95,7 @@ class RelayConnection:
                 told = error.kind is ErrorKind.NEEDS_PASSWORD
 
         def forget(db: database.Connection) -> None:
-            push.set_standings(db, [], self._services.clock.now())
+            push.set_statuses(db, [], self._services.clock.now())
             # A relay that was not told still has our subscriptions, which pairing again must recognise.
             registered = None if told else settings.get(db, REGISTERED)
             settings.put_all(db, "relay.", dict.fromkeys(settings.starting_with(db, "relay.")))

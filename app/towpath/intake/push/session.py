@@ -130,7 +130,7 @@ class Session:
             statuses = await self._requests.register(wanted)
 
             def store(connection: database.Connection) -> None:
-                push.set_standings(connection, statuses, self._services.clock.now())
+                push.set_statuses(connection, statuses, self._services.clock.now())
                 settings.put(connection, REGISTERED, fingerprint)
 
             await db.write(store)

@@ -95,7 +95,7 @@ def _exclusive(profile: Profile) -> Iterator[None]:
 
 def _reset_after_restore(db: Connection, now: datetime) -> None:
     # The pairing is not part of a backup, so the relay's cursor in one means nothing.
-    push.set_standings(db, [], now)
+    push.set_statuses(db, [], now)
     settings.put_all(db, "relay.", dict.fromkeys(settings.starting_with(db, "relay.")))
     if settings.get(db, backup_files.PARTIAL):
         settings.put(db, backup_files.PARTIAL, None)

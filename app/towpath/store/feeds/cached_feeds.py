@@ -30,7 +30,7 @@ def watchable(db: Connection, *, private_too: bool) -> list[tuple[str, bool]]:
     return [(url, bool(held)) for feed_id, url, held in rows if feed_id in allowed]
 
 
-def standing(db: Connection, feed_id: int) -> CacheStatus:
+def status_of(db: Connection, feed_id: int) -> CacheStatus:
     row = db.execute(
         f"""SELECT EXISTS ({_OFFER} AND kind IN ('websub', 'rsscloud') AND state != 'none'),
                    EXISTS ({_OFFER} AND kind = 'copy' AND state = 'live')

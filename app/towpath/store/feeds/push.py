@@ -88,7 +88,7 @@ def recipients(db: Connection, subscription: Subscription) -> dict[int, bool]:
     return {feed_id: bool(same_feed) and feed_id in allowed for feed_id, same_feed in found.items()}
 
 
-def set_standing(db: Connection, status: SubscriptionStatus, now: datetime) -> None:
+def set_status(db: Connection, status: SubscriptionStatus, now: datetime) -> None:
     db.execute(
         f"UPDATE push_offers SET state = ?, live_since = iif(?, ifnull(live_since, ?), NULL) WHERE {_BY_KEY}",
         (
@@ -100,7 +100,7 @@ def set_standing(db: Connection, status: SubscriptionStatus, now: datetime) -> N
     )
 
 
-def set_standings(db: Connection, statuses: list[SubscriptionStatus], now: datetime) -> None:
+def set_statuses(db: Connection, statuses: list[SubscriptionStatus], now: datetime) -> None:
     """Store the status of every subscription that the relay has, and mark all other offers as unused."""
     held = {_key(status.subscription) for status in statuses}
     rows = db.execute("SELECT kind, hub, topic FROM push_offers WHERE state != 'none'")
@@ -113,7 +113,7 @@ def set_standings(db: Connection, statuses: list[SubscriptionStatus], now: datet
         [(topic,) for kind, _hub, topic in held if kind == SubscriptionKind.COPY],
     )
     for status in statuses:
-        set_standing(db, status, now)
+        set_status(db, status, now)
 
 
 def counts(db: Connection) -> tuple[int, int]:

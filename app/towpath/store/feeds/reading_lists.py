@@ -126,7 +126,7 @@ def declined(db: Connection, list_id: int) -> list[str]:
     return [row[0] for row in rows]
 
 
-def keep_away(db: Connection, feed_id: int) -> None:
+def block_readding(db: Connection, feed_id: int) -> None:
     """Stop every list from adding an unsubscribed feed again. Call it before the feed is purged."""
     db.execute(
         f"""INSERT OR IGNORE INTO list_addresses

@@ -29,7 +29,7 @@ def due(db: Connection, by: datetime | None) -> list[tuple[int, str]]:
     return [(row[0], row[1]) for row in rows]
 
 
-def addresses(db: Connection, feed_ids: Iterable[int]) -> list[tuple[int, str]]:
+def polled_urls(db: Connection, feed_ids: Iterable[int]) -> list[tuple[int, str]]:
     rows = db.execute(
         """SELECT id, url FROM feeds
            WHERE removed_at IS NULL AND kind = 'feed' AND id IN (SELECT value FROM json_each(?))""",

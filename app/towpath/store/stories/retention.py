@@ -107,7 +107,7 @@ def purge_some(db: Connection, feed_id: int, before: datetime) -> int:
     )
     story_ids = [row[0] for row in rows]
     write.forget(db, story_ids)
-    reading_lists.keep_away(db, feed_id)
+    reading_lists.block_readding(db, feed_id)
     db.execute(
         "DELETE FROM feeds WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM identities WHERE feed_id = ?1)",
         (feed_id,),

@@ -12,10 +12,10 @@ from towpath.model.clock import TOLERANCE
 from towpath.model.status import Change
 from towpath.model.stories import from_millis, to_millis
 from towpath.profile.paths import Profile
+from towpath.store import clock_repair
 from towpath.store.backup import backup_files
 from towpath.store.db import files
 from towpath.store.db.database import Connection
-from towpath.store.stories import clock_repair
 
 log = logging.getLogger(__name__)
 

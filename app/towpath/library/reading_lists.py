@@ -1,7 +1,6 @@
 """Reading lists: folders that follow an OPML URL as it changes."""
 
 import asyncio
-import logging
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +15,7 @@ from towpath.intake.discovery.opml_lists import FetchedList, read_list
 from towpath.intake.services import Services
 from towpath.library.subscriptions import tidied
 from towpath.library.undo import Undo
-from towpath.model.clock import wait_for_event
+from towpath.model.background import backoff, repeat
 from towpath.model.documents import FeedList, ListedFeed
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed, Folder, ReadingList
@@ -26,8 +25,6 @@ from towpath.net.messages import Request
 from towpath.net.rate_limits import HostPaused
 from towpath.store.db.database import Connection
 from towpath.store.feeds import feeds, folders, reading_list_files, reading_lists
-
-log = logging.getLogger(__name__)
 
 INTERVAL = timedelta(hours=1)
 FIRST_RETRY = timedelta(minutes=15)
@@ -122,20 +119,17 @@ class ReadingLists:
                 await self._services.vault.forget(login)
 
     async def run_forever(self) -> None:
-        clock, wake = self._services.clock, asyncio.Event()
-        self._services.changes.listen(lambda change: wake.set() if change is Change.FEEDS else None)
+        wake = self._services.changes.watch(Change.FEEDS)
+
+        async def check_due() -> datetime | None:
+            await self.check()
+            wake.clear()  # the check's own changes need no second one
+            return min(
+                (each.next_check for each in await self._db.read(reading_lists.followed)), default=None
+            )
+
         await self.forget_stopped()
-        while True:
-            try:
-                await self.check()
-                wake.clear()
-                every = await self._db.read(reading_lists.followed)
-            except TowpathError as error:
-                log.warning("Reading lists are left for later: %s", error)
-                await clock.sleep_until(clock.now() + FIRST_RETRY)
-            else:
-                await wait_for_event(clock, wake, min((each.next_check for each in every), default=None))
-                await asyncio.sleep(REST_SECONDS)
+        await repeat(check_due, self._services.clock, wake, retry=FIRST_RETRY, rest_seconds=REST_SECONDS)
 
     def _start(self, db: Connection, url: str, path: tuple[str, ...], title: str | None) -> int:
         taken = {each.path: each for each in folders.all_folders(db)}
@@ -251,6 +245,6 @@ def _new_feeds(
 
 def _record_check(db: Connection, followed: ReadingList, fetched: FetchedList, now: datetime) -> None:
     failures = followed.failures + 1 if fetched.error else 0
-    wait = min(FIRST_RETRY * 2 ** min(failures - 1, 10), LONGEST_WAIT) if failures else INTERVAL
+    wait = backoff(FIRST_RETRY, LONGEST_WAIT, failures - 1) if failures else INTERVAL
     reading_list_files.save_parts(db, followed.id, fetched.parts)
     reading_lists.record_check(db, followed.id, fetched.error, now, next_check=now + wait)

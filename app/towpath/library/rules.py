@@ -1,8 +1,7 @@
 """Saved rivers, mutes and alerts."""
 
-import asyncio
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from gettext import gettext as _
 
 from towpath.intake import clock_check
@@ -10,7 +9,7 @@ from towpath.intake.services import Services
 from towpath.library.subscriptions import tidied
 from towpath.library.undo import Undo
 from towpath.logic.search.query import parse, refuse_if_too_long
-from towpath.model.clock import wait_for_event
+from towpath.model.background import repeat
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.status import Change
@@ -54,11 +53,14 @@ class Rules:
 
     async def announce_expiries(self) -> None:
         """For as long as the library is open, tell listeners when a mute runs out."""
-        changed = asyncio.Event()
-        self._changes.listen(lambda change: changed.set() if change is Change.RULES else None)
-        while True:
-            changed.clear()
-            soonest = min((rule.until for rule in await self.all() if rule.until), default=None)
-            await wait_for_event(self._clock, changed, soonest)
-            if not changed.is_set():
+        soonest: datetime | None = None
+
+        async def announce_if_due() -> datetime | None:
+            nonlocal soonest
+            if soonest and soonest <= self._clock.now():
+                soonest = None
                 self._changes.announce_here(Change.RULES)
+            soonest = min((rule.until for rule in await self.all() if rule.until), default=None)
+            return soonest
+
+        await repeat(announce_if_due, self._clock, self._changes.watch(Change.RULES))

@@ -7,11 +7,12 @@ from sqlite3 import Connection
 
 from towpath.model.backups import Removal
 from towpath.model.stories import to_millis
+from towpath.store import clock_repair
 from towpath.store.db import settings
 from towpath.store.db.columns import listed
 from towpath.store.feeds import reading_lists
 from towpath.store.search import index
-from towpath.store.stories import clock_repair, write
+from towpath.store.stories import write
 from towpath.store.stories.kept import KEPT_IDS, kept_condition
 
 STORIES_AT_ONCE = 100

@@ -18,7 +18,7 @@ async def test_a_kill_loses_nothing(tmp_path, work):
 
 LAST_MOMENTS = """
 import asyncio, os, pathlib, sys
-from towpath.library import Library
+from towpath.library.library import Library
 from towpath.model.rules import RuleKind
 
 async def main():

@@ -4,7 +4,7 @@ from tests.support.feeds import item, rss
 from tests.support.libraries import follow, stories, titles
 from tests.support.stores import assert_sound, daily_items, furnish, look
 from tests.support.waiting import eventually
-from towpath.library.maintenance import SETTLING
+from towpath.library.maintenance import BACKUP_DEBOUNCE
 from towpath.model.backups import FOREVER
 from towpath.model.stories import View
 from towpath.store.stories import retention
@@ -63,8 +63,8 @@ async def test_an_undated_story_ages_from_its_arrival_and_a_running_library_prun
     library.start()
     await eventually(lambda: not library.backups.behind and clock.alarms)
     clock.advance(days=4)
-    await eventually(lambda: clock.now() + SETTLING in clock.alarms)
-    clock.set(clock.now() + SETTLING)
+    await eventually(lambda: clock.now() + BACKUP_DEBOUNCE in clock.alarms)
+    clock.set(clock.now() + BACKUP_DEBOUNCE)
     await eventually(lambda: not look(library.profile.database, "SELECT id FROM stories"))
 
 

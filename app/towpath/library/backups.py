@@ -22,11 +22,13 @@ class Backups:
         self._services = services
         self._db = services.db
         self._day: date | None = None  # the latest day that is known to have a backup
-        self._saves = 0  # how many of this process's durable writes that backup has
+        self._durable_writes = 0  # how many of this process's durable writes that backup has
 
     @property
     def behind(self) -> bool:
-        return self._saves != self._db.saves or self._day != self._services.clock.now().date()
+        return (
+            self._durable_writes != self._db.durable_writes or self._day != self._services.clock.now().date()
+        )
 
     async def write(self, file: Path) -> None:
         """Back up the whole library, except for passwords and the relay's token."""
@@ -34,20 +36,24 @@ class Backups:
 
     async def keep_up(self) -> None:
         """Take today's backup, or take it again if the user has changed something since."""
-        profile, now, saves = self._services.profile, self._services.clock.now(), self._db.saves
+        profile, now, durable_writes = (
+            self._services.profile,
+            self._services.clock.now(),
+            self._db.durable_writes,
+        )
         if self._db.closed or self._db.write_error or not self.behind:
             return
         days = {each.taken.date() for each in await kept(profile) if each.kind is BackupKind.DAILY}
         owed = backup_files.owed(profile)
         try:
-            if saves != self._saves:
+            if durable_writes != self._durable_writes:
                 owed.touch()  # if quitting interrupts the backup, the next start takes it
             if (owed.exists() or now.date() not in days) and await self._db.read(feeds.any_known):
                 await self._db.long_read(backup_files.add, profile, BackupKind.DAILY, now)
             owed.unlink(missing_ok=True)
         except (TowpathError, OSError) as error:
             log.warning("%s", error)
-        self._day, self._saves = now.date(), saves
+        self._day, self._durable_writes = now.date(), durable_writes
 
 
 async def kept(profile: Profile) -> list[Backup]:

@@ -62,7 +62,7 @@ class Library:
         self.rebuilds = Rebuilds(services)
         self._maintenance = Maintenance(services, self.backups, self.retention)
         self._background: Background | None = None
-        services.db.on_fault = lambda: self.changes.announce_here(Change.STORE)
+        services.db.on_write_error = lambda: self.changes.announce_here(Change.STORE)
         services.pauses.on_pause = self._store_pause
 
     @classmethod
@@ -124,7 +124,7 @@ class Library:
     @property
     def fault(self) -> TowpathError | None:
         """The error that prevents writes, if there is one. Change.STORE announces its start and its end."""
-        return self._services.db.fault
+        return self._services.db.write_error
 
     def start(self) -> None:
         """Start the background work: scheduled checks, pushes, maintenance, and other processes' changes."""
@@ -158,11 +158,11 @@ class Library:
         services = self._services
         await services.close()
         try:
-            if services.db.saves and not services.db.closed:
+            if services.db.durable_writes and not services.db.closed:
                 # Times stored under a fast clock can be corrected later only if its reading is recorded.
                 with suppress(TowpathError):
                     await clock_check.check_clock(services)
-            if services.db.writes or services.db.saves:
+            if services.db.writes or services.db.durable_writes:
                 await self.backups.keep_up()
         finally:
             await services.db.close()

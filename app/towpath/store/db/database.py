@@ -43,10 +43,10 @@ class Database:
         self, profile: Profile, prepare: Callable[[], BaseFileLock], interrupt: threading.Event
     ) -> None:
         self.write_error: TowpathError | None = None
-        self.on_fault: Callable[[], None] = lambda: None  # also called when the error clears
+        self.on_write_error: Callable[[], None] = lambda: None  # also called when the error clears
         self.closed = False
         self.writes = 0
-        self.saves = 0
+        self.durable_writes = 0
         self._profile = profile
         self._prepare = prepare
         self._interrupt = interrupt
@@ -102,7 +102,7 @@ class Database:
     ) -> T:
         """Commit and sync to disk, for the user's own changes."""
         result = await self._write("FULL", lambda db: change(db, *args, **kwargs), threading.Event())
-        self.saves += 1
+        self.durable_writes += 1
         return result
 
     async def long_read(
@@ -116,13 +116,6 @@ class Database:
 
         with _flag_on_cancel() as cancelled:
             return await self._run(self._long_reader if self._in_use else self._writer, run, writing=False)
-
-    save = write_durably
-    copy = long_read
-
-    @property
-    def fault(self) -> TowpathError | None:
-        return self.write_error
 
     async def checkpoint(self) -> None:
         """Checkpoint the write-ahead log. Only then does a database that has shrunk free its disk space."""
@@ -199,7 +192,7 @@ class Database:
     def _set_write_error(self, error: TowpathError | None) -> None:
         if str(error) != str(self.write_error):
             self.write_error = error
-            self.on_fault()
+            self.on_write_error()
 
     def _writable(self) -> Connection:
         if self._writing is None:

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.clock import START, ManualClock
 from tests.support.feeds import opml
-from tests.support.libraries import stories, titles
+from tests.support.libraries import read_stored, stories, titles, write_stored
 from tests.support.stores import assert_sound, furnish, look, overwrite, place_of
 from tests.support.troubles import raises
 from tests.support.waiting import eventually
@@ -50,7 +50,7 @@ async def test_the_commands_move_a_profile_without_its_secrets(
 ):
     await furnish(library, publisher)
     pairing.save(library.profile, pairing.Paired("https://relay.test", "secret-token"))
-    await library._services.db.write(settings.put, "relay.cursor", "7")
+    await write_stored(library, settings.put, "relay.cursor", "7")
     file = tmp_path / "my #1 100%? é.towpath"
     assert "1 feed and 5 stories (1 starred)" in towpath("backup", str(file)).stderr
     assert b"secret-token" not in file.read_bytes()
@@ -60,7 +60,7 @@ async def test_the_commands_move_a_profile_without_its_secrets(
     assert "Restored 1 feed" in type(towpath)(tmp_path / "new")("restore", str(file)).stderr
     moved = await open_library("new")
     assert await everything(moved) == await everything(library)
-    assert await moved._services.db.read(settings.get, "relay.cursor") is None
+    assert await read_stored(moved, settings.get, "relay.cursor") is None
     assert look(moved.profile.database, "PRAGMA auto_vacuum") == [(2,)]
     assert file.read_bytes() == before
     assert_sound(moved.profile.database)
@@ -131,7 +131,7 @@ async def test_a_backup_never_lands_on_the_library(library, tmp_path):
 async def test_the_daily_backup_holds_what_cannot_be_fetched_again(library, open_library, publisher):
     await furnish(library, publisher)
     (star,) = await stories(library, View(starred=True))
-    await library._services.db.write(write.save_full_text, star.id, "<p>Unabridged</p>")
+    await write_stored(library, write.save_full_text, star.id, "<p>Unabridged</p>")
     before = await everything(library)
     await library.close()
     (daily,) = await backups.kept(library.profile)

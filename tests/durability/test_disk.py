@@ -154,7 +154,7 @@ WITHOUT_PERMISSION = """
 import asyncio, os, pathlib, sys
 from towpath.library import Library
 from towpath.model.stories import View
-from towpath.model.trouble import TowpathError
+from towpath.model.errors import TowpathError
 
 def permit(mode):
     for file in list(folder.parent.glob(sys.argv[2])):

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.clock import START
 from tests.support.feeds import rss
-from tests.support.libraries import subscribe
+from tests.support.libraries import subscribe, write_stored
 from towpath.intake import jobs
 from towpath.intake.ingest import Arrival, ingest
 
@@ -118,4 +118,4 @@ async def test_each_post_becomes_one_story(library, ids, noise):
         await subscribe(library, "https://site.invalid/feed"),
         Site(random.Random(ids + noise), ids, noise),
     )
-    await library._services.db.write(follow_for_months, feed, site)
+    await write_stored(library, follow_for_months, feed, site)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.clock import START
 from tests.support.feeds import item, rss
-from tests.support.libraries import check, follow, stories, titles
+from tests.support.libraries import check, follow, stories, titles, write_stored
 from towpath.intake import jobs
 from towpath.intake.ingest import Arrival, ingest
 
@@ -48,7 +48,7 @@ async def test_an_undated_feed_starts_at_the_foot_and_its_news_goes_on_top(libra
 
 async def test_a_pruned_story_does_not_return(library, publisher):
     feed = await follow(library, publisher.serve("/", rss(item("A"))))
-    await library._services.db.write(lambda db: db.execute("DELETE FROM stories"))
+    await write_stored(library, lambda db: db.execute("DELETE FROM stories"))
     publisher.serve("/", rss(item("B"), item("A", text="Edited.")))
     await check(library, feed)
     assert await titles(library) == ["B"]
@@ -106,7 +106,7 @@ async def test_which_version_of_a_story_is_kept(library, publisher, source, text
         return rss(item("A", text=text, extra=f"<atom:updated>{updated}</atom:updated>"))
 
     feed = await follow(library, publisher.serve("/", version("The whole story.", 0)))
-    await library._services.db.write(
-        ingest, feed, jobs.parse_feed(version(text, hours), feed.url, None), source, START
+    await write_stored(
+        library, ingest, feed, jobs.parse_feed(version(text, hours), feed.url, None), source, START
     )
     assert [story.summary for story in await stories(library)] == [text if taken else "The whole story."]

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.clock import START
 from tests.support.feeds import item, rss
-from tests.support.libraries import check, follow, stories
+from tests.support.libraries import check, follow, stories, write_stored
 from tests.support.publisher import Reply
 from tests.support.stores import look
 from towpath.formats.feeds.entries import skip_hash_of
@@ -61,7 +61,7 @@ async def test_a_better_parser_reaches_an_unchanged_feed_once(library, publisher
         return Reply(b"", 304, {}) if is_current else Reply(FEED, 200, {"ETag": '"1"'})
 
     feed = await follow(library, publisher.serve("/", answer))
-    skipped = await library._services.db.write(ingest_with_a_fault, feed, monkeypatch)
+    skipped = await write_stored(library, ingest_with_a_fault, feed, monkeypatch)
     with closing(sqlite3.connect(library.profile.database)) as db, db:
         older = parser_version.PARSER_VERSION - 1
         pairs = b"".join(each.to_bytes(8, "little", signed=True) for pair in skipped.items() for each in pair)

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.libraries import subscribe
+from tests.support.libraries import subscribe, write_stored
 from tests.support.troubles import raises
 from towpath.model.errors import ErrorKind
 from towpath.model.feeds import FeedSettings, Notify, Privacy, SettingsChanges
@@ -73,4 +73,4 @@ async def test_a_feed_from_a_reading_list_gives_up_only_its_name_and_folder_in_a
         feed_merges.absorb(db, *pair)
         return feed_settings.load(db, pair[0])
 
-    assert await library._services.db.write(merge) == replace(CHOSEN, custom_title=None)
+    assert await write_stored(library, merge) == replace(CHOSEN, custom_title=None)

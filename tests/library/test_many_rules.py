@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.clock import START
 from tests.support.feeds import item, rss
-from tests.support.libraries import check, follow, stories, titles
+from tests.support.libraries import check, follow, read_stored, stories, titles, write_stored
 from tests.support.troubles import raises
 from towpath.logic.search.query import MOST_TERMS
 from towpath.model.errors import ErrorKind
@@ -50,7 +50,7 @@ async def add_rules(library, kind, queries):
         )
         rules.watch_muted_terms(db)
 
-    await library._services.db.write(add)
+    await write_stored(library, add)
 
 
 def within_default_limits(db, view):
@@ -60,7 +60,7 @@ def within_default_limits(db, view):
 
 
 async def assert_only_gossip_is_hidden(library, tattler, publisher, name):
-    assert await library._services.db.read(within_default_limits, View()) == ["Weir"]
+    assert await read_stored(library, within_default_limits, View()) == ["Weir"]
     assert [(each.title, each.muted_by) for each in await stories(library, View(muted=True))] == [
         ("Gossip", name)
     ]

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.feeds import item, link, rss
 from tests.support.keyrings import working_keyring
-from tests.support.libraries import check, follow, subscribe, titles
+from tests.support.libraries import check, follow, read_stored, subscribe, titles
 from tests.support.publisher import behind_basic
 from tests.support.troubles import raises
 from towpath.model.documents import FeedList, ListedFeed
@@ -102,4 +102,4 @@ async def test_a_feed_that_had_a_password_is_not_named_to_a_relay_when_it_comes_
     feed = await follow(library, publisher.serve("/", members, host="ann:sesame@news.test"))
     await library.subscriptions.unsubscribe([feed.id])
     await subscribe(library, feed.url)
-    assert await library._services.db.read(push.wanted, private_too=True) == []
+    assert await read_stored(library, push.wanted, private_too=True) == []

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.feeds import item, rss
-from tests.support.libraries import follow, subscribe, titles
+from tests.support.libraries import follow, subscribe, titles, write_stored
 from tests.support.queries import typed
 from towpath.logic.search import query
 from towpath.logic.search.query import Field, Term
@@ -141,7 +141,7 @@ async def test_a_term_can_name_feeds_by_id(library, feeds):
 
 
 async def test_a_firehoses_filter_follows_too(library, feeds):
-    await library._services.db.write(feed_settings.change, [feeds["Puzzles"].id], filter="folder:games chess")
+    await write_stored(library, feed_settings.change, [feeds["Puzzles"].id], filter="folder:games chess")
     await library.folders.rename(await folder(library, "Games"), "Play")
     assert (await library.subscriptions.get(feeds["Puzzles"].id)).filter == 'folder:"Play" chess'
 

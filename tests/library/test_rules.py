@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 
 from tests.support.clock import START
 from tests.support.feeds import item, rss
-from tests.support.libraries import check, follow, stories, titles
+from tests.support.libraries import check, follow, stories, titles, write_stored
 from tests.support.queries import typed
 from tests.support.waiting import eventually
 from towpath.model.feeds import Notify
@@ -140,9 +140,7 @@ async def test_nothing_typed_is_an_error(library, town, query):
 async def test_the_index_follows_edits_and_can_be_rebuilt(library, town, publisher):
     publisher.serve("/", rss(item("Bridge", START, text="Now a tunnel.")))
     await check(library, town)
-    await library._services.db.write(
-        write.save_full_text, (await stories(library))[0].id, "<p>Unabridged</p>"
-    )
+    await write_stored(library, write.save_full_text, (await stories(library))[0].id, "<p>Unabridged</p>")
     for _ in range(2):
         assert (await found(library, "tunnel unabridged"), await found(library, "cafe")) == ("Bridge", "")
         await library.rebuilds.rebuild_index()

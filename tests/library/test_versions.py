@@ -11,7 +11,7 @@ from tests.support.articles import page
 from tests.support.clock import START
 from tests.support.editing import AUDIO, TEXT, Edited
 from tests.support.feeds import item, rss
-from tests.support.libraries import check, follow, stories, titles
+from tests.support.libraries import check, follow, stories, titles, write_stored
 from tests.support.stores import assert_sound, look, overwrite, place_of
 from tests.support.troubles import raises
 from towpath.library import backups
@@ -168,7 +168,7 @@ async def test_no_run_of_edits_pushes_out_the_first_text_or_grows_without_bound(
 async def test_a_better_parser_corrects_a_starred_story_and_offers_nothing(library, post):
     async def reparse(text):
         [entry] = prepare(Document(entries=(replace(parsed, content_html=f"<p>{text}</p>"),))).entries
-        await library._services.db.write(versions.apply_edit, post.id, entry, reparsed=True)
+        await write_stored(library, versions.apply_edit, post.id, entry, reparsed=True)
 
     story = await post.story()
     parsed = Entry(title=story.title, link=story.link, enclosures=story.enclosures)
@@ -195,8 +195,8 @@ async def test_merging_duplicates_keeps_the_starred_text_of_either(library, publ
     duplicate = await Edited.follow(library, publisher, path="/two")
     await library.stories.star(survivor.id, survivor_is_starred)
     await library.stories.star(duplicate.id)
-    await library._services.db.write(write.save_full_text, duplicate.id, "<p>Unabridged</p>")
-    await library._services.db.write(write.merge_into, survivor.id, duplicate.id)
+    await write_stored(library, write.save_full_text, duplicate.id, "<p>Unabridged</p>")
+    await write_stored(library, write.merge_into, survivor.id, duplicate.id)
 
     expected = ([TEXT], "A teaser.", None) if survivor_is_starred else ([], TEXT, "A teaser.")
     assert await survivor.texts() == expected

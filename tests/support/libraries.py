@@ -1,7 +1,10 @@
 """Short ways to set up and look into a real library."""
 
+from contextlib import asynccontextmanager
+
 from towpath.model.documents import FeedList, ListedFeed
 from towpath.model.stories import View
+from towpath.store.opening import open_database
 
 
 async def subscribe(library, *urls, folder=()):
@@ -29,3 +32,24 @@ async def stories(library, view=None):
 
 async def titles(library, view=None):
     return [story.title for story in await stories(library, view)]
+
+
+async def read_stored(library, query, *arguments, **options):
+    """Run one of the store's queries on the library's profile, as another process would."""
+    async with _database(library) as db:
+        return await db.read(query, *arguments, **options)
+
+
+async def write_stored(library, change, *arguments, **options):
+    """Run one of the store's changes on the library's profile, without announcing it."""
+    async with _database(library) as db:
+        return await db.write(change, *arguments, **options)
+
+
+@asynccontextmanager
+async def _database(library):
+    db = await open_database(library.profile, library.clock)
+    try:
+        yield db
+    finally:
+        await db.close()

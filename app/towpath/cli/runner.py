@@ -56,13 +56,13 @@ async def _complete_the_index(library: Library) -> None:
     try:
         await library.rebuilds.finish_index()
     except TowpathError as error:
-        if error.trouble is not ErrorKind.UNWRITABLE:
+        if error.kind is not ErrorKind.UNWRITABLE:
             raise
         tell(_("The search index cannot be rebuilt just now, so older stories may be missed."))
 
 
 def _with_remedy(error: TowpathError) -> str:
-    if error.trouble is not ErrorKind.DAMAGED:
+    if error.kind is not ErrorKind.DAMAGED:
         return str(error)
     return _(
         "{cause} “towpath restore --rescue” rebuilds it from what can still be read and from its daily "

@@ -101,7 +101,7 @@ async def _main(
         try:
             library = await _open_library(profile, theme, instance, pending, ending)
         except TowpathError as error:
-            if error.trouble is not ErrorKind.DAMAGED:
+            if error.kind is not ErrorKind.DAMAGED:
                 async with forwarding_launches(_show_open_error(error, ending), instance, folders, pending):
                     await ending.wait()
                 return 1

@@ -107,7 +107,7 @@ class Context(QObject):
         error = None if task.cancelled() else task.exception()
         if isinstance(error, TowpathError):
             # The banner shows these two errors. As messages, they would be repeated by every scroll.
-            if error.trouble not in (ErrorKind.UNWRITABLE, ErrorKind.DAMAGED):
+            if error.kind not in (ErrorKind.UNWRITABLE, ErrorKind.DAMAGED):
                 self.tell(str(error))
         elif error:
             log.error("Something in the window failed", exc_info=error)

@@ -43,7 +43,7 @@ class Tasks:
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)
         if not task.cancelled() and (error := task.exception()):
-            if isinstance(error, TowpathError) and error.trouble in (ErrorKind.DAMAGED, ErrorKind.UNWRITABLE):
+            if isinstance(error, TowpathError) and error.kind in (ErrorKind.DAMAGED, ErrorKind.UNWRITABLE):
                 log.info("Background work has stopped: %s", error)  # the user is shown this error elsewhere
             else:
                 log.error("Background work failed", exc_info=error)

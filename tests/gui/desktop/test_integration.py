@@ -9,7 +9,7 @@ from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from tests.support.feeds import item, opml, rss
-from tests.support.libraries import follow, stories
+from tests.support.libraries import follow, read_stored, stories
 from tests.support.waiting import eventually
 from towpath.gui.desktop.error_dialog import ErrorDialog
 from towpath.gui.desktop.error_reports import ErrorReports
@@ -51,7 +51,7 @@ async def test_it_stays_hidden_only_where_there_is_a_tray(move_in, has_tray):
 @pytest.mark.parametrize("away", ["hide", "showMinimized"])
 async def test_a_window_that_is_away_has_shown_nothing(move_in, site, library, away):
     def newest_shown():
-        return library._services.db.read(marks.newest_shown)
+        return read_stored(library, marks.newest_shown)
 
     await site.start(library, 2)
     home = await move_in()

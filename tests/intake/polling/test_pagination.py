@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.clock import START
 from tests.support.feeds import item, link, rss
-from tests.support.libraries import check, follow, stories, titles
+from tests.support.libraries import check, follow, stories, titles, write_stored
 from tests.support.publisher import Reply
 from towpath.intake import jobs
 from towpath.intake.ingest import Arrival, ingest
@@ -181,9 +181,7 @@ async def test_a_long_way_forward_is_taken_a_visit_at_a_time(library, publisher,
 
 async def test_a_push_does_not_hide_a_gap(library, publisher):
     feed = await follow(library, serve_archive(publisher, 2, rel="prev-archive"))
-    await library._services.db.write(
-        ingest, feed, jobs.parse_feed(page(8), feed.url, None), Arrival.PUSH, START
-    )
+    await write_stored(library, ingest, feed, jobs.parse_feed(page(8), feed.url, None), Arrival.PUSH, START)
     serve_archive(publisher, 8, rel="prev-archive")
     await check(library, feed)
     assert await numbers(library) == list(range(8, 0, -1))

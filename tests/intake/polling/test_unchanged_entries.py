@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.clock import START
 from tests.support.feeds import item, rss
-from tests.support.libraries import follow, stories, subscribe
+from tests.support.libraries import follow, read_stored, stories, subscribe
 from tests.support.shared import corpus_files
 from towpath.intake import jobs
 from towpath.intake.ingest import Arrival, ingest
@@ -40,7 +40,7 @@ async def test_on_the_corpus(open_library, path, expected):
 
 async def test_a_poll_leaves_what_lets_the_next_skip_unchanged_entries(library, publisher):
     feed = await follow(library, publisher.serve("/", rss(item("A"), item("B"))))
-    known = (await library._services.db.read(schedule.state, feed.id)).stories
+    known = (await read_stored(library, schedule.state, feed.id)).stories
     document = jobs.parse_feed(
         rss(item("C"), item("A", text="Edited"), item("B")), feed.url, None, known=known
     )

@@ -12,7 +12,7 @@ import pytest
 from tests.support.clock import START
 from tests.support.feeds import item, link, rss
 from tests.support.hubs import Cloud, Hub, call
-from tests.support.libraries import check, follow, stories, titles
+from tests.support.libraries import check, follow, read_stored, stories, titles
 from tests.support.publisher import Reply, behind_basic
 from tests.support.relay import RelayProcess
 from tests.support.troubles import raises
@@ -72,8 +72,7 @@ async def live(library, relay, hub, publisher):
 
 async def offered(library, *, private_too=True):
     return [
-        (each.hub, each.topic)
-        for each in await library._services.db.read(push.wanted, private_too=private_too)
+        (each.hub, each.topic) for each in await read_stored(library, push.wanted, private_too=private_too)
     ]
 
 

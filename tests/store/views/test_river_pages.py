@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.clock import START
 from tests.support.feeds import item, rss
-from tests.support.libraries import follow, stories
+from tests.support.libraries import follow, read_stored, stories
 from towpath.model.stories import Place, View
 from towpath.store.views import river_pages
 
@@ -61,7 +61,7 @@ async def test_a_page_is_a_search_of_an_index_and_is_never_sorted(library, views
         ]
 
     for view in views:
-        down, up = await library._services.db.read(plans, view)
+        down, up = await read_stored(library, plans, view)
         for plan in (down, up):
             assert re.search(r"SEARCH s USING (COVERING )?INDEX stories_\w+ \(.*\(at,lift,dated", plan)
             assert "TEMP B-TREE" not in plan

@@ -12,7 +12,7 @@ from tests.support.troubles import raises
 from tests.support.waiting import eventually
 from towpath.intake.push import pairing
 from towpath.library import backups
-from towpath.library.maintenance import SETTLING
+from towpath.library.maintenance import BACKUP_DEBOUNCE
 from towpath.model.backups import BackupContents, BackupKind
 from towpath.model.errors import ErrorKind
 from towpath.model.stories import View
@@ -170,8 +170,8 @@ async def test_a_running_library_backs_up_after_a_change_and_otherwise_sets_no_t
     await eventually(lambda: not library.backups.behind and clock.alarms)
     assert min(clock.alarms) > START + timedelta(days=1)
     await library.stories.star(1)
-    await eventually(lambda: START + SETTLING in clock.alarms)
-    clock.set(START + SETTLING)
+    await eventually(lambda: START + BACKUP_DEBOUNCE in clock.alarms)
+    clock.set(START + BACKUP_DEBOUNCE)
     await eventually(lambda: not library.backups.behind)
     assert [(await backups.describe(each.file)).stars for each in await backups.kept(library.profile)] == [2]
 

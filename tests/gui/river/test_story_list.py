@@ -76,7 +76,7 @@ async def test_a_card_is_marked_as_audio_or_video_just_when_a_search_says_so(lib
     ]
     await follow(library, publisher.serve("/", rss(*posts)))
     marks = {
-        story.title: [mark.text for line in captions.mark_lines(story) for mark in line]
+        story.title: [badge.text for line in captions.badge_lines(story) for badge in line]
         for story in await stories(library)
     }
     assert marks == {"mp3": ["Audio"], "webm": ["Video"], "pdf": []}

@@ -14,7 +14,7 @@ from towpath.model.stories import Duplicate, Story
 
 
 class CardLink(Enum):
-    """What a click on a mark does."""
+    """What a click on a badge does."""
 
     FOLD = auto()
     DUPLICATES = auto()
@@ -28,12 +28,12 @@ class CardBadge(NamedTuple):
 
 
 def duplicates(story: Story) -> list[Duplicate]:
-    """A favourite's first."""
-    return sorted(story.also_in, key=lambda copy: not copy.favourite)
+    """The story's duplicates, with those in favourite feeds first."""
+    return sorted(story.also_in, key=lambda duplicate: not duplicate.favourite)
 
 
-def mark_lines(story: Story) -> list[list[CardBadge]]:
-    """What is true of the story, and under that, what is hidden."""
+def badge_lines(story: Story) -> list[list[CardBadge]]:
+    """Up to two lines of badges: facts about the story, then its fold or its mute."""
     return [line for line in (_facts(story), _hidden(story)) if line]
 
 
@@ -77,7 +77,7 @@ def _facts(story: Story) -> list[CardBadge]:
 
 
 def age(story: Story, now: datetime) -> str:
-    """As short as its day heading allows."""
+    """The story's age or time, with a date only where that differs from the day heading above it."""
     moment, placed = _moment(story), story.place.moment
     if moment is None or placed is None:
         return ""
@@ -88,11 +88,13 @@ def age(story: Story, now: datetime) -> str:
 
 
 def spoken(story: Story, now: datetime) -> str:
-    """For a screen reader."""
+    """The card's accessible name."""
     moment = _moment(story)
     when = formatting.ago(moment, now) if moment else _("Undated")
-    states = [mark.text for line in mark_lines(story) for mark in line if mark.link is not CardLink.UNMUTE]
-    if story.favourite or any(copy.favourite for copy in story.also_in):
+    states = [
+        badge.text for line in badge_lines(story) for badge in line if badge.link is not CardLink.UNMUTE
+    ]
+    if story.favourite or any(duplicate.favourite for duplicate in story.also_in):
         states.insert(0, _("Favourite"))
     if story.opened:
         states.append(_("Opened"))
@@ -100,7 +102,7 @@ def spoken(story: Story, now: datetime) -> str:
 
 
 def described(story: Story) -> str:
-    """For a screen reader, after `spoken`."""
+    """The card's accessible description."""
     hint = ""
     if story.fold:
         hint = _("Right arrow shows them.") if story.fold.stories else _("Left arrow folds them away.")

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 from towpath.gui.image_loader import ImageLoader
 from towpath.gui.river import captions
 from towpath.gui.river.captions import CardBadge, CardLink
-from towpath.gui.river.text_lines import MOST_CHARACTERS, Lines, Type
+from towpath.gui.river.text_lines import MOST_CHARACTERS, Lines, TextStyle
 from towpath.gui.theme.badges import paint_badge, paint_rounded
 from towpath.gui.theme.colours import Colours
 from towpath.gui.theme.fonts import MEDIUM, SEMIBOLD, font
@@ -22,9 +22,9 @@ from towpath.model.preferences import Preferences
 from towpath.model.stories import Story
 
 INSET = 14
-BADGE = 16
-MARK_ICON = 14
-MARK_GAP = 14
+FEED_ICON = 16
+BADGE_ICON = 14
+BADGE_GAP = 14
 HEART = 12
 NARROW = 460
 LEAST_HEIGHT = 55  # compact, with one line
@@ -40,33 +40,33 @@ class CardStyle:
         self.pictures = preferences.load_pictures
         self.padding = 8 if compact else 12
         self.gap = 2 if compact else 5
-        self.source = Type(font(12, SEMIBOLD), 18)
-        self.age = Type(font(12), 18)
-        self.mark = Type(font(12, MEDIUM), 18)
+        self.source = TextStyle(font(12, SEMIBOLD), 18)
+        self.age = TextStyle(font(12), 18)
+        self.badge = TextStyle(font(12, MEDIUM), 18)
         size, leading = (14, 19) if compact else (16, 22)
-        self.title = Type(font(size, SEMIBOLD), leading)
-        self.opened_title = Type(font(size), leading)
-        self.post = Type(font(14 if compact else 15), leading)
-        self.summary = Type(font(13), 18) if compact else Type(font(14), 20)
+        self.title = TextStyle(font(size, SEMIBOLD), leading)
+        self.opened_title = TextStyle(font(size), leading)
+        self.post = TextStyle(font(14 if compact else 15), leading)
+        self.summary = TextStyle(font(13), 18) if compact else TextStyle(font(14), 20)
         self.title_lines = 2 if compact else 3
         self.post_lines = 2 if compact else 4
         self.summary_lines = 1 if compact else 2
         self.thumbnail = QSize(76, 56) if compact else QSize(84, 84) if width < NARROW else QSize(116, 84)
 
 
-class _SetMark(NamedTuple):
-    mark: CardBadge
+class _PlacedBadge(NamedTuple):
+    badge: CardBadge
     label: Lines
-    rect: QRect  # from the card's corner
+    rect: QRect  # relative to the card's top left corner
 
 
 @dataclass(slots=True)
-class _Face:
+class _Layout:
     dim: bool
     source: Lines
     headline: Lines
     summary: Lines
-    marks: list[_SetMark]
+    badges: list[_PlacedBadge]
 
 
 class Card:
@@ -74,48 +74,48 @@ class Card:
         """A card that awaits a preview leaves room for it, so that its height need not change."""
         self.story = story
         self._style = style
-        self._face: _Face | None = None
+        self._layout: _Layout | None = None
         self._age = ("", Lines([], style.age))
         self._has_room_for_picture = style.pictures and bool(story.picture or awaits_preview)
         width = self._text_width(beside_picture=self._has_room_for_picture)
-        type_, most = (style.title, style.title_lines) if story.title else (style.post, style.post_lines)
-        self._headline_lines = type_.count_lines(formatting.headline(story), width, most)
+        text_style, most = (style.title, style.title_lines) if story.title else (style.post, style.post_lines)
+        self._headline_lines = text_style.count_lines(formatting.headline(story), width, most)
         self._summary_lines = style.summary.count_lines(self._summary, width, style.summary_lines)
         if awaits_preview and story.title:
             self._summary_lines = style.summary_lines
         elif awaits_preview:
             self._headline_lines = max(self._headline_lines, 2)
-        text = style.source.leading + style.gap + self._headline_lines * type_.leading
+        text = style.source.leading + style.gap + self._headline_lines * text_style.leading
         if self._summary_lines:
             text += 2 + self._summary_lines * style.summary.leading
-        text += len(captions.mark_lines(story)) * (style.gap + style.mark.leading)
+        text += len(captions.badge_lines(story)) * (style.gap + style.badge.leading)
         picture = style.thumbnail.height() if self._has_room_for_picture else 0
         self.height = max(text, picture) + 2 * style.padding
 
-    def take(self, story: Story) -> bool:
-        """Show a newer state of the story at the same height. False if it needs a new card."""
+    def update(self, story: Story) -> bool:
+        """Show a newer state of the story. Returns False if the height may change, which needs a new card."""
         old = self.story
         if story is old or story == old:
             self.story = story
             return True
-        if story.title != old.title or len(captions.mark_lines(story)) != len(captions.mark_lines(old)):
+        if story.title != old.title or len(captions.badge_lines(story)) != len(captions.badge_lines(old)):
             return False
         if story.previewed == old.previewed and (story.summary, story.picture) != (old.summary, old.picture):
             return False
-        self.story, self._face = story, None
+        self.story, self._layout = story, None
         return True
 
     def link_at(self, point: QPoint) -> tuple[CardLink, QRect] | None:
-        """Both are measured from the card's corner."""
-        for mark, _label, rect in (self._face or self._set_type(dim=False)).marks:
-            if mark.link and rect.adjusted(-6, -3, 6, 3).contains(point):
-                return mark.link, rect
+        """The link at `point` and its rectangle, both relative to the card's top left corner."""
+        for badge, _label, rect in (self._layout or self._lay_out(dim=False)).badges:
+            if badge.link and rect.adjusted(-6, -3, 6, 3).contains(point):
+                return badge.link, rect
         return None
 
     def underline(self, painter: QPainter, corner: QPoint, link: CardLink, colour: str) -> None:
-        for mark, label, rect in self._face.marks if self._face else ():
-            if mark.link is link:
-                end = corner + rect.topRight() + QPoint(1, self._style.mark.baseline + 2)
+        for badge, label, rect in self._layout.badges if self._layout else ():
+            if badge.link is link:
+                end = corner + rect.topRight() + QPoint(1, self._style.badge.baseline + 2)
                 painter.fillRect(end.x() - label.width, end.y(), label.width, 1, QColor(colour))
 
     def paint(
@@ -128,9 +128,9 @@ class Card:
         selected: bool,
     ) -> None:
         story, style, dim = self.story, self._style, self.story.opened and not selected
-        if self._face is None or self._face.dim != dim:
-            self._face = self._set_type(dim)
-        face = self._face
+        if self._layout is None or self._layout.dim != dim:
+            self._layout = self._lay_out(dim)
+        layout = self._layout
         ratio = painter.device().devicePixelRatioF()
         x, y = rect.x() + INSET, rect.y() + style.padding
         if self._shows_picture:
@@ -143,10 +143,10 @@ class Card:
                 _paint_empty_frame(painter, frame, colours)
             painter.setOpacity(1)
 
-        icon = images.icon(story.feed_id, BADGE, ratio)
-        paint_badge(painter, QRect(x, y + 1, BADGE, BADGE), story.feed_title, icon)
-        face.source.paint(painter, x + BADGE + 7, y, colours.muted)
-        after = x + BADGE + 7 + face.source.width
+        icon = images.icon(story.feed_id, FEED_ICON, ratio)
+        paint_badge(painter, QRect(x, y + 1, FEED_ICON, FEED_ICON), story.feed_title, icon)
+        layout.source.paint(painter, x + FEED_ICON + 7, y, colours.muted)
+        after = x + FEED_ICON + 7 + layout.source.width
         if story.favourite:
             paint_icon(painter, QRect(after + 4, y + 3, HEART, HEART), "heart-filled", colours.muted)
             after += HEART + 4
@@ -156,13 +156,13 @@ class Card:
             self._age[1].paint(painter, after, y, colours.muted)
 
         y += style.source.leading + style.gap
-        face.headline.paint(painter, x, y, colours.muted if dim else colours.text, colours)
-        face.summary.paint(painter, x, y + face.headline.height + 2, colours.muted, colours)
-        for mark, label, area in face.marks:
+        layout.headline.paint(painter, x, y, colours.muted if dim else colours.text, colours)
+        layout.summary.paint(painter, x, y + layout.headline.height + 2, colours.muted, colours)
+        for badge, label, area in layout.badges:
             x, y = rect.x() + area.x(), rect.y() + area.y()
-            colour = colours.muted if mark.icon == "mute" else colours.accent
-            if mark.icon:
-                paint_icon(painter, QRect(x - 1, y + 2, MARK_ICON, MARK_ICON), mark.icon, colour)
+            colour = colours.muted if badge.icon == "mute" else colours.accent
+            if badge.icon:
+                paint_icon(painter, QRect(x - 1, y + 2, BADGE_ICON, BADGE_ICON), badge.icon, colour)
             label.paint(painter, x + area.width() - label.width, y, colour)
 
     @property
@@ -178,13 +178,13 @@ class Card:
         style = self._style
         return style.width - 2 * INSET - (style.thumbnail.width() + 16 if beside_picture else 0)
 
-    def _set_type(self, dim: bool) -> _Face:
+    def _lay_out(self, dim: bool) -> _Layout:
         story, style = self.story, self._style
         width = self._text_width(beside_picture=self._has_room_for_picture)
         measured = style.title if story.title else style.post
         # An opened title is lighter, and keeps the line breaks that it had.
         drawn = style.opened_title if story.title and dim else measured
-        # Room that was left for a preview says where the link leads until there is one.
+        # Until the preview arrives, the space left for it shows the link's host.
         text = self._summary or QUrl(story.link or "").host()
         title = formatting.headline(story)[:MOST_CHARACTERS]
         headline = Lines(measured.wrap(title, width, self._headline_lines), drawn, width)
@@ -194,29 +194,33 @@ class Card:
             summary.match(text, highlights(style.searched, self._summary))
         top = style.padding + style.source.leading + 2 * style.gap + headline.height
         top += summary.height and 2 + summary.height
-        marks = [
+        badges = [
             each
-            for number, line in enumerate(captions.mark_lines(story))
-            for each in self._set_marks(line, top + number * (style.gap + style.mark.leading), width)
+            for number, line in enumerate(captions.badge_lines(story))
+            for each in self._place_badges(line, top + number * (style.gap + style.badge.leading), width)
         ]
-        room = width - BADGE - 90 - HEART * story.favourite
+        room = width - FEED_ICON - 90 - HEART * story.favourite
         source = Lines([style.source.elided(story.feed_title, room)], style.source)
-        return _Face(dim, source, headline, summary, marks)
+        return _Layout(dim, source, headline, summary, badges)
 
-    def _set_marks(self, line: list[CardBadge], top: int, width: int) -> Iterator[_SetMark]:
-        type_, x = self._style.mark, 0
-        for number, mark in enumerate(line):
-            icon = MARK_ICON + 3 if mark.icon else 0
-            # Some room is kept back for a link that is still to come.
-            kept = sum(min(type_.width(each.text), 80) + MARK_GAP for each in line[number + 1 :] if each.link)
-            if (room := width - x - icon - kept) > 2 * MARK_ICON:
-                label = Lines([type_.elided(mark.text, room)], type_)
-                yield _SetMark(mark, label, QRect(INSET + x, top, icon + label.width, type_.leading))
-                x += icon + label.width + MARK_GAP
+    def _place_badges(self, line: list[CardBadge], top: int, width: int) -> Iterator[_PlacedBadge]:
+        text_style, x = self._style.badge, 0
+        for number, badge in enumerate(line):
+            icon = BADGE_ICON + 3 if badge.icon else 0
+            # Links later in the line must still fit.
+            reserved = sum(
+                min(text_style.width(each.text), 80) + BADGE_GAP for each in line[number + 1 :] if each.link
+            )
+            if (room := width - x - icon - reserved) > 2 * BADGE_ICON:
+                label = Lines([text_style.elided(badge.text, room)], text_style)
+                yield _PlacedBadge(
+                    badge, label, QRect(INSET + x, top, icon + label.width, text_style.leading)
+                )
+                x += icon + label.width + BADGE_GAP
 
 
 def _paint_empty_frame(painter: QPainter, frame: QRect, colours: Colours) -> None:
-    """For a picture that has not come, and may never."""
+    """The placeholder for an image that is loading or has failed."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(colours.hover))

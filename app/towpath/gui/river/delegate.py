@@ -25,7 +25,7 @@ FOOTER_HEIGHT = 84
 
 
 class Stop(NamedTuple):
-    """The newest story of the last session, and when that session ended."""
+    """Where "You stopped here" goes: the previous session's newest story, and when it ended."""
 
     place: Place
     moment: datetime
@@ -69,11 +69,8 @@ class RiverDelegate(QStyledItemDelegate):
         self.left = (view.width() - width) // 2
         styled_for = (width, preferences.compact, preferences.load_pictures, self.searched)
         if styled_for != self._styled_for:
-            self._styled_for, self._style, self._cards = (
-                styled_for,
-                CardStyle(width, preferences, self.searched),
-                {},
-            )
+            self._styled_for, self._cards = styled_for, {}
+            self._style = CardStyle(width, preferences, self.searched)
         self._cards = {story.id: self._card(story) for story in loaded.stories}
         stop_row = loaded.row_at(self.stop.place) if self.stop else 0
         self.rows, top = [], 0
@@ -91,15 +88,12 @@ class RiverDelegate(QStyledItemDelegate):
         return QSize(1, self.rows[index.row()].height)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        row, colours, now = (
-            self.rows[index.row()],
-            self._context.theme.colours,
-            self._context.library.clock.now(),
-        )
+        row = self.rows[index.row()]
+        colours, now = self._context.theme.colours, self._context.library.clock.now()
         area: QRect = option.rect  # type: ignore[attr-defined, unused-ignore]
         rect = QRect(self.left, area.y() + row.card_top, self.width, row.card.height)
         painter.save()
-        painter.setClipRect(area, Qt.ClipOperation.IntersectClip)  # stacked accents stay on their own card
+        painter.setClipRect(area, Qt.ClipOperation.IntersectClip)  # stacked accents can overflow a card
         if row.stop_line:
             self._paint_stop_line(painter, QRect(self.left, area.y(), self.width, STOP_LINE), now)
         if row.heading:
@@ -122,7 +116,7 @@ class RiverDelegate(QStyledItemDelegate):
 
     def _card(self, story: Story) -> Card:
         card = self._cards.get(story.id)
-        if card and card.take(story):
+        if card and card.update(story):
             return card
         return Card(story, self._style, awaits_preview=self._images.awaits_preview(story))
 

@@ -1,4 +1,4 @@
-"""What stands in the river's place when it has no stories: why, and what to do next."""
+"""The message shown for a view with no stories: why it is empty, and what to do next."""
 
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -18,7 +18,7 @@ from towpath.model.stories import View
 
 
 class EmptyAction(Enum):
-    """Out of an empty view."""
+    """What the message's button does."""
 
     CLEAR_SEARCH = auto()
     SEARCH_RIVER = auto()
@@ -35,8 +35,8 @@ class EmptyMessage(NamedTuple):
     icon: str
     title: str
     advice: str
-    action: str = ""
-    way: EmptyAction | None = None
+    label: str = ""  # of the button
+    action: EmptyAction | None = None
 
 
 def unreadable(cause: str) -> EmptyMessage:
@@ -44,7 +44,7 @@ def unreadable(cause: str) -> EmptyMessage:
 
 
 def explain(view: View, feeds: Sequence[Feed], progress: Progress) -> EmptyMessage:
-    """`feeds` are those that the view draws on."""
+    """Why `view`, which shows the stories of `feeds`, is empty."""
     if view.query:
         title = _("No stories match")
         if view != View(query=view.query):
@@ -115,7 +115,7 @@ class EmptyRiver(QWidget):
         self._icon = QLabel()
         self._title = Label(size=18, weight=SEMIBOLD, wrap=True)
         self._advice = Label(tone="muted", wrap=True)
-        self.action = button("", lambda: self.action_chosen.emit(self.notice.way))
+        self.action = button("", lambda: self.action_chosen.emit(self.notice.action))
         middle = QWidget()
         middle.setMaximumWidth(420)
         column = QVBoxLayout(middle)
@@ -135,8 +135,8 @@ class EmptyRiver(QWidget):
             self.notice = notice
             self._title.setText(notice.title)
             self._advice.setText(notice.advice)
-            self.action.setText(notice.action)
-            self.action.setVisible(notice.way is not None)
+            self.action.setText(notice.label)
+            self.action.setVisible(notice.action is not None)
             self._draw_icon()
 
     def _draw_icon(self) -> None:

@@ -1,4 +1,4 @@
-"""What a session has done to the floods in its view: opened them, kept cards out of them, or gone past."""
+"""The folds of one view session: which are open, which were scrolled past, and which cards stay out."""
 
 import asyncio
 from collections.abc import Container, Iterable
@@ -15,7 +15,7 @@ class FoldState:
         self, context: Context, view: View, opened: Iterable[PlaceRange], pinned: Iterable[Place]
     ) -> None:
         self.opened = list(opened)
-        # Cards that the reader has before them. Arrivals lengthen a flood, but must not swallow these.
+        # Cards that have been on screen. They stay unfolded when new stories lengthen their flood.
         self.pinned = set(pinned)
         self._ever_opened = set(self.opened)
         self._context = context
@@ -25,18 +25,18 @@ class FoldState:
 
     @property
     def spans(self) -> list[PlaceRange]:
-        """Where nothing is folded."""
+        """The ranges in which nothing may be folded."""
         return self.opened + [PlaceRange(place, place) for place in self.pinned]
 
     def pin(self, stories: Iterable[Story]) -> None:
-        """But not those of an opened fold, which the reader may close again."""
+        """Pin `stories`, except those from an opened fold, which the user may want to close again."""
         insides = [span.inside for span in self._ever_opened]
         self.pinned |= {
             story.place for story in stories if not any(span.holds(story.place) for span in insides)
         }
 
     def with_open_fold(self, story: Story) -> Story:
-        """The card from which a fold was opened offers to close it."""
+        """Give the card from which a fold was opened an empty fold, so that it offers to close it."""
         span = next((span for span in self.opened if span.newest == story.place), None)
         return replace(story, fold=Fold(span, 0)) if span and not story.fold else story
 
@@ -49,12 +49,14 @@ class FoldState:
             return
         marking = self._passed.pop(fold, None)
         if marking and self._view.only_unseen:
-            # Going past it took its stories out of this view, and they turn out to be wanted.
+            # Scrolling past the fold marked its stories seen, which would hide them in this view.
             await self._stories.mark_seen(await marking, False)
         self.opened = [*self.opened, fold.span][-MOST_OPEN:]
         self._ever_opened.add(fold.span)
 
     def mark_passed(self, fold: Fold, feed_id: int, spared: Container[int]) -> None:
+        """Mark the stories in `fold` seen, except those in `spared`."""
+
         async def mark() -> list[int]:
             unseen = await self._stories.unseen_in(self._view, fold, feed_id)
             if marked := [story_id for story_id in unseen if story_id not in spared]:

@@ -1,4 +1,4 @@
-"""Under the last card of a feed that has more in its archive."""
+"""The "Load older stories" button, under the last card of a feed that has an archive."""
 
 from gettext import gettext as _
 from gettext import ngettext

@@ -1,4 +1,4 @@
-"""Above the river: the view's name, search, refresh and add."""
+"""The bar above the river: the view's name, the search box, and the Refresh and Add buttons."""
 
 from gettext import gettext as _
 
@@ -14,8 +14,8 @@ from towpath.gui.widgets.basic import ElidedLabel, button, icon_button, plain_to
 from towpath.model.status import Change
 
 HEIGHT = 48
-ROOMY = 520
-TYPING_PAUSE_MILLISECONDS = 150
+FULL_LABEL_WIDTH = 520
+DEBOUNCE_MILLISECONDS = 150
 
 
 class SearchBox(QLineEdit):
@@ -73,17 +73,17 @@ class Header(QFrame):
         row.addWidget(self.add)
         self.show_sidebar_button(False)
 
-        self._pause = once(self, TYPING_PAUSE_MILLISECONDS, self.searched.emit)
-        self.search.textChanged.connect(lambda: self._pause.start())
+        self._debounce = once(self, DEBOUNCE_MILLISECONDS, self.searched.emit)
+        self.search.textChanged.connect(lambda: self._debounce.start())
         Reloader(context, self, self._show_progress, Change.PROGRESS, rest=0.1)
 
-    def show_sidebar_button(self, offered: bool) -> None:
-        self.sidebar_button.setVisible(offered)
-        self._row.setContentsMargins(10 if offered else 20, 0, 12, 0)
+    def show_sidebar_button(self, shown: bool) -> None:
+        self.sidebar_button.setVisible(shown)
+        self._row.setContentsMargins(10 if shown else 20, 0, 12, 0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.search.setFixedWidth(max(92, min(220, self.width() - 320)))
-        self.only_unseen.setText(_("Only unseen") if self.width() >= ROOMY else _("Unseen"))
+        self.only_unseen.setText(_("Only unseen") if self.width() >= FULL_LABEL_WIDTH else _("Unseen"))
         self.progress.setGeometry(0, HEIGHT - 4, self.width(), 4)
 
     async def _show_progress(self) -> None:

@@ -1,4 +1,4 @@
-"""The few hundred stories around the reader's place, however long the river is."""
+"""The list model, which holds only the stories near the scroll position, however long the view is."""
 
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -44,11 +44,11 @@ class LoadedRange:
         return next((card for card in (*above, *run) if card.fold), None)
 
     def fits(self, rows: int) -> bool:
-        """It is the whole view, and no longer than this."""
+        """Whether this is the whole view, and has at most `rows` stories."""
         return not (self.more_above or self.more_below) and len(self.stories) <= rows
 
     def covers(self, place: Place | None) -> bool:
-        """None is the very top."""
+        """Whether `place` lies within this range. None is the very top of the view."""
         if place is None:
             return not self.more_above
         return not (
@@ -81,17 +81,17 @@ class RiverModel(QAbstractListModel):
         return None
 
     def set_loaded(self, loaded: LoadedRange) -> None:
-        """Rows that stay keep their identity, so the selection and a screen reader's focus stay on them."""
-        previous, wanted = list(self.stories), loaded.stories
-        self.loaded = LoadedRange(previous, loaded.more_above, loaded.more_below)
-        had, keeping = {story.place for story in previous}, {story.place for story in wanted}
-        for first, last in reversed(_runs(story.place not in keeping for story in previous)):
+        """Insert and remove only the rows that differ, to preserve the selection and accessibility focus."""
+        rows, wanted = list(self.stories), loaded.stories
+        self.loaded = LoadedRange(rows, loaded.more_above, loaded.more_below)
+        old, new = {story.place for story in rows}, {story.place for story in wanted}
+        for first, last in reversed(_runs(story.place not in new for story in rows)):
             self.beginRemoveRows(ROOT, first, last)
-            del previous[first : last + 1]
+            del rows[first : last + 1]
             self.endRemoveRows()
-        for first, last in _runs(story.place not in had for story in wanted):
+        for first, last in _runs(story.place not in old for story in wanted):
             self.beginInsertRows(ROOT, first, last)
-            previous[first:first] = wanted[first : last + 1]
+            rows[first:first] = wanted[first : last + 1]
             self.endInsertRows()
         self.loaded = loaded
 

@@ -1,4 +1,4 @@
-"""A scroll bar for the whole of a long view. The list's own knows only the rows that are previous."""
+"""A scroll bar for the whole of a long view. The list's own bar spans only the loaded rows."""
 
 from bisect import bisect_left
 from gettext import gettext as _
@@ -12,14 +12,14 @@ from towpath.gui.river.loading import PAGE
 from towpath.gui.river.story_list import StoryList
 from towpath.model.stories import Place, from_millis
 
-LANDMARKS = 1000  # so many cards have a step each
-STEPS_BEYOND = 500  # for all the rest, which are spread by date
+LANDMARKS = 1000  # this many cards, from the top, have a step each
+STEPS_BEYOND = 500  # steps for all older cards, which are spread over them by date
 SCREENFUL = 6  # cards, roughly
 
 
 class RiverScrollBar(QScrollBar):
     dragged = Signal(Place)
-    end_wanted = Signal(bool)  # True for the top of the river, False for its foot
+    end_wanted = Signal(bool)  # True for the top of the river, False for the bottom
 
     def __init__(self, cards: StoryList) -> None:
         super().__init__(Qt.Orientation.Vertical, cards)
@@ -29,7 +29,7 @@ class RiverScrollBar(QScrollBar):
         self.setAccessibleName(_("Place in the river"))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setPageStep(SCREENFUL)
-        self.actionTriggered.connect(self._used)
+        self.actionTriggered.connect(self._on_action)
         self.hide()
 
     def set_landmarks(self, landmarks: list[Place]) -> None:
@@ -43,9 +43,9 @@ class RiverScrollBar(QScrollBar):
     def follow(self) -> None:
         cards, own, wanted = self._cards, self._own, len(self._landmarks) > PAGE
         whole = not (cards.loaded.more_above or cards.loaded.more_below)
-        own.setEnabled(own.maximum() > 0 and whole and not wanted)  # a disabled one is not drawn
+        own.setEnabled(own.maximum() > 0 and whole and not wanted)  # a disabled bar is not drawn
         if wanted and self.parent() is cards:
-            self.setParent(own.parentWidget())  # its box, which Qt keeps above the list's other children
+            self.setParent(own.parentWidget())  # Qt keeps this container above the list's other children
         self.resize(GUTTER, cards.height())
         self.setVisible(wanted)
         if not wanted or self.isSliderDown():
@@ -60,7 +60,7 @@ class RiverScrollBar(QScrollBar):
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._cards.wheelEvent(event)
 
-    def _used(self, action: int) -> None:
+    def _on_action(self, action: int) -> None:
         step = self.sliderPosition()
         if action != QScrollBar.SliderAction.SliderMove.value:
             self._cards.scroll_page(1 if step > self.value() else -1)

@@ -1,4 +1,4 @@
-"""Under the header while there is a search: how much it found, and what can be made of it."""
+"""The bar shown during a search: the number of results, and buttons that make a rule of it."""
 
 from gettext import gettext as _
 from gettext import ngettext

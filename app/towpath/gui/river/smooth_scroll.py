@@ -7,7 +7,7 @@ MILLISECONDS = 160
 
 
 class SmoothScroll(QVariantAnimation):
-    """Moves by steps and not to a position, because rows may be added above while it runs."""
+    """Scrolls by relative steps, because rows may be inserted above while the animation runs."""
 
     def __init__(self, bar: QScrollBar) -> None:
         super().__init__(bar)

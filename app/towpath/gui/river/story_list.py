@@ -1,4 +1,4 @@
-"""The scrolling list of cards. Whatever changes around it, the story at the top stays at the top."""
+"""The scrolling list of cards. It holds the top story in position when rows or sizes change."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
@@ -31,24 +31,26 @@ from towpath.logic.search.query import Query
 from towpath.model.stories import Place, Story
 
 PIXELS_A_LINE = 40
-LEAST_SHOWN = 24  # a card with less than this left on screen has been scrolled past
+LEAST_SHOWN = 24  # a card with fewer pixels than this left on screen has been scrolled past
 
 
 class Anchor(NamedTuple):
+    """A scroll position that stays valid when rows are added or removed."""
+
     place: Place
     offset: int  # from the top of the list to the top of that card
 
 
 class StoryList(QListView):
     moved = Signal()  # other stories may be on screen now
-    passed = Signal(list)  # stories that the reader has gone past
+    passed = Signal(list)  # stories that the user has scrolled or stepped past
     chosen = Signal(Story)
     chosen_for_browser = Signal(Story)
     fold_chosen = Signal(Story)  # to open its fold, or to close it again
     duplicates_chosen = Signal(Story, QPoint)
     unmute_chosen = Signal(Story)
     menu_wanted = Signal(Story, QPoint)
-    end_wanted = Signal(bool)  # True for the top of the river, False for its foot
+    end_wanted = Signal(bool)  # True for the top of the river, False for the bottom
 
     def __init__(self, context: Context, images: ImageLoader, footer: QWidget) -> None:
         super().__init__()
@@ -81,7 +83,7 @@ class StoryList(QListView):
         context.theme.changed.connect(self.repaint_cards)
         context.preferences_changed.connect(self.doItemsLayout)
 
-    # What is where
+    # Geometry
 
     @property
     def loaded(self) -> LoadedRange:
@@ -134,7 +136,7 @@ class StoryList(QListView):
         rows = self.rows_on_screen()
         return Anchor(self.stories[rows[0]].place, self.card_rect(rows[0]).y()) if rows else None
 
-    # Changing what is previous
+    # Replacing the stories
 
     def set_loaded(
         self, loaded: LoadedRange, anchor: Anchor | None, stop: Stop | None, searched: Query
@@ -148,7 +150,7 @@ class StoryList(QListView):
                 self.select(None)
             self._model.set_loaded(loaded)
             delegate.arrange(loaded)
-            if (delegate.rows, stop) != laid_out:  # not when scrolling has merely marked stories seen
+            if (delegate.rows, stop) != laid_out:  # marking stories seen needs no layout
                 super().doItemsLayout()
         if self._visible_layout() == painted:
             self._repaint_where(lambda story: story not in shown)
@@ -180,12 +182,12 @@ class StoryList(QListView):
 
     def _repaint_where(self, changed: Callable[[Story], bool]) -> None:
         shown, rows = self.rows_on_screen(), self._delegate.rows
-        for number in range(max(0, shown.start - 1), shown.stop):  # with the sliver above
+        for number in range(max(0, shown.start - 1), shown.stop):  # the card above may be partly visible
             if changed(rows[number].card.story):
                 self.viewport().update(self.card_rect(number))
 
     def _visible_layout(self) -> object:
-        """All that decides what is painted where, but for the stories' own state."""
+        """A value that changes whenever the visible cards move or the selection changes."""
         rows, top = self._delegate.rows, self._bar.value()
         shown = self.rows_on_screen()
         near = rows[max(0, shown.start - 1) : shown.stop + 1]
@@ -194,7 +196,7 @@ class StoryList(QListView):
 
     @contextmanager
     def _updates_suspended(self) -> Iterator[None]:
-        # Not setUpdatesEnabled, which ends by asking for a repaint.
+        # setUpdatesEnabled(True) would request a full repaint, so the attribute is set directly.
         viewport, disabled = self.viewport(), Qt.WidgetAttribute.WA_UpdatesDisabled
         before = viewport.testAttribute(disabled)
         viewport.setAttribute(disabled)
@@ -246,13 +248,13 @@ class StoryList(QListView):
         before, now = self.rows_on_screen(position + dy), self.rows_on_screen()
         self._pass(range(before.start, now.start) if dy < 0 else range(now.stop, before.stop))
         if dy < 0:
-            self._pass_the_last()
+            self._pass_last_screenful()
         self._hover(None)
         self.moved.emit()
 
     def scroll_by(self, pixels: int) -> None:
         if pixels > 0:
-            self._pass_the_last()
+            self._pass_last_screenful()
         same_way = pixels * self._smooth.remaining > 0
         self._smooth.by(pixels + (self._smooth.remaining if same_way else 0))
 
@@ -268,7 +270,7 @@ class StoryList(QListView):
             self._smooth.cancel()
             self._bar.setValue(self._bar.value() - event.pixelDelta().y())
             if event.pixelDelta().y() < 0:
-                self._pass_the_last()
+                self._pass_last_screenful()
         else:
             self.scroll_by(-event.angleDelta().y() * QApplication.wheelScrollLines() * PIXELS_A_LINE // 120)
         event.accept()
@@ -277,12 +279,12 @@ class StoryList(QListView):
         if rows:
             self.passed.emit(self.stories[rows.start : rows.stop])
 
-    def _pass_the_last(self) -> None:
-        """The last screenful can never leave the screen, so reaching it is enough."""
+    def _pass_last_screenful(self) -> None:
+        """The last screenful can never leave the screen, so it counts as passed once it is reached."""
         if self._bar.value() == self._bar.maximum() and not self.loaded.more_below:
             self._pass(self.rows_on_screen())
 
-    # Choosing
+    # Selection and input
 
     def select(self, row: int | None) -> None:
         if row is None:
@@ -351,15 +353,15 @@ class StoryList(QListView):
         if story is None or self._row_under(point) is None:
             return
         if event.button() == Qt.MouseButton.LeftButton and (found := self._link_under(point)):
-            self._follow(story, *found)
+            self._activate_link(story, *found)
         elif event.button() == Qt.MouseButton.MiddleButton:
             self.chosen_for_browser.emit(story)
         elif event.button() == Qt.MouseButton.LeftButton:
-            elsewhere = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-            (self.chosen_for_browser if elsewhere else self.chosen).emit(story)
+            in_browser = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            (self.chosen_for_browser if in_browser else self.chosen).emit(story)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The first click has opened the story, and another card may be under the pointer by now."""
+        """Ignored, because the first click opened the story and may have moved the cards."""
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
@@ -388,7 +390,7 @@ class StoryList(QListView):
         found = self._delegate.rows[row].card.link_at(point - corner)
         return found and (found[0], found[1].translated(corner))
 
-    def _follow(self, story: Story, link: CardLink, rect: QRect) -> None:
+    def _activate_link(self, story: Story, link: CardLink, rect: QRect) -> None:
         match link:
             case CardLink.FOLD:
                 self.fold_chosen.emit(story)

@@ -1,4 +1,4 @@
-"""Plain text set in a few lines of fixed height, in any script."""
+"""Wrapping and painting plain text in a few lines of fixed height, in any script."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ _BEFORE_ELLIPSIS = re.compile(r"[\s,;:.]+(?=…$)")
 
 
 @dataclass(slots=True)
-class Type:
+class TextStyle:
     """A font and the height of its lines."""
 
     font: QFont
@@ -40,7 +40,7 @@ class Type:
     def count_lines(self, text: str, width: int, most: int) -> int:
         if not text or not most:
             return 0
-        # Shaping is the cost of a page of cards, and most summaries are plainly too long to need it.
+        # Shaping text is most of a card's cost, so it is skipped when the text clearly fills every line.
         if len(text) * self.font.pixelSize() * 0.35 > width * most:
             return most
         return len(self._breaks(text, width, most))
@@ -51,7 +51,7 @@ class Type:
             return []
         text = text[:MOST_CHARACTERS]
         starts = [2 * start for start in self._breaks(text, width, most)]
-        units = text.encode("utf-16-le", "replace")  # what Qt counts in
+        units = text.encode("utf-16-le", "replace")  # Qt's offsets are in UTF-16 code units
         ends = [*starts[1:], len(units)]
         lines = [units[a:b].decode("utf-16-le", "replace").strip() for a, b in zip(starts, ends, strict=True)]
         return [*lines[:-1], self.elided(lines[-1], width + 1)]
@@ -71,22 +71,22 @@ class Type:
 
 
 class Lines:
-    """Shaped once, painted many times. Right-to-left text stands against the right of `width`, if given."""
+    """Lines that are shaped once. Right-to-left text is aligned to the right of `width`, if given."""
 
-    def __init__(self, lines: list[str], type_: Type, width: int = 0) -> None:
-        self.height = len(lines) * type_.leading
+    def __init__(self, lines: list[str], text_style: TextStyle, width: int = 0) -> None:
+        self.height = len(lines) * text_style.leading
         self.width = 0
         self._lines = lines
-        self._matches: list[tuple[int, int, int]] = []  # line, start and length, in Qt's units
+        self._matches: list[tuple[int, int, int]] = []  # line, start and length, in UTF-16 code units
         self._placed: list[tuple[QTextLayout, QPointF]] = []
-        backwards = reads_right_to_left("".join(lines))
+        right_to_left = reads_right_to_left("".join(lines))
         option = QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
         option.setWrapMode(QTextOption.WrapMode.NoWrap)
         option.setTextDirection(
-            Qt.LayoutDirection.RightToLeft if backwards else Qt.LayoutDirection.LeftToRight
+            Qt.LayoutDirection.RightToLeft if right_to_left else Qt.LayoutDirection.LeftToRight
         )
         for number, words in enumerate(lines):
-            layout = QTextLayout(words or " ", type_.font)
+            layout = QTextLayout(words or " ", text_style.font)
             layout.setTextOption(option)
             layout.setCacheEnabled(True)
             layout.beginLayout()
@@ -94,9 +94,9 @@ class Lines:
             layout.endLayout()
             used = line.naturalTextWidth()
             self.width = max(self.width, round(used))
-            # By the baseline, because a fallback font for another script is often taller.
-            top = number * type_.leading + type_.baseline - line.ascent()
-            self._placed.append((layout, QPointF(width - used if backwards and width else 0, top)))
+            # Lines are placed by their baseline, because a fallback font is often taller.
+            top = number * text_style.leading + text_style.baseline - line.ascent()
+            self._placed.append((layout, QPointF(width - used if right_to_left and width else 0, top)))
 
     def paint(self, painter: QPainter, x: int, y: int, colour: str, colours: Colours | None = None) -> None:
         """With `colours`, the matches are highlighted."""
@@ -106,7 +106,7 @@ class Lines:
             layout.draw(painter, offset + QPointF(x, y), selections)
 
     def match(self, text: str, spans: Sequence[tuple[int, int]]) -> None:
-        """Note where these spans of the `text` that the lines were made from have come to stand."""
+        """Highlight `spans`, which are offsets into the `text` that these lines were wrapped from."""
         position = 0
         for number, line in enumerate(self._lines):
             words = line.removesuffix("…")
@@ -121,7 +121,8 @@ class Lines:
         for line, start, length in self._matches:
             if line == number:
                 selection = QTextLayout.FormatRange()
-                look = QtGui.QTextCharFormat()  # slow to build, so not named until there is a search
+                # PySide 6 builds a class when it is first named, so importing this one would slow the launch.
+                look = QtGui.QTextCharFormat()
                 look.setBackground(QColor(colours.match))
                 look.setForeground(QColor(colours.text))
                 selection.start, selection.length = start, length  # type: ignore[attr-defined, unused-ignore]

@@ -1,4 +1,4 @@
-"""One stay in one view: where the reader is, what they have had on screen, and what they have gone past."""
+"""The user's progress through one view: the scroll position, and the stories shown and passed."""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -17,7 +17,7 @@ SHORT_ABSENCE = timedelta(minutes=30)
 class ViewSession:
     def __init__(self, context: Context, view: View) -> None:
         self.view = view
-        # A search, Starred or Muted is looked through, not followed: nothing in it is new.
+        # Searches, Starred and Muted have no "You stopped here" line and no count of new stories.
         self.tracks_new = not (view.query or view.starred or view.muted)
         self.anchor: Anchor | None = None
         self.newest: Place | None = None  # of the stories that have been on screen
@@ -26,22 +26,24 @@ class ViewSession:
         # Favourites holds only what is still to be read, so it always opens at the top.
         self._name = None if view.query or view.favourites else f"place.{key_of(view)}"
         self._passed: set[int] = set()
-        self._settled: set[int] = set()  # marked by hand, which scrolling must not overrule
+        self._marked_by_hand: set[int] = set()  # scrolling must not change these
         self._saved: object = None
-        self._touched = context.library.clock.now()
+        self._last_active = context.library.clock.now()
         opened = []
-        if self._name and (left := context.library.settings.remembered(self._name)):
-            opened = [PlaceRange(Place(*newest), Place(*oldest)) for newest, oldest in left.get("opened", ())]
-            if left["anchor"]:
-                self.anchor = Anchor(Place(*left["anchor"]), left["offset"])
-            if left["newest"] and self.tracks_new:
-                self.newest = Place(*left["newest"])
-                self.stop = Stop(self.newest, from_millis(left["when"]))
+        if self._name and (state := context.library.settings.remembered(self._name)):
+            opened = [
+                PlaceRange(Place(*newest), Place(*oldest)) for newest, oldest in state.get("opened", ())
+            ]
+            if state["anchor"]:
+                self.anchor = Anchor(Place(*state["anchor"]), state["offset"])
+            if state["newest"] and self.tracks_new:
+                self.newest = Place(*state["newest"])
+                self.stop = Stop(self.newest, from_millis(state["when"]))
         self.folds = FoldState(context, view, opened, [self.anchor.place] if self.anchor else [])
 
     def continue_from(self, earlier: "ViewSession") -> None:
-        """A short look at another view does not end a session, so its line stays where it was."""
-        brief = self._context.library.clock.now() - earlier._touched < SHORT_ABSENCE
+        """After a short time in another view, restore the "You stopped here" line and the pinned cards."""
+        brief = self._context.library.clock.now() - earlier._last_active < SHORT_ABSENCE
         if brief and earlier.has_new_above_stop:
             self.stop = earlier.stop
         if brief and self.anchor:
@@ -49,7 +51,7 @@ class ViewSession:
 
     @property
     def unfolded(self) -> list[PlaceRange]:
-        """The line is never inside a fold."""
+        """The ranges that must not be folded, which include the "You stopped here" line."""
         return self.folds.spans + ([PlaceRange(self.stop.place, self.stop.place)] if self.stop else [])
 
     @property
@@ -57,7 +59,7 @@ class ViewSession:
         return bool(self.stop and self.newest and self.newest > self.stop.place)
 
     def note_shown(self, place: Place) -> bool:
-        """True if it is the newest so far."""
+        """Record that the story at `place` is on screen. Returns whether it is the newest so far."""
         # A newest place in the future was noted while the clock was fast, and its story has since moved.
         future = to_millis(self._context.library.clock.now() + TOLERANCE)
         if self.newest and place <= self.newest and not place.at <= future < self.newest.at:
@@ -70,16 +72,17 @@ class ViewSession:
         shown = [story for story in stories if self.newest and story.place <= self.newest]
         for story in shown:
             if story.fold:
-                self.folds.mark_passed(story.fold, story.feed_id, self._settled)
-        self._passed |= {story.id for story in shown if not story.seen} - self._settled
+                self.folds.mark_passed(story.fold, story.feed_id, self._marked_by_hand)
+        self._passed |= {story.id for story in shown if not story.seen} - self._marked_by_hand
 
     def leave_alone(self, story: Story) -> None:
-        self._settled.add(story.id)
+        """Stop scrolling from marking `story`, because the user has marked it by hand."""
+        self._marked_by_hand.add(story.id)
         self._passed.discard(story.id)
 
     def save(self, *, leaving: bool = False) -> None:
         context, library = self._context, self._context.library
-        self._touched = library.clock.now()
+        self._last_active = library.clock.now()
         if self._passed:
             context.save(library.stories.mark_seen(self._passed))
             self._passed = set()
@@ -87,6 +90,6 @@ class ViewSession:
         if self._name and (leaving or self._saved != (self.anchor, self.newest, opened)):
             self._saved = (self.anchor, self.newest, opened)
             place, offset = self.anchor or (None, 0)
-            when = to_millis(self._touched)
-            left = {"anchor": place, "offset": offset, "newest": self.newest, "when": when, "opened": opened}
-            context.save(library.settings.remember(self._name, left))
+            when = to_millis(self._last_active)
+            state = {"anchor": place, "offset": offset, "newest": self.newest, "when": when, "opened": opened}
+            context.save(library.settings.remember(self._name, state))

@@ -1,4 +1,4 @@
-"""An empty profile's three ways in. Nothing here contacts anybody until the reader chooses."""
+"""The page that an empty profile shows. It makes no request until the user chooses something."""
 
 import tomllib
 from gettext import gettext as _
@@ -45,42 +45,42 @@ class Welcome(QScrollArea):
         self.ticks = {QCheckBox(no_mnemonic(feed.title or "")): feed for feed in starters()}
         self.follow_button = button(_("Follow these"), self._follow, "primary")
 
-        bringing = QHBoxLayout()
+        import_row = QHBoxLayout()
         advice = _("Export an OPML file from your old reader, then choose it or drop it here.")
-        bringing.addWidget(Label(advice, tone="muted", wrap=True), 1)
-        bringing.addSpacing(8)
-        bringing.addWidget(self.import_button)
-        pasting = QHBoxLayout()
-        pasting.addWidget(self.address, 1)
-        pasting.addWidget(button(_("Find feed"), self._find))
-        ticking = QGridLayout()
-        ticking.setVerticalSpacing(0)
+        import_row.addWidget(Label(advice, tone="muted", wrap=True), 1)
+        import_row.addSpacing(8)
+        import_row.addWidget(self.import_button)
+        url_row = QHBoxLayout()
+        url_row.addWidget(self.address, 1)
+        url_row.addWidget(button(_("Find feed"), self._find))
+        grid = QGridLayout()
+        grid.setVerticalSpacing(0)
         for number, (tick, feed) in enumerate(self.ticks.items()):
             tick.setToolTip(plain_tooltip(feed.url))
             tick.toggled.connect(self._ticked)
-            ticking.addWidget(tick, number // 2, number % 2)
-        ticking.setRowMinimumHeight(ticking.rowCount(), 8)
-        ticking.addWidget(self.follow_button, ticking.rowCount(), 1, Qt.AlignmentFlag.AlignRight)
+            grid.addWidget(tick, number // 2, number % 2)
+        grid.setRowMinimumHeight(grid.rowCount(), 8)
+        grid.addWidget(self.follow_button, grid.rowCount(), 1, Qt.AlignmentFlag.AlignRight)
         self._ticked()
 
-        mark = QLabel()
-        mark.setPixmap(icon_pixmap("towpath", "", 48, self.devicePixelRatioF()))
+        logo = QLabel()
+        logo.setPixmap(icon_pixmap("towpath", "", 48, self.devicePixelRatioF()))
         middle = QWidget()
         middle.setMaximumWidth(540)
         column = QVBoxLayout(middle)
         column.setSpacing(10)
         column.addStretch(2)
         for label in (
-            mark,
+            logo,
             Label(_("Welcome to Towpath"), size=24, weight=BOLD),
             Label(_("Everything you follow, in one river, newest first."), tone="muted", size=15, wrap=True),
         ):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
             column.addWidget(label)
         column.addSpacing(10)
-        column.addWidget(_way_in(_("Bring your feeds"), bringing))
-        column.addWidget(_way_in(_("Paste an address"), pasting))
-        column.addWidget(_way_in(_("Or start with a few of these"), ticking))
+        column.addWidget(_card(_("Bring your feeds"), import_row))
+        column.addWidget(_card(_("Paste an address"), url_row))
+        column.addWidget(_card(_("Or start with a few of these"), grid))
         column.addStretch(3)
         page = QWidget()
         QHBoxLayout(page).addWidget(middle)
@@ -94,11 +94,11 @@ class Welcome(QScrollArea):
 
     def _follow(self) -> None:
         chosen = tuple(feed for tick, feed in self.ticks.items() if tick.isChecked())
-        # The reader did not type these addresses, so they may not lead to a private one.
+        # The user did not type these URLs, so the SSRF guard applies to them.
         self._context.save(self._context.library.feed_lists.subscribe(FeedList(chosen, trusted=False)))
 
 
-def _way_in(title: str, controls: QLayout) -> QWidget:
+def _card(title: str, controls: QLayout) -> QWidget:
     card = frame("card")
     column = QVBoxLayout(card)
     column.setContentsMargins(18, 14, 18, 16)

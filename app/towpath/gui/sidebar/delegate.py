@@ -1,6 +1,6 @@
-"""A row of the sidebar.
+"""Paints a row of the sidebar.
 
-The tree is asked for a row's state. To read `option.state`, PySide would build QStyle, which delays a launch.
+A row's state comes from the tree. Reading `option.state` makes PySide 6 build QStyle, which slows the launch.
 """
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
@@ -43,7 +43,7 @@ def _start(row: QRect, index: Index) -> int:
 class SidebarDelegate(QStyledItemDelegate):
     def __init__(self, context: Context, images: ImageLoader, catalogue: Catalogue) -> None:
         super().__init__()
-        self.aimed_at: View | None = None  # by a drag
+        self.drop_target: View | None = None
         self.focus_ring = False
         self._context = context
         self._images = images
@@ -65,7 +65,7 @@ class SidebarDelegate(QStyledItemDelegate):
         painter.fillRect(row, QColor(colours.panel))
         hovered = tree.underMouse() and row.contains(tree.viewport().mapFromGlobal(QCursor.pos()))
         ring = self.focus_ring and tree.hasFocus() and tree.currentIndex() == index
-        self._paint_ground(
+        self._paint_background(
             painter, row, view, colours.accent if selected else colours.hover if hovered else None, ring
         )
 
@@ -104,26 +104,30 @@ class SidebarDelegate(QStyledItemDelegate):
             paint_icon(painter, QRect(right - 10, middle - 7, 14, 14), "link", quiet)
             right -= 16
 
-        loved, apart = bool(subject and subject.favourite), isinstance(subject, Feed) and subject.apart
-        right -= (HEART + 5) * loved
+        favourite, apart = bool(subject and subject.favourite), isinstance(subject, Feed) and subject.apart
+        right -= (HEART + 5) * favourite
         painter.setFont(font(14, SEMIBOLD if selected else REGULAR))
         painter.setPen(QColor(quiet if selected or apart else colours.text))
         title = painter.fontMetrics().elidedText(index.data(), Qt.TextElideMode.ElideRight, right - left)
         painter.drawText(QRect(left, row.y(), right - left + 2, row.height()), _LEFT, title)
-        if loved:
+        if favourite:
             after = left + painter.fontMetrics().horizontalAdvance(title) + 5
             paint_icon(painter, QRect(after, middle - HEART // 2, HEART, HEART), "heart-filled", quiet)
         painter.restore()
 
-    def _paint_ground(self, painter: QPainter, row: QRect, view: View, fill: str | None, ring: bool) -> None:
+    def _paint_background(
+        self, painter: QPainter, row: QRect, view: View, fill: str | None, ring: bool
+    ) -> None:
         colours = self._context.theme.colours
         shape = QRectF(row).adjusted(MARGIN, 1, -MARGIN, -1)
         painter.setPen(Qt.PenStyle.NoPen)
         if fill:
             painter.setBrush(QColor(fill))
             painter.drawRoundedRect(shape, 6, 6)
-        aimed = view.folder_id is not None and view.folder_id == self._catalogue.folder_id_of(self.aimed_at)
-        if aimed or ring:
-            painter.setPen(QPen(QColor(colours.accent if aimed else colours.text), 2))
+        targeted = view.folder_id is not None and view.folder_id == self._catalogue.folder_id_of(
+            self.drop_target
+        )
+        if targeted or ring:
+            painter.setPen(QPen(QColor(colours.accent if targeted else colours.text), 2))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(shape, 6, 6)

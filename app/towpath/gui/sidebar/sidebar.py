@@ -1,4 +1,4 @@
-"""The sidebar: the fixed views, saved rivers, folders and feeds, then how the checking is going."""
+"""The sidebar: the fixed views, saved rivers, folders and feeds, and the status line."""
 
 import asyncio
 from collections.abc import Iterator
@@ -24,9 +24,9 @@ from towpath.model.feeds import Feed, Folder, ScheduleReason
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
 
-FILTER_FROM = 12  # feeds
+FILTER_FROM = 12  # the number of feeds from which the filter box is shown
 ROWS_AT_ONCE = 100
-MOST_SAVED_ROWS = 5  # more of them scroll
+MOST_SAVED_ROWS = 5  # with more saved rivers than this, their list scrolls
 OPEN_FOLDERS = "open-folders"
 
 
@@ -42,9 +42,9 @@ class Sidebar(QFrame):
         self._context = context
         self._catalogue = catalogue
         self._shown = key_of(RIVER)
-        self._notes: dict[str, tuple[QTreeWidgetItem, list[str], int]] = {}
+        self._annotations: dict[str, tuple[QTreeWidgetItem, list[str], int]] = {}
         self._open: set[str] = set(context.library.settings.remembered(OPEN_FOLDERS, []))
-        self._quiet = False
+        self._ignore_signals = False
         self._annotator = Reloader(context, self, self._annotate_the_rest, rest=0.1)
         self.setProperty("kind", "panel")
         self.setAccessibleName(_("Sidebar"))
@@ -56,12 +56,12 @@ class Sidebar(QFrame):
         self.feeds.setSelectionMode(Tree.SelectionMode.ExtendedSelection)
         self.feeds.setDragEnabled(True)
         self.feeds.setDropIndicatorShown(False)
-        self.feeds.itemExpanded.connect(self._folded)
-        self.feeds.itemCollapsed.connect(self._folded)
+        self.feeds.itemExpanded.connect(self._remember_expansion)
+        self.feeds.itemCollapsed.connect(self._remember_expansion)
         self.trees = (self.fixed, self.saved, self.feeds)
         for tree in self.trees:
             tree.setAcceptDrops(tree is not self.saved)
-            tree.ran_off.connect(lambda step, tree=tree: self._run_on(tree, step))
+            tree.end_passed.connect(lambda step, tree=tree: self._move_to_next_tree(tree, step))
             tree.itemSelectionChanged.connect(lambda tree=tree: self._selected_in(tree))
             tree.river_wanted.connect(self.river_wanted)
             tree.clicked.connect(self._clicked)
@@ -84,7 +84,7 @@ class Sidebar(QFrame):
         catalogue.changed.connect(self._rebuild)
         catalogue.counted.connect(self._annotate)
         context.theme.changed.connect(self._repaint)
-        images.ready_for.connect(self._icon_came)
+        images.ready_for.connect(self._icon_loaded)
         context.preferences_changed.connect(self._preferences_changed)
         self._rebuild()
 
@@ -105,7 +105,7 @@ class Sidebar(QFrame):
         column.addWidget(self.status)
 
     def selection(self) -> list[View]:
-        """The chosen feeds and folders, or else the view on show."""
+        """The selected feeds and folders, or else the view that is shown."""
         return [view_of(key) for key in self.feeds.selected_keys() or [self._shown]]
 
     def show_view(self, view: View) -> None:
@@ -114,7 +114,7 @@ class Sidebar(QFrame):
             return
         self._shown = key
         self._list_views()
-        with self._unheard():
+        with self._ignoring_signals():
             self._select([key])
         if item := self.feeds.items.get(key):
             self.feeds.scrollToItem(item)
@@ -129,12 +129,12 @@ class Sidebar(QFrame):
         self.filter.selectAll()
 
     @contextmanager
-    def _unheard(self) -> Iterator[None]:
-        self._quiet = True
+    def _ignoring_signals(self) -> Iterator[None]:
+        self._ignore_signals = True
         try:
             yield
         finally:
-            self._quiet = False
+            self._ignore_signals = False
 
     def _wanted_rows(self) -> list[SidebarRow]:
         catalogue, terms = self._catalogue, self.filter.text().casefold().split()
@@ -161,8 +161,10 @@ class Sidebar(QFrame):
             fixed.append(MUTED)
         rivers = sorted(catalogue.rules_of(RuleKind.RIVER), key=lambda rule: rule.name.casefold())
         for tree, views in ((self.fixed, fixed), (self.saved, [View(river_id=rule.id) for rule in rivers])):
-            with self._unheard():
-                changed = tree.hold([SidebarRow(key_of(view), title_of(view, catalogue)) for view in views])
+            with self._ignoring_signals():
+                changed = tree.set_rows(
+                    [SidebarRow(key_of(view), title_of(view, catalogue)) for view in views]
+                )
                 if changed and not self.feeds.selected_keys():
                     self._select([self._shown])
             tree.setFixedHeight(ROW_HEIGHT * min(len(views), MOST_SAVED_ROWS))
@@ -179,28 +181,28 @@ class Sidebar(QFrame):
         )
         tree.setFocusPolicy(Qt.FocusPolicy.StrongFocus if rows else Qt.FocusPolicy.NoFocus)
         selected, scrolled = tree.selected_keys(), tree.verticalScrollBar().value()
-        with self._unheard():
-            changed = tree.hold(rows)
+        with self._ignoring_signals():
+            changed = tree.set_rows(rows)
             if changed:
                 tree.setAutoScroll(False)
                 self._select(selected if len(selected) > 1 else [self._shown])
                 tree.setAutoScroll(True)
-            self._unfold(filtering)
+            self._expand_folders(filtering)
         if changed:
             tree.doItemsLayout()
             tree.verticalScrollBar().setValue(scrolled)
         self._annotate()
 
-    def _unfold(self, everything: bool) -> None:
+    def _expand_folders(self, everything: bool) -> None:
         for folder_id in self._catalogue.folders:
             if item := self.feeds.items.get(key := key_of(View(folder_id=folder_id))):
                 item.setExpanded(everything or key in self._open)
 
     def _annotate(self) -> None:
-        """Put into words what the rows show as dots and signs. Qt repaints those whose words change."""
+        """Set the rows' tooltips and accessible descriptions. Qt also repaints each row that changes."""
         keys = [*self.fixed.items, *self.feeds.items]
         self._annotate_rows(keys[:ROWS_AT_ONCE])
-        if len(keys) > ROWS_AT_ONCE:  # the others follow between frames
+        if len(keys) > ROWS_AT_ONCE:  # the rest are done in batches, so that painting is not held up
             self._annotator.request()
 
     async def _annotate_the_rest(self) -> None:
@@ -216,10 +218,10 @@ class Sidebar(QFrame):
             view = view_of(key)
             subject, unseen = self._catalogue.subject(view), self._catalogue.unseen(view)
             remarks = _remarks(subject)
-            noted = self._notes.get(key)
+            noted = self._annotations.get(key)
             if noted and noted[0] is item and noted[1:] == (remarks, unseen):
                 continue
-            self._notes[key] = (item, remarks, unseen)
+            self._annotations[key] = (item, remarks, unseen)
             state = _("Has unseen stories") if unseen else ""
             if unseen and self._context.preferences.show_counts:
                 state = ngettext("{count} unseen", "{count} unseen", unseen).format(
@@ -232,11 +234,11 @@ class Sidebar(QFrame):
                 item.setToolTip(0, plain_tooltip("\n".join((item.text(0), *remarks))))
 
     def _preferences_changed(self) -> None:
-        self._notes = {}
+        self._annotations = {}
         self._annotate()
         self._repaint()
 
-    def _icon_came(self, subject: str | int | None) -> None:
+    def _icon_loaded(self, subject: str | int | None) -> None:
         if subject is None:
             self._repaint()
         elif isinstance(subject, int) and (item := self.feeds.items.get(feed_key(subject))):
@@ -254,9 +256,9 @@ class Sidebar(QFrame):
 
     def _selected_in(self, tree: Tree) -> None:
         keys = tree.selected_keys()
-        if self._quiet or not keys:
+        if self._ignore_signals or not keys:
             return
-        with self._unheard():
+        with self._ignoring_signals():
             for other in self.trees:
                 if other is not tree:
                     other.clearSelection()
@@ -268,7 +270,7 @@ class Sidebar(QFrame):
         if len(self.selection()) == 1:
             self.clicked_one.emit()
 
-    def _run_on(self, left: Tree, step: int) -> None:
+    def _move_to_next_tree(self, left: Tree, step: int) -> None:
         for tree in self.trees[self.trees.index(left) :: step][1:]:
             if item := tree.topLevelItem(0 if step > 0 else tree.topLevelItemCount() - 1):
                 tree.setFocus(Qt.FocusReason.TabFocusReason)
@@ -281,8 +283,8 @@ class Sidebar(QFrame):
             self.feeds.setFocus(Qt.FocusReason.TabFocusReason)
             self.feeds.setCurrentItem(item, 0, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
-    def _folded(self, item: QTreeWidgetItem) -> None:
-        if not self._quiet and not self.filter.text().strip():
+    def _remember_expansion(self, item: QTreeWidgetItem) -> None:
+        if not self._ignore_signals and not self.filter.text().strip():
             (self._open.add if item.isExpanded() else self._open.discard)(item.data(0, KEY))
             self._context.save(self._context.library.settings.remember(OPEN_FOLDERS, sorted(self._open)))
 

@@ -1,4 +1,4 @@
-"""The foot of the sidebar: how the checking is going."""
+"""The status line under the sidebar: push, the progress of a refresh, and feeds with errors."""
 
 from gettext import gettext as _
 from gettext import ngettext
@@ -39,7 +39,7 @@ class Status(QWidget):
         self._context = context
         self._library = context.library
         self._catalogue = catalogue
-        self._light = Label("●", size=10)
+        self._dot = Label("●", size=10)
         self.push = ElidedLabel(tone="muted", size=12)
         self.checked = Label(tone="muted", size=12, wrap=True)
         self.checked.setContentsMargins(8, 0, 0, 0)
@@ -50,7 +50,7 @@ class Status(QWidget):
         row = QHBoxLayout(self._push_row)
         row.setContentsMargins(8, 0, 0, 3)
         row.setSpacing(4)
-        row.addWidget(self._light)
+        row.addWidget(self._dot)
         row.addWidget(self.push, 1)
         column = QVBoxLayout(self)
         column.setContentsMargins(12, 8, 12, 10)
@@ -60,17 +60,17 @@ class Status(QWidget):
         column.addWidget(self.attention, alignment=Qt.AlignmentFlag.AlignLeft)
         self._push_row.hide()
         self.attention.hide()
-        self._ageing = each_minute(self, self._show_checking)
+        self._age_timer = each_minute(self, self._show_checking)
         catalogue.changed.connect(self._show_checking)
         Reloader(context, self, self._progressed, Change.PROGRESS)
         Reloader(context, self, self._show_push, Change.RELAY, Change.FEEDS, rest=1, busy_rest=2).request()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._ageing.start()
+        self._age_timer.start()
         self._show_checking()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._ageing.stop()
+        self._age_timer.stop()
 
     async def _progressed(self) -> None:
         self._show_checking()
@@ -84,18 +84,16 @@ class Status(QWidget):
             text = _("Checking {done} of {total}…").format(
                 done=formatting.number(progress.done + 1), total=formatting.number(progress.total)
             )
+        elif last:
+            text = _("Checked {when}").format(when=formatting.ago(last, self._library.clock.now()))
         else:
-            text = (
-                _("Checked {when}").format(when=formatting.ago(last, self._library.clock.now()))
-                if last
-                else ""
-            )
+            text = ""
         self.checked.setText(text)
         set_tone(self.checked, "warning" if progress.offline else "muted")
-        troubled = sum(feed.trouble is not None for feed in feeds)
-        needing = ngettext("{count} feed needs attention", "{count} feeds need attention", troubled)
-        self.attention.setText(needing.format(count=formatting.number(troubled)))
-        self.attention.setVisible(troubled > 0)
+        failing = sum(feed.trouble is not None for feed in feeds)
+        needing = ngettext("{count} feed needs attention", "{count} feeds need attention", failing)
+        self.attention.setText(needing.format(count=formatting.number(failing)))
+        self.attention.setVisible(failing > 0)
 
     async def _show_push(self) -> None:
         await self._context.launched.wait()
@@ -103,5 +101,5 @@ class Status(QWidget):
         text, tone = _push_line(status)
         self.push.setText(text)
         self.push.setToolTip(plain_tooltip(status.error or ""))
-        set_tone(self._light, tone)
+        set_tone(self._dot, tone)
         self._push_row.setVisible(bool(text))

@@ -1,4 +1,4 @@
-"""A list of views in the sidebar, and dragging feeds and folders about in it."""
+"""A list of views in the sidebar, with drag and drop for feeds and folders."""
 
 from collections import Counter
 from gettext import gettext as _
@@ -33,10 +33,10 @@ class SidebarRow(NamedTuple):
 
 
 class Tree(QTreeWidget):
-    river_wanted = Signal()  # the reader is done here, and wants the stories
-    ran_off = Signal(int)  # an arrow key went past the first row (-1) or the last (1)
+    river_wanted = Signal()  # Enter was pressed
+    end_passed = Signal(int)  # an arrow key went past the first row (-1) or the last (1)
     menu_wanted = Signal(QPoint)
-    dropped = Signal(list, object)  # views, and the view that they fell on or None
+    dropped = Signal(list, object)  # the dragged views, and the view they were dropped on or None
 
     def __init__(self, name: str, delegate: SidebarDelegate) -> None:
         super().__init__()
@@ -57,8 +57,8 @@ class Tree(QTreeWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().setSingleStep(ROW_HEIGHT)
 
-    def hold(self, rows: list[SidebarRow]) -> bool:
-        """Parents come before their children. Only what differs is touched. False if nothing does."""
+    def set_rows(self, rows: list[SidebarRow]) -> bool:
+        """Show `rows`, in which parents come before their children. Returns whether anything changed."""
         if rows == self._rows:
             return False
         root, gone = self.invisibleRootItem(), set(self._rows) - set(rows)
@@ -69,13 +69,13 @@ class Tree(QTreeWidget):
             for row in gone:
                 item = self.items.pop(row.key)
                 (item.parent() or root).removeChild(item)
-        places: Counter[str | None] = Counter()
+        positions: Counter[str | None] = Counter()
         for key, title, parent in rows:
             if key not in self.items:
                 item = self.items[key] = QTreeWidgetItem([title])
                 item.setData(0, KEY, key)
-                (self.items[parent] if parent else root).insertChild(places[parent], item)
-            places[parent] += 1
+                (self.items[parent] if parent else root).insertChild(positions[parent], item)
+            positions[parent] += 1
         self._rows = rows
         return True
 
@@ -95,7 +95,7 @@ class Tree(QTreeWidget):
         super().keyPressEvent(event)
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self.currentIndex() == before:
             event.accept()
-            self.ran_off.emit(-1 if event.key() == Qt.Key.Key_Up else 1)
+            self.end_passed.emit(-1 if event.key() == Qt.Key.Key_Up else 1)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._delegate.focus_ring = event.reason() != Qt.FocusReason.MouseFocusReason
@@ -137,21 +137,21 @@ class Tree(QTreeWidget):
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         super().dragMoveEvent(event)  # scrolls at the edges
-        self._aim(self.view_at(event.position().toPoint()))
+        self._set_drop_target(self.view_at(event.position().toPoint()))
         event.accept()
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
         super().dragLeaveEvent(event)
-        self._aim(None)
+        self._set_drop_target(None)
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.stopAutoScroll()
         self.setState(QTreeWidget.State.NoState)
-        self._aim(None)
+        self._set_drop_target(None)
         event.accept()
         keys = bytes(event.mimeData().data(DRAGGED).data()).decode().split()
         self.dropped.emit([view_of(key) for key in keys], self.view_at(event.position().toPoint()))
 
-    def _aim(self, view: View | None) -> None:
-        self._delegate.aimed_at = view
+    def _set_drop_target(self, view: View | None) -> None:
+        self._delegate.drop_target = view
         self.viewport().update()

@@ -1,11 +1,11 @@
-"""Which of the sidebar, the river and the article there is room for."""
+"""The splitter that shows as many of the sidebar, the river and the article as there is room for."""
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 SIDEBAR_WIDTH = 232
-# The least widths of the window for:
+# The smallest window widths at which these panes are shown together.
 SIDEBAR_AND_RIVER = 720
 RIVER_AND_ARTICLE = 900
 ALL_THREE = 1400
@@ -22,19 +22,19 @@ class Panes(QSplitter):
         self.reading = False
         self._article: QWidget | None = None
         self._sidebar_width = SIDEBAR_WIDTH
-        self._river_share = 0.46  # of what it shares with the article
+        self._river_share = 0.46  # its fraction of the width that it shares with the article
         self._sidebar_wanted = True
         self._sidebar_forced = False
         self.splitterMoved.connect(self._note_widths)
 
     @property
     def crowded(self) -> bool:
-        """The sidebar was asked for where there is no room for it."""
+        """Whether the user asked for the sidebar although there is no room for it."""
         return self._sidebar_forced
 
     @property
     def proportions(self) -> tuple[int, float, bool]:
-        """What the user has chosen, whatever there is room for now."""
+        """The layout that the user chose, regardless of what fits now."""
         return self._sidebar_width, self._river_share, self._sidebar_wanted
 
     def restore(self, sidebar_width: int, river_share: float, sidebar_wanted: bool) -> None:
@@ -64,12 +64,12 @@ class Panes(QSplitter):
         self._arrange()
 
     def dismiss_sidebar(self) -> None:
-        """If it was only called up to choose a view."""
+        """Hide the sidebar if it is shown only because it was asked for in a narrow window."""
         self._sidebar_forced = False
         self._arrange()
 
     def minimumSizeHint(self) -> QSize:
-        # Panes give way as the window narrows, so their widths must not add up to a limit on it.
+        # Panes are hidden as the window narrows, so their widths must not add up to a limit on it.
         return QSize(0, 0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

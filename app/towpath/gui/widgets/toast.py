@@ -1,4 +1,4 @@
-"""A passing message at the foot of the window, and the changes that can still be undone."""
+"""The brief message at the bottom of the window, and the undo stack."""
 
 from collections import deque
 from gettext import gettext as _
@@ -23,7 +23,7 @@ class Toast(QFrame):
     def __init__(self, context: Context, parent: QWidget) -> None:
         super().__init__(parent)
         self._context = context
-        self._over = parent
+        self._parent = parent
         self._undos: deque[Undo] = deque(maxlen=MOST_UNDOS)
         self.setProperty("kind", "toast")
         self.message = Label(wrap=True)
@@ -43,16 +43,16 @@ class Toast(QFrame):
 
     def undo(self) -> None:
         if self._undos:
-            self._context.save(self._take_back(self._undos.pop()))
+            self._context.save(self._run_undo(self._undos.pop()))
             self.undos_changed.emit()
             self.hide()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
-            self._place()
+            self._position()
         return False
 
-    async def _take_back(self, undo: Undo) -> None:
+    async def _run_undo(self, undo: Undo) -> None:
         await undo()
         self._tell(_("Undone."), None)
 
@@ -64,7 +64,7 @@ class Toast(QFrame):
         self.message.setText(text)
         self.setAccessibleName(text)
         self.undo_button.setVisible(undo is not None)
-        self._place()
+        self._position()
         self.show()
         self.raise_()
         screen_reader.alert(self)
@@ -76,9 +76,11 @@ class Toast(QFrame):
         else:
             self.hide()
 
-    def _place(self) -> None:
+    def _position(self) -> None:
         buttons = 70 + (0 if self.undo_button.isHidden() else self.undo_button.sizeHint().width() + 8)
         wanted = self.message.fontMetrics().horizontalAdvance(self.message.text()) + buttons
-        width = min(wanted, WIDEST, self._over.width() - 24)
+        width = min(wanted, WIDEST, self._parent.width() - 24)
         height = self.heightForWidth(width)
-        self.setGeometry((self._over.width() - width) // 2, self._over.height() - height - 20, width, height)
+        self.setGeometry(
+            (self._parent.width() - width) // 2, self._parent.height() - height - 20, width, height
+        )

@@ -1,1 +1,1 @@
-"""The main window and its smaller parts."""
+"""The main window."""

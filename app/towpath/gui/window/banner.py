@@ -1,4 +1,4 @@
-"""A line above the river for as long as nothing can be saved, or the search index is being rebuilt."""
+"""The banner above the river while the library cannot be written or its search index is being rebuilt."""
 
 from gettext import gettext as _
 
@@ -33,11 +33,11 @@ class Banner(QFrame):
         row.addWidget(self.message, 1)
         row.addWidget(self.indexing, 1)
         row.addWidget(self.rebuild)
-        self._follow()
-        context.changed.connect(self._heard)
+        self._update()
+        context.changed.connect(self._on_change)
         Reloader(context, self, self._check_index, Change.INDEX).request()
 
-    def _follow(self) -> None:
+    def _update(self) -> None:
         fault = self._library.fault
         damaged = fault is not None and fault.kind is ErrorKind.DAMAGED
         self.message.setVisible(fault is not None)
@@ -45,12 +45,12 @@ class Banner(QFrame):
         self.rebuild.setVisible(damaged)
         self.setVisible(fault is not None or self._is_indexing)
         if fault:
-            words = (
+            template = (
                 _("{cause} Towpath can rebuild it from what can still be read and from its daily backups.")
                 if damaged
                 else _("{cause} You can go on reading. Towpath carries on by itself once that is put right.")
             )
-            self.message.setText(words.format(cause=fault))
+            self.message.setText(template.format(cause=fault))
             self.setAccessibleName(self.message.text())
             screen_reader.alert(self)
         elif self._is_indexing:
@@ -60,8 +60,8 @@ class Banner(QFrame):
         was_indexing = self._is_indexing
         self._is_indexing = not await self._context.library.rebuilds.index_is_complete()
         if self._is_indexing != was_indexing:
-            self._follow()
+            self._update()
 
-    def _heard(self, change: Change) -> None:
+    def _on_change(self, change: Change) -> None:
         if change is Change.STORE:
-            self._follow()
+            self._update()

@@ -1,4 +1,4 @@
-"""Everything in docs/performance.md, in about an hour: python -m tests.benchmarks FOLDER"""
+"""The main figures in docs/performance.md, in about an hour: python -m tests.benchmarks FOLDER"""
 
 import argparse
 import sys

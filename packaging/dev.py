@@ -39,12 +39,12 @@ class Environment:
         return str(self.folder / "Scripts" / f"{name}.exe" if os.name == "nt" else self.folder / "bin" / name)
 
     def prepare(self, *, with_tools: bool) -> None:
-        """Installs only if what is asked for, the pins or the checkout's place have changed."""
+        """Installs only if what is asked for, the pins or the checkout's path have changed."""
         installed = self.stamp.read_text() if self.stamp.exists() else ""
         is_current = installed in (self._fingerprint(with_tools), self._fingerprint(True))
         if is_current and Path(self.program("python")).exists():
             return
-        if not self._is_sound():
+        if not self._is_usable():
             self._create()
         self._install(with_tools)
 
@@ -52,8 +52,8 @@ class Environment:
         inputs = (self.root / "pyproject.toml").read_bytes() + self.constraints.read_bytes()
         return hashlib.sha256(inputs + os.fsencode(self.root) + bytes([with_tools])).hexdigest()
 
-    def _is_sound(self) -> bool:
-        """Not so once its Python is removed or upgraded, its making was interrupted, or it has been moved."""
+    def _is_usable(self) -> bool:
+        """False if its Python was removed or upgraded, its creation was interrupted, or it was moved."""
         try:
             answer = subprocess.run([self.program("pip"), "--version"], capture_output=True, check=False)
         except OSError:
@@ -88,7 +88,7 @@ class Environment:
 
 def run(environment: Environment, arguments: list[str]) -> int:
     environment.prepare(with_tools=False)
-    return hand_over([environment.program("towpath"), *arguments])
+    return exec_command([environment.program("towpath"), *arguments])
 
 
 def test(environment: Environment, arguments: list[str]) -> int:
@@ -99,7 +99,7 @@ def test(environment: Environment, arguments: list[str]) -> int:
         return 1
     # A later -n among the arguments wins.
     parallel = ["-n", "auto", "--maxprocesses", "4"]
-    return hand_over([python, "-m", "pytest", *parallel, *arguments], environment.root)
+    return exec_command([python, "-m", "pytest", *parallel, *arguments], environment.root)
 
 
 def check(environment: Environment, arguments: list[str]) -> int:
@@ -119,11 +119,11 @@ def check(environment: Environment, arguments: list[str]) -> int:
 def bundle(environment: Environment, arguments: list[str]) -> int:
     environment.prepare(with_tools=True)
     script = environment.root / "packaging" / "bundle.py"
-    return hand_over([environment.program("python"), str(script), *arguments])
+    return exec_command([environment.program("python"), str(script), *arguments])
 
 
-def hand_over(command: list[str], folder: Path | None = None) -> int:
-    """Becomes the command where the system allows, so that signals and the exit status are its own."""
+def exec_command(command: list[str], folder: Path | None = None) -> int:
+    """Replace this process with the command where possible, so that it gets signals and sets the status."""
     if folder:
         os.chdir(folder)
     if os.name != "nt":

@@ -1,4 +1,4 @@
-"""Where a bundled Towpath starts, and its workers too."""
+"""The entry point of a bundled Towpath and of its worker processes."""
 
 import multiprocessing
 import sys

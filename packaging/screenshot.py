@@ -1,4 +1,4 @@
-"""Makes docs/images/river.png: the real window, on made-up feeds with drawn pictures.
+"""Makes docs/images/river.png: the real window, on made-up feeds with drawn images.
 
 Run it with the project's Python: python packaging/screenshot.py [--dark] [--article] [FILE]
 """
@@ -61,7 +61,7 @@ class Post(NamedTuple):
     text: str
     scene: str = ""
     extra: str = ""
-    same_as: int | None = None  # the number of the post that it is a copy of
+    same_as: int | None = None  # the number of the post that it duplicates
 
 
 POSTS = (
@@ -132,31 +132,31 @@ def draw(scene: str) -> bytes:
     return file.getvalue()
 
 
-def as_item(number: int, address: str) -> str:
+def as_item(number: int, site_url: str) -> str:
     post = POSTS[number]
-    picture = f'<media:thumbnail url="{address}/{post.scene}.png"/>' if post.scene else ""
-    link = f"{address}/2026/story-number-{number if post.same_as is None else post.same_as}"
+    picture = f'<media:thumbnail url="{site_url}/{post.scene}.png"/>' if post.scene else ""
+    link = f"{site_url}/2026/story-number-{number if post.same_as is None else post.same_as}"
     return f"""<item><title>{post.title}</title><link>{link}</link>
         <pubDate>{format_datetime(NOW - timedelta(minutes=post.minutes_ago))}</pubDate>
         <description>{escape(post.text)}</description>{picture}{post.extra}</item>"""
 
 
-def publish(site: Path, address: str) -> list[ListedFeed]:
+def publish(site: Path, site_url: str) -> list[ListedFeed]:
     for scene in SCENES:
         (site / f"{scene}.png").write_bytes(draw(scene))
     for number, feed in enumerate(FOLDERS):
-        items = "".join(as_item(n, address) for n, post in enumerate(POSTS) if post.feed == feed)
+        items = "".join(as_item(n, site_url) for n, post in enumerate(POSTS) if post.feed == feed)
         (site / f"{number}.xml").write_text(
             f"""<rss version="2.0" xmlns:media="http://search.yahoo.com/mrss/"
             xmlns:georss="http://www.georss.org/georss" xmlns:itunes="http://www.itunes.com/dtds/podcast-1.0.dtd">
             <channel><title>{feed}</title>{items}</channel></rss>""",
             "utf-8",
         )
-    return [ListedFeed(f"{address}/{n}.xml", folder=folder) for n, folder in enumerate(FOLDERS.values())]
+    return [ListedFeed(f"{site_url}/{n}.xml", folder=folder) for n, folder in enumerate(FOLDERS.values())]
 
 
 async def read_a_little(library: Library) -> None:
-    """As if the reader had been here this morning."""
+    """Add the marks, rules and reading position of a user who was here this morning."""
     harbour = next(feed for feed in await library.subscriptions.all() if feed.title == "Harbour Notes")
     await library.subscriptions.configure([harbour.id], favourite=True)
     await library.rules.add(RuleKind.RIVER, "ferry OR boat", "Ferries")
@@ -171,35 +171,35 @@ async def read_a_little(library: Library) -> None:
     await library.settings.remember("open-folders", [f"folder:{local.id}"])
 
 
-async def settled(window: MainWindow) -> None:
-    """Until the pictures have stopped arriving."""
+async def wait_until_still(window: MainWindow) -> None:
+    """Wait until the window stops changing, which means that its images have loaded."""
     before = None
     while before != (before := window.grab().toImage()):  # noqa: ASYNC110
         await asyncio.sleep(1.5)
 
 
-async def photograph(
+async def take_screenshot(
     theme: Theme, feeds: list[ListedFeed], profile: Path, options: argparse.Namespace
 ) -> None:
     library = await Library.open(profile, StoppedClock())
     context = Context(library, theme)
     try:
         await library.settings.change(theme="dark" if options.dark else "light")
-        for feed in feeds:  # in turn, since the first copy of a story to arrive stands for the others
+        for feed in feeds:  # one at a time, because the first of several duplicates is the one shown
             await library.feed_lists.subscribe(FeedList((feed,)))
             await library.poller.refresh()
         await read_a_little(library)
         for story in await library.stories.older(View()):
-            if story.picture:  # fails here, and not quietly, if a picture cannot be had
+            if story.picture:  # a missing image raises here, where the window would hide the error
                 await library.media.pictures.thumbnail(story, story.picture, 232, 168)
         window = MainWindow(context)
         window.resize(1200, 940)
         window.show()
-        await settled(window)
+        await wait_until_still(window)
         window.river.cards.select(0)
         if options.article:
             window.story_actions.open()
-        await settled(window)
+        await wait_until_still(window)
         options.file.parent.mkdir(parents=True, exist_ok=True)
         window.grab().save(str(options.file))
     finally:
@@ -227,7 +227,7 @@ def main() -> None:
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         feeds = publish(Path(folder), f"http://127.0.0.1:{server.server_port}")
-        loop.run_until_complete(photograph(Theme(app), feeds, Path(folder, "profile"), options))
+        loop.run_until_complete(take_screenshot(Theme(app), feeds, Path(folder, "profile"), options))
         server.shutdown()
 
 

@@ -1,4 +1,4 @@
-"""What a bundle can do without."""
+"""The modules and files that are left out of a bundle."""
 
 import re
 from pathlib import PurePath
@@ -19,7 +19,7 @@ UNUSED_MODULES = [
     *("tkinter", "curses", "readline", "unittest", "doctest", "pdb", "pydoc", "pydoc_data", "lib2to3"),
 ]
 
-# Pictures are decoded by Pillow, and nothing is drawn with OpenGL or fetched through Qt.
+# Images are decoded by Pillow, and nothing is drawn with OpenGL or fetched through Qt.
 _USED_PLUGINS = re.compile(
     r"platforms/(lib)?q(xcb|wayland(-generic)?|windows|cocoa|offscreen)\."
     r"|platforminputcontexts/.*(compose|ibus)"
@@ -35,6 +35,6 @@ def is_used(destination: str) -> bool:
     if path.startswith("PySide6/") and "/plugins/" in path:
         return bool(_USED_PLUGINS.match(path.partition("/plugins/")[2]))
     if path.startswith("PySide6/") and "/translations/" in path:
-        language = PurePath(path).stem.removeprefix("qtbase_")  # Qt speaks only what Towpath does
+        language = PurePath(path).stem.removeprefix("qtbase_")  # only Towpath's own languages
         return resource("locale", language).is_dir()
     return not _UNUSED_FILES.search(path)

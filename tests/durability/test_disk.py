@@ -152,7 +152,7 @@ async def test_the_command_line_reads_and_says_why_it_cannot_write(disk, library
 
 WITHOUT_PERMISSION = """
 import asyncio, os, pathlib, sys
-from towpath.library import Library
+from towpath.library.library import Library
 from towpath.model.stories import View
 from towpath.model.errors import TowpathError
 

@@ -6,7 +6,7 @@ from towpath.tuning import importing_without_gc
 def main() -> None:
     with importing_without_gc():
         from towpath.cli.main import towpath
-        from towpath.gui.startup.launch import open_window
+        from towpath.gui.launch import open_window
         from towpath_resources import bind_translations
 
     bind_translations()

@@ -33,12 +33,12 @@ def put(name, then=lambda db: None):
 
 
 def visits(commits, *works, entries=0):
-    async def visit(work):
+    async def check(work):
         with commits.expecting():
-            await asyncio.sleep(0)  # every visit is under way before any is ready
+            await asyncio.sleep(0)  # Every check starts before any is ready.
             return await commits.write(work, entries)
 
-    return [asyncio.create_task(visit(work)) for work in works]
+    return [asyncio.create_task(check(work)) for work in works]
 
 
 async def stored(db, names):

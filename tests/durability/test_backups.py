@@ -23,7 +23,7 @@ from towpath.store.backup import introspection, restore
 from towpath.store.backup.backup_files import DAYS_KEPT, add
 from towpath.store.db import locks, settings
 from towpath.store.opening import open_database
-from towpath.store.stories import write
+from towpath.store.stories import mutations
 
 
 async def everything(library):
@@ -131,7 +131,7 @@ async def test_a_backup_never_lands_on_the_library(library, tmp_path):
 async def test_the_daily_backup_holds_what_cannot_be_fetched_again(library, open_library, publisher):
     await furnish(library, publisher)
     (star,) = await stories(library, View(starred=True))
-    await write_stored(library, write.save_full_text, star.id, "<p>Unabridged</p>")
+    await write_stored(library, mutations.save_full_text, star.id, "<p>Unabridged</p>")
     before = await everything(library)
     await library.close()
     (daily,) = await backups.kept(library.profile)

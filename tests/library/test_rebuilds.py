@@ -16,7 +16,7 @@ from towpath.logic.search import search_text
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
 from towpath.store.search import derived, index, term_hits
-from towpath.store.stories import write
+from towpath.store.stories import mutations
 
 COUNT = 12
 
@@ -64,7 +64,7 @@ async def test_stories_come_change_and_go_during_a_rebuild(library, outdated, pu
         assert await db.write(index.rebuild_some)
         assert await found(library, muted=True) == odd
     ids = {story.title: story.id for story in await stories(library)}
-    await db.write(write.forget, [ids["Lock 0"], ids["Lock 10"]])
+    await db.write(mutations.forget, [ids["Lock 0"], ids["Lock 10"]])
     edited = [lock(n, "Edited þorn") for n in (1, 2, 8, 11)]
     publisher.serve("/", rss(lock(20), lock(21), *edited))
     await check(library, outdated)

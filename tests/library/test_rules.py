@@ -15,7 +15,7 @@ from towpath.model.feeds import Notify
 from towpath.model.rules import RuleKind
 from towpath.model.status import Change
 from towpath.model.stories import View
-from towpath.store.stories import write
+from towpath.store.stories import mutations
 
 DAY = timedelta(days=1)
 AUDIO = '<enclosure url="http://a.invalid/weir.mp3"/>'
@@ -140,7 +140,7 @@ async def test_nothing_typed_is_an_error(library, town, query):
 async def test_the_index_follows_edits_and_can_be_rebuilt(library, town, publisher):
     publisher.serve("/", rss(item("Bridge", START, text="Now a tunnel.")))
     await check(library, town)
-    await write_stored(library, write.save_full_text, (await stories(library))[0].id, "<p>Unabridged</p>")
+    await write_stored(library, mutations.save_full_text, (await stories(library))[0].id, "<p>Unabridged</p>")
     for _ in range(2):
         assert (await found(library, "tunnel unabridged"), await found(library, "cafe")) == ("Bridge", "")
         await library.rebuilds.rebuild_index()

@@ -19,7 +19,7 @@ from towpath.logic.prepared_entries import prepare
 from towpath.model.documents import Document, Entry
 from towpath.model.errors import ErrorKind
 from towpath.model.stories import View, to_millis
-from towpath.store.stories import versions, write
+from towpath.store.stories import mutations, versions
 
 
 @pytest.fixture
@@ -195,8 +195,8 @@ async def test_merging_duplicates_keeps_the_starred_text_of_either(library, publ
     duplicate = await Edited.follow(library, publisher, path="/two")
     await library.stories.star(survivor.id, survivor_is_starred)
     await library.stories.star(duplicate.id)
-    await write_stored(library, write.save_full_text, duplicate.id, "<p>Unabridged</p>")
-    await write_stored(library, write.merge_into, survivor.id, duplicate.id)
+    await write_stored(library, mutations.save_full_text, duplicate.id, "<p>Unabridged</p>")
+    await write_stored(library, mutations.merge_into, survivor.id, duplicate.id)
 
     expected = ([TEXT], "A teaser.", None) if survivor_is_starred else ([], TEXT, "A teaser.")
     assert await survivor.texts() == expected

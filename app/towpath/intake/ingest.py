@@ -20,7 +20,7 @@ from towpath.model.stories import to_millis
 from towpath.store.db.columns import moment
 from towpath.store.db.database import Connection
 from towpath.store.search.index import Unindexed
-from towpath.store.stories import versions, write
+from towpath.store.stories import identities, mutations, versions
 from towpath.store.views import marks
 
 
@@ -60,8 +60,8 @@ def ingest(
     `unparsed` has the story ids of the entries that the parser was told it could skip.
     """
     tombstones = {id_hash(each.raw_id): to_millis(each.when or now) for each in document.tombstones}
-    changed = write.apply_tombstones(db, feed.id, tombstones)
-    skipped = write.known_by_id(db, unparsed.values()) if unparsed else {}
+    changed = mutations.apply_tombstones(db, feed.id, tombstones)
+    skipped = identities.known_by_id(db, unparsed.values()) if unparsed else {}
     listed = _current_entries(db, feed.id, _in_order(document, unparsed or {}, skipped))
     known, matches = _recognise(db, feed.id, listed, skipped, now)
     dates = [each.known.fingerprint.date for each in listed]
@@ -80,7 +80,7 @@ def ingest(
             changed += _update(db, story_id, each.entry, known[story_id], arrival, now)
     # Ids break ties, so the last goes in first and the document's order is kept.
     new = [(entry, positions[index]) for index in reversed(positions) if (entry := listed[index].entry)]
-    new_ids = write.insert(db, feed.id, new, now, unindexed)
+    new_ids = mutations.insert(db, feed.id, new, now, unindexed)
     return Ingested(
         added=len(new),
         news=sum(not position.history for _entry, position in new),
@@ -109,7 +109,7 @@ def _in_order(
 def _current_entries(db: Connection, feed_id: int, listed: Sequence[_Listed]) -> list[_Listed]:
     """The entries, without repeated ones and those that a tombstone outdates."""
     fingerprints = [each.known.fingerprint for each in listed]
-    deleted_at = write.tombstone_times(db, feed_id, {each.guid for each in fingerprints})
+    deleted_at = mutations.tombstone_times(db, feed_id, {each.guid for each in fingerprints})
 
     def is_current(known: Known) -> bool:
         guid = known.fingerprint.guid
@@ -124,7 +124,9 @@ def _recognise(
     """The stories that resemble the entries, and for each entry the id of the story that it is."""
     parsed = [each.entry for each in listed if each.entry]
     titles = garbled_titles.title_hashes(entry.title for entry in parsed)
-    known = skipped | write.resembling(db, feed_id, [entry.known.fingerprint for entry in parsed], titles)
+    known = skipped | identities.resembling(
+        db, feed_id, [entry.known.fingerprint for entry in parsed], titles
+    )
     stored = {
         story_id: old._replace(title=titles[old.title]) if old.title in titles else old
         for story_id, (old, _revision, _updated) in known.items()
@@ -137,7 +139,7 @@ def _recognise(
 
     @cache
     def read_story(story_id: int) -> StoredStory | None:
-        latest, arrived = versions.latest(db, story_id), write.arrival_time(db, story_id)
+        latest, arrived = versions.latest(db, story_id), mutations.arrival_time(db, story_id)
         if latest is None or arrived is None:
             return None
         return StoredStory(latest.title, latest.html, to_millis(now) - arrived)
@@ -151,12 +153,12 @@ def _update(
     """Bring a known story up to date with its entry. Returns whether the story was rewritten."""
     if entry.known.revision == old.revision:
         if entry.known != old:
-            write.update_identity(db, story_id, entry)
+            identities.update(db, story_id, entry)
         return False
     reparsed = _is_reparsed(db, story_id, entry, old)
     if not _supersedes(db, story_id, entry, old, Arrival.POLL if reparsed else arrival, now):
         return False
-    write.revise(db, story_id, entry, reparsed=reparsed)
+    mutations.revise(db, story_id, entry, reparsed=reparsed)
     return True
 
 

@@ -14,7 +14,7 @@ from towpath.store import feed_merges
 from towpath.store.db.database import Connection
 from towpath.store.feeds import checks, feed_settings, feeds, moves, schedule
 from towpath.store.search import renaming
-from towpath.store.stories import write
+from towpath.store.stories import identities, mutations
 
 
 def record_redirect(db: Connection, feed: Feed, url: str, now: datetime, *, trusted: bool) -> None:
@@ -77,16 +77,16 @@ def _move(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
 
 
 def _take_stories(db: Connection, feed_id: int, other_id: int) -> None:
-    ours, theirs = write.all_known(db, feed_id), write.all_known(db, other_id)
+    ours, theirs = identities.all_known(db, feed_id), identities.all_known(db, other_id)
     duplicate_ids = matching.match(
         [each.fingerprint for each in theirs.values()],
         {story_id: each.fingerprint for story_id, each in ours.items()},
     )
     for story_id, duplicate_id in zip(theirs, duplicate_ids, strict=True):
-        write.move_to_feed(db, story_id, feed_id)
+        mutations.move_to_feed(db, story_id, feed_id)
         if duplicate_id is not None:
             # The earlier of the two keeps its place in the river, unless it has been pruned.
             survivor, dropped = sorted(
-                (story_id, duplicate_id), key=lambda each: (not write.exists(db, each), each)
+                (story_id, duplicate_id), key=lambda each: (not mutations.exists(db, each), each)
             )
-            write.merge_into(db, survivor, dropped)
+            mutations.merge_into(db, survivor, dropped)

@@ -19,7 +19,7 @@ from towpath.store.backup import backup_files
 from towpath.store.db import settings
 from towpath.store.db.database import Connection
 from towpath.store.feeds import feeds, push, schedule
-from towpath.store.stories import write
+from towpath.store.stories import identities
 
 CURSOR = "relay.cursor"
 
@@ -120,7 +120,7 @@ def _record_gap(db: Connection, feed_id: int, url: str, cached: PreparedDocument
     if ingested.recognised or not ingested.added or not (cached.older_url or cached.next_url):
         return False
     state, document = schedule.state(db, feed_id), without_foreign_pages(cached, url)
-    floor = write.latest_id(db, feed_id, skipping=ingested.added)
+    floor = identities.latest_id(db, feed_id, skipping=ingested.added)
     after = pagination.after_head(state.paging, document, ingested.newest, floor)
     schedule.save_state(db, feed_id, replace(state, paging=after))
     return after.gap_url is not None

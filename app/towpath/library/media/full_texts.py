@@ -18,7 +18,7 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.status import Change
 from towpath.model.stories import FullText
 from towpath.net.rate_limits import HostPaused, host_of
-from towpath.store.stories import full_texts, write
+from towpath.store.stories import full_texts, mutations
 from towpath.store.stories.full_texts import Waiting
 from towpath.store.views import river_pages
 
@@ -111,7 +111,7 @@ class FullTexts:
                 if not (is_temporary(error) or self._db.write_error):
                     await self._db.write(full_texts.give_up, story_id)
                 raise
-            await self._db.write(write.save_full_text, story_id, text.html, private=text.from_private)
+            await self._db.write(mutations.save_full_text, story_id, text.html, private=text.from_private)
         except TowpathError as error:
             return error
         finally:

@@ -12,7 +12,7 @@ from towpath.store.db import settings
 from towpath.store.db.columns import listed
 from towpath.store.feeds import reading_lists
 from towpath.store.search import index
-from towpath.store.stories import write
+from towpath.store.stories import mutations
 from towpath.store.stories.kept import KEPT_IDS, kept_condition
 
 STORIES_AT_ONCE = 100
@@ -107,7 +107,7 @@ def purge_some(db: Connection, feed_id: int, before: datetime) -> int:
         (feed_id, STORIES_AT_ONCE),
     )
     story_ids = [row[0] for row in rows]
-    write.forget(db, story_ids)
+    mutations.forget(db, story_ids)
     reading_lists.block_readding(db, feed_id)
     db.execute(
         "DELETE FROM feeds WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM identities WHERE feed_id = ?1)",

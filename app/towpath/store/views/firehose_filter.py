@@ -12,7 +12,7 @@ from towpath.logic.search.query import Field, Query, Term
 from towpath.store.db.migrations import migrate
 from towpath.store.schema import MIGRATIONS
 from towpath.store.search.compiler import Compiler
-from towpath.store.stories import write
+from towpath.store.stories import mutations
 
 
 def resolve_feed_terms(db: Connection, query: Query, feed_id: int) -> Query:
@@ -54,7 +54,7 @@ def matching(query: Query, arrived: Sequence[PreparedEntry], now: datetime) -> l
     with closing(sqlite3.connect(":memory:")) as db:
         db.row_factory = sqlite3.Row
         migrate(db, MIGRATIONS)
-        ids = write.insert(db, 0, placed, now)
+        ids = mutations.insert(db, 0, placed, now)
         compiler = Compiler(db)
         test = compiler.search(query).sql.format(s="s")
         found = {

@@ -1,6 +1,5 @@
-"""Writing stories, and the identities by which they are recognised."""
+"""Adding, editing, merging and deleting stories."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from gettext import gettext as _
@@ -8,7 +7,6 @@ from sqlite3 import Connection
 
 from towpath.logic.compression import compress
 from towpath.logic.identity import edits
-from towpath.logic.identity.fingerprints import Fingerprint, Known
 from towpath.logic.placement import Position
 from towpath.logic.prepared_entries import PreparedEntry
 from towpath.model.errors import ErrorKind, TowpathError
@@ -16,57 +14,8 @@ from towpath.model.stories import to_millis
 from towpath.model.versions import Version
 from towpath.store.db.columns import listed
 from towpath.store.search import index
-from towpath.store.stories import content, duplicates, full_texts, versions
+from towpath.store.stories import content, duplicates, full_texts, identities, versions
 from towpath.store.stories.kept import is_kept, kept_condition
-
-_KNOWN = (*Fingerprint._fields, "revision", "updated")  # the columns of a `Known`
-_WRITTEN = ", ".join((*_KNOWN, "raw_id"))
-_PLACEHOLDERS = ", ".join("?" * (len(_KNOWN) + 1))
-# Each condition has an index of its own.
-_RESEMBLANCES = (
-    "guid IN (SELECT value FROM json_each(:guids))",
-    "stable_guid != guid AND stable_guid IN (SELECT value FROM json_each(:guids))",
-    "link IN (SELECT value FROM json_each(:links))",
-    "stable_link != link AND stable_link IN (SELECT value FROM json_each(:links))",
-    "coalesce(title, body, 0) IN (SELECT value FROM json_each(:words))",
-    "ifnull(text, media) IN (SELECT value FROM json_each(:texts))",
-    "date IN (SELECT value FROM json_each(:dates))",
-    "markup IN (SELECT value FROM json_each(:markups))",
-)
-
-
-def resembling(
-    db: Connection, feed_id: int, entries: Sequence[Fingerprint], titles: Iterable[int] = ()
-) -> dict[int, Known]:
-    """The feed's stories, pruned ones too, that share a part with an entry or have one of `titles`."""
-    searches = (f"SELECT id FROM identities WHERE feed_id = :feed AND {each}" for each in _RESEMBLANCES)
-    return _known_where(
-        db,
-        f"id IN ({' UNION ALL '.join(searches)})",
-        feed=feed_id,
-        guids=listed({each for entry in entries for each in (entry.guid, entry.stable_guid)}),
-        links=listed({each for entry in entries for each in (entry.link, entry.stable_link)}),
-        words=listed({entry.title or entry.body or 0 for entry in entries}.union(titles)),
-        texts=listed({entry.text or entry.media for entry in entries}),
-        dates=listed({entry.date for entry in entries}),
-        markups=listed({entry.markup for entry in entries}),
-    )
-
-
-def known_by_id(db: Connection, story_ids: Iterable[int]) -> dict[int, Known]:
-    return _known_where(db, "id IN (SELECT value FROM json_each(:ids))", ids=listed(story_ids))
-
-
-def all_known(db: Connection, feed_id: int) -> dict[int, Known]:
-    return _known_where(db, "feed_id = :feed", feed=feed_id)
-
-
-def latest_id(db: Connection, feed_id: int, *, skipping: int) -> int | None:
-    """The id of the feed's last stored story, leaving out the very last `skipping`."""
-    row = db.execute(
-        "SELECT id FROM identities WHERE feed_id = ? ORDER BY +id DESC LIMIT 1 OFFSET ?", (feed_id, skipping)
-    ).fetchone()
-    return row[0] if row else None
 
 
 def insert(
@@ -82,14 +31,7 @@ def insert(
     """
     if not placed:
         return []
-    first = db.execute(
-        "SELECT ifnull(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'identities'"
-    ).fetchone()[0]
-    new = {first + index: entry for index, (entry, _position) in enumerate(placed)}
-    db.executemany(
-        f"INSERT INTO identities (id, feed_id, {_WRITTEN}) VALUES (?, ?, {_PLACEHOLDERS})",
-        [(story_id, feed_id, *_identity(entry)) for story_id, entry in new.items()],
-    )
+    new = identities.insert(db, feed_id, [entry for entry, _position in placed])
     db.executemany(
         f"""INSERT INTO stories (id, feed_id, arrived, at, lift, dated, history, {content.COLUMNS})
             VALUES (?, ?, ?, ?, ?, ?, ?, {content.PLACEHOLDERS})""",
@@ -116,15 +58,9 @@ def insert(
 
 def revise(db: Connection, story_id: int, entry: PreparedEntry, *, reparsed: bool = False) -> None:
     """Apply an edit. The story's place and marks stay, and a pruned story stays pruned."""
-    update_identity(db, story_id, entry)
+    identities.update(db, story_id, entry)
     versions.apply_edit(db, story_id, entry, reparsed=reparsed)
     duplicates.recheck(db, story_id)
-
-
-def update_identity(db: Connection, story_id: int, entry: PreparedEntry) -> None:
-    db.execute(
-        f"UPDATE identities SET ({_WRITTEN}) = ({_PLACEHOLDERS}) WHERE id = ?", (*_identity(entry), story_id)
-    )
 
 
 def save_full_text(db: Connection, story_id: int, html: str, *, private: bool = False) -> None:
@@ -208,14 +144,3 @@ def arrival_time(db: Connection, story_id: int) -> int | None:
 
 def exists(db: Connection, story_id: int) -> bool:
     return arrival_time(db, story_id) is not None
-
-
-def _known_where(db: Connection, condition: str, **values: object) -> dict[int, Known]:
-    # The result is one row, because sqlite3 releases the GIL for each row and must wait to get it back.
-    query = f"SELECT json_group_array(json_array(id, {', '.join(_KNOWN)})) FROM identities WHERE {condition}"
-    (rows,) = db.execute(query, values).fetchone()
-    return {row[0]: Known(Fingerprint._make(row[1:-2]), *row[-2:]) for row in json.loads(rows)}
-
-
-def _identity(entry: PreparedEntry) -> tuple[object, ...]:
-    return (*entry.known.fingerprint, entry.known.revision, entry.known.updated, entry.raw_id)

@@ -12,7 +12,7 @@ from towpath.model.clock import TOLERANCE
 from towpath.model.status import Change
 from towpath.model.stories import from_millis, to_millis
 from towpath.profile.paths import Profile
-from towpath.store import clock_repair
+from towpath.store import clock_record, clock_repair
 from towpath.store.backup import backup_files
 from towpath.store.db import files
 from towpath.store.db.database import Connection
@@ -55,7 +55,7 @@ async def trusted_now(services: Services) -> datetime:
     """Return the time to delete by. It leaves out a jump ahead until publishers confirm the new time."""
     now = services.clock.now()
     await check_clock(services)
-    record = await services.db.read(clock_repair.stored_record)
+    record = await services.db.read(clock_record.stored_record)
     if record is None:
         return now
     return min(now, from_millis(record.trusted) + min(now - from_millis(record.reading), TOLERANCE))
@@ -63,8 +63,8 @@ async def trusted_now(services: Services) -> datetime:
 
 def _examine(db: Connection, now: int) -> _Findings | None:
     """Find what to record and repair, without writing. Return None if there is nothing."""
-    stored = clock_repair.stored_record(db)
-    before = stored or clock_repair.first_record(db, now)
+    stored = clock_record.stored_record(db)
+    before = stored or clock_record.first_record(db, now)
     if before is None:
         return None
     after = wrong_clock.advance(before, clock_repair.stamps_after(db, before.story_id), now)
@@ -83,10 +83,10 @@ def _examine(db: Connection, now: int) -> _Findings | None:
 
 def _repair(db: Connection, found: _Findings) -> bool:
     """Store the findings, and return whether anything needed repair."""
-    if clock_repair.stored_record(db) != found.stored:
+    if clock_record.stored_record(db) != found.stored:
         return False  # Another task or process has just done it.
     after, now = found.after, found.after.reading
-    clock_repair.save_record(db, after)
+    clock_record.save_record(db, after)
     if found.set_back:
         log.warning("The clock has gone back from %s", from_millis(found.before.reading))
         clock_repair.end_waits(db, now)

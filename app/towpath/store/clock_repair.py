@@ -1,15 +1,12 @@
-"""Storing the clock's record, and correcting times that a wrong clock wrote. Times are in milliseconds."""
+"""Correcting times that a wrong clock wrote. Times are in milliseconds."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from sqlite3 import Connection
 
-from towpath.logic.polling.wrong_clock import TOLERANCE, ClockRecord, Stamp
+from towpath.logic.polling.wrong_clock import TOLERANCE, Stamp
 from towpath.model.stories import UNDATED, Place
-from towpath.store.db import settings
 from towpath.store.views import marks
 
-_RECORD = "clock.record"
 # Times that cannot be in the future.
 _PAST_TIMES = {
     "feeds": ("added_at", "removed_at", "checked_at", "fetched_at"),
@@ -25,25 +22,6 @@ _DUE_TIMES = {
     "reading_lists": ("next_check",),
     "full_text_queue": ("due",),
 }
-
-
-def stored_record(db: Connection) -> ClockRecord | None:
-    stored = settings.get(db, _RECORD)
-    return ClockRecord(**stored | {"witnesses": tuple(map(tuple, stored["witnesses"]))}) if stored else None
-
-
-def first_record(db: Connection, now: int) -> ClockRecord | None:
-    """A record for a library that has none, taken from its latest check. None if it has no feeds."""
-    created, reading = db.execute(
-        """SELECT min(added_at), max(max(added_at), ifnull(max(checked_at), 0),
-                                     (SELECT ifnull(max(checked_at), 0) FROM reading_lists))
-           FROM feeds"""
-    ).fetchone()
-    return None if created is None else ClockRecord(reading, trusted=min(reading, now), created=created)
-
-
-def save_record(db: Connection, record: ClockRecord) -> None:
-    settings.put(db, _RECORD, asdict(record))
 
 
 def stamps_after(db: Connection, story_id: int) -> Iterator[Stamp]:

@@ -7,7 +7,7 @@ from sqlite3 import Connection
 
 from towpath.model.backups import Removal
 from towpath.model.stories import to_millis
-from towpath.store import clock_repair
+from towpath.store import clock_record
 from towpath.store.db import settings
 from towpath.store.db.columns import listed
 from towpath.store.feeds import reading_lists
@@ -162,7 +162,7 @@ def release_some_pages(db: Connection) -> int:
 
 
 def _expiry_values(db: Connection, feed_id: int, before: int) -> dict[str, object]:
-    clock = clock_repair.stored_record(db)
+    clock = clock_record.stored_record(db)
     reliable = min(before, clock.jumped_from) if clock and clock.jumped_to >= before else before
     return {"feed": feed_id, "before": before, "reliable": reliable}
 

@@ -1,5 +1,6 @@
 """The main window: builds the panes and the actions, and connects them."""
 
+from collections.abc import Callable
 from gettext import gettext as _
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -164,25 +165,18 @@ class MainWindow(QMainWindow):
 
     def _run_empty_action(self, action: EmptyAction) -> None:
         navigation, feeds, view = self.navigation, self.feed_actions, self.navigation.base_view
-        match action:
-            case EmptyAction.CLEAR_SEARCH:
-                navigation.clear_search()
-            case EmptyAction.SEARCH_RIVER:
-                navigation.search_everything()
-            case EmptyAction.SHOW_SEEN:
-                navigation.set_only_unseen(False)
-            case EmptyAction.GO_TO_RIVER:
-                navigation.show_view(RIVER)
-            case EmptyAction.ADD_FEED:
-                feeds.add_feed()
-            case EmptyAction.REFRESH:
-                feeds.refresh(None if view == RIVER else [view])
-            case EmptyAction.FEED_HEALTH:
-                feeds.show_health()
-            case EmptyAction.MANAGE_RULES:
-                self.rule_actions.manage()
-            case EmptyAction.RELOAD:
-                self.river.reload_view()
+        handlers: dict[EmptyAction, Callable[[], None]] = {
+            EmptyAction.CLEAR_SEARCH: navigation.clear_search,
+            EmptyAction.SEARCH_RIVER: navigation.search_everything,
+            EmptyAction.SHOW_SEEN: lambda: navigation.set_only_unseen(False),
+            EmptyAction.GO_TO_RIVER: lambda: navigation.show_view(RIVER),
+            EmptyAction.ADD_FEED: feeds.add_feed,
+            EmptyAction.REFRESH: lambda: feeds.refresh(None if view == RIVER else [view]),
+            EmptyAction.FEED_HEALTH: feeds.show_health,
+            EmptyAction.MANAGE_RULES: self.rule_actions.manage,
+            EmptyAction.RELOAD: self.river.reload_view,
+        }
+        handlers[action]()
 
 
 def _shortcut_within(widget: QWidget, key: str) -> QShortcut:

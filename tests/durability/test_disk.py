@@ -18,7 +18,7 @@ from tests.support.relay import RelayProcess
 from tests.support.stores import assert_sound, daily_items, furnish
 from tests.support.troubles import raises
 from tests.support.waiting import eventually
-from towpath.library.maintenance import TRIAL_SPACING
+from towpath.library.maintenance import WRITE_RETRY
 from towpath.model.errors import ErrorKind
 from towpath.model.status import Change, RelayConnectionState
 from towpath.model.stories import View
@@ -33,12 +33,12 @@ def disk(tmp_path):
 
 
 async def waits_again(clock):
-    await eventually(lambda: clock.now() + TRIAL_SPACING in clock.alarms)
+    await eventually(lambda: clock.now() + WRITE_RETRY in clock.alarms)
 
 
 async def next_trial(clock):
     await waits_again(clock)
-    clock.set(clock.now() + TRIAL_SPACING)
+    clock.set(clock.now() + WRITE_RETRY)
 
 
 @pytest.mark.parametrize("ended", ["cleanly", "in a crash"])

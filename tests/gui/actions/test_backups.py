@@ -17,7 +17,7 @@ from towpath.gui import app
 from towpath.gui.dialogs import show
 from towpath.gui.startup.recovery import Recovery
 from towpath.gui.window.main_window import MainWindow
-from towpath.library.maintenance import TRIAL_SPACING
+from towpath.library.maintenance import WRITE_RETRY
 from towpath.system.instance import Instance, Launch
 
 offscreen_tray = pytest.mark.qt_log_ignore("systemTrayWindowChanged", "^This plugin does not support")
@@ -76,9 +76,9 @@ async def test_a_full_disk_is_said_once_and_reading_goes_on(library, publisher, 
         desk.window.story_actions.step(1)
         desk.window.story_actions.open()
         assert desk.window.story_actions.story
-        await eventually(lambda: clock.now() + TRIAL_SPACING in clock.alarms)
+        await eventually(lambda: clock.now() + WRITE_RETRY in clock.alarms)
         await eventually(lambda: not library.poller.progress.total)
-    clock.set(clock.now() + TRIAL_SPACING)
+    clock.set(clock.now() + WRITE_RETRY)
     await eventually(banner.isHidden)
     assert told == []
 

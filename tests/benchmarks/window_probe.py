@@ -32,9 +32,11 @@ def keep_to_loopback(guard):
 
     async def resolve(host, port):
         if host.startswith("127.0.1.") and host.removeprefix("127.0.1.").isdecimal():
-            return [guard.Address(host, private=True)]
+            return [guard.Address(host, on_private_network=True)]
         if host == "pictures.test" or (host.startswith("feed") and host.endswith(".invalid")):
-            return [guard.Address("127.0.0.1", private=False, port=int(os.environ["PICTURE_PORT"]))]
+            return [
+                guard.Address("127.0.0.1", on_private_network=False, port=int(os.environ["PICTURE_PORT"]))
+            ]
         raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
 
     guard.system_resolver = resolve

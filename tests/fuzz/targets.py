@@ -131,7 +131,7 @@ def library():
 
 
 def subscribe(db, listed):
-    return feeds.by_id(db, feeds.add(db, listed, trusted=True, now=START, due=START)[0])
+    return feeds.by_id(db, feeds.add(db, listed, may_reach_private_network=True, now=START, due=START)[0])
 
 
 def documents(own, suffixes, words):

@@ -63,7 +63,7 @@ async def big_sites(open_library, make_publisher):
     publisher = make_publisher(tls=server)
 
     async def everything_here(host, port):
-        return [Address("127.0.0.1", private=False, port=publisher.port)]
+        return [Address("127.0.0.1", on_private_network=False, port=publisher.port)]
 
     return await open_library(resolver=everything_here, tls=trust), publisher
 

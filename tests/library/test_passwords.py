@@ -92,7 +92,7 @@ async def test_a_mistyped_password_is_not_taken_for_an_address_or_shown(library)
 
 async def test_typing_an_address_that_a_public_list_named_makes_it_the_users_own(library, publisher):
     url = publisher.serve("/", rss())
-    await library.feed_lists.subscribe(FeedList((ListedFeed(url),), trusted=False))
+    await library.feed_lists.subscribe(FeedList((ListedFeed(url),), may_reach_private_network=False))
     subscribed = await library.finding.subscribe((await library.finding.find(url))[0])
     assert (await check(library, subscribed.feed)).error is None
 
@@ -102,4 +102,4 @@ async def test_a_feed_that_had_a_password_is_not_named_to_a_relay_when_it_comes_
     feed = await follow(library, publisher.serve("/", members, host="ann:sesame@news.test"))
     await library.subscriptions.unsubscribe([feed.id])
     await subscribe(library, feed.url)
-    assert await read_stored(library, push.wanted, private_too=True) == []
+    assert await read_stored(library, push.wanted, to_private_network=True) == []

@@ -28,7 +28,7 @@ AUTOMATIC, PRIVATE, PUBLIC = Privacy
         ({"login": "ann"}, Secrecy.PASSWORD),
         ({"trouble": ErrorKind.NEEDS_PASSWORD}, Secrecy.PASSWORD),
         ({"kind": FeedKind.FIREHOSE}, Secrecy.FIREHOSE),
-        ({"private": True}, Secrecy.PRIVATE_NETWORK),
+        ({"on_private_network": True}, Secrecy.PRIVATE_NETWORK),
     ],
 )
 def test_public_overrules_only_what_looks_like_a_key(facts, secrecy):

@@ -142,7 +142,10 @@ async def test_failures_to_connect_are_told_apart(client, make_publisher, resolv
 
 async def test_the_next_address_is_tried(clock, publisher):
     async def two_addresses(host, port):
-        return [Address("127.0.0.2", private=False), Address("127.0.0.1", private=False)]
+        return [
+            Address("127.0.0.2", on_private_network=False),
+            Address("127.0.0.1", on_private_network=False),
+        ]
 
     client = HttpClient(clock, two_addresses)
     assert (await client.fetch(Request(publisher.serve("/", "second", host="news.test")))).body == b"second"

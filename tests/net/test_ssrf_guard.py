@@ -38,7 +38,7 @@ async def test_a_private_address_needs_permission(client, publisher):
     with raises(ErrorKind.FORBIDDEN_ADDRESS):
         await client.fetch(Request(url))
     assert publisher.requests == []
-    assert (await client.fetch(Request(url, allow_private=True))).head.private
+    assert (await client.fetch(Request(url, allow_private=True))).head.on_private_network
 
 
 async def test_the_system_resolver_knows_loopback_for_private(clock, publisher):
@@ -73,7 +73,10 @@ async def test_no_redirect_leads_to_another_scheme(client, publisher, target):
 
 
 async def test_the_address_checked_is_the_one_connected_to(clock, publisher):
-    answers = [[Address("127.0.0.1", private=False)], [Address("127.0.0.1", private=True)]]
+    answers = [
+        [Address("127.0.0.1", on_private_network=False)],
+        [Address("127.0.0.1", on_private_network=True)],
+    ]
 
     async def rebinding(host, port):
         return answers.pop(0)
@@ -105,7 +108,9 @@ async def test_the_guard_holds_behind_a_proxy(client, publisher, resolver):
 async def test_a_peer_that_the_guard_did_not_see_is_not_taken_for_private(client, publisher, monkeypatch):
     pool = httpcore.AsyncConnectionPool
     monkeypatch.setattr(httpcore, "AsyncConnectionPool", lambda **_ignored: pool())
-    assert not (await client.fetch(Request(publisher.serve("/", "home"), allow_private=True))).head.private
+    assert not (
+        await client.fetch(Request(publisher.serve("/", "home"), allow_private=True))
+    ).head.on_private_network
 
 
 async def test_nothing_is_sent_if_httpcore_stops_taking_the_guard(client, publisher, monkeypatch):

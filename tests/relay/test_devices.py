@@ -109,7 +109,7 @@ async def test_a_profile_that_was_wiped_pairs_again(relay, invitation, computer,
 async def test_of_two_that_already_share_a_token_the_first_to_call_keeps_it(relay, client, computer):
     libraries = first, second = await computer("first"), await computer("second")
     for library in libraries * 2:
-        pairing.save(library.profile, pairing.Paired(client.url, client.token, private=True))
+        pairing.save(library.profile, pairing.Paired(client.url, client.token, on_private_network=True))
         await library.relay.catch_up()
     status = await second.relay.status()
     assert (status.connection, REMEDY in status.error) == (RelayConnectionState.REFUSED, True)

@@ -114,7 +114,7 @@ async def test_the_upgrade_withdraws_what_was_registered(relay, open_library, hu
         db.execute(
             "INSERT INTO settings VALUES ('relay.registered', json_quote(?))", (wire.fingerprint(registered),)
         )
-    pairing.save(profile, pairing.Paired(relay.url, client.token, private=True, share_copies=True))
+    pairing.save(profile, pairing.Paired(relay.url, client.token, on_private_network=True, share_copies=True))
 
     library = await open_library("old")
     await library.relay.catch_up()

@@ -128,7 +128,7 @@ async def test_no_feed_is_named_unless_both_agree(relay, library, publisher, nam
 
 async def test_what_is_never_named_to_a_public_relay(relay, library, publisher, resolver, named, clock):
     await pair(library, relay)
-    pairing.save(library.profile, replace(pairing.load(library.profile), private=False))
+    pairing.save(library.profile, replace(pairing.load(library.profile), on_private_network=False))
     library.changes.announce(Change.RELAY)
     resolver.private.add("nas.test")
     public = publisher.serve("/public", FEED, host="site.test")
@@ -152,7 +152,9 @@ async def test_what_is_never_named_to_a_public_relay(relay, library, publisher, 
 
 async def test_a_public_list_cannot_reach_a_private_feed_through_the_relay(relay, library, publisher):
     await pair(library, relay)
-    await library.feed_lists.subscribe(FeedList((ListedFeed(publisher.serve("/", FEED)),), trusted=False))
+    await library.feed_lists.subscribe(
+        FeedList((ListedFeed(publisher.serve("/", FEED)),), may_reach_private_network=False)
+    )
     [(_feed, error)] = (await library.poller.refresh()).failed
     assert (error.kind, await titles(library)) == (ErrorKind.FORBIDDEN_ADDRESS, [])
 

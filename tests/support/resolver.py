@@ -18,9 +18,9 @@ class StandInResolver:
     async def __call__(self, host, port):
         self.asked.append(host)
         if host in self.private:
-            return [Address("127.0.0.1", private=True)]
+            return [Address("127.0.0.1", on_private_network=True)]
         if self.offline:
             raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")
         if host.endswith(".test") and host not in self.unknown:
-            return [Address("127.0.0.1", private=False)]
+            return [Address("127.0.0.1", on_private_network=False)]
         raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")

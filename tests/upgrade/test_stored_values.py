@@ -114,7 +114,9 @@ def test_a_pairing(tmp_path):
     profile, file = Profile.at(tmp_path), tmp_path / "relay.json"
     file.write_text(json.dumps(stored))
     paired = pairing.load(profile)
-    assert (paired.url, paired.token, paired.private, paired.share_copies) == tuple(stored.values())
+    assert (paired.url, paired.token, paired.on_private_network, paired.share_copies) == tuple(
+        stored.values()
+    )
     file.unlink()
     pairing.save(profile, paired)
     assert includes(json.loads(file.read_text()), stored)

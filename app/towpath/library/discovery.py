@@ -40,7 +40,11 @@ class Discovery:
         """Return the feeds that a failing feed's site links to now."""
         site = feed.site_url or origin_of(feed.url)
         credentials = await self._services.vault.credentials(feed.login, site)
-        return await self._results(await find_feeds(self._services, site, credentials, trusted=feed.private))
+        return await self._results(
+            await find_feeds(
+                self._services, site, credentials, may_reach_private_network=feed.on_private_network
+            )
+        )
 
     async def subscribe(
         self,
@@ -68,7 +72,14 @@ class Discovery:
                     return known.id, False
                 # The password is stored for the new origin only, so signing in has to move the feed.
                 if feed_merges.merge_at(db, known.id, found.url, now) is None:
-                    move_as_asked(db, known.id, found.url, now, trusted=found.trusted, merge=False)
+                    move_as_asked(
+                        db,
+                        known.id,
+                        found.url,
+                        now,
+                        may_reach_private_network=found.may_reach_private_network,
+                        merge=False,
+                    )
             # A password or the "public" setting applies to this URL, and not to one that redirects to it.
             elif (
                 found.credentials is None
@@ -76,7 +87,13 @@ class Discovery:
                 and (moving_id := moves.want_target(db, found.url))
             ):
                 return moving_id, False
-            feed_id, added = feeds.add(db, listed, trusted=found.trusted, now=now, due=now + FIRST_CHECK)
+            feed_id, added = feeds.add(
+                db,
+                listed,
+                may_reach_private_network=found.may_reach_private_network,
+                now=now,
+                due=now + FIRST_CHECK,
+            )
             if find:
                 feeds.add_former_url(db, feed_id, find.asked_url)
             return feed_id, added
@@ -87,7 +104,7 @@ class Discovery:
             reading_lists.make_own(db, feed_id, now)
             # Only a URL that the user gave may pass the SSRF guard, and not one that redirects to it.
             given = (found.url, find.asked_url) if find else (found.url,)
-            if found.trusted and any(feeds.id_at(db, url) == feed_id for url in given):
+            if found.may_reach_private_network and any(feeds.id_at(db, url) == feed_id for url in given):
                 feeds.allow_private_network(db, feed_id)
             if privacy is not Privacy.AUTOMATIC:
                 feed_settings.change(db, [feed_id], privacy=privacy)
@@ -106,7 +123,14 @@ class Discovery:
 
         def change(db: Connection) -> None:
             now = self._services.clock.now()
-            move_as_asked(db, feed_id, found.url, now, trusted=found.trusted, merge=merge)
+            move_as_asked(
+                db,
+                feed_id,
+                found.url,
+                now,
+                may_reach_private_network=found.may_reach_private_network,
+                merge=merge,
+            )
             firehoses.forget_cursor(db, feed_id)
             reading_lists.make_own(db, feed_id, now)
             feed = feeds.by_id(db, feed_id)

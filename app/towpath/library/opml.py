@@ -30,7 +30,7 @@ class FeedLists:
     async def read(self, source: Path | str) -> FeedList:
         """Parse the OPML in a file or at a URL, without subscribing to anything."""
         if not str(source).lower().startswith(("http://", "https://")):
-            body, trusted = await asyncio.to_thread(_read_file, source), True
+            body, may_reach_private_network = await asyncio.to_thread(_read_file, source), True
             url, content_type = "", None
         else:
             url, credentials = split_credentials(str(source))
@@ -38,10 +38,14 @@ class FeedLists:
                 Request(url, allow_private=True, credentials=credentials)
             )
             raise_for_status(response)
-            body, trusted, url = response.body, response.head.private, response.head.url
+            body, may_reach_private_network, url = (
+                response.body,
+                response.head.on_private_network,
+                response.head.url,
+            )
             content_type = response.head.content_type
         listed = await self._services.workers.run(jobs.read_opml, body, url, content_type)
-        return replace(listed, trusted=trusted)
+        return replace(listed, may_reach_private_network=may_reach_private_network)
 
     async def already_there(self, listed: FeedList) -> set[str]:
         """Return the listed URLs that are subscribed, or that a subscription is moving to."""
@@ -72,7 +76,13 @@ class FeedLists:
                 url = split_credentials(feed.url)[0]
                 if _is_plain(feed) and moves.want_target(db, url):
                     continue
-                feed_id, new = feeds.add(db, replace(feed, url=url), trusted=listed.trusted, now=now, due=now)
+                feed_id, new = feeds.add(
+                    db,
+                    replace(feed, url=url),
+                    may_reach_private_network=listed.may_reach_private_network,
+                    now=now,
+                    due=now,
+                )
                 added += new
                 if new and feed.from_list:
                     ancestors = (feed.folder[:depth] for depth in range(len(feed.folder), 0, -1))
@@ -138,7 +148,7 @@ def _resume_following(db: Connection, listed: FeedList, now: datetime) -> dict[t
         folder_id = folders.ensure(db, each.folder)
         if folder_id and all(other.folder_id != folder_id for other in reading_lists.followed(db)):
             lists[each.folder] = reading_lists.follow(
-                db, each.url, folder_id, trusted=listed.trusted, now=now
+                db, each.url, folder_id, may_reach_private_network=listed.may_reach_private_network, now=now
             )
             reading_lists.record_urls(db, lists[each.folder], each.declined, complete=False)
     return lists

@@ -42,7 +42,7 @@ class ReadingLists:
     async def preview(self, typed_url: str) -> FeedList:
         """Return the feeds that following the list would add, with those of the lists that it includes."""
         url, credentials = split_credentials(web_address(typed_url))
-        fetched = await read_list(self._services, url, credentials, {}, trusted=True)
+        fetched = await read_list(self._services, url, credentials, {}, may_reach_private_network=True)
         return FeedList(
             tuple(feed for feed, _trusted in fetched.feeds),
             skipped=tuple(fetched.skipped),
@@ -59,7 +59,7 @@ class ReadingLists:
     ) -> tuple[Folder, ImportResult]:
         """Follow a list in `folder`, or in a new one named after it. `declined` feeds are never added."""
         services, (url, credentials) = self._services, split_credentials(web_address(typed_url))
-        fetched = await read_list(services, url, credentials, {}, trusted=True)
+        fetched = await read_list(services, url, credentials, {}, may_reach_private_network=True)
         await clock_check.check_clock(services)
         unwanted = {split_credentials(each)[0] for each in declined}
 
@@ -142,7 +142,9 @@ class ReadingLists:
             raise TowpathError(ErrorKind.NOT_POSSIBLE, words.format(name=path[-1]))
         folder_id = folders.ensure(db, path)
         assert folder_id is not None
-        return reading_lists.follow(db, url, folder_id, trusted=True, now=self._services.clock.now())
+        return reading_lists.follow(
+            db, url, folder_id, may_reach_private_network=True, now=self._services.clock.now()
+        )
 
     async def _check(self, followed: ReadingList) -> ListChecked:
         services = self._services
@@ -150,7 +152,13 @@ class ReadingLists:
         before = await self._db.read(reading_list_files.parts, followed.id)
         credentials = await services.vault.credentials(followed.login, followed.url)
         try:
-            fetched = await read_list(services, followed.url, credentials, before, trusted=followed.trusted)
+            fetched = await read_list(
+                services,
+                followed.url,
+                credentials,
+                before,
+                may_reach_private_network=followed.may_reach_private_network,
+            )
         except HostPaused as paused:
             await self._db.write(reading_lists.postpone, followed.id, paused.until)
             return ListChecked(followed.url, error=str(paused))
@@ -179,9 +187,11 @@ class ReadingLists:
                 if feeds.by_id(db, feed_id):
                     feeds.add_former_url(db, feed_id, url)
             new_feeds = _new_feeds(db, list_id, fetched, just_followed)
-            for url, (feed, trusted) in new_feeds.items():
+            for url, (feed, may_reach_private_network) in new_feeds.items():
                 placed = replace(feed, url=url, folder=folder.path + feed.folder)
-                feed_id, _added = feeds.add(db, placed, trusted=trusted, now=now, due=now)
+                feed_id, _added = feeds.add(
+                    db, placed, may_reach_private_network=may_reach_private_network, now=now, due=now
+                )
                 feeds.set_reading_list(db, feed_id, list_id)
                 feeds.set_login(db, feed_id, logins.get(url))
             complete = fetched.error is None
@@ -207,7 +217,9 @@ class ReadingLists:
 
         async def moved_to(feed: Feed) -> str | None:
             with suppress(TowpathError):
-                async with self._services.client.stream(Request(feed.url, feed.trusted)) as stream:
+                async with self._services.client.stream(
+                    Request(feed.url, feed.may_reach_private_network)
+                ) as stream:
                     return stream.head.url
             return feed.moving_to
 
@@ -232,14 +244,14 @@ def _new_feeds(
     db: Connection, list_id: int, fetched: FetchedList, just_followed: bool
 ) -> dict[str, tuple[ListedFeed, bool]]:
     listed_before, found = reading_lists.urls_ever_listed(db, list_id), {}
-    for feed, trusted in fetched.feeds:
+    for feed, may_reach_private_network in fetched.feeds:
         url = split_credentials(feed.url)[0]
         if (
             url not in listed_before
             and url not in found
             and not (feeds.by_url if just_followed else feeds.id_at)(db, url)
         ):
-            found[url] = (feed, trusted)
+            found[url] = (feed, may_reach_private_network)
     return found
 
 

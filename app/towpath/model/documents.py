@@ -106,7 +106,7 @@ class FeedList:
     feeds: tuple[ListedFeed, ...] = ()
     folders: tuple[tuple[str, ...], ...] = ()  # every folder, empty ones too, parents first
     skipped: tuple[Skipped, ...] = ()
-    trusted: bool = True  # false for a list from a public server, whose feeds must pass the SSRF guard
+    may_reach_private_network: bool = True  # false for a list from a public server
     title: str | None = field(default=None, compare=False)
     includes: tuple[Include, ...] = ()
     following: tuple[FollowedList, ...] = ()

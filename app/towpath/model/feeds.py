@@ -91,7 +91,7 @@ class ReadingList:
     id: int
     folder_id: int
     url: str
-    trusted: bool  # the user gave this address, so it may be a private one
+    may_reach_private_network: bool  # the user gave this URL, so the SSRF guard exempts it
     login: str | None
     checked_at: datetime | None
     next_check: datetime
@@ -156,8 +156,8 @@ class Feed(FeedSettings):
     publisher_title: str | None = None
     site_url: str | None = None
     icon_url: str | None = None
-    trusted: bool = True  # the user gave this address, so it may be a private one
-    private: bool = False  # it was last served from a private address, so its links may lead to one
+    may_reach_private_network: bool = True  # the user gave this URL, so the SSRF guard exempts it
+    on_private_network: bool = False  # as of the last fetch; if so, its links may lead to one too
     login: str | None = None  # the name of its keyring entry, if it has a password
     key_in_links: bool = False  # its redirect target, self link or a hub has a secret key in it
     list_id: int | None = None  # the reading list that brought it, unless it is the user's own

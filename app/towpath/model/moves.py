@@ -9,7 +9,7 @@ class Redirect:
     """A permanent redirect that is followed at each check, but is not yet the feed's URL."""
 
     url: str
-    trusted: bool  # the target may be on a private network
+    may_reach_private_network: bool  # the target may be on a private network
     first_seen: datetime
     last_seen: datetime
     observed: timedelta = timedelta()  # how much of the time since `first_seen` the checks account for

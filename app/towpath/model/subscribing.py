@@ -22,7 +22,7 @@ class FoundFeed:
     url: str
     title: str
     recent: tuple[Entry, ...]
-    trusted: bool
+    may_reach_private_network: bool
     subscribed: bool = False
     variant: str | None = None  # such as "Without Shorts" or "Releases"
     credentials: Credentials | None = None

@@ -81,7 +81,7 @@ class HttpClient:
         try:
             if (proxy_for(parts.scheme, parts.hostname or "", self.proxy) or "").startswith("socks"):
                 return None
-            return not any(each.private for each in await self._resolver(parts.hostname or "", 0))
+            return not any(each.on_private_network for each in await self._resolver(parts.hostname or "", 0))
         except (OSError, UnicodeError, TowpathError):
             return None
 
@@ -150,7 +150,7 @@ def redirect_target(head: Head) -> str:
 def _proves_online(head: Head) -> bool:
     """Whether a captive portal, which answers plain HTTP with a redirect or a page, cannot have sent this."""
     unforged = head.status == 304 or (head.status == 200 and "html" not in (head.content_type or ""))
-    return not head.private and (head.url.startswith("https://") or unforged)
+    return not head.on_private_network and (head.url.startswith("https://") or unforged)
 
 
 def _redirected(request: Request, head: Head, seconds_spent: float) -> Request:
@@ -163,7 +163,7 @@ def _redirected(request: Request, head: Head, seconds_spent: float) -> Request:
     return replace(
         request,
         url=url,
-        allow_private=request.allow_private and head.private,
+        allow_private=request.allow_private and head.on_private_network,
         method="GET" if see_other else request.method,
         body=None if see_other else request.body,
         credentials=request.credentials if stays else None,

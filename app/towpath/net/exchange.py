@@ -48,17 +48,21 @@ class Exchanges:
             outgoing = _with_basic(outgoing, request.credentials)
         async with AsyncExitStack() as last, AsyncExitStack() as stack:
             try:
-                response, private = await stack.enter_async_context(self.transport.exchange(route, outgoing))
+                response, on_private_network = await stack.enter_async_context(
+                    self.transport.exchange(route, outgoing)
+                )
                 if request.credentials and (again := _authenticated(outgoing, response, request.credentials)):
                     await stack.aclose()
-                    response, private = await stack.enter_async_context(self.transport.exchange(route, again))
+                    response, on_private_network = await stack.enter_async_context(
+                        self.transport.exchange(route, again)
+                    )
             except _CONNECTION_ERRORS as error:
                 proxied = route.proxy is not None
                 raise connection_errors.explain(
                     error, host_of(request.url), proxied=proxied, answered=False
                 ) from error
             response.headers.encoding = "latin-1"
-            head = Head(response.status_code, request.url, dict(response.headers), private)
+            head = Head(response.status_code, request.url, dict(response.headers), on_private_network)
             # qasync 0.28 does not finalise async generators, so an unread body must be closed here.
             yield Stream(head, await last.enter_async_context(aclosing(_body(request, response))))
 

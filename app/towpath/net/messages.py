@@ -32,7 +32,7 @@ class Head:
     url: str  # after redirects
     # Lower-case names, repeats joined by commas. Latin-1, so that a validator goes back byte for byte.
     headers: Mapping[str, str]
-    private: bool  # the answer came from a private address
+    on_private_network: bool  # the answer came from a private address
     moved_to: str | None = None  # where the leading permanent redirects ended
 
     @property

@@ -18,7 +18,7 @@ _LOCAL_NAT64 = ip_network("64:ff9b:1::/48")
 @dataclass(frozen=True, slots=True)
 class Address:
     ip: str
-    private: bool
+    on_private_network: bool
     port: int | None = None  # overrides the port that was looked up
 
 

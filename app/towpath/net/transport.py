@@ -57,7 +57,7 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
     @property
     def only_private(self) -> bool:
         """Whether it has connected, and only to private addresses."""
-        return bool(self._peers) and all(peer.private for peer in self._peers)
+        return bool(self._peers) and all(peer.on_private_network for peer in self._peers)
 
     async def connect_tcp(
         self,
@@ -68,7 +68,9 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
         socket_options: Iterable[httpcore.SOCKET_OPTION] | None = None,
     ) -> httpcore.AsyncNetworkStream:
         found = await self._resolver(host, port)
-        allowed = [each for each in found if (self._allow_private if each.private else self._allow_public)]
+        allowed = [
+            each for each in found if (self._allow_private if each.on_private_network else self._allow_public)
+        ]
         if not allowed:
             raise forbidden(host) if self._allow_public else not_private(host)
         connect = partial(httpcore.AnyIOBackend().connect_tcp, timeout=timeout)
@@ -168,8 +170,8 @@ class Transport:
         self, route: Route, request: httpx.Request
     ) -> AsyncIterator[tuple[httpx.Response, bool]]:
         """Yield the unread response, and whether it came from a private address."""
-        private = route.proxy is not None and await self._is_private_behind_proxy(route)
-        if private and not route.allow_private:
+        on_private_network = route.proxy is not None and await self._is_private_behind_proxy(route)
+        if on_private_network and not route.allow_private:
             raise forbidden(route.host)
         tls = (self._tls or await self._system_tls.context()) if route.uses_tls else None
         key = (route, tls)
@@ -179,7 +181,7 @@ class Transport:
         try:
             response = await pool.handle_async_request(request)
             try:
-                yield response, private if route.proxy else pool.backend.only_private
+                yield response, on_private_network if route.proxy else pool.backend.only_private
             finally:
                 await response.aclose()
         finally:
@@ -194,7 +196,9 @@ class Transport:
         if route.proxy.startswith("socks"):
             return False  # people choose SOCKS, Tor above all, to keep look-ups off the local network
         try:
-            return any(address.private for address in await self._resolver(route.host, route.port or 0))
+            return any(
+                address.on_private_network for address in await self._resolver(route.host, route.port or 0)
+            )
         except OSError:
             return False
 

@@ -59,7 +59,7 @@ def _is_private(url: str) -> bool:
         found = asyncio.run(system_resolver(urlsplit(url).hostname or "", 0))
     except (OSError, UnicodeError):
         return False
-    return all(address.private for address in found)
+    return all(address.on_private_network for address in found)
 
 
 def _host_and_port(_context: click.Context, _option: click.Parameter, text: str) -> tuple[str, int]:

@@ -144,7 +144,9 @@ async def test_signing_in_while_a_feed_moves_to_https_stores_the_move(open_libra
     plain, secure = make_publisher(), make_publisher(tls=server)
 
     async def by_port(host, port):
-        return [Address("127.0.0.1", private=False, port=secure.port if port == 443 else plain.port)]
+        return [
+            Address("127.0.0.1", on_private_network=False, port=secure.port if port == 443 else plain.port)
+        ]
 
     library = await open_library(resolver=by_port, tls=trust)
     plain.redirect("/feed", "https://site.test/feed")

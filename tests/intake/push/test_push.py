@@ -70,9 +70,10 @@ async def live(library, relay, hub, publisher):
     return await feed_becomes(library, feed, push=PushState.LIVE, reason=ScheduleReason.LIVE)
 
 
-async def offered(library, *, private_too=True):
+async def offered(library, *, to_private_network=True):
     return [
-        (each.hub, each.topic) for each in await read_stored(library, push.wanted, private_too=private_too)
+        (each.hub, each.topic)
+        for each in await read_stored(library, push.wanted, to_private_network=to_private_network)
     ]
 
 
@@ -140,7 +141,7 @@ async def test_what_a_relay_is_not_told(library, publisher):
     body = rss(head=link("hub", "http://hub.test/"))
     members = publisher.serve("/members", behind_basic("ann", "pw", body), host="ann:pw@news.test")
     await follow(library, members, public := publisher.serve("/", body, host="news.test"), publisher.url("/"))
-    assert await offered(library, private_too=False) == [("http://hub.test/", public)]
+    assert await offered(library, to_private_network=False) == [("http://hub.test/", public)]
     assert {topic for _hub, topic in await offered(library)} == {public, publisher.url("/")}
 
 

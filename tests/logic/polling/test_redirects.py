@@ -11,7 +11,9 @@ def stands_after(days):
     """Whether a redirect has stood once it has been seen with the clock at each of these days."""
     redirect = None
     for day in days:
-        redirect = after_check(redirect, "http://new.test/", START + timedelta(days=day), trusted=False)
+        redirect = after_check(
+            redirect, "http://new.test/", START + timedelta(days=day), may_reach_private_network=False
+        )
     return has_stood(redirect)
 
 
@@ -40,7 +42,7 @@ def test_a_redirect_stands_only_after_five_checks_in_a_row_that_span_a_week():
         now += timedelta(hours=chance.choice([0, 1, 12, 24, 24, 100, 9000]))
         url = "http://other.test/" if chance.random() < 0.1 else "http://new.test/"
         run = [*run, now] if redirect and redirect.url == url else [now]
-        redirect = after_check(redirect, url, now, trusted=False)
+        redirect = after_check(redirect, url, now, may_reach_private_network=False)
         if has_stood(redirect):
             stood += 1
             assert len(run) >= 5 and run[-1] - run[0] >= WAIT

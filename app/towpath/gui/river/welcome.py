@@ -95,7 +95,9 @@ class Welcome(QScrollArea):
     def _follow(self) -> None:
         chosen = tuple(feed for tick, feed in self.ticks.items() if tick.isChecked())
         # The user did not type these URLs, so the SSRF guard applies to them.
-        self._context.save(self._context.library.feed_lists.subscribe(FeedList(chosen, trusted=False)))
+        self._context.save(
+            self._context.library.feed_lists.subscribe(FeedList(chosen, may_reach_private_network=False))
+        )
 
 
 def _card(title: str, controls: QLayout) -> QWidget:

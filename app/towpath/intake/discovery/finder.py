@@ -38,13 +38,17 @@ class Find:
 
 
 async def find_feeds(
-    services: Services, pasted: str, credentials: Credentials | None = None, *, trusted: bool = True
+    services: Services,
+    pasted: str,
+    credentials: Credentials | None = None,
+    *,
+    may_reach_private_network: bool = True,
 ) -> list[Find]:
     """Return at least one feed, best first, or raise TowpathError."""
     url, inline = split_credentials(feed_rules.page_address(pasted).partition("#")[0])
     credentials = credentials or inline
     try:
-        return await _Search(services, url, credentials, trusted).run()
+        return await _Search(services, url, credentials, may_reach_private_network).run()
     except TowpathError as error:
         # If the user typed no scheme, try http too, unless that would send a password unencrypted.
         guessed = (
@@ -52,15 +56,19 @@ async def find_feeds(
         )
         if not (guessed and error.kind is ErrorKind.UNREACHABLE and credentials is None):
             raise
-    return await _Search(services, url.replace("https://", "http://", 1), None, trusted).run()
+    return await _Search(
+        services, url.replace("https://", "http://", 1), None, may_reach_private_network
+    ).run()
 
 
 class _Search:
-    def __init__(self, services: Services, url: str, credentials: Credentials | None, trusted: bool) -> None:
+    def __init__(
+        self, services: Services, url: str, credentials: Credentials | None, may_reach_private_network: bool
+    ) -> None:
         self._services = services
         self._url = url
         self._credentials = credentials
-        self._trusted = trusted
+        self._trusted = may_reach_private_network
         self._tried = {url}
         self._failures: list[TowpathError] = []
 
@@ -80,11 +88,11 @@ class _Search:
 
     async def _search_further(self, page: Response | None, error: TowpathError) -> list[Find]:
         """Search by the page's links and by site rules, which work even if the site withholds its page."""
-        private = page.head.private if page else False
+        on_private_network = page.head.on_private_network if page else False
         by_rule = feed_rules.site_feeds(self._url) or (feed_rules.site_feeds(page.head.url) if page else [])
         labels = {link.url: link.title for link in by_rule}
         links = [FeedLink(link.url, labels.get(link.url)) for link in await self._links_on(page)]
-        finds = await self._try_all([*links, *by_rule], allow_private=private, labelled=True)
+        finds = await self._try_all([*links, *by_rule], allow_private=on_private_network, labelled=True)
         # Site rules come first, because a playlist's page, for example, links to its owner's channel.
         finds.sort(key=lambda find: [*labels, find.asked_url].index(find.asked_url))
         if page and not finds and not self._failures:
@@ -99,14 +107,16 @@ class _Search:
 
     async def _try_site(self, page: Response) -> list[Find]:
         """Try the links on the site's front page, and then the usual paths of feeds."""
-        home, private = f"{origin_of(page.head.url)}/", page.head.private
+        home, on_private_network = f"{origin_of(page.head.url)}/", page.head.on_private_network
         if urlsplit(page.head.url).path.strip("/"):
             with suppress(TowpathError):
-                links = await self._links_on(await self._ask(home, private))
-                if finds := await self._try_all(links, allow_private=private):
+                links = await self._links_on(await self._ask(home, on_private_network))
+                if finds := await self._try_all(links, allow_private=on_private_network):
                     return finds
         for path in USUAL_PATHS:
-            if finds := await self._try_all([FeedLink(urljoin(home, path))], allow_private=private):
+            if finds := await self._try_all(
+                [FeedLink(urljoin(home, path))], allow_private=on_private_network
+            ):
                 return finds
         self._failures.clear()  # errors from guessed URLs would not help the user
         return []
@@ -164,7 +174,7 @@ class _Search:
             url=url,
             title=fetched.document.title or urlsplit(url).hostname or url,
             recent=fetched.document.entries[:PREVIEW_ENTRIES],
-            trusted=allow_private and (fetched.head.private or not moved_to),
+            may_reach_private_network=allow_private and (fetched.head.on_private_network or not moved_to),
             variant=link.title,
             credentials=self._credentials_for(url),
         )

@@ -43,11 +43,11 @@ async def read_list(
     credentials: Credentials | None,
     before: Mapping[str, ReadingListFile],
     *,
-    trusted: bool,
+    may_reach_private_network: bool,
 ) -> FetchedList:
     """Fetch the list and its includes. Raises only if the list itself cannot be read."""
     fetched, queued = FetchedList(), {url}
-    queue = deque([(Include(url), trusted, 0)])
+    queue = deque([(Include(url), may_reach_private_network, 0)])
     while queue:
         include, allow_private, depth = queue.popleft()
         request = Request(
@@ -85,7 +85,7 @@ async def _read_part(
     response = await services.client.fetch(replace(request, headers=headers))
     validators, head = validators_after(response, known), response.head
     if before and validators.body_hash == known.body_hash:
-        return replace(before, validators=validators), FeedList(), head.private
+        return replace(before, validators=validators), FeedList(), head.on_private_network
     listed = await services.workers.run(
         jobs.read_opml, response.body, head.url, head.content_type, including=True
     )
@@ -95,7 +95,7 @@ async def _read_part(
     return (
         ReadingListFile(validators, tuple(addresses), listed.includes[: MOST_PARTS + 1]),
         listed,
-        head.private,
+        head.on_private_network,
     )
 
 

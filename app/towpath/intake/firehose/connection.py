@@ -57,7 +57,7 @@ class FirehoseConnection:
         self._cursor = await services.db.read(firehoses.cursor, feed.id)
         request = Request(
             _since(feed.url, self._cursor.marker),
-            feed.trusted,
+            feed.may_reach_private_network,
             credentials=await services.vault.credentials(feed.login, feed.url),
             max_bytes=sys.maxsize,
             seconds=None,
@@ -129,7 +129,7 @@ class FirehoseConnection:
         gap = Gap(now, parts.missed + unreadable, self._skipped_seconds(parts.markers, now))
         if parts.markers:
             self._cursor, self._resuming = StreamCursor(parts.markers[-1], now), False
-        ingested = await services.db.write(self._store, entries, gap, head.private)
+        ingested = await services.db.write(self._store, entries, gap, head.on_private_network)
         if ingested.added or ingested.changed:
             services.changes.announce(Change.STORIES)
         if gap.entries or gap.seconds or not self.received:

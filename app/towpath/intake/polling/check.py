@@ -67,7 +67,11 @@ class FeedCheck:
         feed, head, document = self._session.feed, fetched.head, fetched.document
         if fetched.cut_off:
             return FeedUpdate(
-                state, document, Arrival.BACKFILL, sets_details=True, on_private_network=head.private
+                state,
+                document,
+                Arrival.BACKFILL,
+                sets_details=True,
+                on_private_network=head.on_private_network,
             )
         paging = replace(state.paging, head_read_at=to_millis(self._started))
         is_whole = head.status != DELTA
@@ -78,7 +82,7 @@ class FeedCheck:
             document,
             is_whole_feed=is_whole,
             sets_details=is_whole and may_rename,
-            on_private_network=head.private,
+            on_private_network=head.on_private_network,
             offers=push_offers(feed, head, document) if document and is_whole else None,
             success=self._success(),
         )

@@ -63,7 +63,9 @@ class FetchSession:
         """Fetch and parse the feed's own URL. With `cached`, the relay's response is parsed instead."""
         feed = self.feed
         credentials = await self.services.vault.credentials(feed.login, feed.url)
-        fetch = partial(feed_request.ask, self.services, feed.url, feed.trusted, credentials)
+        fetch = partial(
+            feed_request.ask, self.services, feed.url, feed.may_reach_private_network, credentials
+        )
         response = cached or await fetch(validators)
         if self._redirect_changed(response.head):
             # The validators and page links may be another feed's, and any URL can answer 304 to a date.
@@ -89,7 +91,9 @@ class FetchSession:
         """Fetch and parse a page that the feed links to. An empty body counts as a page with no entries."""
         self._read_urls.add(url)
         credentials = await self.services.vault.credentials(self.feed.login, url)
-        response = await feed_request.ask(self.services, url, self.feed.private, credentials, validators)
+        response = await feed_request.ask(
+            self.services, url, self.feed.on_private_network, credentials, validators
+        )
         self._bytes += len(response.body)
         if not same_site(url, response.head.url):
             raise TowpathError(
@@ -117,7 +121,13 @@ class FetchSession:
         def record(db: Connection) -> tuple[Feed, PollState]:
             feed = current_feed(db, before.id)
             if feed.url == before.url:  # The user may have changed it during the fetch.
-                move_feed.record_redirect(db, feed, target, now, trusted=before.trusted and head.private)
+                move_feed.record_redirect(
+                    db,
+                    feed,
+                    target,
+                    now,
+                    may_reach_private_network=before.may_reach_private_network and head.on_private_network,
+                )
             return current_feed(db, feed.id), schedule.state(db, feed.id)
 
         self.feed, self.state = await self.services.db.write(record)

@@ -17,15 +17,17 @@ from towpath.store.search import renaming
 from towpath.store.stories import identities, mutations
 
 
-def record_redirect(db: Connection, feed: Feed, url: str, now: datetime, *, trusted: bool) -> None:
+def record_redirect(
+    db: Connection, feed: Feed, url: str, now: datetime, *, may_reach_private_network: bool
+) -> None:
     """Record that a check was redirected to `url`, and move the feed once that has lasted for a week."""
     before = moves.redirect_of(db, feed.id)
     if before and before.url != url:
         end_redirect(db, feed, now)
-    redirect = redirects.after_check(before, url, now, trusted=trusted)
+    redirect = redirects.after_check(before, url, now, may_reach_private_network=may_reach_private_network)
     moves.save_redirect(db, feed.id, redirect)
     if redirects.has_stood(redirect) and feed_merges.merge_at(db, feed.id, url, now) is None:
-        _move(db, feed.id, url, trusted=trusted)
+        _move(db, feed.id, url, may_reach_private_network=may_reach_private_network)
         # The next check must parse the whole feed, since its title was ignored while it redirected.
         state = replace(schedule.state(db, feed.id), validators=Validators(), stories={})
         schedule.save_state(db, feed.id, state)
@@ -38,13 +40,15 @@ def end_redirect(db: Connection, feed: Feed, now: datetime) -> None:
     if redirect and redirect.target_wanted:
         privacy = Privacy.PRIVATE if feed.privacy is Privacy.PRIVATE else Privacy.AUTOMATIC
         target = ListedFeed(redirect.url, privacy=privacy)
-        target_id, added = feeds.add(db, target, trusted=redirect.trusted, now=now, due=now)
+        target_id, added = feeds.add(
+            db, target, may_reach_private_network=redirect.may_reach_private_network, now=now, due=now
+        )
         if added:
             feed_settings.change(db, [target_id], folder_id=feed.folder_id)
 
 
 def move_as_asked(
-    db: Connection, feed_id: int, url: str, now: datetime, *, trusted: bool, merge: bool
+    db: Connection, feed_id: int, url: str, now: datetime, *, may_reach_private_network: bool, merge: bool
 ) -> None:
     """Move a feed because the user said so, and make it due. `merge` says that they have agreed to one."""
     feed = feeds.by_id(db, feed_id)
@@ -54,10 +58,10 @@ def move_as_asked(
         end_redirect(db, feed, now)
     needed = feed_merges.merge_at(db, feed_id, url, now)
     if needed is None:
-        _move(db, feed_id, url, trusted=trusted)
+        _move(db, feed_id, url, may_reach_private_network=may_reach_private_network)
     elif merge:
         with renaming.merging_feeds(db, feed_id, needed.feed_id):
-            _move(db, feed_id, url, trusted=trusted)
+            _move(db, feed_id, url, may_reach_private_network=may_reach_private_network)
     else:
         words = _("“{other}” is already at that address. Nothing has been changed.")
         raise TowpathError(ErrorKind.NOT_POSSIBLE, words.format(other=needed.title))
@@ -66,13 +70,13 @@ def move_as_asked(
         checks.set_next_check(db, feed_id, now)
 
 
-def _move(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
+def _move(db: Connection, feed_id: int, url: str, *, may_reach_private_network: bool) -> None:
     """Change the feed's URL. The moving feed survives a merge, so that a check of it can carry on."""
     other_id = feeds.other_at(db, feed_id, url)
     if other_id is not None:
         _take_stories(db, feed_id, other_id)
         feed_merges.absorb(db, feed_id, other_id)
-    feeds.change_url(db, feed_id, url, trusted=trusted)
+    feeds.change_url(db, feed_id, url, may_reach_private_network=may_reach_private_network)
     moves.delete_redirect(db, feed_id)
 
 

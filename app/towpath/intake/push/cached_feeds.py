@@ -44,7 +44,7 @@ class CachedFeeds:
         db = self._services.db
         async with self._semaphore:
             paired, status = await self._paired(), await db.read(cached_feeds.status_of, feed.id)
-            if not paired or why_secret(feed, to_private_network=paired.private):
+            if not paired or why_secret(feed, to_private_network=paired.on_private_network):
                 return None
             if prompted and status.has_hub:
                 return None
@@ -58,7 +58,11 @@ class CachedFeeds:
                 self._retry_at = self._services.clock.now() + RETRY_AFTER_ERROR
                 return None
         # The SSRF guard also applies to what the relay fetched for us.
-        if answer and answer[0].private and not (paired.private and feed.trusted):
+        if (
+            answer
+            and answer[0].private
+            and not (paired.on_private_network and feed.may_reach_private_network)
+        ):
             answer = None
         if status.refused != (answer is None):
             await db.write(cached_feeds.set_refused, feed.id, answer is None)
@@ -101,7 +105,7 @@ class Watches:
         services, paired = self._services, self._paired
         if not await _cache_enabled(services, paired):
             return []
-        found = await services.db.read(cached_feeds.watchable, private_too=paired.private)
+        found = await services.db.read(cached_feeds.watchable, to_private_network=paired.on_private_network)
         for url, held in found:
             if url not in self._allowed:
                 self._allowed[url] = held or await _host_allows(services, paired, url, fetched=True)
@@ -118,7 +122,7 @@ async def _cache_enabled(services: Services, paired: Paired) -> bool:
 
 async def _host_allows(services: Services, paired: Paired, url: str, *, fetched: bool) -> bool:
     """Whether the relay may hear of this host. If DNS cannot tell, an earlier fetch must have shown it."""
-    if paired.private:
+    if paired.on_private_network:
         return True
     if is_plainly_private(urlsplit(url).hostname or ""):
         return False

@@ -47,4 +47,4 @@ def _is_usable(url: str, head: Head) -> bool:
         return False
     if len(url) > LONGEST_URL or not parts.hostname or parts.password is not None:
         return False
-    return head.private or not is_plainly_private(parts.hostname)
+    return head.on_private_network or not is_plainly_private(parts.hostname)

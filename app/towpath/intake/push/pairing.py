@@ -18,7 +18,7 @@ from towpath.profile.paths import Profile
 class Paired:
     url: str
     token: str = field(repr=False)
-    private: bool = False  # the relay is on a private address
+    on_private_network: bool = False
     share_copies: bool = False  # stored here because the user's consent is for this relay alone
     device: str = field(default="", repr=False, compare=False)  # not stored: see `device_id`
 
@@ -50,7 +50,7 @@ def load(profile: Profile) -> Paired | None:
         return Paired(
             url=stored["url"],
             token=stored["token"],
-            private=stored.get("private", False),
+            on_private_network=stored.get("private", False),
             share_copies=stored.get("share_copies", False),
             device=device_id(profile, stored["token"]),
         )
@@ -62,7 +62,7 @@ def save(profile: Profile, paired: Paired) -> None:
     stored = {
         "url": paired.url,
         "token": paired.token,
-        "private": paired.private,
+        "private": paired.on_private_network,
         "share_copies": paired.share_copies,
     }
     handle, name = tempfile.mkstemp(dir=profile.data)  # readable by its owner alone

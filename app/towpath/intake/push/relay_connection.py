@@ -49,10 +49,10 @@ class RelayConnection:
         device = await asyncio.to_thread(pairing.device_id, self._services.profile, offered.token)
         paired, former = Paired(offered.url, offered.token, device=device), await self._paired()
         if former and (former.url, former.token) == (paired.url, paired.token):
-            private = former.private
+            on_private_network = former.on_private_network
         else:
             # Nothing about the feeds is sent until it is known whether the relay is on a private address.
-            hello, private = await RelayRequests(self._services.client, paired).probe()
+            hello, on_private_network = await RelayRequests(self._services.client, paired).probe()
             if former is None or former.token != paired.token:
                 await self._refuse_if_in_use(hello)
         # The same token at a new URL is the same relay, so its subscriptions must stay.
@@ -60,7 +60,7 @@ class RelayConnection:
             await self.catch_up()
             await self.disconnect()
             await self._services.db.write_durably(settings.put, REGISTERED, wire.fingerprint([]))
-        await self._save(replace(paired, private=private, share_copies=share_copies))
+        await self._save(replace(paired, on_private_network=on_private_network, share_copies=share_copies))
         self.retry_now()
         await self.catch_up()
         return await self.status()

@@ -54,7 +54,7 @@ class RelayRequests:
         with _translating_wire_errors():
             if not hellos:
                 raise wire.WireError("no hello")
-        return hellos[0], head.private
+        return hellos[0], head.on_private_network
 
     async def cached_feed(
         self, wanted: wire.CachedFeedRequest

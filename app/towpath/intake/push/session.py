@@ -122,7 +122,7 @@ class Session:
         """Send the subscriptions to the relay if they have changed. Return whether they were sent."""
         db = self._services.db
         async with self._registering:
-            offered = await db.read(push.wanted, private_too=self._paired.private)
+            offered = await db.read(push.wanted, to_private_network=self._paired.on_private_network)
             wanted = [*offered, *await self._watches.wanted()][: wire.SUBSCRIPTIONS]
             fingerprint = wire.fingerprint(wanted)
             if not force and fingerprint == await db.read(settings.get, REGISTERED):

@@ -129,4 +129,4 @@ class FullTexts:
         html = await self._studio.run(
             jobs.full_text, page.body, head.url, head.content_type, story.title, own
         )
-        return FullText(html, head.private)
+        return FullText(html, head.on_private_network)

@@ -37,7 +37,7 @@ class Icons:
 
     async def _file(self, feed: Feed) -> bytes:
         site = feed.site_url or f"{origin_of(feed.url)}/"
-        key = f"icon {feed.private} {feed.icon_url} {site}"
+        key = f"icon {feed.on_private_network} {feed.icon_url} {site}"
         cached = await asyncio.to_thread(self._cache.get, key)
         old = cached.body if cached else b""
         if cached and abs(self._services.clock.now() - cached.since) < (
@@ -56,18 +56,20 @@ class Icons:
         return found or old
 
     async def _search(self, feed: Feed, site: str, errors: list[TowpathError]) -> bytes:
-        if feed.icon_url and (found := await self._try(Request(feed.icon_url, feed.private), errors)):
+        if feed.icon_url and (
+            found := await self._try(Request(feed.icon_url, feed.on_private_network), errors)
+        ):
             return found
         candidates = []
         try:
-            page = await self._fetcher.page(Request(site, feed.private))
+            page = await self._fetcher.page(Request(site, feed.on_private_network))
             links = await self._studio.run_low_priority(
                 jobs.icon_links, page.body, page.head.url, page.head.content_type
             )
-            candidates = [Request(link, page.head.private) for link in links[:_MOST_LINKS_TRIED]]
+            candidates = [Request(link, page.head.on_private_network) for link in links[:_MOST_LINKS_TRIED]]
         except TowpathError as error:
             errors.append(error)
-        candidates.append(Request(f"{origin_of(site)}/favicon.ico", feed.private))
+        candidates.append(Request(f"{origin_of(site)}/favicon.ico", feed.on_private_network))
         for request in {request.url: request for request in candidates}.values():
             if found := await self._try(request, errors):
                 return found

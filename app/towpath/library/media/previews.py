@@ -42,7 +42,7 @@ class Previews:
             summary, picture = await self._studio.run(
                 jobs.summary_and_picture, page.body, page.head.url, page.head.content_type
             )
-            if picture and allow_private and not page.head.private:
+            if picture and allow_private and not page.head.on_private_network:
                 picture = await self._if_public(picture)
             return summary, picture
         except TowpathError as error:

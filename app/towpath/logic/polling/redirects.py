@@ -12,15 +12,23 @@ WAIT = timedelta(weeks=1)
 LONGEST_GAP_COUNTED = timedelta(days=2)
 
 
-def after_check(before: Redirect | None, url: str, now: datetime, *, trusted: bool) -> Redirect:
+def after_check(
+    before: Redirect | None, url: str, now: datetime, *, may_reach_private_network: bool
+) -> Redirect:
     """Return the redirect after a check was redirected to `url`. A new target starts the wait again."""
     if before is None or before.url != url:
-        return Redirect(url, trusted, first_seen=now, last_seen=now)
+        return Redirect(url, may_reach_private_network, first_seen=now, last_seen=now)
     gap = min(max(now - before.last_seen, timedelta()), LONGEST_GAP_COUNTED)
     first_seen = min(before.first_seen, now)
     # When a fast clock is put right, this takes back the time that its jump added.
     observed = min(before.observed + gap, now - first_seen)
-    return replace(before, trusted=trusted, first_seen=first_seen, last_seen=now, observed=observed)
+    return replace(
+        before,
+        may_reach_private_network=may_reach_private_network,
+        first_seen=first_seen,
+        last_seen=now,
+        observed=observed,
+    )
 
 
 def is_harmless(url: str, target: str) -> bool:

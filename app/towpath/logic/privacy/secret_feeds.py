@@ -23,7 +23,7 @@ def why_secret(feed: Feed, *, to_private_network: bool) -> Secrecy | None:
             return Secrecy.KEY_IN_URL
         if feed.key_in_links:
             return Secrecy.KEY_IN_LINKS
-    if feed.private and not to_private_network:
+    if feed.on_private_network and not to_private_network:
         return Secrecy.PRIVATE_NETWORK
     return None
 

@@ -123,7 +123,7 @@ def snapshot_of(
     if before and head.status == NOT_MODIFIED:
         headers.pop("content-type", None)  # the digest was made with the body's own
         headers, lifetime = before.headers | headers, before.lifetime if lifetime is None else lifetime
-    return Snapshot(head.url, head.private, headers, lifetime, validators, contents)
+    return Snapshot(head.url, head.on_private_network, headers, lifetime, validators, contents)
 
 
 def _span(seconds: float | None) -> timedelta | None:

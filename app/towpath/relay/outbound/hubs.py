@@ -105,7 +105,7 @@ class Hubs:
                     await self._context.change(lease, lambda it: replace(it, takes_unsigned=False))
                 return response
             url = redirect_target(response.head)
-            allow_private &= response.head.private
+            allow_private &= response.head.on_private_network
         raise TowpathError(ErrorKind.REDIRECT_LOOP, _("The hub redirects round in circles."))
 
     async def _send_secret(self, url: str, form: Form, secret: str, allow_private: bool) -> Response | None:

@@ -14,7 +14,7 @@ class CacheStatus(NamedTuple):
     refused: bool  # the relay had no cached feed when last asked
 
 
-def watchable(db: Connection, *, private_too: bool) -> list[tuple[str, bool]]:
+def watchable(db: Connection, *, to_private_network: bool) -> list[tuple[str, bool]]:
     """Return the URL of each feed that the relay may check, and whether it already does.
 
     That leaves out feeds with a working WebSub hub, and feeds whose new entries are on later pages.
@@ -26,7 +26,7 @@ def watchable(db: Connection, *, private_too: bool) -> list[tuple[str, bool]]:
             AND NOT EXISTS ({_OFFER} AND kind = 'websub' AND same_feed AND state != 'failed')
             AND state ->> '$.paging.cursor' IS NULL ORDER BY id"""
     ).fetchall()
-    allowed = push.shareable(db, (row["id"] for row in rows), private_too=private_too)
+    allowed = push.shareable(db, (row["id"] for row in rows), to_private_network=to_private_network)
     return [(url, bool(held)) for feed_id, url, held in rows if feed_id in allowed]
 
 

@@ -90,7 +90,9 @@ def left_out(db: Connection, *, apart_too: bool) -> list[int]:
     return [row[0] for row in rows]
 
 
-def add(db: Connection, feed: ListedFeed, *, trusted: bool, now: datetime, due: datetime) -> tuple[int, bool]:
+def add(
+    db: Connection, feed: ListedFeed, *, may_reach_private_network: bool, now: datetime, due: datetime
+) -> tuple[int, bool]:
     """Return the feed's id, and whether it was added. An existing subscription is left unchanged."""
     if existing := by_url(db, feed.url):
         return existing.id, False
@@ -111,7 +113,7 @@ def add(db: Connection, feed: ListedFeed, *, trusted: bool, now: datetime, due: 
             feed.title,
             feed.site_url,
             folders.ensure(db, feed.folder),
-            trusted,
+            may_reach_private_network,
             to_millis(now),
             to_millis(due),
         ),
@@ -153,14 +155,16 @@ def make_ordinary(db: Connection, feed_id: int, due: datetime) -> None:
     )
 
 
-def change_url(db: Connection, feed_id: int, url: str, *, trusted: bool) -> None:
+def change_url(db: Connection, feed_id: int, url: str, *, may_reach_private_network: bool) -> None:
     old = db.execute("SELECT privacy, url FROM feeds WHERE id = ?", (feed_id,)).fetchone()
     if old is None:
         return
     feed_settings.change(db, [feed_id], privacy=privacy_after_move(Privacy(old["privacy"]), old["url"], url))
     db.execute("REPLACE INTO former_urls VALUES (?, ?)", (old["url"], feed_id))
     forget_former_url(db, url)
-    db.execute("UPDATE feeds SET url = ?, trusted = ? WHERE id = ?", (url, trusted, feed_id))
+    db.execute(
+        "UPDATE feeds SET url = ?, trusted = ? WHERE id = ?", (url, may_reach_private_network, feed_id)
+    )
 
 
 def add_former_url(db: Connection, feed_id: int, url: str) -> None:
@@ -197,8 +201,8 @@ def _feed(row: Row) -> Feed:
         publisher_title=row["publisher_title"],
         site_url=row["site_url"],
         icon_url=row["icon_url"],
-        trusted=bool(row["trusted"]),
-        private=bool(row["private"]),
+        may_reach_private_network=bool(row["trusted"]),
+        on_private_network=bool(row["private"]),
         login=row["login"],
         key_in_links=bool(row["key_in_links"]),
         list_id=row["list_id"],

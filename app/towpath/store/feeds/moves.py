@@ -14,7 +14,7 @@ def redirect_of(db: Connection, feed_id: int) -> Redirect | None:
         return None
     return Redirect(
         url=row["target"],
-        trusted=bool(row["trusted"]),
+        may_reach_private_network=bool(row["trusted"]),
         first_seen=from_millis(row["first_seen"]),
         last_seen=from_millis(row["last_seen"]),
         observed=timedelta(seconds=row["observed_seconds"]),
@@ -29,7 +29,7 @@ def save_redirect(db: Connection, feed_id: int, redirect: Redirect) -> None:
         (
             feed_id,
             redirect.url,
-            redirect.trusted,
+            redirect.may_reach_private_network,
             to_millis(redirect.first_seen),
             to_millis(redirect.last_seen),
             redirect.observed.total_seconds(),

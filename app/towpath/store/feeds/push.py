@@ -48,22 +48,22 @@ def set_offers(db: Connection, feed_id: int, offers: Offers) -> None:
     )
 
 
-def wanted(db: Connection, *, private_too: bool) -> list[Subscription]:
-    """Return the subscriptions to ask of the relay. `private_too` says that it is on a private network."""
+def wanted(db: Connection, *, to_private_network: bool) -> list[Subscription]:
+    """Return the subscriptions to ask of the relay. `to_private_network` says whether it is on one."""
     rows = db.execute(
         f"""SELECT feed_id, push_offers.kind, hub, topic FROM {_OFFERS}
             WHERE next_check IS NOT NULL AND push_offers.kind != 'copy'"""
     ).fetchall()
-    allowed = shareable(db, (row["feed_id"] for row in rows), private_too=private_too)
+    allowed = shareable(db, (row["feed_id"] for row in rows), to_private_network=to_private_network)
     return sorted(
         {Subscription(SubscriptionKind(kind), *urls) for feed_id, kind, *urls in rows if feed_id in allowed}
     )
 
 
-def shareable(db: Connection, feed_ids: Iterable[int], *, private_too: bool) -> set[int]:
+def shareable(db: Connection, feed_ids: Iterable[int], *, to_private_network: bool) -> set[int]:
     """Return those of the feeds that may be named to a relay."""
     found = feeds.by_ids(db, feed_ids)
-    return {feed.id for feed in found if not why_secret(feed, to_private_network=private_too)}
+    return {feed.id for feed in found if not why_secret(feed, to_private_network=to_private_network)}
 
 
 def subscribers(db: Connection, subscriptions: Iterable[Subscription] | None) -> list[int]:
@@ -84,7 +84,7 @@ def recipients(db: Connection, subscription: Subscription) -> dict[int, bool]:
         rows = db.execute(f"SELECT feed_id, same_feed FROM {_OFFERS} WHERE {_BY_KEY}", _key(subscription))
     found = dict(map(tuple, rows))
     # A secret feed may have more in it than the public topic does, so it is always fetched.
-    allowed = shareable(db, found, private_too=True)
+    allowed = shareable(db, found, to_private_network=True)
     return {feed_id: bool(same_feed) and feed_id in allowed for feed_id, same_feed in found.items()}
 
 
@@ -123,7 +123,7 @@ def counts(db: Connection) -> tuple[int, int]:
             WHERE push_offers.kind != 'copy' GROUP BY feed_id"""
     )
     live = dict(map(tuple, rows))
-    offering = shareable(db, live, private_too=True)
+    offering = shareable(db, live, to_private_network=True)
     return len(offering), sum(live[feed_id] for feed_id in offering)
 
 

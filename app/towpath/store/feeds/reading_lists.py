@@ -36,14 +36,16 @@ def at(db: Connection, url: str) -> ReadingList | None:
     return next((each for each in followed(db) if each.url == url), None)
 
 
-def follow(db: Connection, url: str, folder_id: int, *, trusted: bool, now: datetime) -> int:
+def follow(
+    db: Connection, url: str, folder_id: int, *, may_reach_private_network: bool, now: datetime
+) -> int:
     """Add a list that is due at once. A stopped list with that URL is reset, but still owns its feeds."""
     list_id: int = db.execute(
         """INSERT INTO reading_lists (url, folder_id, trusted, next_check) VALUES (?, ?, ?, ?)
            ON CONFLICT (url) DO UPDATE SET folder_id = excluded.folder_id, trusted = excluded.trusted,
                next_check = excluded.next_check, parts = '{}', error = NULL, failures = 0
            RETURNING id""",
-        (url, folder_id, trusted, to_millis(now)),
+        (url, folder_id, may_reach_private_network, to_millis(now)),
     ).fetchone()[0]
     db.execute("DELETE FROM list_addresses WHERE list_id = ?", (list_id,))
     return list_id
@@ -208,7 +210,7 @@ def _reading_list(row: Row) -> ReadingList:
         id=row["id"],
         folder_id=row["folder_id"],
         url=row["url"],
-        trusted=bool(row["trusted"]),
+        may_reach_private_network=bool(row["trusted"]),
         login=row["login"],
         checked_at=moment(row["checked_at"]),
         next_check=from_millis(row["next_check"]),

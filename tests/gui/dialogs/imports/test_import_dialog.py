@@ -122,7 +122,7 @@ async def test_a_list_from_a_public_server_stays_untrusted(context, parent, libr
     dialog = show.import_opml(context, parent, url)
     await press(dialog, "Import 1 feed")
     await says(dialog, "Feeds imported")
-    assert [feed.trusted for feed in await library.subscriptions.all()] == [False]
+    assert [feed.may_reach_private_network for feed in await library.subscriptions.all()] == [False]
 
 
 @pytest.mark.parametrize(

@@ -82,11 +82,12 @@ async def test_a_rescue_of_damage_anywhere_keeps_the_users_own(profile, open_lib
     good, chance = profile.database.read_bytes(), random.Random(8)
     places = [place_of(profile.database, table) for table in ("feeds", "folders", "settings", "identities")]
     places += [place_of(profile.database, "stories", -1), chance.randrange(len(good) // PAGE) * PAGE, None]
+    mid_page = len(good) * 3 // 4 // PAGE * PAGE + PAGE // 2
     for number, at in enumerate(places):
         copy = Profile.at(tmp_path / str(number))
         copy.damaged.mkdir(parents=True)
         copy.backups.symlink_to(profile.backups)
-        copy.database.write_bytes(good if at is not None else good[: len(good) * 3 // 4])
+        copy.database.write_bytes(good if at is not None else good[:mid_page])
         if at is not None:
             overwrite(copy.database, at)
         await backups.restore(copy, None, START)

@@ -1,5 +1,7 @@
 """Gathering what can still be read of a damaged database. A backup fills the holes."""
 
+import os
+import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
@@ -7,11 +9,12 @@ from contextlib import ExitStack, closing, suppress
 from functools import cache, partial
 from pathlib import Path
 from sqlite3 import Connection
+from tempfile import TemporaryDirectory
 
 from towpath.logic.compression import decompress
 from towpath.store.backup import backup_files, introspection
 from towpath.store.db import errors, files, settings
-from towpath.store.db.migrations import migrate, version_of
+from towpath.store.db.migrations import PAGE_BYTES, migrate, version_of
 from towpath.store.db.orphans import remove_orphans
 from towpath.store.schema import MIGRATIONS
 
@@ -22,6 +25,7 @@ _Hole = tuple[object, object]  # the first column of the rows on either side of 
 def gather(target: Connection, damaged: Path, backups: Sequence[Path]) -> None:
     """Fill the empty `target` and mark it as partial. `backups` are newest first."""
     with ExitStack() as stack:
+        damaged = _whole_pages(stack, damaged)
         sources = [db for file in (damaged, *backups) if (db := _opened(stack, file))]
         sources = _of_one_library(sources)
         version = version_of(sources[0]) if sources else len(MIGRATIONS)
@@ -42,6 +46,21 @@ def gather(target: Connection, damaged: Path, backups: Sequence[Path]) -> None:
         _repair(target, lost_stories)
         settings.put(target, backup_files.PARTIAL, True)
         target.commit()
+
+
+def _whole_pages(stack: ExitStack, file: Path) -> Path:
+    """If the file ends in the middle of a page, return a temporary copy without that page.
+
+    SQLite would pad the page with zeros, and then skip rows and return half-zeroed ones with no error.
+    """
+    size = files.size_of(file)
+    if size % PAGE_BYTES == 0:
+        return file
+    folder = Path(stack.enter_context(TemporaryDirectory(dir=file.parent)))
+    for each in filter(Path.exists, files.with_companions(file)):
+        shutil.copyfile(each, folder / each.name)
+    os.truncate(folder / file.name, size - size % PAGE_BYTES)
+    return folder / file.name
 
 
 def _opened(stack: ExitStack, file: Path) -> Connection | None:
@@ -125,7 +144,7 @@ def _rows(
             continue
         if row is None:
             return
-        # Where a file ends in the middle of a page, SQLite reads the rest as rows of zeros, with no error.
+        # SQLite reads a zeroed part of a page as rows of zeros, with no error.
         yield row[1:] if row[0] > last else None
         last, failures = max(row[0], last + 1), 0
 

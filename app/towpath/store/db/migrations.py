@@ -10,9 +10,12 @@ Step = str | Callable[[sqlite3.Connection], None]  # an SQL script, or a functio
 Migration = Sequence[Step]  # from one format to the next, in one transaction
 
 
+PAGE_BYTES = 8192  # two usual bodies would waste a quarter of a smaller page
+
+
 def lay_out(db: sqlite3.Connection) -> None:
     """Call this on an empty file, since neither setting can be changed later."""
-    db.execute("PRAGMA page_size = 8192")  # two usual bodies would waste a quarter of a smaller page
+    db.execute(f"PRAGMA page_size = {PAGE_BYTES}")
     db.execute("PRAGMA auto_vacuum = INCREMENTAL")
 
 

@@ -18,7 +18,7 @@ async def pane(context):
 
 @pytest.fixture
 def show(pane, library, publisher):
-    """Publishes a story, opens it, and waits until it is set."""
+    """Publishes a story, opens it, and waits until it is laid out."""
 
     async def show(text=None, name="Swing bridge", **more):
         story = await story_with(library, publisher, text, name=name, **more)

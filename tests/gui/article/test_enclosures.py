@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
-from tests.gui.article.looking import spot
+from tests.gui.article.helpers import point_of
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
 from towpath.gui.article.enclosures import EnclosureRow
@@ -100,11 +100,11 @@ async def test_play_hands_over_a_playlist(pane, show, episode, opened, publisher
     assert opened_file(opened).read_text().splitlines()[-1] == publisher.url("/e.mp3")
 
 
-async def test_many_files_are_folded_and_never_cover_the_text(pane, show):
+async def test_many_files_are_collapsed_and_never_cover_the_text(pane, show):
     await show("The notes.", extra="".join(enclosure(f"https://a.invalid/{n}.mp3") for n in range(5)))
     for count in (3, 5):
         await eventually(lambda count=count: len(rows(pane)) == count and rows(pane)[-1].height() > 50)
         files = rows(pane)[0].parentWidget().geometry()
-        assert spot(pane, "Swing").y() < files.top() < files.bottom() < spot(pane, "The notes").y()
+        assert point_of(pane, "Swing").y() < files.top() < files.bottom() < point_of(pane, "The notes").y()
         if count == 3:
             press(next(each for each in pane.findChildren(QPushButton) if each.text() == "Show 2 more files"))

@@ -4,12 +4,13 @@ import threading
 
 import pytest
 
-from tests.gui.article.looking import patch_of
+from tests.gui.article.helpers import area_in_colour
 from tests.gui.dialogs.driving import closes, press
 from tests.support.articles import TEASER, page
 from tests.support.pictures import RED, drawn, story_with
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
+from towpath.gui.article.image_slots import ImageSlots
 from towpath.gui.article.pane import ArticlePane
 
 
@@ -25,7 +26,7 @@ async def test_f_fetches_the_article_and_switches_between_the_texts(sit, library
     desk = await sit()
     desk.press("F")
     pane = await shows(desk, "pinion")
-    await eventually(lambda: patch_of(pane, RED))
+    await eventually(lambda: area_in_colour(pane, RED))
     assert pane.view.toPlainText().count("Swing bridge") == 1
     assert (pane.top_row.full_text.isChecked(), pane.notice.isVisible()) == (True, False)
 
@@ -41,7 +42,7 @@ async def test_f_fetches_the_article_and_switches_between_the_texts(sit, library
     assert len(publisher.asked("/page")) == 1
 
 
-async def test_a_paywall_is_said_calmly_and_the_feeds_text_stays(sit, library, publisher, told):
+async def test_a_paywall_is_reported_and_the_feeds_text_stays(sit, library, publisher, told):
     locked = page(head="<meta property='article:content_tier' content='locked'>")
     await story_with(library, publisher, TEASER, link=publisher.serve("/page", locked))
     desk = await sit()
@@ -71,7 +72,7 @@ async def test_a_slow_article_never_lands_under_another_story(sit, library, publ
     await shows(desk, "pinion")
 
 
-async def test_a_feed_set_to_full_text_opens_with_it_and_a_public_page_gets_no_trust(
+async def test_a_feed_set_to_full_text_opens_with_it_and_a_public_page_cannot_reach_the_private_network(
     sit, library, publisher, make_publisher
 ):
     home = make_publisher()
@@ -87,7 +88,8 @@ async def test_a_feed_set_to_full_text_opens_with_it_and_a_public_page_gets_no_t
     assert (await library.subscriptions.get(story.feed_id)).full_text
     desk.click_card(0)
     pane = await shows(desk, "pinion")
-    await eventually(lambda: pane.view._figures.stand_in(pane.view._page.slots[0]))
+    slots = pane.findChild(ImageSlots)
+    await eventually(lambda: slots.fallback_text(pane.view.document().slots[0]))
     assert home.requests == []
 
 
@@ -104,7 +106,7 @@ async def test_a_starred_story_reads_offline(sit, open_library, library, publish
     await desk.choose("Starred")
     desk.click_card(0)
     pane = await shows(desk, TEASER)
-    await eventually(lambda: patch_of(pane, RED))
+    await eventually(lambda: area_in_colour(pane, RED))
 
 
 @pytest.mark.parametrize(("label", "suffix"), [("As bookmarks", "html"), ("As JSON", "json")])

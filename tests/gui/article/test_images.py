@@ -5,7 +5,7 @@ from PySide6.QtCore import QSize, QUrl
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
-from tests.gui.article.looking import paragraphs, patch_of, scroll_to, spot
+from tests.gui.article.helpers import area_in_colour, paragraphs, point_of, scroll_to
 from tests.support.pictures import BLUE, RED, drawn
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
@@ -17,10 +17,10 @@ from towpath.gui.theme.colours import LIGHT
 async def test_a_wide_picture_fits_the_measure_and_a_small_one_keeps_its_size(pane, show, publisher):
     wide, small = publisher.serve("/w", drawn(2000, 500)), publisher.serve("/s", drawn(100, 50, BLUE))
     await show(f'<img src="{wide}"><img src="{small}">')
-    assert (await eventually(lambda: patch_of(pane, RED))).size() == QSize(646, 162)
-    assert (await eventually(lambda: patch_of(pane, BLUE))).size() == QSize(100, 50)
+    assert (await eventually(lambda: area_in_colour(pane, RED))).size() == QSize(646, 162)
+    assert (await eventually(lambda: area_in_colour(pane, BLUE))).size() == QSize(100, 50)
     pane.resize(360, 600)
-    assert patch_of(pane, RED).width() == 310
+    assert area_in_colour(pane, RED).width() == 310
 
 
 @pytest.mark.parametrize(("before", "after"), [("left", "right"), ("ימין", "שמאל")])
@@ -28,8 +28,10 @@ async def test_a_small_picture_sits_between_its_words(pane, show, publisher, bef
     await show(
         f'<p>{before} <img width=40 height=20 src="{publisher.serve("/p", drawn(40, 20))}"> {after}</p>'
     )
-    patch = await eventually(lambda: patch_of(pane, RED))
-    one, other = sorted(pane.view.viewport().mapTo(pane, spot(pane, each)).x() for each in (before, after))
+    patch = await eventually(lambda: area_in_colour(pane, RED))
+    one, other = sorted(
+        pane.view.viewport().mapTo(pane, point_of(pane, each)).x() for each in (before, after)
+    )
     assert one < patch.left() < patch.right() < other
 
 
@@ -39,10 +41,10 @@ async def test_a_late_picture_does_not_move_the_words_being_read(pane, show, pub
     url = publisher.serve("/p", lambda asked: go.wait(30) and Reply(drawn(646, 1500)))
     await show(f'<img src="{url}">{paragraphs(30)}')
     scroll_to(pane, "Part 0.", below_top)
-    before, height = spot(pane, "Part 2."), pane.view.document().size().height()
+    before, height = point_of(pane, "Part 2."), pane.view.document().size().height()
     go.set()
     await eventually(lambda: pane.view.document().size().height() > height + 1000)
-    assert spot(pane, "Part 2.") == before
+    assert point_of(pane, "Part 2.") == before
 
 
 @pytest.mark.parametrize("height", [100, 1500])
@@ -52,62 +54,62 @@ async def test_a_late_picture_among_the_words_takes_its_size_once_passed(
     go = threading.Event()
     url = publisher.serve("/p", lambda asked: go.wait(30) and Reply(drawn(646, height)))
     await show(f'<img src="{url}">{paragraphs(30)}')
-    before = spot(pane, "Part 0.")
+    before = point_of(pane, "Part 0.")
     clock.advance(seconds=2)
     go.set()
-    patch = await eventually(lambda: patch_of(pane, RED))
-    assert spot(pane, "Part 0.") == before
+    patch = await eventually(lambda: area_in_colour(pane, RED))
+    assert point_of(pane, "Part 0.") == before
     assert patch.height() / patch.width() == pytest.approx(height / 646, rel=0.03)
     scroll_to(pane, "Part 0.")
-    before, (slot,) = spot(pane, "Part 2."), pane.view.document().slots
+    before, (slot,) = point_of(pane, "Part 2."), pane.view.document().slots
     await eventually(lambda: slot.size == QSize(646, height))
-    assert spot(pane, "Part 2.") == before
+    assert point_of(pane, "Part 2.") == before
 
 
 async def test_a_dense_screen_gets_twice_the_pixels(pane, show, publisher, monkeypatch):
     monkeypatch.setattr(pane.view, "devicePixelRatioF", lambda: 2.0)
     await show(f'<img src="{publisher.serve("/p", drawn(2000, 500))}">')
-    figures, (slot,) = pane.findChild(ImageSlots), pane.view.document().slots
-    assert (await eventually(lambda: figures.pixmap(slot))).width() == 2 * 646
+    image_slots, (slot,) = pane.findChild(ImageSlots), pane.view.document().slots
+    assert (await eventually(lambda: image_slots.pixmap(slot))).width() == 2 * 646
 
 
 async def test_pictures_far_down_wait_until_they_are_near(pane, show, publisher):
     near, far = publisher.serve("/near", drawn()), publisher.serve("/far", drawn(colour=BLUE))
     await show(f'<img src="{near}">{paragraphs(60)}<p>Last words</p><img src="{far}">')
-    await eventually(lambda: patch_of(pane, RED))
+    await eventually(lambda: area_in_colour(pane, RED))
     assert not publisher.asked("/far")
     scroll_to(pane, "Last words")
-    await eventually(lambda: patch_of(pane, BLUE))
+    await eventually(lambda: area_in_colour(pane, BLUE))
 
 
 async def test_a_tracking_pixel_leaves_no_hole(pane, show, publisher):
     await show(f'<p>One</p><p>Two</p><img src="{publisher.serve("/p", drawn(1, 1))}"><p>Three</p>')
-    usual = spot(pane, "Two").y() - spot(pane, "One").y()
-    await eventually(lambda: spot(pane, "Three").y() - spot(pane, "Two").y() < 100)
-    assert spot(pane, "Three").y() - spot(pane, "Two").y() == pytest.approx(usual, abs=10)
-    assert patch_of(pane, RED) is None
+    usual = point_of(pane, "Two").y() - point_of(pane, "One").y()
+    await eventually(lambda: point_of(pane, "Three").y() - point_of(pane, "Two").y() < 100)
+    assert point_of(pane, "Three").y() - point_of(pane, "Two").y() == pytest.approx(usual, abs=10)
+    assert area_in_colour(pane, RED) is None
 
 
 async def test_a_missing_picture_shrinks_to_its_description(pane, show, publisher):
     await show(f'<img alt="The gears" src="{publisher.url("/gone")}">')
-    assert patch_of(pane, LIGHT.panel).height() > 300
-    await eventually(lambda: patch_of(pane, LIGHT.panel).height() < 60)
+    assert area_in_colour(pane, LIGHT.panel).height() > 300
+    await eventually(lambda: area_in_colour(pane, LIGHT.panel).height() < 60)
 
 
 async def test_the_switch_applies_at_once(pane, show, publisher, library):
     await library.settings.change(load_pictures=False)
     await show(f'<img alt="The gears" src="{publisher.serve("/p", drawn())}">')
-    assert patch_of(pane, LIGHT.panel).height() < 60
+    assert area_in_colour(pane, LIGHT.panel).height() < 60
     assert len(publisher.requests) == 1
     await library.settings.change(load_pictures=True)
-    await eventually(lambda: patch_of(pane, RED))
+    await eventually(lambda: area_in_colour(pane, RED))
     await library.settings.change(load_pictures=False)
-    assert patch_of(pane, RED) is None
+    assert area_in_colour(pane, RED) is None
 
 
 async def test_a_picture_that_the_feed_attaches_is_shown(pane, show, publisher):
     await show(extra=f'<enclosure url="{publisher.serve("/p", drawn())}" type="image/png"/>')
-    await eventually(lambda: patch_of(pane, RED))
+    await eventually(lambda: area_in_colour(pane, RED))
 
 
 class TestNothingIsLoadedByQt:
@@ -132,9 +134,9 @@ class TestNothingIsLoadedByQt:
         stock = QTextBrowser()
         stock.setHtml(html)
         stock.show()
-        assert patch_of(stock, RED)
+        assert area_in_colour(stock, RED)
         pane.view.show_article(await show(), read_article(html))  # as if the cleaner had let it by
-        assert patch_of(pane, RED) is None
+        assert area_in_colour(pane, RED) is None
 
     async def test_the_page_answers_every_request_with_a_blank(self, pane, show, file):
         await show()

@@ -1,4 +1,4 @@
-from tests.gui.article.looking import is_on_screen, paragraphs, patch_of
+from tests.gui.article.helpers import area_in_colour, is_on_screen, paragraphs
 from tests.support.pictures import RED, drawn, story_with
 from tests.support.waiting import eventually
 from towpath.gui.article.pane import ArticlePane
@@ -12,7 +12,7 @@ async def test_from_a_bare_link_to_its_picture_and_out_by_the_keys(sit, library,
     await eventually(lambda: desk.cards.stories[0].summary == "It turns.")
     desk.click_card(0)
     pane = await eventually(lambda: desk.window.findChild(ArticlePane))
-    await eventually(lambda: patch_of(pane, RED))
+    await eventually(lambda: area_in_colour(pane, RED))
     desk.press("S")
     await eventually(pane.top_row.star.isChecked)
     pane.setFocus()

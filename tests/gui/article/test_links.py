@@ -6,7 +6,7 @@ from PySide6.QtGui import QContextMenuEvent, QKeySequence, QMouseEvent, QShortcu
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from tests.gui.article.looking import choose, is_on_screen, items, open_menu, paragraphs, spot
+from tests.gui.article.helpers import choose, is_on_screen, items, open_menu, paragraphs, point_of
 from tests.support.waiting import eventually
 from towpath.formats.article.build import read_article
 from towpath.gui.article.share_menu import share_menu
@@ -31,18 +31,18 @@ def click(pane, point):
 
 async def test_a_link_shows_its_true_target_and_opens(pane, show, opened):
     await show(LINK)
-    move(pane, spot(pane, "harbour office"))
+    move(pane, point_of(pane, "harbour office"))
     await eventually(pane.view.target.isVisible)
     assert pane.view.target.text() == "https://harbour.test/office?a=1&b=2"
-    click(pane, spot(pane, "harbour office"))
+    click(pane, point_of(pane, "harbour office"))
     assert opened == ["https://bank.test@harbour.test/office?a=1&b=2"]
-    move(pane, spot(pane, "first"))
+    move(pane, point_of(pane, "first"))
     await eventually(pane.view.target.isHidden)
 
 
 async def test_selecting_a_links_words_does_not_open_it(pane, show, opened):
     await show(LINK)
-    viewport, start = pane.view.viewport(), spot(pane, "harbour office")
+    viewport, start = pane.view.viewport(), point_of(pane, "harbour office")
     QTest.mousePress(viewport, LEFT, pos=start)
     move(pane, start + QPoint(30, 0), LEFT)
     QTest.mouseRelease(viewport, LEFT, pos=start + QPoint(30, 0))
@@ -53,7 +53,7 @@ async def test_selecting_a_links_words_does_not_open_it(pane, show, opened):
 @pytest.mark.parametrize("address", ["file:///tmp/x", "javascript:x()", "qrc:/x", "x.html", "ssh://a.test"])
 async def test_other_links_do_not_open_even_if_the_cleaner_let_them_by(pane, show, opened, told, address):
     pane.view.show_article(await show(), read_article(f'<a href="{address}">the link</a>'))
-    click(pane, spot(pane, "the link"))
+    click(pane, point_of(pane, "the link"))
     assert (opened, told[0][0]) == ([], "Towpath opens only web and mail links.")
     assert pane.view.source().isEmpty()
 
@@ -85,24 +85,24 @@ async def test_a_footnote_leads_there_and_back(pane, show, opened, way_back):
     await show(
         f'<p>Claim<a id="ref" href="#né">[1]</a></p>{paragraphs(40)}<ol><li id="né">Proof{way_back}</ol>'
     )
-    click(pane, spot(pane, "[1]"))
+    click(pane, point_of(pane, "[1]"))
     assert is_on_screen(pane, "Proof")
     assert not is_on_screen(pane, "Claim")
-    click(pane, spot(pane, "↩") + QPoint(4, 0))
+    click(pane, point_of(pane, "↩") + QPoint(4, 0))
     assert is_on_screen(pane, "Claim")
     assert opened == []
 
 
 async def test_the_whole_of_a_video_card_is_a_link(pane, show, opened, resolver):
     await show('<iframe title="First swing" src="https://www.youtube.com/embed/abc"></iframe>')
-    click(pane, spot(pane, "First swing") + QPoint(400, 0))
+    click(pane, point_of(pane, "First swing") + QPoint(400, 0))
     assert opened == ["https://www.youtube.com/watch?v=abc"]
     assert "www.youtube.com" not in resolver.asked
 
 
 async def test_the_context_menu_is_ours(pane, show):
     await show(LINK)
-    at = spot(pane, "harbour office")
+    at = point_of(pane, "harbour office")
     QApplication.sendEvent(pane.view.viewport(), QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, at))
     assert items(open_menu()) == [
         "Open link",

@@ -1,4 +1,4 @@
-from tests.gui.article.looking import choose, items, open_menu
+from tests.gui.article.helpers import choose, items, open_menu
 from tests.support.editing import AUDIO, TEXT, Edited
 from tests.support.waiting import eventually
 from towpath.gui.article.enclosures import EnclosureRow

@@ -1,1 +1,1 @@
-"""The open story."""
+"""The pane that shows the open story."""

@@ -1,6 +1,5 @@
-"""What is set for a story: its source and title, its body, and what the feed gave outside the body."""
+"""Builds the blocks shown for a story: its heading, its body, and images given outside the body."""
 
-from dataclasses import replace
 from datetime import datetime
 from gettext import gettext as _
 
@@ -14,11 +13,11 @@ from towpath.model.enclosures import Enclosure
 from towpath.model.stories import Story
 
 _COVER_WIDTH = 220
-_SHORTEST_JOKE = 6  # words
+_SHORTEST_PUNCHLINE = 6  # words
 
 
 def files_of(story: Story) -> list[Enclosure]:
-    """The enclosures that get a row. Pictures are simply shown."""
+    """Return the enclosures that get a download row. Images are shown in the text instead."""
     return [each for each in story.enclosures if not _is_picture(each)]
 
 
@@ -30,12 +29,12 @@ def heading(story: Story, minutes: int, now: datetime) -> list[Block]:
         story.place_name and shorten(story.place_name, 60),
         minutes and _("{minutes} min read").format(minutes=minutes),
     ]
-    # Isolated, so that a right-to-left name does not carry off the figures beside it.
-    rest = "".join(f"\xa0· \u2068{_unbroken(detail)}\u2069" for detail in details if detail)
+    # Bidi isolates stop a right-to-left name from reordering the numbers beside it.
+    rest = "".join(f"\xa0· \u2068{_non_breaking(detail)}\u2069" for detail in details if detail)
     source = Block(
         BlockKind.SOURCE, (Span(f"\u2068{shorten(story.feed_title, 80)}\u2069", InlineStyle.BOLD), Span(rest))
     )
-    return [source, _words(BlockKind.TITLE, story.title)] if story.title else [source]
+    return [source, _text_block(BlockKind.TITLE, story.title)] if story.title else [source]
 
 
 def body(story: Story, article: Article) -> list[Block]:
@@ -47,34 +46,31 @@ def body(story: Story, article: Article) -> list[Block]:
     if not has_picture and len(blocks) < 8 and says_nothing(text, story.title):
         blocks = _in_place_of_text(story) + blocks
     comic = blocks[0].spans[0].picture if has_picture and len(blocks) == 1 else None
-    if comic and len(comic.title.split()) >= _SHORTEST_JOKE:  # where web comics keep their last line
-        blocks.append(_words(BlockKind.CAPTION, comic.title))
+    if comic and len(comic.title.split()) >= _SHORTEST_PUNCHLINE:  # web comics put a punchline in the title
+        blocks.append(_text_block(BlockKind.CAPTION, comic.title))
     if not has_picture:
         blocks = _with_own_pictures(story, blocks)
     if article.cut_short:
-        notice = _words(BlockKind.CAPTION, _("This story is too long to show in full."))
+        notice = _text_block(BlockKind.CAPTION, _("This story is too long to show in full."))
         blocks += [Block(BlockKind.RULE), notice, *_link_to_page(story)]
     return blocks
 
 
 def _in_place_of_text(story: Story) -> list[Block]:
-    summary = [] if says_nothing(story.summary, story.title) else [_words(BlockKind.TEXT, story.summary)]
+    """Return what to show for a story with no body: its summary, a link, or a note."""
+    summary = [] if says_nothing(story.summary, story.title) else [_text_block(BlockKind.TEXT, story.summary)]
     if story.enclosures:
         return summary
     return summary + _link_to_page(story) or [
-        _words(BlockKind.CAPTION, _("The feed gives no text for this story."))
+        _text_block(BlockKind.CAPTION, _("The feed gives no text for this story."))
     ]
 
 
 def _link_to_page(story: Story) -> list[Block]:
     if story.link is None:
         return []
-    return [
-        Block(
-            BlockKind.TEXT,
-            (Span(_("Read it at {site}").format(site=site_name(story.link)), link=story.link),),
-        )
-    ]
+    text = _("Read it at {site}").format(site=site_name(story.link))
+    return [Block(BlockKind.TEXT, (Span(text, link=story.link),))]
 
 
 def _with_own_pictures(story: Story, blocks: list[Block]) -> list[Block]:
@@ -82,19 +78,18 @@ def _with_own_pictures(story: Story, blocks: list[Block]) -> list[Block]:
     attached = [each.url for each in story.enclosures if _is_picture(each)]
     urls = [url for url in dict.fromkeys(attached or [story.picture or ""]) if url and url not in shown]
     is_cover = any((each.media_type or "").startswith("audio") for each in story.enclosures)
-    pictures = [InlineImage(url, ornament=not attached) for url in urls]
-    if is_cover:
-        pictures = [replace(each, width=_COVER_WIDTH, height=_COVER_WIDTH) for each in pictures]
-    made = [Block(BlockKind.PICTURE, (Span(picture=picture),)) for picture in pictures]
-    # A short post's pictures follow its words, as on its own site.
-    return made[:1] + blocks + made[1:] if story.title else blocks + made
+    side = _COVER_WIDTH if is_cover else None
+    pictures = [InlineImage(url, width=side, height=side, ornament=not attached) for url in urls]
+    images = [Block(BlockKind.PICTURE, (Span(picture=picture),)) for picture in pictures]
+    # An untitled post has its images after its text, as on microblogging sites.
+    return images[:1] + blocks + images[1:] if story.title else blocks + images
 
 
-def _words(kind: BlockKind, text: str) -> Block:
+def _text_block(kind: BlockKind, text: str) -> Block:
     return Block(kind, (Span(text),), rtl=bool(reads_right_to_left(text)))
 
 
-def _unbroken(detail: str) -> str:
+def _non_breaking(detail: str) -> str:
     return detail.replace(" ", "\xa0") if len(detail) < 24 else detail
 
 

@@ -1,6 +1,6 @@
-"""The document that blocks are set into, and where on it each of them lies.
+"""The QTextDocument of an article, and the geometry of its blocks.
 
-It is built with a cursor, a few blocks at a time. No markup is ever given to Qt.
+It is built with a cursor, a batch of blocks at a time, so Qt never parses a feed's markup.
 """
 
 from bisect import bisect_left, bisect_right
@@ -42,9 +42,9 @@ from towpath.gui.widgets.basic import plain_tooltip
 
 TOP_MARGIN = 14
 _BLANK = "towpath:blank"
-_WORK_AT_A_TIME = 6000  # in letters; a span counts as _SPAN_WORK more
+_WORK_PER_BATCH = 6000  # in characters; each span adds _SPAN_WORK
 _SPAN_WORK = 60
-_LONGEST_LIST = 200  # adding to a list costs by its length, so a longer one carries on as another
+_LONGEST_LIST = 200  # QTextList.add is O(n), so a longer list is split into several
 _POSITION = attrgetter("position")
 _Style = QTextListFormat.Style
 _NUMBERS = {
@@ -57,7 +57,7 @@ _NUMBERS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Placed:
+class PlacedBlock:
     position: int
     end: int
     block: Block
@@ -65,25 +65,25 @@ class Placed:
 
 class ArticleDocument(QTextDocument):
     def __init__(
-        self, parent: QObject, style: ArticleStyle, figures: ImageSlots, blocks: Iterable[Block]
+        self, parent: QObject, style: ArticleStyle, image_slots: ImageSlots, blocks: Iterable[Block]
     ) -> None:
         super().__init__(parent)
         self.style = style
         self.measure = 0
-        self.work = 0  # what laying it out costs
-        self.placed: list[Placed] = []
+        self.work = 0  # the estimated cost of layout, in characters
+        self.placed: list[PlacedBlock] = []
         self.slots: list[Slot] = []
         self.anchors: dict[str, int] = {}
-        self._figures = figures
+        self._image_slots = image_slots
         self._tables: list[Table] = []
         self._waiting = deque(blocks)
-        self._lists: dict[int, tuple[QTextList, int]] = {}  # each with the number that would come next
+        self._lists: dict[int, tuple[QTextList, int]] = {}  # by list id, with the next item's number
         self._formats: dict[tuple[object, ...], QTextCharFormat] = {}
         self._blank = QImage(1, 1, QImage.Format.Format_ARGB32_Premultiplied)
         self._blank.fill(Qt.GlobalColor.transparent)
         self.addResource(QTextDocument.ResourceType.ImageResource, QUrl(_BLANK), self._blank)
         self.setUndoRedoEnabled(False)
-        self.setDefaultFont(style.letters(Block(BlockKind.TEXT)).font())
+        self.setDefaultFont(style.char_format(Block(BlockKind.TEXT)).font())
         frame = self.rootFrame().frameFormat()
         frame.setLeftMargin(GUTTER)
         frame.setRightMargin(0)
@@ -92,21 +92,22 @@ class ArticleDocument(QTextDocument):
         self.rootFrame().setFrameFormat(frame)
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
-        """Never nothing, for then Qt would go and look for a file of that name."""
+        """Return a blank image for any resource. Given None, Qt would load a local file of that name."""
         return self._blank
 
     @property
     def finished(self) -> bool:
         return not self._waiting
 
-    def set_some(self) -> None:
+    def add_batch(self) -> None:
+        """Append the next batch of blocks, few enough to keep the window responsive."""
         cursor = QTextCursor(self)
         cursor.movePosition(QTextCursor.MoveOperation.End)
         cursor.beginEditBlock()
-        enough = self.work + _WORK_AT_A_TIME
+        enough = self.work + _WORK_PER_BATCH
         while self._waiting and self.work < enough:
             block = self._waiting.popleft()
-            self._set(cursor, block)
+            self._add_block(cursor, block)
             self.work += len(block.text) + _SPAN_WORK * (1 + len(block.all_spans))
         cursor.endEditBlock()
 
@@ -123,33 +124,27 @@ class ArticleDocument(QTextDocument):
         cursor = QTextCursor(self)
         cursor.beginEditBlock()
         for slot in slots:
-            size, slot.held = self._figures.size(slot, self.style, self.measure), False
+            size, slot.held = self._image_slots.size(slot, self.style, self.measure), False
             if size == slot.size:
                 continue
             slot.size = size
             cursor.setPosition(slot.position)
             cursor.setPosition(slot.position + 1, QTextCursor.MoveMode.KeepAnchor)
             cursor.setCharFormat(self._sized(cursor.charFormat().toImageFormat(), slot))
-            self._close_up(cursor, slot)
+            self._collapse_if_empty(cursor, slot)
         cursor.endEditBlock()
 
-    def would_push_words(self, slot: Slot, top: int, height: int) -> bool:
-        """Whether fitting this picture would move words that are on screen below it."""
-        size = self._figures.size(slot, self.style, self.measure)
+    def would_move_text(self, slot: Slot, top: int, height: int) -> bool:
+        """Return whether resizing this image would move text that is on screen below it."""
+        size = self._image_slots.size(slot, self.style, self.measure)
         if not slot.alone or size.isEmpty() or size.height() == slot.size.height():
             return False
-        words = [
-            placed
-            for placed in (self.placed[index] for index in self.placed_between(top, top + height))
-            if placed.block.kind is not BlockKind.PICTURE
-            and (area := self.extent(placed)).bottom() > top
-            and area.top() < top + height
-        ]
-        # Above the first words, scrolling makes up for it.
-        return bool(words) and words[0].position < slot.position < words[-1].position
+        visible = self.text_between(top, top + height)
+        # The scroll anchor compensates for an image above the first visible text.
+        return bool(visible) and visible[0].position < slot.position < visible[-1].position
 
     def leave_room(self, index: int, height: int) -> None:
-        """Under the block at `index`, for widgets."""
+        """Set the bottom margin of the block at `index`, to make room for widgets."""
         cursor = QTextCursor(self.findBlock(self.placed[index].position))
         paragraph = cursor.blockFormat()
         if paragraph.bottomMargin() != height:
@@ -161,10 +156,20 @@ class ArticleDocument(QTextDocument):
         return max(0, self.documentLayout().hitTest(point, Qt.HitTestAccuracy.FuzzyHit))
 
     def placed_between(self, top: float, bottom: float) -> range:
-        """Indexes into `placed`, with one to spare at each end."""
+        """Return the indexes into `placed` between two heights, and one more at each end."""
         first = bisect_right(self.placed, self.position_at(top), key=_POSITION) - 2
         last = bisect_right(self.placed, self.position_at(bottom), key=_POSITION) + 1
         return range(max(0, first), min(len(self.placed), last))
+
+    def text_between(self, top: float, bottom: float) -> list[PlacedBlock]:
+        """Return the blocks, other than images, that are at least partly between two heights."""
+        return [
+            placed
+            for placed in (self.placed[index] for index in self.placed_between(top, bottom))
+            if placed.block.kind is not BlockKind.PICTURE
+            and (area := self.extent(placed)).bottom() > top
+            and area.top() < bottom
+        ]
 
     def slots_between(self, top: float, bottom: float) -> list[Slot]:
         if not self.slots or not (indexes := self.placed_between(top, bottom)):
@@ -176,8 +181,8 @@ class ArticleDocument(QTextDocument):
         line, origin, _offset = self._line(position)
         return line.rect().translated(origin) if line.isValid() else QRectF(origin, origin)
 
-    def extent(self, placed: Placed) -> QRectF:
-        """From its first line to its last, across what its indent leaves of the measure."""
+    def extent(self, placed: PlacedBlock) -> QRectF:
+        """Return the block's rectangle, with its padding and without its indent."""
         block = placed.block
         top, bottom = self.line_at(placed.position).top(), self.line_at(placed.end).bottom()
         indent, padding = self.style.indent(block.indents), self.style.padding(block)
@@ -204,32 +209,32 @@ class ArticleDocument(QTextDocument):
         offset = position - block.position()
         return block.layout().lineForTextPosition(offset), origin, offset
 
-    def _set(self, cursor: QTextCursor, block: Block) -> None:
+    def _add_block(self, cursor: QTextCursor, block: Block) -> None:
         above = self.placed[-1].block if self.placed else None
         gap = self.style.gap(above, block)
         if block.kind is BlockKind.TABLE:
-            # Qt ignores the top margin of what follows a table.
+            # Qt 6.8 ignores the top margin of the block after a table.
             below = self.style.gap(block, self._waiting[0]) if self._waiting else 0
             table = Table(cursor, block, self.style, (gap, below), self._write)
             table.fit(self.measure)
             self._tables.append(table)
-            self.placed.append(Placed(table.position, cursor.position() - 1, block))
+            self.placed.append(PlacedBlock(table.position, cursor.position() - 1, block))
             return
-        paragraph, letters = self.style.paragraph(block, gap), self.style.letters(block)
+        paragraph, char_format = self.style.paragraph(block, gap), self.style.char_format(block)
         if block.marker:
-            letters = self.style.marker(block)
+            char_format = self.style.marker(block)
         elif block.kind is BlockKind.CAPTION and above and above.kind is BlockKind.PICTURE:
-            paragraph.setAlignment(Qt.AlignmentFlag.AlignHCenter)  # as its picture is
+            paragraph.setAlignment(Qt.AlignmentFlag.AlignHCenter)  # centred like its image
         if above is None or above.kind is BlockKind.TABLE:  # Qt leaves an empty block after a table
             cursor.setBlockFormat(paragraph)
-            cursor.setBlockCharFormat(letters)
+            cursor.setBlockCharFormat(char_format)
         else:
-            cursor.insertBlock(paragraph, letters)
+            cursor.insertBlock(paragraph, char_format)
         position = cursor.position()
         if block.marker:
             self._add_to_list(cursor, block, block.marker)
-        self._write(cursor, block, _card(block) if block.kind is BlockKind.EMBED else block.spans, 1)
-        self.placed.append(Placed(position, cursor.position(), block))
+        self._write(cursor, block, _embed_spans(block) if block.kind is BlockKind.EMBED else block.spans, 1)
+        self.placed.append(PlacedBlock(position, cursor.position(), block))
 
     def _write(self, cursor: QTextCursor, block: Block, spans: Iterable[Span], share: float) -> None:
         for span in spans:
@@ -240,15 +245,15 @@ class ArticleDocument(QTextDocument):
                 continue
             key = (block.kind, block.level, block.indents, span.styles, span.link)
             if key not in self._formats:
-                self._formats[key] = self.style.letters(block, span.styles, span.link)
+                self._formats[key] = self.style.char_format(block, span.styles, span.link)
             cursor.insertText(span.text, self._formats[key])
 
     def _insert_picture(
         self, cursor: QTextCursor, block: Block, picture: InlineImage, link: str | None, share: float
     ) -> None:
-        """Only its room is in the document. The view paints the picture, at the screen's own resolution."""
+        """Insert a blank placeholder. The view paints the image over it, at the screen's resolution."""
         slot = Slot(cursor.position(), picture, block, share, cursor.blockFormat().topMargin())
-        slot.size = self._figures.size(slot, self.style, self.measure)
+        slot.size = self._image_slots.size(slot, self.style, self.measure)
         self.slots.append(slot)
         image = QTextImageFormat()
         image.setName(_BLANK)
@@ -258,7 +263,7 @@ class ArticleDocument(QTextDocument):
             image.setAnchor(True)
             image.setAnchorHref(link)
         cursor.insertImage(self._sized(image, slot))
-        self._close_up(cursor, slot)
+        self._collapse_if_empty(cursor, slot)
 
     @staticmethod
     def _sized(image: QTextImageFormat, slot: Slot) -> QTextImageFormat:
@@ -267,13 +272,13 @@ class ArticleDocument(QTextDocument):
         return image
 
     @staticmethod
-    def _close_up(cursor: QTextCursor, slot: Slot) -> None:
-        """A picture with nothing to show leaves no gap."""
+    def _collapse_if_empty(cursor: QTextCursor, slot: Slot) -> None:
+        """Collapse the paragraph of an image that has nothing to show, or expand it again."""
         if slot.alone:
-            gone, heights = slot.size.isEmpty(), QTextBlockFormat.LineHeightTypes
+            empty, heights = slot.size.isEmpty(), QTextBlockFormat.LineHeightTypes
             paragraph = cursor.blockFormat()
-            paragraph.setTopMargin(0 if gone else slot.gap)
-            paragraph.setLineHeight(1, (heights.FixedHeight if gone else heights.SingleHeight).value)
+            paragraph.setTopMargin(0 if empty else slot.gap)
+            paragraph.setLineHeight(1, (heights.FixedHeight if empty else heights.SingleHeight).value)
             cursor.setBlockFormat(paragraph)
 
     def _add_to_list(self, cursor: QTextCursor, block: Block, marker: Marker) -> None:
@@ -281,14 +286,14 @@ class ArticleDocument(QTextDocument):
         if items is not None and marker.number == expected and items.count() < _LONGEST_LIST:
             items.add(cursor.block())
         else:
-            shape = QTextListFormat()
-            shape.setStyle(_NUMBERS.get(marker.style, _Style.ListDisc))
-            # Qt writes the number from the left, and its stop belongs on the side of the words.
-            shape.setNumberSuffix("" if block.rtl else ".\u200a")
-            shape.setNumberPrefix("\u200a." if block.rtl else "")
-            shape.setStart(marker.number)
-            shape.setIndent(0)
-            items = cursor.createList(shape)
+            list_format = QTextListFormat()
+            list_format.setStyle(_NUMBERS.get(marker.style, _Style.ListDisc))
+            # Qt 6.8 draws list numbers left to right, so right-to-left text needs the dot as a prefix.
+            list_format.setNumberSuffix("" if block.rtl else ".\u200a")
+            list_format.setNumberPrefix("\u200a." if block.rtl else "")
+            list_format.setStart(marker.number)
+            list_format.setIndent(0)
+            items = cursor.createList(list_format)
         self._lists[marker.list_id] = (items, marker.number + 1)
 
 
@@ -297,12 +302,12 @@ def _x_of(line: QTextLine, offset: int) -> float:
     return x
 
 
-def _card(block: Block) -> list[Span]:
+def _embed_spans(block: Block) -> list[Span]:
     first = block.spans[0]
-    address = (first.link or "").partition("://")[2].removeprefix("www.")
+    url = (first.link or "").partition("://")[2].removeprefix("www.")
     title, under = block.text, site_name(first.link or "")
     if title == under:
-        title, under = _("Open on {site}").format(site=under), shorten(address, 48)
+        title, under = _("Open on {site}").format(site=under), shorten(url, 48)
     return [
         replace(first, text=title, styles=InlineStyle.BOLD),
         Span(LINE_BREAK + under, InlineStyle.SMALL, first.link),

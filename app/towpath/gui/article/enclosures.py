@@ -1,19 +1,21 @@
-"""A row for each file that comes with a story, to play it or save it."""
+"""A row for each of a story's enclosures, with buttons to play or download it."""
 
 from gettext import gettext as _
 from gettext import ngettext
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from PySide6.QtCore import QEvent, QLocale, QSize, QTimer, QUrl, Signal
+from PySide6.QtCore import QEvent, QLocale, QSize, QUrl, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QProgressBar, QWidget
 
 from towpath.formats.text import one_line
 from towpath.gui.context import Context
+from towpath.gui.runtime.timers import once
 from towpath.gui.theme.fonts import SEMIBOLD
 from towpath.gui.widgets.basic import ElidedLabel, button, plain_tooltip, set_tone
 from towpath.gui.widgets.formatting import duration
+from towpath.gui.widgets.layouts import column, row
 from towpath.library.media.downloads import Download
 from towpath.library.media.file_names import PLAYABLE, ending_of
 from towpath.model.enclosures import Enclosure, Medium
@@ -21,7 +23,7 @@ from towpath.model.stories import Story
 
 _SHOWN_AT_FIRST = 3
 _NARROW = 400
-_SMALLEST_BELIEVED = 1000  # bytes; feeds that do not know a size give 0 or 1
+_SMALLEST_REAL_SIZE = 1000  # bytes; feeds that do not know a size give 0 or 1
 
 
 class EnclosureList(QWidget):
@@ -30,10 +32,9 @@ class EnclosureList(QWidget):
     def __init__(self, context: Context, story: Story, enclosures: list[Enclosure], parent: QWidget) -> None:
         super().__init__(parent)
         self._context, self._story = context, story
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(8)
-        self._column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
+        self._column = column(gap=8)
+        self.setLayout(self._column)
+        self._column.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self._add(enclosures[:_SHOWN_AT_FIRST])
         if rest := enclosures[_SHOWN_AT_FIRST:]:
             words = ngettext("Show {count} more file", "Show {count} more files", len(rest))
@@ -71,32 +72,21 @@ class EnclosureRow(QFrame):
         self.save = button("", self._save)
         self._lay_out()
         self.play.setVisible(enclosure.medium is not None)
-        self._watch = QTimer(self)
-        self._watch.setInterval(100)
-        self._watch.timeout.connect(self._refresh)
+        self._progress_timer = once(self, 100, self._refresh)
         self._refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.play.setText(_("Play") if self.width() >= _NARROW else "")
 
     def _lay_out(self) -> None:
-        words = QVBoxLayout()
-        words.setSpacing(2)
-        words.addWidget(ElidedLabel(self._name, weight=SEMIBOLD))
-        words.addWidget(self.status)
-        row = QHBoxLayout()
-        row.setSpacing(8)
-        row.addLayout(words, 1)
-        row.addWidget(self.play)
-        row.addWidget(self.save)
-        room = self.bar.sizePolicy()
-        room.setRetainSizeWhenHidden(True)
-        self.bar.setSizePolicy(room)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(14, 13, 12, 5)
-        column.setSpacing(4)
-        column.addLayout(row)
-        column.addWidget(self.bar)
+        line = row(column(ElidedLabel(self._name, weight=SEMIBOLD), self.status, gap=2), self.play, self.save)
+        line.setStretch(0, 1)
+        policy = self.bar.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.bar.setSizePolicy(policy)
+        layout = column(line, self.bar, gap=4)
+        layout.setContentsMargins(14, 13, 12, 5)
+        self.setLayout(layout)
 
     def _saved(self) -> Path | None:
         download = self._downloads.of(self._enclosure)
@@ -140,7 +130,8 @@ class EnclosureRow(QFrame):
         self.bar.setVisible(download.running)
         self.bar.setRange(0, 1000 if download.total or not download.running else 0)
         self.bar.setValue(1000 * download.received // download.total if download.total else 0)
-        (self._watch.start if download.running else self._watch.stop)()
+        if download.running:
+            self._progress_timer.start()
 
 
 def _kind(enclosure: Enclosure) -> str:
@@ -153,7 +144,7 @@ def _details(enclosure: Enclosure) -> str:
     parts = (
         duration(enclosure.seconds) if enclosure.seconds else "",
         ending_of(enclosure.url).upper() if enclosure.medium else "",
-        _size(size) if size >= _SMALLEST_BELIEVED else "",
+        _size(size) if size >= _SMALLEST_REAL_SIZE else "",
     )
     return " · ".join(filter(None, parts)) or urlsplit(enclosure.url).hostname or ""
 

@@ -1,4 +1,4 @@
-"""An open story's pictures: how much room each needs, and loading those near what is being read."""
+"""Sizes the open story's images, and loads those near the viewport."""
 
 import asyncio
 from collections.abc import Iterable
@@ -17,33 +17,35 @@ from towpath.gui.theme.fonts import font
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import Story
 
-_NEARLY_FULL = 0.8  # of the measure; such a picture is widened to line up with the text
-_USUAL_SHAPE = 9 / 16
+_NEARLY_FULL = 0.8  # of the text's width; a wider image is stretched to line up with the text
+_DEFAULT_ASPECT = 9 / 16
 _TALLEST = 20_000
-_MOST_AT_HAND = 60
+_MAX_LOADED = 60
 
 
 @dataclass(slots=True)
 class Slot:
+    """The space reserved for one image in the document."""
+
     position: int
     picture: InlineImage
     block: Block
-    share: float  # of the measure
-    gap: float  # above its block
+    share: float  # the part of the text's width that it may fill
+    gap: float  # the top margin of its block
     size: QSize = field(default_factory=QSize)
-    held: bool = False  # it keeps the room that was guessed for it, as the words below are being read
+    held: bool = False  # its estimated size stays for now, as resizing would move visible text
 
     @property
     def alone(self) -> bool:
         return self.block.kind is BlockKind.PICTURE
 
 
-def stand_in_font(style: ArticleStyle) -> QFont:
+def fallback_font(style: ArticleStyle) -> QFont:
     return font(style.em(0.82))
 
 
 class ImageSlots(QObject):
-    arrived = Signal(str)  # the address of a picture that has come, or has failed to
+    arrived = Signal(str)  # the URL of an image that has loaded or failed
 
     def __init__(self, parent: QObject, context: Context, story: Story) -> None:
         super().__init__(parent)
@@ -52,47 +54,47 @@ class ImageSlots(QObject):
         self._natural: dict[str, QSize] = {}
         self._failed: dict[str, ErrorKind] = {}
         self._pixmaps: dict[str, QPixmap] = {}
-        self._loads: dict[str, tuple[int, asyncio.Task[None]]] = {}  # with the width asked for
+        self._loads: dict[str, tuple[int, asyncio.Task[None]]] = {}  # by URL, with the requested width
 
     def pixmap(self, slot: Slot) -> QPixmap | None:
         return self._pixmaps.get(slot.picture.url)
 
-    def stand_in(self, slot: Slot) -> str | None:
-        """The words shown in place of a picture that will not come; None if it has come or may yet."""
-        trouble, alt = self._failed.get(slot.picture.url), shorten(slot.picture.alt, 300)
-        if slot.picture.ornament and (trouble or not self._context.preferences.load_pictures):
+    def fallback_text(self, slot: Slot) -> str | None:
+        """Return the text to show in place of an image, or None if it is loaded or may still load."""
+        error, alt = self._failed.get(slot.picture.url), shorten(slot.picture.alt, 300)
+        if slot.picture.ornament and (error or not self._context.preferences.load_pictures):
             return ""
         if not self._context.preferences.load_pictures:
             return alt or (_("Pictures are turned off") if slot.alone else "")
-        if trouble is None:
+        if error is None:
             return None
-        if trouble is ErrorKind.EMPTY:
+        if error is ErrorKind.EMPTY:
             return ""
         return alt or (_("This picture could not be loaded") if slot.alone else "")
 
     def size(self, slot: Slot, style: ArticleStyle, measure: int) -> QSize:
         room = max(24, int((measure - style.indent(slot.block.indents)) * slot.share))
         room -= 2 * style.padding(slot.block)
-        if (words := self.stand_in(slot)) is not None:
-            return _room_for_words(words, slot.alone, style, room)
+        if (fallback := self.fallback_text(slot)) is not None:
+            return _fallback_size(fallback, slot.alone, style, room)
         picture, natural = slot.picture, self._natural.get(slot.picture.url)
         if natural:
-            shape = natural.height() / natural.width()
+            aspect = natural.height() / natural.width()
         elif picture.width and picture.height:
-            shape = picture.height / picture.width
+            aspect = picture.height / picture.width
         else:
-            shape = _USUAL_SHAPE if slot.alone else 1
+            aspect = _DEFAULT_ASPECT if slot.alone else 1
         unstated = natural.width() if natural else room if slot.alone else style.size
-        width = picture.width or (picture.height / shape if picture.height else unstated)
+        width = picture.width or (picture.height / aspect if picture.height else unstated)
         width = room if width > room * _NEARLY_FULL else max(1, round(width))
-        return QSize(width, min(_TALLEST, max(1, round(width * shape))))
+        return QSize(width, min(_TALLEST, max(1, round(width * aspect))))
 
-    def keep_only(self, slots: Iterable[Slot], measure: int, ratio: float) -> None:
-        """Load these, earliest first, and let go of all others."""
+    def load_only(self, slots: Iterable[Slot], measure: int, ratio: float) -> None:
+        """Load the images of these slots in order, and cancel or unload all others."""
         widths: dict[str, int] = {}
         for slot in slots:
             url = slot.picture.url
-            if self.stand_in(slot) is None and (url in widths or len(widths) < _MOST_AT_HAND):
+            if self.fallback_text(slot) is None and (url in widths or len(widths) < _MAX_LOADED):
                 known = url in self._natural or slot.picture.width
                 widths[url] = max(
                     widths.get(url, 0), round((slot.size.width() if known else measure) * ratio)
@@ -106,7 +108,7 @@ class ImageSlots(QObject):
                 self._loads[url] = (width, self._context.run(self._load(url, width, ratio), self))
 
     def stop(self) -> None:
-        self.keep_only([], 0, 1)
+        self.load_only([], 0, 1)
 
     def _is_sharp(self, url: str, width: int) -> bool:
         return url in self._pixmaps and self._pixmaps[url].width() == min(width, self._natural[url].width())
@@ -123,11 +125,11 @@ class ImageSlots(QObject):
         self.arrived.emit(url)
 
 
-def _room_for_words(words: str, alone: bool, style: ArticleStyle, room: int) -> QSize:
-    metrics = QFontMetrics(stand_in_font(style))
-    if not words:
+def _fallback_size(fallback: str, alone: bool, style: ArticleStyle, room: int) -> QSize:
+    metrics = QFontMetrics(fallback_font(style))
+    if not fallback:
         return QSize(0, 0)
     if not alone:
-        return QSize(min(room, metrics.horizontalAdvance(words) + 10), metrics.height())
-    text = metrics.boundingRect(QRect(0, 0, room - style.em(3.4), 0), Qt.TextFlag.TextWordWrap, words)
+        return QSize(min(room, metrics.horizontalAdvance(fallback) + 10), metrics.height())
+    text = metrics.boundingRect(QRect(0, 0, room - style.em(3.4), 0), Qt.TextFlag.TextWordWrap, fallback)
     return QSize(room, text.height() + style.em(1.4))

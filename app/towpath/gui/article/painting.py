@@ -1,4 +1,4 @@
-"""What is painted under the text: pictures, boxes, bars and rules."""
+"""Paints what lies under the text: images, boxes, bullets, quote bars and rules."""
 
 import re
 
@@ -6,41 +6,43 @@ from PySide6.QtCore import QPointF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPixmap, QTextOption
 
 from towpath.formats.article.blocks import BlockKind, Indent
-from towpath.gui.article.document import ArticleDocument, Placed
-from towpath.gui.article.image_slots import ImageSlots, Slot, stand_in_font
+from towpath.gui.article.document import ArticleDocument, PlacedBlock
+from towpath.gui.article.image_slots import ImageSlots, Slot, fallback_font
 from towpath.gui.article.style import BADGE, GUTTER, RADIUS
 from towpath.gui.theme.icons import paint_icon
 
 _BAR = 3
-_PLAYS = re.compile(r"youtu|vimeo|video|watch|audio|play|sound|spotify|\.(?:mp[34]|m4[av]|webm|og[agv]|mov)")
+_MEDIA_URL = re.compile(
+    r"youtu|vimeo|video|watch|audio|play|sound|spotify|\.(?:mp[34]|m4[av]|webm|og[agv]|mov)"
+)
 _SMALLEST_ROUNDED = 120
 
 
 def paint_under(
-    painter: QPainter, page: ArticleDocument, figures: ImageSlots, top: float, bottom: float
+    painter: QPainter, document: ArticleDocument, image_slots: ImageSlots, top: float, bottom: float
 ) -> None:
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-    for index in page.placed_between(top, bottom):
-        placed = page.placed[index]
+    for index in document.placed_between(top, bottom):
+        placed = document.placed[index]
         if Indent.QUOTE in placed.block.indents:
-            _paint_quote_bars(painter, page, placed, page.placed[index - 1])
+            _paint_quote_bars(painter, document, placed, document.placed[index - 1])
         if placed.block.marker and not placed.block.marker.style:
-            _paint_bullet(painter, page, placed)
+            _paint_bullet(painter, document, placed)
         if placed.block.kind is BlockKind.CODE:
-            paint_box(painter, page.extent(placed), QColor(page.style.colours.panel))
+            paint_box(painter, document.extent(placed), QColor(document.style.colours.panel))
         elif placed.block.kind is BlockKind.EMBED:
-            _paint_card(painter, page, placed)
+            _paint_embed(painter, document, placed)
         elif placed.block.kind is BlockKind.RULE:
-            area = page.extent(placed)
+            area = document.extent(placed)
             rule = QRectF(area.left(), round(area.center().y()), area.width(), 1)
-            painter.fillRect(rule, QColor(page.style.colours.rule))
-    for slot in page.slots_between(top, bottom):
+            painter.fillRect(rule, QColor(document.style.colours.rule))
+    for slot in document.slots_between(top, bottom):
         if not slot.size.isEmpty():
-            _paint_slot(painter, page, figures, slot)
+            _paint_slot(painter, document, image_slots, slot)
 
 
-def badge_rect(page: ArticleDocument) -> QRect:
-    return QRect(GUTTER, round(page.line_at(0).center().y() - BADGE / 2), BADGE, BADGE)
+def badge_rect(document: ArticleDocument) -> QRect:
+    return QRect(GUTTER, round(document.line_at(0).center().y() - BADGE / 2), BADGE, BADGE)
 
 
 def paint_box(painter: QPainter, area: QRectF, colour: QColor, radius: float = RADIUS) -> None:
@@ -49,21 +51,23 @@ def paint_box(painter: QPainter, area: QRectF, colour: QColor, radius: float = R
     painter.fillPath(box, colour)
 
 
-def _paint_quote_bars(painter: QPainter, page: ArticleDocument, placed: Placed, above: Placed) -> None:
-    block, area = placed.block, page.extent(placed)
+def _paint_quote_bars(
+    painter: QPainter, document: ArticleDocument, placed: PlacedBlock, above: PlacedBlock
+) -> None:
+    block, area = placed.block, document.extent(placed)
     for depth, indent in enumerate(block.indents):
         if indent is Indent.QUOTE:
             joined = above.block.indents[: depth + 1] == block.indents[: depth + 1]
-            top = round(page.extent(above).bottom() if joined else area.top())
-            inset = page.style.indent(block.indents[:depth])
-            left = GUTTER + (page.measure - inset - _BAR if block.rtl else inset)
+            top = round(document.extent(above).bottom() if joined else area.top())
+            inset = document.style.indent(block.indents[:depth])
+            left = GUTTER + (document.measure - inset - _BAR if block.rtl else inset)
             painter.fillRect(
-                QRectF(left, top, _BAR, round(area.bottom()) - top), QColor(page.style.colours.edge)
+                QRectF(left, top, _BAR, round(area.bottom()) - top), QColor(document.style.colours.edge)
             )
 
 
-def _paint_bullet(painter: QPainter, page: ArticleDocument, placed: Placed) -> None:
-    style, area, line = page.style, page.extent(placed), page.line_at(placed.position)
+def _paint_bullet(painter: QPainter, document: ArticleDocument, placed: PlacedBlock) -> None:
+    style, area, line = document.style, document.extent(placed), document.line_at(placed.position)
     x = area.right() + style.em(0.85) if placed.block.rtl else area.left() - style.em(0.85)
     colour, hollow = QColor(style.colours.muted), placed.block.indents.count(Indent.LIST) % 2 == 0
     painter.setPen(colour)
@@ -72,8 +76,8 @@ def _paint_bullet(painter: QPainter, page: ArticleDocument, placed: Placed) -> N
     painter.drawEllipse(centre, style.size * 0.13, style.size * 0.13)
 
 
-def _paint_card(painter: QPainter, page: ArticleDocument, placed: Placed) -> None:
-    style, area = page.style, page.extent(placed)
+def _paint_embed(painter: QPainter, document: ArticleDocument, placed: PlacedBlock) -> None:
+    style, area = document.style, document.extent(placed)
     paint_box(painter, area, QColor(style.colours.panel))
     side, inset = style.em(2.2), style.em(1.9)
     disc = QRectF(0, 0, side, side)
@@ -82,28 +86,28 @@ def _paint_card(painter: QPainter, page: ArticleDocument, placed: Placed) -> Non
     )
     paint_box(painter, disc, QColor(style.colours.accent), side / 2)
     margin = side / 4
-    icon = "play" if _PLAYS.search(placed.block.spans[0].link or "") else "external"
+    icon = "play" if _MEDIA_URL.search(placed.block.spans[0].link or "") else "external"
     paint_icon(
         painter, disc.adjusted(margin, margin, -margin, -margin).toRect(), icon, style.colours.on_accent
     )
 
 
-def _paint_slot(painter: QPainter, page: ArticleDocument, figures: ImageSlots, slot: Slot) -> None:
-    style, area = page.style, page.rect_of(slot)
-    words, pixmap = figures.stand_in(slot), figures.pixmap(slot)
+def _paint_slot(painter: QPainter, document: ArticleDocument, image_slots: ImageSlots, slot: Slot) -> None:
+    style, area = document.style, document.rect_of(slot)
+    words, pixmap = image_slots.fallback_text(slot), image_slots.pixmap(slot)
     if words is None and pixmap is not None:
         if slot.held:
             paint_box(painter, area, QColor(style.colours.panel))
-            _paint_within(painter, area, figures.size(slot, style, page.measure), pixmap)
-            return
-        _paint_picture(painter, area, pixmap, QColor(style.colours.page))
+            _paint_within(painter, area, image_slots.size(slot, style, document.measure), pixmap)
+        else:
+            _paint_picture(painter, area, pixmap, QColor(style.colours.page))
         return
     if words and not slot.alone:
-        area.translate(0, style.em(0.2))  # on to the line's own baseline
+        area.translate(0, style.em(0.2))  # align with the line's baseline
     paint_box(painter, area, QColor(style.colours.panel), RADIUS if slot.alone else 3)
     if not words:
         return
-    painter.setFont(stand_in_font(style))
+    painter.setFont(fallback_font(style))
     painter.setPen(QColor(style.colours.muted))
     if slot.alone:
         side = style.em(1.1)
@@ -124,14 +128,14 @@ def _paint_within(painter: QPainter, room: QRectF, size: QSize, pixmap: QPixmap)
     painter.drawPixmap(area, pixmap, QRectF(pixmap.rect()))
 
 
-def _paint_picture(painter: QPainter, area: QRectF, pixmap: QPixmap, ground: QColor) -> None:
+def _paint_picture(painter: QPainter, area: QRectF, pixmap: QPixmap, background: QColor) -> None:
     ratio = painter.device().devicePixelRatioF()
     exact = QSizeF(pixmap.width() / ratio, pixmap.height() / ratio)
     if abs(exact.width() - area.width()) < 1 and abs(exact.height() - area.height()) <= 1:
-        area = QRectF(area.topLeft(), exact)  # pixel for pixel, or it would be blurred
+        area = QRectF(area.topLeft(), exact)  # scaling by a fraction of a pixel would blur it
     painter.drawPixmap(area, pixmap, QRectF(pixmap.rect()))
     if min(area.width(), area.height()) >= _SMALLEST_ROUNDED:
         corners = QPainterPath()
         corners.addRect(area.adjusted(-1, -1, 1, 1))
         corners.addRoundedRect(area, RADIUS - 2, RADIUS - 2)
-        painter.fillPath(corners, ground)
+        painter.fillPath(corners, background)

@@ -1,4 +1,4 @@
-"""The open story with its buttons. This is all that the rest of the window knows of how it is shown."""
+"""The open story with its toolbar. The rest of the window uses the article only through this class."""
 
 import asyncio
 from dataclasses import replace
@@ -6,10 +6,10 @@ from gettext import gettext as _
 
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from towpath.formats.article.blocks import Article
-from towpath.gui.article.share_menu import add_item, open_link, passing, share_menu
+from towpath.gui.article.share_menu import add_item, delete_on_close, open_link, share_menu
 from towpath.gui.article.text_choice import TextChoice
 from towpath.gui.article.toolbar import ArticleToolbar
 from towpath.gui.article.version_bar import VersionBar
@@ -17,6 +17,7 @@ from towpath.gui.article.view import ArticleView
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
 from towpath.gui.runtime.reloader import Reloader
+from towpath.gui.widgets.layouts import column
 from towpath.gui.widgets.notice import Notice
 from towpath.library.media.downloads import Download
 from towpath.library.media.media import LONG_ARTICLE
@@ -33,7 +34,7 @@ class ArticlePane(QWidget):
         self._context = context
         self._images = images
         self._article: Article | None = None
-        self._reading: asyncio.Task[None] | None = None
+        self._parsing: asyncio.Task[None] | None = None
         self.top_row = ArticleToolbar(context.theme)
         self.notice = Notice(context.theme)
         self.version_bar = VersionBar()
@@ -42,22 +43,16 @@ class ArticlePane(QWidget):
         self.setAccessibleName(_("Article"))
         self.setFocusProxy(self.view)
         self.setMinimumWidth(280)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.top_row)
-        self._around_notice = QVBoxLayout()
-        self._around_notice.setSpacing(8)
-        self._around_notice.addWidget(self.version_bar)
-        self._around_notice.addWidget(self.notice)
-        column.addLayout(self._around_notice)
-        column.addWidget(self.view, 1)
+        self._notices = column(self.version_bar, self.notice, gap=8)
+        layout = column(self.top_row, self._notices, gap=0)
+        layout.addWidget(self.view, 1)
+        self.setLayout(layout)
         self.top_row.hide()
         self.top_row.back.clicked.connect(self.back)
         self.top_row.star.clicked.connect(self._star)
         self.top_row.full_text.clicked.connect(lambda: self.texts.switch())
         self.texts.chosen.connect(self._show_text)
-        self.texts.changed.connect(self._say_which_text)
+        self.texts.changed.connect(self._show_fetch_status)
         self.texts.versions_changed.connect(self._show_versions)
         self.version_bar.chosen.connect(self.texts.read)
         self.version_bar.keep.clicked.connect(self._keep_version)
@@ -66,7 +61,7 @@ class ArticlePane(QWidget):
         self.top_row.share.clicked.connect(self._share)
         self.view.menu_opening.connect(self._add_story_items)
         self.view.verticalScrollBar().valueChanged.connect(lambda top: self.top_row.set_ruled(top > 0))
-        context.preferences_changed.connect(self._line_up)
+        context.preferences_changed.connect(self._fit_to_width)
         followed = (Change.SEEN, Change.STARS, Change.STORIES)
         self._changed = context.library.changes.watch(*followed)
         Reloader(context, self, self._follow_story, *followed)
@@ -76,26 +71,26 @@ class ArticlePane(QWidget):
 
     def show_story(self, story: Story) -> None:
         if self.story is None or self.story.id != story.id:
-            self._stop_reading()
+            self._stop_parsing()
             self.texts.open(story.id)
         self._describe(story)
         self.top_row.show()
         self._images.want_preview(story)
 
     def clear(self) -> None:
-        self._stop_reading()
+        self._stop_parsing()
         self.texts.close()
         self.story = None
         self.top_row.hide()
         self.view.forget()
 
     def page_down(self) -> bool:
-        """False if the end was already on screen."""
-        is_coming = self.texts.loading or (self._reading is not None and not self._reading.done())
-        return is_coming or self.view.page_down()
+        """Scroll down by a screen. Return False if the end was already visible."""
+        is_loading = self.texts.loading or (self._parsing is not None and not self._parsing.done())
+        return is_loading or self.view.page_down()
 
     async def set_starred(self, story_id: int, starred: bool) -> None:
-        """If the story is the open one, the star keeps the version that is being read."""
+        """Star or unstar a story. Starring the open story keeps the version that is on screen."""
         stories, version = self._context.library.stories, self.texts.version
         if starred and version and self.story and self.story.id == story_id:
             await stories.star_version(story_id, version)
@@ -103,61 +98,63 @@ class ArticlePane(QWidget):
             await stories.star(story_id, starred)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._line_up()
+        self._fit_to_width()
 
-    def _line_up(self) -> None:
+    def _fit_to_width(self) -> None:
         measure = self.view.typography.measure(self.width())
-        self.top_row.line_up(self.width(), measure)
+        self.top_row.fit_to(self.width(), measure)
         margin = max(0, (self.width() - measure) // 2)
         self.version_bar.fit_to(measure)
         is_empty = self.version_bar.isHidden() and not self.notice.text()
-        self._around_notice.setContentsMargins(margin, 0, margin, 0 if is_empty else 6)
+        self._notices.setContentsMargins(margin, 0, margin, 0 if is_empty else 6)
 
-    def _say_which_text(self) -> None:
+    def _show_fetch_status(self) -> None:
         texts = self.texts
-        self.top_row.set_full_text(texts.fetching or texts.whole is not None)
+        self.top_row.set_full_text(texts.fetching or texts.full_text is not None)
         self.notice.say(
-            _("Fetching the full text…") if texts.fetching else texts.setback, waiting=texts.fetching
+            _("Fetching the full text…") if texts.fetching else texts.error, waiting=texts.fetching
         )
-        self._line_up()
+        self._fit_to_width()
 
     def _show_versions(self) -> None:
         if self.story and self.texts.version:
             self._describe(self.story)
         else:
             self.version_bar.hide()
-        self._line_up()
+        self._fit_to_width()
 
     def _keep_version(self) -> None:
         if self.story and self.texts.version:
-            self.texts.prefer_feed_text()  # a stored full text is that of the version which this replaces
-            self.view.setFocus()  # the button is about to go
+            self.texts.prefer_feed_text()  # the stored full text belongs to the replaced version
+            self.view.setFocus()  # the focused button is about to be hidden
             self._context.save(self._context.library.stories.keep_version(self.story.id, self.texts.version))
 
     def _show_text(self, html: str) -> None:
-        self._stop_reading()
-        self._reading = self._context.run(self._read(html), self)
+        self._stop_parsing()
+        self._parsing = self._context.run(self._parse(html), self)
 
-    def _set(self, story: Story, article: Article | None) -> None:
-        self.view.show_article(self.texts.whole.as_source(story) if self.texts.whole else story, article)
+    def _display(self, story: Story, article: Article | None) -> None:
+        self.view.show_article(
+            self.texts.full_text.as_source(story) if self.texts.full_text else story, article
+        )
 
-    def _stop_reading(self) -> None:
-        if self._reading:
-            self._reading.cancel()
-        self._reading = self._article = None
+    def _stop_parsing(self) -> None:
+        if self._parsing:
+            self._parsing.cancel()
+        self._parsing = self._article = None
 
-    async def _read(self, html: str) -> None:
+    async def _parse(self, html: str) -> None:
         try:
             if len(html) > LONG_ARTICLE and self.story:
                 self.view.forget()
-                self._set(self.story, None)
+                self._display(self.story, None)
             self._article = await self._context.library.media.article(html)
         except Exception:
-            self.view.forget()  # or the last story's words would stand under this one's buttons
+            self.view.forget()  # otherwise the previous story's text would stay on screen
             raise
         if self.story:
-            self.view.forget()  # a place in the other text means nothing in this one
-            self._set(self.story, self._article)
+            self.view.forget()  # the scroll position does not carry over to another text
+            self._display(self.story, self._article)
 
     async def _follow_story(self) -> None:
         with self._changed.take_ids() as ids:
@@ -172,8 +169,8 @@ class ArticlePane(QWidget):
             self.version_bar.describe(self.texts.versions, self.texts.version, starred=story.starred)
         before, self.story = self.story, story
         self.top_row.describe(story)
-        if before and self._article is not None and _as_set(before) != _as_set(story):
-            self._set(story, self._article)
+        if before and self._article is not None and _displayed_fields(before) != _displayed_fields(story):
+            self._display(story, self._article)
 
     def _star(self, starred: bool) -> None:
         if self.story:
@@ -190,14 +187,14 @@ class ArticlePane(QWidget):
 
     def _share(self) -> None:
         if self.story:
-            menu, under = passing(share_menu(self._context, self.story, self)), self.top_row.share
+            menu, under = delete_on_close(share_menu(self._context, self.story, self)), self.top_row.share
             menu.popup(under.mapToGlobal(QPoint(under.width() - menu.sizeHint().width(), under.height() + 4)))
 
     def _add_story_items(self, menu: QMenu) -> None:
         if self.story and self.story.link:
             menu.addSeparator()
             add_item(menu, _("Open story in browser"), self._open_page)
-            if self.texts.whole:
+            if self.texts.full_text:
                 add_item(menu, _("Fetch the full text again"), self.texts.fetch_again)
             menu.addMenu(share_menu(self._context, self.story, menu))
 
@@ -209,5 +206,6 @@ class ArticlePane(QWidget):
             self._context.tell(_("The download failed. {cause}").format(cause=download.error))
 
 
-def _as_set(story: Story) -> tuple[object, ...]:
+def _displayed_fields(story: Story) -> tuple[object, ...]:
+    """Return the fields whose change requires the document to be rebuilt."""
     return story.title, story.feed_title, story.summary, story.picture

@@ -1,10 +1,9 @@
-"""The line being read, by which the view stays put while the page changes round it."""
+"""Holds the line being read still on screen while the document's layout changes."""
 
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QScrollBar
 
-from towpath.formats.article.blocks import BlockKind
 from towpath.gui.article.document import ArticleDocument
 
 
@@ -13,26 +12,18 @@ class ScrollAnchor(NamedTuple):
     below_top: float
 
     @classmethod
-    def of(cls, page: ArticleDocument, top: int, height: int) -> "ScrollAnchor | None":
-        """The first words on screen: a picture above them may yet change its height. None at the very top."""
+    def of(cls, document: ArticleDocument, top: int, height: int) -> "ScrollAnchor | None":
+        """Anchor to the first visible text, as images may yet be resized. Return None at the top."""
         if top == 0:
             return None
-        position = page.position_at(top)
-        for index in page.placed_between(top, top + height):
-            placed = page.placed[index]
-            area = page.extent(placed)
-            if (
-                placed.block.kind is not BlockKind.PICTURE
-                and area.bottom() > top
-                and area.top() < top + height
-            ):
-                position = min(max(position, placed.position), placed.end)
-                break
-        return cls(position, page.line_at(position).top() - top)
+        position = document.position_at(top)
+        if blocks := document.text_between(top, top + height):
+            position = min(max(position, blocks[0].position), blocks[0].end)
+        return cls(position, document.line_at(position).top() - top)
 
-    def restore(self, page: ArticleDocument, bar: QScrollBar) -> None:
-        top = round(page.line_at(self.position).top() - self.below_top)
-        # Qt lays out a long page lazily, and tells the scroll bar only later.
-        page.position_at(top + bar.pageStep())
-        page.documentLayout().documentSizeChanged.emit(page.pageSize())
+    def restore(self, document: ArticleDocument, bar: QScrollBar) -> None:
+        top = round(document.line_at(self.position).top() - self.below_top)
+        # Qt 6.8 lays out long documents lazily, so force the layout and update the scroll range now.
+        document.position_at(top + bar.pageStep())
+        document.documentLayout().documentSizeChanged.emit(document.pageSize())
         bar.setValue(top)

@@ -1,4 +1,4 @@
-"""The Share menu."""
+"""The Share menu, and the link and menu helpers that the article's other menus use too."""
 
 from collections.abc import Callable
 from functools import partial
@@ -27,8 +27,8 @@ def share_menu(context: Context, story: Story, parent: QWidget | None) -> QMenu:
     if context.preferences.share_services:
         menu.addSeparator()
     for service in context.preferences.share_services:
-        address = share_links.from_template(service.template, title, url)
-        add_item(menu, no_mnemonic(service.name), partial(open_link, context, address))
+        url = share_links.from_template(service.template, title, url)
+        add_item(menu, no_mnemonic(service.name), partial(open_link, context, url))
     for action in (menu.menuAction(), *menu.actions()):
         action.setEnabled(bool(url))
     return menu
@@ -38,8 +38,7 @@ def add_item(menu: QMenu, text: str, chosen: Callable[[], object]) -> None:
     menu.addAction(text).triggered.connect(lambda: chosen())
 
 
-def passing(menu: QMenu) -> QMenu:
-    """The menu, to be shown once."""
+def delete_on_close(menu: QMenu) -> QMenu:
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return menu
 
@@ -49,6 +48,6 @@ def copy_link(context: Context, text: str) -> None:
     context.tell(_("Link copied."))
 
 
-def open_link(context: Context, address: str) -> None:
-    # An empty address is refused there, in words.
-    context.open_url(share_links.openable(address) or "")
+def open_link(context: Context, url: str) -> None:
+    # Open_url answers an empty URL with a message to the user.
+    context.open_url(share_links.openable(url) or "")

@@ -1,4 +1,4 @@
-"""The article's typography. Every length follows from the size of the text."""
+"""The article's typography. Lengths are relative to the text size."""
 
 from dataclasses import dataclass
 
@@ -9,11 +9,11 @@ from towpath.formats.article.blocks import Block, BlockKind, Indent, InlineStyle
 from towpath.gui.theme.colours import Colours
 from towpath.gui.theme.fonts import BOLD, REGULAR, SEMIBOLD, font
 
-GUTTER = 20  # beside the text in the narrowest pane, and inside the document
+GUTTER = 20  # the document's left margin, and the smallest margin of a narrow pane
 BADGE = 16
 RADIUS = 8
 
-_MEASURE_EMS = 38  # about 75 letters of Inter
+_MEASURE_EMS = 38  # about 75 characters of Inter
 _MONOSPACED = ["JetBrains Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono", "monospace"]
 _HEADING_SCALES = {1: 1.36, 2: 1.28, 3: 1.13}
 _SCALES = {
@@ -45,6 +45,7 @@ class ArticleStyle:
     colours: Colours
 
     def measure(self, pane_width: int) -> int:
+        """Return the width of the text column, in pixels."""
         margin = min(48, max(GUTTER, round(pane_width * 0.07)))
         return max(120, min(_MEASURE_EMS * self.size, pane_width - 2 * margin))
 
@@ -52,14 +53,14 @@ class ArticleStyle:
         return round(count * self.size)
 
     def indent(self, indents: tuple[Indent, ...]) -> int:
-        # Deep nesting gets less, so that a narrow pane keeps room for the words.
+        # Deep levels are indented less, to leave room for text in a narrow pane.
         return sum(
             self.em((1.2 if each is Indent.QUOTE else 1.8) * (1 if depth < 3 else 0.6))
             for depth, each in enumerate(indents)
         )
 
     def padding(self, block: Block) -> int:
-        """Between the words and the box that is painted round them."""
+        """Return the space between a block's text and the box painted around it."""
         return self.em(0.8) if block.kind in (BlockKind.CODE, BlockKind.EMBED) else 0
 
     def pixels(self, block: Block) -> int:
@@ -102,20 +103,20 @@ class ArticleStyle:
             )
         return made
 
-    def letters(
+    def char_format(
         self, block: Block, styles: InlineStyle = InlineStyle.NONE, link: str | None = None
     ) -> QTextCharFormat:
         made = QTextCharFormat()
         made.setFont(self._font(block, styles))
-        quiet = block.kind in (BlockKind.SOURCE, BlockKind.CAPTION) or InlineStyle.SMALL in styles
-        quiet |= Indent.QUOTE in block.indents and block.kind is BlockKind.TEXT
-        made.setForeground(QColor(self.colours.muted if quiet else self.colours.text))
+        muted = block.kind in (BlockKind.SOURCE, BlockKind.CAPTION) or InlineStyle.SMALL in styles
+        muted |= Indent.QUOTE in block.indents and block.kind is BlockKind.TEXT
+        made.setForeground(QColor(self.colours.muted if muted else self.colours.text))
         if InlineStyle.RAISED in styles:
             made.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignSuperScript)
         elif InlineStyle.LOWERED in styles:
             made.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignSubScript)
         if InlineStyle.HIGHLIGHTED in styles:
-            made.setBackground(self.wash)
+            made.setBackground(self.highlight)
         if link:
             made.setAnchor(True)
             made.setAnchorHref(link)
@@ -126,7 +127,7 @@ class ArticleStyle:
         return made
 
     def marker(self, block: Block) -> QTextCharFormat:
-        """For a list's number. Qt crowds a bullet against its words, so that is hidden and painted apart."""
+        """Return the format of a list marker. Qt's bullets sit too close, so painting.py draws them."""
         made = QTextCharFormat()
         made.setFont(font(self.size))
         made.setForeground(
@@ -135,7 +136,7 @@ class ArticleStyle:
         return made
 
     @property
-    def wash(self) -> QColor:
+    def highlight(self) -> QColor:
         return self._accent(0.2)
 
     def _accent(self, opacity: float) -> QColor:

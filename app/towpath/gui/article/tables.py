@@ -1,4 +1,4 @@
-"""Tables: ruled between the rows, and as wide as the text."""
+"""Lays out tables at the width of the text, with a rule between rows."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -20,7 +20,7 @@ from towpath.gui.article.style import ArticleStyle
 
 Write = Callable[[QTextCursor, Block, Iterable[Span], float], None]
 
-_FIGURE = re.compile(r"[-+−–$£€¥~<>\s]*\d[\d\s.,]*[%×x]?")
+_NUMBER = re.compile(r"[-+−–$£€¥~<>\s]*\d[\d\s.,]*[%×x]?")
 _PADDING = 0.5  # ems
 _Align = Qt.AlignmentFlag
 _ALIGNMENTS = {
@@ -34,20 +34,20 @@ class Table:
     def __init__(
         self, cursor: QTextCursor, block: Block, style: ArticleStyle, gaps: tuple[int, int], write: Write
     ) -> None:
-        """Sets the block at the cursor, and leaves the cursor after it."""
+        """Insert the table at the cursor, and leave the cursor after it."""
         rows = max(cell.row + cell.rows for cell in block.cells)
         columns = max(cell.column + cell.columns for cell in block.cells)
         self._indent = style.indent(block.indents)
-        self._needs = _needs(block, columns, style)[:: -1 if block.rtl else 1]
+        self._column_widths = _column_widths(block, columns, style)[:: -1 if block.rtl else 1]
         if not cursor.block().text():  # the empty block that Qt keeps between two tables
-            sliver = QTextBlockFormat()
-            sliver.setLineHeight(1, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
-            cursor.setBlockFormat(sliver)
+            collapsed = QTextBlockFormat()
+            collapsed.setLineHeight(1, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
+            cursor.setBlockFormat(collapsed)
             gaps = (0, gaps[1])
         self._table = cursor.insertTable(rows, columns, _table_format(block, style, gaps))
         self.position = self._table.firstPosition()
-        figures = _columns_of_figures(block.cells)
-        # Qt's columns always run from the left, and they are filled in its order so that positions hold.
+        numeric = _numeric_columns(block.cells)
+        # Qt 6.8 has no right-to-left tables. Cells are filled in its order, so positions stay valid.
         cells = [
             (columns - cell.column - cell.columns if block.rtl else cell.column, cell) for cell in block.cells
         ]
@@ -56,36 +56,39 @@ class Table:
             if cell.rows > 1 or cell.columns > 1:
                 self._table.mergeCells(cell.row, column, cell.rows, cell.columns)
         plain = Block(BlockKind.TABLE, rtl=block.rtl)
-        looks = {header: _cell_format(header, style) for header in (False, True)}
+        cell_formats = {header: _cell_format(header, style) for header in (False, True)}
         for column, cell in cells:
-            place = self._table.cellAt(cell.row, column)
-            place.setFormat(looks[cell.header])
+            table_cell = self._table.cellAt(cell.row, column)
+            table_cell.setFormat(cell_formats[cell.header])
             paragraph = style.paragraph(plain, 0)
-            if align := cell.align or ("right" if cell.column in figures and cell.columns == 1 else ""):
+            if align := cell.align or ("right" if cell.column in numeric and cell.columns == 1 else ""):
                 paragraph.setAlignment(_ALIGNMENTS[align])
-            inside = place.firstCursorPosition()
+            inside = table_cell.firstCursorPosition()
             inside.setBlockFormat(paragraph)
             write(inside, plain, cell.spans, cell.columns / columns * 0.8)
         cursor.movePosition(QTextCursor.MoveOperation.End)
 
     def fit(self, measure: int) -> None:
-        """Shares the measure among the columns. Sooner than break words, the table scrolls sideways."""
-        spare = max(0.0, measure - self._indent - 2 - sum(least for least, _most in self._needs))
-        wishes = [most - least for least, most in self._needs]
-        if sum(wishes) <= spare:
-            even = (spare - sum(wishes)) / len(wishes)
-            widths = [most + even for _least, most in self._needs]
+        """Divide the width among the columns. If their longest words do not fit, the table scrolls."""
+        spare = max(0.0, measure - self._indent - 2 - sum(least for least, _most in self._column_widths))
+        extras = [most - least for least, most in self._column_widths]
+        if sum(extras) <= spare:
+            even = (spare - sum(extras)) / len(extras)
+            widths = [most + even for _least, most in self._column_widths]
         else:
-            widths = [least + spare * (most - least) / sum(wishes) for least, most in self._needs]
-        shape = self._table.format()
-        shape.setColumnWidthConstraints([QTextLength(QTextLength.Type.FixedLength, each) for each in widths])
-        self._table.setFormat(shape)
+            widths = [least + spare * (most - least) / sum(extras) for least, most in self._column_widths]
+        table_format = self._table.format()
+        table_format.setColumnWidthConstraints(
+            [QTextLength(QTextLength.Type.FixedLength, each) for each in widths]
+        )
+        self._table.setFormat(table_format)
 
 
-def _needs(block: Block, columns: int, style: ArticleStyle) -> list[tuple[float, float]]:
-    """For each column, the width of its longest word and of its longest line."""
+def _column_widths(block: Block, columns: int, style: ArticleStyle) -> list[tuple[float, float]]:
+    """Return, for each column, the widths of its longest word and its longest line."""
     words, code = (
-        QFontMetricsF(style.letters(block, mark).font()) for mark in (InlineStyle.BOLD, InlineStyle.CODE)
+        QFontMetricsF(style.char_format(block, inline_style).font())
+        for inline_style in (InlineStyle.BOLD, InlineStyle.CODE)
     )
     least, most = [float(style.em(1))] * columns, [float(style.em(1))] * columns
     for cell in block.cells:
@@ -124,11 +127,11 @@ def _cell_format(header: bool, style: ArticleStyle) -> QTextTableCellFormat:
     return made
 
 
-def _columns_of_figures(cells: tuple[Cell, ...]) -> set[int]:
-    figures: set[int] = set()
+def _numeric_columns(cells: tuple[Cell, ...]) -> set[int]:
+    numeric: set[int] = set()
     words = {0}
     for cell in cells:
         text = "".join(span.text for span in cell.spans)
         if cell.row and cell.columns == 1 and text.strip(" -–—"):
-            (figures if _FIGURE.fullmatch(text) else words).add(cell.column)
-    return figures - words
+            (numeric if _NUMBER.fullmatch(text) else words).add(cell.column)
+    return numeric - words

@@ -1,13 +1,13 @@
-"""Text to read, select and follow links in. It opens and loads nothing by itself."""
+"""A QTextBrowser with our own link handling and context menu. It never opens or loads URLs itself."""
 
 from functools import partial
 from gettext import gettext as _
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QUrl, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QTextOption, QWheelEvent
-from PySide6.QtWidgets import QFrame, QMenu, QTextBrowser, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QTextBrowser
 
-from towpath.gui.article.share_menu import add_item, copy_link, open_link, passing
+from towpath.gui.article.share_menu import add_item, copy_link, delete_on_close, open_link
 from towpath.gui.context import Context
 from towpath.gui.widgets.basic import ElidedLabel
 
@@ -18,15 +18,15 @@ class TextBrowser(QTextBrowser):
     anchor_chosen = Signal(str)
     menu_opening = Signal(QMenu)
 
-    def __init__(self, context: Context, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, context: Context) -> None:
+        super().__init__()
         self._context = context
         self._pressed: str | None = None
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setOpenLinks(False)
         self.setAcceptDrops(False)
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        # The mouse is handled here, so that a link can be more than its words.
+        # Clicks on links are handled here, so that a whole embed card can be a link.
         self.setTextInteractionFlags(_Flag.TextSelectableByMouse | _Flag.LinksAccessibleByKeyboard)
         self.viewport().setMouseTracking(True)
         self.target = ElidedLabel(tone="muted", size=12)
@@ -39,8 +39,8 @@ class TextBrowser(QTextBrowser):
     def link_at(self, point: QPoint) -> str:
         return self.anchorAt(point)
 
-    def chosen_link(self) -> str:
-        """The link that Tab has reached."""
+    def focused_link(self) -> str:
+        """Return the link that has keyboard focus, or an empty string."""
         cursor = self.textCursor()
         if not cursor.hasSelection():
             return ""
@@ -58,7 +58,7 @@ class TextBrowser(QTextBrowser):
 
     def show_target(self, link: str) -> None:
         if link and not link.startswith("#"):
-            self.target.setText(_as_shown(link))
+            self.target.setText(_display_url(link))
             size = self.target.sizeHint()
             self.target.setGeometry(
                 6, self.height() - size.height() - 6, min(size.width() + 2, self.width() - 24), size.height()
@@ -76,12 +76,12 @@ class TextBrowser(QTextBrowser):
             self.show_target("")
         handled = super().event(event)
         if event.type() == QEvent.Type.KeyPress:
-            self.show_target(self.chosen_link())
+            self.show_target(self.focused_link())
         return handled
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._is_enter_on_link(event):
-            self.follow(self.chosen_link())
+            self.follow(self.focused_link())
         else:
             super().keyPressEvent(event)
 
@@ -106,8 +106,8 @@ class TextBrowser(QTextBrowser):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self._pressed = None
         by_keys = event.reason() == QContextMenuEvent.Reason.Keyboard
-        link = self.chosen_link() if by_keys else self.link_at(event.pos())
-        menu = passing(QMenu(self))
+        link = self.focused_link() if by_keys else self.link_at(event.pos())
+        menu = delete_on_close(QMenu(self))
         if link and not link.startswith("#"):
             add_item(menu, _("Open link"), partial(self.follow, link))
             add_item(menu, _("Copy link address"), partial(copy_link, self._context, link))
@@ -119,7 +119,7 @@ class TextBrowser(QTextBrowser):
         menu.popup(event.globalPos())
 
     def createMimeDataFromSelection(self) -> QMimeData:
-        """Words alone: as rich text they would carry this theme's colours along."""
+        """Copy plain text only, since rich text would carry the theme's colours."""
         data = super().createMimeDataFromSelection()
         words = data.text().replace("\ufffc", "").replace("\u2068", "").replace("\u2069", "")
         data.clear()
@@ -128,11 +128,11 @@ class TextBrowser(QTextBrowser):
 
     def _is_enter_on_link(self, event: QEvent) -> bool:
         is_enter = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        return is_enter and bool(self.chosen_link())
+        return is_enter and bool(self.focused_link())
 
 
-def _as_shown(link: str) -> str:
-    """Encoded, and without a name before the host, so that one site cannot pass for another."""
-    address = QUrl(link)
-    address.setUserInfo("")
-    return bytes(address.toEncoded().data()).decode().replace("://@", "://", 1)
+def _display_url(link: str) -> str:
+    """Return the URL encoded and without user info, so that one site cannot pose as another."""
+    url = QUrl(link)
+    url.setUserInfo("")
+    return bytes(url.toEncoded().data()).decode().replace("://@", "://", 1)

@@ -41,7 +41,7 @@ class ArticleToolbar(QWidget):
         return QSize(0, HEIGHT)
 
     def set_ruled(self, ruled: bool) -> None:
-        """A line parts it from text that has scrolled beneath."""
+        """Show or hide the line that separates the toolbar from scrolled text."""
         if ruled != self._ruled:
             self._ruled = ruled
             self.update()
@@ -65,7 +65,7 @@ class ArticleToolbar(QWidget):
         self.full_text.setChecked(on)
         self._theme.set_icon(self.full_text, "text", "accent" if on else "muted")
 
-    def line_up(self, pane_width: int, measure: int) -> None:
+    def fit_to(self, pane_width: int, measure: int) -> None:
         margin = max(0, (pane_width - measure) // 2 - _PADDING)
         self._row.setContentsMargins(margin, 0, margin, 0)
         self._measure = measure

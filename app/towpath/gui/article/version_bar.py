@@ -1,4 +1,4 @@
-"""The strip over an article that has several versions: which one this is, and the way to the others."""
+"""The bar over an article with several versions. It names the one shown and offers the others."""
 
 from functools import partial
 from gettext import gettext as _
@@ -7,34 +7,33 @@ from gettext import ngettext
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QMenu
 
-from towpath.gui.article.share_menu import add_item, passing
+from towpath.gui.article.share_menu import add_item, delete_on_close
 from towpath.gui.theme.fonts import font
 from towpath.gui.widgets.basic import button
+from towpath.gui.widgets.layouts import row
 from towpath.gui.widgets.text import Paragraph
 from towpath.logic.identity.edits import word_count
 from towpath.model.versions import Version, Versions
 
 _PADDING = 6
-_INSET = 8  # of the words inside a button, which the sentence lines up with
+_INSET = 8  # a button's own text padding, which the sentence lines up with
 
 
 class VersionBar(QFrame):
-    chosen = Signal(Version)  # to be read
+    chosen = Signal(Version)
 
     def __init__(self) -> None:
         super().__init__()
-        self._others: list[tuple[str, Version]] = []  # each with its name
+        self._others: list[tuple[str, Version]] = []
         self._measure = 0
         self.setProperty("kind", "card")
         self.setAccessibleName(_("Versions"))
         self.words = Paragraph(tone="muted", size=13)
         self.keep = button(_("Keep this version"), kind="link")
         self.switch = button("", self._switch, "link")
-        self._buttons = QHBoxLayout()
-        self._buttons.setSpacing(0)
+        self._buttons = row(self.keep, self.switch, gap=0)
         for each in (self.keep, self.switch):
             each.setFont(font(13))
-            self._buttons.addWidget(each)
         self._box = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
         self._box.setContentsMargins(_PADDING, 5, _PADDING, 5)
         self._box.setSpacing(0)
@@ -47,17 +46,17 @@ class VersionBar(QFrame):
         self.hide()
 
     def describe(self, versions: Versions, shown: Version, *, starred: bool) -> None:
-        """The strip is hidden for a story that has only one version."""
+        """Show the state of `versions`, or hide the bar if there is only one."""
         self._others = [(_name(versions, each, starred), each) for each in versions.all if each is not shown]
         self.setVisible(len(versions.all) > 1)
         self.words.setText(_sentence(versions, shown, starred))
-        # The way to keep an earlier version of an unstarred story is to star it.
+        # An earlier version of an unstarred story is kept by starring it.
         self.keep.setVisible(shown is versions.newer or (starred and shown is not versions.current))
         self.switch.setText(self._others[0][0] if len(self._others) == 1 else _("Other versions"))
         self.fit_to(self._measure)
 
     def fit_to(self, measure: int) -> None:
-        """The buttons go under the sentence where both do not fit on a line, and then under each other."""
+        """Stack the sentence and the buttons as far as is needed to fit the width."""
         self._measure, direction = measure, QBoxLayout.Direction
         buttons = sum(each.sizeHint().width() for each in (self.keep, self.switch) if not each.isHidden())
         sentence = self.words.fontMetrics().horizontalAdvance(self.words.text()) + 2 * _INSET + 1
@@ -69,7 +68,7 @@ class VersionBar(QFrame):
         if len(self._others) == 1:
             self.chosen.emit(self._others[0][1])
             return
-        menu = passing(QMenu(self))
+        menu = delete_on_close(QMenu(self))
         for name, version in reversed(self._others):
             count = word_count(version)
             words = ngettext("{version} ({count:,} word)", "{version} ({count:,} words)", count)

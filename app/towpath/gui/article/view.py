@@ -1,6 +1,6 @@
-"""A story on its page: centred, scrolled, and holding still while pictures arrive or the pane is resized."""
+"""Shows a story, and holds the scroll position while images load or the pane is resized."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from gettext import gettext as _
@@ -19,13 +19,14 @@ from towpath.gui.article.style import BADGE, GUTTER, ArticleStyle
 from towpath.gui.article.text_browser import TextBrowser
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
+from towpath.gui.runtime.timers import once
 from towpath.gui.theme.badges import paint_badge
 from towpath.model.stories import Story
 
-_SCREENS_BEHIND, _SCREENS_AHEAD = 1, 2  # pictures are at hand this far from what is shown
-# Wrapping anew is done in one go. A page of more work than this is set again, bit by bit, after a resize.
-_LONG_PAGE = 150_000
-_SETTLING = timedelta(seconds=0.7)  # nobody is reading yet, so pictures may still move the words
+_SCREENS_BEHIND, _SCREENS_AHEAD = 1, 2  # images are loaded within this distance of the viewport
+# Rewrapping blocks the window, so a document with more work than this is rebuilt in batches on resize.
+_LONG_DOCUMENT = 150_000
+_SETTLE_TIME = timedelta(seconds=0.7)  # this soon after opening, images may still move the text
 
 
 class ArticleView(TextBrowser):
@@ -33,18 +34,19 @@ class ArticleView(TextBrowser):
         super().__init__(context)
         self._images = images
         self._shown: tuple[Story, Article | None] | None = None
-        self._figures: ImageSlots | None = None
-        self._page: ArticleDocument | None = None
+        self._image_slots: ImageSlots | None = None
+        self._document: ArticleDocument | None = None
         self._files: EnclosureList | None = None
         self._heading_blocks = 0
         self._opened = context.library.clock.now()
         self._pictures_on = context.preferences.load_pictures
-        self._returning: ScrollAnchor | None = None
-        self._held: tuple[int, ScrollAnchor] | None = None  # with the scroll position that showed it
-        self._landing: int | None = None  # where a footnote link has led
-        self._setting = self._timer(0, self._set_some)
-        self._tending = self._timer(30, self._tend_pictures)
-        self._resting = self._timer(120, self._restyle)
+        self._pending_anchor: ScrollAnchor | None = None
+        # The last restored anchor, with its scroll position.
+        self._last_anchor: tuple[int, ScrollAnchor] | None = None
+        self._link_target: int | None = None  # the highlighted target of a footnote link
+        self._batch_timer = once(self, 0, self._add_batch)
+        self._image_timer = once(self, 30, self._update_images)
+        self._resize_timer = once(self, 120, self._restyle)
         self.setAccessibleName(_("Story"))
         self.setLineWrapMode(QTextEdit.LineWrapMode.FixedPixelWidth)
         self.anchor_chosen.connect(self._go_to_anchor)
@@ -58,24 +60,24 @@ class ArticleView(TextBrowser):
 
     @property
     def finished(self) -> bool:
-        if self._page is None or self._shown is None:
+        if self._document is None or self._shown is None:
             return True
-        return self._shown[1] is not None and self._page.finished
+        return self._shown[1] is not None and self._document.finished
 
     def show_article(self, story: Story, article: Article | None) -> None:
-        """With no article, only the heading. Showing the same story again keeps the place in it."""
+        """Show a story, or only its heading if `article` is None. The same story keeps its position."""
         if self._shown and self._shown[0].id == story.id:
-            self._returning = self._returning or self._place()
+            self._pending_anchor = self._pending_anchor or self._scroll_anchor()
         else:
             self.forget()
             self._opened = self._context.library.clock.now()
-            self._figures = ImageSlots(self, self._context, story)
-            self._figures.arrived.connect(self._picture_arrived)
+            self._image_slots = ImageSlots(self, self._context, story)
+            self._image_slots.arrived.connect(self._picture_arrived)
             if files := contents.files_of(story):
                 self._files = EnclosureList(self._context, story, files, self.viewport())
                 self._files.height_changed.connect(self._rewrap)
                 self._files.show()
-        assert self._figures is not None
+        assert self._image_slots is not None
         self._shown = (story, article)
         heading = contents.heading(
             story, article.minutes if article else 0, self._context.library.clock.now()
@@ -83,20 +85,20 @@ class ArticleView(TextBrowser):
         self._heading_blocks = len(heading)
         self.setAccessibleDescription(story.title or story.feed_title)
         body = contents.body(story, article) if article else []
-        self._turn_to(ArticleDocument(self, self.typography, self._figures, heading + body))
+        self._set_document(ArticleDocument(self, self.typography, self._image_slots, heading + body))
         self._centre()
         self._rewrap()
-        self._set_some()
+        self._add_batch()
 
     def forget(self) -> None:
-        self._turn_to(None)
-        if self._figures:
-            self._figures.stop()
-            self._figures.deleteLater()
+        self._set_document(None)
+        if self._image_slots:
+            self._image_slots.stop()
+            self._image_slots.deleteLater()
         if self._files:
             self._files.hide()
             self._files.deleteLater()
-        self._shown = self._figures = self._files = self._returning = None
+        self._shown = self._image_slots = self._files = self._pending_anchor = None
 
     def page_down(self) -> bool:
         bar, style = self.verticalScrollBar(), self.typography
@@ -106,24 +108,24 @@ class ArticleView(TextBrowser):
         return True
 
     def link_at(self, point: QPoint) -> str:
-        if page := self._page:
-            spot = QPointF(point + self._scrolled())
-            for index in page.placed_between(spot.y(), spot.y()):
-                placed = page.placed[index]
-                if placed.block.kind is BlockKind.EMBED and page.extent(placed).contains(spot):
+        if document := self._document:
+            position = QPointF(point + self._scrolled())
+            for index in document.placed_between(position.y(), position.y()):
+                placed = document.placed[index]
+                if placed.block.kind is BlockKind.EMBED and document.extent(placed).contains(position):
                     return placed.block.spans[0].link or ""
         return super().link_at(point)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.DevicePixelRatioChange:
-            self._tending.start()
+            self._image_timer.start()
         return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._centre()
-        if self._page and self._page.work > _LONG_PAGE:
-            self._resting.start()
+        if self._document and self._document.work > _LONG_DOCUMENT:
+            self._resize_timer.start()
         else:
             self._rewrap()
 
@@ -131,65 +133,60 @@ class ArticleView(TextBrowser):
         super().scrollContentsBy(dx, dy)
         self._place_files()
         self.show_target("")
-        if not self._tending.isActive():
-            self._tending.start()
+        if not self._image_timer.isActive():
+            self._image_timer.start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._page and self._figures and self._shown:
-            page, story, area = self._page, self._shown[0], event.rect().translated(self._scrolled())
+        if self._document and self._image_slots and self._shown:
+            document, story, area = self._document, self._shown[0], event.rect().translated(self._scrolled())
             with QPainter(self.viewport()) as painter:
                 painter.translate(-self._scrolled())
-                painting.paint_under(painter, page, self._figures, area.top(), area.bottom())
-                if self._landing is not None:
-                    line = page.line_at(self._landing).adjusted(0, -3, 0, 3)
+                painting.paint_under(painter, document, self._image_slots, area.top(), area.bottom())
+                if self._link_target is not None:
+                    line = document.line_at(self._link_target).adjusted(0, -3, 0, 3)
                     line.setLeft(GUTTER - 8)
-                    line.setWidth(page.measure + 16)
-                    painting.paint_box(painter, line, page.style.wash, 5)
+                    line.setWidth(document.measure + 16)
+                    painting.paint_box(painter, line, document.style.highlight, 5)
                 icon = self._images.icon(story.feed_id, BADGE, self.devicePixelRatioF())
-                paint_badge(painter, painting.badge_rect(page), story.feed_title, icon)
+                paint_badge(painter, painting.badge_rect(document), story.feed_title, icon)
         super().paintEvent(event)
-
-    def _timer(self, milliseconds: int, slot: Callable[[], None]) -> QTimer:
-        timer = QTimer(self)
-        timer.setSingleShot(True)
-        timer.setInterval(milliseconds)
-        timer.timeout.connect(slot)
-        return timer
 
     def _scrolled(self) -> QPoint:
         return QPoint(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
 
     def _on_screen(self) -> tuple[int, int]:
-        """Its top on the page, and its height."""
+        """Return the viewport's top, in document coordinates, and its height."""
         return self.verticalScrollBar().value(), self.viewport().height()
 
-    def _turn_to(self, page: ArticleDocument | None) -> None:
-        old, self._page, self._landing, self._held = self._page, None, None, None
-        self.setDocument(page)  # type: ignore[arg-type]
+    def _set_document(self, document: ArticleDocument | None) -> None:
+        old, self._document, self._link_target, self._last_anchor = self._document, None, None, None
+        self.setDocument(document)  # type: ignore[arg-type]
         self.verticalScrollBar().setValue(0)
-        self._page = page
+        self._document = document
         self.show_target("")
         if old:
             old.deleteLater()
 
-    def _set_some(self) -> None:
-        if (page := self._page) is None:
+    def _add_batch(self) -> None:
+        if (document := self._document) is None:
             return
-        page.set_some()
+        document.add_batch()
         self._make_room_for_files()
-        if (place := self._returning) and (page.finished or page.characterCount() > place.position + 6000):
-            self._returning = None
-            self._return_to(place)
-        if not page.finished:
-            self._setting.start()
-        if not self._tending.isActive():
-            self._tending.start()
+        if (anchor := self._pending_anchor) and (
+            document.finished or document.characterCount() > anchor.position + 6000
+        ):
+            self._pending_anchor = None
+            self._restore_scroll(anchor)
+        if not document.finished:
+            self._batch_timer.start()
+        if not self._image_timer.isActive():
+            self._image_timer.start()
 
     def _restyle(self) -> None:
         pictures_on, style = self._context.preferences.load_pictures, self.typography
-        if self._shown and (page := self._page):
+        if self._shown and (document := self._document):
             wanted = (style, style.measure(self.width()), pictures_on)
-            if (page.style, page.measure, self._pictures_on) != wanted:
+            if (document.style, document.measure, self._pictures_on) != wanted:
                 self.show_article(*self._shown)
         self._pictures_on = pictures_on
 
@@ -199,84 +196,89 @@ class ArticleView(TextBrowser):
             self.setViewportMargins(margin, 0, 0, 0)
 
     def _rewrap(self) -> None:
-        if (page := self._page) is None:
+        if (document := self._document) is None:
             return
-        measure = page.style.measure(self.width())
-        with self._holding_still():
-            if measure != page.measure:
-                page.fit_to(measure)
+        measure = document.style.measure(self.width())
+        with self._preserving_scroll():
+            if measure != document.measure:
+                document.fit_to(measure)
                 self.setLineWrapColumnOrWidth(GUTTER + measure)
             self._make_room_for_files()
-        self._tending.start()
+        self._image_timer.start()
 
     def _make_room_for_files(self) -> None:
-        if self._files and self._page and len(self._page.placed) >= self._heading_blocks:
-            self._files.resize(self._page.measure, self._files.sizeHint().height())
-            self._page.leave_room(self._heading_blocks - 1, self._files.height() + self._page.style.em(2.2))
+        if self._files and self._document and len(self._document.placed) >= self._heading_blocks:
+            self._files.resize(self._document.measure, self._files.sizeHint().height())
+            self._document.leave_room(
+                self._heading_blocks - 1, self._files.height() + self._document.style.em(2.2)
+            )
             self._place_files()
 
     def _place_files(self) -> None:
-        if self._files and self._page and len(self._page.placed) >= self._heading_blocks:
-            top = self._page.extent(self._page.placed[self._heading_blocks - 1]).bottom()
-            self._files.move(QPoint(GUTTER, round(top) + self._page.style.em(1)) - self._scrolled())
+        if self._files and self._document and len(self._document.placed) >= self._heading_blocks:
+            top = self._document.extent(self._document.placed[self._heading_blocks - 1]).bottom()
+            self._files.move(QPoint(GUTTER, round(top) + self._document.style.em(1)) - self._scrolled())
 
-    def _tend_pictures(self) -> None:
-        if self._page and self._figures and not self._returning:
+    def _update_images(self) -> None:
+        """Resize the held images that no longer move visible text, and load those near the viewport."""
+        if self._document and self._image_slots and not self._pending_anchor:
             top, height = self._on_screen()
-            held = (slot for slot in self._page.slots if slot.held)
-            if free := [slot for slot in held if not self._page.would_push_words(slot, top, height)]:
-                with self._holding_still():
-                    self._page.fit_pictures(free)
+            held = (slot for slot in self._document.slots if slot.held)
+            if free := [slot for slot in held if not self._document.would_move_text(slot, top, height)]:
+                with self._preserving_scroll():
+                    self._document.fit_pictures(free)
                 top, height = self._on_screen()
-            ahead = self._page.slots_between(top, top + (1 + _SCREENS_AHEAD) * height)
-            behind = self._page.slots_between(top - _SCREENS_BEHIND * height, top)
-            self._figures.keep_only(ahead + behind, self._page.measure, self.devicePixelRatioF())
+            ahead = self._document.slots_between(top, top + (1 + _SCREENS_AHEAD) * height)
+            behind = self._document.slots_between(top - _SCREENS_BEHIND * height, top)
+            self._image_slots.load_only(ahead + behind, self._document.measure, self.devicePixelRatioF())
 
     def _picture_arrived(self, url: str) -> None:
-        if page := self._page:
-            slots = [slot for slot in page.slots if slot.picture.url == url]
-            settled = self._context.library.clock.now() - self._opened > _SETTLING
+        if document := self._document:
+            slots = [slot for slot in document.slots if slot.picture.url == url]
+            settled = self._context.library.clock.now() - self._opened > _SETTLE_TIME
             for slot in slots:
-                slot.held = settled and page.would_push_words(slot, *self._on_screen())
-            with self._holding_still():
-                page.fit_pictures(slot for slot in slots if not slot.held)
+                slot.held = settled and document.would_move_text(slot, *self._on_screen())
+            with self._preserving_scroll():
+                document.fit_pictures(slot for slot in slots if not slot.held)
             self.viewport().update()
-            self._tending.start()
+            self._image_timer.start()
 
     def _repaint_badge(self) -> None:
-        if self._page and self._page.placed:
-            self.viewport().update(painting.badge_rect(self._page).translated(-self._scrolled()))
+        if self._document and self._document.placed:
+            self.viewport().update(painting.badge_rect(self._document).translated(-self._scrolled()))
 
-    def _place(self) -> ScrollAnchor | None:
+    def _scroll_anchor(self) -> ScrollAnchor | None:
         top = self.verticalScrollBar().value()
-        # Found afresh at each step of a resize, the place would creep back to the start of its paragraph.
-        if self._held and self._held[0] == top:
-            return self._held[1]
-        return ScrollAnchor.of(self._page, top, self.viewport().height()) if self._page else None
+        # Reuse the anchor: recomputing it at each step of a resize would drift up the paragraph.
+        if self._last_anchor and self._last_anchor[0] == top:
+            return self._last_anchor[1]
+        return ScrollAnchor.of(self._document, top, self.viewport().height()) if self._document else None
 
     @contextmanager
-    def _holding_still(self) -> Iterator[None]:
-        place = self._place()
+    def _preserving_scroll(self) -> Iterator[None]:
+        anchor = self._scroll_anchor()
         yield
-        if place:
-            self._return_to(place)
+        if anchor:
+            self._restore_scroll(anchor)
 
-    def _return_to(self, place: ScrollAnchor) -> None:
-        if self._page:
-            place.restore(self._page, self.verticalScrollBar())
-            self._held = (self.verticalScrollBar().value(), place)
+    def _restore_scroll(self, anchor: ScrollAnchor) -> None:
+        if self._document:
+            anchor.restore(self._document, self.verticalScrollBar())
+            self._last_anchor = (self.verticalScrollBar().value(), anchor)
 
     def _go_to_anchor(self, anchor: str) -> None:
-        if (page := self._page) is None:
+        if (document := self._document) is None:
             return
-        if anchor not in page.anchors:
-            if not page.finished:
-                page.set_some()
-                QTimer.singleShot(0, page, lambda: self._go_to_anchor(anchor))
+        if anchor not in document.anchors:
+            if not document.finished:
+                document.add_batch()
+                QTimer.singleShot(0, document, lambda: self._go_to_anchor(anchor))
             return
-        self._landing = page.anchors[anchor]
-        cursor = QTextCursor(page)
-        cursor.setPosition(self._landing)
-        self.setTextCursor(cursor)  # so that Tab carries on from there
-        ScrollAnchor(self._landing, self.viewport().height() / 4).restore(page, self.verticalScrollBar())
+        self._link_target = document.anchors[anchor]
+        cursor = QTextCursor(document)
+        cursor.setPosition(self._link_target)
+        self.setTextCursor(cursor)  # so that Tab continues from the target
+        ScrollAnchor(self._link_target, self.viewport().height() / 4).restore(
+            document, self.verticalScrollBar()
+        )
         self.viewport().update()

@@ -1,4 +1,4 @@
-"""Finding things in the article as a reader would: by their words and their colours."""
+"""Finding things in the article by their text or colour, and using its menus."""
 
 from PIL import Image, ImageChops
 from PySide6.QtCore import QRect
@@ -10,7 +10,7 @@ def paragraphs(count, first=0):
     return "".join(f"<p>Part {n}. {'The bridge turns again. ' * 9}</p>" for n in range(first, first + count))
 
 
-def spot(pane, words):
+def point_of(pane, words):
     """Where `words` are, in the viewport."""
     cursor = pane.view.document().find(words)
     assert not cursor.isNull(), words
@@ -21,14 +21,14 @@ def spot(pane, words):
 def scroll_to(pane, words, below_top=10):
     bar = pane.view.verticalScrollBar()
     pane.view.document().size()
-    bar.setValue(bar.value() + spot(pane, words).y() - below_top)
+    bar.setValue(bar.value() + point_of(pane, words).y() - below_top)
 
 
 def is_on_screen(pane, words):
-    return pane.view.viewport().rect().contains(spot(pane, words))
+    return pane.view.viewport().rect().contains(point_of(pane, words))
 
 
-def patch_of(pane, colour):
+def area_in_colour(pane, colour):
     """The part of the pane that is painted in `colour`, or None."""
     shot = pane.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
     image = Image.frombytes("RGB", (shot.width(), shot.height()), bytes(shot.constBits()), "raw", "RGBX")

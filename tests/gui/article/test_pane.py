@@ -6,7 +6,7 @@ from PySide6.QtGui import QAccessible, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from tests.gui.article.looking import is_on_screen, paragraphs, patch_of, scroll_to, spot
+from tests.gui.article.helpers import area_in_colour, is_on_screen, paragraphs, point_of, scroll_to
 from tests.support.feeds import rss
 from tests.support.libraries import follow, stories
 from tests.support.pictures import story_with
@@ -56,7 +56,7 @@ async def test_paging_shows_every_paragraph_and_then_says_so(pane, show):
 async def test_the_measure_is_centred_and_fits(pane, show, width, measure):
     await show("<pre>" + "x" * 300 + "</pre>" + paragraphs(9) + "https://a.test/" + "y" * 300)
     pane.resize(width, 600)
-    box = await eventually(lambda: patch_of(pane, LIGHT.panel))
+    box = await eventually(lambda: area_in_colour(pane, LIGHT.panel))
     assert box.width() == measure
     assert box.center().x() == pytest.approx(width / 2, abs=1)
     assert pane.view.horizontalScrollBar().maximum() == 0
@@ -75,21 +75,21 @@ async def test_the_wheel_works_over_the_margin(pane, show):
 
 
 @pytest.mark.parametrize("count", [40, 900], ids=["ordinary", "long"])
-async def test_the_place_is_kept_through_size_theme_and_width(pane, show, library, count):
+async def test_the_scroll_position_survives_changes_of_size_theme_and_width(pane, show, library, count):
     await show(paragraphs(count))
     scroll_to(pane, "Part 25.")
     await library.settings.change(article_text_size=22, theme="dark")
     await eventually(lambda: pane.view.finished)
     assert letters_of(pane, "Part 25.").font().pixelSize() == 22
     assert letters_of(pane, "Part 25.").foreground().color().name() == DARK.text
-    assert spot(pane, "Part 25.").y() == pytest.approx(10, abs=12)
+    assert point_of(pane, "Part 25.").y() == pytest.approx(10, abs=12)
     for width in range(750, 390, -10):
         pane.resize(width, 600)
     await eventually(lambda: pane.view.document().size().width() < 400 and pane.view.finished)
-    assert spot(pane, "Part 25.").y() == pytest.approx(10, abs=12)
+    assert point_of(pane, "Part 25.").y() == pytest.approx(10, abs=12)
 
 
-async def test_a_huge_story_is_set_bit_by_bit(pane, library, publisher):
+async def test_a_huge_story_is_laid_out_in_batches(pane, library, publisher):
     pane.show_story(await story_with(library, publisher, paragraphs(6000)))
     await eventually(lambda: "Part 0." in pane.view.toPlainText())
     assert not pane.view.finished
@@ -99,8 +99,8 @@ async def test_a_huge_story_is_set_bit_by_bit(pane, library, publisher):
 
 async def test_right_to_left_text_starts_at_the_right(pane, show):
     await show("<p>שלום עולם</p><p>Hello world</p><table><tr><th>אחת<th>שתיים<tr><td>א<td>ב</table>")
-    assert spot(pane, "Hello").x() < 100 < 550 < spot(pane, "שלום").x()
-    assert spot(pane, "שתיים").x() < spot(pane, "אחת").x()
+    assert point_of(pane, "Hello").x() < 100 < 550 < point_of(pane, "שלום").x()
+    assert point_of(pane, "שתיים").x() < point_of(pane, "אחת").x()
 
 
 async def test_a_table_too_wide_scrolls_sooner_than_break_its_words(pane, show):
@@ -121,7 +121,7 @@ async def test_the_star_works_both_ways(pane, show, library):
     await eventually(lambda: not pane.top_row.star.isChecked())
 
 
-async def test_the_top_row(pane, show, opened, library, publisher):
+async def test_the_toolbar(pane, show, opened, library, publisher):
     story = await show(extra="<comments>https://talk.test/1</comments>")
     backs = []
     pane.back.connect(lambda: backs.append(True))

@@ -160,7 +160,7 @@ def _is_for_subscribers(page: WebPage) -> bool:
     """Whether the page's metadata for search engines declares a paywall."""
     meta = page.meta()
     return (
-        meta.get("article:content_tier", "").lower() == "paywalled"
+        meta.get("article:content_tier", "").lower() == "locked"
         or meta.get("isaccessibleforfree", "").lower() == "false"
         or any(_NOT_FREE.search(script.text or "") for script in page.root.iter("script"))
     )

@@ -36,7 +36,7 @@ async def measure(folder, scratch):
     library, stories = await Library.open(copy.data), restored.contents.stories
     starring = f"UPDATE stories SET starred = 1 WHERE id % {max(2, stories // STARS)} = 0"
     await library._services.db.write_durably(lambda db: db.execute(starring))
-    await timed("Daily backup", library.backups.keep_up(), lambda: next(copy.backups.iterdir()))
+    await timed("Daily backup", library.backups.ensure_daily(), lambda: next(copy.backups.iterdir()))
     await timed("Daily tidying, with nothing to do", library.tidy())
     days = max(1, stories * 9 // 10 // large_library.STORIES_A_DAY)
     print(await timed("Counting the oldest tenth", library.retention.preview(days)))

@@ -153,7 +153,7 @@ async def test_one_a_day_is_kept_for_a_fortnight_of_use(library, publisher, cloc
     for day in range(DAYS_KEPT + 2):
         for name in ("Morning", "Evening"):
             await library.subscriptions.rename(1, f"{name} {day}")
-            await library.backups.keep_up()
+            await library.backups.ensure_daily()
         clock.advance(days=3)
     names = [
         look(each.file, "SELECT custom_title FROM feeds") for each in await backups.kept(library.profile)
@@ -165,7 +165,7 @@ async def test_a_running_library_backs_up_after_a_change_and_otherwise_sets_no_t
     library, publisher, clock
 ):
     await furnish(library, publisher)
-    await library.subscriptions.set_interval(1, timedelta(days=7))
+    await library.subscriptions.configure([1], interval=timedelta(days=7))
     library.start()
     await eventually(lambda: not library.backups.behind and clock.alarms)
     assert min(clock.alarms) > START + timedelta(days=1)

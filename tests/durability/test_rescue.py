@@ -45,7 +45,7 @@ async def test_a_rescue_takes_nothing_from_a_library_that_was_replaced(
     clock.advance(minutes=5)
     await backups.restore(new.profile, tmp_path / "moved.towpath", clock.now())
     new = await open_library("new")
-    await new.backups.keep_up()
+    await new.backups.ensure_daily()
     await new.close()
 
     overwrite(new.profile.database, place_of(new.profile.database, "feeds"))
@@ -72,11 +72,11 @@ async def test_a_rescue_fetches_what_was_lost_but_not_what_was_pruned(open_libra
 async def test_a_backup_that_quitting_cut_short_is_taken_at_the_next_start(open_library, publisher):
     library = await open_library()
     await furnish(library, publisher)
-    await library.backups.keep_up()
+    await library.backups.ensure_daily()
     await library.stories.star((await stories(library))[0].id)
     owed(library.profile).touch()
     restarted = await open_library()
-    await restarted.backups.keep_up()
+    await restarted.backups.ensure_daily()
     [daily] = await backups.kept(library.profile)
     assert (
         (await backups.describe(daily.file)).stars == len(await stories(restarted, View(starred=True))) == 2

@@ -48,7 +48,7 @@ class World:
         """As `towpath refresh` does it. With `reading`, the window then shows the top of the river."""
         await self.library.tidy()
         done = await self.library.poller.refresh()
-        await self.library.backups.keep_up()
+        await self.library.backups.ensure_daily()
         if reading:
             await self.library.stories.note_shown((await stories(self.library))[0].place)
         return done

@@ -108,7 +108,7 @@ async def test_a_watched_feed_drops_to_a_safety_poll_unless_it_has_its_own_inter
         return (await library.subscriptions.get(feed.id)).reason is reason
 
     await eventually(lambda: because(ScheduleReason.LIVE))
-    await library.subscriptions.set_interval(feed.id, timedelta(minutes=20))
+    await library.subscriptions.configure([feed.id], interval=timedelta(minutes=20))
     assert await because(ScheduleReason.CHOSEN)
     await library.relay.share_copies(False)
     await eventually(lambda: nothing_watched(library))

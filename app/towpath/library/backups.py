@@ -34,7 +34,7 @@ class Backups:
         """Back up the whole library, except for passwords and the relay's token."""
         await self._db.long_read(backup_files.write_whole, self._services.profile, file)
 
-    async def keep_up(self) -> None:
+    async def ensure_daily(self) -> None:
         """Take today's backup, or take it again if the user has changed something since."""
         profile, now, durable_writes = (
             self._services.profile,

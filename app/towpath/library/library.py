@@ -163,7 +163,7 @@ class Library:
                 with suppress(TowpathError):
                     await clock_check.check_clock(services)
             if services.db.writes or services.db.durable_writes:
-                await self.backups.keep_up()
+                await self.backups.ensure_daily()
         finally:
             await services.db.close()
 

@@ -38,7 +38,7 @@ class Maintenance:
         clock, wanted = self._services.clock, asyncio.Event()
         self._services.changes.listen(lambda _change: wanted.set() if self._backups.behind else None)
         while True:
-            await self._backups.keep_up()
+            await self._backups.ensure_daily()
             if self._tidied != clock.now().date():
                 await self.tidy()
             if self._services.db.write_error or not self._backups.behind:

@@ -24,11 +24,10 @@ class Rules:
         self._clock = services.clock
 
     async def all(self, kind: RuleKind | None = None) -> list[Rule]:
-        """Oldest first, without mutes that have run out."""
+        """Return the rules that have not expired, oldest first."""
         return await self._db.read(rules.current, self._clock.now(), kind)
 
     async def add(self, kind: RuleKind, query: str, name: str = "", lasting: timedelta | None = None) -> Rule:
-        """To show what a mute would hide before it is saved, page through `View(query=query)`."""
         return await self.save(Rule(0, kind, name, query, self._clock.now() + lasting if lasting else None))
 
     async def save(self, rule: Rule) -> Rule:
@@ -52,7 +51,7 @@ class Rules:
         return undo
 
     async def announce_expiries(self) -> None:
-        """For as long as the library is open, tell listeners when a mute runs out."""
+        """Announce Change.RULES whenever a mute expires, until cancelled."""
         soonest: datetime | None = None
 
         async def announce_if_due() -> datetime | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from datetime import datetime, timedelta
+from datetime import datetime
 from gettext import gettext as _
 from typing import Unpack
 
@@ -101,12 +101,6 @@ class Subscriptions:
 
     async def move(self, feed_ids: Iterable[int], folder_id: int | None) -> None:
         await self.configure(feed_ids, folder_id=folder_id)
-
-    async def set_filter(self, feed_id: int, text: str) -> None:
-        await self.configure([feed_id], filter=text)
-
-    async def set_interval(self, feed_id: int, interval: timedelta | None) -> None:
-        await self.configure([feed_id], interval=interval)
 
     async def set_credentials(self, feed_id: int, credentials: Credentials | None) -> bool:
         """Set or forget a feed's password. Return False if there is no keyring, so it lasts until exit."""

@@ -201,7 +201,7 @@ async def test_a_failure_is_shown_and_tried_again(library, firehose, publisher, 
 
 async def test_a_new_filter_from_another_process_is_taken_up(library, open_library, firehose):
     feed = await connect(library, firehose, "lock")
-    await (await open_library()).subscriptions.set_filter(feed.id, "weir")
+    await (await open_library()).subscriptions.configure([feed.id], filter="weir")
     await eventually(lambda: len(firehose.connections) == 3)
     await send(library, feed, firehose, post("Lock"), post("Weir"), time=T)
     assert await titles(library) == ["Weir"]
@@ -210,11 +210,11 @@ async def test_a_new_filter_from_another_process_is_taken_up(library, open_libra
 async def test_an_imported_firehose_waits_for_a_filter(library, firehose, publisher):
     feed = await follow(library, firehose.url)
     assert feed.trouble is ErrorKind.FIREHOSE
-    await library.subscriptions.set_filter(feed.id, "lock")
+    await library.subscriptions.configure([feed.id], filter="lock")
     assert (await health(library)).feed.trouble is None
     ordinary = await follow(library, publisher.serve("/feed", rss(item("A"))))
     with raises(ErrorKind.NOT_POSSIBLE, "Only a firehose"):
-        await library.subscriptions.set_filter(ordinary.id, "lock")
+        await library.subscriptions.configure([ordinary.id], filter="lock")
 
 
 async def test_an_imported_firehose_counts_as_subscribed_only_with_a_filter(library, firehose):

@@ -93,7 +93,7 @@ async def test_hints_outlast_a_304(library, publisher):
 
 async def test_the_users_interval_applies_at_once(library, publisher):
     feed = await follow(library, publisher.serve("/", rss()))
-    await library.subscriptions.set_interval(feed.id, 10 * HOUR)
+    await library.subscriptions.configure([feed.id], interval=10 * HOUR)
     feed = await library.subscriptions.get(feed.id)
     assert feed.reason is ScheduleReason.CHOSEN
     assert START + 9 * HOUR <= feed.next_check <= START + 11 * HOUR

@@ -52,7 +52,7 @@ async def test_name_folder_and_interval_wait_for_save(context, parent, library, 
 
 
 async def test_saving_changes_nothing_that_was_not_touched(context, parent, library, feed):
-    await library.subscriptions.set_interval(feed.id, timedelta(minutes=100))
+    await library.subscriptions.configure([feed.id], interval=timedelta(minutes=100))
     dialog = await settings_of(context, parent, await library.subscriptions.get(feed.id))
     await library.subscriptions.rename(feed.id, "Renamed elsewhere")
     await says(dialog, "interval that you chose")

@@ -46,7 +46,7 @@ class TowpathError(Exception):
     def __init__(self, kind: ErrorKind, message: str) -> None:
         # Both go to Exception so that the error survives the trip back from a worker process.
         super().__init__(kind, message)
-        self.kind = self.trouble = kind
+        self.kind = kind
         self.message = message
 
     def __str__(self) -> str:

@@ -22,7 +22,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from tests.benchmarks.measuring import megabytes
-from tests.gui.desk import Desk
+from tests.gui.window_driver import WindowDriver
 from tests.support.firehose import marker, post
 from tests.support.publisher import Publisher, Reply
 from towpath.gui.context import Context
@@ -80,7 +80,7 @@ async def measure(app, folder, publisher, options):
     url = publisher.serve("/stream", b"<atomStream>")
     library = await Library.open(folder)
     context = Context(library, Theme(app), lambda url: True)
-    desk = await Desk(context).open()
+    ui = await WindowDriver(context).open()
     [found] = await library.finding.find(url)
     feed = (await library.finding.subscribe(found, filter_=options.filter)).feed
     publisher.serve("/stream", lambda asked: Reply(stream(options.entries, options.rate, started)))
@@ -101,7 +101,7 @@ async def measure(app, folder, publisher, options):
     seconds = time.perf_counter() - started[0]
     timing.cancel()
     stored = await library.stories.last_stored()
-    await desk.quit()
+    await ui.quit()
     stalls.sort()
     return {
         "entries_a_second": options.entries / seconds,

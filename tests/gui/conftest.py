@@ -12,7 +12,7 @@ import pytest
 from PySide6.QtCore import QEvent, QLocale
 from PySide6.QtWidgets import QApplication
 
-from tests.gui.desk import Desk, Site
+from tests.gui.window_driver import Site, WindowDriver
 from towpath.gui.context import Context
 from towpath.gui.runtime import event_loop
 from towpath.gui.runtime.memory import collected_on_this_thread
@@ -67,13 +67,13 @@ def qapp():
 
 @pytest.fixture
 def opened():
-    """The addresses handed to the system's browser."""
+    """The URLs handed to the system's browser."""
     return []
 
 
 @pytest.fixture
 def told():
-    """(words, undo) for everything that the user has been told."""
+    """(message, undo) for everything that the user has been told."""
     return []
 
 
@@ -116,6 +116,6 @@ def site(publisher, clock):
 
 
 @pytest.fixture
-def sit(make_context, library):
+def open_window(make_context, library):
     """Opens the real window on the test's library, or on another."""
-    return lambda on=library, **size: Desk(make_context(on)).open(**size)
+    return lambda on=library, **size: WindowDriver(make_context(on)).open(**size)

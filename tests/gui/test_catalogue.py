@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.gui.desk import Site
+from tests.gui.window_driver import Site
 from tests.support.libraries import stories
 from tests.support.waiting import eventually
 from towpath.gui.catalogue import Catalogue

@@ -31,7 +31,7 @@ def hub(tmp_path):
         yield hub
 
 
-async def test_a_published_story_becomes_a_card(relay, hub, publisher, open_library, sit):
+async def test_a_published_story_becomes_a_card(relay, hub, publisher, open_library, open_window):
     library = await open_library("pushed", clock=SystemClock())
     topic, items = publisher.url("/feed"), [item("Old")]
 
@@ -42,13 +42,13 @@ async def test_a_published_story_becomes_a_card(relay, hub, publisher, open_libr
 
     await library.relay.connect(await asyncio.to_thread(relay.invite))
     await follow(library, publisher.serve("/feed", answer))
-    desk = await sit(library)
+    ui = await open_window(library)
     library.start()
     await eventually(lambda: asyncio.to_thread(hub.subscribers, topic))
-    assert desk.titles == ["Old"]
+    assert ui.titles == ["Old"]
 
     items.insert(0, item("The swing bridge turns"))
     await asyncio.to_thread(hub.publish, topic)
     await eventually(
-        lambda: [each.title for each in desk.cards.on_screen()] == ["The swing bridge turns", "Old"]
+        lambda: [each.title for each in ui.cards.on_screen()] == ["The swing bridge turns", "Old"]
     )

@@ -52,12 +52,12 @@ def marked_language(tmp_path, monkeypatch):
     gettext.textdomain(domain)
 
 
-async def test_the_window_shows_no_word_that_was_not_translated(marked_language, sit):
-    desk = await sit()
-    window = desk.window
+async def test_the_window_shows_no_word_that_was_not_translated(marked_language, open_window):
+    ui = await open_window()
+    window = ui.window
     shown = [each.text() for kind in (QLabel, QAbstractButton) for each in window.findChildren(kind)]
     shown += [each.text() for each in window.commands.actions.values()]
     shown += [each.placeholderText() for each in window.findChildren(QLineEdit)]
-    names = {feed.title for feed in desk.river.welcome.ticks.values()}
+    names = {feed.title for feed in ui.river.welcome.ticks.values()}
     assert len(shown) > 60
     assert {text for text in shown if re.search(r"\w", text) and not text.startswith("»")} == names

@@ -61,21 +61,21 @@ async def launch(make_context, library, qapp, monkeypatch):
     await asyncio.gather(*running)
 
 
-async def test_a_full_disk_is_said_once_and_reading_goes_on(library, publisher, sit, told, clock):
+async def test_a_full_disk_is_said_once_and_reading_goes_on(library, publisher, open_window, told, clock):
     await furnish(library, publisher)
-    desk = await sit()
+    ui = await open_window()
     library.start()
     await eventually(lambda: not library.backups.behind)
-    banner = desk.window.banner
+    banner = ui.window.banner
     assert not banner.isVisible()
     publisher.serve("/days", rss(*daily_items(200, words=400)))
     with files_limited_to(2**20):
-        desk.window.feed_actions.refresh()
+        ui.window.feed_actions.refresh()
         await eventually(banner.isVisible)
         assert "disk is full" in banner.message.text()
-        desk.window.story_actions.step(1)
-        desk.window.story_actions.open()
-        assert desk.window.story_actions.story
+        ui.window.story_actions.step(1)
+        ui.window.story_actions.open()
+        assert ui.window.story_actions.story
         await eventually(lambda: clock.now() + WRITE_RETRY in clock.alarms)
         await eventually(lambda: not library.poller.progress.total)
     clock.set(clock.now() + WRITE_RETRY)
@@ -162,13 +162,13 @@ async def test_damage_met_while_reading_is_offered_one_too(library, publisher, l
 
 
 @pytest.mark.parametrize("where", ["preferences", "feed"])
-async def test_retention_says_first_what_it_will_remove(library, publisher, sit, told, where):
+async def test_retention_says_first_what_it_will_remove(library, publisher, open_window, told, where):
     feed = await furnish(library, publisher, 12)
-    desk = await sit()
+    ui = await open_window()
     if where == "feed":
-        dialog = show.feed_settings(desk.context, desk.window, feed)
+        dialog = show.feed_settings(ui.context, ui.window, feed)
     else:
-        dialog = show.preferences(desk.context, desk.window, "storage")
+        dialog = show.preferences(ui.context, ui.window, "storage")
     chooser = control(dialog, "Keep stories")
     before = chooser.currentText()
     for answer in ("Cancel", "Remove"):

@@ -59,16 +59,16 @@ async def test_a_menu_leads_to_earlier_versions_and_the_star_keeps_one(pane, lib
     assert not bar.isVisible()
 
 
-async def test_the_star_key_keeps_the_text_on_the_page_after_an_edit(sit, library, publisher):
+async def test_the_star_key_keeps_the_text_on_the_page_after_an_edit(open_window, library, publisher):
     post = await Edited.follow(library, publisher)
-    desk = await sit()
-    desk.press("Return")
-    pane = await eventually(lambda: desk.window.findChild(ArticlePane))
+    ui = await open_window()
+    ui.press("Return")
+    pane = await eventually(lambda: ui.window.findChild(ArticlePane))
     await shows(pane, TEXT)
     await post.edit(f"{TEXT} Updated.")
     await eventually(lambda: "Updated." in pane.texts.versions.current.html)
     assert not pane.version_bar.isVisible()
 
-    desk.press("S")
+    ui.press("S")
     await eventually(pane.version_bar.isVisible)
     assert await post.texts() == ([], TEXT, f"{TEXT} Updated.")

@@ -17,8 +17,8 @@ def pytest_itemcollected(item):
 class Home:
     """The real window and tray, with a stand-in for the desktop's notification service."""
 
-    def __init__(self, desk, has_tray):
-        self.desk, self.window, self.library = desk, desk.window, desk.library
+    def __init__(self, ui, has_tray):
+        self.ui, self.window, self.library = ui, ui.window, ui.library
         self.messages, self.ending, self.has_tray = [], asyncio.Event(), has_tray
         self.presence = DesktopIntegration(self.window, self.ending, lambda: self.has_tray, self)
         self.tray, self.notifier = self.presence.tray, self.presence.notifier
@@ -52,9 +52,9 @@ class Home:
 
 
 @pytest.fixture
-def move_in(sit):
+def move_in(open_window):
     async def move_in(has_tray=True):
-        home = Home(await sit(), has_tray)
+        home = Home(await open_window(), has_tray)
         await home.notifier.start()
         return home
 

@@ -26,11 +26,11 @@ async def test_closing_leaves_it_in_the_tray_and_says_so_once(move_in):
         home.window.close()
         await eventually(lambda: home.said)
         assert not home.window.isVisible()
-        home.desk.pick(home.tray.menu, "Show Towpath")
+        home.ui.pick(home.tray.menu, "Show Towpath")
         assert home.window.isVisible()
     assert [title for title, _body in home.said] == ["Towpath is still running"]
     assert not home.ending.is_set()
-    home.desk.pick(home.tray.menu, "Quit")
+    home.ui.pick(home.tray.menu, "Quit")
     assert home.ending.is_set()
 
 
@@ -58,7 +58,7 @@ async def test_a_window_that_is_away_has_shown_nothing(move_in, site, library, a
     shown = await eventually(newest_shown)
     getattr(home.window, away)()
     await site.publish(library, 20)
-    await eventually(lambda: home.tray.has_news and "Story 22" in home.desk.titles)
+    await eventually(lambda: home.tray.has_news and "Story 22" in home.ui.titles)
     home.window.river.leave()
     await home.window.context.close()
     assert await newest_shown() == shown
@@ -77,7 +77,7 @@ async def test_the_dot_comes_with_news_and_goes_when_the_reader_looks(move_in, s
     await site.publish(library, 1)
     await eventually(lambda: look() != calm)
     assert "new stories" in home.tray.toolTip()
-    home.desk.pick(home.tray.menu, "Show Towpath")
+    home.ui.pick(home.tray.menu, "Show Towpath")
     await eventually(lambda: look() == calm)
 
 
@@ -93,9 +93,9 @@ async def test_the_menu_has_the_latest_headlines_as_text_and_refreshes(move_in, 
     await home.hide()
     await eventually(lambda: len(labels()) == 5 + 4)
     assert labels()[:2] == ["Lab: R&&D on Vec<u8>", "Harbour Notes: Story 9"]
-    home.desk.pick(home.tray.menu, "Refresh")
+    home.ui.pick(home.tray.menu, "Refresh")
     await eventually(lambda: len(publisher.asked("/x")) == 2)
-    home.desk.pick(home.tray.menu, "Harbour Notes: Story 8")
+    home.ui.pick(home.tray.menu, "Harbour Notes: Story 8")
     assert (await eventually(lambda: home.window.story_actions.story)).title == "Story 8"
     assert home.window.isVisible()
 
@@ -111,7 +111,7 @@ async def test_a_later_launch_raises_the_window_and_offers_its_file(move_in, lib
     (file := tmp_path / "list.opml").write_bytes(opml("https://a.invalid/feed"))
     assert not await asyncio.to_thread(Instance(library.profile).claim, Launch(file.as_uri()))
     assert home.window.isVisible()
-    assert (await home.desk.dialog()).windowTitle() == "Import feeds"
+    assert (await home.ui.dialog()).windowTitle() == "Import feeds"
 
 
 async def test_what_macos_sends_before_there_is_a_window_is_offered(move_in, library, publisher, qapp):
@@ -136,8 +136,8 @@ async def come_back(make_context, open_library, window):
     return again
 
 
-async def test_size_place_and_panes_come_back(sit, make_context, open_library):
-    window = (await sit()).window
+async def test_size_place_and_panes_come_back(open_window, make_context, open_library):
+    window = (await open_window()).window
     WindowGeometry(window)
     window.setGeometry(QRect(20, 60, 750, 500))
     await eventually(lambda: window.panes.width() == 750)
@@ -147,15 +147,17 @@ async def test_size_place_and_panes_come_back(sit, make_context, open_library):
     await eventually(lambda: again.sidebar.width() == 270)
 
 
-async def test_a_window_left_on_a_monitor_that_is_gone_comes_back_on_screen(sit, make_context, open_library):
-    window = (await sit()).window
+async def test_a_window_left_on_a_monitor_that_is_gone_comes_back_on_screen(
+    open_window, make_context, open_library
+):
+    window = (await open_window()).window
     WindowGeometry(window)
     window.setGeometry(QRect(5000, -3000, 2400, 1300))
     again = await come_back(make_context, open_library, window)
     assert again.screen().availableGeometry().contains(again.geometry())
 
 
-async def test_unexpected_errors_share_one_dialog_with_details_to_copy(sit, caplog, monkeypatch):
+async def test_unexpected_errors_share_one_dialog_with_details_to_copy(open_window, caplog, monkeypatch):
     address = "https://a.example/feed?key=hunter2"
 
     def fail(kind):
@@ -164,16 +166,16 @@ async def test_unexpected_errors_share_one_dialog_with_details_to_copy(sit, capl
         except Exception:
             logging.getLogger("towpath.intake").exception("Checking failed")
 
-    desk = await sit()
+    ui = await open_window()
     monkeypatch.setattr(caplog.handler, "emit", lambda record: None)
-    with closing(ErrorReports(desk.context, desk.window)):
+    with closing(ErrorReports(ui.context, ui.window)):
         threading.Thread(target=fail, args=[ValueError]).start()
-        dialog = await desk.dialog()
+        dialog = await ui.dialog()
         fail(ValueError)
         fail(KeyError)
         await eventually(lambda: "KeyError" in dialog.details.toPlainText())
-    assert desk.window.findChildren(ErrorDialog) == [dialog]
-    desk.click(dialog.copy)
+    assert ui.window.findChildren(ErrorDialog) == [dialog]
+    ui.click(dialog.copy)
     copied = QApplication.clipboard().text()
     assert copied.startswith("Towpath ") and "in fail" in copied
     assert copied.count("ValueError: https://a.example/…") == 1 and "hunter2" not in copied

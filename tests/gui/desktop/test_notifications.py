@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.gui.desk import Site
+from tests.gui.window_driver import Site
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories
 from tests.support.waiting import eventually
@@ -37,7 +37,7 @@ async def test_a_burst_is_one_summary_and_a_click_goes_to_the_top_of_the_river(h
     await arrive(home, site, 5)
     assert home.said == [("5 new stories from Harbour Notes", "Story 7\nStory 6\nStory 5")]
     home.messages[0].clicked()
-    await eventually(lambda: home.window.isVisible() and home.desk.top[0] == "Story 7")
+    await eventually(lambda: home.window.isVisible() and home.ui.top[0] == "Story 7")
 
 
 async def test_what_waits_for_its_quarter_of_an_hour_is_summed_up_unless_seen(home, site, library, publisher):
@@ -73,9 +73,9 @@ async def test_what_comes_at_a_bad_time_is_never_told(home, site, library, why):
     hour = library.clock.now().astimezone().hour
     if why == "in front":
         home.window.show()
-        await home.desk.activate()
+        await home.ui.activate()
     elif why == "paused":
-        home.desk.pick(home.tray.menu, "Pause notifications")
+        home.ui.pick(home.tray.menu, "Pause notifications")
         await eventually(lambda: library.settings.preferences.notifications_paused)
     else:
         await library.settings.change(
@@ -92,7 +92,7 @@ async def test_coming_to_the_window_drops_what_was_waiting(home, site):
     await arrive(home, site, 1)
     await arrive(home, site, 1)
     home.window.show()
-    await home.desk.activate()
+    await home.ui.activate()
     await home.hide()
     await home.let_pass(hours=1)
     assert len(home.said) == 1

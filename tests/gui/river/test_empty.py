@@ -8,73 +8,73 @@ from tests.support.publisher import Reply
 from tests.support.waiting import eventually
 
 
-async def test_stories_appear_while_an_import_is_still_fetching(sit, library, publisher):
+async def test_stories_appear_while_an_import_is_still_fetching(open_window, library, publisher):
     gates = {name: threading.Event() for name in ("Quick", "Slow")}
-    desk = await sit()
+    ui = await open_window()
     library.start()
 
     def answer(name):
         return lambda asked: gates[name].wait(60) and Reply(rss(item(name)))
 
     await subscribe(library, *(publisher.serve(f"/{name}", answer(name)) for name in gates))
-    await eventually(lambda: desk.notice == "Fetching stories…")
+    await eventually(lambda: ui.notice == "Fetching stories…")
     gates["Quick"].set()
-    await eventually(lambda: desk.titles == ["Quick"] and desk.cards.isVisible())
-    await eventually(lambda: desk.sidebar.status.checked.text() == "Checking 2 of 2…")
-    assert desk.window.header.progress.isVisible()
-    assert desk.cards.hasFocus()
+    await eventually(lambda: ui.titles == ["Quick"] and ui.cards.isVisible())
+    await eventually(lambda: ui.sidebar.status.checked.text() == "Checking 2 of 2…")
+    assert ui.window.header.progress.isVisible()
+    assert ui.cards.hasFocus()
     gates["Slow"].set()
-    await eventually(lambda: len(desk.titles) == 2 and not desk.window.header.progress.isVisible())
-    await eventually(lambda: desk.sidebar.status.checked.text() == "Checked just now")
+    await eventually(lambda: len(ui.titles) == 2 and not ui.window.header.progress.isVisible())
+    await eventually(lambda: ui.sidebar.status.checked.text() == "Checked just now")
 
 
-async def test_offline_says_so_and_recovers(sit, library, publisher, resolver):
+async def test_offline_says_so_and_recovers(open_window, library, publisher, resolver):
     resolver.offline = True
     await follow(library, *(publisher.serve("/feed", rss(item("Back")), host=f"{n}.test") for n in "abc"))
-    desk = await sit()
-    await eventually(lambda: desk.notice == "You are offline")
-    assert desk.sidebar.status.checked.text().startswith("Offline.")
+    ui = await open_window()
+    await eventually(lambda: ui.notice == "You are offline")
+    assert ui.sidebar.status.checked.text().startswith("Offline.")
     resolver.offline = False
-    desk.click(desk.river.empty.action)
-    await eventually(lambda: desk.titles == ["Back"] * 3 and desk.toast == "3 new stories.")
+    ui.click(ui.river.empty.action)
+    await eventually(lambda: ui.titles == ["Back"] * 3 and ui.toast == "3 new stories.")
 
 
-async def test_a_failing_feed_names_the_cause_and_leads_to_its_remedies(sit, library, publisher):
+async def test_a_failing_feed_names_the_cause_and_leads_to_its_remedies(open_window, library, publisher):
     feed = await follow(library, publisher.url("/missing"))
-    desk = await sit()
-    await eventually(lambda: desk.notice == "This feed cannot be read")
-    assert desk.river.empty.notice.advice == feed.error
-    assert desk.sidebar.status.attention.text() == "1 feed needs attention"
-    desk.click(desk.river.empty.action)
-    assert (await desk.dialog()).windowTitle() == "Feed health"
+    ui = await open_window()
+    await eventually(lambda: ui.notice == "This feed cannot be read")
+    assert ui.river.empty.notice.advice == feed.error
+    assert ui.sidebar.status.attention.text() == "1 feed needs attention"
+    ui.click(ui.river.empty.action)
+    assert (await ui.dialog()).windowTitle() == "Feed health"
 
 
-async def test_each_empty_view_has_a_way_out(sit, site, library, publisher):
+async def test_each_empty_view_has_a_way_out(open_window, site, library, publisher):
     await site.start(library, 2)
     await follow(library, publisher.serve("/quiet", rss(title="Quiet")))
     await library.folders.create(["Bare"])
-    desk = await sit()
+    ui = await open_window()
     for view, notice in (("Bare", "This folder is empty"), ("Quiet", "No stories yet")):
-        await desk.choose(view)
-        assert (desk.notice, desk.river.empty.action.isVisible()) == (notice, True)
-    desk.press("/")
-    desk.type("story 2")
-    await eventually(lambda: desk.notice == "No stories match")
-    desk.click(desk.river.empty.action)
-    await eventually(lambda: desk.titles == ["Story 2"])
-    await desk.choose("Starred")
-    assert desk.notice == "Nothing starred yet"
-    desk.click(desk.river.empty.action)
-    await eventually(lambda: desk.titles == ["Story 2", "Story 1"])
+        await ui.choose(view)
+        assert (ui.notice, ui.river.empty.action.isVisible()) == (notice, True)
+    ui.press("/")
+    ui.type("story 2")
+    await eventually(lambda: ui.notice == "No stories match")
+    ui.click(ui.river.empty.action)
+    await eventually(lambda: ui.titles == ["Story 2"])
+    await ui.choose("Starred")
+    assert ui.notice == "Nothing starred yet"
+    ui.click(ui.river.empty.action)
+    await eventually(lambda: ui.titles == ["Story 2", "Story 1"])
 
 
-async def test_a_store_that_cannot_be_read_says_so_and_can_be_tried_again(sit, site, library):
+async def test_a_store_that_cannot_be_read_says_so_and_can_be_tried_again(open_window, site, library):
     await site.start(library, 2)
-    desk = await sit()
+    ui = await open_window()
     with closing(sqlite3.connect(library.profile.database, isolation_level=None)) as db:
         db.execute("ALTER TABLE stories RENAME TO elsewhere")
-        await desk.choose("Harbour Notes")
-        assert desk.notice == "The stories cannot be read"
+        await ui.choose("Harbour Notes")
+        assert ui.notice == "The stories cannot be read"
         db.execute("ALTER TABLE elsewhere RENAME TO stories")
-    desk.click(desk.river.empty.action)
-    await eventually(lambda: desk.titles == ["Story 2", "Story 1"])
+    ui.click(ui.river.empty.action)
+    await eventually(lambda: ui.titles == ["Story 2", "Story 1"])

@@ -17,17 +17,17 @@ from towpath.model.stories import View
 
 
 @pytest.fixture
-async def desk(sit, site, library):
+async def ui(open_window, site, library):
     await site.start(library, 40)
-    return await sit()
+    return await open_window()
 
 
-def open_title(desk):
-    article = desk.window.story_actions.article
+def open_title(ui):
+    article = ui.window.story_actions.article
     return article.story.title if article and article.isVisible() else None
 
 
-def drop(desk, data):
+def drop(ui, data):
     events = [
         kind(
             QPoint(600, 300),
@@ -39,12 +39,12 @@ def drop(desk, data):
         for kind in (QDragEnterEvent, QDropEvent)
     ]
     for event in events:
-        QApplication.sendEvent(desk.window, event)
+        QApplication.sendEvent(ui.window, event)
     return events[-1].dropAction()
 
 
-async def confirm(desk, label):
-    dialog = await desk.dialog()
+async def confirm(ui, label):
+    dialog = await ui.dialog()
     ready = await eventually(
         lambda: [
             b
@@ -52,47 +52,47 @@ async def confirm(desk, label):
             if label in b.text() and b.isVisible() and b.isEnabled()
         ]
     )
-    desk.click(ready[0])
+    ui.click(ready[0])
 
 
-async def test_reading_by_keys(desk, opened, library):
-    desk.press("J", "J", "J", "K", "Return")
-    assert open_title(desk) == "Story 39"
-    desk.press("J", "S", "V")
-    assert (open_title(desk), opened) == ("Story 38", ["https://site.invalid/story-38"])
+async def test_reading_by_keys(ui, opened, library):
+    ui.press("J", "J", "J", "K", "Return")
+    assert open_title(ui) == "Story 39"
+    ui.press("J", "S", "V")
+    assert (open_title(ui), opened) == ("Story 38", ["https://site.invalid/story-38"])
     await eventually(lambda: titles(library, View(starred=True)))
     assert await titles(library, View(starred=True)) == ["Story 38"]
-    await eventually(lambda: desk.press("Space") or open_title(desk) == "Story 37")
-    desk.press("Esc")
-    assert (open_title(desk), desk.cards.hasFocus(), desk.cards.current.title) == (None, True, "Story 37")
+    await eventually(lambda: ui.press("Space") or open_title(ui) == "Story 37")
+    ui.press("Esc")
+    assert (open_title(ui), ui.cards.hasFocus(), ui.cards.current.title) == (None, True, "Story 37")
 
 
-async def test_the_selection_stays_on_screen_and_starts_from_what_is_on_it(desk):
-    desk.press(*"J" * 20)
-    await desk.still()
-    assert desk.cards.current.title == "Story 21"
-    assert desk.cards.viewport().rect().contains(desk.cards.card_rect(desk.cards.currentIndex().row()))
-    desk.press("Space", "Space")
-    await desk.still()
-    assert desk.cards.current not in desk.cards.on_screen()
-    first = desk.cards.stories[desk.cards.first_whole_row()]
-    desk.press("Down")
-    assert desk.cards.current.id == first.id
+async def test_the_selection_stays_on_screen_and_starts_from_what_is_on_it(ui):
+    ui.press(*"J" * 20)
+    await ui.settle()
+    assert ui.cards.current.title == "Story 21"
+    assert ui.cards.viewport().rect().contains(ui.cards.card_rect(ui.cards.currentIndex().row()))
+    ui.press("Space", "Space")
+    await ui.settle()
+    assert ui.cards.current not in ui.cards.on_screen()
+    first = ui.cards.stories[ui.cards.first_whole_row()]
+    ui.press("Down")
+    assert ui.cards.current.id == first.id
 
 
-async def test_two_quick_presses_of_s_cancel_out(desk, library):
-    desk.press("J", "S", "S", "J", "S")
-    await eventually(lambda: desk.cards.stories[1].starred)
+async def test_two_quick_presses_of_s_cancel_out(ui, library):
+    ui.press("J", "S", "S", "J", "S")
+    await eventually(lambda: ui.cards.stories[1].starred)
     assert await titles(library, View(starred=True)) == ["Story 39"]
 
 
-async def test_the_mouse(desk, opened):
-    desk.click_card(1, button=Qt.MouseButton.MiddleButton)
-    assert (opened, open_title(desk)) == (["https://site.invalid/story-39"], None)
-    desk.click_card(2)
-    assert open_title(desk) == "Story 38"
-    desk.cards.setFocus()
-    desk.pick(desk.menu_at(desk.cards.viewport(), desk.cards.card_rect(0).center()), "Share", "Copy link")
+async def test_the_mouse(ui, opened):
+    ui.click_card(1, button=Qt.MouseButton.MiddleButton)
+    assert (opened, open_title(ui)) == (["https://site.invalid/story-39"], None)
+    ui.click_card(2)
+    assert open_title(ui) == "Story 38"
+    ui.cards.setFocus()
+    ui.pick(ui.menu_at(ui.cards.viewport(), ui.cards.card_rect(0).center()), "Share", "Copy link")
     assert QApplication.clipboard().text() == "https://site.invalid/story-40"
 
 
@@ -100,140 +100,140 @@ async def test_the_mouse(desk, opened):
     ("width", "browsing", "reading"),
     [(1500, "sr", "sra"), (1100, "sr", "ra"), (800, "sr", "a"), (400, "r", "a")],
 )
-async def test_the_article_is_beside_the_river_or_in_its_place(desk, width, browsing, reading):
+async def test_the_article_is_beside_the_river_or_in_its_place(ui, width, browsing, reading):
     def shown():
-        parts = {"s": desk.sidebar, "r": desk.river, "a": desk.window.story_actions.article}
+        parts = {"s": ui.sidebar, "r": ui.river, "a": ui.window.story_actions.article}
         return "".join(name for name, part in parts.items() if part and part.isVisible())
 
-    await desk.resize(width, 700)
-    await desk.scroll(6)
-    top = desk.top
+    await ui.resize(width, 700)
+    await ui.scroll(6)
+    top = ui.top
     assert shown() == browsing
-    desk.click_card(desk.cards.first_whole_row())
+    ui.click_card(ui.cards.first_whole_row())
     assert shown() == reading
-    desk.press("Esc")
-    assert (shown(), desk.top, desk.window.width()) == (browsing, top, width)
+    ui.press("Esc")
+    assert (shown(), ui.top, ui.window.width()) == (browsing, top, width)
 
 
-async def test_in_a_narrow_window_the_sidebar_is_called_up_and_goes_once_used(desk):
-    await desk.resize(400, 700)
-    desk.click(desk.window.header.sidebar_button)
-    assert (desk.sidebar.width(), desk.river.isVisible()) == (pytest.approx(400, abs=1), False)
-    desk.press("Esc")
-    assert (desk.sidebar.isVisible(), desk.cards.hasFocus()) == (False, True)
-    desk.click(desk.window.header.sidebar_button)
-    await desk.choose("Harbour Notes")
-    assert (desk.window.header.title.text(), desk.sidebar.isVisible()) == ("Harbour Notes", False)
+async def test_in_a_narrow_window_the_sidebar_is_called_up_and_goes_once_used(ui):
+    await ui.resize(400, 700)
+    ui.click(ui.window.header.sidebar_button)
+    assert (ui.sidebar.width(), ui.river.isVisible()) == (pytest.approx(400, abs=1), False)
+    ui.press("Esc")
+    assert (ui.sidebar.isVisible(), ui.cards.hasFocus()) == (False, True)
+    ui.click(ui.window.header.sidebar_button)
+    await ui.choose("Harbour Notes")
+    assert (ui.window.header.title.text(), ui.sidebar.isVisible()) == ("Harbour Notes", False)
 
 
-async def test_searching_takes_letters_as_text_and_escape_goes_back_to_the_same_place(desk):
-    await desk.scroll(6)
-    top = desk.top
-    desk.press("/")
-    desk.type("story 17")
-    await eventually(lambda: desk.titles == ["Story 17"])
-    desk.press("Esc")
-    await desk.still()
-    assert (desk.top, desk.window.header.search.text(), desk.cards.hasFocus()) == (top, "", True)
+async def test_searching_takes_letters_as_text_and_escape_goes_back_to_the_same_place(ui):
+    await ui.scroll(6)
+    top = ui.top
+    ui.press("/")
+    ui.type("story 17")
+    await eventually(lambda: ui.titles == ["Story 17"])
+    ui.press("Esc")
+    await ui.settle()
+    assert (ui.top, ui.window.header.search.text(), ui.cards.hasFocus()) == (top, "", True)
 
 
-async def test_down_and_the_keys_for_views_lead_from_a_box_to_the_cards(desk):
+async def test_down_and_the_keys_for_views_lead_from_a_box_to_the_cards(ui):
     for key in ("Down", "Ctrl+1"):
-        desk.press("/")
-        assert not desk.cards.hasFocus()
-        desk.press(key)
-        assert desk.cards.hasFocus()
+        ui.press("/")
+        assert not ui.cards.hasFocus()
+        ui.press(key)
+        assert ui.cards.hasFocus()
 
 
 @pytest.mark.parametrize("key", ["/", "J"])
-async def test_a_sidebar_that_fills_the_window_gives_way_to_the_river_keys(desk, key):
-    await desk.resize(400, 700)
-    desk.press("F9", key)
-    assert (desk.sidebar.isVisible(), QApplication.focusWidget().isVisible()) == (False, True)
+async def test_a_sidebar_that_fills_the_window_gives_way_to_the_river_keys(ui, key):
+    await ui.resize(400, 700)
+    ui.press("F9", key)
+    assert (ui.sidebar.isVisible(), QApplication.focusWidget().isVisible()) == (False, True)
 
 
-async def test_the_key_for_sharing_opens_its_menu_by_the_story(desk):
-    desk.press("J", "Shift+S")
-    card = desk.cards.card_rect(0).translated(desk.cards.viewport().mapToGlobal(QPoint()))
+async def test_the_key_for_sharing_opens_its_menu_by_the_story(ui):
+    ui.press("J", "Shift+S")
+    card = ui.cards.card_rect(0).translated(ui.cards.viewport().mapToGlobal(QPoint()))
     assert card.top() < QApplication.activePopupWidget().y() < card.bottom()
 
 
-async def test_space_presses_a_focused_button(desk):
-    desk.window.header.add.setFocus()
-    desk.press("Space")
-    assert (await desk.dialog()).findChild(QLineEdit)
+async def test_space_presses_a_focused_button(ui):
+    ui.window.header.add.setFocus()
+    ui.press("Space")
+    assert (await ui.dialog()).findChild(QLineEdit)
 
 
-async def test_refresh_says_what_it_found(desk, site, publisher, clock):
-    desk.press("R")
-    await eventually(lambda: desk.toast == "No new stories.")
+async def test_refresh_says_what_it_found(ui, site, publisher, clock):
+    ui.press("R")
+    await eventually(lambda: ui.toast == "No new stories.")
     publisher.serve("/Story", rss(item("Fresh", clock.now())))
-    desk.click(desk.window.header.refresh)
-    await eventually(lambda: desk.toast == "1 new story." and desk.top[0] == "Fresh")
+    ui.click(ui.window.header.refresh)
+    await eventually(lambda: ui.toast == "1 new story." and ui.top[0] == "Fresh")
 
 
-async def test_text_size_keys(desk):
-    desk.press("Ctrl+=")
-    await eventually(lambda: desk.context.preferences.article_text_size == 18)
-    desk.press("Ctrl+0")
-    await eventually(lambda: desk.context.preferences.article_text_size == 17)
+async def test_text_size_keys(ui):
+    ui.press("Ctrl+=")
+    await eventually(lambda: ui.context.preferences.article_text_size == 18)
+    ui.press("Ctrl+0")
+    await eventually(lambda: ui.context.preferences.article_text_size == 17)
 
 
-async def test_no_key_has_two_meanings_and_the_manual_lists_every_single_key(desk):
-    keys = [key.toString() for action in desk.window.commands.actions.values() for key in action.shortcuts()]
+async def test_no_key_has_two_meanings_and_the_manual_lists_every_single_key(ui):
+    keys = [key.toString() for action in ui.window.commands.actions.values() for key in action.shortcuts()]
     assert len(keys) == len(set(keys))
     manual = (Path(__file__).parents[3] / "docs/reading.md").read_text("utf-8")
     assert [key for key in keys if len(key) == 1 and f"`{key.lower()}`" not in manual] == []
-    desk.press("?")
-    assert (await desk.dialog()).windowTitle() == "Keyboard shortcuts"
+    ui.press("?")
+    assert (await ui.dialog()).windowTitle() == "Keyboard shortcuts"
 
 
-async def test_a_story_without_a_link_says_so(sit, library, publisher, opened):
+async def test_a_story_without_a_link_says_so(open_window, library, publisher, opened):
     await follow(library, publisher.serve("/feed", rss("<item><title>Alone</title></item>")))
-    desk = await sit()
-    desk.press("O")
-    assert (desk.toast, opened) == ("This story has no link.", [])
+    ui = await open_window()
+    ui.press("O")
+    assert (ui.toast, opened) == ("This story has no link.", [])
 
 
-async def test_the_welcome_contacts_nobody_until_a_starter_is_chosen(sit, library, resolver):
-    desk = await sit()
+async def test_the_welcome_contacts_nobody_until_a_starter_is_chosen(open_window, library, resolver):
+    ui = await open_window()
     library.start()
-    welcome = desk.river.welcome
+    welcome = ui.river.welcome
     tick, starter = next(iter(welcome.ticks.items()))
     assert not welcome.follow_button.isEnabled()
-    desk.click(tick, QPoint(10, tick.height() // 2))
+    ui.click(tick, QPoint(10, tick.height() // 2))
     await library.poller.refresh()
     assert resolver.asked == []
-    desk.click(welcome.follow_button)
+    ui.click(welcome.follow_button)
     await eventually(lambda: resolver.asked and not welcome.isVisible())
     assert [feed.url for feed in await library.subscriptions.all()] == [starter.url]
 
 
-async def test_an_address_pasted_into_the_welcome_is_subscribed(sit, publisher):
-    desk = await sit()
-    desk.river.welcome.address.setFocus()
-    desk.type(publisher.serve("/feed", rss(item("First"))))
-    desk.press("Return")
-    await confirm(desk, "Subscribe")
-    await eventually(lambda: desk.titles == ["First"] and desk.cards.isVisible())
+async def test_an_address_pasted_into_the_welcome_is_subscribed(open_window, publisher):
+    ui = await open_window()
+    ui.river.welcome.address.setFocus()
+    ui.type(publisher.serve("/feed", rss(item("First"))))
+    ui.press("Return")
+    await confirm(ui, "Subscribe")
+    await eventually(lambda: ui.titles == ["First"] and ui.cards.isVisible())
 
 
-async def test_a_dropped_opml_file_is_offered_and_never_moved(sit, library, publisher, tmp_path):
+async def test_a_dropped_opml_file_is_offered_and_never_moved(open_window, library, publisher, tmp_path):
     (file := tmp_path / "my feeds.xml").write_bytes(opml(publisher.serve("/feed", rss(item("First")))))
-    desk, data = await sit(), QMimeData()
+    ui, data = await open_window(), QMimeData()
     library.start()
     data.setUrls([QUrl.fromLocalFile(file)])
-    assert drop(desk, data) == Qt.DropAction.CopyAction
-    await confirm(desk, "Import 1")
-    await eventually(lambda: desk.titles == ["First"])
+    assert drop(ui, data) == Qt.DropAction.CopyAction
+    await confirm(ui, "Import 1")
+    await eventually(lambda: ui.titles == ["First"])
 
 
-async def test_a_dropped_link_is_offered_and_then_shown(desk, publisher):
+async def test_a_dropped_link_is_offered_and_then_shown(ui, publisher):
     data = QMimeData()
     data.setText(publisher.serve("/other", rss(item("Elsewhere"), title="Other")))
-    drop(desk, data)
-    await confirm(desk, "Subscribe")
-    await eventually(lambda: desk.titles == ["Elsewhere"] and desk.window.header.title.text() == "Other")
+    drop(ui, data)
+    await confirm(ui, "Subscribe")
+    await eventually(lambda: ui.titles == ["Elsewhere"] and ui.window.header.title.text() == "Other")
 
 
 @pytest.mark.parametrize(
@@ -254,15 +254,15 @@ def test_telling_a_list_from_an_address(offered, source):
     assert as_opml(offered) == source
 
 
-async def test_a_pushed_story_becomes_a_card_and_the_foot_says_live(sit, open_library, tmp_path):
+async def test_a_pushed_story_becomes_a_card_and_the_foot_says_live(open_window, open_library, tmp_path):
     library = await open_library("live", clock=SystemClock())
     with RelayProcess(tmp_path) as relay, closing(Hub()) as hub:
         head = link("hub", hub.address) + link("self", hub.url("/feed"))
         await follow(library, topic := hub.serve("/feed", rss(item("Old"), head=head)))
-        desk = await sit(library)
+        ui = await open_window(library)
         library.start()
         await library.relay.connect(relay.invite())
-        await eventually(lambda: desk.sidebar.status.push.text() == "Live: 1 feed by push")
+        await eventually(lambda: ui.sidebar.status.push.text() == "Live: 1 feed by push")
         hub.push(topic, rss(item("Pushed"), head=head))
-        await eventually(lambda: desk.titles == ["Pushed", "Old"])
-    await eventually(lambda: not desk.sidebar.status.push.text().startswith("Live"))
+        await eventually(lambda: ui.titles == ["Pushed", "Old"])
+    await eventually(lambda: not ui.sidebar.status.push.text().startswith("Live"))

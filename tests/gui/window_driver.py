@@ -1,4 +1,4 @@
-"""A reader at the real window, and a site that publishes to it."""
+"""Drives the real window as a user would, and publishes a feed to it."""
 
 from datetime import timedelta
 
@@ -40,7 +40,7 @@ class Site:
         return self._publisher.serve(f"/{self._prefix}", rss(*self._items, title=self._name))
 
 
-class Desk:
+class WindowDriver:
     def __init__(self, context):
         self.context, self.library = context, context.library
         self.window = MainWindow(context)
@@ -52,7 +52,7 @@ class Desk:
         self.window.show()
         await self.activate()
         await eventually(lambda: self.window.catalogue.loaded)
-        await self.still()
+        await self.settle()
         return self
 
     async def activate(self):
@@ -64,7 +64,8 @@ class Desk:
         await self.context.close()
         await self.library.close()
 
-    async def still(self):
+    async def settle(self):
+        """Wait until the river has loaded and stopped scrolling."""
         await eventually(lambda: self.river.ready and not self.cards.scrolling)
 
     async def resize(self, width, height):
@@ -115,7 +116,7 @@ class Desk:
         self.click(self.cards.viewport(), self.cards.card_rect(row).center(), **options)
 
     def click_link(self, row):
-        """The one on the card's last line of marks."""
+        """Click the link in the card's last line of badges."""
         card, rect = self.rows[row].card, self.cards.card_rect(row)
         points = (QPoint(x, y) for y in range(rect.height(), 0, -4) for x in range(0, rect.width(), 8))
         _link, area = next(filter(None, map(card.link_at, points)))
@@ -134,7 +135,7 @@ class Desk:
     async def choose(self, title, **options):
         tree, each = await eventually(lambda: self.row(title))
         self.click(tree.viewport(), tree.visualItemRect(each).center(), **options)
-        await self.still()
+        await self.settle()
 
     def menu_at(self, widget, point):
         event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, widget.mapToGlobal(point))
@@ -142,7 +143,7 @@ class Desk:
         return QApplication.activePopupWidget()
 
     def pick(self, menu, *labels):
-        """Through submenus, as the labels lead."""
+        """Trigger the item that `labels` lead to, through any submenus."""
         for label in labels:
             action = next(each for each in menu.actions() if each.iconText().rstrip("…") == label)
             # Not action.menu(), after which PySide deletes the menu along with the action's wrapper.
@@ -173,4 +174,4 @@ class Desk:
             point, point, QPoint(), turn, Qt.MouseButton.NoButton, none, Qt.ScrollPhase.NoScrollPhase, False
         )
         QApplication.sendEvent(self.cards.viewport(), event)
-        await self.still()
+        await self.settle()

@@ -159,3 +159,8 @@ def test_no_real_story_loses_text():
             )
             checked += 1
     assert checked > 100
+
+
+def test_the_mark_element_is_highlighted():
+    spans = read_article("a<mark>b</mark>").blocks[0].spans
+    assert [span.styles for span in spans] == [InlineStyle.NONE, InlineStyle.HIGHLIGHTED]

@@ -43,7 +43,7 @@ _STYLES = {
         ("sup rt", InlineStyle.RAISED),
         ("sub", InlineStyle.LOWERED),
         ("small", InlineStyle.SMALL),
-        ("style", InlineStyle.HIGHLIGHTED),
+        ("mark", InlineStyle.HIGHLIGHTED),
     )
     for tag in tags.split()
 }

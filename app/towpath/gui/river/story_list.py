@@ -26,7 +26,6 @@ from towpath.gui.river.captions import CardLink
 from towpath.gui.river.delegate import FOOTER_HEIGHT, RiverDelegate, Stop
 from towpath.gui.river.model import ROOT, LoadedRange, RiverModel
 from towpath.gui.river.smooth_scroll import SmoothScroll
-from towpath.gui.widgets.basic import own_viewport
 from towpath.logic.search.query import Query
 from towpath.model.stories import Place, Story
 
@@ -54,7 +53,6 @@ class StoryList(QListView):
 
     def __init__(self, context: Context, images: ImageLoader, footer: QWidget) -> None:
         super().__init__()
-        own_viewport(self)
         self.anchor: Anchor | None = None  # None at the very top
         self._model = RiverModel(context.library.clock, self)
         self._delegate = RiverDelegate(context, images, self)

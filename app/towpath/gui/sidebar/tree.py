@@ -20,7 +20,6 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from towpath.gui.sidebar.delegate import KEY, ROW_HEIGHT, SidebarDelegate, chevron_rect
 from towpath.gui.view_names import view_of
-from towpath.gui.widgets.basic import own_viewport
 from towpath.model.stories import View
 
 DRAGGED = "application/x-towpath-views"
@@ -40,7 +39,6 @@ class Tree(QTreeWidget):
 
     def __init__(self, name: str, delegate: SidebarDelegate) -> None:
         super().__init__()
-        own_viewport(self)
         self.items: dict[str, QTreeWidgetItem] = {}
         self._rows: list[SidebarRow] = []
         self._delegate = delegate

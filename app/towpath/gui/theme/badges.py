@@ -1,4 +1,4 @@
-"""A feed's mark: its site icon, or a coloured initial until there is one."""
+"""A feed's badge: its site icon, or a coloured initial if it has none."""
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPixmap
@@ -27,17 +27,8 @@ def paint_badge(painter: QPainter, rect: QRect, title: str, icon: QPixmap | None
     painter.restore()
 
 
-def badge_pixmap(title: str, size: int, ratio: float, icon: QPixmap | None = None) -> QPixmap:
-    pixmap = QPixmap(round(size * ratio), round(size * ratio))
-    pixmap.setDevicePixelRatio(ratio)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        paint_badge(painter, QRect(0, 0, size, size), title, icon)
-    return pixmap
-
-
 def paint_rounded(painter: QPainter, rect: QRect, picture: QPixmap, radius: float) -> None:
-    # A textured fill has smooth corners, which a clip has not.
+    # Filling with a texture gives antialiased corners, which clipping does not.
     size = picture.deviceIndependentSize()
     scale = rect.width() / size.width()
     outline = QPainterPath()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Colours(NamedTuple):
-    """Each is "#rrggbb"."""
+    """Each colour is a "#rrggbb" string."""
 
     # Surfaces
     page: str
@@ -75,6 +75,6 @@ DARK = Colours(
     match="#5b4a14",
 )
 
-# Behind a white initial, in either scheme.
+# Backgrounds for a badge's white initial, in both colour schemes.
 BADGES = ("#2f7d6d", "#bd502a", "#6a5acd", "#936d1a", "#3b6fb6", "#b0447a", "#55792b", "#5b6b80")
 ON_BADGE = "#ffffff"

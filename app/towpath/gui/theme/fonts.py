@@ -1,4 +1,4 @@
-"""The typeface. It ships with Towpath, so that the window is set alike everywhere."""
+"""The typeface. It is bundled, so that the window looks the same on every system."""
 
 from functools import cache
 

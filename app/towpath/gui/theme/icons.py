@@ -1,4 +1,4 @@
-"""The line icons of resources/icons, in any colour."""
+"""Renders the bundled SVG icons in any colour."""
 
 from functools import lru_cache
 
@@ -10,34 +10,34 @@ from towpath_resources import resource
 
 
 @lru_cache(maxsize=256)
-def _drawing(name: str, colour: str) -> bytes:
+def _svg(name: str, colour: str) -> bytes:
     return resource("icons", f"{name}.svg").read_bytes().replace(b"currentColor", colour.encode())
 
 
 def icon_pixmap(name: str, colour: str, size: int, ratio: float = 1.0) -> QPixmap:
-    return _rendered(QSvgRenderer(_drawing(name, colour)), size, ratio)
+    return _rendered(QSvgRenderer(_svg(name, colour)), size, ratio)
 
 
 def tinted_icon(name: str, colour: str, sizes: tuple[int, ...] = (16, 20, 32, 40, 60)) -> QIcon:
-    icon, drawing = QIcon(), QSvgRenderer(_drawing(name, colour))
+    icon, renderer = QIcon(), QSvgRenderer(_svg(name, colour))
     for size in sizes:
-        icon.addPixmap(_rendered(drawing, size, 1.0))
+        icon.addPixmap(_rendered(renderer, size, 1.0))
     return icon
 
 
-def _rendered(drawing: QSvgRenderer, size: int, ratio: float) -> QPixmap:
+def _rendered(renderer: QSvgRenderer, size: int, ratio: float) -> QPixmap:
     pixmap = QPixmap(round(size * ratio), round(size * ratio))
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
-        drawing.render(painter)
+        renderer.render(painter)
     pixmap.setDevicePixelRatio(ratio)
     return pixmap
 
 
 def paint_icon(painter: QPainter, rect: QRect, name: str, colour: str) -> None:
-    ratio, key = painter.device().devicePixelRatioF(), f"icon {name} {colour} {rect.width()}"
-    pixmap = QPixmap()
-    if not QPixmapCache.find(f"{key} {ratio}", pixmap):
+    ratio = painter.device().devicePixelRatioF()
+    key, pixmap = f"icon {name} {colour} {rect.width()} {ratio}", QPixmap()
+    if not QPixmapCache.find(key, pixmap):
         pixmap = icon_pixmap(name, colour, rect.width(), ratio)
-        QPixmapCache.insert(f"{key} {ratio}", pixmap)
+        QPixmapCache.insert(key, pixmap)
     painter.drawPixmap(rect.topLeft(), pixmap)

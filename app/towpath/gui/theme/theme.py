@@ -1,9 +1,9 @@
-"""How everything looks: colours, type, icons, and the style of ordinary widgets."""
+"""Applies the palette, font and style sheet to the application."""
 
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QIcon, QPalette
+from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from towpath.gui.theme.colours import DARK, LIGHT, Colours
@@ -13,7 +13,7 @@ from towpath_resources import resource
 
 
 class Theme(QObject):
-    """Dresses the whole application, in the system's scheme unless the user has chosen one."""
+    """The light or dark theme. It follows the system's colour scheme unless the user has chosen one."""
 
     changed = Signal()
 
@@ -21,11 +21,11 @@ class Theme(QObject):
         super().__init__()
         self._app = app
         self._choice = choice
-        self.colours = self._wanted()
+        self.colours = self._chosen_colours()
         if not app.styleSheet():
             app.setFont(font())
-        self._dress()
-        app.styleHints().colorSchemeChanged.connect(self._follow)
+        self._apply()
+        app.styleHints().colorSchemeChanged.connect(self._update)
 
     @property
     def dark(self) -> bool:
@@ -34,29 +34,25 @@ class Theme(QObject):
     def choose(self, choice: str) -> None:
         """`choice` is a value of Preferences.theme."""
         self._choice = choice
-        self._follow()
-
-    def icon(self, name: str, token: str = "muted") -> QIcon:
-        """In today's colours. For something long-lived, use `set_icon`."""
-        return tinted_icon(name, getattr(self.colours, token))
+        self._update()
 
     def set_icon(self, target: QAbstractButton | QAction, name: str, token: str = "muted") -> None:
         """Give `target` an icon that follows the theme."""
-        tint = target.findChild(_Tint) or _Tint(self, target)
-        tint.show(name, token)
+        icon = target.findChild(_ThemedIcon) or _ThemedIcon(self, target)
+        icon.show(name, token)
 
-    def _wanted(self) -> Colours:
+    def _chosen_colours(self) -> Colours:
         if self._choice == "system":
             return DARK if self._app.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
         return DARK if self._choice == "dark" else LIGHT
 
-    def _follow(self) -> None:
-        if self._wanted() is not self.colours:
-            self.colours = self._wanted()
-            self._dress()
+    def _update(self) -> None:
+        if self._chosen_colours() is not self.colours:
+            self.colours = self._chosen_colours()
+            self._apply()
             self.changed.emit()
 
-    def _dress(self) -> None:
+    def _apply(self) -> None:
         sheet = Template(resource("style.qss").read_text("utf-8")).substitute(
             self.colours._asdict(),
             controls=resource("controls").as_posix(),
@@ -67,7 +63,9 @@ class Theme(QObject):
             self._app.setStyleSheet(sheet)
 
 
-class _Tint(QObject):
+class _ThemedIcon(QObject):
+    """Recolours the icon of a button or action when the theme changes."""
+
     def __init__(self, theme: Theme, target: QAbstractButton | QAction) -> None:
         super().__init__(target)
         self._theme = theme
@@ -79,7 +77,7 @@ class _Tint(QObject):
         self._repaint()
 
     def _repaint(self) -> None:
-        self._target.setIcon(self._theme.icon(self._name, self._token))
+        self._target.setIcon(tinted_icon(self._name, getattr(self._theme.colours, self._token)))
 
 
 def _palette(colours: Colours) -> QPalette:

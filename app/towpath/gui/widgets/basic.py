@@ -1,4 +1,4 @@
-"""Ordinary widgets, made so that a feed's words stay words: never markup, never a mnemonic."""
+"""Labels and buttons that show a feed's text literally, never as markup or a mnemonic."""
 
 import html
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QLabel, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QToolButton, QWidget
 
 from towpath.gui.theme.fonts import REGULAR, font
 from towpath.gui.theme.theme import Theme
@@ -16,7 +16,7 @@ ButtonKind = Literal["plain", "primary", "danger", "link", "quiet", "pill"]
 
 
 def plain_tooltip(text: str) -> str:
-    """Tooltips guess whether they hold markup, so this leaves no doubt."""
+    """Escape text for a tooltip, where Qt would otherwise guess whether it is markup."""
     if not text:
         return ""
     wrapping = "pre-wrap" if len(text) > 60 else "pre"
@@ -24,20 +24,19 @@ def plain_tooltip(text: str) -> str:
 
 
 def no_mnemonic(text: str) -> str:
-    """For menu items, buttons, tick boxes and tabs."""
+    """Escape text for a menu item, button, tick box or tab, where "&" and tab are special."""
     return text.replace("&", "&&").replace("\t", " ")
 
 
 def set_tone(widget: QWidget, tone: Tone) -> None:
     if widget.property("tone") != tone:
         widget.setProperty("tone", tone)
-        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
-            widget.style().unpolish(widget)
-            widget.style().polish(widget)
+        widget.style().unpolish(widget)  # style sheets do not notice a changed property by themselves
+        widget.style().polish(widget)
 
 
 class Label(QLabel):
-    """Plain text."""
+    """A label that never interprets its text as markup."""
 
     def __init__(
         self,
@@ -73,7 +72,7 @@ def button(text: str, clicked: Callable[[], object] | None = None, kind: ButtonK
     made = QPushButton(text)
     made.setProperty("kind", kind)
     made.setAutoDefault(False)
-    # A click leaves no focus ring behind, and the keys go on working where they were.
+    # A click does not take the focus, so the keys go on working where they were.
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if kind in ("link", "quiet", "pill"):
         made.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -100,8 +99,3 @@ def frame(kind: Literal["rule", "card", "panel"]) -> QFrame:
     made = QFrame()
     made.setProperty("kind", kind)
     return made
-
-
-def own_viewport(area: QAbstractScrollArea) -> None:
-    """To tell what a widget made by Qt is, PySide first builds every widget class, which takes 10 ms."""
-    area.setViewport(QWidget())

@@ -26,7 +26,7 @@ def line_edit(placeholder: str = "", text: str = "") -> QLineEdit:
 
 
 def radio(name: str) -> QRadioButton:
-    """Tab stops at the one that is chosen, where Qt would stop at the first."""
+    """Return a radio button that is a tab stop only while checked. Qt 6.8 stops at a group's first."""
     made = QRadioButton(name)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     made.toggled.connect(
@@ -36,7 +36,7 @@ def radio(name: str) -> QRadioButton:
 
 
 class Segments(QFrame, Generic[T]):
-    """One of a few, side by side. To the keyboard and to screen readers they are radio buttons."""
+    """A segmented control. It is made of radio buttons, for the keyboard and screen readers."""
 
     def __init__(self, names: Mapping[T, str], chosen: Callable[[T], object]) -> None:
         super().__init__()
@@ -64,7 +64,7 @@ class SignInFields(QWidget):
         self.setLayout(row(field(_("User name"), self.name), field(_("Password"), self.password), gap=12))
 
     def credentials(self) -> Credentials | None:
-        """Some servers want only a name, which is then a token, and some only a password."""
+        """Return what was typed. Either part may be empty, as some servers take only a token."""
         name, password = self.name.text().strip(), self.password.text()
         return Credentials(name, password) if name or password else None
 
@@ -80,7 +80,7 @@ class SignInFields(QWidget):
 
 
 class FolderChooser(QWidget):
-    """A new folder is only a path here, so that cancelling the dialog leaves nothing behind."""
+    """Chooses a folder path. It creates no folder, so cancelling the dialog leaves nothing behind."""
 
     def __init__(self, context: Context, folder_id: int | None) -> None:
         super().__init__()
@@ -123,7 +123,7 @@ class FolderChooser(QWidget):
 
 
 class Switch(QCheckBox):
-    """A tick box to the keyboard and to screen readers."""
+    """An on/off switch. It is a tick box to the keyboard and to screen readers."""
 
     def __init__(self, theme: Theme, switched: Callable[[bool], object]) -> None:
         super().__init__()

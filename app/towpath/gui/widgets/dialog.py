@@ -1,4 +1,4 @@
-"""What all dialogs have in common."""
+"""The base classes of all dialogs."""
 
 import asyncio
 import sys
@@ -21,7 +21,7 @@ BELOW_PARENT_TOP = 64
 
 
 class Dialog(QDialog):
-    """Deletes itself once it is closed and what the user asked of it is done."""
+    """A dialog that deletes itself once it is closed and the work given to `perform` has finished."""
 
     def __init__(self, context: Context, parent: QWidget | None, title: str) -> None:
         super().__init__(parent)
@@ -36,6 +36,7 @@ class Dialog(QDialog):
 
     @classmethod
     def open_over(cls, parent: QWidget | None) -> Self | None:
+        """Return the visible dialog of this class that belongs to `parent`, if any."""
         children = parent.children() if parent else []
         return next((each for each in children if isinstance(each, cls) and each.isVisible()), None)
 
@@ -50,7 +51,7 @@ class Dialog(QDialog):
         self.resize(QSize(width, height).boundedTo(self.screen().availableSize() - QSize(16, 48)))
 
     def perform(self, work: Awaitable[object], notice: Notice | None = None) -> None:
-        """Carry out a change, even if the dialog is closed meanwhile. A failure goes to the notice."""
+        """Run `work` to its end, even if the dialog closes. Show any error in the notice."""
 
         async def attempt() -> None:
             try:
@@ -60,7 +61,7 @@ class Dialog(QDialog):
                     raise
                 (notice or self.notice).say(str(error), "danger")
             except Exception:
-                (notice or self.notice).clear()  # it may be saying that work is under way
+                (notice or self.notice).clear()  # it may be showing a progress message
                 raise
 
         task = self.context.run(attempt(), self)
@@ -68,7 +69,7 @@ class Dialog(QDialog):
         task.add_done_callback(self._performed)
 
     def entered(self) -> None:
-        """Enter was pressed, and not on a button."""
+        """Handle Enter when no button has the focus."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -97,7 +98,7 @@ class Dialog(QDialog):
 
 
 class Sheet(Dialog):
-    """A question over its window: a heading, a body and two buttons, as tall as they need."""
+    """A window-modal dialog with a heading, a body and two buttons. Its height fits its contents."""
 
     def __init__(self, context: Context, parent: QWidget | None, title: str, action: str) -> None:
         super().__init__(context, parent, title)
@@ -106,9 +107,9 @@ class Sheet(Dialog):
         self.cancel = button(_("Cancel"), self.reject)
 
     def arrange(self, width: int, *parts: Part, aside: Part = None) -> None:
-        """`aside` goes at the other end of the buttons' row."""
+        """Lay out `parts` as the body. `aside` goes at the start of the row of buttons."""
         self.body = group(column(*parts))
-        # Not a QDialogButtonBox, which takes the focus off its buttons whenever it is restyled.
+        # QDialogButtonBox in Qt 6.8 takes the focus off its buttons whenever it is restyled.
         buttons = (self.primary, self.cancel) if sys.platform == "win32" else (self.cancel, self.primary)
         for each in buttons:
             each.setProperty("wide", True)
@@ -121,11 +122,11 @@ class Sheet(Dialog):
         self.setFixedWidth(width)
 
     async def confirm(self) -> None:
-        """What the primary button does."""
+        """Do the primary button's action. Subclasses override this."""
         self.accept()
 
     def conclude(self, warning: str) -> None:
-        """It is done, but there is something that the user should read before the dialog goes."""
+        """Replace the body with a warning about the finished action, or show a toast if already closed."""
         if self._closed:
             self.context.tell(warning)
             return

@@ -1,4 +1,4 @@
-"""Undo inside a dialog, which the window's toast is hidden behind."""
+"""Undo inside a dialog, which may cover the window's toast."""
 
 from gettext import gettext as _
 
@@ -10,7 +10,7 @@ from towpath.library.undo import Undo
 
 
 class Undoing:
-    """The dialog's notice names the last change. When the dialog closes, the window takes that one over."""
+    """An undo stack shown in the dialog's notice. On closing, the last change moves to the toast."""
 
     def __init__(self, dialog: Dialog) -> None:
         self.button = button(_("Undo"), self._undo, "link")
@@ -20,8 +20,8 @@ class Undoing:
         QShortcut(QKeySequence(QKeySequence.StandardKey.Undo), dialog).activated.connect(self._undo)
         dialog.finished.connect(self._hand_over)
 
-    def offer(self, told: str, undo: Undo) -> None:
-        self._undos.append((told, undo))
+    def offer(self, message: str, undo: Undo) -> None:
+        self._undos.append((message, undo))
         self._show()
 
     def _undo(self) -> None:

@@ -1,4 +1,4 @@
-"""Times and amounts in words, in the reader's time zone."""
+"""Formats times and amounts in the user's locale and time zone. Docstrings give examples."""
 
 from datetime import date, datetime, timedelta
 from gettext import gettext as _
@@ -37,7 +37,7 @@ def short_date(moment: datetime, now: datetime) -> str:
     """3 Jun, or 3 Jun 2019"""
     day = local_day(moment)
     # Translators: date patterns of Qt's QDate.toString.
-    return _written(day, _("d MMM") if day.year == local_day(now).year else _("d MMM yyyy"))
+    return _format_date(day, _("d MMM") if day.year == local_day(now).year else _("d MMM yyyy"))
 
 
 def day_heading(day: date | None, now: datetime) -> str:
@@ -50,7 +50,7 @@ def day_heading(day: date | None, now: datetime) -> str:
     if day == today - DAY:
         return _("Yesterday")
     # Translators: date patterns of Qt's QDate.toString.
-    return _written(day, _("dddd d MMMM") if day.year == today.year else _("dddd d MMMM yyyy"))
+    return _format_date(day, _("dddd d MMMM") if day.year == today.year else _("dddd d MMMM yyyy"))
 
 
 def date_and_time(moment: datetime, now: datetime) -> str:
@@ -100,9 +100,9 @@ def number(count: int) -> str:
 def _local(moment: datetime) -> datetime:
     try:
         return moment.astimezone()
-    except (OSError, OverflowError, ValueError):  # Windows knows no time zone before 1970
+    except (OSError, OverflowError, ValueError):  # Windows cannot convert times before 1970
         return moment
 
 
-def _written(day: date, pattern: str) -> str:
+def _format_date(day: date, pattern: str) -> str:
     return QLocale().toString(QDate(day.year, day.month, day.day), pattern)

@@ -1,4 +1,4 @@
-"""Arranging widgets, with the same spacing in every dialog."""
+"""Layout helpers, which give every dialog the same spacing."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -35,7 +35,7 @@ def column(*parts: Part, gap: int = GAP) -> QVBoxLayout:
 
 
 def group(layout: QLayout) -> QWidget:
-    """For parts that are shown and hidden together."""
+    """Wrap a layout in a widget, so that its parts can be shown and hidden together."""
     made = QWidget()
     made.setLayout(layout)
     return made
@@ -46,7 +46,7 @@ def caption(text: str) -> Label:
 
 
 def field(name: str, control: QWidget, *beside: QWidget) -> QWidget:
-    """A control under its name, which is also what a screen reader calls it."""
+    """Put a control under a caption, which is also its accessible name."""
     label = caption(name)
     label.setBuddy(control)
     control.setAccessibleName(name)
@@ -65,19 +65,19 @@ def scrolling(content: QWidget, name: str) -> QScrollArea:
 
 
 def tab_in_reading_order(window: QWidget) -> None:
-    """Left alone, Tab follows the order in which widgets were made."""
-    for earlier, later in pairwise(_stops(window)):
+    """Make Tab follow the layout. By default it follows the order in which widgets were created."""
+    for earlier, later in pairwise(_tab_stops(window)):
         QWidget.setTabOrder(earlier, later)
 
 
-def _stops(part: Part) -> Iterator[QWidget]:
+def _tab_stops(part: Part) -> Iterator[QWidget]:
     if isinstance(part, QLayout):
         for item in filter(None, map(part.itemAt, range(part.count()))):
-            yield from _stops(item.widget() or item.layout())
+            yield from _tab_stops(item.widget() or item.layout())
     elif part is not None:
         if part.focusPolicy() & Qt.FocusPolicy.TabFocus or isinstance(part, QRadioButton):
             yield part
-        yield from _stops(part.widget() if isinstance(part, QScrollArea) else part.layout())
+        yield from _tab_stops(part.widget() if isinstance(part, QScrollArea) else part.layout())
 
 
 def _filled(box: Box, parts: tuple[Part, ...], gap: int) -> Box:

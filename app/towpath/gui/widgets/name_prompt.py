@@ -1,4 +1,4 @@
-"""Asking for a name."""
+"""A dialog that asks for a name."""
 
 import inspect
 from collections.abc import Callable

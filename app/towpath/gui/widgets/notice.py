@@ -1,12 +1,7 @@
-"""One sentence about how things stand."""
+"""An inline status message, with an icon or a spinner."""
 
 from PySide6.QtCore import QRect, QRectF, Qt, QVariantAnimation
-from PySide6.QtGui import (
-    QColor,
-    QPainter,
-    QPaintEvent,
-    QPen,
-)
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from towpath.gui.theme.icons import paint_icon
@@ -21,30 +16,30 @@ _ICONS = {"good": "check", "warning": "warning", "danger": "warning"}
 
 
 class Notice(QWidget):
-    """Hidden while it has nothing to say. Screen readers speak it as it changes."""
+    """A status message that is hidden while empty. Screen readers announce each change."""
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self._theme = theme
-        self._words = Paragraph(size=13)
+        self._label = Paragraph(size=13)
         self._tone: Tone = "muted"
         self._spin = QVariantAnimation(self)
         self._spin.setStartValue(0)
         self._spin.setEndValue(360)
         self._spin.setDuration(900)
         self._spin.setLoopCount(-1)
-        self._spin.valueChanged.connect(self._turned)
-        self._line = row(self._words)
+        self._spin.valueChanged.connect(self._repaint_spinner)
+        self._line = row(self._label)
         self.setLayout(self._line)
         self.hide()
 
     def text(self) -> str:
-        return self._words.text()
+        return self._label.text()
 
     def say(self, text: str, tone: Tone = "muted", *, waiting: bool = False) -> None:
         changed, self._tone = text != self.text(), tone
-        self._words.setText(text)
-        set_tone(self._words, tone)
+        self._label.setText(text)
+        set_tone(self._label, tone)
         self._line.setContentsMargins(ICON + 8 if waiting or tone in _ICONS else 0, 0, 0, 0)
         self.setVisible(bool(text))
         if waiting:
@@ -53,7 +48,7 @@ class Notice(QWidget):
             self._spin.stop()
         self.update()
         if text and changed:
-            screen_reader.announce(self._words, text)
+            screen_reader.announce(self._label, text)
 
     def clear(self) -> None:
         self.say("")
@@ -70,5 +65,5 @@ class Notice(QWidget):
             elif self._tone in _ICONS:
                 paint_icon(painter, area, _ICONS[self._tone], getattr(colours, self._tone))
 
-    def _turned(self) -> None:
+    def _repaint_spinner(self) -> None:
         self.update(0, 0, ICON, ICON + 2)

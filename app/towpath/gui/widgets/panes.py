@@ -9,7 +9,7 @@ SIDEBAR_WIDTH = 232
 SIDEBAR_AND_RIVER = 720
 RIVER_AND_ARTICLE = 900
 ALL_THREE = 1400
-LEAST_BESIDE_SIDEBAR = 340  # with less, the sidebar has the window to itself
+LEAST_BESIDE_SIDEBAR = 340  # with less room beside it, the sidebar fills the window
 
 
 class Panes(QSplitter):

@@ -26,10 +26,10 @@ from towpath.gui.widgets.basic import Tone, plain_tooltip
 
 ROW_HEIGHT = 54
 _BADGE = 18
-_LONGEST = 400  # more than any row has room for, and eliding measures all that it is given
+_LONGEST = 400  # characters; no row shows more, and eliding measures the whole string
 
 Index = QModelIndex | QPersistentModelIndex
-_TOP = QModelIndex()
+_ROOT = QModelIndex()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,18 +42,18 @@ class ListRow:
 
 
 class RowList(QListView):
-    """Keeps its selection, by key, and its scroll position when its rows are replaced."""
+    """A list that retains its selection, by key, and its scroll position when its rows are replaced."""
 
     chosen = Signal()
 
     def __init__(self, theme: Theme, name: str) -> None:
         super().__init__()
-        self._rows = _Rows(self)
+        self._rows = _RowModel(self)
         self._replacing = False
         self.setAccessibleName(name)
         self.setProperty("kind", "bare")
         self.setModel(self._rows)
-        self.setItemDelegate(_Painter(theme, self, self._rows))
+        self.setItemDelegate(_RowDelegate(theme, self, self._rows))
         self.setUniformItemSizes(True)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -61,7 +61,7 @@ class RowList(QListView):
         self.selectionModel().selectionChanged.connect(self._selection_changed)
 
     def selected(self) -> list[Any]:
-        """Of the selected rows, from the top."""
+        """Return the keys of the selected rows, from the top."""
         spans = self.selectionModel().selection().toList()
         numbers = {number for span in spans for number in range(span.top(), span.bottom() + 1)}
         return [self._rows.rows[number].key for number in sorted(numbers)]
@@ -78,18 +78,15 @@ class RowList(QListView):
         self.selectionModel().setCurrentIndex(self._rows.index(number), flag)
 
     def _replace(self, rows: Sequence[ListRow]) -> None:
-        keys, former, scrolled = (
-            set(self.selected()),
-            self.currentIndex().row(),
-            self.verticalScrollBar().value(),
-        )
-        kept = [number for number, row in enumerate(rows) if row.key in keys]
+        keys, former = set(self.selected()), self.currentIndex().row()
+        scrolled = self.verticalScrollBar().value()
+        still_selected = [number for number, row in enumerate(rows) if row.key in keys]
         self._replacing = True
         self._rows.replace(rows)
         if rows:
-            self.choose(kept[0] if kept else min(max(former, 0), len(rows) - 1))
+            self.choose(still_selected[0] if still_selected else min(max(former, 0), len(rows) - 1))
             selection = QItemSelection()
-            for number in kept:
+            for number in still_selected:
                 selection.select(self._rows.index(number), self._rows.index(number))
             self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.Select)
         self.doItemsLayout()
@@ -101,7 +98,7 @@ class RowList(QListView):
             self.chosen.emit()
 
 
-class _Rows(QAbstractListModel):
+class _RowModel(QAbstractListModel):
     rows: Sequence[ListRow] = ()
 
     def replace(self, rows: Sequence[ListRow]) -> None:
@@ -114,7 +111,7 @@ class _Rows(QAbstractListModel):
         if former != rows:
             self.dataChanged.emit(self.index(0), self.index(len(rows) - 1))
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
@@ -128,8 +125,8 @@ class _Rows(QAbstractListModel):
         return None
 
 
-class _Painter(QStyledItemDelegate):
-    def __init__(self, theme: Theme, view: QListView, rows: _Rows) -> None:
+class _RowDelegate(QStyledItemDelegate):
+    def __init__(self, theme: Theme, view: QListView, rows: _RowModel) -> None:
         super().__init__(view)
         self._theme = theme
         self._rows = rows
@@ -142,19 +139,19 @@ class _Painter(QStyledItemDelegate):
         row, colours = self._rows.rows[index.row()], self._theme.colours
         whole: QRect = option.rect  # type: ignore[attr-defined]
         painter.save()
-        self._paint_ground(painter, whole, option.state)  # type: ignore[attr-defined]
+        self._paint_background(painter, whole, option.state)  # type: ignore[attr-defined]
         paint_badge(painter, QRect(whole.left() + 12, whole.top() + 9, _BADGE, _BADGE), row.title)
         line = QRect(whole.left() + 20 + _BADGE, whole.top() + 8, whole.width() - 32 - _BADGE, 20)
-        _write(painter, line.translated(0, 19), row.detail, self._small, getattr(colours, row.tone))
+        _draw_text(painter, line.translated(0, 19), row.detail, self._small, getattr(colours, row.tone))
         if row.aside:
             width = min(QFontMetrics(self._small).horizontalAdvance(row.aside) + 2, line.width() // 2)
             aside = line.adjusted(line.width() - width, 0, 0, 0)
-            _write(painter, aside, row.aside, self._small, colours.muted)
+            _draw_text(painter, aside, row.aside, self._small, colours.muted)
             line.setRight(aside.left() - 12)
-        _write(painter, line, row.title, self._title, colours.text)
+        _draw_text(painter, line, row.title, self._title, colours.text)
         painter.restore()
 
-    def _paint_ground(self, painter: QPainter, rect: QRect, state: QStyle.StateFlag) -> None:
+    def _paint_background(self, painter: QPainter, rect: QRect, state: QStyle.StateFlag) -> None:
         colours, flag = self._theme.colours, QStyle.StateFlag
         if not state & (flag.State_Selected | flag.State_MouseOver | flag.State_HasFocus):
             return
@@ -166,7 +163,7 @@ class _Painter(QStyledItemDelegate):
         painter.drawRoundedRect(QRectF(rect).adjusted(1, 1, -1, -1), 8, 8)
 
 
-def _write(painter: QPainter, rect: QRect, text: str, typeface: QFont, colour: str) -> None:
+def _draw_text(painter: QPainter, rect: QRect, text: str, typeface: QFont, colour: str) -> None:
     painter.setFont(typeface)
     painter.setPen(QColor(colour))
     words = painter.fontMetrics().elidedText(text[:_LONGEST], Qt.TextElideMode.ElideRight, rect.width())

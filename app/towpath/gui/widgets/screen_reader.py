@@ -1,14 +1,14 @@
-"""Speaking through a screen reader."""
+"""Sends announcements to screen readers."""
 
-from PySide6 import QtGui  # PySide builds each class when it is first named, and these are slow
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QAccessibleEvent
 from PySide6.QtWidgets import QWidget
 
 
 def alert(widget: QWidget) -> None:
-    """Has its accessible name read out."""
-    QtGui.QAccessible.updateAccessibility(QtGui.QAccessibleEvent(widget, QtGui.QAccessible.Event.Alert))
+    """Have the widget's accessible name read out."""
+    QAccessible.updateAccessibility(QAccessibleEvent(widget, QAccessible.Event.Alert))
 
 
 def announce(widget: QWidget, words: str) -> None:
-    if QtGui.QAccessible.isActive():
-        QtGui.QAccessible.updateAccessibility(QtGui.QAccessibleAnnouncementEvent(widget, words))
+    if QAccessible.isActive():
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, words))

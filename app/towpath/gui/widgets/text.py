@@ -1,4 +1,4 @@
-"""Text from feeds and servers, which may be any length and run either way."""
+"""Shows text from feeds and servers, which may be of any length and direction."""
 
 from gettext import gettext as _
 
@@ -14,7 +14,7 @@ LONGEST_NAME = 60
 
 
 def inline(name: str) -> str:
-    """A name for use in a sentence: short, and unable to turn the words around it."""
+    """Shorten a name for use in a sentence, and isolate it so that it cannot reorder the sentence."""
     short = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
     return f"\N{FIRST STRONG ISOLATE}{short}\N{POP DIRECTIONAL ISOLATE}"
 
@@ -24,7 +24,7 @@ def no_keyring() -> str:
 
 
 class Paragraph(Label):
-    """Wraps between words, and inside an address that is too long for a line, which QLabel would cut off."""
+    """A label that also wraps inside a word too long for a line, such as a URL, which QLabel clips."""
 
     def __init__(self, text: str = "", *, tone: Tone = "text", size: int = 14, weight: int = REGULAR) -> None:
         super().__init__(text, tone=tone, size=size, weight=weight, wrap=True)
@@ -33,7 +33,7 @@ class Paragraph(Label):
         self.setSizePolicy(policy)
 
     def heightForWidth(self, width: int) -> int:
-        return self._set_in(width).lineCount() * self._line_height()
+        return self._lay_out(width).lineCount() * self._line_height()
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
@@ -43,12 +43,12 @@ class Paragraph(Label):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self._set_in(self.width()).draw(painter, QPointF())
+            self._lay_out(self.width()).draw(painter, QPointF())
 
     def _line_height(self) -> int:
         return round(self.font().pixelSize() * LINE_HEIGHT)
 
-    def _set_in(self, width: int) -> QTextLayout:
+    def _lay_out(self, width: int) -> QTextLayout:
         option = QTextOption(self.alignment() | Qt.AlignmentFlag.AlignAbsolute)
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         layout, step = QTextLayout(self.text(), self.font()), self._line_height()

@@ -12,8 +12,8 @@ from towpath.gui.widgets import screen_reader
 from towpath.gui.widgets.basic import Label, button, icon_button
 from towpath.library.undo import Undo
 
-WIDEST = 560
-MOST_UNDOS = 30
+MAX_WIDTH = 560
+MAX_UNDOS = 30
 LONGEST_MESSAGE = 600
 
 
@@ -24,7 +24,7 @@ class Toast(QFrame):
         super().__init__(parent)
         self._context = context
         self._parent = parent
-        self._undos: deque[Undo] = deque(maxlen=MOST_UNDOS)
+        self._undos: deque[Undo] = deque(maxlen=MAX_UNDOS)
         self.setProperty("kind", "toast")
         self.message = Label(wrap=True)
         self.undo_button = button(_("Undo"), self.undo, "link")
@@ -79,7 +79,7 @@ class Toast(QFrame):
     def _position(self) -> None:
         buttons = 70 + (0 if self.undo_button.isHidden() else self.undo_button.sizeHint().width() + 8)
         wanted = self.message.fontMetrics().horizontalAdvance(self.message.text()) + buttons
-        width = min(wanted, WIDEST, self._parent.width() - 24)
+        width = min(wanted, MAX_WIDTH, self._parent.width() - 24)
         height = self.heightForWidth(width)
         self.setGeometry(
             (self._parent.width() - width) // 2, self._parent.height() - height - 20, width, height

@@ -1,4 +1,4 @@
-"""Backing up, and the questions that come before a restore and before stories are removed."""
+"""Backing up and restoring, the retention chooser, and their confirmation dialogs."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -64,7 +64,7 @@ class RestoreDialog(Sheet):
 
 
 class KeepChooser(QComboBox):
-    """For how many days stories are kept. A feed's has the further choice of following Preferences."""
+    """Chooses for how many days stories are retained. For a feed it also offers the default."""
 
     def __init__(self, *, for_feed: bool) -> None:
         super().__init__()

@@ -1,6 +1,7 @@
-"""Choosing OPML files and backups, with the system's own chooser."""
+"""The system's file chooser, set up for OPML, exports and backups."""
 
 from collections.abc import Callable
+from datetime import date
 from gettext import gettext as _
 from gettext import ngettext
 from pathlib import Path
@@ -14,13 +15,20 @@ from towpath.gui.widgets.text import inline
 from towpath.model.backups import SUFFIX
 from towpath.profile.paths import Profile
 
+_Location = QStandardPaths.StandardLocation
+_OnChosen = Callable[[Path], object]
 
-def choose_opml(parent: QWidget | None, on_chosen: Callable[[Path], object]) -> QFileDialog:
-    chooser = _chooser(parent, _("Import feeds"), QStandardPaths.StandardLocation.DownloadLocation, on_chosen)
-    chooser.setFileMode(QFileDialog.FileMode.ExistingFile)
-    chooser.setNameFilters([_("OPML files (*.opml *.xml)"), _("All files (*)")])
-    chooser.open()
-    return chooser
+
+def choose_opml(parent: QWidget | None, on_chosen: _OnChosen) -> QFileDialog:
+    folder = _standard_folder(_Location.DownloadLocation)
+    return _ask_to_open(parent, _("Import feeds"), _("OPML files (*.opml *.xml)"), folder, on_chosen)
+
+
+def choose_backup(parent: QWidget | None, profile: Profile, on_chosen: _OnChosen) -> QFileDialog:
+    # The profile's backups folder is hard to find by hand, so the chooser starts there.
+    folder = profile.backups if profile.backups.is_dir() else _standard_folder(_Location.DocumentsLocation)
+    title, file_type = _("Restore from a backup"), _("Towpath backups (*.towpath)")
+    return _ask_to_open(parent, title, file_type, folder, on_chosen)
 
 
 def export(context: Context, parent: QWidget | None) -> QFileDialog:
@@ -30,63 +38,58 @@ def export(context: Context, parent: QWidget | None) -> QFileDialog:
         told = ngettext("Exported {count} feed to {file}.", "Exported {count} feeds to {file}.", count)
         context.tell(told.format(count=formatting.number(count), file=inline(path.name)))
 
-    documents = QStandardPaths.StandardLocation.DocumentsLocation
-    chooser = _chooser(parent, _("Export feeds"), documents, lambda path: context.save(write(path)))
-    chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    chooser.setNameFilter(_("OPML files (*.opml *.xml)"))
-    chooser.setDefaultSuffix("opml")
-    chooser.selectFile(f"towpath-{formatting.local_day(context.library.clock.now())}.opml")
-    chooser.open()
-    return chooser
+    name, file_type = f"towpath-{_today(context)}.opml", _("OPML files (*.opml *.xml)")
+    return _ask_to_save(parent, _("Export feeds"), file_type, name, lambda path: context.save(write(path)))
 
 
 def export_starred(context: Context, parent: QWidget | None, *, as_json: bool) -> QFileDialog:
     async def write(path: Path) -> None:
         context.tell((await context.library.starred.export_to(path, as_json=as_json)).in_words())
 
-    documents, suffix = QStandardPaths.StandardLocation.DocumentsLocation, "json" if as_json else "html"
-    chooser = _chooser(parent, _("Export starred stories"), documents, lambda path: context.save(write(path)))
-    chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    chooser.setNameFilter(_("JSON files (*.json)") if as_json else _("Bookmarks (*.html)"))
-    chooser.setDefaultSuffix(suffix)
-    chooser.selectFile(f"starred-{formatting.local_day(context.library.clock.now())}.{suffix}")
-    chooser.open()
-    return chooser
+    title, name = _("Export starred stories"), f"starred-{_today(context)}.{'json' if as_json else 'html'}"
+    file_type = _("JSON files (*.json)") if as_json else _("Bookmarks (*.html)")
+    return _ask_to_save(parent, title, file_type, name, lambda path: context.save(write(path)))
 
 
-def choose_backup(
-    parent: QWidget | None, profile: Profile, on_chosen: Callable[[Path], object]
+def name_backup(context: Context, parent: QWidget | None, on_chosen: _OnChosen) -> QFileDialog:
+    name = f"library-{_today(context)}{SUFFIX}"
+    return _ask_to_save(parent, _("Back up"), _("Towpath backups (*.towpath)"), name, on_chosen)
+
+
+def _ask_to_open(
+    parent: QWidget | None, title: str, file_type: str, folder: Path, on_chosen: _OnChosen
 ) -> QFileDialog:
-    chooser = _chooser(
-        parent, _("Restore from a backup"), QStandardPaths.StandardLocation.DocumentsLocation, on_chosen
-    )
-    if profile.backups.is_dir():  # which is hard to find by hand
-        chooser.setDirectory(str(profile.backups))
+    chooser = _chooser(parent, title, folder, on_chosen)
     chooser.setFileMode(QFileDialog.FileMode.ExistingFile)
-    chooser.setNameFilters([_("Towpath backups (*.towpath)"), _("All files (*)")])
+    chooser.setNameFilters([file_type, _("All files (*)")])
     chooser.open()
     return chooser
 
 
-def name_backup(context: Context, parent: QWidget | None, on_chosen: Callable[[Path], object]) -> QFileDialog:
-    chooser = _chooser(parent, _("Back up"), QStandardPaths.StandardLocation.DocumentsLocation, on_chosen)
-    chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    chooser.setNameFilter(_("Towpath backups (*.towpath)"))
-    chooser.setDefaultSuffix(SUFFIX)
-    chooser.selectFile(f"library-{formatting.local_day(context.library.clock.now())}{SUFFIX}")
-    chooser.open()
-    return chooser
-
-
-def _chooser(
-    parent: QWidget | None,
-    title: str,
-    place: QStandardPaths.StandardLocation,
-    on_chosen: Callable[[Path], object],
+def _ask_to_save(
+    parent: QWidget | None, title: str, file_type: str, name: str, on_chosen: _OnChosen
 ) -> QFileDialog:
-    usual = Path(QStandardPaths.writableLocation(place))
-    chooser = QFileDialog(parent, title, str(usual if usual.is_dir() else Path.home()))
+    chooser = _chooser(parent, title, _standard_folder(_Location.DocumentsLocation), on_chosen)
+    chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    chooser.setNameFilter(file_type)
+    chooser.setDefaultSuffix(Path(name).suffix)
+    chooser.selectFile(name)
+    chooser.open()
+    return chooser
+
+
+def _chooser(parent: QWidget | None, title: str, folder: Path, on_chosen: _OnChosen) -> QFileDialog:
+    chooser = QFileDialog(parent, title, str(folder))
     chooser.resize(760, 480)
     chooser.fileSelected.connect(lambda name: on_chosen(Path(name)))
     chooser.finished.connect(chooser.deleteLater)
     return chooser
+
+
+def _standard_folder(location: _Location) -> Path:
+    folder = Path(QStandardPaths.writableLocation(location))
+    return folder if folder.is_dir() else Path.home()
+
+
+def _today(context: Context) -> date:
+    return formatting.local_day(context.library.clock.now())

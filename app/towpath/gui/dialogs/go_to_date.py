@@ -1,4 +1,4 @@
-"""Choosing a day to go to."""
+"""The Go to date dialog."""
 
 import re
 from collections.abc import Callable
@@ -31,44 +31,46 @@ class DateDialog(Sheet):
         self._month = Label(weight=SEMIBOLD)
         self._typed = QLineEdit()
         self._typed.textEdited.connect(self.notice.clear)
-        self._calendar.selectionChanged.connect(self._follow)
+        self._calendar.selectionChanged.connect(self._show_selection)
         self._calendar.activated.connect(self.primary.click)
-        earlier = icon_button(context.theme, "chevron-left", _("Previous month"), lambda: self._turn(-1))
-        later = icon_button(context.theme, "chevron-right", _("Next month"), lambda: self._turn(1))
+        earlier = icon_button(
+            context.theme, "chevron-left", _("Previous month"), lambda: self._move_by_months(-1)
+        )
+        later = icon_button(context.theme, "chevron-right", _("Next month"), lambda: self._move_by_months(1))
         months = row(self._month, STRETCH, earlier, later, gap=0)
         self.arrange(340, column(months, self._calendar, gap=4), field(_("Or type a date"), self._typed))
-        self._follow()
+        self._show_selection()
         self._calendar.setFocus()
 
     async def confirm(self) -> None:
-        typed = _read(self._typed.text())
+        typed = _parse_date(self._typed.text())
         if not typed.isValid():
-            example = QLocale().toString(self._calendar.maximumDate(), _pattern())
+            example = QLocale().toString(self._calendar.maximumDate(), _date_format())
             raise TowpathError(ErrorKind.NOT_POSSIBLE, _("Type a date such as {date}.").format(date=example))
-        self._calendar.setSelectedDate(typed)  # which keeps it in range
+        self._calendar.setSelectedDate(typed)  # this clamps it to the calendar's range
         day = self._calendar.selectedDate()
         self.accept()
         self._on_chosen(date(day.year(), day.month(), day.day()))
 
-    def _turn(self, months: int) -> None:
+    def _move_by_months(self, months: int) -> None:
         self._calendar.setSelectedDate(self._calendar.selectedDate().addMonths(months))
 
-    def _follow(self) -> None:
+    def _show_selection(self) -> None:
         day = self._calendar.selectedDate()
-        self._typed.setText(QLocale().toString(day, _pattern()))
+        self._typed.setText(QLocale().toString(day, _date_format()))
         self.notice.clear()
         month = QLocale().standaloneMonthName(day.month())
         self._month.setText(_("{month} {year}").format(month=month, year=day.year()))
 
 
-def _pattern() -> str:
-    """The locale's short form, with the year in full and no need for leading zeros."""
+def _date_format() -> str:
+    """Return the locale's short date format, with a four-digit year and optional leading zeros."""
     short = QLocale().dateFormat(QLocale.FormatType.ShortFormat)
     return re.sub("y+", "yyyy", re.sub(r"([dM])\1+", r"\1", short))
 
 
-def _read(text: str) -> QDate:
-    local = QLocale().toDate(text.strip(), _pattern())
+def _parse_date(text: str) -> QDate:
+    local = QLocale().toDate(text.strip(), _date_format())
     return local if local.isValid() else QDate.fromString(text.strip(), "yyyy-M-d")
 
 
@@ -87,8 +89,8 @@ class _Calendar(QCalendarWidget):
             if isinstance(days, QTableView):
                 days.setProperty("kind", "bare")
                 days.setAccessibleName(_("Days"))
-        self._dress()
-        theme.changed.connect(self._dress)
+        self._apply_theme()
+        theme.changed.connect(self._apply_theme)
 
     def paintCell(self, painter: QPainter, rect: QRect, day: QDate) -> None:
         colours, chosen, today = self._theme.colours, day == self.selectedDate(), day == self.maximumDate()
@@ -100,17 +102,17 @@ class _Calendar(QCalendarWidget):
             painter.setBrush(QColor(colours.accent))
             painter.drawRoundedRect(QRectF(rect).adjusted(4, 3, -4, -3), 7, 7)
         if day.daysTo(self.maximumDate()) < 0:
-            ink = colours.disabled
+            colour = colours.disabled
         elif chosen or today:
-            ink = colours.on_accent if chosen else colours.accent
+            colour = colours.on_accent if chosen else colours.accent
         else:
-            ink = colours.text if day.month() == self.monthShown() else colours.muted
-        painter.setPen(QColor(ink))
+            colour = colours.text if day.month() == self.monthShown() else colours.muted
+        painter.setPen(QColor(colour))
         painter.setFont(font(13, SEMIBOLD if chosen or today else REGULAR))
         painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, formatting.number(day.day()))
         painter.restore()
 
-    def _dress(self) -> None:
+    def _apply_theme(self) -> None:
         heading = QTextCharFormat()
         heading.setFont(font(12, SEMIBOLD))
         heading.setForeground(QColor(self._theme.colours.muted))

@@ -1,4 +1,4 @@
-"""What Towpath is, and what it is made with."""
+"""The About dialog."""
 
 import platform
 from gettext import gettext as _
@@ -20,9 +20,9 @@ from towpath.gui.widgets.text import Paragraph
 class AboutDialog(Sheet):
     def __init__(self, context: Context, parent: QWidget | None) -> None:
         super().__init__(context, parent, _("About Towpath"), _("Close"))
-        mark = QLabel()
-        mark.setAccessibleName(_("The Towpath icon"))
-        mark.setPixmap(icon_pixmap("towpath", context.theme.colours.accent, 64, self.devicePixelRatioF()))
+        logo = QLabel()
+        logo.setAccessibleName(_("The Towpath icon"))
+        logo.setPixmap(icon_pixmap("towpath", context.theme.colours.accent, 64, self.devicePixelRatioF()))
         version = Label(_("Version {version}").format(version=__version__), tone="muted", size=13)
         name = column(STRETCH, Label("Towpath", size=24, weight=BOLD), version, STRETCH, gap=0)
         made_with = _(
@@ -33,7 +33,7 @@ class AboutDialog(Sheet):
         profile.setReadOnly(True)
         self.arrange(
             420,
-            row(mark, name, STRETCH, gap=14),
+            row(logo, name, STRETCH, gap=14),
             Paragraph(_("A river of news: all your feeds in one column, newest first, read by scrolling.")),
             Paragraph(
                 made_with.format(python=platform.python_version(), qt=qVersion()), tone="muted", size=13

@@ -1,4 +1,4 @@
-"""The query language at a glance."""
+"""A dialog with examples of the query language."""
 
 from gettext import gettext as _
 

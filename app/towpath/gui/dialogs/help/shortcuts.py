@@ -1,4 +1,4 @@
-"""The list of keys."""
+"""The dialog that lists keyboard shortcuts."""
 
 from collections.abc import Sequence
 from gettext import gettext as _
@@ -23,8 +23,8 @@ class KeysDialog(Dialog):
     ) -> None:
         super().__init__(context, parent, _("Keyboard shortcuts"))
         sections: dict[str, list[QLayout]] = {}
-        for section, keys, what in rows:
-            sections.setdefault(section, []).append(_line(keys, what))
+        for section, keys, description in rows:
+            sections.setdefault(section, []).append(_line(keys, description))
         stacks: list[list[QLayout]] = [[] for _n in range(COLUMNS)]
         heights = [0] * COLUMNS
         for section, lines in sections.items():
@@ -51,9 +51,9 @@ class KeysDialog(Dialog):
         self.accept()
 
 
-def _line(keys: str, what: str) -> QLayout:
+def _line(keys: str, description: str) -> QLayout:
     line = row(gap=4)
-    line.addWidget(Paragraph(what, size=13), 1, Qt.AlignmentFlag.AlignVCenter)
+    line.addWidget(Paragraph(description, size=13), 1, Qt.AlignmentFlag.AlignVCenter)
     for key in filter(None, keys.split(", ")):
         cap = Label(key, size=12, weight=MEDIUM)
         cap.setProperty("kind", "key")

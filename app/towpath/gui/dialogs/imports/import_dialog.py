@@ -1,4 +1,4 @@
-"""Importing OPML: a preview, and then what came of it."""
+"""The dialog that previews an OPML file or reading list, imports it, and shows the result."""
 
 from gettext import gettext as _
 from gettext import ngettext
@@ -30,10 +30,10 @@ class ImportDialog(Sheet):
     def __init__(self, context: Context, parent: QWidget | None, source: Path | str) -> None:
         super().__init__(context, parent, _("Import feeds"), _("Import"))
         self._summary = Paragraph(tone="muted")
-        self._figures = row(gap=12)
-        self._tally = group(self._figures)
+        self._count_cards = row(gap=12)
+        self._counts = group(self._count_cards)
         self._tree = OpmlTree(context.theme)
-        self._tree.ticked.connect(self._count)
+        self._tree.ticked.connect(self._update_primary_button)
         self._all_or_none = group(
             row(
                 button(_("Tick all"), lambda: self._tree.tick_all(True), "link"),
@@ -44,55 +44,49 @@ class ImportDialog(Sheet):
         self._another = button(_("Choose another file…"), lambda: choose_opml(self, self._read))
         self._imported = False
         self._rows = 0
-        self._address: str | None = None
+        self._url: str | None = None
         self._has_includes = False
         self._follow = QCheckBox(_("Follow this list, so that a folder keeps up with it as it changes"))
         self._follow.clicked.connect(self._follow_switched)
         self._folder = line_edit()
-        self._naming = field(_("Folder"), self._folder)
-        self._naming.hide()
-        self._following = group(column(self._follow, self._naming, gap=8))
-        self.arrange(
-            640,
-            self._summary,
-            self._tally,
-            self._tree,
-            self._following,
-            aside=row(self._all_or_none, self._another),
-        )
+        self._folder_field = field(_("Folder"), self._folder)
+        self._folder_field.hide()
+        self._follow_options = group(column(self._follow, self._folder_field, gap=8))
+        links = row(self._all_or_none, self._another)
+        self.arrange(640, self._summary, self._counts, self._tree, self._follow_options, aside=links)
         self._read(source)
 
     async def confirm(self) -> None:
         if self._imported:
             self.accept()
-        elif self._address and self._follow.isChecked():
+        elif self._url and self._follow.isChecked():
             self.notice.say(_("Importing…"), waiting=True)
             lists = self.library.reading_lists
-            folder, result = await lists.follow(self._address, [self._folder.text()], self._tree.unwanted())
+            folder, result = await lists.follow(self._url, [self._folder.text()], self._tree.unticked_urls())
             self._show_result(result)
             self.heading.setText(_("Following the list"))
-            told = _("The folder “{folder}” follows it now. Stories appear as they arrive.")
-            self._summary.setText(told.format(folder=inline(folder.name)))
-        elif self._tree.wanted():
+            message = _("The folder “{folder}” follows it now. Stories appear as they arrive.")
+            self._summary.setText(message.format(folder=inline(folder.name)))
+        elif self._tree.ticked_feeds():
             self.notice.say(_("Importing…"), waiting=True)
             self._show_result(await self.library.feed_lists.subscribe(self._tree.choice()))
 
     def _follow_switched(self) -> None:
-        self._naming.setVisible(self._follow.isChecked())
+        self._folder_field.setVisible(self._follow.isChecked())
         self._size_tree(self._rows)
-        self._count()
-        if self._address and self._has_includes:  # only a list that is followed brings their feeds
-            self._read(self._address)
+        self._update_primary_button()
+        if self._url and self._has_includes:  # included lists are read only when following
+            self._read(self._url)
 
     def _read(self, source: Path | str) -> None:
-        is_address = str(source).lower().startswith(("http://", "https://"))
-        self._address = str(source) if is_address else None
-        if not is_address:
+        is_url = str(source).lower().startswith(("http://", "https://"))
+        self._url = str(source) if is_url else None
+        if not is_url:
             self._follow.setChecked(False)
         name = inline(
             for_display(source) if isinstance(source, str) and "://" in source else Path(source).name
         )
-        for each in (self.body, self._tally, self._all_or_none, self._another):
+        for each in (self.body, self._counts, self._all_or_none, self._another):
             each.hide()
         self.primary.setEnabled(False)
         self.notice.say(_("Reading {file}…").format(file=name), waiting=True)
@@ -100,10 +94,10 @@ class ImportDialog(Sheet):
 
     async def _preview(self, source: Path | str, name: str) -> None:
         try:
-            lists, address = self.library.reading_lists, self._address
-            home = await lists.folder_of(address) if address else None
-            if address and self._follow.isChecked():
-                listed = await lists.preview(address)
+            lists, url = self.library.reading_lists, self._url
+            following_folder = await lists.folder_of(url) if url else None
+            if url and self._follow.isChecked():
+                listed = await lists.preview(url)
             else:
                 listed = await self.library.feed_lists.read(source)
                 self._has_includes = bool(listed.includes)
@@ -111,14 +105,16 @@ class ImportDialog(Sheet):
         except TowpathError as error:
             self.notice.say(str(error), "danger")
             self._follow.setChecked(False)
-            self._naming.hide()
+            self._folder_field.hide()
             self._offer_another()
             return
         self.notice.clear()
-        self._tree.show_list(listed, subscribed, self._tree.unwanted())
-        self._following.setVisible(bool(address and not home and (listed.feeds or self._has_includes)))
-        self._folder.setPlaceholderText(listed.title or site_name(address or ""))
-        self._say_what_is_followed(listed, home)
+        self._tree.show_list(listed, subscribed, self._tree.unticked_urls())
+        self._follow_options.setVisible(
+            bool(url and not following_folder and (listed.feeds or self._has_includes))
+        )
+        self._folder.setPlaceholderText(listed.title or site_name(url or ""))
+        self._show_follow_notice(listed, following_folder)
         if offered := self._tree.offered():
             summary = ngettext(
                 "{file} has {count} new feed.",
@@ -134,25 +130,27 @@ class ImportDialog(Sheet):
         self._summary.setText(summary.format(file=name, count=formatting.number(offered)))
         self._size_tree(len(listed.feeds) + len(listed.folders) + len(listed.skipped))
         self.body.show()
-        self._count()
+        self._update_primary_button()
         if offered:
             self._all_or_none.show()
             self._tree.setFocus()
-        elif self._following.isHidden():
+        elif self._follow_options.isHidden():
             self._offer_another()
 
-    def _say_what_is_followed(self, listed: FeedList, home: Folder | None) -> None:
-        if home:
+    def _show_follow_notice(self, listed: FeedList, following_folder: Folder | None) -> None:
+        if following_folder:
             self.notice.say(
-                _("The folder “{folder}” already follows this list.").format(folder=inline(home.name))
+                _("The folder “{folder}” already follows this list.").format(
+                    folder=inline(following_folder.name)
+                )
             )
         elif count := len(listed.following):
-            said = ngettext(
+            message = ngettext(
                 "{count} of its folders follows a reading list, and will go on doing so.",
                 "{count} of its folders follow reading lists, and will go on doing so.",
                 count,
             )
-            self.notice.say(said.format(count=formatting.number(count)))
+            self.notice.say(message.format(count=formatting.number(count)))
 
     def _offer_another(self) -> None:
         self._another.show()
@@ -161,17 +159,17 @@ class ImportDialog(Sheet):
     def _size_tree(self, rows: int) -> None:
         self._rows = rows
         room = TREE_HEIGHT - TREE_ROW * (
-            self._following.isVisibleTo(self.body) + 3 * self._follow.isChecked()
+            self._follow_options.isVisibleTo(self.body) + 3 * self._follow.isChecked()
         )
         self._tree.setVisible(rows > 0)
         self._tree.setFixedHeight(min((rows + 2) * TREE_ROW, room))
 
-    def _count(self) -> None:
+    def _update_primary_button(self) -> None:
         if self._follow.isChecked() and not self._imported:
             self.primary.setText(_("Follow the list"))
             self.primary.setEnabled(not self.body.isHidden())
         elif not self._imported:
-            count = len(self._tree.wanted())
+            count = len(self._tree.ticked_feeds())
             action = ngettext("Import {count} feed", "Import {count} feeds", count)
             self.primary.setText(action.format(count=formatting.number(count)) if count else _("Import"))
             self.primary.setEnabled(count > 0)
@@ -180,11 +178,11 @@ class ImportDialog(Sheet):
         self._imported = True
         self.heading.setText(_("Feeds imported"))
         self._summary.setText(_("Towpath is fetching the new feeds. Their stories appear as they arrive."))
-        self._figures.addWidget(_figure(result.added, _("Added")))
-        self._figures.addWidget(_figure(result.already_there, _("Already there")))
-        self._figures.addWidget(_figure(len(result.skipped), _("Skipped")))
-        self._tally.show()
-        self._following.hide()
+        self._count_cards.addWidget(_count_card(result.added, _("Added")))
+        self._count_cards.addWidget(_count_card(result.already_there, _("Already there")))
+        self._count_cards.addWidget(_count_card(len(result.skipped), _("Skipped")))
+        self._counts.show()
+        self._follow_options.hide()
         self._tree.show_skipped(result.skipped)
         self._size_tree(min(len(result.skipped), 7))
         self.notice.clear()
@@ -202,10 +200,10 @@ class ImportDialog(Sheet):
         self.primary.setFocus()
 
 
-def _figure(count: int, name: str) -> QWidget:
-    figure = Label(formatting.number(count), tone="text" if count else "muted", size=24, weight=SEMIBOLD)
-    figure.setAccessibleName(_("{what}: {count}").format(what=name, count=figure.text()))
-    layout = column(figure, Label(name, tone="muted", size=13), STRETCH, gap=0)
+def _count_card(count: int, name: str) -> QWidget:
+    label = Label(formatting.number(count), tone="text" if count else "muted", size=24, weight=SEMIBOLD)
+    label.setAccessibleName(_("{what}: {count}").format(what=name, count=label.text()))
+    layout = column(label, Label(name, tone="muted", size=13), STRETCH, gap=0)
     layout.setContentsMargins(14, 10, 14, 12)
     card = frame("card")
     card.setLayout(layout)

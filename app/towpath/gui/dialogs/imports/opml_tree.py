@@ -4,11 +4,12 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from gettext import gettext as _
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from towpath.formats.urls import for_display, site_name, split_credentials
+from towpath.gui.runtime.timers import once
 from towpath.gui.theme.fonts import SEMIBOLD, font
 from towpath.gui.theme.theme import Theme
 from towpath.gui.widgets import formatting
@@ -16,7 +17,7 @@ from towpath.gui.widgets.basic import plain_tooltip
 from towpath.gui.widgets.row_list import Index
 from towpath.model.documents import FeedList, ListedFeed, Skipped
 
-OPEN_UP_TO = 5  # a longer list of feeds that cannot be ticked would push the others out of sight
+EXPAND_UP_TO = 5  # a larger group starts collapsed, so that it does not hide the new feeds
 
 _Path = tuple[str, ...]
 
@@ -34,40 +35,36 @@ class OpmlTree(QTreeWidget):
         self.setHeaderLabels([_("Name"), _("Address or reason")])
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
-        self.setItemDelegateForColumn(1, _Muted(theme, self))
+        self.setItemDelegateForColumn(1, _MutedDelegate(theme, self))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFont(font(13))
-        # Ticking a folder changes every feed in it, one signal each.
-        settled = QTimer(self)
-        settled.setSingleShot(True)
-        settled.timeout.connect(self.ticked)
-        self.itemChanged.connect(lambda: settled.start())
+        # Ticking a folder emits one signal for each feed in it.
+        debounce = once(self, 0, self.ticked.emit)
+        self.itemChanged.connect(lambda: debounce.start())
 
     def show_list(self, listed: FeedList, subscribed: set[str], unticked: Container[str] = ()) -> None:
         self._listed, self._known, self._boxes = listed, [], []
         folders: dict[_Path, QTreeWidgetItem] = {(): QTreeWidgetItem()}
-        addresses: set[str] = set()
+        urls: set[str] = set()
         known_items = []
         for feed in listed.feeds:
-            address = split_credentials(feed.url)[0]
-            if feed.url in subscribed or address in addresses:
+            url = _url(feed)
+            if feed.url in subscribed or url in urls:
                 self._known.append(feed)
                 why = _("You are subscribed.") if feed.url in subscribed else _("It is listed twice.")
                 known_items.append(_item(_name(feed), why))
             else:
-                item = _item(_name(feed), address.partition("://")[2])
-                item.setCheckState(
-                    0, Qt.CheckState.Unchecked if address in unticked else Qt.CheckState.Checked
-                )
+                item = _item(_name(feed), url.partition("://")[2])
+                item.setCheckState(0, Qt.CheckState.Unchecked if url in unticked else Qt.CheckState.Checked)
                 _folder(folders, feed.folder).addChild(item)
                 self._boxes.append((feed, item))
-            addresses.add(address)
+            urls.add(url)
         self.clear()
         self._outermost = folders[()].takeChildren()
         self.addTopLevelItems(self._outermost)
         self.expandAll()
-        self._add_group(_("Already there ({count})"), known_items, OPEN_UP_TO)
-        self._add_skipped(listed.skipped, OPEN_UP_TO)
+        self._add_group(_("Already there ({count})"), known_items, EXPAND_UP_TO)
+        self._add_skipped(listed.skipped, EXPAND_UP_TO)
         self.setCurrentIndex(self.model().index(0, 0))
 
     def show_skipped(self, skipped: Sequence[Skipped]) -> None:
@@ -76,26 +73,26 @@ class OpmlTree(QTreeWidget):
         self._add_skipped(skipped, len(skipped))
 
     def tick_all(self, ticked: bool) -> None:
-        for item in self._outermost:  # a folder passes it on to all that it holds
+        for item in self._outermost:  # Qt applies a folder's state to its children
             item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
 
     def offered(self) -> int:
         return len(self._boxes)
 
-    def wanted(self) -> list[ListedFeed]:
+    def ticked_feeds(self) -> list[ListedFeed]:
         return [feed for feed, item in self._boxes if item.checkState(0) == Qt.CheckState.Checked]
 
-    def unwanted(self) -> set[str]:
-        return {_address(feed) for feed, _item in self._boxes} - set(map(_address, self.wanted()))
+    def unticked_urls(self) -> set[str]:
+        return {_url(feed) for feed, _item in self._boxes} - set(map(_url, self.ticked_feeds()))
 
     def choice(self) -> FeedList:
-        """The list without what was unticked, nor the folders that held nothing else."""
-        wanted, unwanted = self.wanted(), self.unwanted()
-        feeds = (*wanted, *(feed for feed in self._known if _address(feed) not in unwanted))
+        """Return the list without the unticked feeds, and without the folders that this leaves empty."""
+        ticked_feeds, unticked_urls = self.ticked_feeds(), self.unticked_urls()
+        feeds = (*ticked_feeds, *(feed for feed in self._known if _url(feed) not in unticked_urls))
         emptied = _folders_of(self._listed.feeds) - _folders_of(feeds)
         folders = tuple(path for path in self._listed.folders if emptied.isdisjoint(_lineage(path)))
         following = tuple(
-            replace(each, declined=(*each.declined, *unwanted))
+            replace(each, declined=(*each.declined, *unticked_urls))
             for each in self._listed.following
             if each.folder not in emptied
         )
@@ -111,20 +108,20 @@ class OpmlTree(QTreeWidget):
         super().resizeEvent(event)
         self.setColumnWidth(0, self.viewport().width() * 45 // 100)
 
-    def _add_skipped(self, skipped: Sequence[Skipped], open_up_to: int) -> None:
+    def _add_skipped(self, skipped: Sequence[Skipped], expand_up_to: int) -> None:
         items = [_item(each.name, each.reason) for each in skipped]
-        self._add_group(_("Skipped ({count})"), items, open_up_to)
+        self._add_group(_("Skipped ({count})"), items, expand_up_to)
 
-    def _add_group(self, name: str, items: list[QTreeWidgetItem], open_up_to: int) -> None:
+    def _add_group(self, name: str, items: list[QTreeWidgetItem], expand_up_to: int) -> None:
         if items:
             heading = QTreeWidgetItem([name.format(count=formatting.number(len(items)))])
             heading.setFont(0, font(13, SEMIBOLD))
             heading.addChildren(items)
             self.insertTopLevelItem(0, heading)
-            heading.setExpanded(len(items) <= open_up_to or not self._boxes)
+            heading.setExpanded(len(items) <= expand_up_to or not self._boxes)
 
 
-class _Muted(QStyledItemDelegate):
+class _MutedDelegate(QStyledItemDelegate):
     def __init__(self, theme: Theme, tree: QTreeWidget) -> None:
         super().__init__(tree)
         self._theme = theme
@@ -151,14 +148,15 @@ def _folder(folders: dict[_Path, QTreeWidgetItem], path: _Path) -> QTreeWidgetIt
 
 def _name(feed: ListedFeed) -> str:
     name = feed.title or site_name(feed.url)
-    return for_display(name) if "://" in name else name  # some exporters name a feed by its address
+    return for_display(name) if "://" in name else name  # some exporters use the URL as the title
 
 
-def _address(feed: ListedFeed) -> str:
+def _url(feed: ListedFeed) -> str:
     return split_credentials(feed.url)[0]
 
 
 def _lineage(path: _Path) -> list[_Path]:
+    """Return the path and those of all its ancestors."""
     return [path[:depth] for depth in range(1, len(path) + 1)]
 
 

@@ -1,7 +1,8 @@
-"""How the river and the article look."""
+"""The Reading tab: how the river and the article look."""
 
 from gettext import gettext as _
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox
 
 from towpath.gui.dialogs.preferences.tab import PreferencesTab, setting
@@ -51,7 +52,6 @@ class AppearanceTab(PreferencesTab):
         self._density.choose(preferences.compact)
         self._counts.setChecked(preferences.show_counts)
         self._pictures.setChecked(preferences.load_pictures)
-        self._size.blockSignals(True)
-        self._size.setValue(preferences.article_text_size)
-        self._size.blockSignals(False)
+        with QSignalBlocker(self._size):
+            self._size.setValue(preferences.article_text_size)
         self._sample.setFont(font(preferences.article_text_size))

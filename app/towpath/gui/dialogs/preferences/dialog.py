@@ -1,4 +1,4 @@
-"""Preferences. To add a page, subclass Page and list it in PAGES."""
+"""The Preferences dialog. To add a tab, subclass PreferencesTab and list it in TABS."""
 
 from gettext import gettext as _
 
@@ -17,7 +17,7 @@ from towpath.gui.widgets.basic import button, frame
 from towpath.gui.widgets.dialog import Dialog
 from towpath.gui.widgets.layouts import MARGIN, STRETCH, column, row, scrolling
 
-PAGES: dict[str, type[PreferencesTab]] = {
+TABS: dict[str, type[PreferencesTab]] = {
     "reading": AppearanceTab,
     "notifications": NotificationsTab,
     "sharing": ShareServicesTab,
@@ -30,17 +30,17 @@ PAGES: dict[str, type[PreferencesTab]] = {
 class PreferencesDialog(Dialog):
     def __init__(self, context: Context, parent: QWidget | None) -> None:
         super().__init__(context, parent, _("Preferences"))
-        self._pages = [kind(self) for kind in PAGES.values()]
+        self._tabs = [kind(self) for kind in TABS.values()]
         self._index = QListWidget()
         self._index.setAccessibleName(_("Pages"))
         self._index.setProperty("kind", "pages")
         self._stack = QStackedWidget()
-        for page in self._pages:
-            QListWidgetItem(page.title, self._index).setSizeHint(QSize(0, 35))
-            area = scrolling(page, page.title)
+        for tab in self._tabs:
+            QListWidgetItem(tab.title, self._index).setSizeHint(QSize(0, 35))
+            area = scrolling(tab, tab.title)
             area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self._stack.addWidget(area)
-        self._index.currentRowChanged.connect(self._turned)
+        self._index.currentRowChanged.connect(self._show_tab)
         self._index.setCurrentRow(0)
         side = frame("panel")
         side.setLayout(column(self._index))
@@ -55,8 +55,8 @@ class PreferencesDialog(Dialog):
         self._index.setFocus()
 
     def turn_to(self, name: str) -> None:
-        self._index.setCurrentRow(list(PAGES).index(name))
+        self._index.setCurrentRow(list(TABS).index(name))
 
-    def _turned(self, number: int) -> None:
+    def _show_tab(self, number: int) -> None:
         self._stack.setCurrentIndex(number)
-        self.heading.setText(self._pages[number].title)
+        self.heading.setText(self._tabs[number].title)

@@ -1,4 +1,4 @@
-"""The proxy."""
+"""The Network tab, which sets the proxy."""
 
 from gettext import gettext as _
 
@@ -12,7 +12,7 @@ from towpath.model.preferences import Preferences
 
 
 class NetworkTab(PreferencesTab):
-    """An address applies on Enter, never as it is typed: every request would go to half a host name."""
+    """The proxy URL applies on Enter. Applied while typing, it would send requests to partial host names."""
 
     def __init__(self, dialog: Dialog) -> None:
         super().__init__(dialog)
@@ -21,18 +21,16 @@ class NetworkTab(PreferencesTab):
         self._system = radio(_("Follow the system’s settings"))
         self._system.clicked.connect(lambda: self.change(proxy=None))
         self._own = radio(_("Use a proxy of my own"))
-        self._own.toggled.connect(self._explain)
-        self._address = line_edit(_("http://host:8080 or socks5://host:1080"))
-        self._address.textEdited.connect(self._explain)
-        self._address.returnPressed.connect(self._use)
+        self._own.toggled.connect(self._show_status)
+        self._url = line_edit(_("http://host:8080 or socks5://host:1080"))
+        self._url.textEdited.connect(self._show_status)
+        self._url.returnPressed.connect(self._use)
         self._notice = Notice(self.context.theme)
-        entry = column(
-            field(_("Proxy address"), self._address, button(_("Use"), self._use)), self._notice, gap=8
-        )
-        entry.setContentsMargins(28, 0, 0, 0)
-        self._entry = group(entry)
+        form = column(field(_("Proxy address"), self._url, button(_("Use"), self._use)), self._notice, gap=8)
+        form.setContentsMargins(28, 0, 0, 0)
+        self._form = group(form)
         about = _("Addresses on this computer and on your own network are always reached directly.")
-        self.arrange(explained(_("Proxy"), about), column(self._system, self._own, gap=4), self._entry)
+        self.arrange(explained(_("Proxy"), about), column(self._system, self._own, gap=4), self._form)
         self._show_proxy(self.context.preferences.proxy)
 
     def show_preferences(self, preferences: Preferences) -> None:
@@ -43,14 +41,14 @@ class NetworkTab(PreferencesTab):
         self._shown = proxy
         (self._own if proxy else self._system).setChecked(True)
         if proxy:
-            self._address.setText(proxy)
-        self._explain()
+            self._url.setText(proxy)
+        self._show_status()
 
     def _in_use(self) -> bool:
-        return self._address.text() == self.context.preferences.proxy
+        return self._url.text() == self.context.preferences.proxy
 
-    def _explain(self) -> None:
-        self._entry.setEnabled(self._own.isChecked())
+    def _show_status(self) -> None:
+        self._form.setEnabled(self._own.isChecked())
         if not self._own.isChecked():
             self._notice.clear()
         elif self._in_use() and not self.library.settings.proxy_password_kept:
@@ -63,9 +61,9 @@ class NetworkTab(PreferencesTab):
             self._notice.say(_("Not in use yet. Type the address and press Enter."))
 
     def _use(self) -> None:
-        if self._address.text().strip():
-            self.dialog.perform(self._change_to(self._address.text()), self._notice)
+        if self._url.text().strip():
+            self.dialog.perform(self._change_to(self._url.text()), self._notice)
 
-    async def _change_to(self, address: str) -> None:
-        await self.library.settings.change(proxy=address)
-        self._show_proxy(self.context.preferences.proxy)  # also if it came to the same one
+    async def _change_to(self, url: str) -> None:
+        await self.library.settings.change(proxy=url)
+        self._show_proxy(self.context.preferences.proxy)  # no change is signalled if the URL is the same

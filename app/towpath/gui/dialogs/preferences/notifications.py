@@ -1,9 +1,9 @@
-"""When Towpath may interrupt, and whether it starts by itself."""
+"""The Notifications tab: notifications, quiet hours and starting at login."""
 
 from collections.abc import Callable
 from gettext import gettext as _
 
-from PySide6.QtCore import QTime
+from PySide6.QtCore import QSignalBlocker, QTime
 from PySide6.QtWidgets import QTimeEdit
 
 from towpath.gui.dialogs.preferences.tab import PreferencesTab, setting
@@ -50,9 +50,8 @@ class NotificationsTab(PreferencesTab):
         self._hours.setEnabled(preferences.quiet_hours)
         for edit, minute in ((self._from, preferences.quiet_from), (self._until, preferences.quiet_until)):
             if not edit.hasFocus():
-                edit.blockSignals(True)
-                edit.setTime(QTime(*divmod(minute, 60)))
-                edit.blockSignals(False)
+                with QSignalBlocker(edit):
+                    edit.setTime(QTime(*divmod(minute, 60)))
 
     def _start_at_login(self, on: bool) -> None:
         try:

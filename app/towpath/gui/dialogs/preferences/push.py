@@ -1,4 +1,4 @@
-"""Pairing with a relay, and how the connection stands."""
+"""The Push tab: pairing with a relay, and the status of the connection."""
 
 from gettext import gettext as _
 from gettext import ngettext
@@ -28,35 +28,41 @@ class PushTab(PreferencesTab):
         self._actions = group(row(self._retry, self._disconnect, STRETCH))
         self._link = line_edit(_("Paste it here"))
         self._link.returnPressed.connect(self._connect)
-        self._entry = field(_("Pairing link"), self._link, button(_("Connect"), self._connect, "primary"))
-        self._notice = Notice(self.context.theme)
-        standing = column(
-            column(self._headline, self._detail, gap=2), self._actions, self._entry, self._notice, gap=12
+        self._link_field = field(
+            _("Pairing link"), self._link, button(_("Connect"), self._connect, "primary")
         )
-        standing.setContentsMargins(16, 14, 16, 16)
+        self._notice = Notice(self.context.theme)
+        card_layout = column(
+            column(self._headline, self._detail, gap=2), self._actions, self._link_field, self._notice, gap=12
+        )
+        card_layout.setContentsMargins(16, 14, 16, 16)
         card = frame("card")
-        card.setLayout(standing)
-        getting = _(
+        card.setLayout(card_layout)
+        about_getting = _(
             "A relay is a small server that takes stories from publishers and hands them to Towpath. "
             "Ask someone who runs one for a pairing link, or run your own with “towpath-relay serve” and "
             "make a link with “towpath-relay invite”. The manual’s page on push has the steps."
         )
-        learning = _(
+        about_privacy = _(
             "The addresses of your feeds that offer push, their stories, your network address and "
             "when you are connected. It never learns what you read or star, and feeds with a password "
             "or marked private are never named to it."
         )
-        sharing = _(
+        about_cache = _(
             "The relay will learn the addresses of your other feeds too. It fetches each once for all its "
             "readers, and keeps collecting while this computer is off."
         )
-        self._share = Switch(self.context.theme, self._choose_sharing)
-        self._sharing = group(setting(_("Use the relay’s shared copies"), self._share, sharing))
-        self._sharing.hide()
-        self._getting = group(explained(_("How to get a relay"), getting))
-        self.arrange(card, self._sharing, self._getting, explained(_("What a relay learns"), learning))
+        self._cache_switch = Switch(self.context.theme, self._use_cached_feeds)
+        self._cache_setting = group(
+            setting(_("Use the relay’s shared copies"), self._cache_switch, about_cache)
+        )
+        self._cache_setting.hide()
+        self._how_to = group(explained(_("How to get a relay"), about_getting))
+        self.arrange(
+            card, self._cache_setting, self._how_to, explained(_("What a relay learns"), about_privacy)
+        )
         self._actions.hide()
-        self._entry.hide()
+        self._link_field.hide()
         Reloader(self.context, self, self._load, Change.RELAY, Change.FEEDS).request()
 
     async def _load(self) -> None:
@@ -64,22 +70,19 @@ class PushTab(PreferencesTab):
         headline, tone, detail = _described(status)
         self._headline.setText(headline)
         set_tone(self._headline, tone)
-        self._detail.setText(f"{detail} {_copies(status)}".strip())
+        self._detail.setText(f"{detail} {_cached_feeds_sentence(status)}".strip())
         paired = status.connection is not RelayConnectionState.UNPAIRED
         self._actions.setVisible(paired)
         self._retry.setVisible(status.connection in (RelayConnectionState.AWAY, RelayConnectionState.REFUSED))
-        self._entry.setVisible(
+        self._link_field.setVisible(
             status.connection in (RelayConnectionState.UNPAIRED, RelayConnectionState.REFUSED)
         )
-        self._getting.setVisible(not paired)
-        self._sharing.setVisible(paired)
-        self._share.setChecked(status.share_copies)
+        self._how_to.setVisible(not paired)
+        self._cache_setting.setVisible(paired)
+        self._cache_switch.setChecked(status.share_copies)
 
-    def _choose_sharing(self, share: bool) -> None:
-        self.dialog.perform(self._set_sharing(share), self._notice)
-
-    async def _set_sharing(self, share: bool) -> None:
-        await self.library.relay.share_copies(share)
+    def _use_cached_feeds(self, share: bool) -> None:
+        self.dialog.perform(self.library.relay.share_copies(share), self._notice)
 
     def _connect(self) -> None:
         if not self._pairing:
@@ -92,7 +95,7 @@ class PushTab(PreferencesTab):
             await self.library.relay.connect(self._link.text())
         finally:
             self._pairing = False
-        self._link.setText("")  # it holds the token, and unlike clear() this cannot be undone
+        self._link.setText("")  # unlike clear(), this also removes the token from the undo history
         self._notice.clear()
 
     async def _unpair(self) -> None:
@@ -100,11 +103,11 @@ class PushTab(PreferencesTab):
         if await self.library.relay.disconnect():
             self._notice.say(_("Disconnected. Your feeds are checked as usual."), "good")
         else:
-            told = _("Disconnected. The relay could not be told, so ask its operator to revoke your link.")
-            self._notice.say(told, "warning")
+            message = _("Disconnected. The relay could not be told, so ask its operator to revoke your link.")
+            self._notice.say(message, "warning")
 
 
-def _copies(status: RelayStatus) -> str:
+def _cached_feeds_sentence(status: RelayStatus) -> str:
     if not status.share_copies:
         return ""
     if not status.relay_shares:
@@ -116,7 +119,7 @@ def _copies(status: RelayStatus) -> str:
 
 
 def _described(status: RelayStatus) -> tuple[str, Tone, str]:
-    """A headline, its tone, and the particulars."""
+    """Return a headline, its tone, and a sentence of detail."""
     tone: Tone = "text"
     match status.connection:
         case RelayConnectionState.UNPAIRED if status.offering:

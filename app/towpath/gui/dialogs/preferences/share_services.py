@@ -1,4 +1,4 @@
-"""The services in the Share menu."""
+"""The Sharing tab, which edits the services in the Share menu."""
 
 import re
 from collections.abc import Callable
@@ -29,8 +29,8 @@ class ShareServicesTab(PreferencesTab):
         self._list.activated.connect(self._edit)
         self._edit_button = button(_("Edit…"), self._edit)
         self._remove_button = button(_("Remove"), self._remove)
-        self._add_button = button(_("Add a service…"), lambda: self._ask(None))
-        self._undo_button = button(_("Undo"), self._put_back, "link")
+        self._add_button = button(_("Add a service…"), lambda: self._open_editor(None))
+        self._undo_button = button(_("Undo"), self._undo_removal, "link")
         self._undo_button.hide()
         self._notice = Notice(self.context.theme)
         about = _(
@@ -58,9 +58,9 @@ class ShareServicesTab(PreferencesTab):
 
     def _edit(self) -> None:
         if service := self._selected():
-            self._ask(service)
+            self._open_editor(service)
 
-    def _ask(self, former: ShareService | None) -> None:
+    def _open_editor(self, former: ShareService | None) -> None:
         _ServiceDialog(self.dialog, former, lambda service: self._store(former, service)).present()
 
     def _remove(self) -> None:
@@ -71,14 +71,15 @@ class ShareServicesTab(PreferencesTab):
             self._undo_button.show()
             self._undo_button.setFocus()
 
-    def _put_back(self) -> None:
+    def _undo_removal(self) -> None:
         self._add_button.setFocus()
         self._store(None, self._removed)
 
     def _store(self, former: ShareService | None, service: ShareService | None) -> None:
+        """Replace `former` with `service`. With no `former` this adds, and with no `service` it removes."""
         services = list(self.context.preferences.share_services)
-        place = services.index(former) if former in services else len(services)
-        services[place : place + 1] = [service] if service else []
+        index = services.index(former) if former in services else len(services)
+        services[index : index + 1] = [service] if service else []
         self._notice.clear()
         self._undo_button.hide()
         self.change(share_services=tuple(services))
@@ -115,7 +116,8 @@ class _ServiceDialog(Sheet):
 
 
 def checked_template(text: str) -> str:
-    # A browser's address bar escapes the braces of whatever is copied from it.
+    """Return the normalised URL template, or raise an error that says what is wrong with it."""
+    # Browsers percent-encode braces in a URL that is copied from the address bar.
     template = re.sub(
         r"(?:\{|%7B)(url|title)(?:\}|%7D)", lambda m: f"{{{m[1].lower()}}}", text.strip(), flags=re.I
     )

@@ -1,4 +1,4 @@
-"""How long stories are kept, and backups."""
+"""The Storage tab: retention and backups."""
 
 from gettext import gettext as _
 
@@ -24,16 +24,16 @@ class StorageTab(PreferencesTab):
     def __init__(self, dialog: Dialog) -> None:
         super().__init__(dialog)
         self.title = _("Storage")
-        self._keep = KeepChooser(for_feed=False)
-        self._keep.activated.connect(lambda: self.context.run(self._change(), self))
+        self._retention = KeepChooser(for_feed=False)
+        self._retention.activated.connect(lambda: self.context.run(self._change(), self))
         self._latest = Paragraph(tone="muted", size=13)
-        about_keeping = _("Starred stories always stay. A feed can have its own setting.")
+        about_retention = _("Starred stories always stay. A feed can have its own setting.")
         about_backups = _(
             "Your subscriptions, stars, rules and settings are backed up each day. "
             "Back up by hand to keep every story, or to move to another computer."
         )
         self.arrange(
-            setting(_("Keep stories"), self._keep, about_keeping),
+            setting(_("Keep stories"), self._retention, about_retention),
             frame("rule"),
             explained(_("Backups"), about_backups),
             row(
@@ -46,10 +46,10 @@ class StorageTab(PreferencesTab):
         self.context.run(self._show_latest(), self)
 
     def show_preferences(self, preferences: Preferences) -> None:
-        self._keep.show_days(preferences.keep_days)
+        self._retention.show_days(preferences.keep_days)
 
     async def _change(self) -> None:
-        days = self._keep.days
+        days = self._retention.days
         if await confirm_retention(self.context, self.dialog, days, None):
             self.context.run(report_removal(self.context, self.library.retention.choose(days)))
         else:

@@ -1,4 +1,4 @@
-"""What all pages of Preferences have in common."""
+"""The base class and layout helpers of the Preferences tabs."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget
@@ -23,16 +23,16 @@ class PreferencesTab(QWidget):
         layout = column(*parts, STRETCH, gap=14)
         layout.setContentsMargins(MARGIN, 18, MARGIN, 8)
         self.setLayout(layout)
-        self.context.preferences_changed.connect(self._follow)
-        self._follow()
+        self.context.preferences_changed.connect(self._refresh)
+        self._refresh()
 
     def show_preferences(self, preferences: Preferences) -> None:
-        """Called at the start, and whenever they change, here or anywhere else."""
+        """Update the controls. This is called at the start and after every change of preferences."""
 
     def change(self, **changed: object) -> None:
         self.context.save(self.library.settings.change(**changed))
 
-    def _follow(self) -> None:
+    def _refresh(self) -> None:
         self.show_preferences(self.context.preferences)
 
 

@@ -28,7 +28,7 @@ async def test_f_fetches_the_article_and_switches_between_the_texts(open_window,
     pane = await shows(ui, "pinion")
     await eventually(lambda: area_in_colour(pane, RED))
     assert pane.view.toPlainText().count("Swing bridge") == 1
-    assert (pane.top_row.full_text.isChecked(), pane.notice.isVisible()) == (True, False)
+    assert (pane.toolbar.full_text.isChecked(), pane.notice.isVisible()) == (True, False)
 
     ui.press("Esc", "Return")
     await shows(ui, "pinion")
@@ -36,8 +36,8 @@ async def test_f_fetches_the_article_and_switches_between_the_texts(open_window,
     await shows(ui, TEASER)
     ui.press("Esc", "Return")
     await shows(ui, TEASER)
-    assert not pane.top_row.full_text.isChecked()
-    ui.click(pane.top_row.full_text)
+    assert not pane.toolbar.full_text.isChecked()
+    ui.click(pane.toolbar.full_text)
     await shows(ui, "pinion")
     assert len(publisher.asked("/page")) == 1
 
@@ -50,7 +50,7 @@ async def test_a_paywall_is_reported_and_the_feeds_text_stays(open_window, libra
     pane = await shows(ui, TEASER)
     await eventually(lambda: "subscribers" in pane.notice.text())
     assert TEASER in pane.view.toPlainText()
-    assert (pane.notice.isVisible(), pane.top_row.full_text.isChecked(), told) == (True, False, [])
+    assert (pane.notice.isVisible(), pane.toolbar.full_text.isChecked(), told) == (True, False, [])
 
 
 async def test_a_slow_article_never_lands_under_another_story(open_window, library, publisher, clock):

@@ -14,11 +14,11 @@ async def test_from_a_bare_link_to_its_picture_and_out_by_the_keys(open_window, 
     pane = await eventually(lambda: ui.window.findChild(ArticlePane))
     await eventually(lambda: area_in_colour(pane, RED))
     ui.press("S")
-    await eventually(pane.top_row.star.isChecked)
+    await eventually(pane.toolbar.star.isChecked)
     pane.setFocus()
     ui.press("Tab", "Return")
     assert opened == [story.link]
-    ui.click(pane.top_row.back)
+    ui.click(pane.toolbar.back)
     await eventually(lambda: not pane.isVisible())
     assert len(publisher.asked("/page")) == 1
 

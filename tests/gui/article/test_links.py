@@ -132,7 +132,7 @@ async def test_share(pane, show, library, opened):
     await library.settings.change(share_services=services)
     copied = []
     for text in ["Copy link", "Copy as Markdown", "Send by email", "R&&D", "Odd"]:
-        QTest.mouseClick(pane.top_row.share, LEFT)
+        QTest.mouseClick(pane.toolbar.share, LEFT)
         assert len(items(open_menu())) == 5
         choose(open_menu(), text)
         copied.append(QApplication.clipboard().text())

@@ -39,7 +39,7 @@ async def test_the_last_story_asked_for_is_the_one_shown(pane, library, publishe
     await eventually(lambda: not pane.page_down())
     assert pane.view.toPlainText().endswith("Quick\nBrief.")
     pane.clear()
-    assert (pane.view.toPlainText(), pane.top_row.isVisible(), pane.page_down()) == ("", False, False)
+    assert (pane.view.toPlainText(), pane.toolbar.isVisible(), pane.page_down()) == ("", False, False)
 
 
 async def test_paging_shows_every_paragraph_and_then_says_so(pane, show):
@@ -60,7 +60,7 @@ async def test_the_measure_is_centred_and_fits(pane, show, width, measure):
     assert box.width() == measure
     assert box.center().x() == pytest.approx(width / 2, abs=1)
     assert pane.view.horizontalScrollBar().maximum() == 0
-    assert pane.top_row.share.geometry().right() == pytest.approx(box.right(), abs=10)
+    assert pane.toolbar.share.geometry().right() == pytest.approx(box.right(), abs=10)
 
 
 async def test_the_wheel_works_over_the_margin(pane, show):
@@ -111,21 +111,21 @@ async def test_a_table_too_wide_scrolls_sooner_than_break_its_words(pane, show):
 
 async def test_the_star_works_both_ways(pane, show, library):
     story = await show()
-    QTest.mouseClick(pane.top_row.star, LEFT)
+    QTest.mouseClick(pane.toolbar.star, LEFT)
 
     async def starred():
         return (await library.stories.by_ids([story.id]))[0].starred
 
     await eventually(starred)
     await library.stories.star(story.id, False)
-    await eventually(lambda: not pane.top_row.star.isChecked())
+    await eventually(lambda: not pane.toolbar.star.isChecked())
 
 
 async def test_the_toolbar(pane, show, opened, library, publisher):
     story = await show(extra="<comments>https://talk.test/1</comments>")
     backs = []
     pane.back.connect(lambda: backs.append(True))
-    for each in (pane.top_row.back, pane.top_row.comments, pane.top_row.browser):
+    for each in (pane.toolbar.back, pane.toolbar.comments, pane.toolbar.browser):
         QTest.mouseClick(each, LEFT)
     assert (backs, opened) == ([True], ["https://talk.test/1", story.link])
     feed = await follow(library, publisher.serve("/bare", rss("<item><title>No link</title></item>")))
@@ -141,7 +141,7 @@ async def test_every_control_has_a_name_even_as_an_icon(pane, show):
     pane.resize(300, 600)
     controls = [pane.view, *(each for each in pane.findChildren(QAbstractButton) if each.isVisible())]
     names = {QAccessible.queryAccessibleInterface(each).text(QAccessible.Text.Name) for each in controls}
-    assert pane.top_row.share.text() == ""
+    assert pane.toolbar.share.text() == ""
     assert names == {"Story", "Back", "Star", "Full text", "Open in browser", "Share", "Play", "Download"}
 
 

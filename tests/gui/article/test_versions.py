@@ -49,7 +49,7 @@ async def test_a_menu_leads_to_earlier_versions_and_the_star_keeps_one(pane, lib
     choose(open_menu(), items(open_menu())[1])
     await shows(pane, TEXT)
 
-    pane.top_row.star.click()
+    pane.toolbar.star.click()
     await eventually(lambda: "since you starred it" in bar.words.text())
     assert (await post.texts())[1:] == (TEXT, "[removed]")
 

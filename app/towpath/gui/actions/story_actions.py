@@ -106,7 +106,7 @@ class StoryActions(QObject):
             was_open = self.story is not None and self.story.id == story.id
             self.open(story)
             if self.article:
-                self.article.texts.switch(to_whole=not was_open)
+                self.article.texts.switch(to_full_text=not was_open)
 
     def share_menu(self, parent: QWidget) -> QMenu | None:
         story = self.target()
@@ -118,7 +118,7 @@ class StoryActions(QObject):
             return
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if self.article and self.target() is self.story:
-            button = self.article.top_row.share
+            button = self.article.toolbar.share
             menu.popup(button.mapToGlobal(button.rect().bottomRight()) - QPoint(menu.sizeHint().width(), 0))
         else:
             menu.popup(self._cards.global_centre(self._cards.currentIndex().row()))

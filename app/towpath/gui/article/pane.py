@@ -35,7 +35,7 @@ class ArticlePane(QWidget):
         self._images = images
         self._article: Article | None = None
         self._parsing: asyncio.Task[None] | None = None
-        self.top_row = ArticleToolbar(context.theme)
+        self.toolbar = ArticleToolbar(context.theme)
         self.notice = Notice(context.theme)
         self.version_bar = VersionBar()
         self.view = ArticleView(context, images)
@@ -44,23 +44,23 @@ class ArticlePane(QWidget):
         self.setFocusProxy(self.view)
         self.setMinimumWidth(280)
         self._notices = column(self.version_bar, self.notice, gap=8)
-        layout = column(self.top_row, self._notices, gap=0)
+        layout = column(self.toolbar, self._notices, gap=0)
         layout.addWidget(self.view, 1)
         self.setLayout(layout)
-        self.top_row.hide()
-        self.top_row.back.clicked.connect(self.back)
-        self.top_row.star.clicked.connect(self._star)
-        self.top_row.full_text.clicked.connect(lambda: self.texts.switch())
+        self.toolbar.hide()
+        self.toolbar.back.clicked.connect(self.back)
+        self.toolbar.star.clicked.connect(self._star)
+        self.toolbar.full_text.clicked.connect(lambda: self.texts.switch())
         self.texts.chosen.connect(self._show_text)
         self.texts.changed.connect(self._show_fetch_status)
         self.texts.versions_changed.connect(self._show_versions)
         self.version_bar.chosen.connect(self.texts.read)
         self.version_bar.keep.clicked.connect(self._keep_version)
-        self.top_row.comments.clicked.connect(self._open_comments)
-        self.top_row.browser.clicked.connect(self._open_page)
-        self.top_row.share.clicked.connect(self._share)
+        self.toolbar.comments.clicked.connect(self._open_comments)
+        self.toolbar.browser.clicked.connect(self._open_page)
+        self.toolbar.share.clicked.connect(self._share)
         self.view.menu_opening.connect(self._add_story_items)
-        self.view.verticalScrollBar().valueChanged.connect(lambda top: self.top_row.set_ruled(top > 0))
+        self.view.verticalScrollBar().valueChanged.connect(lambda top: self.toolbar.set_ruled(top > 0))
         context.preferences_changed.connect(self._fit_to_width)
         followed = (Change.SEEN, Change.STARS, Change.STORIES)
         self._changed = context.library.changes.watch(*followed)
@@ -74,14 +74,14 @@ class ArticlePane(QWidget):
             self._stop_parsing()
             self.texts.open(story.id)
         self._describe(story)
-        self.top_row.show()
+        self.toolbar.show()
         self._images.want_preview(story)
 
     def clear(self) -> None:
         self._stop_parsing()
         self.texts.close()
         self.story = None
-        self.top_row.hide()
+        self.toolbar.hide()
         self.view.forget()
 
     def page_down(self) -> bool:
@@ -102,7 +102,7 @@ class ArticlePane(QWidget):
 
     def _fit_to_width(self) -> None:
         measure = self.view.typography.measure(self.width())
-        self.top_row.fit_to(self.width(), measure)
+        self.toolbar.fit_to(self.width(), measure)
         margin = max(0, (self.width() - measure) // 2)
         self.version_bar.fit_to(measure)
         is_empty = self.version_bar.isHidden() and not self.notice.text()
@@ -110,7 +110,7 @@ class ArticlePane(QWidget):
 
     def _show_fetch_status(self) -> None:
         texts = self.texts
-        self.top_row.set_full_text(texts.fetching or texts.full_text is not None)
+        self.toolbar.set_full_text(texts.fetching or texts.full_text is not None)
         self.notice.say(
             _("Fetching the full text…") if texts.fetching else texts.error, waiting=texts.fetching
         )
@@ -168,7 +168,7 @@ class ArticlePane(QWidget):
             story = self.texts.version.applied_to(story)
             self.version_bar.describe(self.texts.versions, self.texts.version, starred=story.starred)
         before, self.story = self.story, story
-        self.top_row.describe(story)
+        self.toolbar.describe(story)
         if before and self._article is not None and _displayed_fields(before) != _displayed_fields(story):
             self._display(story, self._article)
 
@@ -187,7 +187,7 @@ class ArticlePane(QWidget):
 
     def _share(self) -> None:
         if self.story:
-            menu, under = delete_on_close(share_menu(self._context, self.story, self)), self.top_row.share
+            menu, under = delete_on_close(share_menu(self._context, self.story, self)), self.toolbar.share
             menu.popup(under.mapToGlobal(QPoint(under.width() - menu.sizeHint().width(), under.height() + 4)))
 
     def _add_story_items(self, menu: QMenu) -> None:

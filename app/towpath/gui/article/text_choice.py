@@ -50,10 +50,10 @@ class TextChoice(QObject):
         self.versions_changed.emit()
         self._set_status()
 
-    def switch(self, *, to_whole: bool = False) -> None:
-        """Toggle between the feed's text and the full text, or with `to_whole` only switch to the latter."""
+    def switch(self, *, to_full_text: bool = False) -> None:
+        """Toggle between the feed's text and the full text, or with `to_full_text` go only that way."""
         if self._loading:
-            self._start(self._switch(self._loading, to_whole))
+            self._start(self._switch(self._loading, to_full_text))
 
     def read(self, version: Version) -> None:
         if self._work:
@@ -103,9 +103,9 @@ class TextChoice(QObject):
         if wanted and self._stored is None and await self._full_texts.is_owed(story_id) and not self._work:
             self._start(self._fetch())
 
-    async def _switch(self, loading: asyncio.Task[None], to_whole: bool) -> None:
+    async def _switch(self, loading: asyncio.Task[None], to_full_text: bool) -> None:
         await asyncio.wait([loading])
-        if (self.full_text or self.fetching) and not to_whole:
+        if (self.full_text or self.fetching) and not to_full_text:
             self._prefers_feed_text.add(self._story_id)
             if self.full_text:
                 self._show(None)

@@ -63,7 +63,7 @@ class RestoreDialog(Sheet):
         self.primary.setEnabled(True)
 
 
-class KeepChooser(QComboBox):
+class RetentionChooser(QComboBox):
     """Chooses for how many days stories are retained. For a feed it also offers the default."""
 
     def __init__(self, *, for_feed: bool) -> None:

@@ -14,8 +14,8 @@ from towpath.gui.dialogs.feeds.reading_list import ReadingListDialog
 from towpath.gui.dialogs.file_choosers import choose_opml, export
 from towpath.gui.dialogs.go_to_date import DateDialog
 from towpath.gui.dialogs.help.about import AboutDialog
-from towpath.gui.dialogs.help.search_tips import TipsDialog
-from towpath.gui.dialogs.help.shortcuts import KeysDialog
+from towpath.gui.dialogs.help.search_tips import SearchTipsDialog
+from towpath.gui.dialogs.help.shortcuts import ShortcutsDialog
 from towpath.gui.dialogs.imports.import_dialog import ImportDialog
 from towpath.gui.dialogs.preferences.dialog import PreferencesDialog
 from towpath.gui.dialogs.rules.edit_rule import RuleDialog
@@ -73,7 +73,7 @@ def manage_rules(context: Context, parent: QWidget | None, kind: RuleKind) -> QD
 
 
 def search_tips(context: Context, parent: QWidget | None) -> QDialog:
-    return TipsDialog(context, parent).present()
+    return SearchTipsDialog(context, parent).present()
 
 
 def preferences(context: Context, parent: QWidget | None, page: str | None = None) -> QDialog:
@@ -97,7 +97,7 @@ def ask_name(
 
 def show_keys(context: Context, parent: QWidget | None, rows: Sequence[tuple[str, str, str]]) -> QDialog:
     """Each row is (section, keys, what). Alternative keys are separated by a comma and a space."""
-    return (KeysDialog.open_over(parent) or KeysDialog(context, parent, rows)).present()
+    return (ShortcutsDialog.open_over(parent) or ShortcutsDialog(context, parent, rows)).present()
 
 
 def about(context: Context, parent: QWidget | None) -> QDialog:

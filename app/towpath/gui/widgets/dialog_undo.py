@@ -9,7 +9,7 @@ from towpath.gui.widgets.dialog import Dialog
 from towpath.library.undo import Undo
 
 
-class Undoing:
+class DialogUndo:
     """An undo stack shown in the dialog's notice. On closing, the last change moves to the toast."""
 
     def __init__(self, dialog: Dialog) -> None:

@@ -7,7 +7,7 @@ from typing import cast
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from towpath.gui.context import Context
-from towpath.gui.dialogs.backups import KeepChooser, confirm_retention, report_removal
+from towpath.gui.dialogs.backups import RetentionChooser, confirm_retention, report_removal
 from towpath.gui.dialogs.feeds.feed_fields import PrivacyField, filter_field
 from towpath.gui.dialogs.feeds.health_facts import Facts
 from towpath.gui.dialogs.feeds.repair_feed import AddressDialog, SignInDialog
@@ -39,7 +39,7 @@ class FeedSettingsDialog(Sheet):
             self._choose_notify,
         )
         notifying.choose(feed.notify)
-        self._keep = KeepChooser(for_feed=True)
+        self._keep = RetentionChooser(for_feed=True)
         self._keep.show_days(feed.keep_days)
         self._url = line_edit()
         self._url.setReadOnly(True)

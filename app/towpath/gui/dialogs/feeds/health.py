@@ -21,7 +21,7 @@ from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import ElidedLabel, Tone, button, frame
 from towpath.gui.widgets.controls import line_edit
 from towpath.gui.widgets.dialog import Dialog
-from towpath.gui.widgets.dialog_undo import Undoing
+from towpath.gui.widgets.dialog_undo import DialogUndo
 from towpath.gui.widgets.layouts import MARGIN, STRETCH, column, group, row, scrolling
 from towpath.gui.widgets.row_list import ListRow, RowList
 from towpath.gui.widgets.text import Paragraph, inline
@@ -50,7 +50,7 @@ class HealthDialog(Dialog):
         self._details.wanted.connect(self._apply)
         self._empty = Paragraph(tone="muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        self._undoing = Undoing(self)
+        self._undoing = DialogUndo(self)
         self._arrange()
         QShortcut(QKeySequence(QKeySequence.StandardKey.Find), self).activated.connect(self._filter.setFocus)
         Reloader(context, self, self._load, Change.FEEDS, Change.RELAY, rest=DEBOUNCE_SECONDS).request()

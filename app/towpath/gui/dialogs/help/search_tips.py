@@ -12,7 +12,7 @@ from towpath.gui.widgets.dialog import Sheet
 from towpath.gui.widgets.text import Paragraph
 
 
-class TipsDialog(Sheet):
+class SearchTipsDialog(Sheet):
     def __init__(self, context: Context, parent: QWidget | None) -> None:
         super().__init__(context, parent, _("Search tips"), _("Close"))
         table = QGridLayout()

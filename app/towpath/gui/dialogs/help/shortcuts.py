@@ -17,7 +17,7 @@ WIDTH = 940
 COLUMNS = 3
 
 
-class KeysDialog(Dialog):
+class ShortcutsDialog(Dialog):
     def __init__(
         self, context: Context, parent: QWidget | None, rows: Sequence[tuple[str, str, str]]
     ) -> None:

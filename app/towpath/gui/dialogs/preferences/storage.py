@@ -3,7 +3,7 @@
 from gettext import gettext as _
 
 from towpath.gui.dialogs.backups import (
-    KeepChooser,
+    RetentionChooser,
     choose_and_back_up,
     choose_and_restore,
     confirm_retention,
@@ -24,7 +24,7 @@ class StorageTab(PreferencesTab):
     def __init__(self, dialog: Dialog) -> None:
         super().__init__(dialog)
         self.title = _("Storage")
-        self._retention = KeepChooser(for_feed=False)
+        self._retention = RetentionChooser(for_feed=False)
         self._retention.activated.connect(lambda: self.context.run(self._change(), self))
         self._latest = Paragraph(tone="muted", size=13)
         about_retention = _("Starred stories always stay. A feed can have its own setting.")

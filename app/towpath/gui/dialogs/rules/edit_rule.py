@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from towpath.gui.context import Context
-from towpath.gui.dialogs.help.search_tips import TipsDialog
+from towpath.gui.dialogs.help.search_tips import SearchTipsDialog
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.theme.fonts import SEMIBOLD
 from towpath.gui.widgets import formatting
@@ -45,7 +45,7 @@ class RuleDialog(Sheet):
         self._rule, self._until, self._on_saved = rule, rule.until, on_saved
         self._query = line_edit(_("Words, or anything you can search for"), rule.query)
         self._name = line_edit(_("Optional"), "" if rule.name == rule.query else rule.name)
-        tips = button(_("Tips"), lambda: TipsDialog(context, self).present())
+        tips = button(_("Tips"), lambda: SearchTipsDialog(context, self).present())
         tips.setAccessibleName(_("Search tips"))
         self._preview = _Preview()
         parts: list[Part] = [field(_("Stories that match"), self._query, tips), field(_("Name"), self._name)]

@@ -14,7 +14,7 @@ from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import button, frame
 from towpath.gui.widgets.controls import Segments
 from towpath.gui.widgets.dialog import Dialog
-from towpath.gui.widgets.dialog_undo import Undoing
+from towpath.gui.widgets.dialog_undo import DialogUndo
 from towpath.gui.widgets.layouts import MARGIN, STRETCH, column, group, row
 from towpath.gui.widgets.row_list import ListRow, RowList
 from towpath.gui.widgets.text import Paragraph, inline
@@ -35,7 +35,7 @@ class RulesDialog(Dialog):
         self._empty.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._edit_button = button(_("Edit…"), self._edit)
         self._delete_button = button(_("Delete"), self._delete, "danger")
-        self._undoing = Undoing(self)
+        self._undoing = DialogUndo(self)
         self._arrange()
         QShortcut(QKeySequence(QKeySequence.StandardKey.Delete), self).activated.connect(self._delete)
         Reloader(context, self, self._load, Change.RULES).request()

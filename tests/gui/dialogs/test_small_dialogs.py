@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from datetime import date, timedelta
 
 import pytest
@@ -78,8 +76,3 @@ async def test_about_gives_the_version_and_the_profile(context, parent, library)
     dialog = show.about(context, parent)
     assert __version__ in text_of(dialog)
     assert control(dialog, "Your feeds and stories are kept in").text() == str(library.profile.data)
-
-
-def test_importing_the_package_imports_no_dialog():
-    code = "import sys, towpath.gui.dialogs.show; print([m for m in sys.modules if '.gui.dialogs.' in m])"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

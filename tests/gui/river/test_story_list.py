@@ -91,10 +91,10 @@ async def test_a_card_is_marked_as_audio_or_video_just_when_a_search_says_so(lib
 async def test_a_preview_is_fetched_only_on_screen_and_changes_no_height(
     open_window, library, publisher, clock
 ):
-    picture = publisher.serve("/red.png", red_picture(), headers={"Content-TextStyle": "image/png"})
+    picture = publisher.serve("/red.png", red_picture(), headers={"Content-Type": "image/png"})
     page = f'<html><head><meta property="og:description" content="{"Told at length. " * 30}">'
     page += f'<meta property="og:image" content="{picture}"></head></html>'
-    pages = [publisher.serve(f"/page/{n}", page, headers={"Content-TextStyle": "text/html"}) for n in range(30)]
+    pages = [publisher.serve(f"/page/{n}", page, headers={"Content-Type": "text/html"}) for n in range(30)]
     links = [item(f"Link {n}", clock.now() - timedelta(seconds=n), text="", link=pages[n]) for n in range(30)]
     await follow(library, publisher.serve("/feed", rss(*links)))
     ui = await open_window()
@@ -246,7 +246,7 @@ def test_durations_in_words(seconds, said):
 async def test_painting_only_what_changed_leaves_the_screen_as_painting_it_all_would(
     open_window, library, publisher, clock
 ):
-    picture = publisher.serve("/red.png", red_picture(), headers={"Content-TextStyle": "image/png"})
+    picture = publisher.serve("/red.png", red_picture(), headers={"Content-Type": "image/png"})
     text = f'<p>{"Told at length. " * 30}</p><img src="{picture}">'
     stories = [item(f"Story {n}", clock.now() - timedelta(seconds=n), text=text) for n in range(30)]
     await follow(library, publisher.serve("/feed", rss(*stories)))

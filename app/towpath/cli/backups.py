@@ -6,9 +6,7 @@ from pathlib import Path
 
 import click
 
-from towpath.cli.arguments import (
-    profile_folder,
-)
+from towpath.cli.arguments import profile_folder
 from towpath.cli.output import show, tell
 from towpath.cli.runner import failures_as_messages, with_library
 from towpath.library import backups
@@ -50,5 +48,4 @@ async def _list(profile: Profile) -> None:
 
 async def _restore(profile: Profile, file: Path | None) -> None:
     restored = await backups.restore(profile, file, SystemClock().now())
-    for sentence in backups.outcome_in_words(restored):
-        tell(sentence)
+    tell(*backups.outcome_in_words(restored))

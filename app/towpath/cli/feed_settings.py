@@ -4,12 +4,7 @@ from datetime import timedelta
 
 import click
 
-from towpath.cli.arguments import (
-    PRIVATE_HELP,
-    PUBLIC_HELP,
-    chosen_privacy,
-    find_folder,
-)
+from towpath.cli.arguments import PRIVATE_HELP, PUBLIC_HELP, chosen_privacy, find_folder
 from towpath.cli.runner import with_library
 from towpath.library.library import Library
 from towpath.model.feeds import FeedSettings, Notify, Privacy, SettingsChanges
@@ -81,6 +76,5 @@ async def favourite(library: Library, what: str, remove: bool) -> None:
     if folder := await find_folder(library, what):
         await library.folders.set_favourite(folder.id, not remove)
     else:
-        await library.subscriptions.configure(
-            [(await library.subscriptions.at(what)).id], favourite=not remove
-        )
+        feed = await library.subscriptions.at(what)
+        await library.subscriptions.configure([feed.id], favourite=not remove)

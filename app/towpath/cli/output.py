@@ -30,9 +30,9 @@ def show_json(record: dict[str, object]) -> None:
     print(json.dumps(record, default=timestamp), flush=True)
 
 
-def tell(message: str) -> None:
+def tell(*lines: str) -> None:
     """Print a message for the user, on standard error."""
-    print(plain(message), file=sys.stderr)
+    print(*map(plain, lines), sep="\n", file=sys.stderr)
 
 
 def timestamp(moment: datetime) -> str:

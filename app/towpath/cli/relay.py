@@ -27,8 +27,7 @@ def relay() -> None:
 @with_library
 async def connect(library: Library, link: str, share_copies: bool) -> None:
     """Pair with the relay whose operator gave you LINK."""
-    for line in _status_lines(await library.relay.connect(link, share_copies=share_copies)):
-        tell(line)
+    tell(*_status_lines(await library.relay.connect(link, share_copies=share_copies)))
 
 
 @relay.command("share-copies")
@@ -36,8 +35,7 @@ async def connect(library: Library, link: str, share_copies: bool) -> None:
 @with_library
 async def share_copies(library: Library, choice: str) -> None:
     """Take feeds from the relay's shared copies, or stop. It will learn the addresses of your feeds."""
-    for line in _status_lines(await library.relay.share_copies(choice == "on")):
-        tell(line)
+    tell(*_status_lines(await library.relay.share_copies(choice == "on")))
 
 
 @relay.command()

@@ -8,11 +8,7 @@ from gettext import ngettext
 import click
 
 from towpath.cli import records
-from towpath.cli.arguments import (
-    QUERY_SETTINGS,
-    json_option,
-    query_text,
-)
+from towpath.cli.arguments import QUERY_SETTINGS, json_option, query_text
 from towpath.cli.output import show, show_json, tell, timestamp
 from towpath.cli.runner import with_library
 from towpath.library.library import Library

@@ -1,21 +1,21 @@
-"""The `river` and `watch` commands, which print stories."""
+"""The commands for stories: `river`, `watch`, `mark`, `export-starred` and `reindex`."""
 
 import asyncio
 import signal
+import sys
 from contextlib import suppress
 from gettext import gettext as _
+from gettext import ngettext
+from pathlib import Path
 
 import click
 
 from towpath.cli import records
-from towpath.cli.arguments import (
-    QUERY_SETTINGS,
-    json_option,
-    query_text,
-)
+from towpath.cli.arguments import QUERY_SETTINGS, json_option, query_text
 from towpath.cli.output import show, show_json, tell
 from towpath.cli.runner import with_library
 from towpath.library.library import Library
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.status import Change
 from towpath.model.stories import Place, Story, View
 
@@ -35,10 +35,8 @@ async def river(
     library: Library, query: tuple[str, ...], limit: int, favourites: bool, muted: bool, as_json: bool
 ) -> None:
     """Print the stories that match QUERY, or all, newest first."""
-    view, shown = (
-        View(query=query_text(query), favourites=favourites, muted=muted, every_copy=True),
-        0,
-    )
+    view = View(query=query_text(query), favourites=favourites, muted=muted, every_copy=True)
+    shown = 0
     last: Place | None = None
     while stories := await library.stories.older(
         view, last, min(PAGE_SIZE, limit - shown) if limit else PAGE_SIZE
@@ -73,6 +71,59 @@ async def watch(library: Library, as_json: bool) -> None:
                 await _show_stories(library, stories, as_json)
                 last = stories[-1].id
             await stored.wait()
+
+
+@click.command()
+@click.argument("state", type=click.Choice(["seen", "unseen", "starred", "unstarred"]))
+@click.argument("story_ids", nargs=-1, required=True, type=int, metavar="ID...")
+@json_option
+@with_library
+async def mark(library: Library, state: str, story_ids: tuple[int, ...], as_json: bool) -> None:
+    """Mark stories, by the id in “river --json”. If any id is unknown, nothing is marked."""
+    wanted = list(dict.fromkeys(story_ids))
+    known = {story.id for story in await library.stories.by_ids(wanted)}
+    if unknown := [str(each) for each in wanted if each not in known]:
+        words = ngettext(
+            "No story has the id {ids}. Nothing has been marked.",
+            "No stories have the ids {ids}. Nothing has been marked.",
+            len(unknown),
+        )
+        raise TowpathError(ErrorKind.NOT_POSSIBLE, words.format(ids=", ".join(unknown)))
+    if state in ("seen", "unseen"):
+        await library.stories.mark_seen(wanted, state == "seen")
+    else:
+        await library.stories.star_all(wanted, state == "starred")
+    if as_json:
+        for story in await library.stories.by_ids(wanted):
+            show_json({"id": story.id, "seen": story.seen, "starred": story.starred})
+    tell(ngettext("{n} story marked.", "{n} stories marked.", len(wanted)).format(n=len(wanted)))
+
+
+@click.command("export-starred")
+@click.argument("file", required=False, type=click.Path(path_type=Path, allow_dash=True))
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(["html", "json"]),
+    help="Bookmarks, or a JSON Feed with the text. By default JSON for a .json file, and otherwise HTML.",
+)
+@with_library
+async def export_starred(library: Library, file: Path | None, kind: str | None) -> None:
+    """Write the starred stories, to standard output by default."""
+    as_json = kind == "json" if kind else file is not None and file.suffix.lower() == ".json"
+    if file is None or file == Path("-"):
+        export = await library.starred.export(as_json=as_json)
+        sys.stdout.buffer.write(export.content)
+    else:
+        export = await library.starred.export_to(file, as_json=as_json)
+    tell(export.in_words())
+
+
+@click.command()
+@with_library
+async def reindex(library: Library) -> None:
+    """Build the search index again from the stories."""
+    await library.rebuilds.rebuild_index()
 
 
 async def _show_stories(library: Library, stories: list[Story], as_json: bool) -> None:

@@ -64,9 +64,8 @@ class HttpClient:
                 started = loop.time()
                 async with self._exchange(request) as stream:
                     head = stream.head
-                    if not (
-                        request.follow_redirects and head.status in _REDIRECTS and "location" in head.headers
-                    ):
+                    is_redirect = head.status in _REDIRECTS and "location" in head.headers
+                    if not (is_redirect and request.follow_redirects):
                         yield Stream(replace(head, moved_to=moved_to), stream.chunks)
                         return
             request = _redirected(request, head, loop.time() - started)

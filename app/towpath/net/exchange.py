@@ -3,6 +3,7 @@
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from functools import partial
 from gettext import gettext as _
 
 import httpcore
@@ -46,16 +47,13 @@ class Exchanges:
             # Some servers answer 404, not 401, until they see a password. Over plain HTTP the password is
             # sent only after a challenge.
             outgoing = _with_basic(outgoing, request.credentials)
+        exchange = partial(self.transport.exchange, route)
         async with AsyncExitStack() as last, AsyncExitStack() as stack:
             try:
-                response, on_private_network = await stack.enter_async_context(
-                    self.transport.exchange(route, outgoing)
-                )
+                response, on_private_network = await stack.enter_async_context(exchange(outgoing))
                 if request.credentials and (again := _authenticated(outgoing, response, request.credentials)):
                     await stack.aclose()
-                    response, on_private_network = await stack.enter_async_context(
-                        self.transport.exchange(route, again)
-                    )
+                    response, on_private_network = await stack.enter_async_context(exchange(again))
             except _CONNECTION_ERRORS as error:
                 proxied = route.proxy is not None
                 raise connection_errors.explain(

@@ -286,11 +286,10 @@ def _served_url(data: Backend) -> str:
     deadline = time.monotonic() + STARTING_SECONDS
     while time.monotonic() < deadline:
         with _storage_errors(data):
-            started = data.is_set_up()
-        if started:
-            with _opened(data) as database, database.transaction() as connection:
-                if url := server.last_public_url(connection):
-                    return url
+            if data.is_set_up():
+                with _opened(data) as database, database.transaction() as connection:
+                    if url := server.last_public_url(connection):
+                        return url
         time.sleep(0.1)
     words = _("No relay has run in {place}. Start one with serve, or give --public-url.")
     raise click.ClickException(words.format(place=data.name))

@@ -5,6 +5,7 @@ import gc
 import logging
 import socket
 import sys
+from functools import partial
 from gettext import gettext as _
 
 import uvicorn
@@ -22,10 +23,9 @@ from towpath.net.client import HttpClient
 from towpath.relay.context import CALLBACK_PATH, RelayContext
 from towpath.relay.db import schema
 from towpath.relay.events import cursors
-from towpath.relay.http import common
+from towpath.relay.http import common, monitoring
 from towpath.relay.http.client_api import ClientApi
 from towpath.relay.http.hub_callbacks import Callbacks
-from towpath.relay.http.monitoring import Monitoring
 from towpath.relay.leases import lease_store
 from towpath.relay.outbound.feed_cache import FeedCache
 from towpath.relay.outbound.hubs import Hubs
@@ -82,7 +82,7 @@ class Server(uvicorn.Server):
                     scheduling.cancel()
         finally:
             await self._cache.close()
-            self._publishers.close()
+            self._publishers.workers.close()
             await self._http.close_idle()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -130,7 +130,7 @@ def _store_public_url(connection: Connection, public_url: str, now: float) -> No
 
 
 def _application(context: RelayContext, cache: FeedCache) -> Starlette:
-    api, callbacks, monitoring = ClientApi(context, cache), Callbacks(context), Monitoring(context)
+    api, callbacks = ClientApi(context, cache), Callbacks(context)
     routes = [
         Route(f"{CALLBACK_PATH}/{{callback}}", callbacks.deliver, methods=["POST"]),
         Route(f"{CALLBACK_PATH}/{{callback}}", callbacks.verify),
@@ -140,8 +140,8 @@ def _application(context: RelayContext, cache: FeedCache) -> Starlette:
         Route(wire.POLL_PATH, api.poll),
         Route(PAIR_PATH, _landing_page),
         Route("/", _landing_page),
-        Route("/healthz", monitoring.health),
-        Route("/metrics", monitoring.metrics),
+        Route("/healthz", partial(monitoring.health, context)),
+        Route("/metrics", partial(monitoring.metrics, context)),
     ]
     application = Starlette(
         routes=routes, exception_handlers={HTTPException: _error_response, SQLAlchemyError: _database_error}

@@ -1,9 +1,11 @@
 """A cached feed's state and its transitions, with no I/O. Times are Unix seconds."""
 
+import hashlib
+import zlib
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from towpath.logic.polling.schedule import SHORTEST, ScheduleInputs, next_check
+from towpath.logic.polling.schedule import RHYTHM_STORIES, SHORTEST, ScheduleInputs, next_check
 from towpath.model.documents import PollingHints
 from towpath.model.polling import Validators
 from towpath.net.conditional import DELTA, NOT_MODIFIED
@@ -101,6 +103,24 @@ class CachedFeed:
         at = next_check(inputs).at
         assert at is not None
         return at.timestamp()
+
+
+def read_feed(body: bytes, url: str, content_type: str | None) -> tuple[FeedContents, bytes]:
+    """In a worker, return the feed's summary and compressed body. Raises TowpathError unless it is whole."""
+    from towpath.formats.feeds.parse import parse_feed  # keeps feedparser and lxml out of the server process
+
+    document = parse_feed(body, url, content_type)
+    hints, times = document.hints, [entry.date.timestamp() for entry in document.entries if entry.date]
+    contents = FeedContents(
+        entries=hashlib.sha256(ascii((document.entries, document.tombstones)).encode()).hexdigest(),
+        story_times=sorted(times, reverse=True)[:RHYTHM_STORIES],
+        sup_url=document.sup_url,
+        ttl=hints.ttl.total_seconds() if hints.ttl else None,
+        update_period=hints.update_period.total_seconds() if hints.update_period else None,
+        skip_hours=sorted(hints.skip_hours),
+        skip_days=sorted(hints.skip_days),
+    )
+    return contents, zlib.compress(body)
 
 
 def may_be_shared(head: Head) -> bool:

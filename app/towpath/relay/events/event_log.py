@@ -87,11 +87,7 @@ _ALL_SIZES = _SIZES.order_by(_log.c.seq)
 _MY_SIZES = _SIZES.add_columns(_ALREADY_SENT).join(_subs, _VISIBLE).where(_MINE).order_by(_log.c.seq + 0)
 _MY_NOTICES = (
     select(*_NAMES, _leases.c.state, _leases.c.reason, _leases.c.state_seq, _leases.c.missed_seq)
-    .add_columns(
-        _subs.c.since_seq,
-        _subs.c.state_seq.label("told"),
-        _subs.c.missed_seq.label("begun"),
-    )
+    .add_columns(_subs.c.since_seq, _subs.c.state_seq.label("told"), _subs.c.missed_seq.label("begun"))
     .join_from(_subs, _leases)
     .where(_MINE, or_(*_LEASE_NOTICES, *_SUBSCRIPTION_NOTICES))
     .order_by(_subs.c.lease_id)
@@ -126,9 +122,8 @@ def append(connection: Connection, deliveries: Sequence[Delivery], now: float) -
         # dropped, because a hub may send the same body for each real change.
         seen = set(connection.scalars(_REPEATED, {"digests": [digest for _each, digest in accepted]}))
         rows, touched = [], set()
-        for seq, (each, digest) in enumerate(
-            accepted, advance(connection, len(accepted)) - len(accepted) + 1
-        ):
+        first_seq = advance(connection, len(accepted)) - len(accepted) + 1
+        for seq, (each, digest) in enumerate(accepted, first_seq):
             body, repeats = each.body, 0
             if body and not each.base and digest in seen:
                 # Repeating the newest body undoes nothing. A client that subscribed since gets it whole,

@@ -16,36 +16,32 @@ from towpath.relay.http import common
 from towpath.relay.leases import lease_store
 
 
-class Monitoring:
-    def __init__(self, context: RelayContext) -> None:
-        self._context = context
+async def health(context: RelayContext, _request: Request) -> Response:
+    await context.database.read(event_log.head)
+    if context.unrecorded_gaps:
+        raise HTTPException(503, _("The relay cannot use its database just now."))
+    return common.text("ok\n")
 
-    async def health(self, _request: Request) -> Response:
-        await self._context.database.read(event_log.head)
-        if self._context.unrecorded_gaps:
-            raise HTTPException(503, _("The relay cannot use its database just now."))
-        return common.text("ok\n")
 
-    async def metrics(self, request: Request) -> Response:
-        context, read = self._context, self._context.database.read
-        token = context.settings.metrics_token
-        if not (token and hmac.compare_digest(token.encode(), common.bearer(request).encode())):
-            raise HTTPException(404)
-        admitted = sum(not client.revoked for client, _count in await read(clients.listed))
-        states = {state.value: count for state, count in (await read(lease_store.counts)).items()}
-        families = [
-            _family("readers", "Tokens in force.", admitted),
-            _family("streams", "Open streams and long polls.", len(context.listeners)),
-            _family("log_bytes", "Size of the log.", await read(pruning.size)),
-            _family("copies_bytes", "Size of the shared copies.", await read(cache_store.size)),
-            _family("subscriptions", "Subscriptions of all kinds.", states, "state"),
-            _family("deliveries_total", "Calls from hubs with news.", context.deliveries, "outcome"),
-            _family("hub_requests_total", "Requests made to hubs.", context.hub_requests, "outcome"),
-            _family("fetches_total", "Fetches of feeds and SUP documents.", context.fetches, "outcome"),
-        ]
-        return Response(
-            "".join(families), headers=common.NO_STORE_HEADERS, media_type="text/plain; version=0.0.4"
-        )
+async def metrics(context: RelayContext, request: Request) -> Response:
+    read, token = context.database.read, context.settings.metrics_token
+    if not (token and hmac.compare_digest(token.encode(), common.bearer(request).encode())):
+        raise HTTPException(404)
+    admitted = sum(not client.revoked for client, _count in await read(clients.listed))
+    states = {state.value: count for state, count in (await read(lease_store.counts)).items()}
+    families = [
+        _family("readers", "Tokens in force.", admitted),
+        _family("streams", "Open streams and long polls.", len(context.listeners)),
+        _family("log_bytes", "Size of the log.", await read(pruning.size)),
+        _family("copies_bytes", "Size of the shared copies.", await read(cache_store.size)),
+        _family("subscriptions", "Subscriptions of all kinds.", states, "state"),
+        _family("deliveries_total", "Calls from hubs with news.", context.deliveries, "outcome"),
+        _family("hub_requests_total", "Requests made to hubs.", context.hub_requests, "outcome"),
+        _family("fetches_total", "Fetches of feeds and SUP documents.", context.fetches, "outcome"),
+    ]
+    return Response(
+        "".join(families), headers=common.NO_STORE_HEADERS, media_type="text/plain; version=0.0.4"
+    )
 
 
 def _family(name: str, meaning: str, values: int | Mapping[str, int], label: str = "") -> str:

@@ -10,8 +10,8 @@ from towpath.model.polling import Validators
 from towpath.net.conditional import validators_after
 from towpath.net.headers import sup_address
 from towpath.net.rate_limits import HostLimiter, host_of
-from towpath.relay.cache import cache_store, parsing
-from towpath.relay.cache.cached_feed import CachedFeed, Snapshot, may_be_shared, snapshot_of
+from towpath.relay.cache import cache_store
+from towpath.relay.cache.cached_feed import CachedFeed, Snapshot, may_be_shared, read_feed, snapshot_of
 from towpath.relay.context import RelayContext
 from towpath.relay.leases import lease_store
 from towpath.relay.leases.lease import DAY, Lease
@@ -113,7 +113,7 @@ class FeedCache:
             contents, body, packed = before.contents, b"", b""
         else:
             body, run = response.body, self._publishers.workers.run
-            contents, packed = await run(parsing.read_feed, body, head.url, head.content_type)
+            contents, packed = await run(read_feed, body, head.url, head.content_type)
         snapshot = snapshot_of(head, validators, contents, before, self._context.clock.now())
         sup_url = sup_address(replace(head, headers=snapshot.headers), contents.sup_url)
         sup = sup_url and lease_store.key_of(wire.Subscription(wire.SubscriptionKind.SUP, sup_url, head.url))

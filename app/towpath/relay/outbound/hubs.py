@@ -39,8 +39,9 @@ class Hubs:
 
     async def ask(self, lease: Lease) -> None:
         """Subscribe, or unsubscribe if the lease is no longer wanted."""
+        is_cloud = lease.subscription.kind is SubscriptionKind.RSSCLOUD
         try:
-            await self._ask(lease)
+            await (self._register_with_cloud(lease) if is_cloud else self._ask_websub_hub(lease))
         except TowpathError as error:
             reason = str(error)
             logger.info("The hub at %s did not take a request: %s", lease.host, error.kind)
@@ -50,10 +51,7 @@ class Hubs:
         else:
             self._context.hub_requests["accepted"] += 1
 
-    async def _ask(self, lease: Lease) -> None:
-        if lease.subscription.kind is SubscriptionKind.RSSCLOUD:
-            await self._register_with_cloud(lease)
-            return
+    async def _ask_websub_hub(self, lease: Lease) -> None:
         form = [
             ("hub.mode", "subscribe" if lease.wanted else "unsubscribe"),
             ("hub.topic", lease.subscription.topic),

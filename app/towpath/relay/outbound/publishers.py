@@ -59,6 +59,3 @@ class Publishers:
         if response.head.status >= 400 and (resume := self._http.pauses.until(host)):
             raise HostPaused(host, resume)
         return response
-
-    def close(self) -> None:
-        self.workers.close()

@@ -135,7 +135,9 @@ def _record(
     # Polls are aligned to the clock, so that their timing does not reveal when another client subscribed.
     _set_status(connection, lease, SubscriptionState.LIVE, None, attempts=0, due_at=(now // wait + 1) * wait)
     if changed is None or changed:
-        _ping_feeds(connection, lease, changed, now)
+        for feeds in _feeds(connection, lease, changed):
+            cache_store.mark_stale(connection, list(feeds.values()), now)
+            event_log.append(connection, [event_log.Delivery(lease_id) for lease_id in feeds], now)
     if polled_before:
         late_join.begin_pings(connection, lease_store.key_of(lease.subscription))
 
@@ -158,12 +160,6 @@ def _set_status(
     if (state, reason) != (lease.state, lease.reason):
         feeds = update(_leases).where(_leases.c.source == lease_store.key_of(lease.subscription))
         connection.execute(feeds.values(status | {"state_seq": event_log.advance(connection)}))
-
-
-def _ping_feeds(connection: Connection, lease: Lease, tokens: Collection[str] | None, now: float) -> None:
-    for feeds in _feeds(connection, lease, tokens):
-        cache_store.mark_stale(connection, list(feeds.values()), now)
-        event_log.append(connection, [event_log.Delivery(lease_id) for lease_id in feeds], now)
 
 
 def _feeds(connection: Connection, lease: Lease, tokens: Collection[str] | None) -> list[dict[int, str]]:

@@ -17,7 +17,7 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 def missing_paths(text):
     """Only Python files and paths in source folders count, since the docs also name the user's files."""
-    code = " ".join(re.findall(r"`([^`]+)`", text)).split()
+    code = " ".join(re.findall(r"`+([^`]+)`+", text)).split()
     paths = [word for word in code if re.fullmatch(r"\w[\w./-]*", word)]
     return [
         path
@@ -35,6 +35,11 @@ def anchors(page):
 def test_a_missing_path_is_noticed():
     text = "`cli/main.py`, `cli/gone.py`, `python3 gone.py run`, `store/gone/` and `logs/towpath.log`"
     assert missing_paths(text) == ["cli/gone.py", "gone.py", "store/gone/"]
+
+
+def test_a_missing_path_is_noticed_in_and_after_a_code_block():
+    text = "```sh\npython3 gone.py\n```\n\nSee `cli/gone.py`."
+    assert missing_paths(text) == ["gone.py", "cli/gone.py"]
 
 
 @each_page

@@ -41,21 +41,17 @@ def of_feeds(db: Connection, subscribed: list[Feed], now: datetime) -> list[Heal
     # gettext searches for its catalogue on every call, and there are only a few distinct reasons.
     why = cache(_why)
     activities = activity.of_feeds(db, (feed.id for feed in subscribed), now)
-    report = [_health(feed, activities[feed.id], why(feed.reason), now) for feed in subscribed]
-    report = [
-        source.describe_health(db, each, now) if (source := SOURCES.get(each.feed.kind)) else each
-        for each in report
-    ]
-    report = [_with_move(db, each, now) if each.feed.moving_to else each for each in report]
-    return sorted(
-        report,
-        key=lambda each: (
-            each.feed.trouble is None,
-            not each.merge_proposed,
-            each.gap is None,
-            not each.silent,
-        ),
-    )
+    report = []
+    for feed in subscribed:
+        health = _health(feed, activities[feed.id], why(feed.reason), now)
+        if source := SOURCES.get(feed.kind):
+            health = source.describe_health(db, health, now)
+        report.append(_with_move(db, health, now) if feed.moving_to else health)
+    return sorted(report, key=_most_urgent_first)
+
+
+def _most_urgent_first(health: Health) -> tuple[bool, ...]:
+    return health.feed.trouble is None, not health.merge_proposed, health.gap is None, not health.silent
 
 
 def _health(feed: Feed, recent: activity.Activity, why_next: str, now: datetime) -> Health:

@@ -29,7 +29,8 @@ def describe(file: Path) -> BackupContents:
 def restore(profile: Profile, file: Path, now: datetime) -> Restored:
     def fill(draft: Connection) -> None:
         with _reading(file) as db:
-            if db.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok" or _has_orphans(db):
+            verdict = db.execute("PRAGMA integrity_check(1)").fetchone()[0]
+            if verdict != "ok" or db.execute("PRAGMA foreign_key_check").fetchone():
                 raise _damaged_backup(file)
             introspection.check_compressed(db)
             db.backup(draft)
@@ -49,11 +50,8 @@ def rescue(profile: Profile, now: datetime) -> Restored:
                 ErrorKind.NOT_POSSIBLE, _("The library is not damaged. Nothing has been changed.")
             )
         damage.set_aside(profile)
-        salvage.gather(
-            draft,
-            profile.damaged / profile.database.name,
-            [each.file for each in backup_files.find_all(profile)],
-        )
+        backups = [each.file for each in backup_files.find_all(profile)]
+        salvage.gather(draft, profile.damaged / profile.database.name, backups)
 
     return _replace(profile, fill, now)
 
@@ -175,10 +173,6 @@ def _is_a_library(db: Connection) -> bool:
             table in found and introspection.columns(db, table) == introspection.columns(ours, table)
             for table in introspection.names(ours)
         )
-
-
-def _has_orphans(db: Connection) -> bool:
-    return db.execute("PRAGMA foreign_key_check").fetchone() is not None
 
 
 def _contents(db: Connection) -> BackupContents:

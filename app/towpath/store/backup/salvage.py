@@ -96,9 +96,8 @@ def _of_one_library(sources: list[Connection]) -> list[Connection]:
 
 def _copy(source: Connection, target: Connection, table: str) -> list[_Hole]:
     """Copy the readable rows of a table, and return the holes between them."""
-    names = [
-        name for name in introspection.columns(target, table) if name in introspection.columns(source, table)
-    ]
+    readable = introspection.columns(source, table)
+    names = [name for name in introspection.columns(target, table) if name in readable]
     if not names:
         return [(0, _LAST_ROWID)]
     insert, holes = introspection.insert_statement(table, names), list[_Hole]()
@@ -119,17 +118,14 @@ def _rows(
     db: Connection, table: str, names: list[str], *, by_rowid: bool
 ) -> Iterator[tuple[object, ...] | None]:
     """Each row that can be read, and None for each failure."""
+    columns = introspection.quoted(names)
     if not by_rowid:
         try:
-            yield from map(
-                tuple, db.execute(f"SELECT {introspection.quoted(names)} FROM {table} NOT INDEXED")
-            )
+            yield from map(tuple, db.execute(f"SELECT {columns} FROM {table} NOT INDEXED"))
         except sqlite3.DatabaseError:
             yield None
         return
-    select = (
-        f"SELECT rowid, {introspection.quoted(names)} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1"
-    )
+    select = f"SELECT rowid, {columns} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT 1"
     last = failures = 0
     while last < _LAST_ROWID:
         try:

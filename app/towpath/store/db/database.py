@@ -7,7 +7,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from typing import Concatenate, ParamSpec, TypeVar
 
 from filelock import BaseFileLock
@@ -20,6 +20,7 @@ from towpath.store.db import damage, errors, files
 Connection = sqlite3.Connection
 P = ParamSpec("P")
 T = TypeVar("T")
+_Work = Callable[[threading.Event], T]  # the event is set if the caller is cancelled
 
 READERS = 2
 # How many instructions SQLite runs between checks for cancellation. Each check waits for the GIL, so reads,
@@ -60,14 +61,14 @@ class Database:
 
     async def connect(self) -> None:
         """Connect for writing. If that fails, each later write tries again."""
-        await self._run(self._writer, self._writable, writing=True)
+        await self._run(self._writer, lambda _cancelled: self._writable(), writing=True)
 
     async def read(
         self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Cancelling interrupts the query, so that an outdated slow search does not delay the next."""
 
-        def transaction() -> T:
+        def transaction(cancelled: threading.Event) -> T:
             with self._reading(dedicated=False) as db:
                 db.execute("BEGIN")
                 try:
@@ -80,10 +81,7 @@ class Database:
                 finally:
                     db.rollback()
 
-        with _flag_on_cancel() as cancelled:
-            return await self._run(
-                self._readers if self._in_use else self._writer, transaction, writing=False
-            )
+        return await self._run(self._readers if self._in_use else self._writer, transaction, writing=False)
 
     async def write(
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
@@ -92,16 +90,15 @@ class Database:
 
         Cancelling rolls it back, so that quitting need not wait for a huge feed.
         """
-        with _flag_on_cancel() as cancelled:
-            result = await self._write("NORMAL", lambda db: change(db, *args, **kwargs), cancelled)
+        result = await self._write(lambda db: change(db, *args, **kwargs), durable=False)
         self.writes += 1
         return result
 
     async def write_durably(
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Commit and sync to disk, for the user's own changes."""
-        result = await self._write("FULL", lambda db: change(db, *args, **kwargs), threading.Event())
+        """Commit and sync to disk, for the user's own changes. Once begun, it is not interrupted."""
+        result = await self._write(lambda db: change(db, *args, **kwargs), durable=True)
         self.durable_writes += 1
         return result
 
@@ -110,17 +107,16 @@ class Database:
     ) -> T:
         """Run `work` on a connection of its own, outside any transaction. Cancelling interrupts it."""
 
-        def run() -> T:
+        def run(cancelled: threading.Event) -> T:
             with self._reading(dedicated=True) as db, _interrupted_by(cancelled, db):
                 return work(db, *args, **kwargs)
 
-        with _flag_on_cancel() as cancelled:
-            return await self._run(self._long_reader if self._in_use else self._writer, run, writing=False)
+        return await self._run(self._long_reader if self._in_use else self._writer, run, writing=False)
 
     async def checkpoint(self) -> None:
         """Checkpoint the write-ahead log. Only then does a database that has shrunk free its disk space."""
 
-        def move() -> None:
+        def move(_cancelled: threading.Event) -> None:
             self._writable().execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
         await self._run(self._writer, move, writing=True)
@@ -137,7 +133,7 @@ class Database:
                 db.execute(f"PRAGMA {_CACHE}")
 
         if self.write_error:
-            await self._write("NORMAL", trial, threading.Event())
+            await self._write(trial, durable=False)
             self._set_write_error(None)
 
     async def close(self) -> None:
@@ -154,13 +150,11 @@ class Database:
         self._interrupt.set()
         await asyncio.to_thread(finish)
 
-    async def _write(
-        self, synchronous: str, change: Callable[[Connection], T], cancelled: threading.Event
-    ) -> T:
-        def transaction() -> T:
+    async def _write(self, change: Callable[[Connection], T], *, durable: bool) -> T:
+        def transaction(cancelled: threading.Event) -> T:
             db = self._writable()
-            self._begin(db, synchronous)
-            with db, _interrupted_by(cancelled, db):
+            self._begin(db, "FULL" if durable else "NORMAL")
+            with db, nullcontext() if durable else _interrupted_by(cancelled, db):
                 return change(db)
 
         if self.write_error and self.write_error.kind is ErrorKind.DAMAGED:
@@ -177,9 +171,13 @@ class Database:
                 if errors.code_of(error) != sqlite3.SQLITE_BUSY or self.closed or time.monotonic() > deadline:
                     raise
 
-    async def _run(self, threads: ThreadPoolExecutor, work: Callable[[], T], *, writing: bool) -> T:
+    async def _run(self, threads: ThreadPoolExecutor, work: _Work[T], *, writing: bool) -> T:
+        cancelled = threading.Event()
         try:
-            return await asyncio.wrap_future(threads.submit(work))
+            return await asyncio.wrap_future(threads.submit(work, cancelled))
+        except asyncio.CancelledError:
+            cancelled.set()
+            raise
         except errors.FAILURES as error:
             failure = errors.explain(error, self._profile, writing=writing)
             if failure.kind is ErrorKind.DAMAGED and self._in_use:
@@ -220,25 +218,14 @@ class Database:
     @contextmanager
     def _reading(self, *, dedicated: bool) -> Iterator[Connection]:
         if dedicated or not self._in_use:
-            with closing(
-                (files.connect if self._in_use else files.connect_to_read)(self._profile.database)
-            ) as db:
+            connect = files.connect if self._in_use else files.connect_to_read
+            with closing(connect(self._profile.database)) as db:
                 yield db
             return
         if not hasattr(self._thread, "db"):
             self._thread.db = files.connect(self._profile.database)
             self._connections.append(self._thread.db)
         yield self._thread.db
-
-
-@contextmanager
-def _flag_on_cancel() -> Iterator[threading.Event]:
-    cancelled = threading.Event()
-    try:
-        yield cancelled
-    except asyncio.CancelledError:
-        cancelled.set()
-        raise
 
 
 @contextmanager

@@ -91,12 +91,7 @@ def recipients(db: Connection, subscription: Subscription) -> dict[int, bool]:
 def set_status(db: Connection, status: SubscriptionStatus, now: datetime) -> None:
     db.execute(
         f"UPDATE push_offers SET state = ?, live_since = iif(?, ifnull(live_since, ?), NULL) WHERE {_BY_KEY}",
-        (
-            status.state,
-            status.state is SubscriptionState.LIVE,
-            to_millis(now),
-            *_key(status.subscription),
-        ),
+        (status.state, status.state is SubscriptionState.LIVE, to_millis(now), *_key(status.subscription)),
     )
 
 
@@ -129,12 +124,8 @@ def counts(db: Connection) -> tuple[int, int]:
 
 def prompt(db: Connection, feed_id: int, due: datetime, now: datetime) -> bool:
     """Schedule a check at `due` because a hub announced news. Return False if one is already scheduled."""
-    return bool(
-        db.execute(
-            "UPDATE feeds SET prompt_due = ? WHERE id = ? AND ifnull(prompt_due, 0) <= ?",
-            (to_millis(due), feed_id, to_millis(now)),
-        ).rowcount
-    )
+    update = "UPDATE feeds SET prompt_due = ? WHERE id = ? AND ifnull(prompt_due, 0) <= ?"
+    return db.execute(update, (to_millis(due), feed_id, to_millis(now))).rowcount > 0
 
 
 def is_prompted(db: Connection, feed_id: int) -> bool:

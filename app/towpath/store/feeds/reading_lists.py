@@ -28,10 +28,6 @@ def followed(db: Connection) -> list[ReadingList]:
     return [_reading_list(row) for row in db.execute("SELECT * FROM reading_lists WHERE folder_id NOT NULL")]
 
 
-def by_id(db: Connection, list_id: int) -> ReadingList | None:
-    return next((each for each in followed(db) if each.id == list_id), None)
-
-
 def at(db: Connection, url: str) -> ReadingList | None:
     return next((each for each in followed(db) if each.url == url), None)
 
@@ -76,12 +72,9 @@ def record_check(
 
 def claim(db: Connection, reading_list: ReadingList, until: datetime) -> bool:
     """Reserve the next check for this process. Return False if another has checked the list meanwhile."""
-    return bool(
-        db.execute(
-            "UPDATE reading_lists SET next_check = ? WHERE id = ? AND next_check = ?",
-            (to_millis(until), reading_list.id, to_millis(reading_list.next_check)),
-        ).rowcount
-    )
+    update = "UPDATE reading_lists SET next_check = ? WHERE id = ? AND next_check = ?"
+    values = (to_millis(until), reading_list.id, to_millis(reading_list.next_check))
+    return db.execute(update, values).rowcount > 0
 
 
 def stopped(db: Connection) -> dict[int, str | None]:

@@ -11,8 +11,8 @@ from typing import Any
 from towpath.model import parser_version
 from towpath.model.documents import PollingHints
 from towpath.model.polling import Direction, Pagination, PollState, Validators
-from towpath.model.stories import from_millis, to_millis
-from towpath.store.db.columns import listed, moment
+from towpath.model.stories import from_millis
+from towpath.store.db.columns import listed, millis, moment
 from towpath.store.feeds import feeds
 from towpath.store.feeds.validators import validators_from_json, validators_to_json
 
@@ -24,7 +24,7 @@ def due(db: Connection, by: datetime | None) -> list[tuple[int, str]]:
     rows = db.execute(
         f"""SELECT id, url FROM feeds WHERE removed_at IS NULL AND next_check IS NOT NULL
             AND (:by IS NULL OR {feeds.DUE_AT} <= :by) ORDER BY next_check, id""",
-        {"by": None if by is None else to_millis(by)},
+        {"by": millis(by)},
     )
     return [(row[0], row[1]) for row in rows]
 

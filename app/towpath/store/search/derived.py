@@ -9,12 +9,7 @@ from typing import NamedTuple
 
 STORIES_AT_ONCE = 100
 
-
-class Batch(NamedTuple):
-    """A range of story ids, both ends included."""
-
-    first: int
-    last: int
+Batch = tuple[int, int]  # the first and last of a range of story ids
 
 
 class Derived(NamedTuple):
@@ -49,4 +44,4 @@ class Derived(NamedTuple):
         ).fetchone()
         first = row[0] + 1 if row else 0
         db.execute("UPDATE derived SET cursor = ? WHERE name = ?", (first, self.name))
-        return Batch(first, cursor - 1)
+        return first, cursor - 1

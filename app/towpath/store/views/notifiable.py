@@ -28,10 +28,10 @@ def since(db: Connection, story_id: int, now: datetime) -> tuple[list[News], int
     for rule in rules.current(db, now, RuleKind.ALERT) if stories else ():
         for matched in matching(compiler.among(query.parse(rule.query), story_id).sql):
             alerts.setdefault(matched, rule.name)
-    sources = {feed_id: feeds.by_id(db, feed_id) for feed_id in {story.feed_id for story in stories}}
+    sources = {feed.id: feed for feed in feeds.by_ids(db, {story.feed_id for story in stories})}
     news = []
     for story in stories:
-        if feed := sources[story.feed_id]:
+        if feed := sources.get(story.feed_id):
             alert = alerts.get(story.id)
             is_duplicate = any(other.story_id < story.id for other in story.also_in)
             always = story.favourite or feed.notify is Notify.ALWAYS

@@ -22,6 +22,7 @@ import qasync
 from PIL import Image, ImageDraw
 from PySide6.QtCore import QLocale
 
+from towpath.gui.actions.window_actions import WindowActions
 from towpath.gui.app import make_application
 from towpath.gui.context import Context
 from towpath.gui.theme.theme import Theme
@@ -193,12 +194,13 @@ async def take_screenshot(
             if story.picture:  # a missing image raises here, where the window would hide the error
                 await library.media.pictures.thumbnail(story, story.picture, 232, 168)
         window = MainWindow(context)
+        actions = WindowActions(window)
         window.resize(1200, 940)
         window.show()
         await wait_until_still(window)
         window.river.cards.select(0)
         if options.article:
-            window.story_actions.open()
+            actions.story_actions.open()
         await wait_until_still(window)
         options.file.parent.mkdir(parents=True, exist_ok=True)
         window.grab().save(str(options.file))

@@ -90,6 +90,7 @@ AfterImport("towpath.gui.app", lambda app: watch(sys.modules["towpath.gui.river.
 main()
 """
 HEAVY_LIBRARIES = {"httpx", "lxml", "PIL", "trafilatura", "feedparser", "keyring"}
+BACKGROUND_HALF = {"PySide6.QtNetwork", "towpath.gui.actions", "towpath.gui.article", "towpath.gui.dialogs"}
 
 
 async def test_it_paints_before_loading_heavy_libraries_and_quits_when_the_desktop_asks(library, site):
@@ -101,6 +102,7 @@ async def test_it_paints_before_loading_heavy_libraries_and_quits_when_the_deskt
     loaded = set(said.split())
     assert "PySide6.QtWidgets" in loaded
     assert not loaded & HEAVY_LIBRARIES
+    assert not loaded & BACKGROUND_HALF
 
 
 async def test_garbage_made_on_another_thread_is_collected_on_this_one():

@@ -55,10 +55,10 @@ async def test_seeing_its_error_and_stopping(open_window, library, publisher):
     await says(dialog, "went well")
     await press(dialog, "Stop following")
     await closes(dialog)
-    await eventually(lambda: not ui.window.commands.actions["list"].isEnabled())
+    await eventually(lambda: not ui.actions.commands.actions["list"].isEnabled())
     assert ui.row("Locks")
     ui.command("Edit", "Undo")
-    await eventually(ui.window.commands.actions["list"].isEnabled)
+    await eventually(ui.actions.commands.actions["list"].isEnabled)
 
 
 async def test_a_feed_that_has_left_is_still_read_and_can_be_kept(open_window, library, publisher):

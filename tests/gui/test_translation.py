@@ -56,7 +56,7 @@ async def test_the_window_shows_no_word_that_was_not_translated(marked_language,
     ui = await open_window()
     window = ui.window
     shown = [each.text() for kind in (QLabel, QAbstractButton) for each in window.findChildren(kind)]
-    shown += [each.text() for each in window.commands.actions.values()]
+    shown += [each.text() for each in ui.actions.commands.actions.values()]
     shown += [each.placeholderText() for each in window.findChildren(QLineEdit)]
     names = {feed.title for feed in ui.river.welcome.ticks.values()}
     assert len(shown) > 60

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow
 from tests.support.waiting import eventually
+from towpath.gui.actions.window_actions import WindowActions
 from towpath.gui.window.main_window import MainWindow
 
 
@@ -44,6 +45,7 @@ class WindowDriver:
     def __init__(self, context):
         self.context, self.library = context, context.library
         self.window = MainWindow(context)
+        self.actions = WindowActions(self.window)
         self.river, self.sidebar = self.window.river, self.window.sidebar
         self.cards = self.river.cards
 

@@ -5,27 +5,24 @@ import logging
 import signal
 import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager
+from functools import cache
 from gettext import gettext as _
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
 from PySide6.QtGui import QSessionManager
-from PySide6.QtNetwork import QNetworkInformation
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from towpath import __version__
 from towpath.gui.context import Context
-from towpath.gui.desktop.error_reports import ErrorReports
 from towpath.gui.desktop.exit_deadline import TIDYING_SECONDS, enforce_exit_deadline, exit_within
-from towpath.gui.desktop.integration import DesktopIntegration
 from towpath.gui.desktop.launch_forwarding import forwarding_launches
 from towpath.gui.desktop.macos_launches import MacLaunches
 from towpath.gui.desktop.window_geometry import WindowGeometry
 from towpath.gui.runtime.event_loop import EventLoop
-from towpath.gui.runtime.memory import IdleMemoryRelease, collected_on_this_thread
-from towpath.gui.startup.recovery import Recovery
+from towpath.gui.runtime.memory import collected_on_this_thread
 from towpath.gui.startup.upgrade_window import UpgradeWindow
 from towpath.gui.theme.icons import icon_pixmap, tinted_icon
 from towpath.gui.theme.theme import Theme
@@ -39,6 +36,11 @@ from towpath.profile.paths import Profile
 from towpath.system import desktop_entry
 from towpath.system.instance import Instance, Launch
 from towpath.tuning import tune_for_window
+
+# These bring in the dialogs, so they are imported only when needed: never ahead of a normal first frame.
+if TYPE_CHECKING:
+    from towpath.gui.background import Background
+    from towpath.gui.startup.recovery import Recovery
 
 log = logging.getLogger(__name__)
 
@@ -170,26 +172,13 @@ async def _run_window(
         window = MainWindow(context)
         window.quit_wanted.connect(ending.set)
         WindowGeometry(window)
-        with closing(ErrorReports(context, window)):
-            if not hidden:
-                await paint_first_frame(window)
-            context.launched.set()
-            desktop = DesktopIntegration(window, ending)
-            with suppress(TowpathError):  # the banner shows errors of the library
-                await desktop.notifier.start()
-            library.start()
-            _watch_network(context)
-            window.closed.connect(IdleMemoryRelease(context, window).schedule)
+        background = cache(lambda: _build_background(window, ending))
+        if not hidden:
+            await paint_first_frame(window, before_input=background)
+        async with background().running(pending, instance, system):
             if message:
                 context.tell(message)
-            # The window was started hidden, or was closed before `desktop` existed.
-            if not (pending or window.isVisible()):
-                context.run(desktop.stay_hidden())
-            while pending:
-                desktop.answer(pending.pop(0))
-            desktop.follow(instance, system)
             restoring = await _finishes_before_quit(restore, ending)
-        desktop.tray.hide()
         if restoring:
             window.hide()
         elif window.isVisible():  # closing again would save a later time as the end of reading
@@ -206,6 +195,12 @@ async def _run_window(
     return restore
 
 
+def _build_background(window: MainWindow, ending: asyncio.Event) -> "Background":
+    from towpath.gui.background import Background
+
+    return Background(window, ending)
+
+
 async def _finishes_before_quit(outcome: asyncio.Future[Any], ending: asyncio.Event) -> bool:
     """Wait for `outcome` or for Quit. If Quit comes first, cancel `outcome` and return False."""
     quitting = asyncio.create_task(ending.wait())
@@ -217,7 +212,9 @@ async def _finishes_before_quit(outcome: asyncio.Future[Any], ending: asyncio.Ev
 @asynccontextmanager
 async def _recovery(
     theme: Theme, instance: Instance, profile: Profile, pending: list[Launch], ending: asyncio.Event
-) -> AsyncIterator[Recovery]:
+) -> AsyncIterator["Recovery"]:
+    from towpath.gui.startup.recovery import Recovery
+
     recovery = Recovery(theme, profile, SystemClock())
     recovery.rejected.connect(ending.set)
     try:
@@ -226,15 +223,6 @@ async def _recovery(
     finally:
         recovery.hide()
         recovery.deleteLater()
-
-
-def _watch_network(context: Context) -> None:
-    def changed(reachability: QNetworkInformation.Reachability) -> None:
-        if reachability != QNetworkInformation.Reachability.Disconnected:
-            context.library.catch_up()
-
-    if QNetworkInformation.loadBackendByFeatures(QNetworkInformation.Feature.Reachability):
-        QNetworkInformation.instance().reachabilityChanged.connect(changed)
 
 
 def _show_open_error(error: TowpathError, ending: asyncio.Event) -> QWidget:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from gettext import gettext as _
 
 from towpath.gui.catalogue import Catalogue
+from towpath.library.settings import Settings
 from towpath.logic.search.combine import both
 from towpath.logic.search.query import Field, quoted
 from towpath.model.feeds import Feed, Folder
@@ -18,6 +19,7 @@ MUTED = View(muted=True)
 
 _FIXED = {"river": RIVER, "favourites": FAVOURITES, "starred": STARRED, "muted": MUTED}
 _KEYS = {view: key for key, view in _FIXED.items()}
+VIEW, ONLY_UNSEEN = "view", "only-unseen"  # the names under which they are remembered
 
 
 def key_of(view: View) -> str:
@@ -74,3 +76,14 @@ def query_of(view: View, catalogue: Catalogue) -> str:
         case _:
             scope = ""
     return both(scope, view.query.strip())
+
+
+def last_view(settings: Settings) -> View:
+    """The view that was shown when the window last closed."""
+    return filtered(view_of(settings.remembered(VIEW, "")), "", settings.remembered(ONLY_UNSEEN, False))
+
+
+def filtered(base: View, query: str, only_unseen: bool) -> View:
+    # Starred, muted and searched-for stories are wanted even if seen, and Favourites is always unseen only.
+    applies = not (base.starred or base.favourites or base.muted or query)
+    return replace(base, query=query, only_unseen=only_unseen and applies)

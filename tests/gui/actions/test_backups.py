@@ -14,6 +14,7 @@ from tests.support.libraries import titles
 from tests.support.stores import daily_items, furnish, overwrite, place_of
 from tests.support.waiting import eventually
 from towpath.gui import app
+from towpath.gui.actions.window_actions import WindowActions
 from towpath.gui.dialogs import show
 from towpath.gui.startup.recovery import Recovery
 from towpath.gui.window.main_window import MainWindow
@@ -70,12 +71,12 @@ async def test_a_full_disk_is_said_once_and_reading_goes_on(library, publisher, 
     assert not banner.isVisible()
     publisher.serve("/days", rss(*daily_items(200, words=400)))
     with files_limited_to(2**20):
-        ui.window.feed_actions.refresh()
+        ui.actions.feed_actions.refresh()
         await eventually(banner.isVisible)
         assert "disk is full" in banner.message.text()
-        ui.window.story_actions.step(1)
-        ui.window.story_actions.open()
-        assert ui.window.story_actions.story
+        ui.actions.story_actions.step(1)
+        ui.actions.story_actions.open()
+        assert ui.actions.story_actions.story
         await eventually(lambda: clock.now() + WRITE_RETRY in clock.alarms)
         await eventually(lambda: not library.poller.progress.total)
     clock.set(clock.now() + WRITE_RETRY)
@@ -89,13 +90,14 @@ async def test_the_menu_backs_up_and_restores(library, publisher, launch, tmp_pa
     await library.close()
     launch()
     window, file = await eventually(lambda: shown(MainWindow)), tmp_path / "mine.towpath"
-    window.commands.actions["backup"].trigger()
+    commands = (await eventually(lambda: window.findChild(WindowActions))).commands
+    commands.actions["backup"].trigger()
     await choose(window, file)
     await eventually(lambda: "Backed up 1 feed" in window.toast.message.text())
     await window.context.library.subscriptions.unsubscribe([1])
     await eventually(lambda: not window.catalogue.feeds)
 
-    window.commands.actions["restore"].trigger()
+    commands.actions["restore"].trigger()
     await choose(window, file)
     question = await opened_over(window)
     await says(question, "mine.towpath holds 1 feed and 5 stories (1 starred).")

@@ -108,13 +108,13 @@ async def test_copies_are_a_click_away_and_a_favourites_comes_first(ui, library,
     await copy_in("Links")
     await eventually(lambda: ui.spoken(0).endswith("Also in Links"))
     ui.click_link(0)
-    await eventually(lambda: ui.window.story_actions.story)
-    assert ui.window.story_actions.story.title == "Links"
+    await eventually(lambda: ui.actions.story_actions.story)
+    assert ui.actions.story_actions.story.title == "Links"
     await library.subscriptions.configure([(await copy_in("Digest")).id], favourite=True)
     await eventually(lambda: "Favourite, Also in Digest and 1 more" in ui.spoken(0))
     ui.click_link(0)
     ui.pick(QApplication.activePopupWidget(), "Digest ♥")
-    await eventually(lambda: ui.window.story_actions.story.title == "Digest")
+    await eventually(lambda: ui.actions.story_actions.story.title == "Digest")
     assert ui.titles == EVERYTHING
 
 

@@ -20,7 +20,7 @@ class Home:
     def __init__(self, ui, has_tray):
         self.ui, self.window, self.library = ui, ui.window, ui.library
         self.messages, self.ending, self.has_tray = [], asyncio.Event(), has_tray
-        self.presence = DesktopIntegration(self.window, self.ending, lambda: self.has_tray, self)
+        self.presence = DesktopIntegration(ui.actions, self.ending, lambda: self.has_tray, self)
         self.tray, self.notifier = self.presence.tray, self.presence.notifier
 
     async def show(self, message):

@@ -96,7 +96,7 @@ async def test_the_menu_has_the_latest_headlines_as_text_and_refreshes(move_in, 
     home.ui.pick(home.tray.menu, "Refresh")
     await eventually(lambda: len(publisher.asked("/x")) == 2)
     home.ui.pick(home.tray.menu, "Harbour Notes: Story 8")
-    assert (await eventually(lambda: home.window.story_actions.story)).title == "Story 8"
+    assert (await eventually(lambda: home.ui.actions.story_actions.story)).title == "Story 8"
     assert home.window.isVisible()
 
 

@@ -29,8 +29,8 @@ async def test_one_story_shows_its_source_and_title_and_a_click_opens_it(home, s
     await arrive(home, site, 1)
     assert home.said == [("Harbour Notes", "Story 3")]
     home.messages[0].clicked()
-    await eventually(lambda: home.window.story_actions.story)
-    assert home.window.isVisible() and home.window.story_actions.story.title == "Story 3"
+    await eventually(lambda: home.ui.actions.story_actions.story)
+    assert home.window.isVisible() and home.ui.actions.story_actions.story.title == "Story 3"
 
 
 async def test_a_burst_is_one_summary_and_a_click_goes_to_the_top_of_the_river(home, site):

@@ -49,7 +49,7 @@ async def test_a_flood_opens_and_closes_in_place_by_mouse_and_keys(open_window, 
     ):
         open_()
         await eventually(lambda: wires(ui) == everything)
-        assert (ui.cards.card_rect(1), ui.window.story_actions.story) == (before, None)
+        assert (ui.cards.card_rect(1), ui.actions.story_actions.story) == (before, None)
         close()
         await eventually(lambda: wires(ui) == [25, 24, -23])
         assert ui.cards.current.title == "Wire 24"

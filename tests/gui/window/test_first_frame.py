@@ -1,9 +1,11 @@
 import asyncio
+from functools import cache
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 
 from tests.support.waiting import eventually
+from towpath.gui.actions.window_actions import WindowActions
 from towpath.gui.river import loading
 from towpath.gui.river.story_list import StoryList
 from towpath.gui.window import first_frame
@@ -22,7 +24,7 @@ async def test_the_first_frame_is_full_of_cards_and_more_follow(context, site, l
     )
     context.launched.clear()
     window = MainWindow(context)
-    await first_frame.paint_first_frame(window)
+    await first_frame.paint_first_frame(window, lambda: None)
     cards = window.river.cards
     first = (await eventually(lambda: frames))[0]
     assert cards.card_rect(len(first) - 1).bottom() >= cards.viewport().height() - 50
@@ -42,11 +44,12 @@ async def test_a_key_pressed_before_the_first_frame_is_obeyed(context, monkeypat
 
     monkeypatch.setattr(context.library.stories, "around", slowly)
     window = MainWindow(context)
-    painting = asyncio.create_task(first_frame.paint_first_frame(window))
+    actions = cache(lambda: WindowActions(window))
+    painting = asyncio.create_task(first_frame.paint_first_frame(window, actions))
     await eventually(window.isVisible)
     window.activateWindow()
     await eventually(window.isActiveWindow)
     QTimer.singleShot(0, lambda: QTest.keyClick(window.windowHandle(), Qt.Key.Key_U))  # it runs a loop
-    await eventually(lambda: window.navigation.only_unseen())
+    await eventually(lambda: window.river.view.only_unseen)
     disk.set()
     await painting

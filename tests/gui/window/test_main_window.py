@@ -23,7 +23,7 @@ async def ui(open_window, site, library):
 
 
 def open_title(ui):
-    article = ui.window.story_actions.article
+    article = ui.actions.story_actions.article
     return article.story.title if article and article.isVisible() else None
 
 
@@ -102,7 +102,7 @@ async def test_the_mouse(ui, opened):
 )
 async def test_the_article_is_beside_the_river_or_in_its_place(ui, width, browsing, reading):
     def shown():
-        parts = {"s": ui.sidebar, "r": ui.river, "a": ui.window.story_actions.article}
+        parts = {"s": ui.sidebar, "r": ui.river, "a": ui.actions.story_actions.article}
         return "".join(name for name, part in parts.items() if part and part.isVisible())
 
     await ui.resize(width, 700)
@@ -180,7 +180,7 @@ async def test_text_size_keys(ui):
 
 
 async def test_no_key_has_two_meanings_and_the_manual_lists_every_single_key(ui):
-    keys = [key.toString() for action in ui.window.commands.actions.values() for key in action.shortcuts()]
+    keys = [key.toString() for action in ui.actions.commands.actions.values() for key in action.shortcuts()]
     assert len(keys) == len(set(keys))
     manual = (Path(__file__).parents[3] / "docs/reading.md").read_text("utf-8")
     assert [key for key in keys if len(key) == 1 and f"`{key.lower()}`" not in manual] == []

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QAction, QKeySequence, QShortcut
-from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QMenuBar, QWidget
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QWidget
 
 Key = str | QKeySequence.StandardKey
 Condition = Callable[[], object]
@@ -15,23 +15,15 @@ KEYPAD_ENTER = QKeySequence(Qt.Key.Key_Enter)
 
 
 class Commands(QObject):
-    def __init__(self, bar: QMenuBar) -> None:
-        super().__init__(bar.window())
+    def __init__(self, window: QWidget, menus: dict[str, QMenu]) -> None:
+        super().__init__(window)
         self.actions: dict[str, QAction] = {}
-        self._bar = bar
-        self._menus: list[QMenu] = []
+        self.menus = menus
+        self._window = window
         self._bindings: list[tuple[Callable[[Any], None], Callable[[], object]]] = []
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         app.focusChanged.connect(self._leave_space_to_buttons)
-
-    def add_menu(self, title: str) -> QMenu:
-        """Alt and the letter after "&" open the menu, although the bar shows no underline."""
-        menu = self._bar.addMenu(title.replace("&", ""))
-        opener = QShortcut(QKeySequence.mnemonic(title), self._bar.window())
-        opener.activated.connect(lambda: self._bar.setActiveAction(menu.menuAction()))
-        self._menus.append(menu)
-        return menu
 
     def add(
         self,
@@ -92,7 +84,7 @@ class Commands(QObject):
     def popup_menu(self, *groups: str) -> QMenu:
         """A context menu of the enabled commands in `groups`, each a space-separated list of names."""
         self.update()
-        menu = QMenu(self._bar.window())
+        menu = QMenu(self._window)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for group in groups:
             menu.addSeparator()
@@ -113,7 +105,7 @@ class Commands(QObject):
                 ", ".join(keys.toString(NATIVE) for keys in action.shortcuts() if keys != KEYPAD_ENTER),
                 action.iconText().rstrip("…"),
             )
-            for menu in sorted(self._menus, key=lambda menu: reading.isdisjoint(menu.actions()))
+            for menu in sorted(self.menus.values(), key=lambda menu: reading.isdisjoint(menu.actions()))
             for action in menu.actions()
             if action.shortcuts()
         ]

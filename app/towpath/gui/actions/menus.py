@@ -1,4 +1,4 @@
-"""The menu bar: every command, with its label, its keys and the conditions on it.
+"""The menus' contents: every command, with its label, its keys and the conditions on it.
 
 To add a command, write a method in one of the action classes and one `add` line here.
 """
@@ -30,7 +30,7 @@ Role = QAction.MenuRole
 def add_file_menu(
     commands: Commands, context: Context, parent: QWidget, feeds: FeedActions, quit_app: Callable[[], None]
 ) -> None:
-    menu = commands.add_menu(_("&File"))
+    menu = commands.menus["file"]
     add = partial(commands.add, menu)
     add("add", _("&Add a feed…"), feeds.add_feed, "Ctrl+N", "A")
     add("folder", _("New &folder…"), feeds.new_folder, "Ctrl+Shift+N")
@@ -57,7 +57,7 @@ def add_edit_menu(
     rules: RuleActions,
     toast: Toast,
 ) -> None:
-    menu = commands.add_menu(_("&Edit"))
+    menu = commands.menus["edit"]
     add = partial(commands.add, menu)
     add("undo", _("&Undo"), toast.undo, Standard.Undo, enabled=toast.can_undo)
     menu.addSeparator()
@@ -88,7 +88,7 @@ def add_view_menu(
             commands.add(themes, name, text, choose, checked=lambda: context.preferences.theme == name)
         )
 
-    menu = commands.add_menu(_("&View"))
+    menu = commands.menus["view"]
     add, switch = partial(commands.add, menu), partial(commands.add_switch, menu)
     switch("unseen", _("Only &unseen"), navigation.set_only_unseen, "U", checked=navigation.only_unseen)
     switch("sidebar", _("&Sidebar"), navigation.show_sidebar, "F9", checked=navigation.sidebar_shown)
@@ -105,7 +105,7 @@ def add_view_menu(
 
 
 def add_go_menu(commands: Commands, navigation: Navigation, stories: StoryActions, river: RiverPane) -> None:
-    menu = commands.add_menu(_("&Go"))
+    menu = commands.menus["go"]
     add = partial(commands.add, menu)
     add("next", _("&Next story"), lambda: stories.step(1), "J", enabled=stories.has_stories)
     add("previous", _("&Previous story"), lambda: stories.step(-1), "K", enabled=stories.has_stories)
@@ -122,7 +122,7 @@ def add_go_menu(commands: Commands, navigation: Navigation, stories: StoryAction
 
 
 def add_story_menu(commands: Commands, navigation: Navigation, stories: StoryActions, cards: QWidget) -> None:
-    menu = commands.add_menu(_("&Story"))
+    menu = commands.menus["story"]
     add = partial(commands.add, menu, enabled=stories.has_stories)
     add("open", _("&Open"), stories.open, "Return", "Enter", within=cards)
     add("browser", _("Open in &browser"), stories.open_in_browser, "O", "V")
@@ -136,7 +136,7 @@ def add_story_menu(commands: Commands, navigation: Navigation, stories: StoryAct
 
 
 def add_feeds_menu(commands: Commands, feeds: FeedActions, river: RiverPane, tree: QWidget) -> None:
-    menu = commands.add_menu(_("Fee&ds"))
+    menu = commands.menus["feeds"]
     add, switch = partial(commands.add, menu), partial(commands.add_switch, menu)
     add("refresh", _("&Refresh"), feeds.refresh, "R", Standard.Refresh, repeats=False)
     add("health", _("Feed &health…"), feeds.show_health)
@@ -171,7 +171,7 @@ def add_feeds_menu(commands: Commands, feeds: FeedActions, river: RiverPane, tre
 
 
 def add_help_menu(commands: Commands, context: Context, parent: QWidget) -> None:
-    add = partial(commands.add, commands.add_menu(_("&Help")))
+    add = partial(commands.add, commands.menus["help"])
     add("keys", _("&Keyboard shortcuts"), lambda: show.show_keys(context, parent, commands.key_rows()), "?")
     add("tips", _("&Search tips"), lambda: show.search_tips(context, parent))
     add("about", _("&About Towpath"), lambda: show.about(context, parent)).setMenuRole(Role.AboutRole)

@@ -1,6 +1,5 @@
 """Which view is shown, and which pane has the focus."""
 
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from PySide6.QtCore import QObject, Signal
@@ -11,23 +10,9 @@ from towpath.gui.dialogs import show
 from towpath.gui.river.header import Header
 from towpath.gui.river.pane import RiverPane
 from towpath.gui.sidebar.sidebar import Sidebar
-from towpath.gui.view_names import RIVER, key_of, view_of
+from towpath.gui.view_names import ONLY_UNSEEN, RIVER, VIEW, filtered, key_of, view_of
 from towpath.gui.widgets.panes import Panes
-from towpath.library.settings import Settings
 from towpath.model.stories import View
-
-VIEW, ONLY_UNSEEN = "view", "only-unseen"  # the names under which they are remembered
-
-
-def last_view(settings: Settings) -> View:
-    """The view that was shown when the window last closed."""
-    return _filtered(view_of(settings.remembered(VIEW, "")), "", settings.remembered(ONLY_UNSEEN, False))
-
-
-def _filtered(base: View, query: str, only_unseen: bool) -> View:
-    # Starred, muted and searched-for stories are wanted even if seen, and Favourites is always unseen only.
-    applies = not (base.starred or base.favourites or base.muted or query)
-    return replace(base, query=query, only_unseen=only_unseen and applies)
 
 
 class Navigation(QObject):
@@ -70,7 +55,7 @@ class Navigation(QObject):
 
     def update(self) -> None:
         """Show the base view, narrowed by the search box and "Only unseen"."""
-        view = _filtered(self.base_view, self._header.search.text().lstrip(), self._only_unseen)
+        view = filtered(self.base_view, self._header.search.text().lstrip(), self._only_unseen)
         if key_of(view) != key_of(self._river.view):
             self._stories.close()
         self._river.show_view(view)

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from gettext import gettext as _
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
+from towpath.gui.article.pane import ArticlePane
 from towpath.gui.article.share_menu import share_menu
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
@@ -17,9 +17,6 @@ from towpath.gui.view_names import key_of
 from towpath.gui.widgets.panes import Panes
 from towpath.model.preferences import TEXT_SIZES, Preferences
 from towpath.model.stories import Story, View
-
-if TYPE_CHECKING:
-    from towpath.gui.article.pane import ArticlePane
 
 
 class StoryActions(QObject):
@@ -183,10 +180,7 @@ class StoryActions(QObject):
         if story := self.target():
             self._context.save(toggle(story.id))
 
-    def _make_article(self) -> "ArticlePane":
-        # The pane imports the library's background half, which the first frame must not wait for.
-        from towpath.gui.article.pane import ArticlePane
-
+    def _make_article(self) -> ArticlePane:
         article = ArticlePane(self._context, self._images)
         article.back.connect(self.close)
         self._panes.add_article(article)

@@ -9,13 +9,13 @@ from gettext import gettext as _
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QDialog, QSystemTrayIcon
 
+from towpath.gui.actions.window_actions import WindowActions
 from towpath.gui.desktop.activation import bring_to_front, is_in_front, permit_activation
 from towpath.gui.desktop.macos_launches import MacLaunches
 from towpath.gui.desktop.notification_text import Message, Service
 from towpath.gui.desktop.notifier import Notifier
 from towpath.gui.desktop.tray import Tray, TrayMessages
 from towpath.gui.view_names import RIVER
-from towpath.gui.window.main_window import MainWindow
 from towpath.model.status import Change
 from towpath.model.stories import Story
 from towpath.system.instance import Instance, Launch
@@ -30,13 +30,14 @@ PANEL_SECONDS = 10.0  # at login, the panel may come up after Towpath does
 class DesktopIntegration(QObject):
     def __init__(
         self,
-        window: MainWindow,
+        actions: WindowActions,
         ending: asyncio.Event,
         has_tray: Callable[[], bool] = QSystemTrayIcon.isSystemTrayAvailable,
         service: Service | None = None,
     ) -> None:
-        super().__init__(window)
-        self._window = window
+        super().__init__(actions.window)
+        self._actions = actions
+        self._window = window = actions.window
         self._context = window.context
         self._ending = ending
         self._has_tray = has_tray
@@ -90,7 +91,7 @@ class DesktopIntegration(QObject):
         if launch.offered or not launch.hidden:
             bring_to_front(self._window)
         if launch.offered:
-            self._window.offer(launch.offered)
+            self._actions.offer(launch.offered)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowActivate:
@@ -103,22 +104,21 @@ class DesktopIntegration(QObject):
 
     def _open(self, story: Story | None) -> None:
         """Bring the window to the front, at `story` or else at the top of the river."""
-        window = self._window
 
         async def open_story(story_id: int) -> None:
             found = await self._context.library.stories.by_ids([story_id])
             if found:
-                window.story_actions.open(found[0])
+                self._actions.story_actions.open(found[0])
             else:
                 self._context.tell(_("That story is no longer there."))
 
         if story:
             self._context.run(open_story(story.id), self)
         else:
-            window.story_actions.close()
-            window.navigation.show_view(RIVER)
-            window.river.go_to_top()
-        bring_to_front(window)
+            self._actions.story_actions.close()
+            self._actions.navigation.show_view(RIVER)
+            self._window.river.go_to_top()
+        bring_to_front(self._window)
 
     def _closed(self) -> None:
         if not self._has_tray():

@@ -49,6 +49,8 @@ class RiverState(Enum):
 
 class RiverPane(QWidget):
     filled = Signal()  # a load has been shown
+    import_wanted = Signal()
+    feed_wanted = Signal(str)
 
     def __init__(
         self, context: Context, images: ImageLoader, catalogue: Catalogue, view: View, parent: QWidget
@@ -112,7 +114,10 @@ class RiverPane(QWidget):
 
     @cached_property
     def welcome(self) -> Welcome:
-        return Welcome(self._context)
+        welcome = Welcome(self._context)
+        welcome.import_wanted.connect(self.import_wanted)
+        welcome.feed_wanted.connect(self.feed_wanted)
+        return welcome
 
     @property
     def view(self) -> View:

@@ -7,7 +7,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
 from towpath.gui.context import Context
-from towpath.gui.dialogs import show
 from towpath.gui.river.pane import RiverPane
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.theme.fonts import MEDIUM, font
@@ -18,6 +17,7 @@ from towpath.model.rules import RuleKind
 
 class SearchBar(QFrame):
     rule_wanted = Signal(RuleKind)
+    tips_wanted = Signal()
 
     def __init__(self, context: Context, parent: QWidget) -> None:
         super().__init__(parent)
@@ -27,7 +27,7 @@ class SearchBar(QFrame):
         self.save = button(_("Save as river"), lambda: self.rule_wanted.emit(RuleKind.RIVER), "link")
         self.mute = button(_("Mute…"), lambda: self.rule_wanted.emit(RuleKind.MUTE), "link")
         self.alert = button(_("Alert…"), lambda: self.rule_wanted.emit(RuleKind.ALERT), "link")
-        self.tips = button(_("Tips"), lambda: show.search_tips(context, self.window()), "quiet")
+        self.tips = button(_("Tips"), lambda: self.tips_wanted.emit(), "quiet")
         self.tips.setAccessibleName(_("Search tips"))
         row = QHBoxLayout(self)
         row.setContentsMargins(20, 4, 12, 4)

@@ -3,7 +3,7 @@
 import tomllib
 from gettext import gettext as _
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QGridLayout,
@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
 )
 
 from towpath.gui.context import Context
-from towpath.gui.dialogs import show
 from towpath.gui.theme.fonts import BOLD, SEMIBOLD
 from towpath.gui.theme.icons import icon_pixmap
 from towpath.gui.widgets.basic import Label, button, frame, no_mnemonic, plain_tooltip
@@ -32,12 +31,15 @@ def starters() -> list[ListedFeed]:
 
 
 class Welcome(QScrollArea):
+    import_wanted = Signal()
+    feed_wanted = Signal(str)  # the address that was typed
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.setWidgetResizable(True)
         self._context = context
         self.setAccessibleName(_("Welcome"))
-        self.import_button = button(_("Import OPML…"), lambda: show.import_opml(context, self.window()))
+        self.import_button = button(_("Import OPML…"), lambda: self.import_wanted.emit())
         self.address = QLineEdit()
         self.address.setPlaceholderText(_("A site or a feed"))
         self.address.setAccessibleName(_("Address of a site or a feed"))
@@ -87,7 +89,7 @@ class Welcome(QScrollArea):
         self.setWidget(page)
 
     def _find(self) -> None:
-        show.add_feed(self._context, self.window(), self.address.text().strip())
+        self.feed_wanted.emit(self.address.text().strip())
 
     def _ticked(self) -> None:
         self.follow_button.setEnabled(any(tick.isChecked() for tick in self.ticks))

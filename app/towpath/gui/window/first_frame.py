@@ -1,6 +1,7 @@
 """Showing a new window so that its first frame already has stories in it."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
@@ -11,8 +12,9 @@ STORIES_SECONDS = 0.2  # on a slower disk, the window is painted without the sto
 EXPOSE_SECONDS = 1.0
 
 
-async def paint_first_frame(window: MainWindow) -> None:
-    filled, watch = asyncio.Event(), _ExposeWatch(window)
+async def paint_first_frame(window: MainWindow, before_input: Callable[[], object]) -> None:
+    """`before_input` is called if a key or a click comes first, in time to set up what handles it."""
+    filled, watch = asyncio.Event(), _WindowWatch(window, before_input)
     window.river.filled.connect(lambda: filled.set(), Qt.ConnectionType.SingleShotConnection)
     await asyncio.sleep(0)  # starts the query, which then runs while the desktop places the window
     window.setUpdatesEnabled(False)
@@ -33,12 +35,15 @@ async def _wait(event: asyncio.Event, seconds: float) -> None:
             await event.wait()
 
 
-class _ExposeWatch(QObject):
-    def __init__(self, parent: QObject) -> None:
+class _WindowWatch(QObject):
+    def __init__(self, parent: QObject, before_input: Callable[[], object]) -> None:
         super().__init__(parent)
+        self._before_input = before_input
         self.exposed = asyncio.Event()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Expose:
             self.exposed.set()
+        elif event.type() in (QEvent.Type.ShortcutOverride, QEvent.Type.MouseButtonPress):
+            self._before_input()
         return False

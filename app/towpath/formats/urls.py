@@ -63,18 +63,19 @@ def for_display(text: str) -> str:
     return text if len(text) <= 100 else text[:99] + "…"
 
 
-def absolute(base: str, reference: str | None) -> str | None:
-    """Resolve `reference` against `base`. Returns None unless the result is a valid http(s) URL."""
-    reference = _UNPRINTABLE.sub("", reference or "").strip()
-    if not reference or len(reference) > _LONGEST:
-        return None
-    try:
-        parts = _PARTS.fullmatch(reference) or _PARTS.fullmatch(urljoin(base, reference))
-    except ValueError:
-        return None
-    if parts is None or parts.end() > _LONGEST or not _is_host(parts[3].lower()):
-        return None
-    return parts[1].lower() + parts.string[parts.end(1) :]
+def absolute(base: str, *references: str | None) -> str | None:
+    """Return the first of the references that resolves against `base` to a valid http(s) URL."""
+    for written in references:
+        reference = _UNPRINTABLE.sub("", written or "").strip()
+        if not reference or len(reference) > _LONGEST:
+            continue
+        try:
+            parts = _PARTS.fullmatch(reference) or _PARTS.fullmatch(urljoin(base, reference))
+        except ValueError:
+            continue
+        if parts and parts.end() <= _LONGEST and _is_host(parts[3].lower()):
+            return parts[1].lower() + parts.string[parts.end(1) :]
+    return None
 
 
 def site_name(url: str) -> str:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.shared import CORPUS, needs_corpus
-from towpath.formats.html.opengraph import Preview, read_preview
+from towpath.formats.html.opengraph import read_preview
 
 PAGE = "https://example.org/blog/post"
 
@@ -15,15 +15,15 @@ PAGE = "https://example.org/blog/post"
             """<meta name="description" content="Site">
             <meta property="og:description" content="A &amp;amp; B">
             <meta property="og:image" content="a.jpg"><meta property="og:image" content="b.jpg">""",
-            Preview("A & B", "https://example.org/blog/a.jpg"),
+            ("A & B", "https://example.org/blog/a.jpg"),
         ),
         (
             """<meta property="og:description" content=" "><meta name="Description" content="Vec<u8>">
             <meta property="og:image" content="file:///a">
             <meta name="twitter:image" content="//example.org/t">""",
-            Preview("Vec<u8>", "https://example.org/t"),
+            ("Vec<u8>", "https://example.org/t"),
         ),
-        ("", Preview("", None)),
+        ("", ("", None)),
     ],
 )
 def test_previews(markup, preview):
@@ -34,6 +34,6 @@ def test_previews(markup, preview):
 @pytest.mark.parametrize("name", ["ars-1", "gitlab-blog", "iab-1", "medicalnewstoday", "quanta-1"])
 def test_real_pages(name):
     expected = json.loads((CORPUS / "pages" / f"{name}.expected-metadata.json").read_bytes())
-    preview = read_preview((CORPUS / "pages" / f"{name}.html").read_bytes(), PAGE, None)
-    assert preview.summary[:60] == expected["excerpt"][:60]
-    assert preview.picture.startswith("http")
+    summary, picture = read_preview((CORPUS / "pages" / f"{name}.html").read_bytes(), PAGE, None)
+    assert summary[:60] == expected["excerpt"][:60]
+    assert picture.startswith("http")

@@ -19,7 +19,7 @@ from towpath.formats.article.blocks import (
     Marker,
     Span,
 )
-from towpath.formats.article.footnotes import with_back_links
+from towpath.formats.article.footnotes import add_back_links
 from towpath.formats.article.runs import Run, paragraphs, pieces
 from towpath.formats.text import BLOCK_TAGS, one_line, printable, whole_number
 from towpath.formats.text_direction import reads_right_to_left
@@ -59,7 +59,6 @@ def read_article(html: str) -> Article:
     root = etree.fromstring(f"<body>{printable(html[:MOST_MARKUP])}".encode(), parser)
     etree.strip_elements(root, "script", "style", "rp", with_tail=False)
     blocks: list[Block] = []
-    texts: list[str] = []
     letters = parts = 0
     cut_short = len(html) > MOST_MARKUP
     for block in _Reader().read(root, _Format()):
@@ -67,10 +66,11 @@ def read_article(html: str) -> Article:
             cut_short = True
             break
         blocks.append(block)
-        texts.append(block.text)
-        letters += len(texts[-1])
+        letters += len(block.text)
         parts += 1 + len(block.cells)
-    return Article(with_back_links(blocks), round(sum(map(_words, texts)) / _WORDS_A_MINUTE), cut_short)
+    words = sum(_words(block.text) for block in blocks)
+    add_back_links(blocks)
+    return Article(tuple(blocks), round(words / _WORDS_A_MINUTE), cut_short)
 
 
 def _words(text: str) -> float:
@@ -162,26 +162,20 @@ class _Reader:
         if tag in ("ul", "ol"):
             inner = replace(inner, numbering=self._numbering(element))
         elif tag == "li":
+            numbering = inner.numbering or self._numbering(element)
             if inner.numbering is None:
-                indents = (*inner.indents, Indent.LIST)
-                inner = replace(inner, indents=indents, numbering=self._numbering(element))
-            self._number(element, inner)
+                inner = replace(inner, indents=(*inner.indents, Indent.LIST), numbering=numbering)
+            number = _number(element.get("value"), numbering.next)
+            self._marker = Marker(numbering.list_id, numbering.style, number)
+            numbering.next = number + numbering.step
         return inner
 
     def _numbering(self, element: etree._Element) -> _Numbering:
-        style = element.get("type") if element.get("type") in ("a", "A", "i", "I") else "1"
+        stated = element.get("type", "")
+        style = "" if element.tag != "ol" else stated if stated in ("a", "A", "i", "I") else "1"
         descending = element.get("reversed") is not None
         first = _number(element.get("start"), len(element.findall("li")) if descending else 1)
-        return _Numbering(
-            next(self._list_ids), str(style) if element.tag == "ol" else "", first, 1 - 2 * descending
-        )
-
-    def _number(self, item: etree._Element, inherited: _Format) -> None:
-        numbering = inherited.numbering
-        assert numbering is not None
-        number = _number(item.get("value"), numbering.next)
-        self._marker = Marker(numbering.list_id, numbering.style, number)
-        numbering.next = number + numbering.step
+        return _Numbering(next(self._list_ids), style, first, step=-1 if descending else 1)
 
     def _flush(self, inherited: _Format) -> Iterator[Block]:
         for kind, paragraph in paragraphs(self._run.take(), inherited.kind):

@@ -10,7 +10,7 @@ BACK_LINK = "↩"
 _NOTE_LABEL = re.compile(r"[\[(]?(?:\d{1,3}|[a-z]|[*†‡§]{1,3})[\])]?")
 
 
-def with_back_links(blocks: list[Block]) -> tuple[Block, ...]:
+def add_back_links(blocks: list[Block]) -> None:
     block_of = {
         f"#{anchor}": index
         for index, block in enumerate(blocks)
@@ -25,7 +25,6 @@ def with_back_links(blocks: list[Block]) -> tuple[Block, ...]:
     ]
     linked_back_to = {target for origin, _place, target in links if target < origin}
     done: set[int] = set()
-    blocks = list(blocks)
     for origin, position, target in links:
         spans = list(blocks[origin].spans)
         if target <= origin or origin in linked_back_to or target in done:
@@ -37,4 +36,3 @@ def with_back_links(blocks: list[Block]) -> tuple[Block, ...]:
             blocks[origin] = replace(blocks[origin], spans=tuple(spans))
             back_link = (Span("\xa0"), Span(BACK_LINK, link=f"#{anchor}"))
             blocks[target] = replace(blocks[target], spans=blocks[target].spans + back_link)
-    return tuple(blocks)

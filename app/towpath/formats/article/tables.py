@@ -18,17 +18,15 @@ def holds_data(table: etree._Element) -> bool:
     """Whether this is a data table. A layout table is read as the paragraphs in its cells."""
     if next(table.iterdescendants("table", "pre"), None) is not None:
         return False
-    rows = [row for tr in table.iter("tr") if (row := _cells(tr))]
+    rows = _rows(table)
     if not 2 <= max(map(len, rows), default=0) <= MOST_COLUMNS:
         return False
     if any(len(_text(cell)) > _LONGEST_CELL for row in rows for cell in row):
         return False
-    if next(table.iter("th"), None) is not None:
+    if table.find(".//th") is not None:
         return True
-    large = (
-        image for image in table.iter("img") if (whole_number(image.get("width")) or 99) > _LARGEST_SYMBOL
-    )
-    return len(rows) > 1 and next(large, None) is None and next(table.iter("h1", "h2", "h3"), None) is None
+    large = any((whole_number(image.get("width")) or 99) > _LARGEST_SYMBOL for image in table.iter("img"))
+    return len(rows) > 1 and not large and next(table.iter("h1", "h2", "h3"), None) is None
 
 
 def is_caption(cell: etree._Element) -> bool:
@@ -52,7 +50,7 @@ def is_line_numbers(pre: etree._Element) -> bool:
 def grids(
     table: etree._Element, spans_of: Callable[[etree._Element], tuple[Span, ...]]
 ) -> Iterator[tuple[Cell, ...]]:
-    rows = [row for tr in table.iter("tr") if (row := _cells(tr))]
+    rows = _rows(table)
     width = max(map(len, rows))
     step = _CELLS_AT_A_TIME // width
     for first in range(0, len(rows), step):
@@ -81,8 +79,8 @@ def _grid(
             column += across
 
 
-def _cells(row: etree._Element) -> list[etree._Element]:
-    return list(row.iterchildren("td", "th"))
+def _rows(table: etree._Element) -> list[list[etree._Element]]:
+    return [cells for row in table.iter("tr") if (cells := list(row.iterchildren("td", "th")))]
 
 
 def _text(element: etree._Element) -> str:

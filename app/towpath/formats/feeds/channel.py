@@ -10,13 +10,13 @@ from towpath.formats.errors import too_many_entries
 from towpath.formats.feeds.entries import base_for_links, collect, distinct, raw_id, skip_hash_of
 from towpath.formats.feeds.feedparser_fields import read_fields
 from towpath.formats.feeds.items import author_in, read_entries, title_in
-from towpath.formats.feeds.media import Children
 from towpath.formats.feeds.polling_hints import read_hints
 from towpath.formats.sniffing import DocumentKind, Recognised, not_a_feed
 from towpath.formats.text import whole_number
 from towpath.formats.urls import absolute
 from towpath.formats.xml.tree import (
     XML,
+    Children,
     Element,
     attributes_of,
     base_of,
@@ -35,11 +35,11 @@ _SUP = ("http://api.friendfeed.com/2008/03#sup", "updates")
 def read_xml_feed(document: Recognised, url: str, known: Container[int], *, accept_cut_off: bool) -> Document:
     root = read_tree(document, _refuse_too_many, accept_cut_off=accept_cut_off)
     is_atom = name_of(root).endswith("feed")
-    elements = list(_entry_elements(root))
-    if len(elements) > limits.DOCUMENT_ENTRIES:
+    items = list(_entry_elements(root))
+    if len(items) > limits.DOCUMENT_ENTRIES:
         raise too_many_entries()
     holder = next((child for child in root if name_of(child) == "channel"), root)
-    if holder is root and name_of(root).endswith("rdf") and not elements:
+    if holder is root and name_of(root).endswith("rdf") and not items:
         raise not_a_feed(DocumentKind.OTHER_XML)
     channel = children_of(holder)
     base = base_of(root, url) if holder is root else base_of(holder, base_of(root, url))
@@ -50,15 +50,11 @@ def read_xml_feed(document: Recognised, url: str, known: Container[int], *, acce
     (fields,) = read_fields([(about, base)], is_atom=is_atom)
     entry_base = base if has_base else base_for_links(url, site_url)
     author = author_in(fields) if is_atom else None
+    context = (entry_base, is_atom, has_base, author)
     sources = tuple(
-        skip_hash_of(
-            etree.tostring(element, encoding="utf-8", with_tail=False), entry_base, is_atom, has_base, author
-        )
-        for element in elements
+        skip_hash_of(etree.tostring(item, encoding="utf-8", with_tail=False), *context) for item in items
     )
-    unread = [
-        (source, element) for source, element in zip(sources, elements, strict=True) if source not in known
-    ]
+    unread = [(source, item) for source, item in zip(sources, items, strict=True) if source not in known]
     entries = read_entries(unread, entry_base, is_atom=is_atom, has_base=has_base, author=author)
     return Document(
         title=title_in(fields),
@@ -121,7 +117,7 @@ def _icon(channel: Children, base: str) -> str | None:
             candidates.append(url)
     # Apple requires a podcast's artwork to be square.
     candidates += [attributes_of(artwork).get("href") for artwork in channel["itunes:image"]]
-    return next(filter(None, (absolute(base, candidate) for candidate in candidates)), None)
+    return absolute(base, *candidates)
 
 
 def _cloud(channel: Children) -> str | None:

@@ -7,7 +7,7 @@ from hashlib import sha256
 from towpath.formats.errors import too_large
 from towpath.formats.html.sanitise import Body, Prose, clean_body, summarise
 from towpath.formats.text import printable
-from towpath.formats.urls import absolute, site_name
+from towpath.formats.urls import site_name
 from towpath.model.documents import Entry
 from towpath.model.limits import DOCUMENT_BYTES
 from towpath.model.parser_version import skip_hash
@@ -59,10 +59,6 @@ def base_for_body(link: str | None, base: str) -> str:
 
 def raw_id(text: str | None) -> str | None:
     return printable(text or "").strip() or None
-
-
-def link_from_id(identifier: str | None) -> str | None:
-    return absolute("", identifier)
 
 
 def distinct(values: Iterable[str | None]) -> tuple[str, ...]:

@@ -15,9 +15,8 @@ import feedparser
 
 from towpath.formats.errors import MOST_PARTS, too_many_parts
 from towpath.formats.feeds.entries import MOST_OF_A_KIND
-from towpath.formats.feeds.media import Children
 from towpath.formats.text import has_markup
-from towpath.formats.xml.tree import XML, Element, attributes_of, inner_html, name_of, text_of
+from towpath.formats.xml.tree import XML, Children, Element, attributes_of, inner_html, name_of, text_of
 
 Fields = dict[str, Any]
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from towpath.formats.dates import parse_date
-from towpath.formats.feeds.entries import base_for_body, distinct, link_from_id, raw_id, with_body
+from towpath.formats.feeds.entries import base_for_body, distinct, raw_id, with_body
 from towpath.formats.feeds.feedparser_fields import Fields, read_fields
-from towpath.formats.feeds.media import Children, enclosures_of, gather_media, picture_of
+from towpath.formats.feeds.media import enclosures_of, gather_media, picture_of
 from towpath.formats.html.sanitise import Prose
 from towpath.formats.text import has_markup, one_line, strip_markup
 from towpath.formats.urls import absolute
-from towpath.formats.xml.tree import Element, attributes_of, base_of, children_of, first_text
+from towpath.formats.xml.tree import Children, Element, attributes_of, base_of, children_of, first_text
 from towpath.model.documents import Entry
 
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
@@ -47,8 +47,7 @@ def read_entries(
             picture=picture_of(children, own_base),
             place_name=strip_markup(first_text(children["georss:featurename"])),
         )
-        guessed = None if has_base else base
-        yield _with_text(entry, fields, children, own_base, guessed)
+        yield _with_text(entry, fields, children, own_base, guessed=None if has_base else base)
 
 
 def title_in(fields: Fields) -> str | None:
@@ -88,7 +87,7 @@ def _with_text(entry: Entry, fields: Fields, children: Children, base: str, gues
 def _link(fields: Fields, base: str) -> str | None:
     links = [link for link in fields.get("links", ()) if link["rel"] == "alternate"]
     links.sort(key=lambda link: not link["type"].startswith(_PAGE_TYPES))
-    return next(filter(None, (absolute(base, link.get("href")) for link in links)), None)
+    return absolute(base, *(link.get("href") for link in links))
 
 
 def _permalink(children: Children, identifier: str | None, base: str) -> str | None:
@@ -96,7 +95,7 @@ def _permalink(children: Children, identifier: str | None, base: str) -> str | N
     if "false" in stated:
         return None
     is_path = "true" in stated and (identifier or "").startswith("/")
-    return absolute(base, identifier) if is_path else link_from_id(identifier)
+    return absolute(base if is_path else "", identifier)
 
 
 def _comments_link(fields: Fields, base: str) -> str | None:
@@ -105,8 +104,7 @@ def _comments_link(fields: Fields, base: str) -> str | None:
         for link in fields.get("links", ())
         if link["rel"] == "replies" and link["type"].startswith(_PAGE_TYPES)
     ]
-    references = (fields.get("comments"), *replies)
-    return next(filter(None, (absolute(base, reference) for reference in references)), None)
+    return absolute(base, fields.get("comments"), *replies)
 
 
 def _categories(fields: Fields) -> tuple[str, ...]:

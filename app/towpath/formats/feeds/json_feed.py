@@ -14,7 +14,6 @@ from towpath.formats.feeds.entries import (
     base_for_links,
     collect,
     distinct,
-    link_from_id,
     raw_id,
     skip_hash_of,
     with_body,
@@ -40,7 +39,7 @@ def read_json_feed(text: str, url: str, known: Container[int]) -> Document:
     feed = _load(text)
     if not isinstance(feed, dict) or not _is_feed(feed):
         raise not_a_feed(DocumentKind.JSON)
-    items = _objects(feed, "items")
+    items = _list_of(dict, feed, "items")
     if len(items) > limits.DOCUMENT_ENTRIES:
         raise too_many_entries()
     site_url = _url_in(feed, url, "home_page_url")
@@ -93,13 +92,12 @@ def _end_of_root(text: str) -> int:
 def _is_feed(feed: _Object) -> bool:
     if "jsonfeed.org" in (_text(feed, "version") or ""):
         return True
-    return any("content_html" in item or "content_text" in item for item in _objects(feed, "items"))
+    return any("content_html" in item or "content_text" in item for item in _list_of(dict, feed, "items"))
 
 
 def _entry(source: int, item: _Object, base: str, feed_author: str | None) -> Entry:
     identifier = raw_id(_text(item, "id"))
-    link = _url_in(item, base, "url", "external_url") or link_from_id(identifier)
-    tags = item.get("tags")
+    link = _url_in(item, base, "url", "external_url") or absolute("", identifier)
     entry = Entry(
         source=source,
         raw_id=identifier,
@@ -108,9 +106,7 @@ def _entry(source: int, item: _Object, base: str, feed_author: str | None) -> En
         author=_author(item) or feed_author,
         published=parse_date(_text(item, "date_published")),
         updated=parse_date(_text(item, "date_modified")),
-        categories=distinct(one_line(t) for t in tags if isinstance(t, str))
-        if isinstance(tags, list)
-        else (),
+        categories=distinct(map(one_line, _list_of(str, item, "tags"))),
         enclosures=tuple(
             Enclosure(
                 url,
@@ -118,7 +114,7 @@ def _entry(source: int, item: _Object, base: str, feed_author: str | None) -> En
                 whole_number(_text(attachment, "size_in_bytes")),
                 whole_number(_text(attachment, "duration_in_seconds")),
             )
-            for attachment in _objects(item, "attachments")[:MOST_OF_A_KIND]
+            for attachment in _list_of(dict, item, "attachments")[:MOST_OF_A_KIND]
             if (url := _url_in(attachment, base, "url"))
         ),
         picture=_url_in(item, base, "image", "banner_image"),
@@ -130,13 +126,13 @@ def _entry(source: int, item: _Object, base: str, feed_author: str | None) -> En
 
 
 def _author(holder: _Object) -> str | None:
-    people: Sequence[object] = _objects(holder, "authors") or [holder.get("author")]
+    people: Sequence[object] = _list_of(dict, holder, "authors") or [holder.get("author")]
     names = (_text(person, "name") if isinstance(person, dict) else person for person in people)
     return one_line(", ".join(distinct(one_line(name) for name in names if isinstance(name, str))))
 
 
 def _hubs(feed: _Object, url: str, *kinds: str) -> tuple[str, ...]:
-    hubs = (hub for hub in _objects(feed, "hubs") if (_text(hub, "type") or "").lower() in kinds)
+    hubs = (hub for hub in _list_of(dict, feed, "hubs") if (_text(hub, "type") or "").lower() in kinds)
     return distinct(_url_in(hub, url, "url") for hub in hubs)
 
 
@@ -146,9 +142,9 @@ def _text(holder: _Object, key: str) -> str | None:
 
 
 def _url_in(holder: _Object, base: str, *keys: str) -> str | None:
-    return next(filter(None, (absolute(base, _text(holder, key)) for key in keys)), None)
+    return absolute(base, *(_text(holder, key) for key in keys))
 
 
-def _objects(holder: _Object, key: str) -> list[_Object]:
+def _list_of(kind: type, holder: _Object, key: str) -> list[Any]:
     values = holder.get(key)
-    return [value for value in values if isinstance(value, dict)] if isinstance(values, list) else []
+    return [value for value in values if isinstance(value, kind)] if isinstance(values, list) else []

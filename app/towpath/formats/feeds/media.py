@@ -8,16 +8,13 @@ from dataclasses import replace
 from towpath.formats.feeds.entries import MOST_OF_A_KIND
 from towpath.formats.text import one_line, whole_number
 from towpath.formats.urls import absolute
-from towpath.formats.xml.tree import Element, attributes_of, first_text, name_of
+from towpath.formats.xml.tree import Children, Element, attributes_of, first_text, name_of
 from towpath.model.enclosures import Enclosure
 
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:$|[?#])", re.IGNORECASE)
 _MEDIA_FILE = re.compile(r"\.(?:mp[34]|m4[abv]|og[agv]|opus|webm|mov|flac|wav|aac)(?:$|[?#])", re.IGNORECASE)
 _CLOCK_TIME = re.compile(r"(?:([0-9]{1,4}):)?([0-9]{1,5}):([0-9]{1,2})(?:\.[0-9]*)?")
 _SMALLEST_IMAGE = 50
-_MEDIA = ("enclosure", "media:content", "media:thumbnail", "itunes:image")
-
-Children = defaultdict[str, list[Element]]
 
 
 def gather_media(children: Children) -> None:
@@ -70,7 +67,7 @@ def picture_of(children: Children, base: str) -> str | None:
     offered.sort(key=lambda found: -(whole_number(found.get("width")) or 600))
     offered += map(attributes_of, children["itunes:image"])
     offered += filter(_is_image, _attached(children))
-    return next(filter(None, (absolute(base, _reference(found)) for found in offered)), None)
+    return absolute(base, *map(_reference, offered))
 
 
 def _attached(children: Children) -> Iterator[dict[str, str]]:

@@ -2,9 +2,8 @@
 
 from datetime import timedelta
 
-from towpath.formats.feeds.media import Children
 from towpath.formats.text import whole_number
-from towpath.formats.xml.tree import first_text
+from towpath.formats.xml.tree import Children, first_text
 from towpath.model.documents import PollingHints
 
 _YEAR = timedelta(days=365)

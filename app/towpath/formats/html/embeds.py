@@ -60,9 +60,8 @@ def is_invisible(element: etree._Element) -> bool:
 def _source(element: etree._Element, base: str) -> str | None:
     for candidate in element.iter("source", "param", *EMBED_TAGS):
         names = ("value",) if candidate.get("name") == "movie" else ("data-src", "src", "data")
-        for name in names:
-            if url := absolute(base, candidate.get(name)):
-                return _watch_url(url)
+        if url := absolute(base, *map(candidate.get, names)):
+            return _watch_url(url)
     return None
 
 

@@ -41,10 +41,7 @@ def image_url(image: etree._Element, base: str) -> str | None:
 
 def lazy_url(image: etree._Element, base: str) -> str | None:
     """Return the URL that a lazy-loading script would put in `src`."""
-    return next(
-        filter(None, (absolute(base, image.get(name)) for name in _LAZY_SOURCES if name in image.attrib)),
-        None,
-    )
+    return absolute(base, *(image.get(name) for name in _LAZY_SOURCES if name in image.attrib))
 
 
 def could_lead(image: etree._Element) -> bool:

@@ -70,7 +70,7 @@ def clean_body(prose: Prose, own_page: str | None = None) -> Body:
     """Sanitise a body. Links to `own_page` whose target is in the body become links within it."""
     _refuse_too_many_parts(prose)
     if (plain := _as_plain(prose)) is not None:
-        return Body(_paragraphs(plain), _summary_of_plain(plain))
+        return Body(_paragraphs(plain), shorten(_line_of(plain)))
     root = _parse(prose.text)
     for element in list(root.iter(*EMBED_TAGS)):
         if element.getparent() is not None:
@@ -85,7 +85,7 @@ def clean_body(prose: Prose, own_page: str | None = None) -> Body:
 def summarise(prose: Prose) -> str:
     _refuse_too_many_parts(prose)
     plain = _as_plain(prose)
-    return _summary_of_tree(_parse(prose.text)) if plain is None else _summary_of_plain(plain)
+    return _summary_of_tree(_parse(prose.text)) if plain is None else shorten(_line_of(plain))
 
 
 def _refuse_too_many_parts(prose: Prose) -> None:
@@ -184,10 +184,6 @@ def _same_page(one: str, other: str) -> bool:
     return bool(other) and canonical(one) == canonical(other)
 
 
-def _summary_of_plain(plain: str) -> str:
-    return shorten(_line_of(plain))
-
-
 def _line_of(plain: str) -> str:
     return " ".join(plain.split(maxsplit=SUMMARY_LENGTH)[:SUMMARY_LENGTH])
 
@@ -197,20 +193,14 @@ def _summary_of_tree(root: etree._Element) -> str:
     return _opening(root, ("figcaption", "rt", *EMBED_TAGS)) or _opening(root, EMBED_TAGS)
 
 
-def _is_footnote(superscript: etree._Element) -> bool:
-    """Whether this is a footnote's number, which in plain text would run into the word before it."""
-    return superscript.find("a") is not None
-
-
 def _opening(root: etree._Element, skipped: tuple[str, ...]) -> str:
     pieces = []
     length, enough = 0, SUMMARY_LENGTH
     walk = etree.iterwalk(root, ("start", "end"))
     for event, element in walk:
         tag = element.tag
-        if event == "start" and (
-            tag in skipped or element.get("class") == "embed" or (tag == "sup" and _is_footnote(element))
-        ):
+        is_footnote = tag == "sup" and element.find("a") is not None  # its number would run into a word
+        if event == "start" and (tag in skipped or element.get("class") == "embed" or is_footnote):
             walk.skip_subtree()
             continue
         if tag in BLOCK_TAGS:
@@ -222,4 +212,4 @@ def _opening(root: etree._Element, skipped: tuple[str, ...]) -> str:
                 if len(line := _line_of(printable("".join(pieces)))) > SUMMARY_LENGTH:
                     return shorten(line)
                 enough *= 2  # much of it was white space
-    return _summary_of_plain(printable("".join(pieces)))
+    return shorten(_line_of(printable("".join(pieces))))

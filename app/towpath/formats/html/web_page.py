@@ -39,5 +39,4 @@ def read_page(body: bytes, url: str, content_type: str | None, most_bytes: int =
     _encoding, text = html_to_unicode(content_type, body)
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
     root = etree.fromstring(f"<html>{printable(text)}".encode(), parser)
-    bases = (absolute(url, base.get("href")) for base in root.iter("base"))
-    return WebPage(root, next(filter(None, bases), url))
+    return WebPage(root, absolute(url, *(base.get("href") for base in root.iter("base"))) or url)

@@ -2,7 +2,6 @@
 
 import re
 from gettext import gettext as _
-from typing import NamedTuple
 
 from towpath.formats.urls import split_credentials, web_address
 from towpath.model.documents import FeedLink
@@ -12,12 +11,6 @@ _YOUTUBE_HUB = "https://pubsubhubbub.appspot.com/"
 _CHANNEL_FEED = re.compile(
     r"https?://(?:www\.)?youtube\.com/(?:xml/)?feeds/videos\.xml\?(?:[^#]*&)?channel_id=UC([\w-]+)"
 )
-
-
-class _Rule(NamedTuple):
-    pattern: str  # matches the start of a URL, after its scheme and any "www."
-    feeds: tuple[str, ...]  # each a URL, or "label URL"; \1 is the pattern's first group
-
 
 _END = r"(?=[/?#]|$)"
 _LAST = r"/?(?:[?#]|$)"
@@ -32,47 +25,45 @@ _RELEASES = r"releases https://github.com/\1/\2/releases.atom"
 _TAGS = r"tags https://github.com/\1/\2/tags.atom"
 _COMMITS = r"commits https://github.com/\1/\2/commits.atom"
 
-# The first rule that matches gives the feeds.
-_RULES = (
-    _Rule(r"[^?#]*(?:\.(?:rss|atom|xml)|/rss/?|/feed/?)(?:[?#]|$)|medium\.com/feed/", ()),  # already a feed
-    _Rule(rf"{_YOUTUBE}/channel/(UC[\w-]+)", (rf"{_YOUTUBE_FEED}?channel_id=\1",)),
+# The first pattern that matches the start of a URL, after its scheme and any "www.", gives the feeds.
+# Each feed is a URL or "label URL", in which \1 is the pattern's first group.
+_RULES: dict[str, list[str]] = {
+    r"[^?#]*(?:\.(?:rss|atom|xml)|/rss/?|/feed/?)(?:[?#]|$)|medium\.com/feed/": [],  # already a feed
+    rf"{_YOUTUBE}/channel/(UC[\w-]+)": [rf"{_YOUTUBE_FEED}?channel_id=\1"],
     # Mixes, "Watch later" and "Liked" have no feed.
-    _Rule(
-        rf"(?:{_YOUTUBE}/(?:playlist|watch)|youtu\.be/[\w-]+)\?(?:[^#]*&)?list=(?!RD|WL|LL)([\w-]+)",
-        (rf"{_YOUTUBE_FEED}?playlist_id=\1",),
-    ),
-    _Rule(rf"{_YOUTUBE}/user/([\w.-]+)", (rf"{_YOUTUBE_FEED}?user=\1",)),
-    _Rule(
-        rf"{_REDDIT}/r/([\w+]+)/(new|top|rising)/?(\?t=\w+)?(?:[?&#]|$)",
-        (r"https://www.reddit.com/r/\1/\2/.rss\3",),
-    ),
-    _Rule(rf"{_REDDIT}/r/([\w+]+)", (r"https://www.reddit.com/r/\1/.rss",)),
-    _Rule(rf"{_REDDIT}/u(?:ser)?/([\w-]+(?:/m/\w+)?)", (r"https://www.reddit.com/user/\1/.rss",)),
-    _Rule(r"bsky\.app/profile/([\w.:-]+)", (r"https://bsky.app/profile/\1/rss",)),
-    _Rule(rf"{_REPOSITORY}/releases{_END}", (_RELEASES,)),
-    _Rule(rf"{_REPOSITORY}/tags{_END}", (_TAGS,)),
-    _Rule(rf"{_REPOSITORY}/commits/([^?#]*[^/?#])", (r"commits https://github.com/\1/\2/commits/\3.atom",)),
-    _Rule(rf"{_REPOSITORY}/commits?{_END}", (_COMMITS,)),
-    _Rule(_REPOSITORY, (_RELEASES, _TAGS, _COMMITS)),
-    _Rule(rf"{_GITHUB_OWNER}{_LAST}", (r"https://github.com/\1.atom",)),
-    _Rule(r"medium\.com/tag/([\w%-]+)", (r"https://medium.com/feed/tag/\1",)),
-    _Rule(rf"medium\.com/(?!(?:p|m|me|search){_END})(@?[\w.-]+)", (r"https://medium.com/feed/\1",)),
-    _Rule(rf"([\w-]+)\.medium\.com{_END}", (r"https://\1.medium.com/feed",)),
-    _Rule(r"open\.substack\.com/pub/([\w-]+)", (r"https://\1.substack.com/feed",)),
-    _Rule(r"substack\.com/@([\w-]+)", (r"https://\1.substack.com/feed",)),
-    _Rule(rf"([\w-]+)\.substack\.com{_END}", (r"https://\1.substack.com/feed",)),
-    _Rule(r"([\w-]+)\.tumblr\.com/tagged/([^/?#]+)", (r"https://\1.tumblr.com/tagged/\2/rss",)),
-    _Rule(rf"([\w-]+)\.tumblr\.com{_END}", (r"https://\1.tumblr.com/rss",)),
-    _Rule(r"tumblr\.com/([\w-]+)/tagged/([^/?#]+)", (r"https://\1.tumblr.com/tagged/\2/rss",)),
-    _Rule(
-        rf"tumblr\.com/(?:blog/(?:view/)?)?(?!(?:dashboard|explore|login|search|tagged){_END})([\w-]+)",
-        (r"https://\1.tumblr.com/rss",),
-    ),
-    _Rule(rf"(?:{_YOUTUBE}|tiktok\.com|threads\.(?:net|com))/@", ()),  # handles, but not Mastodon's
+    rf"(?:{_YOUTUBE}/(?:playlist|watch)|youtu\.be/[\w-]+)\?(?:[^#]*&)?list=(?!RD|WL|LL)([\w-]+)": [
+        rf"{_YOUTUBE_FEED}?playlist_id=\1"
+    ],
+    rf"{_YOUTUBE}/user/([\w.-]+)": [rf"{_YOUTUBE_FEED}?user=\1"],
+    rf"{_REDDIT}/r/([\w+]+)/(new|top|rising)/?(\?t=\w+)?(?:[?&#]|$)": [
+        r"https://www.reddit.com/r/\1/\2/.rss\3"
+    ],
+    rf"{_REDDIT}/r/([\w+]+)": [r"https://www.reddit.com/r/\1/.rss"],
+    rf"{_REDDIT}/u(?:ser)?/([\w-]+(?:/m/\w+)?)": [r"https://www.reddit.com/user/\1/.rss"],
+    r"bsky\.app/profile/([\w.:-]+)": [r"https://bsky.app/profile/\1/rss"],
+    rf"{_REPOSITORY}/releases{_END}": [_RELEASES],
+    rf"{_REPOSITORY}/tags{_END}": [_TAGS],
+    rf"{_REPOSITORY}/commits/([^?#]*[^/?#])": [r"commits https://github.com/\1/\2/commits/\3.atom"],
+    rf"{_REPOSITORY}/commits?{_END}": [_COMMITS],
+    _REPOSITORY: [_RELEASES, _TAGS, _COMMITS],
+    rf"{_GITHUB_OWNER}{_LAST}": [r"https://github.com/\1.atom"],
+    r"medium\.com/tag/([\w%-]+)": [r"https://medium.com/feed/tag/\1"],
+    rf"medium\.com/(?!(?:p|m|me|search){_END})(@?[\w.-]+)": [r"https://medium.com/feed/\1"],
+    rf"([\w-]+)\.medium\.com{_END}": [r"https://\1.medium.com/feed"],
+    r"open\.substack\.com/pub/([\w-]+)": [r"https://\1.substack.com/feed"],
+    r"substack\.com/@([\w-]+)": [r"https://\1.substack.com/feed"],
+    rf"([\w-]+)\.substack\.com{_END}": [r"https://\1.substack.com/feed"],
+    r"([\w-]+)\.tumblr\.com/tagged/([^/?#]+)": [r"https://\1.tumblr.com/tagged/\2/rss"],
+    rf"([\w-]+)\.tumblr\.com{_END}": [r"https://\1.tumblr.com/rss"],
+    r"tumblr\.com/([\w-]+)/tagged/([^/?#]+)": [r"https://\1.tumblr.com/tagged/\2/rss"],
+    rf"tumblr\.com/(?:blog/(?:view/)?)?(?!(?:dashboard|explore|login|search|tagged){_END})([\w-]+)": [
+        r"https://\1.tumblr.com/rss"
+    ],
+    rf"(?:{_YOUTUBE}|tiktok\.com|threads\.(?:net|com))/@": [],  # handles, but not Mastodon's
     # Mastodon runs on any host. The first form is an account as seen from another server.
-    _Rule(rf"[^/]+/@([\w.-]+)@([\w.-]+){_END}", (r"https://\2/@\1.rss",)),
-    _Rule(rf"[^/]+/(?:@|users/)(\w+)(?:/(?:statuses/)?\d+|/with_replies|/media)?{_LAST}", (r"/@\1.rss",)),
-)
+    rf"[^/]+/@([\w.-]+)@([\w.-]+){_END}": [r"https://\2/@\1.rss"],
+    rf"[^/]+/(?:@|users/)(\w+)(?:/(?:statuses/)?\d+|/with_replies|/media)?{_LAST}": [r"/@\1.rss"],
+}
 
 _SHORTHANDS = (
     (r"(?:@|acct:)?([\w.-]+)@((?:[\w-]+\.)+[\w-]+)", r"https://\2/@\1"),
@@ -97,9 +88,9 @@ def site_feeds(url: str) -> list[FeedLink]:
     """Return the feeds that a page's URL implies, best first. They may not exist."""
     scheme, _slashes, rest = split_credentials(url)[0].partition("://")
     origin = f"{scheme}://{rest.partition('/')[0]}"
-    for rule in _RULES:
-        if found := re.match(rule.pattern, rest.removeprefix("www."), re.IGNORECASE):
-            return [_link(found, feed, origin) for feed in rule.feeds]
+    for pattern, feeds in _RULES.items():
+        if found := re.match(pattern, rest.removeprefix("www."), re.IGNORECASE):
+            return [_link(found, feed, origin) for feed in feeds]
     return []
 
 

@@ -16,6 +16,7 @@ from towpath.model import limits
 from towpath.model.errors import ErrorKind, TowpathError
 
 Element = etree._Element
+Children = defaultdict[str, list[Element]]  # by name
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
 
@@ -65,7 +66,7 @@ def name_of(element: Element) -> str:
     return _name(str(element.tag), element.prefix)
 
 
-def children_of(parent: Element) -> defaultdict[str, list[Element]]:
+def children_of(parent: Element) -> Children:
     children = defaultdict(list)
     for child in parent:
         children[name_of(child)].append(child)
@@ -78,10 +79,7 @@ def attributes_of(element: Element) -> dict[str, str]:
 
 
 def first_text(elements: list[Element]) -> str | None:
-    for element in elements:
-        if text := text_of(element):
-            return text
-    return None
+    return next(filter(None, map(text_of, elements)), None)
 
 
 def text_of(element: Element) -> str:

@@ -54,5 +54,4 @@ def icon_links(body: bytes, url: str, content_type: str | None) -> list[str]:
 def summary_and_picture(body: bytes, url: str, content_type: str | None) -> tuple[str, str | None]:
     from towpath.formats.html import opengraph
 
-    preview = opengraph.read_preview(body, url, content_type)
-    return preview.summary, preview.picture
+    return opengraph.read_preview(body, url, content_type)

@@ -66,26 +66,19 @@ async def read(
         return Fetched(head, validators, None)
 
     async def parse(*, accept_cut_off: bool = False) -> PreparedDocument:
-        document = await services.workers.run(
-            jobs.parse_feed,
-            response.body,
-            head.url,
-            head.content_type,
-            known=known,
-            accept_cut_off=accept_cut_off,
+        source = (response.body, head.url, head.content_type)
+        parsed = await services.workers.run(
+            jobs.parse_feed, *source, known=known, accept_cut_off=accept_cut_off
         )
-        return without_foreign_pages(document, head.url)
+        return without_foreign_pages(parsed, head.url)
 
     try:
         return Fetched(head, validators, await parse())
     except TowpathError as error:
         if error.kind in (ErrorKind.WEB_PAGE, ErrorKind.EMPTY) and (wall := bot_wall(response)):
             raise wall from error
-        if (
-            error.kind is ErrorKind.TRUNCATED
-            and salvage
-            and (part := await parse(accept_cut_off=True)).entries
-        ):
+        is_salvageable = salvage and error.kind is ErrorKind.TRUNCATED
+        if is_salvageable and (part := await parse(accept_cut_off=True)).entries:
             return Fetched(head, Validators(), part, cut_off=error)
         raise
 

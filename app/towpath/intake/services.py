@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from towpath.model.clock import Clock
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.net.client import HttpClient
-from towpath.net.rate_limits import HostPauses
 from towpath.net.ssrf_guard import Resolver
 from towpath.profile.change_bus import ChangeBus
 from towpath.profile.passwords import Passwords
@@ -59,13 +58,8 @@ class Services:
         self.changes = ChangeBus(profile.run)
         self.vault = Passwords()
         self.tasks = Tasks()
-        self.pauses = HostPauses(clock)
         self.client = HttpClient(clock, resolver, tls)
-        self.client.pauses = self.pauses
         self.workers = Workers()
-
-    def use_proxy(self, proxy: str | None) -> None:
-        self.client.proxy = proxy
 
     async def close(self) -> None:
         """Close everything except the database, which the library still needs for a last backup."""

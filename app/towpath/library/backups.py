@@ -36,11 +36,8 @@ class Backups:
 
     async def ensure_daily(self) -> None:
         """Take today's backup, or take it again if the user has changed something since."""
-        profile, now, durable_writes = (
-            self._services.profile,
-            self._services.clock.now(),
-            self._db.durable_writes,
-        )
+        profile, now = self._services.profile, self._services.clock.now()
+        durable_writes = self._db.durable_writes
         if self._db.closed or self._db.write_error or not self.behind:
             return
         days = {each.taken.date() for each in await kept(profile) if each.kind is BackupKind.DAILY}

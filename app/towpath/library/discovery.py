@@ -60,7 +60,7 @@ class Discovery:
             raise no_firehose()
         if filter_ is None and found.kind.has_filter and not found.subscribed:
             raise SOURCES[found.kind].not_set_up()
-        now = self._services.clock.now()
+        now, allow_private = self._services.clock.now(), found.may_reach_private_network
         listed = ListedFeed(found.url, tidied(title) or None, folder=tuple(filter(None, map(tidied, folder))))
 
         def add(db: Connection, find: Find | None) -> tuple[int, bool]:
@@ -72,14 +72,7 @@ class Discovery:
                     return known.id, False
                 # The password is stored for the new origin only, so signing in has to move the feed.
                 if feed_merges.merge_at(db, known.id, found.url, now) is None:
-                    move_as_asked(
-                        db,
-                        known.id,
-                        found.url,
-                        now,
-                        may_reach_private_network=found.may_reach_private_network,
-                        merge=False,
-                    )
+                    move_as_asked(db, known.id, found, now, merge=False)
             # A password or the "public" setting applies to this URL, and not to one that redirects to it.
             elif (
                 found.credentials is None
@@ -88,11 +81,7 @@ class Discovery:
             ):
                 return moving_id, False
             feed_id, added = feeds.add(
-                db,
-                listed,
-                may_reach_private_network=found.may_reach_private_network,
-                now=now,
-                due=now + FIRST_CHECK,
+                db, listed, may_reach_private_network=allow_private, now=now, due=now + FIRST_CHECK
             )
             if find:
                 feeds.add_former_url(db, feed_id, find.asked_url)
@@ -104,7 +93,7 @@ class Discovery:
             reading_lists.make_own(db, feed_id, now)
             # Only a URL that the user gave may pass the SSRF guard, and not one that redirects to it.
             given = (found.url, find.asked_url) if find else (found.url,)
-            if found.may_reach_private_network and any(feeds.id_at(db, url) == feed_id for url in given):
+            if allow_private and any(feeds.id_at(db, url) == feed_id for url in given):
                 feeds.allow_private_network(db, feed_id)
             if privacy is not Privacy.AUTOMATIC:
                 feed_settings.change(db, [feed_id], privacy=privacy)
@@ -123,14 +112,7 @@ class Discovery:
 
         def change(db: Connection) -> None:
             now = self._services.clock.now()
-            move_as_asked(
-                db,
-                feed_id,
-                found.url,
-                now,
-                may_reach_private_network=found.may_reach_private_network,
-                merge=merge,
-            )
+            move_as_asked(db, feed_id, found, now, merge=merge)
             firehoses.forget_cursor(db, feed_id)
             reading_lists.make_own(db, feed_id, now)
             feed = feeds.by_id(db, feed_id)

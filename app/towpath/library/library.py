@@ -63,7 +63,7 @@ class Library:
         self._maintenance = Maintenance(services, self.backups, self.retention)
         self._background: Background | None = None
         services.db.on_write_error = lambda: self.changes.announce_here(Change.STORE)
-        services.pauses.on_pause = self._store_pause
+        services.client.pauses.on_pause = self._store_pause
 
     @classmethod
     async def open(
@@ -80,7 +80,7 @@ class Library:
         library = cls(Services(profile, clock, db, resolver, tls))
         try:
             await library.settings.load()
-            library._services.pauses.restore(await db.read(current_pauses, clock.now()))
+            library._services.client.pauses.restore(await db.read(current_pauses, clock.now()))
             if await db.read(settings.get, "relay.connection") == RelayConnectionState.CONNECTED:
                 await library.relay.clear_stale_connection()
         except BaseException:

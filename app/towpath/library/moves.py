@@ -32,14 +32,7 @@ class Moves:
             redirect = moves.redirect_of(db, feed_id)
             if redirect is None or redirect.url != url:
                 raise TowpathError(ErrorKind.NOT_POSSIBLE, _("The feed no longer redirects to that address."))
-            move_as_asked(
-                db,
-                feed_id,
-                url,
-                self._services.clock.now(),
-                may_reach_private_network=redirect.may_reach_private_network,
-                merge=merge,
-            )
+            move_as_asked(db, feed_id, redirect, self._services.clock.now(), merge=merge)
 
         await self._services.db.write_durably(change)
         self._services.changes.announce(Change.FEEDS, Change.STORIES, Change.RULES)

@@ -38,12 +38,8 @@ class FeedLists:
                 Request(url, allow_private=True, credentials=credentials)
             )
             raise_for_status(response)
-            body, may_reach_private_network, url = (
-                response.body,
-                response.head.on_private_network,
-                response.head.url,
-            )
-            content_type = response.head.content_type
+            body, url, content_type = response.body, response.head.url, response.head.content_type
+            may_reach_private_network = response.head.on_private_network
         listed = await self._services.workers.run(jobs.read_opml, body, url, content_type)
         return replace(listed, may_reach_private_network=may_reach_private_network)
 

@@ -243,15 +243,11 @@ def checked_in_words(checked: ListChecked) -> str:
 def _new_feeds(
     db: Connection, list_id: int, fetched: FetchedList, just_followed: bool
 ) -> dict[str, tuple[ListedFeed, bool]]:
-    listed_before, found = reading_lists.urls_ever_listed(db, list_id), {}
+    listed_before, found = reading_lists.urls_ever_listed(db, list_id), dict[str, tuple[ListedFeed, bool]]()
     for feed, may_reach_private_network in fetched.feeds:
         url = split_credentials(feed.url)[0]
-        if (
-            url not in listed_before
-            and url not in found
-            and not (feeds.by_url if just_followed else feeds.id_at)(db, url)
-        ):
-            found[url] = (feed, may_reach_private_network)
+        if url not in listed_before and not (feeds.by_url if just_followed else feeds.id_at)(db, url):
+            found.setdefault(url, (feed, may_reach_private_network))
     return found
 
 

@@ -27,13 +27,13 @@ class Rebuilds:
 
     async def rebuild_index(self) -> None:
         """Rebuild the whole index, even if it is up to date."""
-        await self._db.write(_start_index)
+        await self._db.write(_start_index, force=True)
         await self.finish_index()
 
     async def finish_index(self) -> None:
         if await self.index_is_complete():
             return
-        await self._db.write(_start_index_if_outdated)
+        await self._db.write(_start_index)
         self._changes.announce(Change.INDEX)
         await self._run_in_steps(index.rebuild_some)
         self._changes.announce(Change.INDEX, Change.STORIES, Change.RULES)  # mutes may hide more now
@@ -59,12 +59,7 @@ class Rebuilds:
                 pause_at = loop.time() + WORK_SECONDS
 
 
-def _start_index(db: Connection) -> None:
-    index.start_rebuild(db)
-    rules.watch_muted_terms(db)
-
-
-def _start_index_if_outdated(db: Connection) -> None:
-    if index.INDEX.is_outdated(db):
+def _start_index(db: Connection, *, force: bool = False) -> None:
+    if force or index.INDEX.is_outdated(db):
         index.start_rebuild(db)
     rules.watch_muted_terms(db)  # what was only punctuation may now be a word

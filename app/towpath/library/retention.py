@@ -39,8 +39,8 @@ class Retention:
         def estimate(db: Connection) -> Removal:
             if feed_id is None:
                 return retention.estimate(db, retention.cutoffs(db, now, days))
-            cutoffs = retention.cutoffs(db, now, retention.overall_days(db), {feed_id: days})
-            return retention.estimate(db, {feed_id: cutoffs[feed_id]} if feed_id in cutoffs else {})
+            span = retention.overall_days(db) if days is None else days
+            return retention.estimate(db, {feed_id: retention.cutoff(now, span)} if span else {})
 
         now = await clock_check.trusted_now(self._services)
         return await self._db.read(estimate)

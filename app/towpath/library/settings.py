@@ -67,4 +67,4 @@ class Settings:
         self.preferences = preferences
         proxy = preferences.proxy
         credentials = await self._services.vault.credentials(self._proxy_login, proxy) if proxy else None
-        self._services.use_proxy(with_credentials(proxy, credentials) if proxy and credentials else proxy)
+        self._services.client.proxy = with_credentials(proxy, credentials) if proxy and credentials else proxy

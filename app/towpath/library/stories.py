@@ -1,17 +1,14 @@
 """Reading the river and marking its stories."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from towpath.intake.services import Services
 from towpath.library.undo import Undo
-from towpath.logic.search.combine import both
 from towpath.logic.search.query import parse
-from towpath.model.rules import News, RuleKind
+from towpath.model.rules import News
 from towpath.model.status import Change
 from towpath.model.stories import Fold, Place, PlaceRange, Story, View
 from towpath.model.versions import Version, Versions
-from towpath.store.search import rules
 from towpath.store.stories import versions
 from towpath.store.views import folds, marks, notifiable, passages, river_pages
 
@@ -26,40 +23,30 @@ class Stories:
 
     async def older(self, view: View, than: Place | None = None, limit: int = 100) -> list[Story]:
         """Return the stories just below `than`, or from the top, newest first."""
-        return await self._db.read(
-            river_pages.older, await self._expanded(view), self._clock.now(), than, limit
-        )
+        return await self._db.read(river_pages.older, view, self._clock.now(), than, limit)
 
     async def newer(self, view: View, than: Place, limit: int = 100) -> list[Story]:
         """Return the stories just above `than`, newest first."""
-        return await self._db.read(
-            river_pages.newer, await self._expanded(view), self._clock.now(), than, limit
-        )
+        return await self._db.read(river_pages.newer, view, self._clock.now(), than, limit)
 
     async def around(
         self, view: View, place: Place | None, above: int, below: int, unfolded: Sequence[PlaceRange] = ()
     ) -> list[Story]:
         """Return `above` cards above `place` and `below` from it down, folded except in `unfolded`."""
-        view, now = await self._expanded(view), self._clock.now()
-        return await self._db.read(folds.around, view, now, place, above, below, unfolded)
+        return await self._db.read(folds.around, view, self._clock.now(), place, above, below, unfolded)
 
     async def landmarks(self, view: View, unfolded: Sequence[PlaceRange], most: int) -> list[Place]:
         """Return the places of the first `most` cards and, if there are more, of the last dated story."""
-        view, now = await self._expanded(view), self._clock.now()
-        return await self._db.read(folds.landmarks, view, now, unfolded, most)
+        return await self._db.read(folds.landmarks, view, self._clock.now(), unfolded, most)
 
     async def unseen_in(self, view: View, fold: Fold, feed_id: int) -> list[int]:
         return await self._db.read(folds.unseen_in, view, self._clock.now(), fold, feed_id)
 
     async def count_newer(self, view: View, than: Place) -> int:
-        return await self._db.read(
-            river_pages.count, await self._expanded(view), self._clock.now(), than, COUNT_UP_TO
-        )
+        return await self._db.read(river_pages.count, view, self._clock.now(), than, COUNT_UP_TO)
 
     async def count(self, view: View) -> int:
-        return await self._db.read(
-            river_pages.count, await self._expanded(view), self._clock.now(), None, COUNT_UP_TO
-        )
+        return await self._db.read(river_pages.count, view, self._clock.now(), None, COUNT_UP_TO)
 
     async def by_ids(self, story_ids: Iterable[int]) -> list[Story]:
         """Return those of the stories that still exist, newest first."""
@@ -126,9 +113,7 @@ class Stories:
 
     async def mark_all_seen(self, view: View, up_to: Place | None = None) -> Undo:
         """Mark a view as seen, except for stories above `up_to`, which the user cannot have seen."""
-        batch = await self._db.write_durably(
-            marks.see_all, await self._expanded(view), self._clock.now(), up_to
-        )
+        batch = await self._db.write_durably(marks.see_all, view, self._clock.now(), up_to)
         self._changes.announce(Change.SEEN)
 
         async def undo() -> None:
@@ -140,11 +125,3 @@ class Stories:
     async def save_preview(self, story_id: int, summary: str, picture: str | None) -> None:
         await self._db.write(marks.save_preview, story_id, summary, picture)
         self._changes.announce(Change.STORIES, ids=[story_id])
-
-    async def _expanded(self, view: View) -> View:
-        """Return the view with its saved river's query, if it has one, combined with its own."""
-        if view.river_id is None:
-            return view
-        saved = await self._db.read(rules.current, self._clock.now(), RuleKind.RIVER)
-        query = next((rule.query for rule in saved if rule.id == view.river_id), "")
-        return replace(view, query=both(query, view.query))

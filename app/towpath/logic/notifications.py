@@ -9,9 +9,7 @@ from towpath.model.rules import News
 
 DEBOUNCE = timedelta(seconds=0.6)  # a gap this long ends a burst
 LONGEST_WAIT = timedelta(seconds=1.2)  # a pushed story should be notified within two seconds
-LONGEST_REFRESH_WAIT = timedelta(
-    seconds=10
-)  # polled stories wait for the other feeds, but not for one that hangs
+LONGEST_REFRESH_WAIT = timedelta(seconds=10)  # polled stories wait for other feeds, but not one that hangs
 LONGEST_BURST = timedelta(seconds=30)
 COOL_DOWN = timedelta(minutes=15)  # between notifications of ordinary stories
 
@@ -97,8 +95,5 @@ class NotificationBatcher:
         """Return when non-urgent stories may next be notified. They may join a notification of others."""
         if self._cool_down_ends is None or self._cool_down_ends > now + COOL_DOWN:
             return now
-        return (
-            now
-            if self._burst_continues and not all(each.urgent for each in self._notified)
-            else self._cool_down_ends
-        )
+        joins_others = self._burst_continues and not all(each.urgent for each in self._notified)
+        return now if joins_others else self._cool_down_ends

@@ -92,11 +92,8 @@ async def _read_part(
     if not (listed.feeds or listed.includes):
         raise TowpathError(ErrorKind.EMPTY, _("The list names no feeds."))
     addresses = dict.fromkeys(split_credentials(feed.url)[0] for feed in listed.feeds)
-    return (
-        ReadingListFile(validators, tuple(addresses), listed.includes[: MOST_PARTS + 1]),
-        listed,
-        head.on_private_network,
-    )
+    part = ReadingListFile(validators, tuple(addresses), listed.includes[: MOST_PARTS + 1])
+    return part, listed, head.on_private_network
 
 
 def _in_folder(feed: ListedFeed, include: Include) -> ListedFeed:

@@ -143,17 +143,9 @@ class FirehoseConnection:
         services = self._services
         resolved = await services.db.read(firehose_filter.resolve_feed_terms, self._query, self._feed.id)
         share = max(FEEDS_A_JOB, -(-len(documents) // WORKERS))
-        jobs = [
-            services.workers.run(
-                filter_entries,
-                documents[start : start + share],
-                self._feed.url,
-                head.content_type,
-                resolved,
-                services.clock.now(),
-            )
-            for start in range(0, len(documents), share)
-        ]
+        shares = (documents[start : start + share] for start in range(0, len(documents), share))
+        common = (self._feed.url, head.content_type, resolved, services.clock.now())
+        jobs = (services.workers.run(filter_entries, each, *common) for each in shares)
         results = await asyncio.gather(*jobs)
         # If an entry appears twice, the later version wins.
         latest = {entry.raw_id or id(entry): entry for entries, _failed in results for entry in entries}

@@ -65,24 +65,18 @@ class FeedCheck:
 
     def _first_page_update(self, fetched: Fetched, state: PollState) -> FeedUpdate:
         feed, head, document = self._session.feed, fetched.head, fetched.document
+        update = FeedUpdate(state, document, on_private_network=head.on_private_network)
         if fetched.cut_off:
-            return FeedUpdate(
-                state,
-                document,
-                Arrival.BACKFILL,
-                sets_details=True,
-                on_private_network=head.on_private_network,
-            )
+            return replace(update, arrival=Arrival.BACKFILL, sets_details=True)
         paging = replace(state.paging, head_read_at=to_millis(self._started))
         is_whole = head.status != DELTA
         # Rules name feeds by title, so a redirect that may be a mistake must not rename one.
         may_rename = self._session.redirect_target(head) is None or feed.publisher_title is None
-        return FeedUpdate(
-            self._with_freshness(replace(state, validators=fetched.validators, paging=paging), head),
-            document,
+        return replace(
+            update,
+            state=self._with_freshness(replace(state, validators=fetched.validators, paging=paging), head),
             is_whole_feed=is_whole,
             sets_details=is_whole and may_rename,
-            on_private_network=head.on_private_network,
             offers=push_offers(feed, head, document) if document and is_whole else None,
             success=self._success(),
         )

@@ -117,17 +117,12 @@ class FetchSession:
         if (target := self.redirect_target(head)) is None:
             return
         before, now = self.feed, self.services.clock.now()
+        allow_private = before.may_reach_private_network and head.on_private_network
 
         def record(db: Connection) -> tuple[Feed, PollState]:
             feed = current_feed(db, before.id)
             if feed.url == before.url:  # The user may have changed it during the fetch.
-                move_feed.record_redirect(
-                    db,
-                    feed,
-                    target,
-                    now,
-                    may_reach_private_network=before.may_reach_private_network and head.on_private_network,
-                )
+                move_feed.record_redirect(db, feed, target, now, may_reach_private_network=allow_private)
             return current_feed(db, feed.id), schedule.state(db, feed.id)
 
         self.feed, self.state = await self.services.db.write(record)

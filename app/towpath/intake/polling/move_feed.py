@@ -1,5 +1,6 @@
 """Moving a subscription to a new URL, and merging it with any that is already there."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
 from gettext import gettext as _
@@ -9,7 +10,9 @@ from towpath.logic.polling import redirects
 from towpath.model.documents import ListedFeed
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed, Privacy
+from towpath.model.moves import Redirect
 from towpath.model.polling import PollState, Validators
+from towpath.model.subscribing import FoundFeed
 from towpath.store import feed_merges
 from towpath.store.db.database import Connection
 from towpath.store.feeds import checks, feed_settings, feeds, moves, schedule
@@ -27,7 +30,7 @@ def record_redirect(
     redirect = redirects.after_check(before, url, now, may_reach_private_network=may_reach_private_network)
     moves.save_redirect(db, feed.id, redirect)
     if redirects.has_stood(redirect) and feed_merges.merge_at(db, feed.id, url, now) is None:
-        _move(db, feed.id, url, may_reach_private_network=may_reach_private_network)
+        _move(db, feed.id, redirect)
         # The next check must parse the whole feed, since its title was ignored while it redirected.
         state = replace(schedule.state(db, feed.id), validators=Validators(), stories={})
         schedule.save_state(db, feed.id, state)
@@ -48,35 +51,32 @@ def end_redirect(db: Connection, feed: Feed, now: datetime) -> None:
 
 
 def move_as_asked(
-    db: Connection, feed_id: int, url: str, now: datetime, *, may_reach_private_network: bool, merge: bool
+    db: Connection, feed_id: int, target: FoundFeed | Redirect, now: datetime, *, merge: bool
 ) -> None:
     """Move a feed because the user said so, and make it due. `merge` says that they have agreed to one."""
-    feed = feeds.by_id(db, feed_id)
+    feed, url = feeds.by_id(db, feed_id), target.url
     if feed is None:
         raise TowpathError(ErrorKind.NOT_POSSIBLE, _("That feed has been unsubscribed."))
     if feed.moving_to != url:
         end_redirect(db, feed, now)
     needed = feed_merges.merge_at(db, feed_id, url, now)
-    if needed is None:
-        _move(db, feed_id, url, may_reach_private_network=may_reach_private_network)
-    elif merge:
-        with renaming.merging_feeds(db, feed_id, needed.feed_id):
-            _move(db, feed_id, url, may_reach_private_network=may_reach_private_network)
-    else:
+    if needed and not merge:
         words = _("“{other}” is already at that address. Nothing has been changed.")
         raise TowpathError(ErrorKind.NOT_POSSIBLE, words.format(other=needed.title))
+    with renaming.merging_feeds(db, feed_id, needed.feed_id) if needed else nullcontext():
+        _move(db, feed_id, target)
     schedule.save_state(db, feed_id, PollState())
     if feed.next_check:
         checks.set_next_check(db, feed_id, now)
 
 
-def _move(db: Connection, feed_id: int, url: str, *, may_reach_private_network: bool) -> None:
+def _move(db: Connection, feed_id: int, target: FoundFeed | Redirect) -> None:
     """Change the feed's URL. The moving feed survives a merge, so that a check of it can carry on."""
-    other_id = feeds.other_at(db, feed_id, url)
+    other_id = feeds.other_at(db, feed_id, target.url)
     if other_id is not None:
         _take_stories(db, feed_id, other_id)
         feed_merges.absorb(db, feed_id, other_id)
-    feeds.change_url(db, feed_id, url, may_reach_private_network=may_reach_private_network)
+    feeds.change_url(db, feed_id, target.url, may_reach_private_network=target.may_reach_private_network)
     moves.delete_redirect(db, feed_id)
 
 

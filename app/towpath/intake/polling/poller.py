@@ -128,11 +128,8 @@ class Poller:
             return None
         due_at = await db.read(schedule.earliest_due, [*self._claimed, *self._outage.waiting])
         if due_at and due_at <= clock.now():
-            due = [
-                each
-                for each in await db.read(schedule.due, clock.now())
-                if each[0] not in self._outage.waiting
-            ]
+            due = await db.read(schedule.due, clock.now())
+            due = [(feed_id, url) for feed_id, url in due if feed_id not in self._outage.waiting]
             self._services.tasks.start(self._run(_Refresh(force=False), due))
         return due_at
 

@@ -58,11 +58,8 @@ class CachedFeeds:
                 self._retry_at = self._services.clock.now() + RETRY_AFTER_ERROR
                 return None
         # The SSRF guard also applies to what the relay fetched for us.
-        if (
-            answer
-            and answer[0].private
-            and not (paired.on_private_network and feed.may_reach_private_network)
-        ):
+        allow_private = paired.on_private_network and feed.may_reach_private_network
+        if answer and answer[0].private and not allow_private:
             answer = None
         if status.refused != (answer is None):
             await db.write(cached_feeds.set_refused, feed.id, answer is None)
@@ -81,12 +78,10 @@ class CachedFeeds:
 
         if self._retry_at and is_pending(self._retry_at, self._services.clock.now(), RETRY_AFTER_ERROR):
             return None
-        if self._loading_pairing is None or (
-            self._loading_pairing.done()
-            and (self._loading_pairing.cancelled() or self._loading_pairing.exception())
-        ):
-            self._loading_pairing = self._services.tasks.start(load())
-        return await asyncio.shield(self._loading_pairing)
+        task = self._loading_pairing
+        if task is None or task.cancelled() or (task.done() and task.exception()):
+            task = self._loading_pairing = self._services.tasks.start(load())
+        return await asyncio.shield(task)
 
     def _changed(self, change: Change) -> None:
         if change is Change.RELAY:

@@ -127,12 +127,8 @@ class RelayConnection:
     async def catch_up(self) -> None:
         """Handle the relay's waiting events once, for a command. Do nothing if a process is connected."""
         paired = await self._paired()
-        if (
-            paired is None
-            or self._stays_connected
-            or self._services.db.write_error
-            or not self._lock.try_enter()
-        ):
+        can_run = not (self._stays_connected or self._services.db.write_error)
+        if not (paired and can_run and self._lock.try_enter()):
             return
         try:
             # A command exits before any debounce would end, so a prompted feed is due at once.

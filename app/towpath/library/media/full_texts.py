@@ -30,11 +30,11 @@ SITES_AT_ONCE = 4
 
 
 class FullTexts:
-    def __init__(self, services: Services, fetcher: Fetcher, studio: MediaWorkers) -> None:
+    def __init__(self, services: Services, fetcher: Fetcher, workers: MediaWorkers) -> None:
         self._services = services
         self._db = services.db
         self._fetcher = fetcher
-        self._studio = studio
+        self._workers = workers
         self._fetching: dict[int, asyncio.Task[FullText | TowpathError]] = {}
 
     async def of(self, story_ids: Iterable[int]) -> dict[int, FullText]:
@@ -126,7 +126,7 @@ class FullTexts:
         page = await self._fetcher.article(await request_for(self._services, story, story.link))
         own = (await self._db.read(river_pages.bodies, [story_id])).get(story_id, "")
         head = page.head
-        html = await self._studio.run(
+        html = await self._workers.run(
             jobs.full_text, page.body, head.url, head.content_type, story.title, own
         )
         return FullText(html, head.on_private_network)

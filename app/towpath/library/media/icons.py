@@ -22,10 +22,12 @@ _MOST_LINKS_TRIED = 3
 
 
 class Icons:
-    def __init__(self, services: Services, fetcher: Fetcher, studio: MediaWorkers, cache: ImageCache) -> None:
+    def __init__(
+        self, services: Services, fetcher: Fetcher, workers: MediaWorkers, cache: ImageCache
+    ) -> None:
         self._services = services
         self._fetcher = fetcher
-        self._studio = studio
+        self._workers = workers
         self._cache = cache
         self._failures = RecentFailures(services.clock)
 
@@ -33,7 +35,7 @@ class Icons:
         feed = await self._services.db.read(feeds.by_id, feed_id)
         # Before a feed's first check, its site is unknown, as is whether it is on a private network.
         file = await self._file(feed) if feed and feed.fetched_at else b""
-        return await self._studio.run_low_priority(jobs.filled, file, side, side) if file else None
+        return await self._workers.run_low_priority(jobs.filled, file, side, side) if file else None
 
     async def _file(self, feed: Feed) -> bytes:
         site = feed.site_url or f"{origin_of(feed.url)}/"
@@ -63,7 +65,7 @@ class Icons:
         candidates = []
         try:
             page = await self._fetcher.page(Request(site, feed.on_private_network))
-            links = await self._studio.run_low_priority(
+            links = await self._workers.run_low_priority(
                 jobs.icon_links, page.body, page.head.url, page.head.content_type
             )
             candidates = [Request(link, page.head.on_private_network) for link in links[:_MOST_LINKS_TRIED]]
@@ -77,7 +79,7 @@ class Icons:
 
     async def _try(self, request: Request, errors: list[TowpathError]) -> bytes:
         try:
-            return await self._studio.run_low_priority(jobs.icon_file, await self._fetcher.picture(request))
+            return await self._workers.run_low_priority(jobs.icon_file, await self._fetcher.picture(request))
         except TowpathError as error:
             errors.append(error)
             return b""

@@ -19,11 +19,11 @@ from towpath.profile.kept_images import KeptImages
 
 class Images:
     def __init__(
-        self, services: Services, fetcher: Fetcher, studio: MediaWorkers, cache: ImageCache, kept: KeptImages
+        self, services: Services, fetcher: Fetcher, workers: MediaWorkers, cache: ImageCache, kept: KeptImages
     ) -> None:
         self._services = services
         self._fetcher = fetcher
-        self._studio = studio
+        self._workers = workers
         self._cache = cache
         self._kept = kept
         self._failures = RecentFailures(services.clock)
@@ -36,16 +36,16 @@ class Images:
                 small = stored.body
             else:
                 original, _was_stored = await self._original(story, url)
-                small = await self._studio.run_low_priority(jobs.thumbnail_file, original)
+                small = await self._workers.run_low_priority(jobs.thumbnail_file, original)
                 await asyncio.to_thread(self._cache.put, key, small)
-            return await self._studio.run_low_priority(jobs.filled, small, width, height)
+            return await self._workers.run_low_priority(jobs.filled, small, width, height)
 
     async def whole(self, story: Story, url: str, width: int) -> Pixels:
         """Return the image at most `width` device pixels wide. A tracking pixel raises ErrorKind.EMPTY."""
         key = _key("original", story, url)
         with self._remembering_failure(key):
             original, was_stored = await self._original(story, url)
-            pixels = await self._studio.run(jobs.fitted, original, width)
+            pixels = await self._workers.run(jobs.fitted, original, width)
             if not was_stored:
                 await asyncio.to_thread(self._cache.put, key, original)
             return pixels
@@ -57,7 +57,7 @@ class Images:
             return len(stored.body)
         original, was_stored = await self._original(story, url)
         if not was_stored:
-            await self._studio.run(jobs.fitted, original, 1)  # raises if it is not an image
+            await self._workers.run(jobs.fitted, original, 1)  # raises if it is not an image
         if not await asyncio.to_thread(folder.put, key, original):
             raise TowpathError(ErrorKind.STORE, _("The picture could not be saved."))
         for kind in ("original", "thumbnail"):

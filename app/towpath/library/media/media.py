@@ -24,19 +24,19 @@ LONG_ARTICLE = 100_000  # characters of markup; parsing more in a thread would s
 class Media:
     def __init__(self, services: Services, settings: Settings) -> None:
         fetcher = Fetcher(services, settings)
-        studio = self._studio = MediaWorkers(services.tasks)
+        workers = self._workers = MediaWorkers(services.tasks)
         cache = ImageCache(services.profile.cache / "pictures", services.clock)
         kept = KeptImages(services.profile.starred, services.clock, cache)
-        self.pictures = Images(services, fetcher, studio, cache, kept)
-        self.offline = OfflineImages(services, fetcher, studio, self.pictures, kept)
-        self.full_texts = FullTexts(services, fetcher, studio)
-        self.icons = Icons(services, fetcher, studio, cache)
-        self.previews = Previews(services, fetcher, studio)
+        self.pictures = Images(services, fetcher, workers, cache, kept)
+        self.offline = OfflineImages(services, fetcher, workers, self.pictures, kept)
+        self.full_texts = FullTexts(services, fetcher, workers)
+        self.icons = Icons(services, fetcher, workers, cache)
+        self.previews = Previews(services, fetcher, workers)
         self.downloads = Downloads(services)
         self.player = Player(services)
 
     async def article(self, html: str) -> Article:
         """Parse a story's body into blocks for the article pane."""
         if len(html) > LONG_ARTICLE:
-            return await self._studio.run(jobs.read_article, html)
+            return await self._workers.run(jobs.read_article, html)
         return await asyncio.to_thread(jobs.read_article, html)

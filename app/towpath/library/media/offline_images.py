@@ -29,11 +29,11 @@ REST_SECONDS = 0.25  # a refresh changes stories by the hundred
 
 class OfflineImages:
     def __init__(
-        self, services: Services, fetcher: Fetcher, studio: MediaWorkers, pictures: Images, kept: KeptImages
+        self, services: Services, fetcher: Fetcher, workers: MediaWorkers, pictures: Images, kept: KeptImages
     ) -> None:
         self._services = services
         self._fetcher = fetcher
-        self._studio = studio
+        self._workers = workers
         self._pictures = pictures
         self._kept = kept
         self._progress: dict[int, ImageProgress] = {}
@@ -116,7 +116,7 @@ class OfflineImages:
             inside: list[str] = []
             if "<img" in html:
                 try:
-                    inside = await self._studio.run(jobs.picture_addresses, html)
+                    inside = await self._workers.run(jobs.picture_addresses, html)
                 except TowpathError as error:
                     log.info("The images of story %d cannot be listed: %s", story.id, error)
             wanted += [(source, url) for url in (story.picture, *attached, *inside) if url]

@@ -10,15 +10,13 @@ from towpath.logic.link_only import lacks_preview
 from towpath.model.errors import TowpathError
 from towpath.model.stories import Story
 from towpath.net.messages import Request
-from towpath.store.views import river_pages
 
 
 class Previews:
-    def __init__(self, services: Services, fetcher: Fetcher, studio: MediaWorkers) -> None:
-        self._db = services.db
+    def __init__(self, services: Services, fetcher: Fetcher, workers: MediaWorkers) -> None:
         self._stories = Stories(services)
         self._fetcher = fetcher
-        self._studio = studio
+        self._workers = workers
         self._failures = RecentFailures(services.clock)
 
     def wanted(self, story: Story) -> bool:
@@ -26,7 +24,7 @@ class Previews:
 
     async def fetch(self, story_id: int) -> None:
         """Fetch and store a preview. Only a temporary error leads to another attempt later."""
-        story = next(iter(await self._db.read(river_pages.by_ids, [story_id])), None)
+        story = next(iter(await self._stories.by_ids([story_id])), None)
         if story is None or story.link is None or not self.wanted(story):
             return
         try:
@@ -39,7 +37,7 @@ class Previews:
             page = await self._fetcher.page(Request(link, allow_private))
             if media_type(page.head).startswith("image/"):
                 return "", link
-            summary, picture = await self._studio.run(
+            summary, picture = await self._workers.run(
                 jobs.summary_and_picture, page.body, page.head.url, page.head.content_type
             )
             if picture and allow_private and not page.head.on_private_network:

@@ -71,11 +71,8 @@ def canonical_link(url: str | None) -> CanonicalLink | None:
     if host == "youtu.be":
         host, path, pairs = "youtube.com", "/watch", [("v", path.lstrip("/")), *pairs]
     fragment = "" if _IGNORED_FRAGMENT.fullmatch(parts.fragment) else parts.fragment
-    return (
-        CanonicalLink(host, path, frozenset(pairs), fragment)
-        if host and (path or pairs or fragment)
-        else None
-    )
+    names_a_page = host and (path or pairs or fragment)
+    return CanonicalLink(host, path, frozenset(pairs), fragment) if names_a_page else None
 
 
 def without_volatile_parts(url: str) -> str:

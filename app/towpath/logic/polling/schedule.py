@@ -60,10 +60,8 @@ def next_check(feed: ScheduleInputs) -> NextCheck:
             interval, reason = least, why
     at = feed.now + interval
     if feed.paused_until and (feed.waiting or feed.paused_until > at):
-        at, reason = (
-            max(feed.paused_until, feed.now) + SHORTEST * JITTER * feed.luck,
-            ScheduleReason.HOST_PAUSED,
-        )
+        at = max(feed.paused_until, feed.now) + SHORTEST * JITTER * feed.luck
+        reason = ScheduleReason.HOST_PAUSED
     allowed = _first_allowed(at, feed.hints, feed.luck)
     return NextCheck(allowed, reason if allowed == at else ScheduleReason.SKIP)
 
@@ -92,15 +90,13 @@ def _wanted_interval(feed: ScheduleInputs) -> tuple[timedelta, ScheduleReason]:
 
 
 def _floors(feed: ScheduleInputs) -> list[tuple[timedelta | None, ScheduleReason]]:
+    relies_on_push = feed.live and not (feed.announced or feed.failures or feed.more_pages)
     return [
         (feed.hints.ttl, ScheduleReason.TTL),
         (feed.hints.update_period, ScheduleReason.UPDATE_PERIOD),
         (None if feed.more_pages else feed.fresh_for, ScheduleReason.CACHE),
         (backoff(SHORTEST, DAY, feed.failures) if feed.failures else None, ScheduleReason.BACKOFF),
-        (
-            SAFETY_POLL if feed.live and not (feed.announced or feed.failures or feed.more_pages) else None,
-            ScheduleReason.LIVE,
-        ),
+        (SAFETY_POLL if relies_on_push else None, ScheduleReason.LIVE),
     ]
 
 

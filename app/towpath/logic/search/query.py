@@ -169,11 +169,9 @@ def _term(piece: re.Match[str]) -> Term:
         if named := _named(term, name.lower()):
             return named
         term = replace(term, value=f"{name}:{value}")
-    return (
-        term
-        if words_of(term.value)
-        else Term(Field.SIGNS, phrase or piece[0], negated=bool(minus and phrase))
-    )
+    if words_of(term.value):
+        return term
+    return Term(Field.SIGNS, phrase or piece[0], negated=bool(minus and phrase))
 
 
 def _named(term: Term, name: str) -> Term | None:

@@ -9,6 +9,8 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.profile.paths import Profile
 
 FAILURES = (sqlite3.DatabaseError, OSError, zlib.error)
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_DENIED = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 def code_of(error: BaseException) -> int:
@@ -46,16 +48,8 @@ def damaged() -> TowpathError:
 def _why_unwritable(error: Exception) -> str | None:
     code, number = code_of(error), getattr(error, "errno", None)
     # SQLite has only IOERR for a quota, a limit on file size, or no room for its shared memory.
-    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or number in (
-        errno.ENOSPC,
-        errno.EDQUOT,
-        errno.EFBIG,
-    ):
+    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or number in _NO_ROOM:
         return _("Nothing can be saved in {folder}, because its disk is full or refuses more.")
-    if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM) or number in (
-        errno.EACCES,
-        errno.EPERM,
-        errno.EROFS,
-    ):
+    if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM) or number in _DENIED:
         return _("Nothing can be saved in {folder}, because it is read-only.")
     return None

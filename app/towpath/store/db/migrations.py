@@ -1,7 +1,7 @@
 """Running migrations, each in one transaction."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from gettext import gettext as _
 
 from towpath.model.errors import ErrorKind, TowpathError
@@ -38,7 +38,10 @@ def migrate(
                 return
             for step in migrations[version]:
                 on_step(done / total)
-                _run(db, step)
+                if isinstance(step, str):
+                    _run_script(db, step)
+                else:
+                    step(db)
                 done += 1
             if db.execute("PRAGMA foreign_key_check").fetchone():
                 raise sqlite3.IntegrityError(f"migration {version + 1} would leave rows without their parent")
@@ -63,19 +66,11 @@ def checked_version(db: sqlite3.Connection, migrations: Sequence[Migration]) -> 
     return version
 
 
-def _run(db: sqlite3.Connection, step: Step) -> None:
-    if isinstance(step, str):
-        for statement in _statements(step):
-            db.execute(statement)
-    else:
-        step(db)
-
-
-def _statements(script: str) -> Iterator[str]:
-    """Split a script into statements, because executescript() would commit the transaction."""
+def _run_script(db: sqlite3.Connection, script: str) -> None:
+    """Run one statement at a time, because executescript() would commit the transaction."""
     statement = ""
     for piece in script.split(";"):
         statement += piece + ";"
         if sqlite3.complete_statement(statement):
-            yield statement
+            db.execute(statement)
             statement = ""

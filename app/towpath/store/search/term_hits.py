@@ -41,10 +41,7 @@ def watched(db: Connection) -> Mapping[Term, Watched]:
 
 def watch(db: Connection, terms: set[Term]) -> None:
     """Track the hits of exactly these terms, none of which is negated."""
-    present = {
-        Term(Field(field), value, bool(prefix)): term_id
-        for term_id, field, value, prefix in db.execute("SELECT id, field, value, prefix FROM watched_terms")
-    }
+    present = {term: each.id for term, each in watched(db).items()}
     for gone in present.keys() - terms:
         db.execute("DELETE FROM term_hits WHERE term_id = ?", (present[gone],))
         db.execute("DELETE FROM watched_terms WHERE id = ?", (present[gone],))

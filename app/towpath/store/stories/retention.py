@@ -29,15 +29,14 @@ _IS_EXPIRED = """feed_id = :feed AND at < :before
 _EXPIRED = f"FROM stories INDEXED BY stories_in_feed WHERE {_IS_EXPIRED}"
 
 
-def cutoffs(
-    db: Connection, now: datetime, overall: int | None, own: Mapping[int, int | None] | None = None
-) -> dict[int, int]:
-    """By feed, the time before which stories expire. `own` overrides the settings of some feeds."""
-    days = dict(db.execute("SELECT id, keep_days FROM feeds WHERE removed_at IS NULL").fetchall()) | dict(
-        own or {}
-    )
-    spans = {feed_id: overall if span is None else span for feed_id, span in days.items()}
-    return {feed_id: to_millis(now - timedelta(days=span)) for feed_id, span in spans.items() if span}
+def cutoffs(db: Connection, now: datetime, overall: int | None) -> dict[int, int]:
+    """By feed, the time before which stories expire."""
+    rows = db.execute("SELECT id, ifnull(keep_days, ?) FROM feeds WHERE removed_at IS NULL", (overall,))
+    return {feed_id: cutoff(now, days) for feed_id, days in rows if days}
+
+
+def cutoff(now: datetime, days: int) -> int:
+    return to_millis(now - timedelta(days=days))
 
 
 def overall_days(db: Connection) -> int | None:
@@ -64,11 +63,8 @@ def estimate(db: Connection, cutoff_times: Mapping[int, int]) -> Removal:
 
 
 def feeds_to_prune(db: Connection, now: datetime) -> list[int]:
-    return [
-        feed_id
-        for feed_id, before in cutoffs(db, now, overall_days(db)).items()
-        if _expired(db, feed_id, before)
-    ]
+    times = cutoffs(db, now, overall_days(db))
+    return [feed_id for feed_id, before in times.items() if _expired(db, feed_id, before)]
 
 
 def prune_some(db: Connection, feed_id: int, now: datetime) -> int:
@@ -78,7 +74,7 @@ def prune_some(db: Connection, feed_id: int, now: datetime) -> int:
         "SELECT ifnull(keep_days, ?) FROM feeds WHERE id = ? AND removed_at IS NULL",
         (overall_days(db), feed_id),
     ).fetchone()
-    story_ids = _expired(db, feed_id, to_millis(now - timedelta(days=row[0]))) if row and row[0] else []
+    story_ids = _expired(db, feed_id, cutoff(now, row[0])) if row and row[0] else []
     index.remove(db, story_ids)
     db.execute("DELETE FROM stories WHERE id IN (SELECT value FROM json_each(?))", (listed(story_ids),))
     return _count_removed(db, story_ids)

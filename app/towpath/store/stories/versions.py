@@ -7,17 +7,14 @@ A story's current version is in `stories` and `bodies`, so nothing else needs to
 from dataclasses import replace
 from enum import StrEnum
 from sqlite3 import Connection
-from typing import TYPE_CHECKING
 
 from towpath.logic.compression import compress, decompress
 from towpath.logic.identity import edits
+from towpath.logic.prepared_entries import PreparedEntry
 from towpath.model.versions import Version, Versions
 from towpath.store.search import index
 from towpath.store.stories import content
 from towpath.store.stories.kept import is_kept
-
-if TYPE_CHECKING:  # this module is loaded before the first frame, and the parsing side is not
-    from towpath.logic.prepared_entries import PreparedEntry
 
 MOST_GUTTED = 3  # for each story
 
@@ -47,7 +44,7 @@ def latest(db: Connection, story_id: int) -> Version | None:
     return (stored.newer or stored.current) if stored else None
 
 
-def apply_edit(db: Connection, story_id: int, entry: "PreparedEntry", *, reparsed: bool = False) -> None:
+def apply_edit(db: Connection, story_id: int, entry: PreparedEntry, *, reparsed: bool = False) -> None:
     """Store the edit as the newer version of a kept story, and as the current version of any other.
 
     `reparsed` says that the markup is unchanged, and the difference comes from a newer parser.

@@ -1,6 +1,5 @@
 """Reading the river, a page at a time, with keyset pagination."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,11 +8,11 @@ from sqlite3 import Connection, Row
 from urllib.parse import urlsplit
 
 from towpath.logic.compression import decompress
-from towpath.model.enclosures import Enclosure
 from towpath.model.stories import Duplicate, Place, Story, View, from_millis
-from towpath.store.db.columns import listed, moment
+from towpath.store.db.columns import listed
 from towpath.store.feeds import feeds
 from towpath.store.search import mutes
+from towpath.store.stories import content
 from towpath.store.views.selection import Selection
 
 _FEED = "f.url AS feed_url, ifnull(f.custom_title, f.publisher_title) AS feed_title"
@@ -43,8 +42,7 @@ def count(db: Connection, view: View, now: datetime, above: Place | None, most: 
 def by_ids(db: Connection, story_ids: Iterable[int]) -> list[Story]:
     """Return those stories, newest first."""
     rows = db.execute(
-        f"SELECT s.*, {_FEED}, f.private FROM {_WITH_FEEDS} WHERE s.id {_THESE}",
-        (listed(story_ids),),
+        f"SELECT s.*, {_FEED}, f.private FROM {_WITH_FEEDS} WHERE s.id {_THESE}", (listed(story_ids),)
     ).fetchall()
     favourites = feeds.favourites(db) if rows else set()
     duplicates = _duplicates(db, {row["twin_of"] for row in rows} - {None})
@@ -105,26 +103,15 @@ def _feed_title(row: Row) -> str:
 
 def _story(row: Row, favourites: set[int], duplicates: list[Duplicate]) -> Story:
     return Story(
+        **content.fields_in(row),
         id=row["id"],
         place=Place(row["at"], row["lift"], row["dated"], row["id"]),
         feed_id=row["feed_id"],
         feed_title=_feed_title(row),
         feed_url=row["feed_url"],
         arrived=from_millis(row["arrived"]),
-        title=row["title"],
-        link=row["link"],
-        author=row["author"],
-        published=moment(row["published"]),
-        updated=moment(row["updated"]),
-        summary=row["summary"],
-        categories=tuple(json.loads(row["categories"] or "[]")),
-        enclosures=tuple(Enclosure(*fields) for fields in json.loads(row["enclosures"] or "[]")),
-        comments_link=row["comments_link"],
-        picture=row["picture"],
-        place_name=row["place_name"],
         from_private=bool(row["private"]),
         history=bool(row["history"]),
-        previewed=bool(row["previewed"]),
         seen=bool(row["seen"]),
         opened=bool(row["opened"]),
         starred=bool(row["starred"]),

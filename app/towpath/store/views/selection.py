@@ -5,8 +5,11 @@ from functools import cache, partial
 from sqlite3 import Connection
 
 from towpath.logic.search import query
+from towpath.logic.search.combine import both
+from towpath.model.rules import RuleKind
 from towpath.model.stories import Place, View
 from towpath.store.feeds import feeds
+from towpath.store.search import rules
 from towpath.store.search.compiler import FEW, Compiler, Condition, all_of, any_of, negation
 from towpath.store.search.mutes import muted
 
@@ -28,8 +31,8 @@ class Selection:
         below: Place | None = None,
         above: Place | None = None,
     ) -> None:
-        self._compiler = compiler = Compiler(db, cache(partial(_ids_near, db, below, above)))
-        self.parameters = compiler.parameters
+        compiler = Compiler(db, cache(partial(_ids_near, db, below, above)))
+        self.parameters, self.bind = compiler.parameters, compiler.bind
         wanted = all_of(_conditions(db, compiler, view, now))
         conditions = [wanted.sql.format(s="s")]
         if not (view.every_copy or view.starred or view.feed_id):
@@ -53,14 +56,13 @@ class Selection:
         self.table = f"stories AS s {'NOT INDEXED' if few else f'INDEXED BY {index}'}"
         self.where = " AND ".join(conditions)
 
-    def bind(self, value: object) -> str:
-        return self._compiler.bind(value)
-
 
 def _conditions(db: Connection, compiler: Compiler, view: View, now: datetime) -> list[Condition]:
     conditions = []
-    query.refuse_if_too_long(view.query)
-    searched = query.parse(view.query)
+    rivers = rules.current(db, now, RuleKind.RIVER) if view.river_id else []
+    text = both(next((rule.query for rule in rivers if rule.id == view.river_id), ""), view.query)
+    query.refuse_if_too_long(text)
+    searched = query.parse(text)
     if view.feed_id is not None:
         conditions.append(Condition(f"{{s}}.feed_id = {compiler.bind(view.feed_id)}"))
     if view.folder_id is not None:

@@ -59,8 +59,10 @@ class StoryActions(QObject):
 
     def open_by_id(self, story_id: int) -> None:
         async def load_and_open() -> None:
-            for story in await self._stories.by_ids([story_id]):
-                self.open(story)
+            if found := await self._stories.by_ids([story_id]):
+                self.open(found[0])
+            else:
+                self._context.tell(_("That story is no longer there."))
 
         self._context.run(load_and_open(), self)
 

@@ -14,7 +14,7 @@ from towpath.gui.desktop.activation import bring_to_front, is_in_front, permit_a
 from towpath.gui.desktop.macos_launches import MacLaunches
 from towpath.gui.desktop.notification_text import Message, Service
 from towpath.gui.desktop.notifier import Notifier
-from towpath.gui.desktop.tray import Tray, TrayMessages
+from towpath.gui.desktop.tray import Tray
 from towpath.gui.view_names import RIVER
 from towpath.model.status import Change
 from towpath.model.stories import Story
@@ -54,9 +54,9 @@ class DesktopIntegration(QObject):
 
     async def show(self, message: Message) -> bool:
         if self._service is None and sys.platform in ("win32", "darwin"):
-            self._service = TrayMessages(self.tray)
-        elif self._service is None:
-            self._service = DBusNotifications(self._context)
+            self.tray.show_message(message)  # Qt hands it to the system's own notification centre
+            return True
+        self._service = self._service or DBusNotifications(self._context)
         return await self._service.show(message)
 
     async def stay_hidden(self, seconds: float = PANEL_SECONDS) -> None:
@@ -104,16 +104,8 @@ class DesktopIntegration(QObject):
 
     def _open(self, story: Story | None) -> None:
         """Bring the window to the front, at `story` or else at the top of the river."""
-
-        async def open_story(story_id: int) -> None:
-            found = await self._context.library.stories.by_ids([story_id])
-            if found:
-                self._actions.story_actions.open(found[0])
-            else:
-                self._context.tell(_("That story is no longer there."))
-
         if story:
-            self._context.run(open_story(story.id), self)
+            self._actions.story_actions.open_by_id(story.id)
         else:
             self._actions.story_actions.close()
             self._actions.navigation.show_view(RIVER)

@@ -108,17 +108,6 @@ class Tray(QSystemTrayIcon):
         self.setToolTip("\n".join([*lines, _("Notifications are paused")] if paused else lines))
 
 
-class TrayMessages:
-    """On Windows and macOS, Qt hands the tray's messages to the system's own notification centre."""
-
-    def __init__(self, tray: Tray) -> None:
-        self._tray = tray
-
-    async def show(self, message: Message) -> bool:
-        self._tray.show_message(message)
-        return True
-
-
 def tray_icon(*, dot: bool) -> QIcon:
     """The icon in colour. The dot has a white ring, because the colour of the panel cannot be known."""
     icon = QIcon()

@@ -83,23 +83,15 @@ class RiverPane(QWidget):
         self.setFocusProxy(self.cards)
 
         self._loader = Reloader(context, self, self._load, rest=0)
-        Reloader(
-            context,
-            self,
-            self._stories_changed,
-            Change.STORIES,
-            Change.SEEN,
-            Change.STARS,
-            rest=0.25,
-            busy_rest=0.15,
-        )
+        changes = (Change.STORIES, Change.SEEN, Change.STARS)
+        Reloader(context, self, self._stories_changed, *changes, rest=0.25, busy_rest=0.15)
         Reloader(context, self, self._rules_changed, Change.RULES)
         self._landmark_loader = Reloader(
             context, self, self._load_landmarks, Change.STORIES, rest=0.5, busy_rest=1.5
         )
         Reloader(context, self, self._progressed, Change.PROGRESS)
         self._new_counter = Reloader(context, self, self._count_new)
-        self._save_timer = once(self, SAVE_AFTER_MILLISECONDS, self._save)
+        self._save_timer = once(self, SAVE_AFTER_MILLISECONDS, lambda: self.session.save())
         self._age_timer = each_minute(self, self.cards.repaint_cards)
         self.cards.moved.connect(self._moved)
         self.cards.passed.connect(self._passed)
@@ -318,9 +310,6 @@ class RiverPane(QWidget):
     def _save_soon(self) -> None:
         if not self._save_timer.isActive():
             self._save_timer.start()
-
-    def _save(self) -> None:
-        self.session.save()
 
     async def _count_new(self) -> None:
         session, count = self.session, 0

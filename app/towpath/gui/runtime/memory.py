@@ -28,13 +28,10 @@ def collected_on_this_thread() -> Iterator[None]:
     def collect() -> None:
         if gc.get_count()[0] > ALLOCATIONS_PER_COLLECTION:
             number = next(collections)
-            gc.collect(
-                2
-                if number % FULL_COLLECTION_EVERY == 0
-                else 1
-                if number % MIDDLE_GENERATION_EVERY == 0
-                else 0
-            )
+            if number % FULL_COLLECTION_EVERY == 0:
+                gc.collect()
+            else:
+                gc.collect(1 if number % MIDDLE_GENERATION_EVERY == 0 else 0)
 
     dispatcher = QAbstractEventDispatcher.instance()
     gc.disable()

@@ -72,7 +72,6 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setMinimumSize(360, 360)
         self.resize(QSize(1240, 820).boundedTo(self.screen().availableSize() * 0.92))
-        river.show_view(view)
         self.sidebar.show_view(view)
         self.header.only_unseen.setVisible(view.only_unseen)
         self.show_title(replace(view, only_unseen=False))

@@ -181,7 +181,8 @@ async def test_feeds_that_are_not_the_lists_alone_are_neither_moved_nor_dropped(
     await subscribe(library, curator.feed("own"))
     await library.reading_lists.follow(curator.lists("own", "shared", "refiled", "kept", "stays"))
     await library.reading_lists.follow(other.lists("shared", "theirs"))
-    await library.subscriptions.move([(await library.subscriptions.at(curator.feed("refiled"))).id], None)
+    refiled = await library.subscriptions.at(curator.feed("refiled"))
+    await library.subscriptions.configure([refiled.id], folder_id=None)
     await library.finding.subscribe((await library.finding.find(curator.feed("kept")))[0])
     everything = ["Blogroll 2/theirs", "Blogroll/kept", "Blogroll/shared", "Blogroll/stays", "own", "refiled"]
     curator.lists("stays")

@@ -41,9 +41,7 @@ async def add(
     path = await folder_path(library, folder)
     subscribed = await library.finding.subscribe(chosen, path, filter_=filter_, privacy=privacy)
     if subscribed.already_there and folder:
-        await library.subscriptions.move(
-            [subscribed.feed.id], await library.folders.create(list(filter(None, path)))
-        )
+        await library.subscriptions.configure([subscribed.feed.id], folder_path=path)
     words = (
         _("Already subscribed to {title} <{url}>") if subscribed.already_there else _("Added {title} <{url}>")
     )

@@ -99,9 +99,6 @@ class Subscriptions:
     async def rename(self, feed_id: int, title: str) -> None:
         await self.configure([feed_id], custom_title=title)
 
-    async def move(self, feed_ids: Iterable[int], folder_id: int | None) -> None:
-        await self.configure(feed_ids, folder_id=folder_id)
-
     async def set_credentials(self, feed_id: int, credentials: Credentials | None) -> bool:
         """Set or forget a feed's password. Return False if there is no keyring, so it lasts until exit."""
         feed, vault = await self.get(feed_id), self._services.vault

@@ -106,7 +106,7 @@ class FeedActions:
             for folder in folders:
                 if folder_id not in (folder.id, folder.parent_id):
                     await self._library.folders.move(folder, folder_id)
-            await self._library.subscriptions.move([feed.id for feed in feeds], folder_id)
+            await self._library.subscriptions.configure([feed.id for feed in feeds], folder_id=folder_id)
 
         self._context.save(move())
 

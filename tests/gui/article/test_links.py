@@ -144,3 +144,14 @@ async def test_share(pane, show, library, opened):
 async def test_there_is_nothing_to_share_without_a_link(pane, show, context):
     menu = share_menu(context, replace(await show(), link=None), pane)
     assert [action.isEnabled() for action in menu.actions()] == [False] * 3
+
+
+async def test_every_share_service_is_given_the_link_of_the_story(pane, show, context, library, opened):
+    services = tuple(ShareService(name, f"https://{name}.test/?u={{url}}") for name in ("one", "two"))
+    await library.settings.change(share_services=services)
+    story = await show(link="https://a.test/")
+    share_menu(context, story, pane).actions()[-1].trigger()
+    assert opened == ["https://two.test/?u=https%3A%2F%2Fa.test%2F"]
+    assert not any(
+        each.isEnabled() for each in share_menu(context, replace(story, link=None), pane).actions()
+    )

@@ -79,12 +79,11 @@ class EnclosureRow(QFrame):
         self.play.setText(_("Play") if self.width() >= _NARROW else "")
 
     def _lay_out(self) -> None:
-        line = row(column(ElidedLabel(self._name, weight=SEMIBOLD), self.status, gap=2), self.play, self.save)
-        line.setStretch(0, 1)
+        words = column(ElidedLabel(self._name, weight=SEMIBOLD), self.status, gap=2)
         policy = self.bar.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.bar.setSizePolicy(policy)
-        layout = column(line, self.bar, gap=4)
+        layout = column(row(words, self.play, self.save, stretch=[1]), self.bar, gap=4)
         layout.setContentsMargins(14, 13, 12, 5)
         self.setLayout(layout)
 

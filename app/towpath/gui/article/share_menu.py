@@ -27,8 +27,8 @@ def share_menu(context: Context, story: Story, parent: QWidget | None) -> QMenu:
     if context.preferences.share_services:
         menu.addSeparator()
     for service in context.preferences.share_services:
-        url = share_links.from_template(service.template, title, url)
-        add_item(menu, no_mnemonic(service.name), partial(open_link, context, url))
+        share_url = share_links.from_template(service.template, title, url)
+        add_item(menu, no_mnemonic(service.name), partial(open_link, context, share_url))
     for action in (menu.menuAction(), *menu.actions()):
         action.setEnabled(bool(url))
     return menu
@@ -49,5 +49,5 @@ def copy_link(context: Context, text: str) -> None:
 
 
 def open_link(context: Context, url: str) -> None:
-    # Open_url answers an empty URL with a message to the user.
+    # Context.open_url answers an empty URL with a message to the user.
     context.open_url(share_links.openable(url) or "")

@@ -95,7 +95,7 @@ def icon_button(
     return made
 
 
-def frame(kind: Literal["rule", "card", "panel"]) -> QFrame:
+def frame(kind: Literal["rule", "divide", "card", "panel"]) -> QFrame:
     made = QFrame()
     made.setProperty("kind", kind)
     return made

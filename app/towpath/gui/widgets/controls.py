@@ -18,10 +18,11 @@ from towpath.model.feeds import Credentials
 T = TypeVar("T")
 
 
-def line_edit(placeholder: str = "", text: str = "") -> QLineEdit:
+def line_edit(placeholder: str = "", text: str = "", *, read_only: bool = False) -> QLineEdit:
     made = QLineEdit(text)
     made.setPlaceholderText(placeholder)
     made.setCursorPosition(0)
+    made.setReadOnly(read_only)
     return made
 
 
@@ -38,15 +39,18 @@ def radio(name: str) -> QRadioButton:
 class Segments(QFrame, Generic[T]):
     """A segmented control. It is made of radio buttons, for the keyboard and screen readers."""
 
-    def __init__(self, names: Mapping[T, str], chosen: Callable[[T], object]) -> None:
+    def __init__(self, names: Mapping[T, str], chosen: Callable[[T], object] | None = None) -> None:
         super().__init__()
         self.setProperty("kind", "segments")
         self._buttons = {value: radio(name) for value, name in names.items()}
-        for value, each in self._buttons.items():
-            each.clicked.connect(lambda _checked=True, value=value: chosen(value))
-        line = row(*self._buttons.values(), gap=2)
-        line.setContentsMargins(2, 2, 2, 2)
-        self.setLayout(line)
+        if chosen:
+            for each in self._buttons.values():
+                each.clicked.connect(lambda: chosen(self.value))
+        self.setLayout(row(*self._buttons.values(), gap=2, margins=(2, 2, 2, 2)))
+
+    @property
+    def value(self) -> T:
+        return next(value for value, each in self._buttons.items() if each.isChecked())
 
     def choose(self, value: T) -> None:
         self._buttons[value].setChecked(True)

@@ -113,8 +113,7 @@ class Sheet(Dialog):
         buttons = (self.primary, self.cancel) if sys.platform == "win32" else (self.cancel, self.primary)
         for each in buttons:
             each.setProperty("wide", True)
-        footer = row(aside, STRETCH, *buttons)
-        footer.setContentsMargins(0, 4, 0, 0)
+        footer = row(aside, STRETCH, *buttons, margins=(0, 4, 0, 0))
         self._layout = column(self.heading, self.body, self.notice, footer)
         self._layout.setContentsMargins(MARGIN, MARGIN - 4, MARGIN, GAP + 4)
         self._layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)

@@ -1,37 +1,39 @@
 """Layout helpers, which give every dialog the same spacing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QBoxLayout,
-    QHBoxLayout,
-    QLayout,
-    QRadioButton,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QBoxLayout, QLayout, QRadioButton, QScrollArea, QWidget
 
 from towpath.gui.theme.fonts import SEMIBOLD
-from towpath.gui.widgets.basic import Label
+from towpath.gui.widgets.basic import Label, frame
 
 MARGIN = 24
 GAP = 16
 STRETCH = None
 
 Part = QWidget | QLayout | None
-Box = TypeVar("Box", bound=QBoxLayout)
+Margins = tuple[int, int, int, int]  # left, top, right, bottom
 
 
-def row(*parts: Part, gap: int = 8) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), parts, gap)
+def row(
+    *parts: Part, gap: int = 8, margins: Margins = (0, 0, 0, 0), stretch: Sequence[int] = ()
+) -> QBoxLayout:
+    """`stretch` gives the stretch factors of the first parts."""
+    return _filled(QBoxLayout(QBoxLayout.Direction.LeftToRight), parts, gap, margins, stretch)
 
 
-def column(*parts: Part, gap: int = GAP) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), parts, gap)
+def column(
+    *parts: Part, gap: int = GAP, margins: Margins = (0, 0, 0, 0), stretch: Sequence[int] = ()
+) -> QBoxLayout:
+    return _filled(QBoxLayout(QBoxLayout.Direction.TopToBottom), parts, gap, margins, stretch)
+
+
+def card(*parts: Part, gap: int = GAP, margins: Margins = (14, 12, 14, 12)) -> QWidget:
+    made = frame("card")
+    made.setLayout(column(*parts, gap=gap, margins=margins))
+    return made
 
 
 def group(layout: QLayout) -> QWidget:
@@ -50,9 +52,7 @@ def field(name: str, control: QWidget, *beside: QWidget) -> QWidget:
     label = caption(name)
     label.setBuddy(control)
     control.setAccessibleName(name)
-    line = row(control, *beside)
-    line.setStretch(0, 1)
-    return group(column(label, line, gap=6))
+    return group(column(label, row(control, *beside, stretch=[1]), gap=6))
 
 
 def scrolling(content: QWidget, name: str) -> QScrollArea:
@@ -80,8 +80,10 @@ def _tab_stops(part: Part) -> Iterator[QWidget]:
         yield from _tab_stops(part.widget() if isinstance(part, QScrollArea) else part.layout())
 
 
-def _filled(box: Box, parts: tuple[Part, ...], gap: int) -> Box:
-    box.setContentsMargins(0, 0, 0, 0)
+def _filled(
+    box: QBoxLayout, parts: Sequence[Part], gap: int, margins: Margins, stretch: Sequence[int]
+) -> QBoxLayout:
+    box.setContentsMargins(*margins)
     box.setSpacing(gap)
     for part in parts:
         if part is None:
@@ -90,4 +92,6 @@ def _filled(box: Box, parts: tuple[Part, ...], gap: int) -> Box:
             box.addLayout(part)
         else:
             box.addWidget(part)
+    for index, factor in enumerate(stretch):
+        box.setStretch(index, factor)
     return box

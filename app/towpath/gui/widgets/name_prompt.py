@@ -12,6 +12,8 @@ from towpath.gui.widgets.layouts import field
 
 
 class NameDialog(Sheet):
+    """`text` is the name so far. `on_named` may be async, and may refuse a name with a TowpathError."""
+
     def __init__(
         self,
         context: Context,

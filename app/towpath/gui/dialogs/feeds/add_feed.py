@@ -28,10 +28,7 @@ class AddFeedDialog(FinderSheet):
         super().__init__(context, parent, _("Add a feed"), _("Subscribe"), hint)
         self._name = line_edit()
         self._folder = FolderChooser(context, folder.id if folder else None)
-        name_and_folder = row(field(_("Name"), self._name), self._folder, gap=12)
-        name_and_folder.setStretch(0, 2)
-        name_and_folder.setStretch(1, 3)
-        self._name_and_folder = group(name_and_folder)
+        self._name_and_folder = group(row(field(_("Name"), self._name), self._folder, gap=12, stretch=[2, 3]))
         self._filter, self._filter_field = filter_field()
         self._privacy = PrivacyField()
         self._paired = False

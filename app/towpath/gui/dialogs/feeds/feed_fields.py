@@ -4,7 +4,6 @@ from gettext import gettext as _
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from towpath.gui.widgets.basic import set_tone
 from towpath.gui.widgets.controls import Segments, line_edit
 from towpath.gui.widgets.layouts import STRETCH, column, field, row
 from towpath.gui.widgets.text import Paragraph
@@ -21,8 +20,7 @@ class PrivacyField(QWidget):
 
     def __init__(self, privacy: Privacy = Privacy.AUTOMATIC) -> None:
         super().__init__()
-        self._meaning = Paragraph(size=13)
-        set_tone(self._meaning, "muted")
+        self._meaning = Paragraph(tone="muted", size=13)
         names = {
             Privacy.AUTOMATIC: _("Automatic"),
             Privacy.PRIVATE: _("Private"),

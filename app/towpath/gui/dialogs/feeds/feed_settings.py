@@ -13,10 +13,10 @@ from towpath.gui.dialogs.feeds.health_facts import Facts
 from towpath.gui.dialogs.feeds.repair_feed import AddressDialog, SignInDialog
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.widgets import formatting
-from towpath.gui.widgets.basic import ElidedLabel, button, frame
+from towpath.gui.widgets.basic import ElidedLabel, button
 from towpath.gui.widgets.controls import FolderChooser, Segments, line_edit
 from towpath.gui.widgets.dialog import Sheet
-from towpath.gui.widgets.layouts import STRETCH, column, field, row
+from towpath.gui.widgets.layouts import STRETCH, card, column, field, row
 from towpath.model.feeds import Feed, Notify, SettingsChanges
 from towpath.model.status import Change
 
@@ -33,16 +33,12 @@ class FeedSettingsDialog(Sheet):
         self._interval = QComboBox()
         self._interval.addItems(list(self._intervals.values()))
         self._interval.setCurrentText(self._intervals[feed.interval])
-        self._notify = feed.notify
-        notifying = Segments(
-            {Notify.ALWAYS: _("Always"), Notify.NORMAL: _("Normal"), Notify.NEVER: _("Never")},
-            self._choose_notify,
-        )
-        notifying.choose(feed.notify)
+        names = {Notify.ALWAYS: _("Always"), Notify.NORMAL: _("Normal"), Notify.NEVER: _("Never")}
+        self._notify = Segments(names)
+        self._notify.choose(feed.notify)
         self._keep = RetentionChooser(for_feed=True)
         self._keep.show_days(feed.keep_days)
-        self._url = line_edit()
-        self._url.setReadOnly(True)
+        self._url = line_edit(read_only=True)
         self._password = ElidedLabel()
         self._set_password = button(_("Set password…"), self._sign_in)
         self._forget = button(_("Forget"), lambda: self.perform(self._forget_password()))
@@ -50,10 +46,6 @@ class FeedSettingsDialog(Sheet):
         change_url = button(_("Change…"), self._change_url)
         change_url.setAccessibleName(_("Change the address"))
         self._facts = Facts()
-        self._health = frame("card")
-        inside = column(self._facts)
-        inside.setContentsMargins(14, 12, 14, 12)
-        self._health.setLayout(inside)
         self._filter, filtering = filter_field(feed.filter or "")
         self._privacy = PrivacyField(feed.privacy)
         self._favourite, self._apart = QCheckBox(_("Favourite")), QCheckBox(_("Keep out of the main river"))
@@ -65,7 +57,7 @@ class FeedSettingsDialog(Sheet):
         reading = column(
             field(_("Name"), self._name),
             self._folder,
-            row(field(_("Notifications"), notifying), STRETCH),
+            row(field(_("Notifications"), self._notify), STRETCH),
             row(checking, field(_("Keep stories"), self._keep), gap=12),
             column(self._favourite, self._apart, self._full_text, gap=10),
             STRETCH,
@@ -75,13 +67,10 @@ class FeedSettingsDialog(Sheet):
             field(_("Password"), self._password, self._forget, self._set_password),
             filtering,
             self._privacy,
-            self._health,
+            card(self._facts),
             STRETCH,
         )
-        halves = row(reading, source, gap=32)
-        halves.setStretch(0, 5)
-        halves.setStretch(1, 6)
-        self.arrange(860, halves)
+        self.arrange(860, row(reading, source, gap=32, stretch=[5, 6]))
         filtering.setVisible(feed.takes_filter)
         for part in (checking, self._privacy):
             part.setVisible(not feed.takes_filter)
@@ -111,7 +100,7 @@ class FeedSettingsDialog(Sheet):
             favourite=self._favourite.isChecked(),
             apart=self._apart.isChecked(),
             full_text=self._full_text.isChecked(),
-            notify=self._notify,
+            notify=self._notify.value,
         )
 
     def _changes(self) -> SettingsChanges:
@@ -122,9 +111,6 @@ class FeedSettingsDialog(Sheet):
         if self._privacy.changed_by_user:
             changes["privacy"] = self._privacy.privacy
         return changes
-
-    def _choose_notify(self, notify: Notify) -> None:
-        self._notify = notify
 
     async def _load(self) -> None:
         health = await self.library.subscriptions.health_of(self._feed.id)

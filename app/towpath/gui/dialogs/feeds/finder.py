@@ -160,12 +160,8 @@ class _Preview(QFrame):
         super().__init__()
         self.setProperty("kind", "card")
         self._lines = [(ElidedLabel(size=13), Label(tone="muted", size=12)) for _line in range(PREVIEWED)]
-        lines = [row(title, when, gap=12) for title, when in self._lines]
-        for line in lines:
-            line.setStretch(0, 1)
-        layout = column(caption(_("Recent stories")), *lines, gap=8)
-        layout.setContentsMargins(12, 10, 12, 12)
-        self.setLayout(layout)
+        lines = [row(title, when, gap=12, stretch=[1]) for title, when in self._lines]
+        self.setLayout(column(caption(_("Recent stories")), *lines, gap=8, margins=(12, 10, 12, 12)))
 
     def show_entries(self, entries: Sequence[Entry], now: datetime) -> None:
         texts = [

@@ -8,7 +8,7 @@ from gettext import ngettext
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
 from towpath.gui.context import Context
 from towpath.gui.dialogs.feeds import health_facts
@@ -61,25 +61,17 @@ class HealthDialog(Dialog):
     def _arrange(self) -> None:
         header = row(column(self.heading, self._summary, gap=2), self._filter, gap=16)
         header.setContentsMargins(MARGIN, 16, MARGIN, 14)
-        listing = row(self._list)
-        listing.setContentsMargins(12, 8, 4, 0)
+        listing = row(self._list, margins=(12, 8, 4, 0))
         details = scrolling(self._details, _("The selected feed"))
         details.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         details.setFixedWidth(390)
-        self._split = group(row(listing, _divider(), details, gap=0))
+        self._split = group(row(listing, frame("divide"), details, gap=0))
         self._empty_panel = group(column(STRETCH, self._empty, STRETCH))
-        footer = row(
-            column(STRETCH, self.notice, STRETCH, gap=0),
-            STRETCH,
-            self._undoing.button,
-            button(_("Close"), self.reject),
-        )
-        footer.setStretch(0, 100)
-        footer.setContentsMargins(MARGIN, 12, MARGIN, 12)
-        layout = column(header, frame("rule"), self._split, self._empty_panel, frame("rule"), footer, gap=0)
-        layout.setStretch(2, 1)
-        layout.setStretch(3, 1)
-        self.setLayout(layout)
+        notice = column(STRETCH, self.notice, STRETCH, gap=0)
+        buttons = (self._undoing.button, button(_("Close"), self.reject))
+        footer = row(notice, STRETCH, *buttons, stretch=[100], margins=(MARGIN, 12, MARGIN, 12))
+        parts = (header, frame("rule"), self._split, self._empty_panel, frame("rule"), footer)
+        self.setLayout(column(*parts, gap=0, stretch=[0, 0, 1, 1]))
         self._empty_panel.hide()
         self.setMinimumSize(680, 380)
         self.resize_within_screen(940, 620)
@@ -173,12 +165,6 @@ class HealthDialog(Dialog):
             message = message.format(count=formatting.number(len(feeds)))
         self._undoing.offer(message, undo)
         self._list.setFocus()
-
-
-def _divider() -> QFrame:
-    line = QFrame()
-    line.setProperty("kind", "divide")
-    return line
 
 
 def _rows_of(report: Sequence[Health], now: datetime) -> list[tuple[str, ListRow]]:

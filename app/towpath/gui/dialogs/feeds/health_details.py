@@ -45,9 +45,8 @@ class FeedDetails(QWidget):
         }
         for each in self._buttons.values():
             self._actions.addWidget(each)
-        layout = column(column(self._title, self._url, gap=2), self._facts, self._actions, STRETCH)
-        layout.setContentsMargins(16, 16, MARGIN, 16)
-        self.setLayout(layout)
+        heading = column(self._title, self._url, gap=2)
+        self.setLayout(column(heading, self._facts, self._actions, STRETCH, margins=(16, 16, MARGIN, 16)))
         self._show_remedies([])
         self._facts.hide()
 

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QWidget
 from towpath.gui.context import Context
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.widgets import formatting
-from towpath.gui.widgets.basic import button, frame
+from towpath.gui.widgets.basic import button
 from towpath.gui.widgets.controls import line_edit
 from towpath.gui.widgets.dialog import Sheet
-from towpath.gui.widgets.layouts import column, field
+from towpath.gui.widgets.layouts import card, field
 from towpath.gui.widgets.notice import Notice
 from towpath.gui.widgets.text import Paragraph, inline
 from towpath.library.reading_lists import checked_in_words
@@ -29,19 +29,14 @@ class ReadingListDialog(Sheet):
             "“{folder}” follows this list. Feeds that join it are added. "
             "One that leaves is no longer checked, and keeps its stories."
         )
-        url = line_edit(text=followed.url)
-        url.setReadOnly(True)
+        url = line_edit(text=followed.url, read_only=True)
         self._status = Notice(context.theme)
         self._times = Paragraph(tone="muted", size=13)
-        inside = column(self._status, self._times, gap=6)
-        inside.setContentsMargins(14, 12, 14, 12)
-        card = frame("card")
-        card.setLayout(inside)
         self.arrange(
             560,
             Paragraph(about.format(folder=self._name), tone="muted"),
             field(_("Address"), url, button(_("Check now"), lambda: self.perform(self._check()))),
-            card,
+            card(self._status, self._times, gap=6),
             aside=button(_("Stop following"), lambda: self.perform(self._stop())),
         )
         self.cancel.hide()
@@ -65,29 +60,17 @@ class ReadingListDialog(Sheet):
             self._status.say(_("The last check went well."), "good")
         else:
             self._status.say(_("Not checked yet."))
-        self._times.setText(
-            _("Last check: {last} · Next check: {next}").format(
-                last=formatting.date_and_time(followed.checked_at, now)
-                if followed.checked_at
-                else _("never"),
-                next=formatting.date_and_time(followed.next_check, now)
-                if followed.next_check > now
-                else _("now"),
-            )
-        )
+        last = formatting.date_and_time(followed.checked_at, now) if followed.checked_at else _("never")
+        due = formatting.date_and_time(followed.next_check, now) if followed.next_check > now else _("now")
+        self._times.setText(_("Last check: {last} · Next check: {next}").format(last=last, next=due))
 
     async def _check(self) -> None:
         self.notice.say(_("Checking…"), waiting=True)
         done = await self.library.reading_lists.check(list_id=self._followed.id)
         await self._load()
         # An error that the card already shows is not repeated.
-        self.notice.say(
-            " ".join(
-                checked_in_words(each)
-                for each in done
-                if each.error != self._followed.error or not each.error
-            )
-        )
+        news = [each for each in done if each.error != self._followed.error or not each.error]
+        self.notice.say(" ".join(map(checked_in_words, news)))
 
     async def _stop(self) -> None:
         undo = await self.library.reading_lists.stop(self._followed)

@@ -29,8 +29,7 @@ class AboutDialog(Sheet):
             "Free software under the MIT licence. Made with Python {python} and Qt {qt} (LGPL 3), "
             "and set in Inter (SIL Open Font Licence)."
         )
-        profile = line_edit(text=str(self.library.profile.data))
-        profile.setReadOnly(True)
+        profile = line_edit(text=str(self.library.profile.data), read_only=True)
         self.arrange(
             420,
             row(logo, name, STRETCH, gap=14),

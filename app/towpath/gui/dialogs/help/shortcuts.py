@@ -18,6 +18,8 @@ COLUMNS = 3
 
 
 class ShortcutsDialog(Dialog):
+    """Each row is (section, keys, description). Alternative keys are separated by a comma and a space."""
+
     def __init__(
         self, context: Context, parent: QWidget | None, rows: Sequence[tuple[str, str, str]]
     ) -> None:
@@ -31,15 +33,11 @@ class ShortcutsDialog(Dialog):
             shortest = heights.index(min(heights))
             stacks[shortest].append(column(caption(section), *lines, gap=6))
             heights[shortest] += len(lines) + 1  # with its caption
-        columns = row(*(column(*stack, STRETCH, gap=22) for stack in stacks if stack), gap=32)
-        for number in range(columns.count()):
-            columns.setStretch(number, 1)
-        columns.setContentsMargins(MARGIN, 16, MARGIN, 16)
+        filled = [column(*stack, STRETCH, gap=22) for stack in stacks if stack]
+        columns = row(*filled, gap=32, stretch=[1] * len(filled), margins=(MARGIN, 16, MARGIN, 16))
         listing = scrolling(group(columns), _("Keyboard shortcuts"))
-        header = row(self.heading)
-        header.setContentsMargins(MARGIN, 16, MARGIN, 14)
-        footer = row(STRETCH, button(_("Close"), self.reject))
-        footer.setContentsMargins(MARGIN, 12, MARGIN, 12)
+        header = row(self.heading, margins=(MARGIN, 16, MARGIN, 14))
+        footer = row(STRETCH, button(_("Close"), self.reject), margins=(MARGIN, 12, MARGIN, 12))
         self.setLayout(column(header, frame("rule"), listing, frame("rule"), footer, gap=0))
         self.ensurePolished()
         self.setMinimumWidth(760)

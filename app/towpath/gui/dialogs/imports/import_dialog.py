@@ -12,10 +12,10 @@ from towpath.gui.dialogs.file_choosers import choose_opml
 from towpath.gui.dialogs.imports.opml_tree import OpmlTree
 from towpath.gui.theme.fonts import SEMIBOLD
 from towpath.gui.widgets import formatting
-from towpath.gui.widgets.basic import Label, button, frame
+from towpath.gui.widgets.basic import Label, button
 from towpath.gui.widgets.controls import line_edit
 from towpath.gui.widgets.dialog import Sheet
-from towpath.gui.widgets.layouts import STRETCH, column, field, group, row
+from towpath.gui.widgets.layouts import STRETCH, card, column, field, group, row
 from towpath.gui.widgets.text import Paragraph, inline
 from towpath.model.documents import FeedList
 from towpath.model.errors import TowpathError
@@ -139,11 +139,8 @@ class ImportDialog(Sheet):
 
     def _show_follow_notice(self, listed: FeedList, following_folder: Folder | None) -> None:
         if following_folder:
-            self.notice.say(
-                _("The folder “{folder}” already follows this list.").format(
-                    folder=inline(following_folder.name)
-                )
-            )
+            message = _("The folder “{folder}” already follows this list.")
+            self.notice.say(message.format(folder=inline(following_folder.name)))
         elif count := len(listed.following):
             message = ngettext(
                 "{count} of its folders follows a reading list, and will go on doing so.",
@@ -203,8 +200,4 @@ class ImportDialog(Sheet):
 def _count_card(count: int, name: str) -> QWidget:
     label = Label(formatting.number(count), tone="text" if count else "muted", size=24, weight=SEMIBOLD)
     label.setAccessibleName(_("{what}: {count}").format(what=name, count=label.text()))
-    layout = column(label, Label(name, tone="muted", size=13), STRETCH, gap=0)
-    layout.setContentsMargins(14, 10, 14, 12)
-    card = frame("card")
-    card.setLayout(layout)
-    return card
+    return card(label, Label(name, tone="muted", size=13), STRETCH, gap=0, margins=(14, 10, 14, 12))

@@ -15,8 +15,7 @@ from towpath.model.preferences import TEXT_SIZES, Preferences
 
 class AppearanceTab(PreferencesTab):
     def __init__(self, dialog: Dialog) -> None:
-        super().__init__(dialog)
-        self.title = _("Reading")
+        super().__init__(dialog, _("Reading"))
         self._appearance = Segments(
             {"system": _("System"), "light": _("Light"), "dark": _("Dark")},
             lambda theme: self.change(theme=theme),

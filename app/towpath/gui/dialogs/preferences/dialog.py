@@ -1,5 +1,6 @@
 """The Preferences dialog. To add a tab, subclass PreferencesTab and list it in TABS."""
 
+from collections.abc import Callable
 from gettext import gettext as _
 
 from PySide6.QtCore import QSize, Qt
@@ -17,7 +18,7 @@ from towpath.gui.widgets.basic import button, frame
 from towpath.gui.widgets.dialog import Dialog
 from towpath.gui.widgets.layouts import MARGIN, STRETCH, column, row, scrolling
 
-TABS: dict[str, type[PreferencesTab]] = {
+TABS: dict[str, Callable[[Dialog], PreferencesTab]] = {
     "reading": AppearanceTab,
     "notifications": NotificationsTab,
     "sharing": ShareServicesTab,
@@ -45,10 +46,8 @@ class PreferencesDialog(Dialog):
         side = frame("panel")
         side.setLayout(column(self._index))
         side.setFixedWidth(176)
-        header = row(self.heading)
-        header.setContentsMargins(MARGIN, 16, MARGIN, 14)
-        footer = row(STRETCH, button(_("Close"), self.reject))
-        footer.setContentsMargins(MARGIN, 8, MARGIN, 16)
+        header = row(self.heading, margins=(MARGIN, 16, MARGIN, 14))
+        footer = row(STRETCH, button(_("Close"), self.reject), margins=(MARGIN, 8, MARGIN, 16))
         self.setLayout(row(side, column(header, frame("rule"), self._stack, footer, gap=0), gap=0))
         self.setMinimumSize(660, 360)
         self.resize_within_screen(740, 540)

@@ -15,8 +15,7 @@ class NetworkTab(PreferencesTab):
     """The proxy URL applies on Enter. Applied while typing, it would send requests to partial host names."""
 
     def __init__(self, dialog: Dialog) -> None:
-        super().__init__(dialog)
-        self.title = _("Network")
+        super().__init__(dialog, _("Network"))
         self._shown: str | None = None
         self._system = radio(_("Follow the system’s settings"))
         self._system.clicked.connect(lambda: self.change(proxy=None))

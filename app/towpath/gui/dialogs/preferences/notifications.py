@@ -18,8 +18,7 @@ from towpath.system.autostart import autostart_for
 
 class NotificationsTab(PreferencesTab):
     def __init__(self, dialog: Dialog) -> None:
-        super().__init__(dialog)
-        self.title = _("Notifications")
+        super().__init__(dialog, _("Notifications"))
         theme = self.context.theme
         self._autostart = autostart_for(self.library.profile)
         self._notify = Switch(theme, lambda on: self.change(notifications_paused=not on))

@@ -7,10 +7,10 @@ from towpath.gui.dialogs.preferences.tab import PreferencesTab, explained, setti
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.theme.fonts import SEMIBOLD
 from towpath.gui.widgets import formatting
-from towpath.gui.widgets.basic import Tone, button, frame, set_tone
+from towpath.gui.widgets.basic import Tone, button, set_tone
 from towpath.gui.widgets.controls import Switch, line_edit
 from towpath.gui.widgets.dialog import Dialog
-from towpath.gui.widgets.layouts import STRETCH, column, field, group, row
+from towpath.gui.widgets.layouts import STRETCH, card, column, field, group, row
 from towpath.gui.widgets.notice import Notice
 from towpath.gui.widgets.text import Paragraph
 from towpath.model.status import Change, RelayConnectionState, RelayStatus
@@ -18,8 +18,7 @@ from towpath.model.status import Change, RelayConnectionState, RelayStatus
 
 class PushTab(PreferencesTab):
     def __init__(self, dialog: Dialog) -> None:
-        super().__init__(dialog)
-        self.title = _("Push")
+        super().__init__(dialog, _("Push"))
         self._pairing = False
         self._headline = Paragraph(size=16, weight=SEMIBOLD)
         self._detail = Paragraph(tone="muted", size=13)
@@ -32,12 +31,8 @@ class PushTab(PreferencesTab):
             _("Pairing link"), self._link, button(_("Connect"), self._connect, "primary")
         )
         self._notice = Notice(self.context.theme)
-        card_layout = column(
-            column(self._headline, self._detail, gap=2), self._actions, self._link_field, self._notice, gap=12
-        )
-        card_layout.setContentsMargins(16, 14, 16, 16)
-        card = frame("card")
-        card.setLayout(card_layout)
+        heading = column(self._headline, self._detail, gap=2)
+        state = card(heading, self._actions, self._link_field, self._notice, gap=12, margins=(16, 14, 16, 16))
         about_getting = _(
             "A relay is a small server that takes stories from publishers and hands them to Towpath. "
             "Ask someone who runs one for a pairing link, or run your own with “towpath-relay serve” and "
@@ -59,7 +54,7 @@ class PushTab(PreferencesTab):
         self._cache_setting.hide()
         self._how_to = group(explained(_("How to get a relay"), about_getting))
         self.arrange(
-            card, self._cache_setting, self._how_to, explained(_("What a relay learns"), about_privacy)
+            state, self._cache_setting, self._how_to, explained(_("What a relay learns"), about_privacy)
         )
         self._actions.hide()
         self._link_field.hide()

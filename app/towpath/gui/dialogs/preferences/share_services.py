@@ -21,8 +21,7 @@ SERVICES_IN_VIEW = 4.6
 
 class ShareServicesTab(PreferencesTab):
     def __init__(self, dialog: Dialog) -> None:
-        super().__init__(dialog)
-        self.title = _("Sharing")
+        super().__init__(dialog, _("Sharing"))
         self._listed: tuple[ShareService, ...] = ()
         self._removed: ShareService | None = None
         self._list = RowList(self.context.theme, _("Share services"))

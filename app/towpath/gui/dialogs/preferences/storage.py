@@ -22,8 +22,7 @@ from towpath.model.preferences import Preferences
 
 class StorageTab(PreferencesTab):
     def __init__(self, dialog: Dialog) -> None:
-        super().__init__(dialog)
-        self.title = _("Storage")
+        super().__init__(dialog, _("Storage"))
         self._retention = RetentionChooser(for_feed=False)
         self._retention.activated.connect(lambda: self.context.run(self._change(), self))
         self._latest = Paragraph(tone="muted", size=13)

@@ -11,18 +11,15 @@ from towpath.model.preferences import Preferences
 
 
 class PreferencesTab(QWidget):
-    title: str
-
-    def __init__(self, dialog: Dialog) -> None:
+    def __init__(self, dialog: Dialog, title: str) -> None:
         super().__init__()
+        self.title = title
         self.dialog = dialog
         self.context = dialog.context
         self.library = dialog.library
 
     def arrange(self, *parts: Part) -> None:
-        layout = column(*parts, STRETCH, gap=14)
-        layout.setContentsMargins(MARGIN, 18, MARGIN, 8)
-        self.setLayout(layout)
+        self.setLayout(column(*parts, STRETCH, gap=14, margins=(MARGIN, 18, MARGIN, 8)))
         self.context.preferences_changed.connect(self._refresh)
         self._refresh()
 
@@ -46,7 +43,6 @@ def explained(name: str, about: str = "") -> QLayout:
 def setting(name: str, control: QWidget, about: str = "") -> QLayout:
     control.setAccessibleName(name)
     control.setAccessibleDescription(about)
-    line = row(column(STRETCH, explained(name, about), STRETCH, gap=0), gap=MARGIN)
-    line.setStretch(0, 1)
+    line = row(column(STRETCH, explained(name, about), STRETCH, gap=0), gap=MARGIN, stretch=[1])
     line.addWidget(control, 0, Qt.AlignmentFlag.AlignVCenter)
     return line

@@ -15,10 +15,10 @@ from towpath.gui.dialogs.help.search_tips import SearchTipsDialog
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.theme.fonts import SEMIBOLD
 from towpath.gui.widgets import formatting
-from towpath.gui.widgets.basic import ElidedLabel, button, frame
+from towpath.gui.widgets.basic import ElidedLabel, button
 from towpath.gui.widgets.controls import Segments, line_edit
 from towpath.gui.widgets.dialog import Sheet
-from towpath.gui.widgets.layouts import STRETCH, Part, column, field, row
+from towpath.gui.widgets.layouts import STRETCH, Part, card, field, row
 from towpath.logic.search.query import parse
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.stories import Story, View
@@ -42,15 +42,17 @@ class RuleDialog(Sheet):
             RuleKind.ALERT: (_("New alert"), _("Edit alert"), _("Save")),
         }[rule.kind]
         super().__init__(context, parent, changed if rule.id else new, _("Save") if rule.id else action)
-        self._rule, self._until, self._on_saved = rule, rule.until, on_saved
+        self._rule, self._on_saved = rule, on_saved
+        now = self.library.clock.now()
+        self._duration = _duration_choices(rule.until, now) if rule.kind is RuleKind.MUTE else None
         self._query = line_edit(_("Words, or anything you can search for"), rule.query)
         self._name = line_edit(_("Optional"), "" if rule.name == rule.query else rule.name)
         tips = button(_("Tips"), lambda: SearchTipsDialog(context, self).present())
         tips.setAccessibleName(_("Search tips"))
         self._preview = _Preview()
         parts: list[Part] = [field(_("Stories that match"), self._query, tips), field(_("Name"), self._name)]
-        if rule.kind is RuleKind.MUTE:
-            parts.append(row(field(_("For how long"), self._duration_choices()), STRETCH))
+        if self._duration:
+            parts.append(row(field(_("For how long"), self._duration), STRETCH))
         self.arrange(560, *parts, self._preview)
         self._loader = Reloader(context, self, self._load)
         self._query.textChanged.connect(self._typed)
@@ -58,28 +60,12 @@ class RuleDialog(Sheet):
         (self._name if rule.query and not rule.id and rule.kind is RuleKind.RIVER else self._query).setFocus()
 
     async def confirm(self) -> None:
-        rule = replace(self._rule, name=self._name.text(), query=self._query.text(), until=self._until)
+        until = self._duration.value if self._duration else self._rule.until
+        rule = replace(self._rule, name=self._name.text(), query=self._query.text(), until=until)
         saved = await self.library.rules.save(rule)
         self.accept()
         if self._on_saved:
             await self._on_saved(saved)
-
-    def _duration_choices(self) -> QWidget:
-        now = self.library.clock.now()
-        names = {
-            None: _("For good"),
-            now + DAY: _("A day"),
-            now + WEEK: _("A week"),
-            now + MONTH: _("A month"),
-        }
-        if self._until and self._until not in names:
-            names[self._until] = _("Until {date}").format(date=formatting.short_date(self._until, now))
-        choices = Segments(names, self._choose_until)
-        choices.choose(self._until)
-        return choices
-
-    def _choose_until(self, until: datetime | None) -> None:
-        self._until = until
 
     def _typed(self) -> None:
         self.notice.clear()
@@ -109,21 +95,26 @@ class _Preview(QWidget):
         super().__init__()
         self._summary = ElidedLabel(size=13, weight=SEMIBOLD)
         self._rows = [(ElidedLabel(size=13), ElidedLabel(tone="muted", size=12)) for _n in range(PREVIEWED)]
-        inside = column(self._summary, gap=8)
-        for title, feed in self._rows:
+        for _title, feed in self._rows:
             feed.setFixedWidth(130)
             feed.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            inside.addLayout(row(title, feed, gap=12))
-        inside.setContentsMargins(14, 12, 14, 12)
-        card = frame("card")
-        card.setLayout(inside)
-        self.setLayout(row(card))
+        lines = [row(title, feed, gap=12) for title, feed in self._rows]
+        self.setLayout(row(card(self._summary, *lines, gap=8)))
 
     def show_stories(self, summary: str, stories: list[Story]) -> None:
         self._summary.setText(summary)
         for (title, feed), story in zip_longest(self._rows, stories):
             title.setText(formatting.headline(story)[:200] if story else "")
             feed.setText(story.feed_title[:200] if story else "")
+
+
+def _duration_choices(until: datetime | None, now: datetime) -> Segments[datetime | None]:
+    names = {None: _("For good"), now + DAY: _("A day"), now + WEEK: _("A week"), now + MONTH: _("A month")}
+    if until and until not in names:
+        names[until] = _("Until {date}").format(date=formatting.short_date(until, now))
+    choices = Segments(names)
+    choices.choose(until)
+    return choices
 
 
 def _summary(kind: RuleKind, count: int) -> str:

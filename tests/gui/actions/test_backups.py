@@ -15,7 +15,8 @@ from tests.support.stores import daily_items, furnish, overwrite, place_of
 from tests.support.waiting import eventually
 from towpath.gui import app
 from towpath.gui.actions.window_actions import WindowActions
-from towpath.gui.dialogs import show
+from towpath.gui.dialogs.feeds.feed_settings import FeedSettingsDialog
+from towpath.gui.dialogs.preferences.dialog import show_preferences
 from towpath.gui.startup.recovery import Recovery
 from towpath.gui.window.main_window import MainWindow
 from towpath.library.maintenance import WRITE_RETRY
@@ -168,9 +169,9 @@ async def test_retention_says_first_what_it_will_remove(library, publisher, open
     feed = await furnish(library, publisher, 12)
     ui = await open_window()
     if where == "feed":
-        dialog = show.feed_settings(ui.context, ui.window, feed)
+        dialog = FeedSettingsDialog(ui.context, ui.window, feed).present()
     else:
-        dialog = show.preferences(ui.context, ui.window, "storage")
+        dialog = show_preferences(ui.context, ui.window, "storage")
     chooser = control(dialog, "Keep stories")
     before = chooser.currentText()
     for answer in ("Cancel", "Remove"):

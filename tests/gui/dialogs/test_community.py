@@ -6,7 +6,9 @@ from tests.support.firehose import Firehose, marker
 from tests.support.libraries import follow
 from tests.support.relay import RelayProcess
 from tests.support.waiting import eventually
-from towpath.gui.dialogs import show
+from towpath.gui.dialogs.feeds.add_feed import AddFeedDialog
+from towpath.gui.dialogs.feeds.feed_settings import FeedSettingsDialog
+from towpath.gui.dialogs.preferences.dialog import show_preferences
 from towpath.model.feeds import Privacy
 
 
@@ -17,11 +19,11 @@ async def test_sharing_is_off_until_ticked_and_a_feed_can_be_added_as_private(
         await follow(library, publisher.serve("/shared", rss(item("A"))))
         await library.relay.connect(relay.invite())
         library.start()
-        adding = show.add_feed(context, parent, publisher.serve("/own", rss(item("B"))))
+        adding = AddFeedDialog(context, parent, publisher.serve("/own", rss(item("B")))).present()
         await press(adding, "Private")
         await press(adding, "Subscribe")
         await closes(adding)
-        dialog = show.preferences(context, parent, "push")
+        dialog = show_preferences(context, parent, "push")
         await says(dialog, "The relay will learn the addresses")
         assert not control(dialog, "Use the relay’s shared copies").isChecked()
         await press(dialog, "Use the relay’s shared copies")
@@ -31,7 +33,7 @@ async def test_sharing_is_off_until_ticked_and_a_feed_can_be_added_as_private(
 
 async def test_a_feed_is_marked_private_in_its_settings(context, parent, library, publisher):
     feed = await follow(library, publisher.serve("/", rss(item("A"))))
-    dialog = show.feed_settings(context, parent, feed)
+    dialog = FeedSettingsDialog(context, parent, feed).present()
     await press(dialog, "Private")
     assert "Keep only" not in text_of(dialog)
     await press(dialog, "Save")
@@ -43,7 +45,7 @@ async def test_a_feed_with_a_key_says_why_it_has_no_push_and_can_be_made_public(
     context, parent, library, publisher
 ):
     feed = await follow(library, publisher.serve("/?token=abc", rss(item("A"))))
-    dialog = show.feed_settings(context, parent, feed)
+    dialog = FeedSettingsDialog(context, parent, feed).present()
     await says(dialog, "Off: its address seems to hold a secret key")
     await press(dialog, "Public")
     await says(dialog, "may learn its whole address")
@@ -54,7 +56,7 @@ async def test_a_feed_with_a_key_says_why_it_has_no_push_and_can_be_made_public(
 
 async def test_a_firehose_is_added_with_a_filter_and_shows_its_gaps(context, parent, library, publisher):
     hose = Firehose(publisher)
-    dialog = show.add_feed(context, parent, hose.url)
+    dialog = AddFeedDialog(context, parent, hose.url).present()
     await says(dialog, "Say which to keep")
     await press(dialog, "Subscribe")
     await says(dialog, "It needs a filter")
@@ -65,7 +67,7 @@ async def test_a_firehose_is_added_with_a_filter_and_shows_its_gaps(context, par
     await eventually(lambda: len(hose.connections) == 2)
     hose.send(marker(1_800_000_000), b'<sorryTooSlow youMissed="3"/>')
     feed = await library.subscriptions.at(hose.url)
-    dialog = show.feed_settings(context, parent, feed)
+    dialog = FeedSettingsDialog(context, parent, feed).present()
     await says(dialog, "3 entries were missed")
     assert control(dialog, "Keep only entries that match").text() == "lock"
     fill(dialog, "Keep only entries that match", "weir")

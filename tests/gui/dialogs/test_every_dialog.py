@@ -22,7 +22,18 @@ from tests.gui.dialogs.driving import (
 from tests.support.feeds import item, opml, rss
 from tests.support.libraries import check, subscribe
 from tests.support.waiting import eventually
-from towpath.gui.dialogs import show
+from towpath.gui.dialogs.feeds.add_feed import AddFeedDialog
+from towpath.gui.dialogs.feeds.feed_settings import FeedSettingsDialog
+from towpath.gui.dialogs.feeds.health import show_health
+from towpath.gui.dialogs.go_to_date import DateDialog
+from towpath.gui.dialogs.help.about import AboutDialog
+from towpath.gui.dialogs.help.search_tips import SearchTipsDialog
+from towpath.gui.dialogs.help.shortcuts import show_shortcuts
+from towpath.gui.dialogs.imports.import_dialog import import_opml
+from towpath.gui.dialogs.preferences.dialog import show_preferences
+from towpath.gui.dialogs.rules.edit_rule import RuleDialog
+from towpath.gui.dialogs.rules.manage_rules import show_rules
+from towpath.gui.widgets.name_prompt import NameDialog
 from towpath.gui.widgets.text import Paragraph
 from towpath.model.preferences import ShareService
 from towpath.model.rules import Rule, RuleKind
@@ -33,24 +44,24 @@ CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLi
 
 # How to open each, and what it says once it has loaded.
 EVERY = {
-    "add": (lambda c, p, s: show.add_feed(c, p, s["url"]), "Recent stories"),
-    "add, signing in": (lambda c, p, s: show.add_feed(c, p, s["locked"]), "401"),
-    "add, mistyped": (lambda c, p, s: show.add_feed(c, p, AWKWARD), "not a web address"),
-    "import": (lambda c, p, s: show.import_opml(c, p, s["list"]), "new feed"),
-    "health": (lambda c, p, s: show.feed_health(c, p), "went well"),
-    "settings": (lambda c, p, s: show.feed_settings(c, p, s["feed"]), "went well"),
-    "reading": (lambda c, p, s: show.preferences(c, p), "Density"),
-    "sharing": (lambda c, p, s: show.preferences(c, p, "sharing"), "Share services"),
-    "push": (lambda c, p, s: show.preferences(c, p, "push"), "Pairing link"),
-    "network": (lambda c, p, s: show.preferences(c, p, "network"), "using this proxy"),
-    "storage": (lambda c, p, s: show.preferences(c, p, "storage"), "Keep stories"),
-    "mute": (lambda c, p, s: show.edit_rule(c, p, Rule(0, RuleKind.MUTE, AWKWARD, "w*")), "No story"),
-    "rules": (lambda c, p, s: show.manage_rules(c, p, RuleKind.ALERT), "An alert"),
-    "tips": (lambda c, p, s: show.search_tips(c, p), "ferry"),
-    "date": (lambda c, p, s: show.go_to_date(c, p, print), "2026"),
-    "name": (lambda c, p, s: show.ask_name(c, p, AWKWARD, AWKWARD, print), "Name"),
-    "keys": (lambda c, p, s: show.show_keys(c, p, [("River", "J", "Next")]), "Next"),
-    "about": (lambda c, p, s: show.about(c, p), "Version"),
+    "add": (lambda c, p, s: AddFeedDialog(c, p, s["url"]).present(), "Recent stories"),
+    "add, signing in": (lambda c, p, s: AddFeedDialog(c, p, s["locked"]).present(), "401"),
+    "add, mistyped": (lambda c, p, s: AddFeedDialog(c, p, AWKWARD).present(), "not a web address"),
+    "import": (lambda c, p, s: import_opml(c, p, s["list"]), "new feed"),
+    "health": (lambda c, p, s: show_health(c, p), "went well"),
+    "settings": (lambda c, p, s: FeedSettingsDialog(c, p, s["feed"]).present(), "went well"),
+    "reading": (lambda c, p, s: show_preferences(c, p), "Density"),
+    "sharing": (lambda c, p, s: show_preferences(c, p, "sharing"), "Share services"),
+    "push": (lambda c, p, s: show_preferences(c, p, "push"), "Pairing link"),
+    "network": (lambda c, p, s: show_preferences(c, p, "network"), "using this proxy"),
+    "storage": (lambda c, p, s: show_preferences(c, p, "storage"), "Keep stories"),
+    "mute": (lambda c, p, s: RuleDialog(c, p, Rule(0, RuleKind.MUTE, AWKWARD, "w*")).present(), "No story"),
+    "rules": (lambda c, p, s: show_rules(c, p, RuleKind.ALERT), "An alert"),
+    "tips": (lambda c, p, s: SearchTipsDialog(c, p).present(), "ferry"),
+    "date": (lambda c, p, s: DateDialog(c, p, print).present(), "2026"),
+    "name": (lambda c, p, s: NameDialog(c, p, AWKWARD, AWKWARD, print).present(), "Name"),
+    "keys": (lambda c, p, s: show_shortcuts(c, p, [("River", "J", "Next")]), "Next"),
+    "about": (lambda c, p, s: AboutDialog(c, p).present(), "Version"),
 }
 
 

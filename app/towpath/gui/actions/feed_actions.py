@@ -1,6 +1,6 @@
 """Adding, refreshing and changing feeds and folders. Most actions apply to the sidebar's selection."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from gettext import gettext as _
@@ -12,8 +12,12 @@ from towpath.gui.actions.navigation import Navigation
 from towpath.gui.actions.refresh import refresh
 from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
-from towpath.gui.dialogs import show
+from towpath.gui.dialogs.feeds.add_feed import AddFeedDialog
+from towpath.gui.dialogs.feeds.feed_settings import FeedSettingsDialog
+from towpath.gui.dialogs.feeds.health import show_health
+from towpath.gui.dialogs.feeds.reading_list import ReadingListDialog
 from towpath.gui.widgets.basic import no_mnemonic
+from towpath.gui.widgets.name_prompt import NameDialog
 from towpath.library.undo import Undo
 from towpath.model.feeds import Feed, Folder
 from towpath.model.rules import Rule
@@ -59,7 +63,7 @@ class FeedActions:
 
     def add_feed(self, url: str = "") -> None:
         folder = self._catalogue.folders.get(self._navigation.base_view.folder_id or 0)
-        dialog = show.add_feed(self._context, self._parent, url, folder)
+        dialog = AddFeedDialog(self._context, self._parent, url, folder).present()
         dialog.subscribed.connect(lambda feed: self._context.run(self._show_new_feed(feed), self._parent))
 
     def refresh(self, views: Sequence[View] | None = None) -> None:
@@ -73,24 +77,26 @@ class FeedActions:
         self._context.open_url(self.site_url() or "")
 
     def show_health(self) -> None:
-        show.feed_health(self._context, self._parent)
+        show_health(self._context, self._parent)
 
     def edit_settings(self) -> None:
         if feed := self.single_feed():
-            show.feed_settings(self._context, self._parent, feed)
+            FeedSettingsDialog(self._context, self._parent, feed).present()
 
     def show_reading_list(self) -> None:
         if folder := self.reading_list_folder():
-            show.reading_list(self._context, self._parent, folder)
+            ReadingListDialog(self._context, self._parent, folder).present()
 
     def new_folder(self, inside: Folder | None = None) -> None:
         async def create(name: str) -> None:
             await self._library.folders.create([*(inside.path if inside else ()), name])
 
-        show.ask_name(self._context, self._parent, _("New folder"), "", create)
+        NameDialog(self._context, self._parent, _("New folder"), "", create).present()
 
     def rename(self) -> None:
-        ask = partial(show.ask_name, self._context, self._parent)
+        def ask(title: str, name: str, rename: Callable[[str], object]) -> None:
+            NameDialog(self._context, self._parent, title, name, rename).present()
+
         match self.single():
             case Rule() as rule:
                 ask(_("Rename saved river"), rule.name, partial(self._rename_rule, rule.id))

@@ -16,9 +16,13 @@ from towpath.gui.actions.navigation import Navigation
 from towpath.gui.actions.rule_actions import RuleActions
 from towpath.gui.actions.story_actions import StoryActions
 from towpath.gui.context import Context
-from towpath.gui.dialogs import show
 from towpath.gui.dialogs.backups import choose_and_back_up, choose_and_restore
-from towpath.gui.dialogs.file_choosers import export_starred
+from towpath.gui.dialogs.file_choosers import export_opml, export_starred
+from towpath.gui.dialogs.help.about import AboutDialog
+from towpath.gui.dialogs.help.search_tips import SearchTipsDialog
+from towpath.gui.dialogs.help.shortcuts import show_shortcuts
+from towpath.gui.dialogs.imports.import_dialog import import_opml
+from towpath.gui.dialogs.preferences.dialog import show_preferences
 from towpath.gui.river.pane import RiverPane
 from towpath.gui.view_names import FAVOURITES, MUTED, RIVER, STARRED
 from towpath.gui.widgets.toast import Toast
@@ -35,8 +39,8 @@ def add_file_menu(
     add("add", _("&Add a feed…"), feeds.add_feed, "Ctrl+N", "A")
     add("folder", _("New &folder…"), feeds.new_folder, "Ctrl+Shift+N")
     menu.addSeparator()
-    add("import", _("&Import OPML…"), lambda: show.import_opml(context, parent), "Ctrl+O")
-    add("export", _("&Export OPML…"), lambda: show.export_opml(context, parent))
+    add("import", _("&Import OPML…"), lambda: import_opml(context, parent), "Ctrl+O")
+    add("export", _("&Export OPML…"), lambda: export_opml(context, parent))
     starred = menu.addMenu(_("Export &starred stories"))
     export = partial(export_starred, context, parent)
     commands.add(starred, "bookmarks", _("As &bookmarks…"), lambda: export(as_json=False))
@@ -69,7 +73,7 @@ def add_edit_menu(
     add("delete_saved", _("&Delete saved river"), rules.delete_saved_river, enabled=rules.saved_river)
     add("reindex", _("Re&build search index"), lambda: context.run(_rebuild_index(context)))
     menu.addSeparator()
-    preferences = add("preferences", _("&Preferences…"), lambda: show.preferences(context, parent), "Ctrl+,")
+    preferences = add("preferences", _("&Preferences…"), lambda: show_preferences(context, parent), "Ctrl+,")
     preferences.setMenuRole(Role.PreferencesRole)
 
 
@@ -172,9 +176,11 @@ def add_feeds_menu(commands: Commands, feeds: FeedActions, river: RiverPane, tre
 
 def add_help_menu(commands: Commands, context: Context, parent: QWidget) -> None:
     add = partial(commands.add, commands.menus["help"])
-    add("keys", _("&Keyboard shortcuts"), lambda: show.show_keys(context, parent, commands.key_rows()), "?")
-    add("tips", _("&Search tips"), lambda: show.search_tips(context, parent))
-    add("about", _("&About Towpath"), lambda: show.about(context, parent)).setMenuRole(Role.AboutRole)
+    add("keys", _("&Keyboard shortcuts"), lambda: show_shortcuts(context, parent, commands.key_rows()), "?")
+    add("tips", _("&Search tips"), lambda: SearchTipsDialog(context, parent).present())
+    add("about", _("&About Towpath"), lambda: AboutDialog(context, parent).present()).setMenuRole(
+        Role.AboutRole
+    )
 
 
 async def _rebuild_index(context: Context) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from towpath.gui.actions.story_actions import StoryActions
 from towpath.gui.context import Context
-from towpath.gui.dialogs import show
+from towpath.gui.dialogs.go_to_date import DateDialog
 from towpath.gui.river.header import Header
 from towpath.gui.river.pane import RiverPane
 from towpath.gui.sidebar.sidebar import Sidebar
@@ -78,7 +78,7 @@ class Navigation(QObject):
         def go(day: date) -> None:
             self._river.go_to(datetime.combine(day + timedelta(days=1), time()).astimezone())
 
-        show.go_to_date(self._context, self._panes.window(), go)
+        DateDialog(self._context, self._panes.window(), go).present()
 
     def go_back(self) -> None:
         search, filter_box = self._header.search, self._sidebar.filter

@@ -5,7 +5,8 @@ from gettext import gettext as _
 from towpath.gui.actions.navigation import Navigation
 from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
-from towpath.gui.dialogs import show
+from towpath.gui.dialogs.rules.edit_rule import RuleDialog
+from towpath.gui.dialogs.rules.manage_rules import show_rules
 from towpath.gui.river.pane import RiverPane
 from towpath.gui.view_names import query_of
 from towpath.model.rules import Rule, RuleKind
@@ -24,11 +25,11 @@ class RuleActions:
 
     def manage(self) -> None:
         kind = RuleKind.MUTE if self._navigation.base_view.muted else RuleKind.RIVER
-        show.manage_rules(self._context, self._river.window(), kind)
+        show_rules(self._context, self._river.window(), kind)
 
     def edit(self, rule: Rule) -> None:
         """A rule whose id is 0 is new."""
-        show.edit_rule(self._context, self._river.window(), rule, None if rule.id else self._added)
+        RuleDialog(self._context, self._river.window(), rule, None if rule.id else self._added).present()
 
     def add_from_search(self, kind: RuleKind) -> None:
         view, name = self._river.view, ""

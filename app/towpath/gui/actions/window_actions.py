@@ -13,7 +13,9 @@ from towpath.gui.actions.feed_actions import FeedActions
 from towpath.gui.actions.navigation import Navigation
 from towpath.gui.actions.rule_actions import RuleActions
 from towpath.gui.actions.story_actions import StoryActions
-from towpath.gui.dialogs import show
+from towpath.gui.dialogs.feeds.add_feed import AddFeedDialog
+from towpath.gui.dialogs.help.search_tips import SearchTipsDialog
+from towpath.gui.dialogs.imports.import_dialog import import_opml
 from towpath.gui.river.empty import EmptyAction
 from towpath.gui.view_names import RIVER
 from towpath.gui.window import drops
@@ -54,9 +56,9 @@ class WindowActions(QObject):
         self.navigation.view_shown.connect(lambda: window.show_title(self.navigation.base_view))
         window.river.empty.action_chosen.connect(self._run_empty_action)
         window.search_bar.rule_wanted.connect(self.rule_actions.add_from_search)
-        window.search_bar.tips_wanted.connect(lambda: show.search_tips(window.context, window))
-        window.river.import_wanted.connect(lambda: show.import_opml(window.context, window))
-        window.river.feed_wanted.connect(lambda url: show.add_feed(window.context, window, url))
+        window.search_bar.tips_wanted.connect(lambda: SearchTipsDialog(window.context, window).present())
+        window.river.import_wanted.connect(lambda: import_opml(window.context, window))
+        window.river.feed_wanted.connect(lambda url: AddFeedDialog(window.context, window, url).present())
         window.dropped.connect(self.offer)
         cards.unmute_chosen.connect(self.rule_actions.unmute)
         cards.duplicates_chosen.connect(self._context_menus.show_duplicates)
@@ -91,7 +93,7 @@ class WindowActions(QObject):
     def offer(self, offered: str) -> None:
         """Offer to import an OPML file, or to subscribe to a URL."""
         if source := drops.as_opml(offered):
-            show.import_opml(self.window.context, self.window, source)
+            import_opml(self.window.context, self.window, source)
         else:
             self.feed_actions.add_feed(offered)
 

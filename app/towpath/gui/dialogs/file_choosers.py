@@ -31,7 +31,7 @@ def choose_backup(parent: QWidget | None, profile: Profile, on_chosen: _OnChosen
     return _ask_to_open(parent, title, file_type, folder, on_chosen)
 
 
-def export(context: Context, parent: QWidget | None) -> QFileDialog:
+def export_opml(context: Context, parent: QWidget | None) -> QFileDialog:
     async def write(path: Path) -> None:
         await context.library.feed_lists.export_to(path)
         count = len(await context.library.subscriptions.all())

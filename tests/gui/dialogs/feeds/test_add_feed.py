@@ -22,12 +22,12 @@ from tests.support.feeds import item, rss
 from tests.support.libraries import follow, titles
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
-from towpath.gui.dialogs import show
+from towpath.gui.dialogs.feeds.add_feed import AddFeedDialog
 
 
 async def test_a_feed_is_previewed_and_subscribed_by_keyboard(context, parent, library, publisher, clock):
     url = publisher.serve("/feed", rss(item("Swing bridge", clock.now()), item("Ferry times")))
-    dialog, heard = show.add_feed(context, parent), []
+    dialog, heard = AddFeedDialog(context, parent).present(), []
     dialog.subscribed.connect(heard.append)
     QTest.keyClicks(dialog.focusWidget(), url)
     key(dialog, "Return")
@@ -42,7 +42,7 @@ async def test_a_feed_is_previewed_and_subscribed_by_keyboard(context, parent, l
 
 async def test_half_typed_text_is_asked_of_nobody(context, parent, publisher, resolver):
     url = publisher.serve("/feed", rss(item("One")), host="harbour.test")
-    dialog = show.add_feed(context, parent)
+    dialog = AddFeedDialog(context, parent).present()
     for letter in url:
         QTest.keyClicks(dialog.focusWidget(), letter)
         await asyncio.sleep(0)
@@ -59,7 +59,9 @@ async def test_one_of_several_feeds_is_chosen_named_and_filed(context, parent, l
     comments = publisher.serve("/comments", rss(item("A comment"), title="Comments"))
     await library.folders.create(["Local", "Harbour/Docks"])
     folder = (await library.folders.all())[1]
-    dialog = show.add_feed(context, parent, publisher.serve("/", page_naming(posts, comments)), folder)
+    dialog = AddFeedDialog(
+        context, parent, publisher.serve("/", page_naming(posts, comments)), folder
+    ).present()
     await says(dialog, "Choose one of 2 feeds")
     key(dialog, "Down")
     assert "A comment" in text_of(dialog) and "A post" not in text_of(dialog)
@@ -77,7 +79,7 @@ async def test_a_variant_is_named_in_the_choice(context, parent, library, publis
     async def both():
         return [found, replace(found, variant="Without Shorts")]
 
-    dialog = show.add_feed(context, parent)
+    dialog = AddFeedDialog(context, parent).present()
     dialog.search(both)
     await says(dialog, "A film")
     assert ["Without Shorts" in row for row in rows(control(dialog, "Feeds found"))] == [False, True]
@@ -85,7 +87,7 @@ async def test_a_variant_is_named_in_the_choice(context, parent, library, publis
 
 @pytest.mark.parametrize(("button", "made"), [("Subscribe", [("Boats",)]), ("Cancel", [])])
 async def test_a_new_folder_is_made_only_on_subscribing(context, parent, library, publisher, button, made):
-    dialog = show.add_feed(context, parent, publisher.serve("/feed", rss()))
+    dialog = AddFeedDialog(context, parent, publisher.serve("/feed", rss())).present()
     await press(dialog, "New folder…")
     naming = await opened_over(dialog)
     fill(naming, "Name", "Boats")
@@ -100,7 +102,7 @@ async def test_a_new_folder_is_made_only_on_subscribing(context, parent, library
 
 async def test_a_feed_that_is_already_there_is_shown_and_left_as_it_is(context, parent, library, publisher):
     feed = await follow(library, publisher.serve("/feed", rss(item("One"))), folder=("Local",))
-    dialog, heard = show.add_feed(context, parent, feed.url), []
+    dialog, heard = AddFeedDialog(context, parent, feed.url).present(), []
     dialog.subscribed.connect(heard.append)
     await says(dialog, "already subscribed")
     await press(dialog, "Show feed")
@@ -115,7 +117,7 @@ async def sign_in(dialog, password):
 
 
 async def test_a_password_is_asked_for_and_no_keyring_is_said(context, parent, library, publisher):
-    dialog = show.add_feed(context, parent, publisher.serve("/feed", locked(rss(item("Private")))))
+    dialog = AddFeedDialog(context, parent, publisher.serve("/feed", locked(rss(item("Private"))))).present()
     await says(dialog, "asks for a name and password")
     await sign_in(dialog, "wrong")
     await says(dialog, "not accepted")
@@ -128,7 +130,7 @@ async def test_a_password_is_asked_for_and_no_keyring_is_said(context, parent, l
 
 
 async def test_with_a_keyring_there_is_nothing_more_to_say(context, parent, publisher, kept_passwords):
-    dialog = show.add_feed(context, parent, publisher.serve("/feed", locked(rss())))
+    dialog = AddFeedDialog(context, parent, publisher.serve("/feed", locked(rss()))).present()
     await says(dialog, "asks for a name and password")
     await sign_in(dialog, "secret")
     await press(dialog, "Subscribe")
@@ -138,7 +140,7 @@ async def test_with_a_keyring_there_is_nothing_more_to_say(context, parent, publ
 
 async def test_a_password_does_not_follow_an_edited_address(context, parent, publisher, make_publisher):
     other = make_publisher()
-    dialog = show.add_feed(context, parent, publisher.serve("/feed", locked(rss(item("Private")))))
+    dialog = AddFeedDialog(context, parent, publisher.serve("/feed", locked(rss(item("Private"))))).present()
     await says(dialog, "asks for a name and password")
     await sign_in(dialog, "secret")
     await says(dialog, "Private")
@@ -152,7 +154,7 @@ async def test_a_password_does_not_follow_an_edited_address(context, parent, pub
 async def test_a_stopped_search_never_shows_its_answer(context, parent, publisher):
     release = threading.Event()
     slow = publisher.serve("/slow", lambda asked: release.wait(30) and Reply(rss(item("Late"))))
-    dialog = show.add_feed(context, parent, slow)
+    dialog = AddFeedDialog(context, parent, slow).present()
     await eventually(lambda: publisher.requests)
     await press(dialog, "Stop")
     assert "Looking" not in text_of(dialog)
@@ -168,7 +170,7 @@ async def test_a_stopped_search_never_shows_its_answer(context, parent, publishe
 )
 async def test_a_failure_names_its_cause_and_the_next_step(context, parent, publisher, path, cause, advice):
     publisher.serve("/page", page_naming())
-    dialog = show.add_feed(context, parent, publisher.url(path))
+    dialog = AddFeedDialog(context, parent, publisher.url(path)).present()
     await says(dialog, cause)
     assert advice in text_of(dialog)
     assert not control(dialog, "Subscribe").isEnabled()
@@ -176,7 +178,7 @@ async def test_a_failure_names_its_cause_and_the_next_step(context, parent, publ
 
 async def test_closing_does_not_break_off_a_subscription(context, parent, library, publisher, told):
     url = publisher.serve("/feed", locked(rss(item("Private")))).replace("//", "//ann:secret@")
-    dialog = show.add_feed(context, parent, url)
+    dialog = AddFeedDialog(context, parent, url).present()
     await press(dialog, "Subscribe")
     key(dialog, "Escape")
     await eventually(lambda: told)

@@ -14,7 +14,7 @@ from tests.gui.dialogs.driving import (
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow, titles
 from tests.support.waiting import eventually
-from towpath.gui.dialogs import show
+from towpath.gui.dialogs.feeds.feed_settings import FeedSettingsDialog
 from towpath.model.feeds import Credentials
 
 
@@ -24,7 +24,7 @@ async def feed(library, publisher):
 
 
 async def settings_of(context, parent, feed):
-    dialog = show.feed_settings(context, parent, feed)
+    dialog = FeedSettingsDialog(context, parent, feed).present()
     await says(dialog, "The last check went well")
     return dialog
 

@@ -21,11 +21,11 @@ from tests.gui.dialogs.driving import (
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, subscribe, titles
 from tests.support.waiting import eventually
-from towpath.gui.dialogs import show
+from towpath.gui.dialogs.feeds.health import show_health
 
 
 async def health_of(context, parent, count):
-    dialog = show.feed_health(context, parent)
+    dialog = show_health(context, parent)
     await eventually(lambda: len(rows(control(dialog, "Feeds"))) == count)
     return dialog
 

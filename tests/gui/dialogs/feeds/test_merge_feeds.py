@@ -4,7 +4,7 @@ from tests.gui.dialogs.driving import closes, fill, key, opened_over, press, say
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow
 from tests.support.moves import addresses, refresh_daily
-from towpath.gui.dialogs import show
+from towpath.gui.dialogs.feeds.health import show_health
 from towpath.gui.dialogs.feeds.repair_feed import AddressDialog
 from towpath.model.rules import RuleKind
 
@@ -21,7 +21,7 @@ async def proposal(context, parent, library, publisher, clock, old):
     await library.rules.add(RuleKind.MUTE, "feed:New", "Quiet")
     publisher.redirect("/old", "/new")
     await refresh_daily(library, clock, days=7)
-    dialog = show.feed_health(context, parent)
+    dialog = show_health(context, parent)
     await says(dialog, "For a week it has redirected to “New”")
     await says(dialog, "1 needs attention")
     return dialog
@@ -51,7 +51,7 @@ async def test_a_pending_move_can_be_accepted_at_once(context, parent, library, 
     feed = await follow(library, publisher.serve("/old", rss(item("A"))))
     publisher.redirect("/old", publisher.serve("/new", rss(item("A"))))
     await check(library, feed)
-    dialog = show.feed_health(context, parent)
+    dialog = show_health(context, parent)
     await says(dialog, "becomes its address once that has lasted for a week")
     await press(dialog, "Use new address")
     await says(dialog, "The address is changed")

@@ -20,7 +20,7 @@ from tests.support.hubs import Hub
 from tests.support.libraries import follow
 from tests.support.relay import RelayProcess
 from tests.support.waiting import eventually
-from towpath.gui.dialogs import show
+from towpath.gui.dialogs.preferences.dialog import show_preferences
 from towpath.gui.dialogs.preferences.share_services import checked_template
 from towpath.model.clock import SystemClock
 from towpath.model.errors import TowpathError
@@ -29,7 +29,7 @@ from towpath.model.status import RelayConnectionState
 
 
 async def test_reading_preferences_apply_at_once_and_last(context, parent, open_library):
-    dialog = show.preferences(context, parent)
+    dialog = show_preferences(context, parent)
     for name in ("Dark", "Compact", "Unseen counts", "Load pictures"):
         await press(dialog, name)
     control(dialog, "Article text size").setFocus()
@@ -42,7 +42,7 @@ async def test_reading_preferences_apply_at_once_and_last(context, parent, open_
 
 async def test_tab_and_the_arrows_work_a_row_of_choices(context, parent, library):
     await library.settings.change(theme="light")
-    dialog = show.preferences(context, parent)
+    dialog = show_preferences(context, parent)
     await eventually(dialog.isActiveWindow)
     key(dialog, "Tab")
     assert dialog.focusWidget().text() == "Light"
@@ -53,20 +53,20 @@ async def test_tab_and_the_arrows_work_a_row_of_choices(context, parent, library
 
 
 async def test_a_change_made_elsewhere_is_shown(context, parent, library):
-    dialog = show.preferences(context, parent)
+    dialog = show_preferences(context, parent)
     await library.settings.change(article_text_size=22, compact=True)
     assert control(dialog, "Article text size").value() == 22
     assert control(dialog, "Compact").isChecked()
 
 
 async def test_asking_again_turns_the_page_of_the_same_dialog(context, parent):
-    dialog = show.preferences(context, parent)
-    assert show.preferences(context, parent, "push") is dialog
+    dialog = show_preferences(context, parent)
+    assert show_preferences(context, parent, "push") is dialog
     await says(dialog, "None of your feeds offers push")
 
 
 async def test_a_proxy_applies_only_when_entered_and_valid(context, parent, kept_passwords):
-    dialog = show.preferences(context, parent, "network")
+    dialog = show_preferences(context, parent, "network")
     await press(dialog, "Use a proxy of my own")
     fill(dialog, "Proxy address", "ftp://proxy.test")
     key(dialog, "Return")
@@ -87,7 +87,7 @@ async def test_a_share_service_is_added_edited_removed_and_put_back(context, par
     async def services_are(*wanted):
         await eventually(lambda: context.preferences.share_services == wanted)
 
-    dialog = show.preferences(context, parent, "sharing")
+    dialog = show_preferences(context, parent, "sharing")
     await press(dialog, "Add a service…")
     asking = await opened_over(dialog)
     key(asking, "Return")
@@ -157,7 +157,7 @@ async def test_pairing_from_nothing_to_live_and_back(make_context, open_library,
         head = link("hub", hub.address) + link("self", hub.url("/feed"))
         await follow(library, hub.serve("/feed", rss(item("One"), head=head)), hub.serve("/plain", rss()))
         library.start()
-        dialog = show.preferences(make_context(library), None, "push")
+        dialog = show_preferences(make_context(library), None, "push")
         await says(dialog, "1 of your feeds offers push")
         assert "How to get a relay" in text_of(dialog) and "What a relay learns" in text_of(dialog)
         fill(dialog, "Pairing link", relay.url)

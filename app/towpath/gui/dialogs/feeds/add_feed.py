@@ -20,7 +20,9 @@ from towpath.model.subscribing import FoundFeed
 class AddFeedDialog(FinderSheet):
     subscribed = Signal(Feed)  # also emitted for "Show feed", on a feed that is already subscribed
 
-    def __init__(self, context: Context, parent: QWidget | None, address: str, folder: Folder | None) -> None:
+    def __init__(
+        self, context: Context, parent: QWidget | None, address: str = "", folder: Folder | None = None
+    ) -> None:
         hint = _(
             "Paste the address of a site, an article or a feed, and press Enter. "
             "A YouTube channel, r/name and @name@mastodon.social work too."

@@ -32,6 +32,10 @@ from towpath.model.status import Change, Refreshed
 DEBOUNCE_SECONDS = 0.5  # the report reads every feed, and a refresh changes them all
 
 
+def show_health(context: Context, parent: QWidget | None) -> Dialog:
+    return (HealthDialog.open_over(parent) or HealthDialog(context, parent)).present()
+
+
 class HealthDialog(Dialog):
     def __init__(self, context: Context, parent: QWidget | None) -> None:
         super().__init__(context, parent, _("Feed health"))

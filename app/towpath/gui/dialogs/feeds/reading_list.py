@@ -14,22 +14,21 @@ from towpath.gui.widgets.layouts import card, field
 from towpath.gui.widgets.notice import Notice
 from towpath.gui.widgets.text import Paragraph, inline
 from towpath.library.reading_lists import checked_in_words
-from towpath.model.feeds import Folder, ReadingList
+from towpath.model.feeds import Folder
 from towpath.model.status import Change
 
 
 class ReadingListDialog(Sheet):
-    def __init__(
-        self, context: Context, parent: QWidget | None, folder: Folder, followed: ReadingList
-    ) -> None:
+    def __init__(self, context: Context, parent: QWidget | None, folder: Folder) -> None:
+        assert folder.follows is not None
         super().__init__(context, parent, _("Reading list"), _("Done"))
         self._name = inline(folder.name)
-        self._followed = followed
+        self._followed = folder.follows
         about = _(
             "“{folder}” follows this list. Feeds that join it are added. "
             "One that leaves is no longer checked, and keeps its stories."
         )
-        url = line_edit(text=followed.url, read_only=True)
+        url = line_edit(text=folder.follows.url, read_only=True)
         self._status = Notice(context.theme)
         self._times = Paragraph(tone="muted", size=13)
         self.arrange(

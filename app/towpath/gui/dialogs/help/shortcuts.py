@@ -17,6 +17,10 @@ WIDTH = 940
 COLUMNS = 3
 
 
+def show_shortcuts(context: Context, parent: QWidget | None, rows: Sequence[tuple[str, str, str]]) -> Dialog:
+    return (ShortcutsDialog.open_over(parent) or ShortcutsDialog(context, parent, rows)).present()
+
+
 class ShortcutsDialog(Dialog):
     """Each row is (section, keys, description). Alternative keys are separated by a comma and a space."""
 

@@ -26,6 +26,13 @@ TREE_HEIGHT = 360
 TREE_ROW = 28
 
 
+def import_opml(context: Context, parent: QWidget | None, source: Path | str | None = None) -> QWidget:
+    """`source` is a file or a URL. Without one, a file chooser comes first."""
+    if source is None:
+        return choose_opml(parent, lambda path: import_opml(context, parent, path))
+    return ImportDialog(context, parent, source).present()
+
+
 class ImportDialog(Sheet):
     def __init__(self, context: Context, parent: QWidget | None, source: Path | str) -> None:
         super().__init__(context, parent, _("Import feeds"), _("Import"))

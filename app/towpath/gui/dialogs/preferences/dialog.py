@@ -28,6 +28,13 @@ TABS: dict[str, Callable[[Dialog], PreferencesTab]] = {
 }
 
 
+def show_preferences(context: Context, parent: QWidget | None, tab: str | None = None) -> Dialog:
+    dialog = PreferencesDialog.open_over(parent) or PreferencesDialog(context, parent)
+    if tab:
+        dialog.turn_to(tab)
+    return dialog.present()
+
+
 class PreferencesDialog(Dialog):
     def __init__(self, context: Context, parent: QWidget | None) -> None:
         super().__init__(context, parent, _("Preferences"))

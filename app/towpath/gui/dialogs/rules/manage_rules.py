@@ -22,6 +22,12 @@ from towpath.model.rules import Rule, RuleKind
 from towpath.model.status import Change
 
 
+def show_rules(context: Context, parent: QWidget | None, kind: RuleKind) -> Dialog:
+    dialog = RulesDialog.open_over(parent) or RulesDialog(context, parent)
+    dialog.turn_to(kind)
+    return dialog.present()
+
+
 class RulesDialog(Dialog):
     def __init__(self, context: Context, parent: QWidget | None) -> None:
         super().__init__(context, parent, _("Rules"))

@@ -29,7 +29,7 @@ from towpath.gui.theme.theme import Theme
 from towpath.gui.window.main_window import MainWindow
 from towpath.library.library import Library
 from towpath.model.clock import SystemClock
-from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.documents import ListedFeed, OpmlList
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View, to_millis
 
@@ -124,22 +124,22 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 def draw(scene: str) -> bytes:
     sky, sun, far, near = SCENES[scene]
-    picture = Image.new("RGB", (2400, 1400), sky)
-    pen = ImageDraw.Draw(picture)
+    image = Image.new("RGB", (2400, 1400), sky)
+    pen = ImageDraw.Draw(image)
     pen.ellipse((1500, 220, 1800, 520), sun)
     pen.ellipse((-900, 620, 1900, 2400), far)
     pen.ellipse((500, 820, 3600, 2600), near)
-    picture.reduce(2).save(file := io.BytesIO(), "PNG")
+    image.reduce(2).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
 
 def as_item(number: int, site_url: str) -> str:
     post = POSTS[number]
-    picture = f'<media:thumbnail url="{site_url}/{post.scene}.png"/>' if post.scene else ""
+    image = f'<media:thumbnail url="{site_url}/{post.scene}.png"/>' if post.scene else ""
     link = f"{site_url}/2026/story-number-{number if post.same_as is None else post.same_as}"
     return f"""<item><title>{post.title}</title><link>{link}</link>
         <pubDate>{format_datetime(NOW - timedelta(minutes=post.minutes_ago))}</pubDate>
-        <description>{escape(post.text)}</description>{picture}{post.extra}</item>"""
+        <description>{escape(post.text)}</description>{image}{post.extra}</item>"""
 
 
 def publish(site: Path, site_url: str) -> list[ListedFeed]:
@@ -187,12 +187,12 @@ async def take_screenshot(
     try:
         await library.settings.change(theme="dark" if options.dark else "light")
         for feed in feeds:  # one at a time, because the first of several duplicates is the one shown
-            await library.feed_lists.subscribe(FeedList((feed,)))
+            await library.opml.subscribe(OpmlList((feed,)))
             await library.poller.refresh()
         await read_a_little(library)
         for story in await library.stories.older(View()):
-            if story.picture:  # a missing image raises here, where the window would hide the error
-                await library.media.pictures.thumbnail(story, story.picture, 232, 168)
+            if story.image:  # a missing image raises here, where the window would hide the error
+                await library.media.images.thumbnail(story, story.image, 232, 168)
         window = MainWindow(context)
         actions = WindowActions(window)
         window.resize(1200, 940)

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tests.support.troubles import raises
+from tests.support.errors import raises
 from tests.support.waiting import eventually
 from towpath import workers
 from towpath.intake import jobs

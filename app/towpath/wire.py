@@ -14,8 +14,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
-from gettext import gettext as _
 from typing import Any, TypeVar
+
+from towpath.model.translation import _
 
 # Paths under the relay's URL. Each needs `authorization(token)`.
 SUBSCRIPTIONS_PATH = "/v1/subscriptions"  # PUT all of them; the response has their statuses

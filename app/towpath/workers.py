@@ -9,15 +9,14 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from gettext import gettext as _
 from multiprocessing.connection import Connection
 from traceback import format_exc
 from typing import Any, ParamSpec, TypeVar
 
+from towpath.interpreter_tuning import collect_less_often
 from towpath.model import limits
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.tuning import collect_less_often
-from towpath_resources import bind_translations
+from towpath.model.translation import _, load_translations
 
 if sys.platform == "linux":
     import resource
@@ -123,7 +122,7 @@ def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(NICENESS)
-    bind_translations()
+    load_translations()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _cap_memory()
     collect_less_often()

@@ -49,10 +49,10 @@ def templates():
     def paragraph():
         return f"<p>{some(30)} <em>{some(2)}</em>, <a href='/a'>{some(3)}</a> &#8212; {some(20)}.</p>"
 
-    def entry(n, word, author, tag, year, picture="", enclosure=""):
+    def entry(n, word, author, tag, year, image="", enclosure=""):
         return post(
             f"{some(5)} NUMBER",
-            "".join(paragraph() for _ in range(8)) + f"<p>{word}</p>{picture}",
+            "".join(paragraph() for _ in range(8)) + f"<p>{word}</p>{image}",
             slug=f"NUMBER-{n}",
             extra=f"<author><name>{author}</name></author>{enclosure}"
             f"<category term='{tag}'/><category term='{some(1)}'/>"
@@ -81,8 +81,8 @@ async def measure(app, folder, publisher, options):
     library = await Library.open(folder)
     context = Context(library, Theme(app), lambda url: True)
     ui = await WindowDriver(context).open()
-    [found] = await library.finding.find(url)
-    feed = (await library.finding.subscribe(found, filter_=options.filter)).feed
+    [found] = await library.discovery.find(url)
+    feed = (await library.discovery.subscribe(found, filter_=options.filter)).feed
     publisher.serve("/stream", lambda asked: Reply(stream(options.entries, options.rate, started)))
 
     async def time_the_loop():

@@ -14,14 +14,14 @@ from towpath.intake import jobs
 from towpath.intake.ingest import Arrival, ingest
 from towpath.library.library import Library
 from towpath.logic.prepared_entries import PreparedDocument, prepare
-from towpath.model.documents import Document, Entry, FeedList, ListedFeed
+from towpath.model.documents import Document, Entry, ListedFeed, OpmlList
 from towpath.model.enclosures import Enclosure
 from towpath.store.feeds import checks
 
 POOL_FEEDS = 300
 ROUND = 20_000  # stories that arrive together
 STORIES_A_DAY = 1000
-PICTURES = "http://pictures.test"
+IMAGES = "http://pictures.test"
 NEVER = datetime(2100, 1, 1, tzinfo=UTC)
 
 
@@ -34,8 +34,8 @@ def _entry(dice, pool, number, when):
     title, body = workload.some_words(dice, 7).capitalize(), dice.choice(pool)
     link = f"https://site.invalid/{number}"
     audio = (Enclosure(f"{link}.mp3", "audio/mpeg", seconds=3400),) * (number % 50 == 0)
-    picture = f"{PICTURES}/{number}.jpg" if number % 2 else None
-    plain = Entry(link, title, link, published=when, summary=body.summary, enclosures=audio, picture=picture)
+    image = f"{IMAGES}/{number}.jpg" if number % 2 else None
+    plain = Entry(link, title, link, published=when, summary=body.summary, enclosures=audio, image=image)
     [entry] = prepare(Document(entries=(plain,))).entries
     return replace(entry, packed=body.packed, indexed=entry.indexed._replace(body=body.indexed.body))
 
@@ -47,7 +47,7 @@ async def _build(folder, stories, feed_count):
         ListedFeed(f"http://feed{n}.invalid/", f"Feed {n}", folder=(f"Folder {n // 25}",))
         for n in range(feed_count)
     ]
-    await library.feed_lists.subscribe(FeedList(tuple(listed)))
+    await library.opml.subscribe(OpmlList(tuple(listed)))
     subscribed = sorted(await library.subscriptions.all(), key=lambda feed: feed.id)
     loudness = list(accumulate(1 / (rank + 10) for rank in range(feed_count)))
 

@@ -12,7 +12,7 @@ from tests.benchmarks import workload
 from towpath.intake.ingest import Arrival, ingest
 from towpath.library.library import Library
 from towpath.logic.prepared_entries import prepare
-from towpath.model.documents import Document, Entry, FeedList, ListedFeed
+from towpath.model.documents import Document, Entry, ListedFeed, OpmlList
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
 from towpath.store.search import rules
@@ -51,7 +51,7 @@ async def measure(folder, feed_count, mute_count):
     library = await Library.open(folder)
     db = library._services.db
     listed = tuple(ListedFeed(f"https://{n}.invalid/") for n in range(feed_count))
-    await library.feed_lists.subscribe(FeedList(listed))
+    await library.opml.subscribe(OpmlList(listed))
     feeds = await library.subscriptions.all()
 
     async def store(documents):

@@ -47,7 +47,7 @@ def adaptive(dice, known, now):
         now=START + timedelta(seconds=now),
         known_since=START if now else None,
         story_times=[START + timedelta(seconds=each) for each in reversed(known)],
-        luck=dice.random(),
+        jitter=dice.random(),
     )
     return (next_check(situation).at - START).total_seconds()
 
@@ -69,13 +69,13 @@ def follow(policy, dice, times, days, tally):
 
 def simulate(feeds, days, seed=1):
     """Tallies by policy, and then by kind of feed."""
-    dice, luck = random.Random(seed), random.Random(seed)
+    dice, jitter = random.Random(seed), random.Random(seed)
     tallies = {policy.__name__: {name: Tally() for name, *_ in KINDS} for policy in (hourly, adaptive)}
     for name, share, rates in KINDS:
         for _ in range(round(feeds * share)):
             times = publication_times(dice, dice.uniform(*rates), days)
             for policy in (hourly, adaptive):
-                follow(policy, luck, times, days, tallies[policy.__name__][name])
+                follow(policy, jitter, times, days, tallies[policy.__name__][name])
     for kinds in tallies.values():
         each = list(kinds.values())
         kinds["all"] = Tally(

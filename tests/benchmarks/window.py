@@ -52,7 +52,7 @@ BRISK, HEADLONG = 40, 600  # pixels a frame
 
 
 @contextmanager
-def picture_server():
+def image_server():
     """A photograph's worth of JPEG at every .jpg, and an icon for every site."""
 
     def encoded(size, kind):
@@ -287,7 +287,7 @@ def main(arguments=None):
     with (
         tempfile.TemporaryDirectory() as folder,
         desktop_session(folder) as session,
-        picture_server() as port,
+        image_server() as port,
     ):
         session.start_tray()
         session.environment["PICTURE_PORT"] = str(port)

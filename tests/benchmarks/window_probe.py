@@ -100,7 +100,7 @@ class Probe:
         from PySide6.QtGui import QWheelEvent
         from PySide6.QtWidgets import QApplication
 
-        view, frames, passed, pictures = self._window.river.cards, [], [], []
+        view, frames, passed, images = self._window.river.cards, [], [], []
         done, timer, due = asyncio.Event(), QTimer(), time.perf_counter()
         watch = view.passed.connect(lambda stories: passed.append(len(stories)))
         place, distance = QPointF(200, 200), QPoint(0, -pixels)
@@ -119,16 +119,16 @@ class Probe:
             else:
                 done.set()
 
-        images = self._window.river._images
-        arrivals = images.ready.connect(lambda: pictures.append(1))
+        loader = self._window.river._images
+        arrivals = loader.ready.connect(lambda: images.append(1))
         timer.setTimerType(Qt.TimerType.PreciseTimer)
         timer.setSingleShot(True)
         timer.timeout.connect(frame)
         timer.start(0)
         await done.wait()
         view.disconnect(watch)
-        images.disconnect(arrivals)
-        return {"frames": frames, "pictures": len(pictures)}
+        loader.disconnect(arrivals)
+        return {"frames": frames, "pictures": len(images)}
 
     async def refresh(self):
         done = await self._library.poller.refresh(force=True)

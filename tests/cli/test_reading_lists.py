@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 
 from tests.support.articles import TEASER, page
 from tests.support.feeds import item, rss
+from tests.support.images import story_with
 from tests.support.lists import Curator
-from tests.support.pictures import story_with
 
 
 def test_refresh_fetches_full_text_and_river_shows_it(towpath, publisher):

@@ -5,10 +5,10 @@ from datetime import timedelta
 import pytest
 
 from tests.support.clock import START, ManualClock
+from tests.support.errors import raises
 from tests.support.feeds import opml
 from tests.support.libraries import read_stored, stories, titles, write_stored
 from tests.support.stores import assert_sound, furnish, look, overwrite, place_of
-from tests.support.troubles import raises
 from tests.support.waiting import eventually
 from towpath.intake.push import pairing
 from towpath.library import backups
@@ -20,7 +20,7 @@ from towpath.profile.image_cache import ImageCache
 from towpath.profile.paths import Profile
 from towpath.store import schema
 from towpath.store.backup import introspection, restore
-from towpath.store.backup.backup_files import DAYS_KEPT, add
+from towpath.store.backup.write_backups import DAYS_KEPT, add
 from towpath.store.db import locks, settings
 from towpath.store.opening import open_database
 from towpath.store.stories import mutations
@@ -111,10 +111,10 @@ SPOILT = {
 async def test_a_bad_file_changes_nothing(file, library):
     await library.close()
     good, before = file.read_bytes(), library.profile.database.read_bytes()
-    for spoil, trouble in SPOILT.values():
+    for spoil, error_kind in SPOILT.values():
         file.write_bytes(good)
         spoil(file)
-        with raises(trouble):
+        with raises(error_kind):
             await backups.restore(library.profile, file, START)
         assert library.profile.database.read_bytes() == before
 

@@ -10,11 +10,11 @@ from itertools import repeat
 import pytest
 from PIL import Image
 
+from tests.support.errors import raises
 from tests.support.feeds import item, rss
+from tests.support.images import encoded, story_with
 from tests.support.libraries import subscribe, titles
-from tests.support.pictures import encoded, story_with
 from tests.support.publisher import Reply
-from tests.support.troubles import raises
 from towpath.intake import jobs
 from towpath.model.errors import ErrorKind
 from towpath.model.limits import MEGABYTE, WORKER_BYTES
@@ -25,7 +25,7 @@ async def assert_costs_one_refresh(library, publisher, troubles):
     await subscribe(library, *map(publisher.url, troubles), publisher.serve("/good", rss(item("Good"))))
     failed = (await library.poller.refresh()).failed
     assert {feed.url: error.kind for feed, error in failed} == {
-        publisher.url(path): trouble for path, trouble in troubles.items()
+        publisher.url(path): error_kind for path, error_kind in troubles.items()
     }
     assert await titles(library) == ["Good"]
     for path in troubles:
@@ -67,7 +67,7 @@ async def test_an_entity_bomb_is_stored_unexploded(library, publisher):
 async def test_a_small_file_of_very_many_pixels_is_not_drawn(library, publisher):
     url = publisher.serve("/huge.png", encoded(Image.new("1", (9000, 9000))))
     with raises(ErrorKind.TOO_LARGE):
-        await library.media.pictures.whole(await story_with(library, publisher), url, 100)
+        await library.media.images.whole(await story_with(library, publisher), url, 100)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps a worker's memory")

@@ -3,9 +3,9 @@ import random
 import pytest
 
 from tests.support.clock import START
+from tests.support.errors import raises
 from tests.support.libraries import stories, titles
 from tests.support.stores import PAGE, assert_sound, furnish, overwrite, place_of
-from tests.support.troubles import raises
 from towpath.library import backups
 from towpath.model.errors import ErrorKind
 from towpath.model.stories import View
@@ -64,7 +64,7 @@ async def test_damage_met_later_stops_the_writing_and_little_is_lost(profile, op
     await library.stories.star(COUNT)  # since the last backup
     with raises(ErrorKind.DAMAGED):
         await library.stories.bodies(range(COUNT))
-    assert library.fault.kind is ErrorKind.DAMAGED
+    assert library.write_error.kind is ErrorKind.DAMAGED
     assert await titles(library) == RIVER
     for refused in (library.stories.star(1), library.poller.refresh(), open_library()):
         with raises(ErrorKind.DAMAGED):

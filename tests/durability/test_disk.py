@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 
 from tests.support.disks import files_limited_to, small_disk
+from tests.support.errors import raises
 from tests.support.feeds import item, link, rss
 from tests.support.hubs import Hub
 from tests.support.libraries import follow, stories, subscribe, titles
 from tests.support.relay import RelayProcess
 from tests.support.stores import assert_sound, daily_items, furnish
-from tests.support.troubles import raises
 from tests.support.waiting import eventually
 from towpath.library.maintenance import WRITE_RETRY
 from towpath.model.errors import ErrorKind
@@ -57,7 +57,7 @@ async def test_it_opens_reads_and_recovers(disk, open_library, publisher, clock,
 
     library = await open_library()
     library.start()
-    assert cause in str(library.fault)
+    assert cause in str(library.write_error)
     assert await titles(library) == RIVER
     assert await titles(library, View(query="is:starred day")) == ["Day 1"]
     await library.backups.write(elsewhere.profile.data / "copy")
@@ -73,19 +73,21 @@ async def test_it_opens_reads_and_recovers(disk, open_library, publisher, clock,
     await next_trial(clock)
     await eventually(lambda: library.stories.older(View(query="late")))
     await library.stories.star(1)
-    assert library.fault is None
+    assert library.write_error is None
     assert_sound(library.profile.database)
 
 
 async def test_a_disk_that_fills_up_stops_the_polling_and_blames_no_feed(disk, library, publisher, clock):
     await furnish(library, publisher)
     heard = []
-    library.changes.listen(lambda change: heard.append(library.fault) if change is Change.STORE else None)
+    library.changes.listen(
+        lambda change: heard.append(library.write_error) if change is Change.STORE else None
+    )
     urls = [publisher.serve(f"/{n}", rss(*daily_items(10, f"Feed{n}", words=400))) for n in range(30)]
     await subscribe(library, *urls)
     disk.fill(leaving=200_000)
     library.start()
-    await eventually(lambda: library.fault and not library.poller.progress.total)
+    await eventually(lambda: library.write_error and not library.poller.progress.total)
     asked = len(publisher.requests)
     for _ in range(20):
         await next_trial(clock)
@@ -123,7 +125,7 @@ async def test_a_push_waits_at_the_relay_until_there_is_room(disk, library, cloc
         await eventually(live)
         disk.fill()
         hub.push(topic, rss(*daily_items(1, words=20_000)))
-        await eventually(lambda: library.fault)
+        await eventually(lambda: library.write_error)
         disk.mend()
         await next_trial(clock)
         await eventually(lambda: library.stories.older(View(query="title:day")))

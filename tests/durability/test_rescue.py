@@ -1,13 +1,13 @@
 """Damage that SQLite does not notice, and rescues that must not bring back the wrong things."""
 
+from tests.support.errors import raises
 from tests.support.feeds import rss
 from tests.support.libraries import follow, stories, titles
 from tests.support.stores import daily_items, furnish, look, overwrite, place_of
-from tests.support.troubles import raises
 from towpath.library import backups
 from towpath.model.errors import ErrorKind
 from towpath.model.stories import View
-from towpath.store.backup.backup_files import owed
+from towpath.store.backup.write_backups import owed
 
 
 async def test_a_changed_bit_in_a_body_spoils_no_backup_and_is_mended(

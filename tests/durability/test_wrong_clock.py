@@ -77,15 +77,15 @@ async def world(library, publisher, clock):
 
 @pytest.mark.parametrize("seed", range(8))
 async def test_any_run_of_wrong_clocks_loses_buries_and_stops_nothing(world, seed):
-    luck, library = random.Random(seed), world.library
+    jitter, library = random.Random(seed), world.library
     await library.retention.choose(40)
     await library.rules.add(RuleKind.MUTE, "nothing", lasting=40 * DAY)
     errors = [timedelta(), FAST, SLOW, 50 * DAY, -50 * DAY, 3 * DAY, -3 * DAY, 20 * YEAR]
     for _episode in range(4):
-        error = luck.choice(errors)
-        for _refresh in range(luck.randint(1, 2)):
-            feeds = luck.sample(["a", "b", "undated"], luck.randint(1, 3))
-            await world.news(*feeds, error=error, reading=luck.random() < 0.5)
+        error = jitter.choice(errors)
+        for _refresh in range(jitter.randint(1, 2)):
+            feeds = jitter.sample(["a", "b", "undated"], jitter.randint(1, 3))
+            await world.news(*feeds, error=error, reading=jitter.random() < 0.5)
     await world.news("a", error=timedelta())
     await world.assert_nothing_is_in_the_future()
     await world.news("b")

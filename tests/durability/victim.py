@@ -65,8 +65,8 @@ async def refresh(library):
 
 async def import_(library, *files):
     for file in files:
-        listed = await library.feed_lists.read(file)
-        await library.feed_lists.subscribe(listed)
+        listed = await library.opml.read(file)
+        await library.opml.subscribe(listed)
         for feed in listed.feeds:
             say("subscribed", feed.url)
     await star_some(library)

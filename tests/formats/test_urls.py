@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.formats.samples import refusal
-from towpath.formats.urls import absolute, split_credentials, web_address
+from towpath.formats.urls import absolute, split_credentials, web_url
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
 
@@ -32,7 +32,7 @@ from towpath.model.feeds import Credentials
     ],
 )
 def test_pasted_urls(text, address):
-    assert web_address(text) == address
+    assert web_url(text) == address
 
 
 @pytest.mark.parametrize(
@@ -57,19 +57,19 @@ def test_pasted_urls(text, address):
     ids=lambda text: text[:30],
 )
 def test_text_that_is_no_url(text):
-    assert refusal(web_address, text).kind is ErrorKind.BAD_ADDRESS
+    assert refusal(web_url, text).kind is ErrorKind.BAD_URL
 
 
 @given(st.lists(st.sampled_from([*"a.:/@[]#?%' ℀1", "http://", "feed:", "example.org"])).map("".join))
 def test_an_accepted_url_is_valid_and_accepted_unchanged(text):
     try:
-        address = web_address(text)
+        address = web_url(text)
     except TowpathError:
         return
     parts = urlsplit(address)
     assert parts.hostname
     assert (parts.port or 0) < 65536
-    assert web_address(address) == address
+    assert web_url(address) == address
 
 
 @pytest.mark.parametrize(

@@ -55,11 +55,11 @@ async def test_a_burst_of_changes_is_one_reload_and_a_later_change_is_not_lost(c
 
 
 async def test_a_full_disk_is_left_to_the_banner_even_once_it_has_room_again(context, told):
-    async def fail(trouble):
-        raise TowpathError(trouble, trouble.value)
+    async def fail(error_kind):
+        raise TowpathError(error_kind, error_kind.value)
 
-    for trouble in (ErrorKind.UNWRITABLE, ErrorKind.FILE):
-        context.run(fail(trouble))
+    for error_kind in (ErrorKind.UNWRITABLE, ErrorKind.FILE):
+        context.run(fail(error_kind))
     await eventually(lambda: told)
     assert told == [("file", None)]
 

@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtCore import QSize
 
 from tests.support.feeds import item, rss
+from tests.support.images import RED, drawn, is_near, story_with
 from tests.support.libraries import subscribe
-from tests.support.pictures import RED, drawn, is_near, story_with
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
 from towpath.gui.image_loader import MOST_LOADS, THUMBNAIL_BYTES, ImageLoader
@@ -21,7 +21,7 @@ def images(context):
 
 @pytest.fixture
 async def story(library, publisher):
-    return replace(await story_with(library, publisher), picture=publisher.serve("/p", drawn()))
+    return replace(await story_with(library, publisher), image=publisher.serve("/p", drawn()))
 
 
 async def test_a_thumbnail_is_sent_for_once_and_announced(images, story, publisher):
@@ -38,7 +38,7 @@ async def test_a_thumbnail_is_sent_for_once_and_announced(images, story, publish
 async def test_cards_long_scrolled_away_are_not_fetched(images, story, publisher):
     go = threading.Event()
     publisher.serve("/p", lambda asked: go.wait(30) and Reply(drawn()))
-    cards = [replace(story, picture=f"{story.picture}?{number}") for number in range(500)]
+    cards = [replace(story, image=f"{story.image}?{number}") for number in range(500)]
     for card in cards:
         images.thumbnail(card, SIZE, 1.0)
     go.set()

@@ -1,5 +1,4 @@
 import ast
-import gettext
 import re
 import subprocess
 from pathlib import Path
@@ -9,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit
 
 import towpath
 from tests.support.programs import require
-from towpath_resources import bind_translations
+from towpath.model.translation import load_translations
 
 SOURCES = sorted(Path(towpath.__file__).parent.rglob("*.py"))
 
@@ -44,12 +43,9 @@ def marked_language(tmp_path, monkeypatch):
     marked = through("msgfilter", through("msgen", template, "-"), "--keep-header", "sed", "1s/^/»/")
     through("msgfmt", marked, "--use-fuzzy", "-o", folder / "towpath.mo", "-")
     monkeypatch.setenv("LANGUAGE", "xx")
-    domain = gettext.textdomain()
-    bind_translations()
-    gettext.bindtextdomain("towpath", tmp_path)
+    load_translations(tmp_path)
     yield
-    bind_translations()
-    gettext.textdomain(domain)
+    load_translations()
 
 
 async def test_the_window_shows_no_word_that_was_not_translated(marked_language, open_window):

@@ -18,7 +18,7 @@ async def test_corpus_feed(library, publisher, path, expected):
     assert len(stored) == expected.get("items", len(stored))
     if stored:
         first = max(stored, key=lambda story: story.id)
-        assert feed.trouble in (None, ErrorKind.TRUNCATED)
+        assert feed.error_kind in (None, ErrorKind.TRUNCATED)
         assert first.title == expected.get("first_title", first.title)
         assert first.link == expected.get("first_link", first.link)
     # Another type makes it another document, so that it is read and matched again.

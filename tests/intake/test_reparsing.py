@@ -77,7 +77,7 @@ async def test_a_better_parser_reaches_an_unchanged_feed_once(library, publisher
     named, bare = await stories(library)
     assert [named.id, bare.id] == ids
     assert (named.title, bare.link) == ("Named", "https://proxy.invalid/1")
-    assert (named.previewed, named.picture) == (True, "https://site.invalid/lead.png")
+    assert (named.previewed, named.image) == (True, "https://site.invalid/lead.png")
     assert (await library.stories.bodies(ids))[bare.id] == "<p>Only a text and a link.</p>"
     assert look(library.profile.database, "SELECT * FROM versions WHERE kind != 'kept'") == []
 

@@ -1,9 +1,9 @@
 import pytest
 
 from tests.support import tls
+from tests.support.errors import raises
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow, titles
-from tests.support.troubles import raises
 from towpath.model.errors import ErrorKind
 from towpath.net.ssrf_guard import Address
 
@@ -14,17 +14,17 @@ def page(*feeds):
 
 
 async def found(library, pasted):
-    return [each.url for each in await library.finding.find(pasted)]
+    return [each.url for each in await library.discovery.find(pasted)]
 
 
 async def test_subscribing_costs_one_request(library, publisher):
-    [feed] = await library.finding.find(publisher.serve("/", rss(item("A"))))
+    [feed] = await library.discovery.find(publisher.serve("/", rss(item("A"))))
     assert (feed.title, [entry.title for entry in feed.recent]) == ("Harbour Notes", ["A"])
-    subscribed = await library.finding.subscribe(feed, ["News", "Local"])
+    subscribed = await library.discovery.subscribe(feed, ["News", "Local"])
     assert (await titles(library), len(publisher.requests), subscribed.already_there) == (["A"], 1, False)
-    [again] = await library.finding.find(feed.url)
+    [again] = await library.discovery.find(feed.url)
     assert again.subscribed
-    assert (await library.finding.subscribe(again)).already_there
+    assert (await library.discovery.subscribe(again)).already_there
 
 
 @pytest.mark.parametrize(
@@ -104,5 +104,5 @@ async def test_a_lost_feed_is_found_again_from_its_site(library, publisher):
     publisher.serve("/old", status=410)
     await library.poller.refresh(force=True)
     url = publisher.serve("/new", rss(item("B"), item("A")))
-    moved = (await library.finding.replace(feed.id, (await library.finding.find_again(feed))[0])).feed
+    moved = (await library.discovery.replace(feed.id, (await library.discovery.find_again(feed))[0])).feed
     assert (moved.id, moved.url, moved.error, await titles(library)) == (feed.id, url, None, ["B", "A"])

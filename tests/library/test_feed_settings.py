@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
+from tests.support.errors import raises
 from tests.support.libraries import subscribe, write_stored
-from tests.support.troubles import raises
 from towpath.model.errors import ErrorKind
 from towpath.model.feeds import FeedSettings, Notify, Privacy, SettingsChanges
 from towpath.store import feed_merges

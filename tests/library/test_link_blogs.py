@@ -49,7 +49,7 @@ def feed(name, text, title=TITLE, site=None):
 
 async def cards(library, **view):
     return {
-        frozenset([story.feed_title, *(copy.feed_title for copy in story.also_in)])
+        frozenset([story.feed_title, *(copy.feed_title for copy in story.duplicates)])
         for story in await stories(library, View(**view))
     }
 

@@ -6,9 +6,9 @@ import sqlite3
 import pytest
 
 from tests.support.clock import START
+from tests.support.errors import raises
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, read_stored, stories, titles, write_stored
-from tests.support.troubles import raises
 from towpath.logic.search.query import MOST_TERMS
 from towpath.model.errors import ErrorKind
 from towpath.model.rules import RuleKind

@@ -3,15 +3,15 @@ import sys
 
 import pytest
 
+from tests.support.errors import raises
 from tests.support.feeds import opml, rss
 from tests.support.libraries import follow, subscribe
 from tests.support.shared import CASES, cases, corpus_files
-from tests.support.troubles import raises
 from towpath.model.errors import ErrorKind
 
 
 async def import_(library, source):
-    return await library.feed_lists.subscribe(await library.feed_lists.read(source))
+    return await library.opml.subscribe(await library.opml.read(source))
 
 
 async def contents(library):
@@ -26,7 +26,7 @@ async def test_corpus_imports_whole_and_survives_export(open_library, resolver, 
     assert (await import_(library, path)).added == expected["feeds"]
     before = await contents(library)
     assert (await import_(library, path)).added == 0
-    await library.feed_lists.export_to(tmp_path / "out.opml")
+    await library.opml.export_to(tmp_path / "out.opml")
     await import_(other, tmp_path / "out.opml")
     assert await contents(other) == await contents(library) == before
     assert resolver.asked == []
@@ -49,7 +49,7 @@ async def test_the_result_counts_and_explains(library, publisher):
 
 async def test_the_users_own_names_and_folders_outlast_fetches_and_imports(library, publisher, tmp_path):
     feed = await follow(library, publisher.serve("/", rss()), folder=("News", "Local"))
-    await library.feed_lists.export_to(tmp_path / "old.opml")
+    await library.opml.export_to(tmp_path / "old.opml")
     await library.subscriptions.rename(feed.id, "Mine <&>")
     await library.folders.rename((await library.folders.all())[0], "Town")
     await library.poller.refresh(force=True)
@@ -68,10 +68,10 @@ async def test_an_export_keeps_the_mode_of_the_file_it_replaces_and_a_link_to_it
     old.touch(0o600)
     link.symlink_to(old)
     for path in (new, link):
-        await library.feed_lists.export_to(path)
+        await library.opml.export_to(path)
     assert (new.stat().st_mode, old.stat().st_mode & 0o777) == (ordinary.stat().st_mode, 0o600)
     assert link.is_symlink()
-    assert old.read_bytes() == new.read_bytes() == await library.feed_lists.export()
+    assert old.read_bytes() == new.read_bytes() == await library.opml.export()
     assert set(folder.iterdir()) == {ordinary, new, old, link}
 
 
@@ -83,7 +83,7 @@ async def test_an_export_that_fails_leaves_the_old_file_and_nothing_else(library
     (old := folder / "list.opml").write_text("old")
     with monkeypatch.context() as patch, raises(ErrorKind.FILE, "No space left"):
         patch.setattr("os.fsync", full)
-        await library.feed_lists.export_to(old)
+        await library.opml.export_to(old)
     assert [each.read_text() for each in folder.iterdir()] == ["old"]
 
 
@@ -94,7 +94,7 @@ async def test_a_public_list_cannot_name_a_private_feed(library, publisher):
 
 
 @pytest.mark.parametrize(
-    ("body", "trouble"),
+    ("body", "error_kind"),
     [
         (None, ErrorKind.FILE),
         (b"", ErrorKind.EMPTY),
@@ -103,9 +103,9 @@ async def test_a_public_list_cannot_name_a_private_feed(library, publisher):
         (opml("http://a.test/", "http://b.test/")[:-30], ErrorKind.TRUNCATED),
     ],
 )
-async def test_a_bad_file_names_its_cause_and_adds_nothing(library, tmp_path, body, trouble):
+async def test_a_bad_file_names_its_cause_and_adds_nothing(library, tmp_path, body, error_kind):
     if body is not None:
         (tmp_path / "list").write_bytes(body)
-    with raises(trouble):
+    with raises(error_kind):
         await import_(library, tmp_path / "list")
     assert await contents(library) == (set(), [])

@@ -2,12 +2,12 @@ import logging
 
 import pytest
 
+from tests.support.errors import raises
 from tests.support.feeds import item, link, rss
 from tests.support.keyrings import working_keyring
 from tests.support.libraries import check, follow, read_stored, subscribe, titles
 from tests.support.publisher import behind_basic
-from tests.support.troubles import raises
-from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.documents import ListedFeed, OpmlList
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
 from towpath.store.feeds import push
@@ -23,11 +23,11 @@ async def test_a_password_goes_to_the_keyring_and_nowhere_else(open_library, pub
     caplog.set_level(logging.DEBUG)
     with working_keyring() as keyring:
         library = await open_library()
-        [found] = await library.finding.find(publisher.serve("/", MEMBERS, host="ann:sesame@127.0.0.1"))
-        subscribed = await library.finding.subscribe(found)
+        [found] = await library.discovery.find(publisher.serve("/", MEMBERS, host="ann:sesame@127.0.0.1"))
+        subscribed = await library.discovery.subscribe(found)
         assert (subscribed.feed.url, subscribed.password_not_kept) == (publisher.url("/"), False)
         assert (await check(await open_library(), subscribed.feed)).error is None
-        everything = on_disk(library) + await library.feed_lists.export() + f"{caplog.text}{found}".encode()
+        everything = on_disk(library) + await library.opml.export() + f"{caplog.text}{found}".encode()
         assert b"sesame" not in everything
 
         undo = await library.subscriptions.unsubscribe([subscribed.feed.id])
@@ -39,13 +39,13 @@ async def test_a_password_goes_to_the_keyring_and_nowhere_else(open_library, pub
 async def test_with_no_keyring_it_lasts_until_exit(open_library, publisher):
     library, url = await open_library(), publisher.serve("/", MEMBERS)
     with raises(ErrorKind.NEEDS_PASSWORD):
-        await library.finding.find(url)
-    subscribed = await library.finding.subscribe(
-        (await library.finding.find(url, Credentials("ann", "sesame")))[0]
+        await library.discovery.find(url)
+    subscribed = await library.discovery.subscribe(
+        (await library.discovery.find(url, Credentials("ann", "sesame")))[0]
     )
     assert subscribed.password_not_kept
     assert (await check(library, subscribed.feed)).error is None
-    assert (await check(await open_library(), subscribed.feed)).trouble is ErrorKind.NEEDS_PASSWORD
+    assert (await check(await open_library(), subscribed.feed)).error_kind is ErrorKind.NEEDS_PASSWORD
 
 
 async def test_a_feed_that_moves_to_another_origin_leaves_its_password_behind(library, publisher):
@@ -55,7 +55,7 @@ async def test_a_feed_that_moves_to_another_origin_leaves_its_password_behind(li
     await library.subscriptions.moves.accept(feed.id, (await check(library, feed)).moving_to)
     assert "new.test" in (await check(library, feed)).url
     publisher.serve("/new", MEMBERS)
-    assert (await check(library, feed)).trouble is ErrorKind.NEEDS_PASSWORD
+    assert (await check(library, feed)).error_kind is ErrorKind.NEEDS_PASSWORD
     assert not any(asked.headers["Authorization"] for asked in publisher.asked("/new"))
 
 
@@ -81,19 +81,19 @@ async def test_nor_is_a_socks_proxys_password_stored(library):
 
 async def test_a_mistyped_password_is_not_taken_for_an_address_or_shown(library):
     for attempt in (
-        library.finding.find("http://ann:2024#sesame@news.test/"),
-        library.feed_lists.read("ann:sesame@a.test/l"),
+        library.discovery.find("http://ann:2024#sesame@news.test/"),
+        library.opml.read("ann:sesame@a.test/l"),
     ):
         with pytest.raises(TowpathError) as caught:
             await attempt
-        assert caught.value.kind in (ErrorKind.BAD_ADDRESS, ErrorKind.FILE)
+        assert caught.value.kind in (ErrorKind.BAD_URL, ErrorKind.FILE)
         assert "sesame" not in str(caught.value)
 
 
 async def test_typing_an_address_that_a_public_list_named_makes_it_the_users_own(library, publisher):
     url = publisher.serve("/", rss())
-    await library.feed_lists.subscribe(FeedList((ListedFeed(url),), may_reach_private_network=False))
-    subscribed = await library.finding.subscribe((await library.finding.find(url))[0])
+    await library.opml.subscribe(OpmlList((ListedFeed(url),), may_reach_private_network=False))
+    subscribed = await library.discovery.subscribe((await library.discovery.find(url))[0])
     assert (await check(library, subscribed.feed)).error is None
 
 

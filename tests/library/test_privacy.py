@@ -26,7 +26,7 @@ AUTOMATIC, PRIVATE, PUBLIC = Privacy
         ({}, None),
         ({"key_in_links": True}, None),
         ({"login": "ann"}, Secrecy.PASSWORD),
-        ({"trouble": ErrorKind.NEEDS_PASSWORD}, Secrecy.PASSWORD),
+        ({"error_kind": ErrorKind.NEEDS_PASSWORD}, Secrecy.PASSWORD),
         ({"kind": FeedKind.FIREHOSE}, Secrecy.FIREHOSE),
         ({"on_private_network": True}, Secrecy.PRIVATE_NETWORK),
     ],
@@ -55,8 +55,8 @@ def test_a_move_never_reveals_a_key(before, new_url, after):
 async def test_public_is_not_said_of_a_new_address(library, publisher):
     feed = await follow(library, publisher.serve("/?key=one", rss(item("A"))))
     await library.subscriptions.configure([feed.id], privacy=PUBLIC)
-    [found] = await library.finding.find(publisher.serve("/?key=two", rss(item("A"))))
-    assert (await library.finding.replace(feed.id, found)).feed.privacy is AUTOMATIC
+    [found] = await library.discovery.find(publisher.serve("/?key=two", rss(item("A"))))
+    assert (await library.discovery.replace(feed.id, found)).feed.privacy is AUTOMATIC
 
 
 @pytest.mark.parametrize(("way", "expected"), [("file", PUBLIC), ("web", AUTOMATIC), ("list", AUTOMATIC)])
@@ -66,12 +66,12 @@ async def test_only_the_users_own_file_can_call_a_feed_public(
     urls = [publisher.serve(f"/{each}?key=abc", rss(item("A"))) for each in Privacy]
     for url, privacy in zip(urls, Privacy, strict=True):
         await library.subscriptions.configure([(await follow(library, url)).id], privacy=privacy)
-    await library.feed_lists.export_to(file := tmp_path / "list.opml")
+    await library.opml.export_to(file := tmp_path / "list.opml")
     other, served = await open_library("other"), publisher.serve("/list.opml", file.read_bytes())
     if way == "list":
         await other.reading_lists.follow(served, ())
     else:
-        await other.feed_lists.subscribe(await other.feed_lists.read(file if way == "file" else served))
+        await other.opml.subscribe(await other.opml.read(file if way == "file" else served))
     assert [(await other.subscriptions.at(url)).privacy for url in urls] == [AUTOMATIC, PRIVATE, expected]
 
 

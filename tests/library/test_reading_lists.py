@@ -183,7 +183,7 @@ async def test_feeds_that_are_not_the_lists_alone_are_neither_moved_nor_dropped(
     await library.reading_lists.follow(other.lists("shared", "theirs"))
     refiled = await library.subscriptions.at(curator.feed("refiled"))
     await library.subscriptions.configure([refiled.id], folder_id=None)
-    await library.finding.subscribe((await library.finding.find(curator.feed("kept")))[0])
+    await library.discovery.subscribe((await library.discovery.find(curator.feed("kept")))[0])
     everything = ["Blogroll 2/theirs", "Blogroll/kept", "Blogroll/shared", "Blogroll/stays", "own", "refiled"]
     curator.lists("stays")
     assert await sync(library) == everything
@@ -258,9 +258,9 @@ async def test_it_survives_export_and_import(open_library, curator, tmp_path):
     first, second = await open_library("first"), await open_library("second")
     await subscribe(first, curator.feed("own"), folder=("Theirs",))
     await first.reading_lists.follow(curator.lists("a", "b", "own", "no"), ["Theirs"], [curator.feed("no")])
-    await first.feed_lists.export_to(tmp_path / "mine.opml")
+    await first.opml.export_to(tmp_path / "mine.opml")
     for _twice in range(2):
-        await second.feed_lists.subscribe(await second.feed_lists.read(tmp_path / "mine.opml"))
+        await second.opml.subscribe(await second.opml.read(tmp_path / "mine.opml"))
     curator.lists("b", "c", "no")
     await second.reading_lists.check()
     assert await filed(second) == ["Theirs/b", "Theirs/c", "Theirs/own"]
@@ -277,7 +277,7 @@ async def test_passwords_work_and_stay_out_of_the_profile(library, publisher):
     await library.poller.refresh()
     assert await titles(library) == ["Story"]
     written = [file.read_bytes() for file in library.profile.data.glob("library.sqlite*")]
-    assert not any(b"opensesame" in each for each in [*written, await library.feed_lists.export()])
+    assert not any(b"opensesame" in each for each in [*written, await library.opml.export()])
 
 
 async def test_failures_back_off_and_a_pause_is_obeyed(library, curator, publisher, clock):

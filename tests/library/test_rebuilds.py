@@ -15,7 +15,7 @@ from tests.support.waiting import eventually
 from towpath.logic.search import search_text
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
-from towpath.store.search import derived, index, term_hits
+from towpath.store.search import derived_versions, index, term_hits
 from towpath.store.stories import mutations
 
 COUNT = 12
@@ -32,7 +32,7 @@ async def found(library, query="", **view):
 @pytest.fixture
 async def outdated(library, publisher, monkeypatch):
     """A feed whose odd stories are muted, in a library indexed by a version that read þ as "th"."""
-    monkeypatch.setattr(derived, "STORIES_AT_ONCE", 4)
+    monkeypatch.setattr(derived_versions, "STORIES_AT_ONCE", 4)
     feed = await follow(library, publisher.serve("/", rss(*map(lock, range(COUNT)))))
     normalise = search_text.normalise
     with monkeypatch.context() as earlier:

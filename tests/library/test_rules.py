@@ -207,7 +207,7 @@ async def test_one_story_once(library, publisher):
     other = item("It turns!", START, link=f"{link}/?utm_source=b")
     second = await follow(library, publisher.serve("/b", rss(other, title="Links")), folder=("Links",))
     [card] = await stories(library, View())
-    assert (card.title, [copy.feed_title for copy in card.also_in]) == ("Bridge", ["Links"])
+    assert (card.title, [copy.feed_title for copy in card.duplicates]) == ("Bridge", ["Links"])
     assert await found(library, folder_id=second.folder_id) == "It turns!"
     await library.stories.mark_seen([card.id])
     await follow(library, publisher.serve("/c", rss(item("Late", START, link=link))))

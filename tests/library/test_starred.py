@@ -6,8 +6,8 @@ from lxml import etree
 
 from tests.support.articles import page
 from tests.support.feeds import rss
+from tests.support.images import BLUE, RED, colour_at, drawn, is_near, story_with
 from tests.support.libraries import follow, stories
-from tests.support.pictures import BLUE, RED, colour_at, drawn, is_near, story_with
 from tests.support.waiting import eventually
 from towpath.formats.feeds.parse import parse_feed
 from towpath.library.media.offline_images import RETRIES
@@ -30,18 +30,18 @@ async def test_pictures_outlive_the_cache_and_the_site_until_unstarred(open_libr
 
     library = await open_library()
     await library.media.offline.catch_up()
-    pictures = library.media.pictures
-    assert is_near(colour_at(await pictures.whole(story, blue, 100)), BLUE)
-    assert is_near(colour_at(await pictures.thumbnail(story, red, 40, 30)), RED)
+    images = library.media.images
+    assert is_near(colour_at(await images.whole(story, blue, 100)), BLUE)
+    assert is_near(colour_at(await images.thumbnail(story, red, 40, 30)), RED)
     assert [len(publisher.asked(path)) for path in ("/red", "/blue")] == [1, 1]
 
     library.start()
     await library.stories.star(story.id, False)
     await eventually(lambda: not any(library.profile.starred.iterdir()))
-    assert is_near(colour_at(await pictures.whole(story, blue, 100)), BLUE)  # in case it was a slip
+    assert is_near(colour_at(await images.whole(story, blue, 100)), BLUE)  # in case it was a slip
     shutil.rmtree(library.profile.cache)
     with pytest.raises(TowpathError):
-        await pictures.whole(story, blue, 100)
+        await images.whole(story, blue, 100)
 
 
 async def test_nothing_is_fetched_while_pictures_are_off(library, publisher):

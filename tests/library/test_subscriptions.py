@@ -2,9 +2,9 @@ from datetime import timedelta
 
 from tests.support import tls
 from tests.support.clock import START
+from tests.support.errors import raises
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow, stories, subscribe, titles
-from tests.support.troubles import raises
 from towpath.model.errors import ErrorKind
 from towpath.model.health import Remedy
 from towpath.model.stories import View

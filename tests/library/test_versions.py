@@ -10,10 +10,10 @@ import pytest
 from tests.support.articles import page
 from tests.support.clock import START
 from tests.support.editing import AUDIO, TEXT, Edited
+from tests.support.errors import raises
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories, titles, write_stored
 from tests.support.stores import assert_sound, look, overwrite, place_of
-from tests.support.troubles import raises
 from towpath.library import backups
 from towpath.logic.prepared_entries import prepare
 from towpath.model.documents import Document, Entry

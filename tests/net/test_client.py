@@ -10,9 +10,9 @@ import brotli
 import pytest
 
 from tests.support import tls
+from tests.support.errors import raises
 from tests.support.proxies import proxy
 from tests.support.publisher import Reply, behind_basic
-from tests.support.troubles import raises
 from tests.support.waiting import eventually
 from towpath import __version__
 from towpath.model.errors import ErrorKind
@@ -122,7 +122,7 @@ async def test_a_redirect_in_raw_utf8_arrives(client, publisher):
     "url", ["http://", "http://[::1", "http://a..b/", "http://a:99999/", "ftp://a/", "http://a/\n"]
 )
 async def test_broken_addresses(client, url):
-    with raises(ErrorKind.BAD_ADDRESS):
+    with raises(ErrorKind.BAD_URL):
         await client.fetch(ask(url))
 
 

@@ -1,8 +1,8 @@
 import httpcore
 import pytest
 
+from tests.support.errors import raises
 from tests.support.proxies import proxy
-from tests.support.troubles import raises
 from towpath.model.errors import ErrorKind
 from towpath.net.client import HttpClient
 from towpath.net.messages import Request

@@ -4,7 +4,7 @@ import sys
 import pytest
 import trustme
 
-from tests.support.troubles import raises
+from tests.support.errors import raises
 from towpath.model.errors import ErrorKind
 from towpath.net import tls
 from towpath.net.client import HttpClient

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 import pytest
 
 from tests.support import tls
-from tests.support.troubles import raises
+from tests.support.errors import raises
 from towpath.model.errors import ErrorKind
 from towpath.net.client import HttpClient
 from towpath.net.messages import Request

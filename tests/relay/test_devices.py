@@ -7,9 +7,9 @@ import httpx
 import pytest
 
 from tests.relay.harness import Client, next_of, websub
+from tests.support.errors import raises
 from tests.support.feeds import item, link, rss
 from tests.support.libraries import follow
-from tests.support.troubles import raises
 from towpath import wire
 from towpath.intake.push import pairing
 from towpath.model.errors import ErrorKind

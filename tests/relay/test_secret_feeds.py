@@ -130,8 +130,8 @@ async def test_the_upgrade_withdraws_what_was_registered(relay, open_library, hu
 async def test_adding_a_url_whose_key_moves_into_a_redirect_names_nothing(relay, library, hub, named):
     await pair(library, relay)
     url = hub.redirect("/feed", hub.serve("/feeds/8f3a9c2b", rss(item("A"), head=link("hub", hub.address))))
-    [found] = await library.finding.find(f"{url}?token=8f3a9c2b")
-    await library.finding.subscribe(found)
+    [found] = await library.discovery.find(f"{url}?token=8f3a9c2b")
+    await library.discovery.subscribe(found)
     await library.relay.catch_up()
     assert (await titles(library), named) == (["A"], set())
 

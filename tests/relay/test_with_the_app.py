@@ -13,7 +13,7 @@ from tests.support.publisher import behind_basic
 from tests.support.waiting import eventually
 from towpath import wire
 from towpath.intake.push import pairing
-from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.documents import ListedFeed, OpmlList
 from towpath.model.errors import ErrorKind
 from towpath.model.feeds import Privacy, PushState, ScheduleReason
 from towpath.model.pairing_link import Pairing, make_link
@@ -152,8 +152,8 @@ async def test_what_is_never_named_to_a_public_relay(relay, library, publisher, 
 
 async def test_a_public_list_cannot_reach_a_private_feed_through_the_relay(relay, library, publisher):
     await pair(library, relay)
-    await library.feed_lists.subscribe(
-        FeedList((ListedFeed(publisher.serve("/", FEED)),), may_reach_private_network=False)
+    await library.opml.subscribe(
+        OpmlList((ListedFeed(publisher.serve("/", FEED)),), may_reach_private_network=False)
     )
     [(_feed, error)] = (await library.poller.refresh()).failed
     assert (error.kind, await titles(library)) == (ErrorKind.FORBIDDEN_ADDRESS, [])

@@ -2,14 +2,14 @@
 
 from contextlib import asynccontextmanager
 
-from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.documents import ListedFeed, OpmlList
 from towpath.model.stories import View
 from towpath.store.opening import open_database
 
 
 async def subscribe(library, *urls, folder=()):
     """Subscribe as an import does, without fetching. Returns the first feed."""
-    await library.feed_lists.subscribe(FeedList(tuple(ListedFeed(url, folder=folder) for url in urls)))
+    await library.opml.subscribe(OpmlList(tuple(ListedFeed(url, folder=folder) for url in urls)))
     return await library.subscriptions.at(urls[0])
 
 
@@ -27,7 +27,7 @@ async def check(library, feed):
 
 
 async def stories(library, view=None):
-    return await library.stories.older(view or View(every_copy=True), limit=100_000)
+    return await library.stories.older(view or View(with_duplicates=True), limit=100_000)
 
 
 async def titles(library, view=None):

@@ -6,10 +6,10 @@ from hashlib import sha256
 
 import pytest
 
+from tests.support.errors import raises
 from tests.support.feeds import item
 from tests.support.libraries import stories, titles
 from tests.support.stores import assert_sound, look, overwrite, place_of
-from tests.support.troubles import raises
 from towpath.library import backups
 from towpath.model.backups import BackupKind
 from towpath.model.errors import ErrorKind

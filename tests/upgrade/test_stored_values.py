@@ -81,8 +81,8 @@ def test_a_poll_state(db):
     )
     db.execute("INSERT INTO poll_states VALUES (1, ?, ?)", (json.dumps(stored), pairs))
     # It names no parser, so its validators are ignored and the feed is parsed again.
-    unvalidated = replace(state.paging, cursor_validators=Validators())
-    assert schedule.state(db, 1) == replace(state, validators=Validators(), paging=unvalidated)
+    unvalidated = replace(state.pagination, cursor_validators=Validators())
+    assert schedule.state(db, 1) == replace(state, validators=Validators(), pagination=unvalidated)
     schedule.save_state(db, 2, state)
     assert schedule.state(db, 2) == state
     written = db.execute("SELECT state, stories FROM poll_states WHERE feed_id = 2").fetchone()

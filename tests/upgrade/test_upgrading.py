@@ -8,15 +8,15 @@ import threading
 import pytest
 
 from tests.support.disks import files_limited_to
+from tests.support.errors import raises
 from tests.support.stores import look
-from tests.support.troubles import raises
 from tests.support.waiting import eventually
 from towpath.cli.output import upgrade_progress
 from towpath.model.backups import BackupKind
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.upgrades import Stage
 from towpath.store import upgrade
-from towpath.store.backup import backup_files
+from towpath.store.backup import write_backups
 from towpath.store.db import locks
 from towpath.store.opening import open_database
 from towpath.store.schema import MIGRATIONS
@@ -39,7 +39,7 @@ def with_last_step(step):
 
 
 def upgrade_backups(profile):
-    return [each for each in backup_files.find_all(profile) if each.kind is BackupKind.BEFORE_UPGRADE]
+    return [each for each in write_backups.find_all(profile) if each.kind is BackupKind.BEFORE_UPGRADE]
 
 
 async def test_progress_goes_through_the_backup_and_then_the_steps(profile, open_library, reports):

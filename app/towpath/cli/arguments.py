@@ -1,12 +1,12 @@
 """Options and arguments that several commands share."""
 
-from gettext import gettext as _
 from pathlib import Path
 
 import click
 
 from towpath.library.library import Library
 from towpath.model.feeds import Folder, Privacy
+from towpath.model.translation import _
 
 PRIVATE_HELP = "Never name it to a relay."
 PUBLIC_HELP = "Let a relay hear of it, though its address seems to hold a secret key."

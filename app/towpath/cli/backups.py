@@ -1,7 +1,6 @@
 """The `backup` and `restore` commands."""
 
 import asyncio
-from gettext import gettext as _
 from pathlib import Path
 
 import click
@@ -12,6 +11,7 @@ from towpath.cli.runner import failures_as_messages, with_library
 from towpath.library import backups
 from towpath.library.library import Library
 from towpath.model.clock import SystemClock
+from towpath.model.translation import _
 from towpath.profile.paths import Profile
 
 

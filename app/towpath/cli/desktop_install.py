@@ -1,12 +1,11 @@
 """The `desktop-install` command."""
 
-from gettext import gettext as _
-
 import click
 
 from towpath.cli.arguments import profile_folder
 from towpath.cli.output import tell
 from towpath.cli.runner import failures_as_messages
+from towpath.model.translation import _
 from towpath.profile.paths import Profile
 from towpath.system import launcher
 

@@ -1,7 +1,6 @@
 """The commands for OPML files and reading lists: `import`, `export`, `lists` and `unfollow`."""
 
 import sys
-from gettext import gettext as _
 from pathlib import Path
 
 import click
@@ -12,6 +11,7 @@ from towpath.cli.runner import with_library
 from towpath.formats.urls import for_display, split_credentials
 from towpath.library.library import Library
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 
 @click.command("import")
@@ -32,8 +32,8 @@ async def import_(library: Library, source: str, follow: bool, folder: str | Non
         home, result = await library.reading_lists.follow(source, path)
         following = [(home.path, split_credentials(source)[0])]
     else:
-        listed = await library.feed_lists.read(source)
-        result = await library.feed_lists.subscribe(listed)
+        listed = await library.opml.read(source)
+        result = await library.opml.subscribe(listed)
         following = [(each.folder, each.url) for each in listed.following]
     for path, url in following:
         tell(_("The folder “{folder}” follows <{url}>.").format(folder="/".join(path), url=url))
@@ -54,9 +54,9 @@ async def import_(library: Library, source: str, follow: bool, folder: str | Non
 async def export(library: Library, file: Path | None) -> None:
     """Write the subscriptions as OPML, to standard output by default."""
     if file is None or file == Path("-"):
-        sys.stdout.buffer.write(await library.feed_lists.export())
+        sys.stdout.buffer.write(await library.opml.export())
     else:
-        await library.feed_lists.export_to(file)
+        await library.opml.export_to(file)
 
 
 @click.command()

@@ -6,11 +6,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from gettext import gettext as _
-from gettext import ngettext
 
 from towpath.library.library import Library
 from towpath.model.status import Change
+from towpath.model.translation import _, ngettext
 from towpath.model.upgrades import UpgradeProgress
 
 # Control characters, line separators, and bidirectional overrides.

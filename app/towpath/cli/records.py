@@ -1,7 +1,6 @@
 """Stories and feeds as the command line prints them: as JSON records, and as lines for people."""
 
 from dataclasses import asdict
-from gettext import gettext as _
 from shlex import quote
 
 from towpath.cli.feed_settings import settings_record
@@ -12,6 +11,7 @@ from towpath.model.errors import ErrorKind
 from towpath.model.feeds import Folder, PushState
 from towpath.model.health import Health, Remedy
 from towpath.model.stories import FullText, Story
+from towpath.model.translation import _
 
 
 def story_record(story: Story, content_html: str, full_text: FullText | None) -> dict[str, object]:
@@ -31,11 +31,11 @@ def story_record(story: Story, content_html: str, full_text: FullText | None) ->
         "categories": story.categories,
         "enclosures": [asdict(enclosure) for enclosure in story.enclosures],
         "comments_link": story.comments_link,
-        "picture": story.picture,
+        "picture": story.image,
         "place_name": story.place_name,
         "seen": story.seen,
         "starred": story.starred,
-        "also_in": [duplicate.story_id for duplicate in story.also_in],
+        "also_in": [duplicate.story_id for duplicate in story.duplicates],
         "muted_by": story.muted_by,
     }
 
@@ -66,7 +66,7 @@ def feed_record(health: Health, folder: Folder | None) -> dict[str, object]:
         "next_check": feed.next_check,
         "next_check_reason": feed.reason,
         "error": feed.error,
-        "trouble": feed.trouble,
+        "trouble": feed.error_kind,
         "remedies": health.remedies,
         "stories_a_week": round(health.stories_a_week, 1),
         "last_story": health.last_story,
@@ -91,7 +91,7 @@ def feed_lines(health: Health, folder: Folder | None) -> list[str]:
         lines[-1] = _("Filter: {query} ({why}).").format(query=feed.filter or _("none"), why=health.why_next)
     if health.move:
         lines.append(move_in_words(health.move))
-    if feed.trouble is ErrorKind.FIREHOSE:
+    if feed.error_kind is ErrorKind.FIREHOSE:
         lines.append(_("Try: {command}").format(command=f"towpath set {quote(feed.url)} --filter QUERY"))
     if health.last_story:
         activity = (

@@ -1,14 +1,12 @@
 """The `refresh` command."""
 
-from gettext import gettext as _
-from gettext import ngettext
-
 import click
 
 from towpath.cli.output import progress_bar, tell
 from towpath.cli.runner import with_library
 from towpath.library.library import Library
 from towpath.library.reading_lists import checked_in_words
+from towpath.model.translation import _, ngettext
 
 
 @click.command()

@@ -1,7 +1,6 @@
 """The `relay` commands."""
 
 from dataclasses import asdict
-from gettext import gettext as _
 
 import click
 
@@ -10,6 +9,7 @@ from towpath.cli.output import show, show_json, tell
 from towpath.cli.runner import with_library
 from towpath.library.library import Library
 from towpath.model.status import RelayConnectionState, RelayStatus
+from towpath.model.translation import _
 
 
 @click.group()

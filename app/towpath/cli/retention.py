@@ -2,8 +2,6 @@
 
 import sys
 from contextlib import suppress
-from gettext import gettext as _
-from gettext import ngettext
 
 import click
 
@@ -13,6 +11,7 @@ from towpath.library.library import Library
 from towpath.library.retention import removal_in_words
 from towpath.model.backups import FOREVER, MOST_DAYS
 from towpath.model.feeds import Feed
+from towpath.model.translation import _, ngettext
 
 
 @click.command()

@@ -2,8 +2,6 @@
 
 from dataclasses import asdict
 from datetime import timedelta
-from gettext import gettext as _
-from gettext import ngettext
 
 import click
 
@@ -16,6 +14,7 @@ from towpath.library.stories import COUNT_UP_TO
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
+from towpath.model.translation import _, ngettext
 
 DURATIONS = {"day": timedelta(days=1), "week": timedelta(weeks=1), "month": timedelta(days=30)}
 DRY_RUN_STORIES = 10
@@ -57,9 +56,11 @@ async def add(
     """Save QUERY as a river, a mute or an alert."""
     text = query_text(query)
     if dry_run:
-        for story in await library.stories.older(View(query=text, every_copy=True), limit=DRY_RUN_STORIES):
+        for story in await library.stories.older(
+            View(query=text, with_duplicates=True), limit=DRY_RUN_STORIES
+        ):
             show(*records.story_lines(story))
-        count = await library.stories.count(View(query=text, every_copy=True))
+        count = await library.stories.count(View(query=text, with_duplicates=True))
         shown = f"{count}+" if count == COUNT_UP_TO else count
         tell(ngettext("{n} story matches.", "{n} stories match.", count).format(n=shown))
     else:

@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from gettext import gettext as _
 from typing import Any
 
 import click
 
 from towpath.cli.arguments import profile_folder
 from towpath.cli.output import plain, tell, upgrade_progress
+from towpath.interpreter_tuning import collect_less_often
 from towpath.library.library import Library
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.tuning import collect_less_often
+from towpath.model.translation import _
 
 
 def with_library(command: Callable[..., Awaitable[None]]) -> Callable[..., None]:
@@ -26,8 +26,8 @@ def with_library(command: Callable[..., Awaitable[None]]) -> Callable[..., None]
             if options.get("query"):
                 await _complete_the_index(library)
             await command(library, **options)
-            if library.fault:
-                tell(_with_remedy(library.fault))
+            if library.write_error:
+                tell(_with_remedy(library.write_error))
         finally:
             await library.close()
 

@@ -4,8 +4,6 @@ import asyncio
 import signal
 import sys
 from contextlib import suppress
-from gettext import gettext as _
-from gettext import ngettext
 from pathlib import Path
 
 import click
@@ -18,6 +16,7 @@ from towpath.library.library import Library
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.status import Change
 from towpath.model.stories import Place, Story, View
+from towpath.model.translation import _, ngettext
 
 PAGE_SIZE = 200
 
@@ -35,7 +34,7 @@ async def river(
     library: Library, query: tuple[str, ...], limit: int, favourites: bool, muted: bool, as_json: bool
 ) -> None:
     """Print the stories that match QUERY, or all, newest first."""
-    view = View(query=query_text(query), favourites=favourites, muted=muted, every_copy=True)
+    view = View(query=query_text(query), favourites=favourites, muted=muted, with_duplicates=True)
     shown = 0
     last: Place | None = None
     while stories := await library.stories.older(

@@ -1,7 +1,6 @@
 """The `add`, `remove`, `feeds` and `move` commands."""
 
 import sys
-from gettext import gettext as _
 
 import click
 
@@ -9,12 +8,13 @@ from towpath.cli import records
 from towpath.cli.arguments import PRIVATE_HELP, PUBLIC_HELP, chosen_privacy, folder_path, json_option
 from towpath.cli.output import show, show_json, tell, warn_of_no_keyring
 from towpath.cli.runner import with_library
-from towpath.formats.sites.feed_rules import without_shorts
+from towpath.formats.sites.feed_urls import without_shorts
 from towpath.library.library import Library
 from towpath.library.moves import merge_in_words, merge_warnings
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials, Privacy
 from towpath.model.subscribing import FoundFeed
+from towpath.model.translation import _
 
 
 @click.command()
@@ -39,7 +39,7 @@ async def add(
         words = _("This is a firehose, an endless stream of entries. Say which to keep with --filter QUERY.")
         raise TowpathError(ErrorKind.FIREHOSE, words)
     path = await folder_path(library, folder)
-    subscribed = await library.finding.subscribe(chosen, path, filter_=filter_, privacy=privacy)
+    subscribed = await library.discovery.subscribe(chosen, path, filter_=filter_, privacy=privacy)
     if subscribed.already_there and folder:
         await library.subscriptions.configure([subscribed.feed.id], folder_path=path)
     words = (
@@ -121,7 +121,7 @@ async def move(library: Library, url: str, merge: bool, keep_both: bool) -> None
 
 async def _find(library: Library, url: str) -> list[FoundFeed]:
     try:
-        return await library.finding.find(url)
+        return await library.discovery.find(url)
     except TowpathError as error:
         if error.kind is not ErrorKind.NEEDS_PASSWORD:
             raise
@@ -130,6 +130,6 @@ async def _find(library: Library, url: str) -> list[FoundFeed]:
             raise TowpathError(error.kind, f"{error} {hint}") from error
         tell(str(error))
     name = click.prompt(_("Name"), err=True)
-    return await library.finding.find(
+    return await library.discovery.find(
         url, Credentials(name, click.prompt(_("Password"), hide_input=True, err=True))
     )

@@ -1,9 +1,8 @@
 """The errors for a document that is cut off or past a limit."""
 
-from gettext import gettext as _
-
 from towpath.model import limits
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 # The limit on elements, JSON values or lines. Each takes far more memory parsed than written, so a limit on
 # bytes is not enough.

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from gettext import gettext as _
 
 from w3lib.encoding import html_to_unicode
 
@@ -11,6 +10,7 @@ from towpath.formats.errors import cut_off, too_large
 from towpath.formats.text import BLOCK_TAGS, INLINE_TAGS
 from towpath.model import limits
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 
 class DocumentKind(Enum):

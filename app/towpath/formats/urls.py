@@ -2,12 +2,12 @@
 
 import re
 from functools import lru_cache
-from gettext import gettext as _
 from ipaddress import ip_address
 from urllib.parse import unquote, urljoin, urlsplit
 
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
+from towpath.model.translation import _
 
 _LONGEST = 8192
 _QUOTE_PAIRS = {"<": ">", '"': '"', "'": "'", "“": "”", "‘": "’", "«": "»", "„": "“", "`": "`"}
@@ -22,23 +22,23 @@ _PASSWORD_AS_PORT = re.compile(r"[^.:/]+:\d*[#?][^/=]*@")
 _FILE_ENDINGS = {"xml", "opml", "rss", "atom", "json", "rdf", "html", "htm", "php", "txt"}
 
 
-def web_address(text: str) -> str:
+def web_url(text: str) -> str:
     """Return the http(s) URL that the user's text means, changed as little as possible."""
     url = text.strip(_PADDING)
     if len(url) > _LONGEST:
-        raise TowpathError(ErrorKind.BAD_ADDRESS, _("That is too long to be a web address."))
+        raise TowpathError(ErrorKind.BAD_URL, _("That is too long to be a web address."))
     while len(url) > 1 and _QUOTE_PAIRS.get(url[0]) == url[-1]:
         url = url[1:-1].strip(_PADDING)
     if not url:
-        raise TowpathError(ErrorKind.BAD_ADDRESS, _("The address is empty."))
+        raise TowpathError(ErrorKind.BAD_URL, _("The address is empty."))
     parts = None if _UNPRINTABLE.search(url) else _PARTS.fullmatch(_with_scheme(url))
     if parts is None or not _is_host(parts[3].lower()):
         raise TowpathError(
-            ErrorKind.BAD_ADDRESS, _("“{text}” is not a web address.").format(text=for_display(url))
+            ErrorKind.BAD_URL, _("“{text}” is not a web address.").format(text=for_display(url))
         )
     if not parts[2] and _PASSWORD_AS_PORT.match(parts[3] + parts[4]):
         raise TowpathError(
-            ErrorKind.BAD_ADDRESS, _("In an address, a password’s # is written %23 and its ? as %3F.")
+            ErrorKind.BAD_URL, _("In an address, a password’s # is written %23 and its ? as %3F.")
         )
     return parts[1].lower() + (parts[2] or "") + parts[3].lower() + parts[4]
 

@@ -7,7 +7,6 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
-from gettext import gettext as _
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,14 +27,15 @@ from towpath.gui.theme.icons import icon_pixmap, tinted_icon
 from towpath.gui.theme.theme import Theme
 from towpath.gui.window.first_frame import paint_first_frame
 from towpath.gui.window.main_window import MainWindow
+from towpath.interpreter_tuning import tune_for_window
 from towpath.library.library import Library
 from towpath.model.clock import SystemClock
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.model.upgrades import UpgradeProgress
 from towpath.profile.paths import Profile
 from towpath.system import desktop_entry
 from towpath.system.instance import Instance, Launch
-from towpath.tuning import tune_for_window
 
 # These bring in the dialogs, so they are imported only when needed: never ahead of a normal first frame.
 if TYPE_CHECKING:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
-from gettext import gettext as _
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QUrl, Signal
@@ -15,6 +14,7 @@ from towpath.library.undo import Undo
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.preferences import Preferences
 from towpath.model.status import Change
+from towpath.model.translation import _
 
 log = logging.getLogger(__name__)
 

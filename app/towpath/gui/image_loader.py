@@ -11,9 +11,9 @@ from PySide6.QtGui import QImage, QPixmap
 
 from towpath.gui.context import Context
 from towpath.gui.runtime.reloader import Reloader
-from towpath.logic.link_only import lacks_preview
+from towpath.logic.link_only_stories import lacks_preview
 from towpath.model.errors import TowpathError
-from towpath.model.limits import MEGABYTE, PICTURE_RETRY
+from towpath.model.limits import IMAGE_RETRY, MEGABYTE
 from towpath.model.status import Change
 from towpath.model.stories import Story
 
@@ -54,12 +54,12 @@ class ImageLoader(QObject):
 
     def thumbnail(self, story: Story, size: QSize, ratio: float) -> QPixmap | None:
         """Cropped to fill `size`."""
-        if (url := story.picture) is None or not self._allowed:
+        if (url := story.image) is None or not self._allowed:
             return None
         width, height = round(size.width() * ratio), round(size.height() * ratio)
         return self._thumbnails.get(
-            (url, story.from_private, width, height, ratio),
-            lambda media: media.pictures.thumbnail(story, url, width, height),
+            (url, story.from_private_network, width, height, ratio),
+            lambda media: media.images.thumbnail(story, url, width, height),
             ratio,
         )
 
@@ -175,7 +175,7 @@ class _PixmapCache:
         except TowpathError:
             pixels = None
         if pixels is None:
-            self.absent[key] = self._clock.now() + PICTURE_RETRY
+            self.absent[key] = self._clock.now() + IMAGE_RETRY
             if len(self.absent) > _MOST_ABSENT:
                 self.absent.popitem(last=False)
             return

@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 from towpath.gui.runtime.system_libraries import ready_to_start
+from towpath.interpreter_tuning import importing_without_gc
 from towpath.profile.paths import Profile
 from towpath.system.instance import Instance, Launch, NotAnswering, absolute_if_file
 from towpath.system.log import start_logging
-from towpath.tuning import importing_without_gc
 
 
 def open_window(folder: Path | None, offered: str | None, hidden: bool) -> int:

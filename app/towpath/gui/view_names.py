@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from gettext import gettext as _
 
 from towpath.gui.catalogue import Catalogue
 from towpath.library.settings import Settings
@@ -11,6 +10,7 @@ from towpath.logic.search.query import Field, quoted
 from towpath.model.feeds import Feed, Folder
 from towpath.model.rules import Rule
 from towpath.model.stories import View
+from towpath.model.translation import _
 
 RIVER = View()
 FAVOURITES = View(favourites=True)

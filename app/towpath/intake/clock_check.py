@@ -13,7 +13,7 @@ from towpath.model.status import Change
 from towpath.model.stories import from_millis, to_millis
 from towpath.profile.paths import Profile
 from towpath.store import clock_record, clock_repair
-from towpath.store.backup import backup_files
+from towpath.store.backup import write_backups
 from towpath.store.db import files
 from towpath.store.db.database import Connection
 
@@ -103,9 +103,9 @@ def _repair(db: Connection, found: _Findings) -> bool:
 def _redate_backups(profile: Profile, now: datetime) -> None:
     """Rename backups that are dated in the future, which would keep newer ones out of the rotation."""
     try:
-        for backup in reversed(backup_files.find_all(profile)):
+        for backup in reversed(write_backups.find_all(profile)):
             if backup.taken > now + TOLERANCE:
-                backup_files.owed(profile).touch()
+                write_backups.owed(profile).touch()
                 backup.file.rename(files.unused_name(profile.backups, backup.kind, now, backup.file.suffix))
     except OSError as error:
         log.warning("A backup keeps its date in the future: %s", error)

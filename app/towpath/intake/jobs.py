@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from towpath.logic.prepared_entries import PreparedDocument, prepare
-from towpath.model.documents import FeedLink, FeedList
+from towpath.model.documents import FeedLink, OpmlList
 
 
 def parse_feed(
@@ -33,7 +33,7 @@ def feed_links(body: bytes, url: str, content_type: str | None) -> list[FeedLink
 
 def read_opml(
     body: bytes, url: str = "", content_type: str | None = None, *, including: bool = False
-) -> FeedList:
+) -> OpmlList:
     from towpath.formats.exports import opml
 
     return opml.read_opml(body, url, content_type, including=including)

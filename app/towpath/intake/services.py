@@ -56,7 +56,7 @@ class Services:
         self.clock = clock
         self.db = db
         self.changes = ChangeBus(profile.run)
-        self.vault = Passwords()
+        self.passwords = Passwords()
         self.tasks = Tasks()
         self.client = HttpClient(clock, resolver, tls)
         self.workers = Workers()

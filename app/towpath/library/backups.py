@@ -3,15 +3,14 @@
 import asyncio
 import logging
 from datetime import date, datetime
-from gettext import gettext as _
-from gettext import ngettext
 from pathlib import Path
 
 from towpath.intake.services import Services
 from towpath.model.backups import Backup, BackupContents, BackupKind, Restored
 from towpath.model.errors import TowpathError
+from towpath.model.translation import _, ngettext
 from towpath.profile.paths import Profile
-from towpath.store.backup import backup_files
+from towpath.store.backup import write_backups
 from towpath.store.feeds import feeds
 
 log = logging.getLogger(__name__)
@@ -32,7 +31,7 @@ class Backups:
 
     async def write(self, file: Path) -> None:
         """Back up the whole library, except for passwords and the relay's token."""
-        await self._db.long_read(backup_files.write_whole, self._services.profile, file)
+        await self._db.long_read(write_backups.write_whole, self._services.profile, file)
 
     async def ensure_daily(self) -> None:
         """Take today's backup, or take it again if the user has changed something since."""
@@ -41,12 +40,12 @@ class Backups:
         if self._db.closed or self._db.write_error or not self.behind:
             return
         days = {each.taken.date() for each in await kept(profile) if each.kind is BackupKind.DAILY}
-        owed = backup_files.owed(profile)
+        owed = write_backups.owed(profile)
         try:
             if durable_writes != self._durable_writes:
                 owed.touch()  # if quitting interrupts the backup, the next start takes it
             if (owed.exists() or now.date() not in days) and await self._db.read(feeds.any_known):
-                await self._db.long_read(backup_files.add, profile, BackupKind.DAILY, now)
+                await self._db.long_read(write_backups.add, profile, BackupKind.DAILY, now)
             owed.unlink(missing_ok=True)
         except (TowpathError, OSError) as error:
             log.warning("%s", error)
@@ -55,7 +54,7 @@ class Backups:
 
 async def kept(profile: Profile) -> list[Backup]:
     """Return the profile's own backups, newest first."""
-    return await asyncio.to_thread(backup_files.find_all, profile)
+    return await asyncio.to_thread(write_backups.find_all, profile)
 
 
 async def describe(file: Path) -> BackupContents:

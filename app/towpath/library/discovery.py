@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
-from gettext import gettext as _
 
 from towpath.intake.discovery.finder import Find, find_feeds
 from towpath.intake.polling.move_feed import move_as_asked
@@ -16,6 +15,7 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials, Feed, Privacy
 from towpath.model.status import Change
 from towpath.model.subscribing import FoundFeed, Subscribed
+from towpath.model.translation import _
 from towpath.net.rate_limits import origin_of, same_site
 from towpath.store import feed_merges
 from towpath.store.db.database import Connection
@@ -39,7 +39,7 @@ class Discovery:
     async def find_again(self, feed: Feed) -> list[FoundFeed]:
         """Return the feeds that a failing feed's site links to now."""
         site = feed.site_url or origin_of(feed.url)
-        credentials = await self._services.vault.credentials(feed.login, site)
+        credentials = await self._services.passwords.credentials(feed.login, site)
         return await self._results(
             await find_feeds(
                 self._services, site, credentials, may_reach_private_network=feed.on_private_network
@@ -127,9 +127,9 @@ class Discovery:
         services, stored = self._services, True
         if found.credentials:
             former = await self._subscribed(feed_id)
-            login, stored = await services.vault.keep(found.url, found.credentials)
+            login, stored = await services.passwords.keep(found.url, found.credentials)
             await services.db.write_durably(feeds.set_login, feed_id, login)
-            await services.vault.forget(former.login)
+            await services.passwords.forget(former.login)
         services.changes.announce(Change.FEEDS, Change.STORIES)
         find, feed = self._finds.pop(found.url, None), await self._subscribed(feed_id)
         # A feed that redirects is fetched at its own URL, since only that shows whether it still does.

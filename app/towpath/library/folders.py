@@ -1,7 +1,6 @@
 """Creating, renaming, moving and deleting folders."""
 
 from collections.abc import Sequence
-from gettext import gettext as _
 
 from towpath.intake.services import Services
 from towpath.library.subscriptions import Subscriptions, tidied
@@ -9,6 +8,7 @@ from towpath.library.undo import Undo
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Folder
 from towpath.model.status import Change
+from towpath.model.translation import _
 from towpath.store.db.database import Connection
 from towpath.store.feeds import feed_settings, feeds, folders, reading_lists
 from towpath.store.search import renaming

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
-from gettext import gettext as _
 
 from towpath.intake.sources import SOURCES
 from towpath.logic.polling import redirects
@@ -11,6 +10,7 @@ from towpath.model.errors import ErrorKind
 from towpath.model.feeds import Feed, ScheduleReason
 from towpath.model.health import Health, Remedy
 from towpath.model.moves import Move
+from towpath.model.translation import _
 from towpath.net.rate_limits import same_site
 from towpath.store import feed_merges
 from towpath.store.db.database import Connection
@@ -51,7 +51,7 @@ def of_feeds(db: Connection, subscribed: list[Feed], now: datetime) -> list[Heal
 
 
 def _most_urgent_first(health: Health) -> tuple[bool, ...]:
-    return health.feed.trouble is None, not health.merge_proposed, health.gap is None, not health.silent
+    return health.feed.error_kind is None, not health.merge_proposed, health.gap is None, not health.silent
 
 
 def _health(feed: Feed, recent: activity.Activity, why_next: str, now: datetime) -> Health:
@@ -62,8 +62,8 @@ def _health(feed: Feed, recent: activity.Activity, why_next: str, now: datetime)
     remedies: tuple[Remedy, ...]
     if feed.reason is ScheduleReason.LEFT_LIST:
         remedies = (Remedy.KEEP, Remedy.UNSUBSCRIBE)
-    elif feed.trouble:
-        remedies = _REMEDIES.get(feed.trouble, _TEMPORARY)
+    elif feed.error_kind:
+        remedies = _REMEDIES.get(feed.error_kind, _TEMPORARY)
     else:
         remedies = (Remedy.FIND_AGAIN, Remedy.UNSUBSCRIBE) if silent else ()
     return Health(
@@ -86,7 +86,7 @@ def _with_move(db: Connection, health: Health, now: datetime) -> Health:
     remedies = health.remedies
     if proposed:
         remedies = (Remedy.MERGE, Remedy.KEEP_BOTH, *(remedies or (Remedy.UNSUBSCRIBE,)))
-    elif feed.trouble is ErrorKind.NEEDS_PASSWORD and not same_site(feed.url, redirect.url):
+    elif feed.error_kind is ErrorKind.NEEDS_PASSWORD and not same_site(feed.url, redirect.url):
         # Signing in cannot help yet: a password is sent only to the site of the stored URL.
         remedies = (Remedy.MERGE if merge else Remedy.MOVE, Remedy.UNSUBSCRIBE)
     return replace(health, move=Move(redirect, merge, proposed), remedies=remedies)
@@ -95,7 +95,7 @@ def _with_move(db: Connection, health: Health, now: datetime) -> Health:
 def _last_event(feed: Feed, silent: bool) -> str:
     if feed.reason is ScheduleReason.LEFT_LIST:
         return _("It has left its reading list. Its stories stay, and it is checked again if it returns.")
-    if feed.trouble is None:
+    if feed.error_kind is None:
         if feed.checked_at is None:
             return _("Not checked yet.")
         return _("It answers, but has gone quiet.") if silent else _("The last check went well.")
@@ -106,7 +106,7 @@ def _last_event(feed: Feed, silent: bool) -> str:
         ErrorKind.BAD_CERTIFICATE: _("Nothing is read from it until the publisher mends that."),
         ErrorKind.BOT_WALL: _("Only the publisher can let them in."),
         ErrorKind.MALFORMED: _("Publishers often mend this with their next story."),
-    }.get(feed.trouble)
+    }.get(feed.error_kind)
     return " ".join(filter(None, (feed.error, advice)))
 
 

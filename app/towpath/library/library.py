@@ -16,7 +16,7 @@ from towpath.intake.services import Services
 from towpath.library.backups import Backups
 from towpath.library.folders import Folders
 from towpath.library.maintenance import Maintenance
-from towpath.library.opml import FeedLists
+from towpath.library.opml import Opml
 from towpath.library.rebuilds import Rebuilds
 from towpath.library.retention import Retention
 from towpath.library.rules import Rules
@@ -56,7 +56,7 @@ class Library:
         self.folders = Folders(services, self.subscriptions)
         self.rules = Rules(services)
         self.starred = StarredStories(services)
-        self.feed_lists = FeedLists(services)
+        self.opml = Opml(services)
         self.backups = Backups(services)
         self.retention = Retention(services, self.settings)
         self.rebuilds = Rebuilds(services)
@@ -105,7 +105,7 @@ class Library:
         return self.background.relay
 
     @property
-    def finding(self) -> "Discovery":
+    def discovery(self) -> "Discovery":
         return self.background.discovery
 
     @property
@@ -122,7 +122,7 @@ class Library:
         return self.poller.progress if self._background else Progress()
 
     @property
-    def fault(self) -> TowpathError | None:
+    def write_error(self) -> TowpathError | None:
         """The error that prevents writes, if there is one. Change.STORE announces its start and its end."""
         return self._services.db.write_error
 

@@ -1,14 +1,13 @@
 """Accepting or declining a feed's pending move, and the messages that describe one."""
 
 from collections.abc import Callable
-from gettext import gettext as _
-from gettext import ngettext
 
 from towpath.intake.polling.move_feed import move_as_asked
 from towpath.intake.services import Services
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.moves import Merge, Move
 from towpath.model.status import Change
+from towpath.model.translation import _, ngettext
 from towpath.store import feed_merges
 from towpath.store.db.database import Connection
 from towpath.store.feeds import moves

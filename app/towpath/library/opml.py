@@ -3,7 +3,6 @@
 import asyncio
 from dataclasses import replace
 from datetime import datetime
-from gettext import gettext as _
 from pathlib import Path
 from secrets import token_hex
 
@@ -11,11 +10,12 @@ from towpath.formats.urls import for_display, split_credentials
 from towpath.intake import clock_check, jobs
 from towpath.intake.services import Services
 from towpath.model import limits
-from towpath.model.documents import FeedList, FollowedList, ListedFeed
+from towpath.model.documents import FollowedList, ListedFeed, OpmlList
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Privacy
 from towpath.model.status import Change
 from towpath.model.subscribing import ImportResult
+from towpath.model.translation import _
 from towpath.net.messages import Request
 from towpath.net.status_errors import raise_for_status
 from towpath.store.db import files
@@ -23,11 +23,11 @@ from towpath.store.db.database import Connection
 from towpath.store.feeds import feeds, folders, moves, reading_lists
 
 
-class FeedLists:
+class Opml:
     def __init__(self, services: Services) -> None:
         self._services = services
 
-    async def read(self, source: Path | str) -> FeedList:
+    async def read(self, source: Path | str) -> OpmlList:
         """Parse the OPML in a file or at a URL, without subscribing to anything."""
         if not str(source).lower().startswith(("http://", "https://")):
             body, may_reach_private_network = await asyncio.to_thread(_read_file, source), True
@@ -43,7 +43,7 @@ class FeedLists:
         listed = await self._services.workers.run(jobs.read_opml, body, url, content_type)
         return replace(listed, may_reach_private_network=may_reach_private_network)
 
-    async def already_there(self, listed: FeedList) -> set[str]:
+    async def already_there(self, listed: OpmlList) -> set[str]:
         """Return the listed URLs that are subscribed, or that a subscription is moving to."""
 
         def is_there(db: Connection, feed: ListedFeed) -> bool:
@@ -54,7 +54,7 @@ class FeedLists:
             lambda db: {feed.url for feed in listed.feeds if is_there(db, feed)}
         )
 
-    async def subscribe(self, listed: FeedList) -> ImportResult:
+    async def subscribe(self, listed: OpmlList) -> ImportResult:
         """Subscribe to all the feeds in one transaction. They are due at once, but are not fetched here."""
         services, now = self._services, self._services.clock.now()
         await clock_check.check_clock(services)
@@ -63,7 +63,7 @@ class FeedLists:
         for feed in listed.feeds:
             url, credentials = split_credentials(feed.url)
             if credentials and feed.url not in known and url not in logins:
-                logins[url], stored = await services.vault.keep(url, credentials)
+                logins[url], stored = await services.passwords.keep(url, credentials)
                 not_stored += not stored
 
         def add_all(db: Connection) -> int:
@@ -120,7 +120,7 @@ class FeedLists:
                 )
                 for feed in feeds.all_feeds(db)
             )
-            whole = FeedList(subscribed, tuple(paths.values()), following=following)
+            whole = OpmlList(subscribed, tuple(paths.values()), following=following)
             return write_opml(whole, self._services.clock.now())
 
         return await self._services.db.read(write)
@@ -134,7 +134,7 @@ def _is_plain(feed: ListedFeed) -> bool:
     return not split_credentials(feed.url)[1] and feed.privacy is Privacy.AUTOMATIC and feed.filter is None
 
 
-def _resume_following(db: Connection, listed: FeedList, now: datetime) -> dict[tuple[str, ...], int]:
+def _resume_following(db: Connection, listed: OpmlList, now: datetime) -> dict[tuple[str, ...], int]:
     """Follow the reading lists in an export, unless already followed. Return their ids by folder path."""
     lists = {}
     for each in listed.following:

@@ -5,22 +5,21 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
-from gettext import gettext as _
-from gettext import ngettext
 from itertools import count
 
-from towpath.formats.urls import site_name, split_credentials, web_address
+from towpath.formats.urls import site_name, split_credentials, web_url
 from towpath.intake import clock_check
 from towpath.intake.discovery.opml_lists import FetchedList, read_list
 from towpath.intake.services import Services
 from towpath.library.subscriptions import tidied
 from towpath.library.undo import Undo
 from towpath.model.background import backoff, repeat
-from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.documents import ListedFeed, OpmlList
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed, Folder, ReadingList
 from towpath.model.status import Change
 from towpath.model.subscribing import ImportResult, ListChecked
+from towpath.model.translation import _, ngettext
 from towpath.net.messages import Request
 from towpath.net.rate_limits import HostPaused
 from towpath.store.db.database import Connection
@@ -39,18 +38,18 @@ class ReadingLists:
         self._db = services.db
         self._lock = asyncio.Lock()
 
-    async def preview(self, typed_url: str) -> FeedList:
+    async def preview(self, typed_url: str) -> OpmlList:
         """Return the feeds that following the list would add, with those of the lists that it includes."""
-        url, credentials = split_credentials(web_address(typed_url))
+        url, credentials = split_credentials(web_url(typed_url))
         fetched = await read_list(self._services, url, credentials, {}, may_reach_private_network=True)
-        return FeedList(
+        return OpmlList(
             tuple(feed for feed, _trusted in fetched.feeds),
             skipped=tuple(fetched.skipped),
             title=fetched.title,
         )
 
     async def folder_of(self, typed_url: str) -> Folder | None:
-        url = split_credentials(web_address(typed_url))[0]
+        url = split_credentials(web_url(typed_url))[0]
         every = await self._db.read(folders.all_folders)
         return next((each for each in every if each.follows and each.follows.url == url), None)
 
@@ -58,7 +57,7 @@ class ReadingLists:
         self, typed_url: str, folder: Sequence[str] = (), declined: Collection[str] = ()
     ) -> tuple[Folder, ImportResult]:
         """Follow a list in `folder`, or in a new one named after it. `declined` feeds are never added."""
-        services, (url, credentials) = self._services, split_credentials(web_address(typed_url))
+        services, (url, credentials) = self._services, split_credentials(web_url(typed_url))
         fetched = await read_list(services, url, credentials, {}, may_reach_private_network=True)
         await clock_check.check_clock(services)
         unwanted = {split_credentials(each)[0] for each in declined}
@@ -72,9 +71,9 @@ class ReadingLists:
             known = await self._db.read(reading_lists.at, url)
             list_id, not_stored = known.id if known else await self._db.write_durably(start), 0
             if credentials:
-                login, stored = await services.vault.keep(url, credentials)
+                login, stored = await services.passwords.keep(url, credentials)
                 await self._db.write_durably(reading_lists.set_login, list_id, login)
-                await services.vault.forget(known.login if known else None)
+                await services.passwords.forget(known.login if known else None)
                 not_stored += not stored
             done = await self._apply(list_id, fetched, just_followed=known is None)
         following = await self.folder_of(url)
@@ -116,7 +115,7 @@ class ReadingLists:
         with suppress(TowpathError):  # if the store is not writable, the next start does it
             for list_id, login in (await self._db.read(reading_lists.stopped)).items():
                 await self._db.write(reading_lists.forget, list_id)
-                await self._services.vault.forget(login)
+                await self._services.passwords.forget(login)
 
     async def run_forever(self) -> None:
         wake = self._services.changes.watch(Change.FEEDS)
@@ -150,7 +149,7 @@ class ReadingLists:
         services = self._services
         await self._db.require_writable()  # do not fetch what could not be stored
         before = await self._db.read(reading_list_files.parts, followed.id)
-        credentials = await services.vault.credentials(followed.login, followed.url)
+        credentials = await services.passwords.credentials(followed.login, followed.url)
         try:
             fetched = await read_list(
                 services,
@@ -175,7 +174,7 @@ class ReadingLists:
             await self._db.read(_new_feeds, list_id, fetched, just_followed)
         ).items():
             if url not in moves and (credentials := split_credentials(feed.url)[1]):
-                logins[url], stored = await services.vault.keep(url, credentials)
+                logins[url], stored = await services.passwords.keep(url, credentials)
                 not_stored += not stored
         now = services.clock.now()
 

@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
-from gettext import gettext as _
-from gettext import ngettext
 from typing import TypeVar
 
 from towpath.intake import clock_check
@@ -14,6 +12,7 @@ from towpath.library.settings import Settings
 from towpath.model.backups import Removal
 from towpath.model.limits import MEGABYTE
 from towpath.model.status import Change
+from towpath.model.translation import _, ngettext
 from towpath.store.db.database import Connection
 from towpath.store.feeds import feed_settings
 from towpath.store.stories import retention

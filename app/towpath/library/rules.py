@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
-from gettext import gettext as _
 
 from towpath.intake import clock_check
 from towpath.intake.services import Services
@@ -13,6 +12,7 @@ from towpath.model.background import repeat
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.status import Change
+from towpath.model.translation import _
 from towpath.store.search import rules
 
 

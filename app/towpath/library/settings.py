@@ -54,17 +54,17 @@ class Settings:
 
     async def _without_password(self, typed: str | None) -> str | None:
         """Return the proxy's URL without its password, which is moved to the keyring."""
-        vault = self._services.vault
+        passwords = self._services.passwords
         proxy, credentials = without_credentials(checked_proxy(typed)) if typed else (None, None)
         if credentials or proxy != self.preferences.proxy:
-            await vault.forget(self._proxy_login)
+            await passwords.forget(self._proxy_login)
             self._proxy_login, self.proxy_password_kept = (
-                await vault.keep(proxy, credentials) if proxy and credentials else (None, True)
+                await passwords.keep(proxy, credentials) if proxy and credentials else (None, True)
             )
         return proxy
 
     async def _apply(self, preferences: Preferences) -> None:
         self.preferences = preferences
         proxy = preferences.proxy
-        credentials = await self._services.vault.credentials(self._proxy_login, proxy) if proxy else None
+        credentials = await self._services.passwords.credentials(self._proxy_login, proxy) if proxy else None
         self._services.client.proxy = with_credentials(proxy, credentials) if proxy and credentials else proxy

@@ -1,14 +1,13 @@
 """Exporting the starred stories."""
 
 import asyncio
-from gettext import gettext as _
-from gettext import ngettext
 from pathlib import Path
 from typing import NamedTuple
 
 from towpath.formats.exports import bookmarks
 from towpath.intake.services import Services
 from towpath.library.opml import write_file
+from towpath.model.translation import _, ngettext
 from towpath.store.db.database import Connection
 from towpath.store.views import starred as stars
 

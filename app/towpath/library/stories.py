@@ -122,6 +122,6 @@ class Stories:
 
         return undo
 
-    async def save_preview(self, story_id: int, summary: str, picture: str | None) -> None:
-        await self._db.write(marks.save_preview, story_id, summary, picture)
+    async def save_preview(self, story_id: int, summary: str, image: str | None) -> None:
+        await self._db.write(marks.save_preview, story_id, summary, image)
         self._changes.announce(Change.STORIES, ids=[story_id])

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from datetime import datetime
-from gettext import gettext as _
 from typing import Unpack
 
-from towpath.formats.urls import split_credentials, web_address
+from towpath.formats.urls import split_credentials, web_url
 from towpath.intake.polling import outcomes
 from towpath.intake.services import Services
 from towpath.library import health
@@ -16,6 +15,7 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials, Feed, SettingsChanges
 from towpath.model.health import Health
 from towpath.model.status import Change
+from towpath.model.translation import _
 from towpath.store.db.database import Connection
 from towpath.store.feeds import feed_settings, feeds, folders
 from towpath.store.search import renaming
@@ -46,7 +46,7 @@ class Subscriptions:
 
     async def at(self, typed_url: str) -> Feed:
         """Return the feed that is or was at a URL as the user typed it, with or without a scheme."""
-        url = split_credentials(web_address(typed_url))[0]
+        url = split_credentials(web_url(typed_url))[0]
         feed = await self._db.read(feeds.by_url, url)
         if feed is None and "://" not in typed_url:
             feed = await self._db.read(feeds.by_url, url.replace("https://", "http://", 1))
@@ -101,29 +101,29 @@ class Subscriptions:
 
     async def set_credentials(self, feed_id: int, credentials: Credentials | None) -> bool:
         """Set or forget a feed's password. Return False if there is no keyring, so it lasts until exit."""
-        feed, vault = await self.get(feed_id), self._services.vault
+        feed, passwords = await self.get(feed_id), self._services.passwords
         if feed is None:
             return True
-        login, stored = await vault.keep(feed.url, credentials) if credentials else (None, True)
+        login, stored = await passwords.keep(feed.url, credentials) if credentials else (None, True)
         await self._db.write_durably(feeds.set_login, feed_id, login)
         self._services.changes.announce(Change.FEEDS)
-        await vault.forget(feed.login)
+        await passwords.forget(feed.login)
         return stored
 
     async def unsubscribe(self, feed_ids: Iterable[int]) -> Undo:
         """Remove the feeds' stories from the river and forget their passwords. Starred stories stay."""
-        feed_ids, vault = list(feed_ids), self._services.vault
+        feed_ids, passwords = list(feed_ids), self._services.passwords
         leaving = await self._db.read(feeds.by_ids, feed_ids)
         await self._set_removed(feed_ids, self._services.clock.now())
-        passwords = {}
+        forgotten = {}
         for feed in leaving:
-            if credentials := await vault.credentials(feed.login, feed.url):
-                passwords[feed.id] = credentials
-            await vault.forget(feed.login)
+            if credentials := await passwords.credentials(feed.login, feed.url):
+                forgotten[feed.id] = credentials
+            await passwords.forget(feed.login)
 
         async def undo() -> None:
             await self._set_removed(feed_ids, None)
-            for feed_id, credentials in passwords.items():
+            for feed_id, credentials in forgotten.items():
                 await self.set_credentials(feed_id, credentials)
 
         return undo

@@ -20,7 +20,7 @@ class PreparedEntry(Entry):
     known: Known
     packed: bytes  # empty for no body
     indexed: search_text.Indexed
-    twin_keys: set[int]
+    duplicate_keys: set[int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,5 +41,5 @@ def _prepare_entry(entry: Entry) -> PreparedEntry:
         known=Known(fingerprint(entry), revision(entry), to_millis(entry.updated) if entry.updated else None),
         packed=compress(entry.content_html),
         indexed=search_text.indexed(entry.title, entry.author, entry.categories, entry.content_html),
-        twin_keys=duplicates.keys(duplicates.StoryText(entry.title, entry.link, entry.summary, 0)),
+        duplicate_keys=duplicates.keys(duplicates.StoryText(entry.title, entry.link, entry.summary, 0)),
     )

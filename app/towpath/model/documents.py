@@ -22,7 +22,7 @@ class Entry:
     categories: tuple[str, ...] = ()
     enclosures: tuple[Enclosure, ...] = ()
     comments_link: str | None = None
-    picture: str | None = None
+    image: str | None = None
     place_name: str | None = None
     source: int = field(default=0, compare=False)  # a hash of the markup that it was read from
 
@@ -100,7 +100,7 @@ class FollowedList:
 
 
 @dataclass(frozen=True, slots=True)
-class FeedList:
+class OpmlList:
     """An OPML file. A feed that it lists twice is here twice."""
 
     feeds: tuple[ListedFeed, ...] = ()

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 class ErrorKind(StrEnum):
     # Reaching the server
-    BAD_ADDRESS = "bad-address"
+    BAD_URL = "bad-address"
     FORBIDDEN_ADDRESS = "forbidden-address"
     OFFLINE = "offline"
     NO_SUCH_HOST = "no-such-host"

@@ -167,7 +167,7 @@ class Feed(FeedSettings):
     fetched_at: datetime | None = None  # the last successful check
     next_check: datetime | None = None  # None once stopped
     reason: ScheduleReason = ScheduleReason.NEW
-    trouble: ErrorKind | None = None
+    error_kind: ErrorKind | None = None
     error: str | None = None
     failures: int = 0
     push: PushState = PushState.NONE
@@ -176,7 +176,7 @@ class Feed(FeedSettings):
     @property
     def takes_filter(self) -> bool:
         """Also true for a firehose that was imported as an ordinary feed, and still needs its filter."""
-        return self.kind.has_filter or self.trouble is ErrorKind.FIREHOSE
+        return self.kind.has_filter or self.error_kind is ErrorKind.FIREHOSE
 
     @property
     def title(self) -> str:

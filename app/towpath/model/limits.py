@@ -14,4 +14,4 @@ SILENCE_SECONDS = 30.0
 REDIRECTS = 10
 PARSE_SECONDS = 120.0
 WORKER_BYTES = 2048 * MEGABYTE  # where the system can cap memory, as Linux can
-PICTURE_RETRY = timedelta(minutes=2)  # the shortest wait before a failed image is requested again
+IMAGE_RETRY = timedelta(minutes=2)  # the shortest wait before a failed image is requested again

@@ -58,6 +58,6 @@ class PollState:
     validators: Validators = Validators()
     hints: PollingHints = PollingHints()
     fresh_seconds: float | None = None  # stored because a 304 need not repeat its cache headers
-    paging: Pagination = Pagination()
+    pagination: Pagination = Pagination()
     # The story that each entry of the last document became, by its source hash. These are not parsed again.
     stories: Mapping[int, int] = field(default_factory=dict)

@@ -98,16 +98,16 @@ class Story:
     categories: tuple[str, ...] = ()
     enclosures: tuple[Enclosure, ...] = ()
     comments_link: str | None = None
-    picture: str | None = None
+    image: str | None = None
     place_name: str | None = None
-    from_private: bool = False  # its feed is on a private network, so its images may be too
+    from_private_network: bool = False  # its feed is on a private network, so its images may be too
     history: bool = False  # it came with a first fetch or a back-fill, and is not news
     previewed: bool = False  # its page's Open Graph tags have been fetched
     seen: bool = False
     opened: bool = False
     starred: bool = False
     favourite: bool = False  # its feed is a favourite
-    also_in: tuple[Duplicate, ...] = ()
+    duplicates: tuple[Duplicate, ...] = ()
     muted_by: str | None = None  # the rule's name, in the Muted view only
     mute_id: int | None = None  # that rule's id
     fold: Fold | None = None
@@ -119,11 +119,11 @@ class FullText:
     """The article from a story's own page."""
 
     html: str  # sanitised
-    from_private: bool = False  # that page was on a private network
+    from_private_network: bool = False  # that page was on a private network
 
     def as_source(self, story: Story) -> Story:
         """Return the story to request its images with. A public page never gets past the SSRF guard."""
-        return replace(story, from_private=story.from_private and self.from_private)
+        return replace(story, from_private_network=story.from_private_network and self.from_private_network)
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,7 +144,7 @@ class View:
     favourites: bool = False  # the unseen stories of favourite feeds
     muted: bool = False  # what mutes hide from the other views
     only_unseen: bool = False
-    every_copy: bool = False  # show duplicates too
+    with_duplicates: bool = False  # show duplicates too
     query: str = ""  # what the user typed into the search box
 
     @property

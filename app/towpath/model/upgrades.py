@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from gettext import gettext as _
+
+from towpath.model.translation import _
 
 
 class Stage(Enum):

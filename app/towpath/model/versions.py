@@ -21,7 +21,7 @@ class Version:
     categories: tuple[str, ...] = ()
     enclosures: tuple[Enclosure, ...] = ()
     comments_link: str | None = None
-    picture: str | None = None
+    image: str | None = None
     place_name: str | None = None
     previewed: bool = False
     html: str = ""

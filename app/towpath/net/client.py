@@ -5,7 +5,6 @@ import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import replace
-from gettext import gettext as _
 from math import inf
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urljoin, urlsplit
@@ -13,6 +12,7 @@ from urllib.parse import quote, urljoin, urlsplit
 from towpath.model import limits
 from towpath.model.clock import Clock
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.net.headers import pause_asked
 from towpath.net.messages import Head, Request, Response, Stream
 from towpath.net.proxies import proxy_for
@@ -142,7 +142,7 @@ def redirect_target(head: Head) -> str:
         url = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="").geturl()
         urlsplit(url)  # removing the password can leave a host that does not parse
     except ValueError as error:
-        raise TowpathError(ErrorKind.BAD_ADDRESS, _("The server redirects to a broken address.")) from error
+        raise TowpathError(ErrorKind.BAD_URL, _("The server redirects to a broken address.")) from error
     return url
 
 

@@ -1,10 +1,10 @@
 """Conditional requests for feeds, shared by the app and the relay."""
 
-from gettext import gettext as _
 from hashlib import sha256
 
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.polling import Validators
+from towpath.model.translation import _
 from towpath.net.messages import Response
 from towpath.net.status_errors import raise_for_status
 

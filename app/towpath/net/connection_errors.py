@@ -4,11 +4,11 @@ import errno
 import socket
 import ssl
 from collections.abc import Iterator
-from gettext import gettext as _
 
 import httpcore
 
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.net.decompression import cut_short
 
 _NO_NETWORK = (errno.ENETUNREACH, errno.ENETDOWN)

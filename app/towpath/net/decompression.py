@@ -2,12 +2,12 @@
 
 import zlib
 from collections.abc import AsyncIterator, Iterator
-from gettext import gettext as _
 
 import brotli
 
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.limits import MEGABYTE
+from towpath.model.translation import _
 
 ACCEPT_ENCODING = "gzip, br"
 _STEP = MEGABYTE

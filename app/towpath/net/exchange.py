@@ -4,7 +4,6 @@ import ssl
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
-from gettext import gettext as _
 
 import httpcore
 import httpx
@@ -13,6 +12,7 @@ import socksio
 from towpath import __version__
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
+from towpath.model.translation import _
 from towpath.net import connection_errors
 from towpath.net.decompression import ACCEPT_ENCODING, decoded, too_large
 from towpath.net.messages import Head, Request, Stream
@@ -85,7 +85,7 @@ def _outgoing(request: Request) -> httpx.Request:
             )
     except (httpx.InvalidURL, ValueError):
         pass
-    raise TowpathError(ErrorKind.BAD_ADDRESS, _("That is not an http or https address."))
+    raise TowpathError(ErrorKind.BAD_URL, _("That is not an http or https address."))
 
 
 def _with_basic(outgoing: httpx.Request, credentials: Credentials) -> httpx.Request:

@@ -76,7 +76,7 @@ def links(head: Head, rel: str) -> list[str]:
     return [url for url in found if url.startswith(("http://", "https://"))]
 
 
-def sup_address(head: Head, in_document: str | None) -> str | None:
+def sup_url_of(head: Head, in_document: str | None) -> str | None:
     """Return the feed's Simple Update Protocol URL, DOCUMENT#TOKEN. Headers override the document."""
     named = [*links(head, "updates"), in_document or ""]
     with suppress(ValueError):

@@ -2,11 +2,11 @@
 
 import re
 import urllib.request
-from gettext import gettext as _
 from urllib.parse import quote, unquote, urlsplit
 
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
+from towpath.model.translation import _
 from towpath.net.ssrf_guard import is_plainly_private
 
 _HOST = re.compile(r"[\w.:-]+")

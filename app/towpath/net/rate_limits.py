@@ -5,12 +5,12 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from datetime import datetime, timedelta
-from gettext import gettext as _
 from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 from towpath.model.clock import Clock, is_pending
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 REQUESTS_OVERALL = 64
 LONGEST_PAUSE = timedelta(days=7)
@@ -23,7 +23,7 @@ def origin_of(url: str) -> str:
     try:
         parts = urlsplit(url)
     except ValueError as error:
-        raise TowpathError(ErrorKind.BAD_ADDRESS, _("That is not an http or https address.")) from error
+        raise TowpathError(ErrorKind.BAD_URL, _("That is not an http or https address.")) from error
     usual_port = ":443" if parts.scheme == "https" else ":80"
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower().removesuffix(usual_port)}"
 

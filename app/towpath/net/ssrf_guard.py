@@ -5,10 +5,10 @@ import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from gettext import gettext as _
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 # These carry an IPv4 address in their last 32 bits: mapped, compatible and NAT64.
 _IPV4_CARRIERS = (ip_network("::ffff:0:0/96"), ip_network("::/96"), ip_network("64:ff9b::/96"))

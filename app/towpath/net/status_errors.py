@@ -1,8 +1,7 @@
 """Turns an HTTP error status into an error that the user can read."""
 
-from gettext import gettext as _
-
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.net.messages import Response
 from towpath.net.rate_limits import host_of
 

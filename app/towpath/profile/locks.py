@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from gettext import gettext as _
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 from filelock import FileLock, Timeout
 
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 FEED_RETRY_SECONDS = 0.05
 

@@ -1,8 +1,9 @@
 """The `towpath-relay` entry point."""
 
 import sys
-from gettext import gettext as _
 from importlib.util import find_spec
+
+from towpath.model.translation import _
 
 _EXTRA = ("starlette", "uvicorn", "httptools", "sqlalchemy", "cryptography")
 

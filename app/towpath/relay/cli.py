@@ -10,8 +10,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import wraps
-from gettext import gettext as _
-from gettext import ngettext
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -24,6 +22,7 @@ from towpath import __version__
 from towpath.model.clock import SystemClock
 from towpath.model.errors import TowpathError
 from towpath.model.pairing_link import Pairing, make_link, relay_url
+from towpath.model.translation import _, ngettext
 from towpath.net.client import HttpClient
 from towpath.net.ssrf_guard import system_resolver
 from towpath.relay import clients, server

@@ -3,13 +3,13 @@
 import hashlib
 import secrets
 from dataclasses import dataclass
-from gettext import gettext as _
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from towpath import wire
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.relay.db import schema
 from towpath.relay.leases import lease_store
 

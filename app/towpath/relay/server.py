@@ -6,7 +6,6 @@ import logging
 import socket
 import sys
 from functools import partial
-from gettext import gettext as _
 
 import uvicorn
 from sqlalchemy import Connection, select, update
@@ -19,6 +18,7 @@ from starlette.routing import Route
 
 from towpath import wire
 from towpath.model.pairing_link import PAIR_PATH
+from towpath.model.translation import _
 from towpath.net.client import HttpClient
 from towpath.relay.context import CALLBACK_PATH, RelayContext
 from towpath.relay.db import schema

@@ -6,15 +6,15 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
-from gettext import gettext as _
 
 from filelock import BaseFileLock, Timeout
 
 from towpath.model.clock import Clock
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.model.upgrades import Stage, UpgradeProgress
 from towpath.profile.paths import Profile
-from towpath.store.backup import backup_files
+from towpath.store.backup import write_backups
 from towpath.store.db import damage, errors, files, locks
 from towpath.store.db.database import Database
 from towpath.store.db.migrations import Migration, checked_version, lay_out, migrate
@@ -104,7 +104,7 @@ def _bring_up_to_date(
     database, log, _shared = files.with_companions(profile.database)
     if not files.size_of(database):
         # SQLite would treat it as a new database, and delete its write-ahead log.
-        if files.size_of(log) or backup_files.find_all(profile):
+        if files.size_of(log) or write_backups.find_all(profile):
             raise TowpathError(
                 ErrorKind.DAMAGED, _("The library at {path} is missing or empty.").format(path=database)
             )

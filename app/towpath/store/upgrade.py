@@ -5,15 +5,15 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from datetime import datetime
-from gettext import gettext as _
 from sqlite3 import Connection
 
 from towpath.model.backups import BackupKind
 from towpath.model.errors import TowpathError
 from towpath.model.limits import MEGABYTE
+from towpath.model.translation import _
 from towpath.model.upgrades import Stage, UpgradeProgress
 from towpath.profile.paths import Profile
-from towpath.store.backup import backup_files
+from towpath.store.backup import write_backups
 from towpath.store.db import errors, files
 from towpath.store.db.migrations import Migration, migrate, version_of
 
@@ -45,7 +45,7 @@ def upgrade(
     """The caller must hold the open lock, and no other process may have the database open."""
 
     def copying() -> bool:
-        copied = files.size_of(profile.backups / backup_files.DRAFT) / size
+        copied = files.size_of(profile.backups / write_backups.DRAFT) / size
         monitor.report(UpgradeProgress(Stage.BACKING_UP, _percent(COPYING, copied)))
         return monitor.cancelled.is_set()  # true makes SQLite abort the statement
 
@@ -60,7 +60,7 @@ def upgrade(
     size, version = files.size_of(profile.database), version_of(db)
     monitor.report(UpgradeProgress(Stage.BACKING_UP, 0))
     db.set_progress_handler(copying, SQLITE_STEPS_PER_CALL)
-    backup = backup_files.add(db, profile, BackupKind.BEFORE_UPGRADE, now, checking)
+    backup = write_backups.add(db, profile, BackupKind.BEFORE_UPGRADE, now, checking)
     db.set_progress_handler(monitor.cancelled.is_set, SQLITE_STEPS_PER_CALL)
     try:
         db.execute("PRAGMA journal_mode = WAL")

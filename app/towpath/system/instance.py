@@ -8,13 +8,13 @@ import json
 import os
 import time
 from contextlib import suppress
-from gettext import gettext as _
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
 from towpath.model.status import Change
+from towpath.model.translation import _
 from towpath.profile.change_bus import ChangeBus
 from towpath.profile.paths import Profile
 

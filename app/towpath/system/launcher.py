@@ -3,10 +3,10 @@
 import shutil
 import subprocess
 import sys
-from gettext import gettext as _
 from pathlib import Path
 
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.profile.paths import Profile
 from towpath.system import desktop_entry
 from towpath.system.autostart import autostart_for

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from gettext import gettext as _
 
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 
 @contextmanager

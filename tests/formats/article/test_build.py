@@ -56,17 +56,17 @@ def test_lists_count_as_they_say_and_mark_only_the_first_block_of_an_item():
 @pytest.mark.parametrize(
     ("html", "expected"),
     [
-        (f"<p>{IMG.format('')}Words</p>", [BlockKind.PICTURE, BlockKind.TEXT]),
-        (f"<p>Words {IMG.format('width=600')} more</p>", [BlockKind.TEXT, BlockKind.PICTURE, BlockKind.TEXT]),
-        (f"<p>Words<br>{IMG.format('')}</p>", [BlockKind.TEXT, BlockKind.PICTURE]),
+        (f"<p>{IMG.format('')}Words</p>", [BlockKind.IMAGE, BlockKind.TEXT]),
+        (f"<p>Words {IMG.format('width=600')} more</p>", [BlockKind.TEXT, BlockKind.IMAGE, BlockKind.TEXT]),
+        (f"<p>Words<br>{IMG.format('')}</p>", [BlockKind.TEXT, BlockKind.IMAGE]),
         (f"<p>Since {IMG.format('')} holds</p>", [BlockKind.TEXT]),
         (f"<p>{IMG.format('height=16')} Words</p>", [BlockKind.TEXT]),
         (
             f"<figure>{IMG.format('')}<figcaption>Words</figcaption></figure>",
-            [BlockKind.PICTURE, BlockKind.CAPTION],
+            [BlockKind.IMAGE, BlockKind.CAPTION],
         ),
-        (f"<table><tr><td>{IMG.format('')}<tr><td>Words</table>", [BlockKind.PICTURE, BlockKind.CAPTION]),
-        (f"<table><tr><td>{IMG.format('')}<td>Words</table>", [BlockKind.PICTURE, BlockKind.TEXT]),
+        (f"<table><tr><td>{IMG.format('')}<tr><td>Words</table>", [BlockKind.IMAGE, BlockKind.CAPTION]),
+        (f"<table><tr><td>{IMG.format('')}<td>Words</table>", [BlockKind.IMAGE, BlockKind.TEXT]),
         ("<table><tr><td><pre>1\n2</pre><td><pre>a\nb</pre></table>", [BlockKind.CODE]),
         ("<table><tr><td>a<td>b<tr><td>c<td>d</table>", [BlockKind.TABLE]),
         ('<p><a class="embed" href="https://v.test/1">A film</a></p>', [BlockKind.EMBED]),

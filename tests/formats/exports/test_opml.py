@@ -10,7 +10,7 @@ from tests.formats.samples import refusal, rss
 from towpath.formats.exports.opml import read_opml, write_opml
 from towpath.formats.text import one_line
 from towpath.model import limits
-from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.documents import ListedFeed, OpmlList
 from towpath.model.errors import ErrorKind
 
 NOW = datetime(2026, 1, 31, 9, 40, tzinfo=UTC)
@@ -24,7 +24,7 @@ SOUND = """<?xml version="1.0" encoding="UTF-8"?>
   </outline>
   <outline text="https://example.org/c" xmlUrl="https://example.org/c"/>
 </body></opml>"""
-LISTED = FeedList(
+LISTED = OpmlList(
     feeds=(
         ListedFeed(A, "Café & co", None, ("Canals",)),
         ListedFeed(B, "Bo's", "https://example.org/", ("Canals", "Locks")),
@@ -133,7 +133,7 @@ def test_a_password_is_read_but_never_written_or_used_as_a_name():
 
 
 @pytest.mark.parametrize(
-    ("body", "trouble", "words"),
+    ("body", "error_kind", "words"),
     [
         (b"", ErrorKind.EMPTY, "empty"),
         (b"<!doctype html><p>", ErrorKind.WEB_PAGE, "web page"),
@@ -144,9 +144,9 @@ def test_a_password_is_read_but_never_written_or_used_as_a_name():
     ],
     ids=["empty", "page", "feed", "zip", "deep", "many"],
 )
-def test_refusals(body, trouble, words):
+def test_refusals(body, error_kind, words):
     error = refusal(read_opml, body)
-    assert error.kind is trouble
+    assert error.kind is error_kind
     assert words in str(error)
 
 
@@ -179,13 +179,13 @@ paths = st.lists(names | st.just("Same"), max_size=3).map(tuple)
 def test_round_trip(feeds, empty_folders):
     every_path = [*empty_folders, *(feed.folder for feed in feeds)]
     folders = dict.fromkeys(path[: end + 1] for path in every_path for end in range(len(path)))
-    again = read_opml(write_opml(FeedList(tuple(feeds), tuple(folders)), NOW))
+    again = read_opml(write_opml(OpmlList(tuple(feeds), tuple(folders)), NOW))
     assert Counter(again.feeds) == Counter(feeds)
     assert (set(again.folders), again.skipped) == (set(folders), ())
 
 
 @given(any_text, any_text)
 def test_any_text_is_safe_to_write(title, folder):
-    written = write_opml(FeedList((ListedFeed(B, title, None, (folder,)),)), NOW)
+    written = write_opml(OpmlList((ListedFeed(B, title, None, (folder,)),)), NOW)
     assert etree.fromstring(written).xpath("body/outline/outline/@xmlUrl") == [B]
     assert read_opml(written).feeds[0].title == one_line(title)

@@ -61,7 +61,7 @@ def test_every_field():
                 content_html="<p>Long</p>",
                 categories=("Locks",),
                 enclosures=(Enclosure("https://example.org/9.mp3", "audio/mpeg", 5, 6),),
-                picture="https://example.org/9.png",
+                image="https://example.org/9.png",
             ),
         ),
     )

@@ -85,7 +85,7 @@ def test_no_entries_is_fine(document):
 
 
 @pytest.mark.parametrize(
-    ("body", "trouble", "words"),
+    ("body", "error_kind", "words"),
     [
         (b"", ErrorKind.EMPTY, "empty"),
         (b"\xef\xbb\xbf \r\n", ErrorKind.EMPTY, "empty"),
@@ -107,9 +107,9 @@ def test_no_entries_is_fine(document):
         ("Too many requests", ErrorKind.WRONG_FORMAT, "not an RSS"),
     ],
 )
-def test_refusals_name_the_cause(body, trouble, words):
+def test_refusals_name_the_cause(body, error_kind, words):
     error = pickle.loads(pickle.dumps(refusal(read, body)))
-    assert error.kind is trouble
+    assert error.kind is error_kind
     assert words in str(error)
 
 

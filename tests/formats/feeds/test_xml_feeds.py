@@ -31,7 +31,7 @@ def test_every_field_of_an_item():
         categories=("Locks", "Repairs"),
         enclosures=(Enclosure("https://example.org/9.mp3", "audio/mpeg", 1200, 3723),),
         comments_link="https://example.org/9#talk",
-        picture="https://example.org/gate.jpg",
+        image="https://example.org/gate.jpg",
         place_name="Foxton",
     )
 
@@ -135,20 +135,20 @@ def test_ids_are_never_resolved():
 
 
 @pytest.mark.parametrize(
-    ("link", "picture"),
+    ("link", "image"),
     [
         ("https://site.example/2024/post/", "https://site.example/2024/post/a.jpg"),
         ("/2024/post/", "https://site.example/2024/post/a.jpg"),
         ("https://linked.example/story/", "https://site.example/a.jpg"),
     ],
 )
-def test_a_hosted_feed_means_its_sites_addresses(link, picture):
+def test_a_hosted_feed_means_its_sites_addresses(link, image):
     inner = f'<item><link>{link}</link><description>&lt;img src="a.jpg"></description></item>'
-    assert read(rss(f"<link>https://site.example/</link>{inner}")).entries[0].picture == picture
+    assert read(rss(f"<link>https://site.example/</link>{inner}")).entries[0].image == image
 
 
 @pytest.mark.parametrize(
-    ("inner", "picture"),
+    ("inner", "image"),
     [
         ('<media:thumbnail url="/s" width="120"/><media:content url="/l" medium="image" width="900"/>', "/l"),
         (
@@ -161,9 +161,9 @@ def test_a_hosted_feed_means_its_sites_addresses(link, picture):
         ('<media:thumbnail url="data:image/png;base64,AA"/>', "/body.jpg"),
     ],
 )
-def test_lead_picture(inner, picture):
+def test_lead_picture(inner, image):
     body = '<description>&lt;img src="/i.png" width="16">&lt;img src="/body.jpg"></description>'
-    assert item(inner + body).picture == f"https://example.org{picture}"
+    assert item(inner + body).image == f"https://example.org{image}"
 
 
 def test_encodings_of_a_recording_are_one_enclosure():

@@ -84,7 +84,7 @@ def test_real_pages(name, feed):
 
 def test_addresses_and_sites_load_no_parser():
     code = (
-        "import sys, towpath.formats.sites.feed_rules;"
+        "import sys, towpath.formats.sites.feed_urls;"
         "sys.exit(bool({'lxml', 'feedparser', 'nh3'} & set(sys.modules)))"
     )
     assert subprocess.call([sys.executable, "-c", code]) == 0

@@ -34,6 +34,6 @@ def test_previews(markup, preview):
 @pytest.mark.parametrize("name", ["ars-1", "gitlab-blog", "iab-1", "medicalnewstoday", "quanta-1"])
 def test_real_pages(name):
     expected = json.loads((CORPUS / "pages" / f"{name}.expected-metadata.json").read_bytes())
-    summary, picture = read_preview((CORPUS / "pages" / f"{name}.html").read_bytes(), PAGE, None)
+    summary, image = read_preview((CORPUS / "pages" / f"{name}.html").read_bytes(), PAGE, None)
     assert summary[:60] == expected["excerpt"][:60]
-    assert picture.startswith("http")
+    assert image.startswith("http")

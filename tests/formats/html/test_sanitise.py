@@ -77,7 +77,7 @@ def test_cleaning(markup, cleaned):
 def test_the_one_real_picture(markup, source):
     cleaned = body(markup)
     assert etree.HTML(cleaned.html).xpath("//img/@src") == [f"https://example.org{source}"]
-    assert cleaned.picture == f"https://example.org{source}"
+    assert cleaned.image == f"https://example.org{source}"
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from tests.support.pictures import BLUE, RED, colour_at, drawn, encoded, is_near
+from tests.support.images import BLUE, RED, colour_at, drawn, encoded, is_near
 from towpath.formats.images import decode
 from towpath.formats.images.pixels import MOST_PIXELS_SHOWN
 from towpath.model.errors import ErrorKind, TowpathError
 
 
-def trouble_of(job, *arguments):
+def error_kind_of(job, *arguments):
     with pytest.raises(TowpathError) as refusal:
         job(*arguments)
     return refusal.value.kind
@@ -37,12 +37,12 @@ def test_each_listed_format_is_read(kind):
     ids=["tiff", "eps", "svg", "empty", "cut off"],
 )
 def test_anything_else_is_refused(body):
-    assert trouble_of(decode.fitted, body, 100) is ErrorKind.WRONG_FORMAT
+    assert error_kind_of(decode.fitted, body, 100) is ErrorKind.WRONG_FORMAT
 
 
 @pytest.mark.parametrize("size", [(1, 1), (2, 2), (3, 1), (600, 1)])
 def test_tracking_pixels_and_spacers_are_dropped(size):
-    assert trouble_of(decode.fitted, drawn(*size), 100) is ErrorKind.EMPTY
+    assert error_kind_of(decode.fitted, drawn(*size), 100) is ErrorKind.EMPTY
 
 
 @pytest.mark.parametrize("side", [8100, 60_000])
@@ -50,7 +50,7 @@ def test_too_many_pixels_are_refused_from_the_header(side):
     body = drawn()
     header = b"IHDR" + struct.pack(">II", side, side) + body[24:29]
     claimed = body[:12] + header + struct.pack(">I", zlib.crc32(header)) + body[33:]
-    assert trouble_of(decode.fitted, claimed, 100) is ErrorKind.TOO_LARGE
+    assert error_kind_of(decode.fitted, claimed, 100) is ErrorKind.TOO_LARGE
 
 
 def test_a_small_picture_is_not_enlarged_and_a_very_tall_one_is_reduced():
@@ -96,8 +96,8 @@ def test_a_thumbnail_is_cropped_not_squeezed():
 
 
 def test_banners_and_blanks_are_no_icons():
-    assert trouble_of(decode.icon_file, drawn(88, 31)) is ErrorKind.WRONG_FORMAT
-    assert trouble_of(decode.icon_file, encoded(Image.new("RGBA", (16, 16)))) is ErrorKind.EMPTY
+    assert error_kind_of(decode.icon_file, drawn(88, 31)) is ErrorKind.WRONG_FORMAT
+    assert error_kind_of(decode.icon_file, encoded(Image.new("RGBA", (16, 16)))) is ErrorKind.EMPTY
 
 
 @settings(max_examples=60)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.pictures import story_with
+from tests.support.images import story_with
 from tests.support.waiting import eventually
 from towpath.gui.article.pane import ArticlePane
 from towpath.gui.image_loader import ImageLoader

@@ -7,7 +7,7 @@ import pytest
 from tests.gui.article.helpers import area_in_colour
 from tests.gui.dialogs.driving import closes, press
 from tests.support.articles import TEASER, page
-from tests.support.pictures import RED, drawn, story_with
+from tests.support.images import RED, drawn, story_with
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
 from towpath.gui.article.image_slots import ImageSlots

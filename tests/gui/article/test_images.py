@@ -6,7 +6,7 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
 from tests.gui.article.helpers import area_in_colour, paragraphs, point_of, scroll_to
-from tests.support.pictures import BLUE, RED, drawn
+from tests.support.images import BLUE, RED, drawn
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
 from towpath.formats.article.build import read_article

@@ -1,5 +1,5 @@
 from tests.gui.article.helpers import area_in_colour, is_on_screen, paragraphs
-from tests.support.pictures import RED, drawn, story_with
+from tests.support.images import RED, drawn, story_with
 from tests.support.waiting import eventually
 from towpath.gui.article.pane import ArticlePane
 

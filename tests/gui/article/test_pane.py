@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from tests.gui.article.helpers import area_in_colour, is_on_screen, paragraphs, point_of, scroll_to
 from tests.support.feeds import rss
+from tests.support.images import story_with
 from tests.support.libraries import follow, stories
-from tests.support.pictures import story_with
 from tests.support.shared import CORPUS, needs_corpus
 from tests.support.waiting import eventually
 from towpath.gui.theme.colours import DARK, LIGHT

@@ -23,12 +23,12 @@ from towpath.model.stories import View
 RED = "#ff0000"
 
 
-def red_picture():
+def red_image():
     Image.new("RGB", (400, 300), RED).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
 
-def shows_red_picture(ui, row):
+def shows_red_image(ui, row):
     point = ui.cards.card_rect(row).topRight() + QPoint(-50, 40)
     colour = ui.river.grab().toImage().pixelColor(point)
     return colour.red() > 240 and colour.green() < 16
@@ -91,9 +91,9 @@ async def test_a_card_is_marked_as_audio_or_video_just_when_a_search_says_so(lib
 async def test_a_preview_is_fetched_only_on_screen_and_changes_no_height(
     open_window, library, publisher, clock
 ):
-    picture = publisher.serve("/red.png", red_picture(), headers={"Content-Type": "image/png"})
+    image = publisher.serve("/red.png", red_image(), headers={"Content-Type": "image/png"})
     page = f'<html><head><meta property="og:description" content="{"Told at length. " * 30}">'
-    page += f'<meta property="og:image" content="{picture}"></head></html>'
+    page += f'<meta property="og:image" content="{image}"></head></html>'
     pages = [publisher.serve(f"/page/{n}", page, headers={"Content-Type": "text/html"}) for n in range(30)]
     links = [item(f"Link {n}", clock.now() - timedelta(seconds=n), text="", link=pages[n]) for n in range(30)]
     await follow(library, publisher.serve("/feed", rss(*links)))
@@ -101,13 +101,13 @@ async def test_a_preview_is_fetched_only_on_screen_and_changes_no_height(
     heights = [row.height for row in ui.rows]
     assert ui.cards.stories[0].summary == ""
     await eventually(lambda: all(story.summary for story in ui.cards.on_screen()))
-    await eventually(lambda: shows_red_picture(ui, 0))
+    await eventually(lambda: shows_red_image(ui, 0))
     assert [row.height for row in ui.rows] == heights
     asked = {each.path for each in publisher.requests if each.path.startswith("/page/")}
     assert asked == {f"/page/{row}" for row in ui.cards.rows_on_screen()}
 
     await library.settings.change(load_pictures=False)
-    assert not shows_red_picture(ui, 0)
+    assert not shows_red_image(ui, 0)
 
 
 async def test_compact_cards_are_shorter_and_the_theme_applies_at_once(open_window, site, library):
@@ -210,17 +210,17 @@ def test_right_to_left_text_stands_on_the_right(qapp, text, on_the_right):
 
 @pytest.mark.parametrize("ratio", [1, 1.5, 2])
 def test_a_thumbnail_is_whole_and_upright_at_any_scale(qapp, ratio):
-    picture, page = QPixmap(int(40 * ratio), int(40 * ratio)), QPixmap(int(100 * ratio), int(100 * ratio))
-    for each in (picture, page):
+    image, page = QPixmap(int(40 * ratio), int(40 * ratio)), QPixmap(int(100 * ratio), int(100 * ratio))
+    for each in (image, page):
         each.fill()
         each.setDevicePixelRatio(ratio)
-    with QPainter(picture) as painter:
+    with QPainter(image) as painter:
         painter.fillRect(0, 0, 20, 20, RED)
     with QPainter(page) as painter:
-        paint_rounded(painter, QRect(13, 27, 40, 40), picture, 4)
-    image = page.toImage()
+        paint_rounded(painter, QRect(13, 27, 40, 40), image, 4)
+    painted = page.toImage()
     spots = [(17, 31), (30, 44), (36, 44), (30, 50), (50, 62)]
-    assert [image.pixelColor(int(x * ratio), int(y * ratio)).name() == RED for x, y in spots] == [
+    assert [painted.pixelColor(int(x * ratio), int(y * ratio)).name() == RED for x, y in spots] == [
         1,
         1,
         0,
@@ -246,8 +246,8 @@ def test_durations_in_words(seconds, said):
 async def test_painting_only_what_changed_leaves_the_screen_as_painting_it_all_would(
     open_window, library, publisher, clock
 ):
-    picture = publisher.serve("/red.png", red_picture(), headers={"Content-Type": "image/png"})
-    text = f'<p>{"Told at length. " * 30}</p><img src="{picture}">'
+    image = publisher.serve("/red.png", red_image(), headers={"Content-Type": "image/png"})
+    text = f'<p>{"Told at length. " * 30}</p><img src="{image}">'
     stories = [item(f"Story {n}", clock.now() - timedelta(seconds=n), text=text) for n in range(30)]
     await follow(library, publisher.serve("/feed", rss(*stories)))
     ui = await open_window()
@@ -258,7 +258,7 @@ async def test_painting_only_what_changed_leaves_the_screen_as_painting_it_all_w
         on_screen = ui.window.screen().grabWindow(ui.window.winId()).copy(area).toImage()
         return on_screen == ui.window.grab(area).toImage().convertToFormat(on_screen.format())
 
-    await eventually(lambda: shows_red_picture(ui, 0) and is_up_to_date())
+    await eventually(lambda: shows_red_image(ui, 0) and is_up_to_date())
     bar.setValue(333)
     await eventually(is_up_to_date)
     await library.stories.star(ui.cards.on_screen()[1].id, True)

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from tests.support.clock import START
 from tests.support.commands import Towpath
+from tests.support.errors import raises
 from tests.support.feeds import item, rss
 from tests.support.firehose import Firehose, marker, post
 from tests.support.libraries import follow, stories, subscribe, titles
-from tests.support.troubles import raises
 from tests.support.waiting import eventually
 from towpath.intake.firehose.connection import filter_entries
 from towpath.intake.ingest import Arrival, ingest
@@ -38,8 +38,8 @@ def firehose(publisher):
 
 
 async def connect(library, firehose, text):
-    [found] = await library.finding.find(firehose.url)
-    feed = (await library.finding.subscribe(found, filter_=text)).feed
+    [found] = await library.discovery.find(firehose.url)
+    feed = (await library.discovery.subscribe(found, filter_=text)).feed
     library.start()
     await eventually(lambda: len(firehose.connections) == 2)
     return feed
@@ -190,13 +190,13 @@ async def test_a_failure_is_shown_and_tried_again(library, firehose, publisher, 
 
     async def failed():
         clock.advance(seconds=0.1)
-        return (await health(library)).feed.trouble is ErrorKind.NOT_FOUND
+        return (await health(library)).feed.error_kind is ErrorKind.NOT_FOUND
 
     await eventually(failed)
     publisher.routes["/atom-stream.xml"] = working
     await eventually(lambda: clock.advance(seconds=0.1) or len(firehose.connections) == 3)
     await send(library, feed, firehose, time=T + 1)
-    assert (await health(library)).feed.trouble is None
+    assert (await health(library)).feed.error_kind is None
 
 
 async def test_a_new_filter_from_another_process_is_taken_up(library, open_library, firehose):
@@ -209,9 +209,9 @@ async def test_a_new_filter_from_another_process_is_taken_up(library, open_libra
 
 async def test_an_imported_firehose_waits_for_a_filter(library, firehose, publisher):
     feed = await follow(library, firehose.url)
-    assert feed.trouble is ErrorKind.FIREHOSE
+    assert feed.error_kind is ErrorKind.FIREHOSE
     await library.subscriptions.configure([feed.id], filter="lock")
-    assert (await health(library)).feed.trouble is None
+    assert (await health(library)).feed.error_kind is None
     ordinary = await follow(library, publisher.serve("/feed", rss(item("A"))))
     with raises(ErrorKind.NOT_POSSIBLE, "Only a firehose"):
         await library.subscriptions.configure([ordinary.id], filter="lock")
@@ -219,18 +219,18 @@ async def test_an_imported_firehose_waits_for_a_filter(library, firehose, publis
 
 async def test_an_imported_firehose_counts_as_subscribed_only_with_a_filter(library, firehose):
     await follow(library, firehose.url)
-    [found] = await library.finding.find(firehose.url)
+    [found] = await library.discovery.find(firehose.url)
     assert (found.kind, found.subscribed) == (FeedKind.FIREHOSE, False)
     with raises(ErrorKind.FIREHOSE, "needs a filter"):
-        await library.finding.subscribe(found)
-    await library.finding.subscribe(found, filter_="lock")
-    assert [each.subscribed for each in await library.finding.find(firehose.url)] == [True]
+        await library.discovery.subscribe(found)
+    await library.discovery.subscribe(found, filter_="lock")
+    assert [each.subscribed for each in await library.discovery.find(firehose.url)] == [True]
 
 
 async def test_a_firehose_that_a_page_links_to_comes_after_its_ordinary_feeds(library, firehose, publisher):
     urls = [firehose.url, publisher.serve("/feed", rss(item("A")))]
     links = "".join(f'<link rel="alternate" type="application/atom+xml" href="{url}">' for url in urls)
-    found = await library.finding.find(publisher.serve("/", f"<html><head>{links}</head></html>".encode()))
+    found = await library.discovery.find(publisher.serve("/", f"<html><head>{links}</head></html>".encode()))
     assert [(each.url, each.kind) for each in found] == [
         (urls[1], FeedKind.FEED),
         (urls[0], FeedKind.FIREHOSE),

@@ -16,7 +16,7 @@ async def urls(library, publisher, clock):
 
 
 async def troubles(library):
-    return [feed.trouble for feed in await library.subscriptions.all()]
+    return [feed.error_kind for feed in await library.subscriptions.all()]
 
 
 async def test_being_offline_marks_no_feed_as_broken(library, urls, resolver):

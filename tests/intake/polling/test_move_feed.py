@@ -39,7 +39,7 @@ async def test_a_redirect_to_something_that_is_no_feed_moves_nothing(library, pu
     feed = await follow(library, url)
     publisher.redirect("/old", publisher.serve("/parked", parked))
     feed = await check(library, feed)
-    assert (feed.url, feed.moving_to, feed.trouble) == (url, None, ErrorKind.WEB_PAGE)
+    assert (feed.url, feed.moving_to, feed.error_kind) == (url, None, ErrorKind.WEB_PAGE)
 
 
 async def test_an_agreed_merge_keeps_what_both_feeds_had(library, publisher):
@@ -67,7 +67,7 @@ async def test_an_address_that_a_public_server_gave_stays_guarded(library, publi
     feed = await follow(library, url)
     await library.subscriptions.moves.accept(feed.id, feed.moving_to)
     resolver.private.add("new.test")
-    assert (await check(library, feed)).trouble is ErrorKind.FORBIDDEN_ADDRESS
+    assert (await check(library, feed)).error_kind is ErrorKind.FORBIDDEN_ADDRESS
 
 
 async def test_a_password_in_a_redirect_is_dropped(library, publisher):
@@ -80,14 +80,14 @@ async def test_a_password_in_a_redirect_is_dropped(library, publisher):
 @pytest.mark.parametrize("status", [301, 302])
 async def test_a_410_behind_a_redirect_stops_nothing(library, publisher, status):
     feed = await follow(library, publisher.redirect("/", publisher.serve("/signed", status=410), status))
-    assert (feed.trouble, feed.next_check is not None) == (ErrorKind.NOT_FOUND, True)
+    assert (feed.error_kind, feed.next_check is not None) == (ErrorKind.NOT_FOUND, True)
 
 
 async def test_a_former_address_that_has_its_own_feed_again_can_be_added(library, publisher):
     feed = await follow(library, publisher.redirect("/a", publisher.serve("/b", rss(A, title="Cooking"))))
     await library.subscriptions.moves.accept(feed.id, feed.moving_to)
-    [found] = await library.finding.find(publisher.serve("/a", rss(B, title="Politics")) + "#top")
-    await library.finding.subscribe(found)
+    [found] = await library.discovery.find(publisher.serve("/a", rss(B, title="Politics")) + "#top")
+    await library.discovery.subscribe(found)
     assert not found.subscribed
     assert [(feed.title, feed.url[-1]) for feed in await library.subscriptions.all()] == [
         ("Cooking", "b"),

@@ -6,12 +6,12 @@ import pytest
 
 from tests.support import tls
 from tests.support.clock import START
+from tests.support.errors import raises
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories, subscribe, titles
 from tests.support.moves import addresses, refresh_daily
 from tests.support.publisher import Reply, behind_basic
-from tests.support.troubles import raises
-from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.documents import ListedFeed, OpmlList
 from towpath.model.errors import ErrorKind
 from towpath.model.feeds import Credentials, Privacy
 from towpath.model.health import Remedy
@@ -152,15 +152,15 @@ async def test_signing_in_while_a_feed_moves_to_https_stores_the_move(open_libra
     plain.redirect("/feed", "https://site.test/feed")
     secure.serve("/feed", behind_basic("ann", "sesame", rss(A)))
     feed = await follow(library, "http://site.test/feed")
-    [found] = await library.finding.find(feed.url, Credentials("ann", "sesame"))
-    await library.finding.subscribe(found)
+    [found] = await library.discovery.find(feed.url, Credentials("ann", "sesame"))
+    await library.discovery.subscribe(found)
     feed = await check(library, feed)
     assert (feed.url, feed.error, await titles(library)) == ("https://site.test/feed", None, ["A"])
 
 
 async def test_calling_the_new_address_public_says_nothing_of_the_old(library, publisher, moving):
-    [found] = await library.finding.find(publisher.url("/new"))
-    await library.finding.subscribe(found, privacy=Privacy.PUBLIC)
+    [found] = await library.discovery.find(publisher.url("/new"))
+    await library.discovery.subscribe(found, privacy=Privacy.PUBLIC)
     assert (await library.subscriptions.get(moving.id)).privacy is Privacy.AUTOMATIC
 
 
@@ -173,12 +173,12 @@ async def test_a_merged_feed_is_private_if_either_was(library, pair, marked):
 
 
 async def add_by_hand(library, url):
-    [found] = await library.finding.find(url)
-    assert found.subscribed and (await library.finding.subscribe(found)).already_there
+    [found] = await library.discovery.find(url)
+    assert found.subscribed and (await library.discovery.subscribe(found)).already_there
 
 
 async def add_by_import(library, url):
-    result = await library.feed_lists.subscribe(FeedList((ListedFeed(url),)))
+    result = await library.opml.subscribe(OpmlList((ListedFeed(url),)))
     assert (result.added, result.already_there) == (0, 1)
 
 
@@ -204,8 +204,8 @@ async def test_an_added_target_is_followed_if_the_redirect_was_a_mistake(library
 
 
 async def add_found(library, url):
-    [found] = await library.finding.find(url)
-    return await library.finding.subscribe(found)
+    [found] = await library.discovery.find(url)
+    return await library.discovery.subscribe(found)
 
 
 async def test_a_redirect_met_while_adding_waits_for_its_week_too(library, publisher, clock):
@@ -250,7 +250,7 @@ async def test_nothing_merges_without_agreement(library, publisher, pair):
     with raises(ErrorKind.NOT_POSSIBLE, "Harbour"):
         await library.subscriptions.moves.accept(old.id, new.url)
     with raises(ErrorKind.NOT_POSSIBLE, "Harbour"):
-        await library.finding.replace(old.id, (await library.finding.find(new.url))[0])
+        await library.discovery.replace(old.id, (await library.discovery.find(new.url))[0])
     publisher.serve("/old", rss(A))
     await check(library, old)
     with raises(ErrorKind.NOT_POSSIBLE, "no longer redirects"):
@@ -265,7 +265,7 @@ async def test_a_rule_that_named_either_feed_names_the_merged_one(library, pair,
     await library.subscriptions.moves.accept(old.id, new.url, merge=True)
     await library.poller.refresh()
     [rule] = await library.rules.all()
-    assert await titles(library, View(query=rule.query, every_copy=True)) == ["B", "A"]
+    assert await titles(library, View(query=rule.query, with_duplicates=True)) == ["B", "A"]
 
 
 async def test_a_proposal_names_the_mutes_that_would_spread(library, pair):

@@ -41,7 +41,7 @@ async def test_an_unchanged_body_is_not_parsed(library, publisher):
     library._services.workers.close()  # any parsing would now fail
     assert (await check(library, feed)).error is None
     publisher.serve("/", rss(item("B")))
-    assert (await check(library, feed)).trouble is ErrorKind.INTERNAL
+    assert (await check(library, feed)).error_kind is ErrorKind.INTERNAL
 
 
 async def test_a_delta_is_merged(library, publisher):
@@ -100,7 +100,7 @@ async def test_the_users_interval_applies_at_once(library, publisher):
 
 
 @pytest.mark.parametrize(
-    ("reply", "trouble"),
+    ("reply", "error_kind"),
     [
         (Reply(b""), ErrorKind.EMPTY),
         (Reply("<!doctype html><html><body>Hello</body></html>"), ErrorKind.WEB_PAGE),
@@ -114,12 +114,12 @@ async def test_the_users_interval_applies_at_once(library, publisher):
         (Reply(status=500), ErrorKind.SERVER_ERROR),
     ],
 )
-async def test_a_bad_answer_names_its_cause_and_changes_nothing(library, publisher, reply, trouble):
+async def test_a_bad_answer_names_its_cause_and_changes_nothing(library, publisher, reply, error_kind):
     feed = await follow(library, publisher.serve("/", rss(item("A")), headers={"ETag": '"good"'}))
     before = await stories(library)
     publisher.serve("/", reply.body, status=reply.status, headers=reply.headers | {"ETag": '"bad"'})
     feed = await check(library, feed)
-    assert (feed.trouble, feed.failures) == (trouble, 1)
+    assert (feed.error_kind, feed.failures) == (error_kind, 1)
     assert await stories(library) == before
     publisher.serve("/", rss(item("A")))
     assert (await check(library, feed)).error is None
@@ -139,7 +139,7 @@ async def test_errors_back_off_but_never_give_up(library, publisher, clock):
 
 async def test_410_stops_the_feed_until_the_user_retries(library, publisher):
     feed = await follow(library, publisher.serve("/", status=410))
-    assert (feed.next_check, feed.trouble) == (None, ErrorKind.GONE)
+    assert (feed.next_check, feed.error_kind) == (None, ErrorKind.GONE)
     assert (await library.poller.refresh(force=True)).checked == 0
     publisher.serve("/", rss())
     assert (await check(library, feed)).next_check is not None
@@ -219,7 +219,7 @@ async def test_a_feed_that_is_always_cut_off_gives_what_it_has_and_says_so(libra
     feed = await follow(
         library, publisher.serve("/", rss(item("A"), item("B"))[:-20], headers={"ETag": '"1"'})
     )
-    assert (feed.trouble, await titles(library)) == (ErrorKind.TRUNCATED, ["A", "B"])
+    assert (feed.error_kind, await titles(library)) == (ErrorKind.TRUNCATED, ["A", "B"])
     publisher.serve("/", rss(item("A"), item("B")))
-    assert ((await check(library, feed)).trouble, await titles(library)) == (None, ["A", "B"])
+    assert ((await check(library, feed)).error_kind, await titles(library)) == (None, ["A", "B"])
     assert publisher.requests[-1].headers["If-None-Match"] is None

@@ -10,12 +10,12 @@ from datetime import timedelta
 import pytest
 
 from tests.support.clock import START
+from tests.support.errors import raises
 from tests.support.feeds import item, link, rss
 from tests.support.hubs import Cloud, Hub, call
 from tests.support.libraries import check, follow, read_stored, stories, titles
 from tests.support.publisher import Reply, behind_basic
 from tests.support.relay import RelayProcess
-from tests.support.troubles import raises
 from tests.support.waiting import eventually
 from towpath import wire
 from towpath.intake.push.receiver import FIRST_WAIT
@@ -65,8 +65,8 @@ async def live(library, relay, hub, publisher):
     """A feed that is live in a running library."""
     library.start()
     await library.relay.connect(relay.invite())
-    found = await library.finding.find(publisher.serve("/", pushed_feed(hub, item("A"))))
-    feed = (await library.finding.subscribe(found[0])).feed
+    found = await library.discovery.find(publisher.serve("/", pushed_feed(hub, item("A"))))
+    feed = (await library.discovery.subscribe(found[0])).feed
     return await feed_becomes(library, feed, push=PushState.LIVE, reason=ScheduleReason.LIVE)
 
 
@@ -133,7 +133,7 @@ async def test_a_page_leads_to_its_feeds_hub(library, publisher):
     """websub.rocks 101, for a reader of feeds: the page's own topic would push HTML."""
     publisher.serve("/feed", ATOM)
     page = '<html><head><link rel="alternate" type="application/atom+xml" href="/feed"></head></html>'
-    await library.finding.subscribe((await library.finding.find(publisher.serve("/", page)))[0])
+    await library.discovery.subscribe((await library.discovery.find(publisher.serve("/", page)))[0])
     assert await offered(library) == [(publisher.url("/hub"), publisher.url("/self"))]
 
 
@@ -235,7 +235,7 @@ async def test_the_token_is_the_users_alone_and_disconnecting_forgets_it(library
 
 
 async def test_pairing_that_fails_says_why_and_stores_nothing(library, relay):
-    with raises(ErrorKind.BAD_ADDRESS, "pairing link"):
+    with raises(ErrorKind.BAD_URL, "pairing link"):
         await library.relay.connect(relay.url)
     with raises(ErrorKind.NEEDS_PASSWORD):
         await library.relay.connect(f"{relay.url}/pair#{'x' * 43}")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.pictures import story_with
+from tests.support.images import story_with
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
 from towpath.library.media.file_names import HARMLESS, file_name

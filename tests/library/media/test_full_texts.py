@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.articles import TEASER, page
 from tests.support.feeds import item, rss
+from tests.support.images import drawn, story_with
 from tests.support.libraries import check, stories, subscribe, titles
-from tests.support.pictures import drawn, story_with
 from tests.support.waiting import eventually
 from towpath.library.media.full_texts import RETRIES, SPACING
 from towpath.model.errors import ErrorKind, TowpathError

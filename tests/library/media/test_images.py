@@ -8,18 +8,18 @@ from dataclasses import replace
 import pytest
 
 from tests.support.feeds import item, rss
+from tests.support.images import BLUE, RED, colour_at, drawn, is_near, story_with
 from tests.support.libraries import check, follow, stories, subscribe
-from tests.support.pictures import BLUE, RED, colour_at, drawn, is_near, story_with
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
 from towpath.formats.images.pixels import MOST_BYTES
 from towpath.library.media.queue import LatestFirst
-from towpath.logic.link_only import says_nothing
+from towpath.logic.link_only_stories import is_link_only
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
 
 
-async def trouble_of(work):
+async def error_kind_of(work):
     with pytest.raises(TowpathError) as refusal:
         await work
     return refusal.value.kind
@@ -28,8 +28,8 @@ async def trouble_of(work):
 async def test_a_picture_is_fetched_once_even_across_a_restart(open_library, publisher):
     library, url = await open_library(), publisher.serve("/p", drawn(800, 400))
     story = await story_with(library, publisher)
-    whole = await library.media.pictures.whole(story, url, 200)
-    thumbnail = await (await open_library()).media.pictures.thumbnail(story, url, 116, 84)
+    whole = await library.media.images.whole(story, url, 200)
+    thumbnail = await (await open_library()).media.images.thumbnail(story, url, 116, 84)
     assert (whole.width, whole.height, thumbnail.width, thumbnail.height) == (200, 100, 116, 84)
     assert is_near(colour_at(thumbnail), RED)
     assert len(publisher.asked("/p")) == 1
@@ -37,10 +37,10 @@ async def test_a_picture_is_fetched_once_even_across_a_restart(open_library, pub
 
 async def test_a_public_feed_cannot_show_a_private_picture_by_any_road(library, publisher):
     private = publisher.serve("/p", drawn())
-    await library.media.pictures.whole(await story_with(library, publisher), private, 100)
+    await library.media.images.whole(await story_with(library, publisher), private, 100)
     story = await story_with(library, publisher, host="news.test")
     for url in (private, publisher.redirect("/hop", private, host="news.test")):
-        assert await trouble_of(library.media.pictures.whole(story, url, 100)) is ErrorKind.FORBIDDEN_ADDRESS
+        assert await error_kind_of(library.media.images.whole(story, url, 100)) is ErrorKind.FORBIDDEN_ADDRESS
     assert len(publisher.asked("/p")) == 1
 
 
@@ -51,9 +51,9 @@ async def test_the_feeds_password_goes_only_to_its_own_origin(library, publisher
 
     story, other = await story_with(library, publisher), make_publisher()
     await library.subscriptions.set_credentials(story.feed_id, Credentials("ann", "secret"))
-    assert (await library.media.pictures.whole(story, publisher.serve("/p", guarded), 100)).width == 100
+    assert (await library.media.images.whole(story, publisher.serve("/p", guarded), 100)).width == 100
     for url in (other.serve("/p", guarded), publisher.redirect("/hop", other.url("/p"))):
-        assert await trouble_of(library.media.pictures.whole(story, url, 100)) is ErrorKind.NEEDS_PASSWORD
+        assert await error_kind_of(library.media.images.whole(story, url, 100)) is ErrorKind.NEEDS_PASSWORD
     sent = {name.lower() for asked in other.requests for name in asked.headers}
     assert not sent & {"authorization", "cookie", "referer"}
 
@@ -61,24 +61,24 @@ async def test_the_feeds_password_goes_only_to_its_own_origin(library, publisher
 @pytest.mark.parametrize(("status", "soon", "later"), [(404, 60, 400), (500, 1, 3)])
 async def test_a_failure_is_remembered_for_a_while(library, publisher, clock, status, soon, later):
     story, url = await story_with(library, publisher), publisher.serve("/p", status=status)
-    first = await trouble_of(library.media.pictures.whole(story, url, 100))
+    first = await error_kind_of(library.media.images.whole(story, url, 100))
     publisher.serve("/p", drawn())
     clock.advance(minutes=soon)
-    assert await trouble_of(library.media.pictures.whole(story, url, 100)) is first
+    assert await error_kind_of(library.media.images.whole(story, url, 100)) is first
     clock.advance(minutes=later)
-    assert (await library.media.pictures.whole(story, url, 100)).width == 100
+    assert (await library.media.images.whole(story, url, 100)).width == 100
 
 
 async def test_too_many_bytes_are_refused(library, publisher):
     url = publisher.serve("/p", lambda asked: Reply(iter([drawn(), bytes(MOST_BYTES)])))
     story = await story_with(library, publisher)
-    assert await trouble_of(library.media.pictures.whole(story, url, 100)) is ErrorKind.TOO_LARGE
+    assert await error_kind_of(library.media.images.whole(story, url, 100)) is ErrorKind.TOO_LARGE
 
 
 async def test_stalled_pictures_do_not_hold_up_a_feed_on_their_host(library, publisher):
     story = await story_with(library, publisher)
     url = publisher.serve("/slow", lambda asked: publisher.closing.wait() and Reply())
-    loads = [asyncio.create_task(library.media.pictures.whole(story, f"{url}?{n}", 9)) for n in range(80)]
+    loads = [asyncio.create_task(library.media.images.whole(story, f"{url}?{n}", 9)) for n in range(80)]
     await eventually(lambda: len(publisher.requests) == 3)
     await check(library, await library.subscriptions.get(story.feed_id))
     assert [asked.path[:5] for asked in publisher.requests] == ["/feed", "/slow", "/slow", "/feed"]
@@ -88,10 +88,10 @@ async def test_stalled_pictures_do_not_hold_up_a_feed_on_their_host(library, pub
 
 
 async def test_a_host_that_limits_pictures_gets_no_more_of_them_but_its_feed_is_read(library, publisher):
-    story, pictures = await story_with(library, publisher), library.media.pictures
-    await trouble_of(pictures.whole(story, publisher.serve("/a", status=429), 9))
+    story, images = await story_with(library, publisher), library.media.images
+    await error_kind_of(images.whole(story, publisher.serve("/a", status=429), 9))
     assert (
-        await trouble_of(pictures.whole(story, publisher.serve("/b", drawn()), 9)) is ErrorKind.RATE_LIMITED
+        await error_kind_of(images.whole(story, publisher.serve("/b", drawn()), 9)) is ErrorKind.RATE_LIMITED
     )
     await check(library, await library.subscriptions.get(story.feed_id))
     assert [asked.path for asked in publisher.requests] == ["/feed-0", "/a", "/feed-0"]
@@ -116,7 +116,7 @@ async def test_the_latest_to_ask_goes_first_and_one_that_leaves_takes_no_turn():
 async def test_the_switch_stops_every_request_even_those_in_the_queue(library, publisher):
     story, go = await story_with(library, publisher, "", link=publisher.url("/page")), threading.Event()
     url = publisher.serve("/slow", lambda asked: go.wait(30) and Reply(drawn()))
-    loads = [asyncio.create_task(library.media.pictures.whole(story, f"{url}?{n}", 9)) for n in range(5)]
+    loads = [asyncio.create_task(library.media.images.whole(story, f"{url}?{n}", 9)) for n in range(5)]
     await eventually(lambda: len(publisher.requests) == 3)
     await library.settings.change(load_pictures=False)
     go.set()
@@ -128,15 +128,13 @@ async def test_the_switch_stops_every_request_even_those_in_the_queue(library, p
     await library.settings.change(load_pictures=True)
     publisher.serve("/favicon.ico", drawn(32, 32))
     assert await library.media.icons.of_feed(story.feed_id, 16)
-    assert await asyncio.gather(*(library.media.pictures.whole(story, f"{url}?{n}", 9) for n in range(5)))
+    assert await asyncio.gather(*(library.media.images.whole(story, f"{url}?{n}", 9) for n in range(5)))
 
 
 async def test_closing_the_library_ends_the_picture_workers(open_library, publisher):
     before = set(multiprocessing.active_children())
     library = await open_library()
-    await library.media.pictures.whole(
-        await story_with(library, publisher), publisher.serve("/p", drawn()), 9
-    )
+    await library.media.images.whole(await story_with(library, publisher), publisher.serve("/p", drawn()), 9)
     await library.close()
     await eventually(lambda: set(multiprocessing.active_children()) <= before, seconds=10)
 
@@ -225,14 +223,14 @@ class TestPreviews:
         ],
     )
     def test_what_is_a_bare_link(self, title, summary, bare):
-        assert says_nothing(summary, title) is bare
+        assert is_link_only(summary, title) is bare
 
     async def test_a_bare_link_gets_its_summary_and_picture_once(self, library, publisher):
         link = publisher.serve("/page", self.PAGE.format("/p.png"), headers={"Content-Type": "text/html"})
         story = await story_with(library, publisher, f'<a href="{link}">Comments</a>', link=link)
         assert not library.media.previews.wanted(replace(story, summary="Words of its own."))
         after = await self.previewed(library, story)
-        assert (after.summary, after.picture) == ("It turns.", publisher.url("/p.png"))
+        assert (after.summary, after.image) == ("It turns.", publisher.url("/p.png"))
         await self.previewed(library, story)
         assert len(publisher.asked("/page")) == 1
 
@@ -252,7 +250,7 @@ class TestPreviews:
         feed = rss(item("Film", text="", link=film), item("Photo", text="", link=photo))
         await follow(library, publisher.serve("/feed", feed))
         after = [await self.previewed(library, story) for story in await stories(library)]
-        assert {(each.previewed, each.picture) for each in after} == {(True, None), (True, photo)}
+        assert {(each.previewed, each.image) for each in after} == {(True, None), (True, photo)}
 
     async def test_a_public_feeds_link_is_guarded(self, library, publisher):
         story = await story_with(library, publisher, "", link=publisher.serve("/page", "x"), host="news.test")
@@ -262,5 +260,5 @@ class TestPreviews:
     async def test_a_public_page_does_not_borrow_a_private_feeds_trust(self, library, publisher):
         link = publisher.serve("/page", self.PAGE.format(publisher.url("/private")), host="news.test")
         after = await self.previewed(library, await story_with(library, publisher, "", link=link))
-        assert (after.summary, after.picture) == ("It turns.", None)
+        assert (after.summary, after.image) == ("It turns.", None)
         assert not publisher.asked("/private")

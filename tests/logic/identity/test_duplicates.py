@@ -40,7 +40,7 @@ async def test_in_the_corpus_only_one_sites_two_feeds_are_merged(library, publis
     files = sorted((CORPUS / "feeds").iterdir())
     await follow(library, *(publisher.serve(f"/{file.name}", file.read_bytes()) for file in files))
     by_id = {story.id: story for story in await stories(library)}
-    pairs = [(story, by_id[copy.story_id]) for story in by_id.values() for copy in story.also_in]
+    pairs = [(story, by_id[copy.story_id]) for story in by_id.values() for copy in story.duplicates]
     assert pairs
     for story, copy in pairs:
         assert (story.feed_title, story.published) == (copy.feed_title, copy.published)

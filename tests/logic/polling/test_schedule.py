@@ -26,7 +26,7 @@ situations = st.builds(
     failures=st.integers(0, 5000),
     live=st.booleans(),
     announced=st.booleans(),
-    luck=st.floats(0, 1),
+    jitter=st.floats(0, 1),
 )
 
 
@@ -76,7 +76,7 @@ def test_a_slower_feed_is_asked_no_more_often(gap, slower):
 
 
 def test_jitter_spreads_feeds_out():
-    assert [wait(ScheduleInputs(START, luck=luck)) for luck in (0, 1)] == [54 * MINUTE, 66 * MINUTE]
+    assert [wait(ScheduleInputs(START, jitter=jitter)) for jitter in (0, 1)] == [54 * MINUTE, 66 * MINUTE]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.clock import ManualClock
-from tests.support.troubles import raises
+from tests.support.errors import raises
 from towpath.model.errors import ErrorKind
 from towpath.profile.paths import Profile
 from towpath.store.opening import open_database

@@ -66,4 +66,4 @@ async def test_a_story_that_a_favourite_also_has_stays_a_card(library, feeds, pu
     assert hidden.id not in [card.id for card in await cards(library, View())]
     await library.subscriptions.configure([loved.id], favourite=True)
     [card] = [card for card in await cards(library, View()) if card.id == hidden.id]
-    assert [copy.favourite for copy in card.also_in] == [True]
+    assert [copy.favourite for copy in card.duplicates] == [True]

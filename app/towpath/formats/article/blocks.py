@@ -25,7 +25,7 @@ class BlockKind(Enum):
     HEADING = auto()
     TEXT = auto()
     CODE = auto()
-    PICTURE = auto()
+    IMAGE = auto()
     CAPTION = auto()
     EMBED = auto()
     RULE = auto()
@@ -52,7 +52,7 @@ class Span:
     text: str = ""
     styles: InlineStyle = InlineStyle.NONE
     link: str | None = None  # a URL, or "#" and an anchor
-    picture: InlineImage | None = None  # in place of text
+    image: InlineImage | None = None  # in place of text
     anchors: tuple[str, ...] = ()
 
 

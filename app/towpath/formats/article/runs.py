@@ -44,11 +44,11 @@ class Run:
         elif text:
             self._spans.append(Span(text, styles, link))
 
-    def add_image(self, picture: InlineImage, link: str | None) -> None:
-        if _EMOJI.fullmatch(picture.alt):
-            self.add(picture.alt, link=link)
+    def add_image(self, image: InlineImage, link: str | None) -> None:
+        if _EMOJI.fullmatch(image.alt):
+            self.add(image.alt, link=link)
         else:
-            self._append(Span(link=link, picture=picture))
+            self._append(Span(link=link, image=image))
 
     def take(self) -> list[Span]:
         spans, self._spans = self._spans, []
@@ -68,13 +68,13 @@ def paragraphs(spans: list[Span], kind: BlockKind) -> Iterator[tuple[BlockKind, 
     line: list[Span] = []
     for span in [*spans, None]:
         after_break = not line or line[-1].text == LINE_BREAK
-        alone = span is not None and span.picture is not None and _stands_alone(span.picture, line)
+        alone = span is not None and span.image is not None and _stands_alone(span.image, line)
         if span is None or alone or (span.text == LINE_BREAK and after_break):
             if words := _trimmed(line, _BLANK):
                 yield kind, words
             line = []
             if span and alone:
-                yield BlockKind.PICTURE, (span,)
+                yield BlockKind.IMAGE, (span,)
         elif not (after_break and span.text in (" ", "\xa0")):
             line.append(span)
 
@@ -99,8 +99,8 @@ def pieces(spans: Spans) -> Iterator[Spans]:
         yield tuple(piece)
 
 
-def _stands_alone(picture: InlineImage, before: list[Span]) -> bool:
-    if size := picture.height or picture.width:
+def _stands_alone(image: InlineImage, before: list[Span]) -> bool:
+    if size := image.height or image.width:
         return size > _TALLEST_INLINE
     # An image of unknown size that follows words on the same line is probably a formula or a smiley.
     for span in reversed(before[-3:]):
@@ -112,10 +112,10 @@ def _stands_alone(picture: InlineImage, before: list[Span]) -> bool:
 
 
 def _trimmed(spans: list[Span], leading: str) -> Spans:
-    shown = [index for index, span in enumerate(spans) if span.picture or span.text.strip(_BLANK)]
+    shown = [index for index, span in enumerate(spans) if span.image or span.text.strip(_BLANK)]
     if not shown:
         return ()
-    first = next(index for index, span in enumerate(spans) if span.picture or span.text.strip(leading))
+    first = next(index for index, span in enumerate(spans) if span.image or span.text.strip(leading))
     trimmed = spans[first : shown[-1] + 1]
     trimmed[0] = replace(trimmed[0], text=trimmed[0].text.lstrip(leading))
     trimmed[-1] = replace(trimmed[-1], text=trimmed[-1].text.rstrip(_BLANK))

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Sequence
 from datetime import datetime
-from gettext import gettext as _
 from html import escape
 from typing import Any
 
 from towpath.formats.text import shorten
 from towpath.formats.urls import split_credentials
 from towpath.model.stories import Starred, Story
+from towpath.model.translation import _
 
 
 def write_bookmarks(stories: Sequence[Story]) -> bytes:
@@ -61,7 +61,7 @@ def _item(starred: Starred) -> dict[str, Any]:
             url=_without_password(story.link),
             title=story.title,
             summary=story.summary,
-            image=_without_password(story.picture),
+            image=_without_password(story.image),
             date_published=_time(story.published),
             date_modified=_time(story.updated),
             authors=story.author and [{"name": story.author}],

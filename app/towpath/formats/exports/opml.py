@@ -4,18 +4,18 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.utils import format_datetime
-from gettext import gettext as _
 
 from lxml import etree
 
 from towpath.formats.sniffing import DocumentKind, not_opml, recognise
 from towpath.formats.text import one_line, printable
-from towpath.formats.urls import absolute, for_display, split_credentials, web_address
+from towpath.formats.urls import absolute, for_display, split_credentials, web_url
 from towpath.formats.xml.tree import Element, name_of, read_tree
 from towpath.model import limits
-from towpath.model.documents import FeedList, FollowedList, Include, ListedFeed, Skipped
+from towpath.model.documents import FollowedList, Include, ListedFeed, OpmlList, Skipped
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Privacy
+from towpath.model.translation import _
 
 _Path = tuple[str, ...]
 
@@ -30,7 +30,7 @@ _SEARCH_TYPES = ("vfolder", "newsbin")
 
 def read_opml(
     body: bytes, url: str = "", content_type: str | None = None, *, including: bool = False
-) -> FeedList:
+) -> OpmlList:
     """Parse OPML, from `url` if it was fetched. Unless `including`, includes are reported as skipped."""
     document = recognise(body, content_type)
     if document.kind is not DocumentKind.OPML:
@@ -38,7 +38,7 @@ def read_opml(
     document = replace(document, text=_SEAM.sub("", document.text))
     reader, root = _Reader(url, including), read_tree(document, _refuse_too_many)
     reader.read(root, (), commented=False)
-    return FeedList(
+    return OpmlList(
         tuple(reader.feeds),
         tuple(reader.folders),
         tuple(reader.skipped),
@@ -48,7 +48,7 @@ def read_opml(
     )
 
 
-def write_opml(feeds: FeedList, created: datetime) -> bytes:
+def write_opml(feeds: OpmlList, created: datetime) -> bytes:
     """OPML 2.0 in UTF-8. No password is written."""
     root = etree.Element("opml", version="2.0")
     head = etree.SubElement(root, "head")
@@ -128,7 +128,7 @@ class _Reader:
 
     def _add(self, outline: dict[str, str], written: str, folder: _Path) -> None:
         try:
-            url = web_address(written)
+            url = web_url(written)
         except TowpathError as error:
             self._skip(outline, str(error))
             return

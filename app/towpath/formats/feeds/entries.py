@@ -23,10 +23,10 @@ def with_body(entry: Entry, bodies: Iterable[Prose], summary: Prose | None) -> E
         if body.html:
             break
     words = summarise(summary) if summary and not (source and source.text == summary.text) else ""
-    picture = entry.picture or body.picture
-    if picture is None and summary and summary is not source and "<img" in summary.text:
-        picture = clean_body(summary).picture
-    return replace(entry, content_html=body.html, summary=words or body.summary, picture=picture)
+    image = entry.image or body.image
+    if image is None and summary and summary is not source and "<img" in summary.text:
+        image = clean_body(summary).image
+    return replace(entry, content_html=body.html, summary=words or body.summary, image=image)
 
 
 def skip_hash_of(markup: bytes, *context: object) -> int:

@@ -6,7 +6,7 @@ from datetime import datetime
 from towpath.formats.dates import parse_date
 from towpath.formats.feeds.entries import base_for_body, distinct, raw_id, with_body
 from towpath.formats.feeds.feedparser_fields import Fields, read_fields
-from towpath.formats.feeds.media import enclosures_of, gather_media, picture_of
+from towpath.formats.feeds.media import enclosures_of, gather_media, image_of
 from towpath.formats.html.sanitise import Prose
 from towpath.formats.text import has_markup, one_line, strip_markup
 from towpath.formats.urls import absolute
@@ -44,7 +44,7 @@ def read_entries(
             categories=_categories(fields),
             enclosures=enclosures_of(children, own_base),
             comments_link=_comments_link(fields, own_base),
-            picture=picture_of(children, own_base),
+            image=image_of(children, own_base),
             place_name=strip_markup(first_text(children["georss:featurename"])),
         )
         yield _with_text(entry, fields, children, own_base, guessed=None if has_base else base)

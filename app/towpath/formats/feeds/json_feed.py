@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Container, Sequence
-from gettext import gettext as _
 from typing import Any
 
 from towpath.formats.dates import parse_date
@@ -26,6 +25,7 @@ from towpath.model import limits
 from towpath.model.documents import Document, Entry
 from towpath.model.enclosures import Enclosure
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 _Object = dict[str, Any]
 
@@ -117,7 +117,7 @@ def _entry(source: int, item: _Object, base: str, feed_author: str | None) -> En
             for attachment in _list_of(dict, item, "attachments")[:MOST_OF_A_KIND]
             if (url := _url_in(attachment, base, "url"))
         ),
-        picture=_url_in(item, base, "image", "banner_image"),
+        image=_url_in(item, base, "image", "banner_image"),
     )
     html, plain, brief = (_text(item, key) or "" for key in ("content_html", "content_text", "summary"))
     base = base_for_body(link, base)

@@ -54,7 +54,7 @@ def enclosures_of(children: Children, base: str) -> tuple[Enclosure, ...]:
     return tuple(enclosures)
 
 
-def picture_of(children: Children, base: str) -> str | None:
+def image_of(children: Children, base: str) -> str | None:
     contents = [found for found in map(attributes_of, children["media:content"]) if _is_image(found)]
     thumbnails = [{"url": e.text or "", **attributes_of(e)} for e in children["media:thumbnail"]]
     # WordPress lists the author's portrait among a post's media.

@@ -3,10 +3,10 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime
-from gettext import gettext as _
 
 from towpath.formats.dates import parse_date
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 
 @dataclass(frozen=True, slots=True)

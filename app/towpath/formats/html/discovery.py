@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from towpath.formats.html.web_page import WebPage, read_page
-from towpath.formats.sites.feed_rules import youtube_channel_feed
+from towpath.formats.sites.feed_urls import youtube_channel_feed
 from towpath.formats.text import one_line, strip_markup
 from towpath.formats.urls import absolute, site_name
 from towpath.model.documents import FeedLink

@@ -3,7 +3,6 @@
 import re
 import warnings
 from copy import deepcopy
-from gettext import gettext as _
 
 from lxml import etree
 
@@ -13,6 +12,7 @@ from towpath.formats.html.sanitise import Prose, clean_body
 from towpath.formats.html.web_page import WebPage, read_page
 from towpath.formats.xml.tree import Element
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # trafilatura 2 warns that its downloader, unused here, lacks SOCKS

@@ -51,8 +51,8 @@ def could_lead(image: etree._Element) -> bool:
 
 
 def _from_source_sets(image: etree._Element, base: str) -> str | None:
-    picture = next(image.iterancestors("picture"), None)
-    holders = [image] if picture is None else [image, *picture[:1]]
+    parent = next(image.iterancestors("picture"), None)
+    holders = [image] if parent is None else [image, *parent[:1]]
     for source_set in (holder.get(name) for holder in holders for name in _SOURCE_SETS):
         widths = {
             float(size or 1) * (1 if unit == "w" else _WIDE_ENOUGH / 2): url

@@ -63,7 +63,7 @@ class Prose:
 class Body:
     html: str = ""
     summary: str = ""
-    picture: str | None = None
+    image: str | None = None
 
 
 def clean_body(prose: Prose, own_page: str | None = None) -> Body:
@@ -75,11 +75,11 @@ def clean_body(prose: Prose, own_page: str | None = None) -> Body:
     for element in list(root.iter(*EMBED_TAGS)):
         if element.getparent() is not None:
             replace_embed(element, prose.base)
-    picture = _resolve_images(root, prose.base)
+    image = _resolve_images(root, prose.base)
     _resolve_links(root, prose.base, own_page)
     summary = _summary_of_tree(root)
     html = printable(_CLEANER.clean(etree.tostring(root, method="html", encoding="unicode"))).strip()
-    return Body(html if summary or "<img" in html or "<a " in html else "", summary, picture)
+    return Body(html if summary or "<img" in html or "<a " in html else "", summary, image)
 
 
 def summarise(prose: Prose) -> str:

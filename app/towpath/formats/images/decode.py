@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from gettext import gettext as _
 from io import BytesIO
 from math import sqrt
 
@@ -11,6 +10,7 @@ from PIL import Image, ImageOps, ImageStat
 
 from towpath.formats.images.pixels import MOST_PIXELS, MOST_PIXELS_SHOWN, Pixels
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "ICO", "BMP")
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
-from gettext import gettext as _
 from html import escape
 
 from lxml import etree
@@ -14,6 +13,7 @@ from towpath.formats.urls import absolute
 from towpath.formats.xml.repair import UNDECLARED, repair_xml
 from towpath.model import limits
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 Element = etree._Element
 Children = defaultdict[str, list[Element]]  # by name

@@ -4,13 +4,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from gettext import gettext as _
 
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QMenu
 
 from towpath.formats.text import shorten
-from towpath.gui.actions.commands import Commands
+from towpath.gui.actions.command_registry import Commands
 from towpath.gui.actions.feed_actions import FeedActions
 from towpath.gui.actions.navigation import Navigation
 from towpath.gui.actions.rule_actions import RuleActions
@@ -25,6 +24,7 @@ from towpath.logic.search.search_text import words_of
 from towpath.model.feeds import Feed, Folder
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.stories import Story, View
+from towpath.model.translation import _
 
 MOST_TAGS = 6
 LONGEST_NAME = 44
@@ -71,7 +71,7 @@ class ContextMenus:
         if story.fold:
             text = _("Show the fol&ded stories") if story.fold.stories else _("Fol&d them away again")
             menu.addAction(text, lambda: self.stories.toggle_fold(story))
-        if story.also_in:
+        if story.duplicates:
             self._add_duplicates(menu.addMenu(_("Also &in")), story)
         if feed:
             favourite = partial(self.feeds.set_favourite, [feed])
@@ -88,8 +88,8 @@ class ContextMenus:
 
     def show_duplicates(self, story: Story, point: QPoint) -> None:
         """Offer the story's duplicates, or open the only one."""
-        if len(story.also_in) == 1:
-            self.stories.open_by_id(story.also_in[0].story_id)
+        if len(story.duplicates) == 1:
+            self.stories.open_by_id(story.duplicates[0].story_id)
         else:
             menu = self.commands.popup_menu()
             self._add_duplicates(menu, story)

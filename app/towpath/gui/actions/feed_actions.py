@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from gettext import gettext as _
-from gettext import ngettext
 
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -22,6 +20,7 @@ from towpath.library.undo import Undo
 from towpath.model.feeds import Feed, Folder
 from towpath.model.rules import Rule
 from towpath.model.stories import View
+from towpath.model.translation import _, ngettext
 
 
 class FeedActions:

@@ -5,12 +5,11 @@ To add a command, write a method in one of the action classes and one `add` line
 
 from collections.abc import Callable
 from functools import partial
-from gettext import gettext as _
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from towpath.gui.actions.commands import Commands
+from towpath.gui.actions.command_registry import Commands
 from towpath.gui.actions.feed_actions import FeedActions
 from towpath.gui.actions.navigation import Navigation
 from towpath.gui.actions.rule_actions import RuleActions
@@ -26,6 +25,7 @@ from towpath.gui.dialogs.preferences.dialog import show_preferences
 from towpath.gui.river.pane import RiverPane
 from towpath.gui.view_names import FAVOURITES, MUTED, RIVER, STARRED
 from towpath.gui.widgets.toast import Toast
+from towpath.model.translation import _
 
 Standard = QKeySequence.StandardKey
 Role = QAction.MenuRole

@@ -1,11 +1,9 @@
 """A refresh that the user asked for, and the message about its outcome."""
 
-from gettext import gettext as _
-from gettext import ngettext
-
 from towpath.gui.context import Context
 from towpath.gui.widgets import formatting
 from towpath.model.status import Refreshed
+from towpath.model.translation import _, ngettext
 
 
 async def refresh(context: Context, feed_ids: list[int] | None = None) -> None:

@@ -1,7 +1,5 @@
 """Creating, editing and deleting rules: saved rivers, mutes and alerts."""
 
-from gettext import gettext as _
-
 from towpath.gui.actions.navigation import Navigation
 from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
@@ -11,6 +9,7 @@ from towpath.gui.river.pane import RiverPane
 from towpath.gui.view_names import query_of
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.stories import Story, View
+from towpath.model.translation import _
 
 
 class RuleActions:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from gettext import gettext as _
 
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
@@ -17,6 +16,7 @@ from towpath.gui.view_names import key_of
 from towpath.gui.widgets.panes import Panes
 from towpath.model.preferences import TEXT_SIZES, Preferences
 from towpath.model.stories import Story, View
+from towpath.model.translation import _
 
 
 class StoryActions(QObject):

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from towpath.gui.actions import menus
-from towpath.gui.actions.commands import Commands
+from towpath.gui.actions.command_registry import Commands
 from towpath.gui.actions.context_menus import ContextMenus
 from towpath.gui.actions.feed_actions import FeedActions
 from towpath.gui.actions.navigation import Navigation

@@ -1,16 +1,16 @@
 """Builds the blocks shown for a story: its heading, its body, and images given outside the body."""
 
 from datetime import datetime
-from gettext import gettext as _
 
 from towpath.formats.article.blocks import Article, Block, BlockKind, InlineImage, InlineStyle, Span
 from towpath.formats.text import shorten
 from towpath.formats.text_direction import reads_right_to_left
 from towpath.formats.urls import site_name
 from towpath.gui.widgets.formatting import date_and_time
-from towpath.logic.link_only import says_nothing
+from towpath.logic.link_only_stories import is_link_only
 from towpath.model.enclosures import Enclosure
 from towpath.model.stories import Story
+from towpath.model.translation import _
 
 _COVER_WIDTH = 220
 _SHORTEST_PUNCHLINE = 6  # words
@@ -18,7 +18,7 @@ _SHORTEST_PUNCHLINE = 6  # words
 
 def files_of(story: Story) -> list[Enclosure]:
     """Return the enclosures that get a download row. Images are shown in the text instead."""
-    return [each for each in story.enclosures if not _is_picture(each)]
+    return [each for each in story.enclosures if not _is_image(each)]
 
 
 def heading(story: Story, minutes: int, now: datetime) -> list[Block]:
@@ -41,15 +41,15 @@ def body(story: Story, article: Article) -> list[Block]:
     blocks = list(article.blocks)
     if blocks and blocks[0].kind is BlockKind.HEADING and blocks[0].text == story.title:
         del blocks[0]
-    has_picture = any(block.kind is BlockKind.PICTURE for block in blocks)
+    has_image = any(block.kind is BlockKind.IMAGE for block in blocks)
     text = " ".join(block.text for block in blocks[:8])
-    if not has_picture and len(blocks) < 8 and says_nothing(text, story.title):
+    if not has_image and len(blocks) < 8 and is_link_only(text, story.title):
         blocks = _in_place_of_text(story) + blocks
-    comic = blocks[0].spans[0].picture if has_picture and len(blocks) == 1 else None
+    comic = blocks[0].spans[0].image if has_image and len(blocks) == 1 else None
     if comic and len(comic.title.split()) >= _SHORTEST_PUNCHLINE:  # web comics put a punchline in the title
         blocks.append(_text_block(BlockKind.CAPTION, comic.title))
-    if not has_picture:
-        blocks = _with_own_pictures(story, blocks)
+    if not has_image:
+        blocks = _with_own_images(story, blocks)
     if article.cut_short:
         notice = _text_block(BlockKind.CAPTION, _("This story is too long to show in full."))
         blocks += [Block(BlockKind.RULE), notice, *_link_to_page(story)]
@@ -58,7 +58,7 @@ def body(story: Story, article: Article) -> list[Block]:
 
 def _in_place_of_text(story: Story) -> list[Block]:
     """Return what to show for a story with no body: its summary, a link, or a note."""
-    summary = [] if says_nothing(story.summary, story.title) else [_text_block(BlockKind.TEXT, story.summary)]
+    summary = [] if is_link_only(story.summary, story.title) else [_text_block(BlockKind.TEXT, story.summary)]
     if story.enclosures:
         return summary
     return summary + _link_to_page(story) or [
@@ -73,16 +73,16 @@ def _link_to_page(story: Story) -> list[Block]:
     return [Block(BlockKind.TEXT, (Span(text, link=story.link),))]
 
 
-def _with_own_pictures(story: Story, blocks: list[Block]) -> list[Block]:
-    shown = {span.picture.url for block in blocks for span in block.all_spans if span.picture}
-    attached = [each.url for each in story.enclosures if _is_picture(each)]
-    urls = [url for url in dict.fromkeys(attached or [story.picture or ""]) if url and url not in shown]
+def _with_own_images(story: Story, blocks: list[Block]) -> list[Block]:
+    shown = {span.image.url for block in blocks for span in block.all_spans if span.image}
+    attached = [each.url for each in story.enclosures if _is_image(each)]
+    urls = [url for url in dict.fromkeys(attached or [story.image or ""]) if url and url not in shown]
     is_cover = any((each.media_type or "").startswith("audio") for each in story.enclosures)
     side = _COVER_WIDTH if is_cover else None
-    pictures = [InlineImage(url, width=side, height=side, ornament=not attached) for url in urls]
-    images = [Block(BlockKind.PICTURE, (Span(picture=picture),)) for picture in pictures]
+    images = [InlineImage(url, width=side, height=side, ornament=not attached) for url in urls]
+    figures = [Block(BlockKind.IMAGE, (Span(image=image),)) for image in images]
     # An untitled post has its images after its text, as on microblogging sites.
-    return images[:1] + blocks + images[1:] if story.title else blocks + images
+    return figures[:1] + blocks + figures[1:] if story.title else blocks + figures
 
 
 def _text_block(kind: BlockKind, text: str) -> Block:
@@ -93,5 +93,5 @@ def _non_breaking(detail: str) -> str:
     return detail.replace(" ", "\xa0") if len(detail) < 24 else detail
 
 
-def _is_picture(enclosure: Enclosure) -> bool:
+def _is_image(enclosure: Enclosure) -> bool:
     return (enclosure.media_type or "").startswith("image/")

@@ -7,7 +7,6 @@ from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from gettext import gettext as _
 from operator import attrgetter
 
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt, QUrl
@@ -39,6 +38,7 @@ from towpath.gui.article.image_slots import ImageSlots, Slot
 from towpath.gui.article.style import GUTTER, ArticleStyle
 from towpath.gui.article.tables import Table
 from towpath.gui.widgets.basic import plain_tooltip
+from towpath.model.translation import _
 
 TOP_MARGIN = 14
 _BLANK = "towpath:blank"
@@ -115,12 +115,12 @@ class ArticleDocument(QTextDocument):
         self.measure = measure
         cursor = QTextCursor(self)
         cursor.beginEditBlock()
-        self.fit_pictures(self.slots)
+        self.fit_images(self.slots)
         for table in self._tables:
             table.fit(measure)
         cursor.endEditBlock()
 
-    def fit_pictures(self, slots: Iterable[Slot]) -> None:
+    def fit_images(self, slots: Iterable[Slot]) -> None:
         cursor = QTextCursor(self)
         cursor.beginEditBlock()
         for slot in slots:
@@ -166,7 +166,7 @@ class ArticleDocument(QTextDocument):
         return [
             placed
             for placed in (self.placed[index] for index in self.placed_between(top, bottom))
-            if placed.block.kind is not BlockKind.PICTURE
+            if placed.block.kind is not BlockKind.IMAGE
             and (area := self.extent(placed)).bottom() > top
             and area.top() < bottom
         ]
@@ -223,7 +223,7 @@ class ArticleDocument(QTextDocument):
         paragraph, char_format = self.style.paragraph(block, gap), self.style.char_format(block)
         if block.marker:
             char_format = self.style.marker(block)
-        elif block.kind is BlockKind.CAPTION and above and above.kind is BlockKind.PICTURE:
+        elif block.kind is BlockKind.CAPTION and above and above.kind is BlockKind.IMAGE:
             paragraph.setAlignment(Qt.AlignmentFlag.AlignHCenter)  # centred like its image
         if above is None or above.kind is BlockKind.TABLE:  # Qt leaves an empty block after a table
             cursor.setBlockFormat(paragraph)
@@ -240,36 +240,36 @@ class ArticleDocument(QTextDocument):
         for span in spans:
             for anchor in span.anchors:
                 self.anchors.setdefault(f"#{anchor}", cursor.position())
-            if span.picture:
-                self._insert_picture(cursor, block, span.picture, span.link, share)
+            if span.image:
+                self._insert_image(cursor, block, span.image, span.link, share)
                 continue
             key = (block.kind, block.level, block.indents, span.styles, span.link)
             if key not in self._formats:
                 self._formats[key] = self.style.char_format(block, span.styles, span.link)
             cursor.insertText(span.text, self._formats[key])
 
-    def _insert_picture(
-        self, cursor: QTextCursor, block: Block, picture: InlineImage, link: str | None, share: float
+    def _insert_image(
+        self, cursor: QTextCursor, block: Block, image: InlineImage, link: str | None, share: float
     ) -> None:
         """Insert a blank placeholder. The view paints the image over it, at the screen's resolution."""
-        slot = Slot(cursor.position(), picture, block, share, cursor.blockFormat().topMargin())
+        slot = Slot(cursor.position(), image, block, share, cursor.blockFormat().topMargin())
         slot.size = self._image_slots.size(slot, self.style, self.measure)
         self.slots.append(slot)
-        image = QTextImageFormat()
-        image.setName(_BLANK)
-        image.setProperty(QTextFormat.Property.ImageAltText, picture.alt)
-        image.setToolTip(plain_tooltip(picture.title or picture.alt))
+        text_format = QTextImageFormat()
+        text_format.setName(_BLANK)
+        text_format.setProperty(QTextFormat.Property.ImageAltText, image.alt)
+        text_format.setToolTip(plain_tooltip(image.title or image.alt))
         if link:
-            image.setAnchor(True)
-            image.setAnchorHref(link)
-        cursor.insertImage(self._sized(image, slot))
+            text_format.setAnchor(True)
+            text_format.setAnchorHref(link)
+        cursor.insertImage(self._sized(text_format, slot))
         self._collapse_if_empty(cursor, slot)
 
     @staticmethod
-    def _sized(image: QTextImageFormat, slot: Slot) -> QTextImageFormat:
-        image.setWidth(max(1, slot.size.width()))
-        image.setHeight(max(1, slot.size.height()))
-        return image
+    def _sized(text_format: QTextImageFormat, slot: Slot) -> QTextImageFormat:
+        text_format.setWidth(max(1, slot.size.width()))
+        text_format.setHeight(max(1, slot.size.height()))
+        return text_format
 
     @staticmethod
     def _collapse_if_empty(cursor: QTextCursor, slot: Slot) -> None:

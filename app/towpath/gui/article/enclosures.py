@@ -1,7 +1,5 @@
 """A row for each of a story's enclosures, with buttons to play or download it."""
 
-from gettext import gettext as _
-from gettext import ngettext
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -20,6 +18,7 @@ from towpath.library.media.downloads import Download
 from towpath.library.media.file_names import PLAYABLE, ending_of
 from towpath.model.enclosures import Enclosure, Medium
 from towpath.model.stories import Story
+from towpath.model.translation import _, ngettext
 
 _SHOWN_AT_FIRST = 3
 _NARROW = 400

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from gettext import gettext as _
 
 from PySide6.QtCore import QObject, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QPixmap
@@ -16,6 +15,7 @@ from towpath.gui.image_loader import as_pixmap
 from towpath.gui.theme.fonts import font
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import Story
+from towpath.model.translation import _
 
 _NEARLY_FULL = 0.8  # of the text's width; a wider image is stretched to line up with the text
 _DEFAULT_ASPECT = 9 / 16
@@ -28,7 +28,7 @@ class Slot:
     """The space reserved for one image in the document."""
 
     position: int
-    picture: InlineImage
+    image: InlineImage
     block: Block
     share: float  # the part of the text's width that it may fill
     gap: float  # the top margin of its block
@@ -37,7 +37,7 @@ class Slot:
 
     @property
     def alone(self) -> bool:
-        return self.block.kind is BlockKind.PICTURE
+        return self.block.kind is BlockKind.IMAGE
 
 
 def fallback_font(style: ArticleStyle) -> QFont:
@@ -57,12 +57,12 @@ class ImageSlots(QObject):
         self._loads: dict[str, tuple[int, asyncio.Task[None]]] = {}  # by URL, with the requested width
 
     def pixmap(self, slot: Slot) -> QPixmap | None:
-        return self._pixmaps.get(slot.picture.url)
+        return self._pixmaps.get(slot.image.url)
 
     def fallback_text(self, slot: Slot) -> str | None:
         """Return the text to show in place of an image, or None if it is loaded or may still load."""
-        error, alt = self._failed.get(slot.picture.url), shorten(slot.picture.alt, 300)
-        if slot.picture.ornament and (error or not self._context.preferences.load_pictures):
+        error, alt = self._failed.get(slot.image.url), shorten(slot.image.alt, 300)
+        if slot.image.ornament and (error or not self._context.preferences.load_pictures):
             return ""
         if not self._context.preferences.load_pictures:
             return alt or (_("Pictures are turned off") if slot.alone else "")
@@ -77,15 +77,15 @@ class ImageSlots(QObject):
         room -= 2 * style.padding(slot.block)
         if (fallback := self.fallback_text(slot)) is not None:
             return _fallback_size(fallback, slot.alone, style, room)
-        picture, natural = slot.picture, self._natural.get(slot.picture.url)
+        image, natural = slot.image, self._natural.get(slot.image.url)
         if natural:
             aspect = natural.height() / natural.width()
-        elif picture.width and picture.height:
-            aspect = picture.height / picture.width
+        elif image.width and image.height:
+            aspect = image.height / image.width
         else:
             aspect = _DEFAULT_ASPECT if slot.alone else 1
         unstated = natural.width() if natural else room if slot.alone else style.size
-        width = picture.width or (picture.height / aspect if picture.height else unstated)
+        width = image.width or (image.height / aspect if image.height else unstated)
         width = room if width > room * _NEARLY_FULL else max(1, round(width))
         return QSize(width, min(_TALLEST, max(1, round(width * aspect))))
 
@@ -93,9 +93,9 @@ class ImageSlots(QObject):
         """Load the images of these slots in order, and cancel or unload all others."""
         widths: dict[str, int] = {}
         for slot in slots:
-            url = slot.picture.url
+            url = slot.image.url
             if self.fallback_text(slot) is None and (url in widths or len(widths) < _MAX_LOADED):
-                known = url in self._natural or slot.picture.width
+                known = url in self._natural or slot.image.width
                 widths[url] = max(
                     widths.get(url, 0), round((slot.size.width() if known else measure) * ratio)
                 )
@@ -115,7 +115,7 @@ class ImageSlots(QObject):
 
     async def _load(self, url: str, width: int, ratio: float) -> None:
         try:
-            pixels = await self._context.library.media.pictures.whole(self._story, url, width)
+            pixels = await self._context.library.media.images.whole(self._story, url, width)
         except TowpathError as error:
             if url not in self._pixmaps and error.kind is not ErrorKind.NOT_POSSIBLE:
                 self._failed[url] = error.kind

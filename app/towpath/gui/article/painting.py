@@ -100,7 +100,7 @@ def _paint_slot(painter: QPainter, document: ArticleDocument, image_slots: Image
             paint_box(painter, area, QColor(style.colours.panel))
             _paint_within(painter, area, image_slots.size(slot, style, document.measure), pixmap)
         else:
-            _paint_picture(painter, area, pixmap, QColor(style.colours.page))
+            _paint_image(painter, area, pixmap, QColor(style.colours.page))
         return
     if words and not slot.alone:
         area.translate(0, style.em(0.2))  # align with the line's baseline
@@ -128,7 +128,7 @@ def _paint_within(painter: QPainter, room: QRectF, size: QSize, pixmap: QPixmap)
     painter.drawPixmap(area, pixmap, QRectF(pixmap.rect()))
 
 
-def _paint_picture(painter: QPainter, area: QRectF, pixmap: QPixmap, background: QColor) -> None:
+def _paint_image(painter: QPainter, area: QRectF, pixmap: QPixmap, background: QColor) -> None:
     ratio = painter.device().devicePixelRatioF()
     exact = QSizeF(pixmap.width() / ratio, pixmap.height() / ratio)
     if abs(exact.width() - area.width()) < 1 and abs(exact.height() - area.height()) <= 1:

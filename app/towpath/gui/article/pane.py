@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import replace
-from gettext import gettext as _
 
 from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QResizeEvent
@@ -23,6 +22,7 @@ from towpath.library.media.downloads import Download
 from towpath.library.media.media import LONG_ARTICLE
 from towpath.model.status import Change
 from towpath.model.stories import Story
+from towpath.model.translation import _
 
 
 class ArticlePane(QWidget):
@@ -206,4 +206,4 @@ class ArticlePane(QWidget):
 
 def _displayed_fields(story: Story) -> tuple[object, ...]:
     """Return the fields whose change requires the document to be rebuilt."""
-    return story.title, story.feed_title, story.summary, story.picture
+    return story.title, story.feed_title, story.summary, story.image

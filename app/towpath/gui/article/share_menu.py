@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from gettext import gettext as _
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -13,6 +12,7 @@ from towpath.formats.text import shorten
 from towpath.gui.context import Context
 from towpath.gui.widgets.basic import no_mnemonic
 from towpath.model.stories import Story
+from towpath.model.translation import _
 
 
 def share_menu(context: Context, story: Story, parent: QWidget | None) -> QMenu:

@@ -31,7 +31,7 @@ _LEADINGS = {
     BlockKind.EMBED: 1.35,
 }
 _SPACE_AROUND = {
-    BlockKind.PICTURE: 1.3,
+    BlockKind.IMAGE: 1.3,
     BlockKind.CODE: 1.1,
     BlockKind.EMBED: 1.1,
     BlockKind.TABLE: 1.1,
@@ -88,7 +88,7 @@ class ArticleStyle:
         start += {BlockKind.SOURCE: BADGE + 8, BlockKind.EMBED: self.em(3)}.get(block.kind, 0)
         made.setLeftMargin(padding if block.rtl else start)
         made.setRightMargin(start if block.rtl else padding)
-        if block.kind is BlockKind.PICTURE:
+        if block.kind is BlockKind.IMAGE:
             if not block.marker:
                 made.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         else:
@@ -169,7 +169,7 @@ def _ems_between(above: Block, block: Block) -> float:
     if above.kind is BlockKind.SOURCE:
         return 0.7
     if block.kind is BlockKind.CAPTION and above.kind in (
-        BlockKind.PICTURE,
+        BlockKind.IMAGE,
         BlockKind.TABLE,
         BlockKind.EMBED,
         BlockKind.CAPTION,

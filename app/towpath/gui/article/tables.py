@@ -93,7 +93,7 @@ def _column_widths(block: Block, columns: int, style: ArticleStyle) -> list[tupl
     least, most = [float(style.em(1))] * columns, [float(style.em(1))] * columns
     for cell in block.cells:
         if cell.columns == 1:
-            text = "".join(span.text or "pictures" * bool(span.picture) for span in cell.spans)
+            text = "".join(span.text or "pictures" * bool(span.image) for span in cell.spans)
             metrics = code if any(InlineStyle.CODE in span.styles for span in cell.spans) else words
             word = metrics.horizontalAdvance(max(text.split(), key=len, default="")[:14])
             line = metrics.horizontalAdvance(max(text.split(LINE_BREAK), key=len)[:70])

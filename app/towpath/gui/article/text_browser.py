@@ -1,7 +1,6 @@
 """A QTextBrowser with our own link handling and context menu. It never opens or loads URLs itself."""
 
 from functools import partial
-from gettext import gettext as _
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, Qt, QUrl, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QTextOption, QWheelEvent
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QMenu, QTextBrowser
 from towpath.gui.article.share_menu import add_item, copy_link, delete_on_close, open_link
 from towpath.gui.context import Context
 from towpath.gui.widgets.basic import ElidedLabel
+from towpath.model.translation import _
 
 _Flag = Qt.TextInteractionFlag
 

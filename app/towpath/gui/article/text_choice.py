@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Coroutine
-from gettext import gettext as _
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -11,6 +10,7 @@ from towpath.gui.context import Context
 from towpath.logic.identity.edits import reads_the_same
 from towpath.model.errors import TowpathError
 from towpath.model.stories import FullText
+from towpath.model.translation import _
 from towpath.model.versions import Version, Versions
 
 

@@ -1,7 +1,5 @@
 """The buttons over an article. They line up with its text, and shrink to icons in a narrow pane."""
 
-from gettext import gettext as _
-
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
@@ -10,6 +8,7 @@ from towpath.gui.theme.fonts import font
 from towpath.gui.theme.theme import Theme
 from towpath.gui.widgets.basic import button, plain_tooltip
 from towpath.model.stories import Story
+from towpath.model.translation import _
 
 HEIGHT = 48
 _PADDING = 8  # inside a button

@@ -1,8 +1,6 @@
 """The bar over an article with several versions. It names the one shown and offers the others."""
 
 from functools import partial
-from gettext import gettext as _
-from gettext import ngettext
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QMenu
@@ -13,6 +11,7 @@ from towpath.gui.widgets.basic import button
 from towpath.gui.widgets.layouts import row
 from towpath.gui.widgets.text import Paragraph
 from towpath.logic.identity.edits import word_count
+from towpath.model.translation import _, ngettext
 from towpath.model.versions import Version, Versions
 
 _PADDING = 6

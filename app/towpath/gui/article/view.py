@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from gettext import gettext as _
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextCursor
@@ -22,6 +21,7 @@ from towpath.gui.image_loader import ImageLoader
 from towpath.gui.runtime.timers import once
 from towpath.gui.theme.badges import paint_badge
 from towpath.model.stories import Story
+from towpath.model.translation import _
 
 _SCREENS_BEHIND, _SCREENS_AHEAD = 1, 2  # images are loaded within this distance of the viewport
 # Rewrapping blocks the window, so a document with more work than this is rebuilt in batches on resize.
@@ -39,7 +39,7 @@ class ArticleView(TextBrowser):
         self._files: EnclosureList | None = None
         self._heading_blocks = 0
         self._opened = context.library.clock.now()
-        self._pictures_on = context.preferences.load_pictures
+        self._images_on = context.preferences.load_pictures
         self._pending_anchor: ScrollAnchor | None = None
         # The last restored anchor, with its scroll position.
         self._last_anchor: tuple[int, ScrollAnchor] | None = None
@@ -72,7 +72,7 @@ class ArticleView(TextBrowser):
             self.forget()
             self._opened = self._context.library.clock.now()
             self._image_slots = ImageSlots(self, self._context, story)
-            self._image_slots.arrived.connect(self._picture_arrived)
+            self._image_slots.arrived.connect(self._image_arrived)
             if files := contents.files_of(story):
                 self._files = EnclosureList(self._context, story, files, self.viewport())
                 self._files.height_changed.connect(self._rewrap)
@@ -183,12 +183,12 @@ class ArticleView(TextBrowser):
             self._image_timer.start()
 
     def _restyle(self) -> None:
-        pictures_on, style = self._context.preferences.load_pictures, self.typography
+        images_on, style = self._context.preferences.load_pictures, self.typography
         if self._shown and (document := self._document):
-            wanted = (style, style.measure(self.width()), pictures_on)
-            if (document.style, document.measure, self._pictures_on) != wanted:
+            wanted = (style, style.measure(self.width()), images_on)
+            if (document.style, document.measure, self._images_on) != wanted:
                 self.show_article(*self._shown)
-        self._pictures_on = pictures_on
+        self._images_on = images_on
 
     def _centre(self) -> None:
         margin = max(0, (self.width() - self.typography.measure(self.width())) // 2 - GUTTER)
@@ -226,20 +226,20 @@ class ArticleView(TextBrowser):
             held = (slot for slot in self._document.slots if slot.held)
             if free := [slot for slot in held if not self._document.would_move_text(slot, top, height)]:
                 with self._preserving_scroll():
-                    self._document.fit_pictures(free)
+                    self._document.fit_images(free)
                 top, height = self._on_screen()
             ahead = self._document.slots_between(top, top + (1 + _SCREENS_AHEAD) * height)
             behind = self._document.slots_between(top - _SCREENS_BEHIND * height, top)
             self._image_slots.load_only(ahead + behind, self._document.measure, self.devicePixelRatioF())
 
-    def _picture_arrived(self, url: str) -> None:
+    def _image_arrived(self, url: str) -> None:
         if document := self._document:
-            slots = [slot for slot in document.slots if slot.picture.url == url]
+            slots = [slot for slot in document.slots if slot.image.url == url]
             settled = self._context.library.clock.now() - self._opened > _SETTLE_TIME
             for slot in slots:
                 slot.held = settled and document.would_move_text(slot, *self._on_screen())
             with self._preserving_scroll():
-                document.fit_pictures(slot for slot in slots if not slot.held)
+                document.fit_images(slot for slot in slots if not slot.held)
             self.viewport().update()
             self._image_timer.start()
 

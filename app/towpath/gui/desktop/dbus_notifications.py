@@ -5,7 +5,6 @@ import html
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from gettext import gettext as _
 from typing import Any
 
 from jeepney import DBusAddress, DBusErrorResponse, HeaderFields, MatchRule, message_bus, new_method_call
@@ -16,6 +15,7 @@ from jeepney.wrappers import unwrap_msg
 from towpath.gui.context import Context
 from towpath.gui.desktop.activation import permit_activation
 from towpath.gui.desktop.notification_text import Message
+from towpath.model.translation import _
 from towpath.system import desktop_entry
 from towpath_resources import resource
 

@@ -1,7 +1,5 @@
 """The dialog for an unexpected error."""
 
-from gettext import gettext as _
-
 from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -11,6 +9,7 @@ from towpath.gui.widgets.controls import line_edit
 from towpath.gui.widgets.dialog import Sheet
 from towpath.gui.widgets.layouts import field
 from towpath.gui.widgets.text import Paragraph
+from towpath.model.translation import _
 from towpath.system.log import log_file
 
 

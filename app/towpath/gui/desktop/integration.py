@@ -4,7 +4,6 @@ import asyncio
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from gettext import gettext as _
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QDialog, QSystemTrayIcon
@@ -18,6 +17,7 @@ from towpath.gui.desktop.tray import Tray
 from towpath.gui.view_names import RIVER
 from towpath.model.status import Change
 from towpath.model.stories import Story
+from towpath.model.translation import _
 from towpath.system.instance import Instance, Launch
 
 if sys.platform not in ("win32", "darwin"):

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from gettext import gettext as _
-from gettext import ngettext
 from typing import Protocol
 
 from towpath.formats.text import shorten
@@ -11,6 +9,7 @@ from towpath.gui.widgets import formatting
 from towpath.logic.notifications import Notification
 from towpath.model.rules import News
 from towpath.model.stories import Story
+from towpath.model.translation import _, ngettext
 
 MOST_LINES = 3
 

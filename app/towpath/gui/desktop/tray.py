@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable
 from functools import partial
-from gettext import gettext as _
 
 from PySide6.QtCore import QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter
@@ -18,6 +17,7 @@ from towpath.gui.theme.icons import icon_pixmap
 from towpath.gui.widgets.basic import no_mnemonic
 from towpath.model.status import Change
 from towpath.model.stories import Story, View
+from towpath.model.translation import _
 
 HEADLINES = 5
 SEARCHED_FOR_NEWS = 30  # more than the headlines, as a new subscription's stories may be above the news

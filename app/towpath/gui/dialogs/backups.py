@@ -2,8 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable
-from gettext import gettext as _
-from gettext import ngettext
 from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QWidget
@@ -15,6 +13,7 @@ from towpath.gui.widgets.text import Paragraph, inline
 from towpath.library import backups
 from towpath.library.retention import removal_in_words
 from towpath.model.backups import FOREVER, Removal
+from towpath.model.translation import _, ngettext
 
 
 def choose_and_back_up(context: Context, parent: QWidget) -> None:

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from datetime import date
-from gettext import gettext as _
-from gettext import ngettext
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths
@@ -13,6 +11,7 @@ from towpath.gui.context import Context
 from towpath.gui.widgets import formatting
 from towpath.gui.widgets.text import inline
 from towpath.model.backups import SUFFIX
+from towpath.model.translation import _, ngettext
 from towpath.profile.paths import Profile
 
 _Location = QStandardPaths.StandardLocation
@@ -33,7 +32,7 @@ def choose_backup(parent: QWidget | None, profile: Profile, on_chosen: _OnChosen
 
 def export_opml(context: Context, parent: QWidget | None) -> QFileDialog:
     async def write(path: Path) -> None:
-        await context.library.feed_lists.export_to(path)
+        await context.library.opml.export_to(path)
         count = len(await context.library.subscriptions.all())
         told = ngettext("Exported {count} feed to {file}.", "Exported {count} feeds to {file}.", count)
         context.tell(told.format(count=formatting.number(count), file=inline(path.name)))

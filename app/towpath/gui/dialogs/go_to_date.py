@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from datetime import date
-from gettext import gettext as _
 
 from PySide6.QtCore import QDate, QLocale, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTextCharFormat
@@ -17,6 +16,7 @@ from towpath.gui.widgets.basic import Label, icon_button
 from towpath.gui.widgets.dialog import Sheet
 from towpath.gui.widgets.layouts import STRETCH, column, field, row
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 EARLIEST = QDate(1970, 1, 2)
 

@@ -2,8 +2,6 @@
 
 from datetime import datetime
 from enum import Enum, auto
-from gettext import gettext as _
-from gettext import ngettext
 from typing import NamedTuple
 
 from towpath.formats.sites.video_pages import is_video_page
@@ -11,6 +9,7 @@ from towpath.formats.text import shorten
 from towpath.gui.widgets import formatting
 from towpath.model.enclosures import Medium
 from towpath.model.stories import Duplicate, Story
+from towpath.model.translation import _, ngettext
 
 
 class CardLink(Enum):
@@ -29,7 +28,7 @@ class CardBadge(NamedTuple):
 
 def duplicates(story: Story) -> list[Duplicate]:
     """The story's duplicates, with those in favourite feeds first."""
-    return sorted(story.also_in, key=lambda duplicate: not duplicate.favourite)
+    return sorted(story.duplicates, key=lambda duplicate: not duplicate.favourite)
 
 
 def badge_lines(story: Story) -> list[list[CardBadge]]:
@@ -64,7 +63,7 @@ def _facts(story: Story) -> list[CardBadge]:
         found.append(CardBadge("video", _("Video")))
     if story.starred:
         found.append(CardBadge("star-filled", _("Starred")))
-    if story.also_in:
+    if story.duplicates:
         first, *others = duplicates(story)
         text = _("Also in {feed}")
         if others:
@@ -94,7 +93,7 @@ def spoken(story: Story, now: datetime) -> str:
     states = [
         badge.text for line in badge_lines(story) for badge in line if badge.link is not CardLink.UNMUTE
     ]
-    if story.favourite or any(duplicate.favourite for duplicate in story.also_in):
+    if story.favourite or any(duplicate.favourite for duplicate in story.duplicates):
         states.insert(0, _("Favourite"))
     if story.opened:
         states.append(_("Opened"))

@@ -37,7 +37,7 @@ class CardStyle:
         self.searched = searched
         compact = preferences.compact
         self.width = width
-        self.pictures = preferences.load_pictures
+        self.images = preferences.load_pictures
         self.padding = 8 if compact else 12
         self.gap = 2 if compact else 5
         self.source = TextStyle(font(12, SEMIBOLD), 18)
@@ -76,8 +76,8 @@ class Card:
         self._style = style
         self._layout: _Layout | None = None
         self._age = ("", Lines([], style.age))
-        self._has_room_for_picture = style.pictures and bool(story.picture or awaits_preview)
-        width = self._text_width(beside_picture=self._has_room_for_picture)
+        self._has_room_for_image = style.images and bool(story.image or awaits_preview)
+        width = self._text_width(beside_image=self._has_room_for_image)
         text_style, most = (style.title, style.title_lines) if story.title else (style.post, style.post_lines)
         self._headline_lines = text_style.count_lines(formatting.headline(story), width, most)
         self._summary_lines = style.summary.count_lines(self._summary, width, style.summary_lines)
@@ -89,8 +89,8 @@ class Card:
         if self._summary_lines:
             text += 2 + self._summary_lines * style.summary.leading
         text += len(captions.badge_lines(story)) * (style.gap + style.badge.leading)
-        picture = style.thumbnail.height() if self._has_room_for_picture else 0
-        self.height = max(text, picture) + 2 * style.padding
+        image = style.thumbnail.height() if self._has_room_for_image else 0
+        self.height = max(text, image) + 2 * style.padding
 
     def update(self, story: Story) -> bool:
         """Show a newer state of the story. Returns False if the height may change, which needs a new card."""
@@ -100,7 +100,7 @@ class Card:
             return True
         if story.title != old.title or len(captions.badge_lines(story)) != len(captions.badge_lines(old)):
             return False
-        if story.previewed == old.previewed and (story.summary, story.picture) != (old.summary, old.picture):
+        if story.previewed == old.previewed and (story.summary, story.image) != (old.summary, old.image):
             return False
         self.story, self._layout = story, None
         return True
@@ -133,12 +133,12 @@ class Card:
         layout = self._layout
         ratio = painter.device().devicePixelRatioF()
         x, y = rect.x() + INSET, rect.y() + style.padding
-        if self._shows_picture:
+        if self._shows_image:
             frame = QRect(rect.topRight(), style.thumbnail)
             frame.translate(1 - INSET - frame.width(), style.padding)
             painter.setOpacity(0.6 if dim else 1)
-            if picture := images.thumbnail(story, style.thumbnail, ratio):
-                paint_rounded(painter, frame, picture, 6)
+            if image := images.thumbnail(story, style.thumbnail, ratio):
+                paint_rounded(painter, frame, image, 6)
             else:
                 _paint_empty_frame(painter, frame, colours)
             painter.setOpacity(1)
@@ -171,16 +171,16 @@ class Card:
         return story.passage or (story.summary if story.title and story.summary != story.title else "")
 
     @property
-    def _shows_picture(self) -> bool:
-        return self._has_room_for_picture and self.story.picture is not None
+    def _shows_image(self) -> bool:
+        return self._has_room_for_image and self.story.image is not None
 
-    def _text_width(self, *, beside_picture: bool) -> int:
+    def _text_width(self, *, beside_image: bool) -> int:
         style = self._style
-        return style.width - 2 * INSET - (style.thumbnail.width() + 16 if beside_picture else 0)
+        return style.width - 2 * INSET - (style.thumbnail.width() + 16 if beside_image else 0)
 
     def _lay_out(self, dim: bool) -> _Layout:
         story, style = self.story, self._style
-        width = self._text_width(beside_picture=self._has_room_for_picture)
+        width = self._text_width(beside_image=self._has_room_for_image)
         measured = style.title if story.title else style.post
         # An opened title is lighter, and keeps the line breaks that it had.
         drawn = style.opened_title if story.title and dim else measured

@@ -1,7 +1,6 @@
 """A row of the river: a card, and above it any day heading and the "You stopped here" line."""
 
 from datetime import date, datetime
-from gettext import gettext as _
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
@@ -16,6 +15,7 @@ from towpath.gui.river.model import Index, LoadedRange
 from towpath.gui.widgets import formatting
 from towpath.logic.search.query import Query
 from towpath.model.stories import Place, Story
+from towpath.model.translation import _
 
 WIDEST = 696
 GUTTER = 12

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
-from gettext import gettext as _
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
@@ -15,6 +14,7 @@ from towpath.gui.widgets.basic import Label, button
 from towpath.model.feeds import Feed
 from towpath.model.status import Progress
 from towpath.model.stories import View
+from towpath.model.translation import _
 
 
 class EmptyAction(Enum):

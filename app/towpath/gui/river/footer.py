@@ -1,14 +1,12 @@
 """The "Load older stories" button, under the last card of a feed that has an archive."""
 
-from gettext import gettext as _
-from gettext import ngettext
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from towpath.gui.context import Context
 from towpath.gui.widgets.basic import button
 from towpath.model.feeds import Feed
+from towpath.model.translation import _, ngettext
 
 
 class Footer(QWidget):

@@ -1,7 +1,5 @@
 """The bar above the river: the view's name, the search box, and the Refresh and Add buttons."""
 
-from gettext import gettext as _
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QProgressBar, QWidget
@@ -12,6 +10,7 @@ from towpath.gui.runtime.timers import once
 from towpath.gui.theme.fonts import BOLD, font
 from towpath.gui.widgets.basic import ElidedLabel, button, icon_button, plain_tooltip
 from towpath.model.status import Change
+from towpath.model.translation import _
 
 HEIGHT = 48
 FULL_LABEL_WIDTH = 520

@@ -5,8 +5,6 @@ from dataclasses import replace
 from datetime import datetime
 from enum import Enum, auto
 from functools import cached_property
-from gettext import gettext as _
-from gettext import ngettext
 
 from PySide6.QtCore import QEvent, QSize, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
@@ -34,6 +32,7 @@ from towpath.logic.search.query import completing, parse
 from towpath.model.errors import TowpathError
 from towpath.model.status import Change
 from towpath.model.stories import Fold, Place, Story, View
+from towpath.model.translation import _, ngettext
 
 SAVE_AFTER_MILLISECONDS = 1000
 BOTTOM = Anchor(Place(-1, 0, 0, 0), 0)

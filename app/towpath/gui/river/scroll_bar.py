@@ -1,7 +1,6 @@
 """A scroll bar for the whole of a long view. The list's own bar spans only the loaded rows."""
 
 from bisect import bisect_left
-from gettext import gettext as _
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
@@ -11,6 +10,7 @@ from towpath.gui.river.delegate import GUTTER
 from towpath.gui.river.loading import PAGE
 from towpath.gui.river.story_list import StoryList
 from towpath.model.stories import Place, from_millis
+from towpath.model.translation import _
 
 LANDMARKS = 1000  # this many cards, from the top, have a step each
 STEPS_BEYOND = 500  # steps for all older cards, which are spread over them by date

@@ -1,8 +1,5 @@
 """The bar shown during a search: the number of results, and buttons that make a rule of it."""
 
-from gettext import gettext as _
-from gettext import ngettext
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
@@ -13,6 +10,7 @@ from towpath.gui.theme.fonts import MEDIUM, font
 from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import ElidedLabel, button
 from towpath.model.rules import RuleKind
+from towpath.model.translation import _, ngettext
 
 
 class SearchBar(QFrame):

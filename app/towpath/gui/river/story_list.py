@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from gettext import gettext as _
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
@@ -28,6 +27,7 @@ from towpath.gui.river.model import ROOT, LoadedRange, RiverModel
 from towpath.gui.river.smooth_scroll import SmoothScroll
 from towpath.logic.search.query import Query
 from towpath.model.stories import Place, Story
+from towpath.model.translation import _
 
 PIXELS_A_LINE = 40
 LEAST_SHOWN = 24  # a card with fewer pixels than this left on screen has been scrolled past
@@ -176,7 +176,7 @@ class StoryList(QListView):
         self.viewport().update()
 
     def _image_loaded(self, subject: str | int | None) -> None:
-        self._repaint_where(lambda story: subject is None or subject in (story.picture, story.feed_id))
+        self._repaint_where(lambda story: subject is None or subject in (story.image, story.feed_id))
 
     def _repaint_where(self, changed: Callable[[Story], bool]) -> None:
         shown, rows = self.rows_on_screen(), self._delegate.rows

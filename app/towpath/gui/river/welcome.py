@@ -1,7 +1,6 @@
 """The page that an empty profile shows. It makes no request until the user chooses something."""
 
 import tomllib
-from gettext import gettext as _
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
@@ -20,7 +19,8 @@ from towpath.gui.context import Context
 from towpath.gui.theme.fonts import BOLD, SEMIBOLD
 from towpath.gui.theme.icons import icon_pixmap
 from towpath.gui.widgets.basic import Label, button, frame, no_mnemonic, plain_tooltip
-from towpath.model.documents import FeedList, ListedFeed
+from towpath.model.documents import ListedFeed, OpmlList
+from towpath.model.translation import _
 from towpath_resources import resource
 
 
@@ -98,7 +98,7 @@ class Welcome(QScrollArea):
         chosen = tuple(feed for tick, feed in self.ticks.items() if tick.isChecked())
         # The user did not type these URLs, so the SSRF guard applies to them.
         self._context.save(
-            self._context.library.feed_lists.subscribe(FeedList(chosen, may_reach_private_network=False))
+            self._context.library.opml.subscribe(OpmlList(chosen, may_reach_private_network=False))
         )
 
 

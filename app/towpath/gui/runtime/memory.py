@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractEventDispatcher, QObject
 
 from towpath.gui.context import Context
 from towpath.gui.runtime.timers import once
-from towpath.tuning import release_free_memory
+from towpath.interpreter_tuning import release_free_memory
 
 ALLOCATIONS_PER_COLLECTION = 2000
 MIDDLE_GENERATION_EVERY = 4

@@ -11,11 +11,11 @@ import shlex
 import shutil
 import subprocess
 import sys
-from gettext import gettext as _
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from towpath.model.translation import _
 from towpath_resources import resource
 
 _INSTALLERS = {

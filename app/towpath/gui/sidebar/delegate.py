@@ -96,7 +96,7 @@ class SidebarDelegate(QStyledItemDelegate):
                 painter.drawEllipse(QRectF(right - 6, middle - 3.5, 7, 7))
                 right -= 13
         follows = subject.follows if isinstance(subject, Folder) else None
-        if (isinstance(subject, Feed) and subject.trouble) or (follows and follows.error):
+        if (isinstance(subject, Feed) and subject.error_kind) or (follows and follows.error):
             tone = colours.on_accent if selected else colours.warning
             paint_icon(painter, QRect(right - 10, middle - 7, 14, 14), "warning", tone)
             right -= 16

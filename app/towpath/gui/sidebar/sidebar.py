@@ -3,8 +3,6 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from gettext import gettext as _
-from gettext import ngettext
 
 from PySide6.QtCore import QItemSelectionModel, QPoint, Qt, Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QTreeWidgetItem, QVBoxLayout, QWidget
@@ -23,6 +21,7 @@ from towpath.gui.widgets.basic import Label, plain_tooltip
 from towpath.model.feeds import Feed, Folder, ScheduleReason
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
+from towpath.model.translation import _, ngettext
 
 FILTER_FROM = 12  # the number of feeds from which the filter box is shown
 ROWS_AT_ONCE = 100

@@ -1,8 +1,5 @@
 """The status line under the sidebar: push, the progress of a refresh, and feeds with errors."""
 
-from gettext import gettext as _
-from gettext import ngettext
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
@@ -15,6 +12,7 @@ from towpath.gui.theme.fonts import font
 from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import ElidedLabel, Label, Tone, button, plain_tooltip, set_tone
 from towpath.model.status import Change, RelayConnectionState, RelayStatus
+from towpath.model.translation import _, ngettext
 
 
 def _push_line(status: RelayStatus) -> tuple[str, Tone]:
@@ -90,7 +88,7 @@ class Status(QWidget):
             text = ""
         self.checked.setText(text)
         set_tone(self.checked, "warning" if progress.offline else "muted")
-        failing = sum(feed.trouble is not None for feed in feeds)
+        failing = sum(feed.error_kind is not None for feed in feeds)
         needing = ngettext("{count} feed needs attention", "{count} feeds need attention", failing)
         self.attention.setText(needing.format(count=formatting.number(failing)))
         self.attention.setVisible(failing > 0)

@@ -1,7 +1,6 @@
 """A list of views in the sidebar, with drag and drop for feeds and folders."""
 
 from collections import Counter
-from gettext import gettext as _
 from typing import NamedTuple
 
 from PySide6.QtCore import QMimeData, QPoint, Qt, Signal
@@ -21,6 +20,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 from towpath.gui.sidebar.delegate import KEY, ROW_HEIGHT, SidebarDelegate, chevron_rect
 from towpath.gui.view_names import view_of
 from towpath.model.stories import View
+from towpath.model.translation import _
 
 DRAGGED = "application/x-towpath-views"
 

@@ -1,7 +1,6 @@
 """The dialog that offers to restore a damaged library, and shows the progress of any restore."""
 
 import asyncio
-from gettext import gettext as _
 from pathlib import Path
 
 from PySide6.QtWidgets import QDialog
@@ -17,6 +16,7 @@ from towpath.gui.widgets.text import Paragraph
 from towpath.library import backups
 from towpath.model.clock import Clock
 from towpath.model.errors import TowpathError
+from towpath.model.translation import _
 from towpath.profile.paths import Profile
 
 WIDTH = 540

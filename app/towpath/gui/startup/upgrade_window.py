@@ -1,7 +1,5 @@
 """The window that shows a long upgrade of the library."""
 
-from gettext import gettext as _
-
 from PySide6.QtWidgets import QDialog, QProgressBar
 
 from towpath.gui.theme.fonts import SEMIBOLD
@@ -10,6 +8,7 @@ from towpath.gui.widgets.basic import ElidedLabel, button
 from towpath.gui.widgets.layouts import MARGIN, STRETCH, column, row
 from towpath.gui.widgets.notice import Notice
 from towpath.gui.widgets.text import Paragraph
+from towpath.model.translation import _
 from towpath.model.upgrades import UpgradeProgress
 
 WIDTH = 480

@@ -27,9 +27,9 @@ def paint_badge(painter: QPainter, rect: QRect, title: str, icon: QPixmap | None
     painter.restore()
 
 
-def paint_rounded(painter: QPainter, rect: QRect, picture: QPixmap, radius: float) -> None:
+def paint_rounded(painter: QPainter, rect: QRect, image: QPixmap, radius: float) -> None:
     # Filling with a texture gives antialiased corners, which clipping does not.
-    size = picture.deviceIndependentSize()
+    size = image.deviceIndependentSize()
     scale = rect.width() / size.width()
     outline = QPainterPath()
     outline.addRoundedRect(QRectF(QPointF(), size), radius / scale, radius / scale)
@@ -37,5 +37,5 @@ def paint_rounded(painter: QPainter, rect: QRect, picture: QPixmap, radius: floa
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
     painter.translate(rect.topLeft())
     painter.scale(scale, rect.height() / size.height())
-    painter.fillPath(outline, QBrush(picture))
+    painter.fillPath(outline, QBrush(image))
     painter.restore()

@@ -1,7 +1,6 @@
 """Controls that several dialogs use."""
 
 from collections.abc import Callable, Mapping
-from gettext import gettext as _
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QPoint, QRectF, Qt, Signal
@@ -14,6 +13,7 @@ from towpath.gui.widgets.basic import button
 from towpath.gui.widgets.layouts import field, row
 from towpath.gui.widgets.name_prompt import NameDialog
 from towpath.model.feeds import Credentials
+from towpath.model.translation import _
 
 T = TypeVar("T")
 

@@ -3,7 +3,6 @@
 import asyncio
 import sys
 from collections.abc import Awaitable
-from gettext import gettext as _
 from typing import Self
 
 from PySide6.QtCore import QEvent, QSize, Qt
@@ -16,6 +15,7 @@ from towpath.gui.widgets.basic import ElidedLabel, button
 from towpath.gui.widgets.layouts import GAP, MARGIN, STRETCH, Part, column, group, row, tab_in_reading_order
 from towpath.gui.widgets.notice import Notice
 from towpath.model.errors import TowpathError
+from towpath.model.translation import _
 
 BELOW_PARENT_TOP = 64
 

@@ -1,12 +1,11 @@
 """Undo inside a dialog, which may cover the window's toast."""
 
-from gettext import gettext as _
-
 from PySide6.QtGui import QKeySequence, QShortcut
 
 from towpath.gui.widgets.basic import button
 from towpath.gui.widgets.dialog import Dialog
 from towpath.library.undo import Undo
+from towpath.model.translation import _
 
 
 class DialogUndo:

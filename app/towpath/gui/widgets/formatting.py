@@ -1,13 +1,12 @@
 """Formats times and amounts in the user's locale and time zone. Docstrings give examples."""
 
 from datetime import date, datetime, timedelta
-from gettext import gettext as _
-from gettext import ngettext
 
 from PySide6.QtCore import QDate, QLocale, QTime
 
 from towpath.library.stories import COUNT_UP_TO
 from towpath.model.stories import Story
+from towpath.model.translation import _, ngettext
 
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
 

@@ -2,13 +2,13 @@
 
 import inspect
 from collections.abc import Callable
-from gettext import gettext as _
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from towpath.gui.context import Context
 from towpath.gui.widgets.dialog import Sheet
 from towpath.gui.widgets.layouts import field
+from towpath.model.translation import _
 
 
 class NameDialog(Sheet):

@@ -1,13 +1,12 @@
 """Shows text from feeds and servers, which may be of any length and direction."""
 
-from gettext import gettext as _
-
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QTextLayout, QTextOption
 from PySide6.QtWidgets import QSizePolicy
 
 from towpath.gui.theme.fonts import REGULAR
 from towpath.gui.widgets.basic import Label, Tone
+from towpath.model.translation import _
 
 LINE_HEIGHT = 1.42
 LONGEST_NAME = 60

@@ -1,7 +1,6 @@
 """The brief message at the bottom of the window, and the undo stack."""
 
 from collections import deque
-from gettext import gettext as _
 
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
@@ -11,6 +10,7 @@ from towpath.gui.runtime.timers import once
 from towpath.gui.widgets import screen_reader
 from towpath.gui.widgets.basic import Label, button, icon_button
 from towpath.library.undo import Undo
+from towpath.model.translation import _
 
 MAX_WIDTH = 560
 MAX_UNDOS = 30

@@ -1,7 +1,5 @@
 """The banner above the river while the library cannot be written or its search index is being rebuilt."""
 
-from gettext import gettext as _
-
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
 
 from towpath.gui.context import Context
@@ -11,6 +9,7 @@ from towpath.gui.widgets.basic import button
 from towpath.gui.widgets.text import Paragraph
 from towpath.model.errors import ErrorKind
 from towpath.model.status import Change
+from towpath.model.translation import _
 
 
 class Banner(QFrame):
@@ -38,19 +37,19 @@ class Banner(QFrame):
         Reloader(context, self, self._check_index, Change.INDEX).request()
 
     def _update(self) -> None:
-        fault = self._library.fault
-        damaged = fault is not None and fault.kind is ErrorKind.DAMAGED
-        self.message.setVisible(fault is not None)
-        self.indexing.setVisible(fault is None)
+        error = self._library.write_error
+        damaged = error is not None and error.kind is ErrorKind.DAMAGED
+        self.message.setVisible(error is not None)
+        self.indexing.setVisible(error is None)
         self.rebuild.setVisible(damaged)
-        self.setVisible(fault is not None or self._is_indexing)
-        if fault:
+        self.setVisible(error is not None or self._is_indexing)
+        if error:
             template = (
                 _("{cause} Towpath can rebuild it from what can still be read and from its daily backups.")
                 if damaged
                 else _("{cause} You can go on reading. Towpath carries on by itself once that is put right.")
             )
-            self.message.setText(template.format(cause=fault))
+            self.message.setText(template.format(cause=error))
             self.setAccessibleName(self.message.text())
             screen_reader.alert(self)
         elif self._is_indexing:

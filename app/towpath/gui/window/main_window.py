@@ -1,7 +1,6 @@
 """The main window as the first frame shows it: panes and menu bar. WindowActions adds the commands."""
 
 from dataclasses import replace
-from gettext import gettext as _
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
@@ -20,6 +19,7 @@ from towpath.gui.widgets.toast import Toast
 from towpath.gui.window import drops
 from towpath.gui.window.banner import Banner
 from towpath.model.stories import View
+from towpath.model.translation import _
 
 
 class MainWindow(QMainWindow):

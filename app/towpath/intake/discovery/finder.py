@@ -3,10 +3,9 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
-from gettext import gettext as _
 from urllib.parse import urljoin, urlsplit
 
-from towpath.formats.sites import feed_rules
+from towpath.formats.sites import feed_urls
 from towpath.formats.urls import split_credentials
 from towpath.intake import feed_request, jobs
 from towpath.intake.feed_request import Fetched
@@ -17,6 +16,7 @@ from towpath.model.documents import FeedLink
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
 from towpath.model.subscribing import FoundFeed
+from towpath.model.translation import _
 from towpath.net.messages import Response
 from towpath.net.rate_limits import origin_of, same_site
 
@@ -45,7 +45,7 @@ async def find_feeds(
     may_reach_private_network: bool = True,
 ) -> list[Find]:
     """Return at least one feed, best first, or raise TowpathError."""
-    url, inline = split_credentials(feed_rules.page_address(pasted).partition("#")[0])
+    url, inline = split_credentials(feed_urls.page_url(pasted).partition("#")[0])
     credentials = credentials or inline
     try:
         return await _Search(services, url, credentials, may_reach_private_network).run()
@@ -79,7 +79,7 @@ class _Search:
             finds = [await self._find(FeedLink(self._url), page, self._trusted)]
         except TowpathError as error:
             finds = await self._search_further(page if error.kind is ErrorKind.WEB_PAGE else None, error)
-        variants = [link for find in finds for link in feed_rules.variants(find.target_url)]
+        variants = [link for find in finds for link in feed_urls.variants(find.target_url)]
         finds += await self._try_all(variants, allow_private=False, labelled=True)
         distinct: dict[str, Find] = {}
         for find in sorted(finds, key=lambda find: find.fetched is None):  # ordinary feeds first
@@ -89,7 +89,7 @@ class _Search:
     async def _search_further(self, page: Response | None, error: TowpathError) -> list[Find]:
         """Search by the page's links and by site rules, which work even if the site withholds its page."""
         on_private_network = page.head.on_private_network if page else False
-        by_rule = feed_rules.site_feeds(self._url) or (feed_rules.site_feeds(page.head.url) if page else [])
+        by_rule = feed_urls.site_feeds(self._url) or (feed_urls.site_feeds(page.head.url) if page else [])
         labels = {link.url: link.title for link in by_rule}
         links = [FeedLink(link.url, labels.get(link.url)) for link in await self._links_on(page)]
         finds = await self._try_all([*links, *by_rule], allow_private=on_private_network, labelled=True)

@@ -3,16 +3,16 @@
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from gettext import gettext as _
 
 from towpath.formats.urls import for_display, split_credentials
 from towpath.intake import jobs
 from towpath.intake.services import Services
 from towpath.model import limits
-from towpath.model.documents import FeedList, Include, ListedFeed, Skipped
+from towpath.model.documents import Include, ListedFeed, OpmlList, Skipped
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
 from towpath.model.polling import ReadingListFile, Validators
+from towpath.model.translation import _
 from towpath.net.conditional import feed_headers, validators_after
 from towpath.net.messages import Request
 from towpath.net.rate_limits import same_site
@@ -79,13 +79,13 @@ async def read_list(
 
 async def _read_part(
     services: Services, request: Request, before: ReadingListFile | None
-) -> tuple[ReadingListFile, FeedList, bool]:
+) -> tuple[ReadingListFile, OpmlList, bool]:
     known = before.validators if before else Validators()
     headers = feed_headers(known, deltas=False) | {"Accept": _ACCEPT}
     response = await services.client.fetch(replace(request, headers=headers))
     validators, head = validators_after(response, known), response.head
     if before and validators.body_hash == known.body_hash:
-        return replace(before, validators=validators), FeedList(), head.on_private_network
+        return replace(before, validators=validators), OpmlList(), head.on_private_network
     listed = await services.workers.run(
         jobs.read_opml, response.body, head.url, head.content_type, including=True
     )

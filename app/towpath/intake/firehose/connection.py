@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from gettext import gettext as _
 from itertools import pairwise
 from urllib.parse import urlsplit
 
@@ -22,6 +21,7 @@ from towpath.model.feeds import Feed
 from towpath.model.health import Gap
 from towpath.model.limits import MEGABYTE
 from towpath.model.status import Change
+from towpath.model.translation import _
 from towpath.net.headers import pause_asked
 from towpath.net.messages import Head, Request, Response
 from towpath.net.rate_limits import host_of
@@ -58,7 +58,7 @@ class FirehoseConnection:
         request = Request(
             _since(feed.url, self._cursor.marker),
             feed.may_reach_private_network,
-            credentials=await services.vault.credentials(feed.login, feed.url),
+            credentials=await services.passwords.credentials(feed.login, feed.url),
             max_bytes=sys.maxsize,
             seconds=None,
             polite=False,  # otherwise it would hold a slot of the per-host limit for ever

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
-from gettext import gettext as _
-from gettext import ngettext
 
 from towpath.formats.feeds.firehose_splitter import is_firehose
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.health import Health
+from towpath.model.translation import _, ngettext
 from towpath.store.db.database import Connection
 from towpath.store.feeds import firehoses
 
@@ -25,7 +24,7 @@ class FirehoseSource:
     def describe_health(self, db: Connection, health: Health, now: datetime) -> Health:
         feed, gap = health.feed, firehoses.last_gap(db, health.feed.id)
         gap = gap if gap and now - gap.at < GAP_SHOWN_FOR else None
-        if feed.trouble:
+        if feed.error_kind:
             return replace(health, gap=gap)
         sentences = [
             _("The stream went well when last heard.") if feed.fetched_at else _("Not connected yet.")

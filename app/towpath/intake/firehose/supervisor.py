@@ -5,7 +5,6 @@ import logging
 import random
 from contextlib import suppress
 from datetime import timedelta
-from gettext import gettext as _
 
 from towpath.intake.firehose.connection import FirehoseConnection
 from towpath.intake.services import Services
@@ -14,6 +13,7 @@ from towpath.model.clock import wait_for_event
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed
 from towpath.model.status import Change
+from towpath.model.translation import _
 from towpath.net.rate_limits import host_of
 from towpath.profile.locks import ProcessLock
 from towpath.store.feeds import checks, feeds, firehoses

@@ -12,7 +12,7 @@ from towpath.intake.polling.feed_update import FeedUpdate, Success
 from towpath.intake.polling.fetch_session import NO_SUCH_PAGE, FetchSession
 from towpath.intake.push.cached_feeds import CachedFeeds
 from towpath.intake.push.offers import push_offers
-from towpath.logic.polling import pagination
+from towpath.logic.polling.pagination import after_probe, moved_cursor
 from towpath.logic.prepared_entries import PreparedDocument
 from towpath.model.errors import TowpathError
 from towpath.model.polling import PollState, Validators
@@ -37,13 +37,13 @@ class FeedCheck:
     async def run(self, *, force: bool = False, fetched: Fetched | None = None) -> None:
         """Check the feed. `fetched` is its document, if the caller already has it."""
         session = self._session
-        feed, paging = session.feed, session.state.paging
+        feed, pagination = session.feed, session.state.pagination
         if (
             fetched
             or force
-            or not paging.cursor
+            or not pagination.cursor
             or feed.moving_to  # If the redirect was a mistake, the cursor is another feed's.
-            or from_millis(paging.head_read_at) + FIRST_PAGE_INTERVAL <= self._started
+            or from_millis(pagination.head_read_at) + FIRST_PAGE_INTERVAL <= self._started
         ):
             validators, cached = session.state.validators, None
             # Only the publisher can show whether a redirect still stands.
@@ -68,13 +68,15 @@ class FeedCheck:
         update = FeedUpdate(state, document, on_private_network=head.on_private_network)
         if fetched.cut_off:
             return replace(update, arrival=Arrival.BACKFILL, sets_details=True)
-        paging = replace(state.paging, head_read_at=to_millis(self._started))
+        pagination = replace(state.pagination, head_read_at=to_millis(self._started))
         is_whole = head.status != DELTA
         # Rules name feeds by title, so a redirect that may be a mistake must not rename one.
         may_rename = self._session.redirect_target(head) is None or feed.publisher_title is None
         return replace(
             update,
-            state=self._with_freshness(replace(state, validators=fetched.validators, paging=paging), head),
+            state=self._with_freshness(
+                replace(state, validators=fetched.validators, pagination=pagination), head
+            ),
             is_whole_feed=is_whole,
             sets_details=is_whole and may_rename,
             offers=push_offers(feed, head, document) if document and is_whole else None,
@@ -84,22 +86,22 @@ class FeedCheck:
     async def _probe(self) -> Fetched | None:
         """Find out whether rel="next" leads to older or newer entries. Return its page if to newer."""
         session, page = self._session, None
-        paging = session.state.paging
-        if paging.probe_url is None or paging.probe_after > to_millis(self._started):
+        pagination = session.state.pagination
+        if pagination.probe_url is None or pagination.probe_after > to_millis(self._started):
             return None
-        if not session.has_read(paging.probe_url):
+        if not session.has_read(pagination.probe_url):
             with suppress(TowpathError):
-                page = await session.read_page(paging.probe_url)
-        paging = pagination.after_probe(paging, page.document if page else None, self._started)
-        await session.store(FeedUpdate(replace(session.state, paging=paging)))
-        return page if paging.cursor else None
+                page = await session.read_page(pagination.probe_url)
+        pagination = after_probe(pagination, page.document if page else None, self._started)
+        await session.store(FeedUpdate(replace(session.state, pagination=pagination)))
+        return page if pagination.cursor else None
 
     async def _follow_cursor(self, page: Fetched | None) -> None:
         """Read newer pages up to the last. If the cursor's page is gone, start again from the first, once."""
         session, restarted = self._session, False
-        while (url := session.state.paging.cursor) and not session.at_limit:
+        while (url := session.state.pagination.cursor) and not session.at_limit:
             try:
-                page = page or await session.read_page(url, session.state.paging.cursor_validators)
+                page = page or await session.read_page(url, session.state.pagination.cursor_validators)
             except TowpathError as error:
                 if error.kind not in NO_SUCH_PAGE:
                     raise
@@ -107,11 +109,11 @@ class FeedCheck:
                     return  # The first page links to a page that is not published yet.
                 restarted = True
                 first = await session.read_first_page(Validators())
-                paging = pagination.moved_cursor(session.state.paging, None)
-                await self._store_first_page(first, replace(session.state, paging=paging))
+                pagination = moved_cursor(session.state.pagination, None)
+                await self._store_first_page(first, replace(session.state, pagination=pagination))
                 continue
             await session.store(self._newer_page_update(page))
-            if session.state.paging.cursor == url:
+            if session.state.pagination.cursor == url:
                 return
             page = None
 
@@ -121,11 +123,11 @@ class FeedCheck:
             document.next_url
         )
         if more_pages:
-            paging = pagination.moved_cursor(state.paging, document.next_url)
+            pagination = moved_cursor(state.pagination, document.next_url)
         else:
-            paging = replace(state.paging, cursor_validators=page.validators)
+            pagination = replace(state.pagination, cursor_validators=page.validators)
         return FeedUpdate(
-            self._with_freshness(replace(state, paging=paging), page.head),
+            self._with_freshness(replace(state, pagination=pagination), page.head),
             document,
             Arrival.POLL if self._previous_fetch else Arrival.BACKFILL,
             success=self._success(more_pages=more_pages),

@@ -37,7 +37,7 @@ def may_be_the_network(feed: Feed, error: TowpathError) -> bool:
     if error.kind is ErrorKind.OFFLINE:
         return True
     # A feed that is known to be broken is no reason to send requests to other servers.
-    if feed.trouble or feed.on_private_network or is_plainly_private(urlsplit(feed.url).hostname or ""):
+    if feed.error_kind or feed.on_private_network or is_plainly_private(urlsplit(feed.url).hostname or ""):
         return False
     could_be_diverted = feed.fetched_at is not None and feed.url.startswith("http://")
     return error.kind in _MAY_MEAN_OFFLINE or (could_be_diverted and error.kind in _MAY_MEAN_CAPTIVE_PORTAL)

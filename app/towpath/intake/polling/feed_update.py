@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from towpath.intake.ingest import Arrival, Ingested, ingest
 from towpath.intake.polling import move_feed, outcomes
-from towpath.logic.polling import pagination
+from towpath.logic.polling.pagination import after_head
 from towpath.logic.prepared_entries import PreparedDocument
 from towpath.model.feeds import Feed
 from towpath.model.polling import PollState
@@ -99,7 +99,7 @@ def _state_after(update: FeedUpdate, ingested: Ingested) -> PollState:
     """Complete the update's state with what depends on the stories that were already stored."""
     state = update.state
     # Entries shift between pages, so a story that this same check added does not close the gap.
-    if update.state_if_gap_closed and any(each <= state.paging.gap_floor for each in ingested.recognised):
+    if update.state_if_gap_closed and any(each <= state.pagination.gap_floor for each in ingested.recognised):
         return update.state_if_gap_closed
     if not (update.document and update.is_whole_feed):
         return state
@@ -107,7 +107,7 @@ def _state_after(update: FeedUpdate, ingested: Ingested) -> PollState:
     listed_before = set(state.stories.values())
     has_gap = ingested.stories and listed_before.isdisjoint(ingested.recognised)
     gap_floor = max(listed_before, default=None) if has_gap else None
-    paging = pagination.after_head(state.paging, update.document, ingested.newest, gap_floor)
+    pagination = after_head(state.pagination, update.document, ingested.newest, gap_floor)
     return replace(
-        state, paging=paging, hints=update.document.hints, stories=ingested.stories or state.stories
+        state, pagination=pagination, hints=update.document.hints, stories=ingested.stories or state.stories
     )

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from gettext import gettext as _
 
 from towpath.intake import feed_request
 from towpath.intake.feed_request import Fetched
@@ -16,6 +15,7 @@ from towpath.model.feeds import Feed
 from towpath.model.limits import MEGABYTE
 from towpath.model.polling import Pagination, PollState, Validators
 from towpath.model.status import Change
+from towpath.model.translation import _
 from towpath.net.conditional import DELTA, NOT_MODIFIED
 from towpath.net.messages import Head, Response
 from towpath.net.rate_limits import same_site
@@ -62,7 +62,7 @@ class FetchSession:
     async def read_first_page(self, validators: Validators, cached: Response | None = None) -> Fetched:
         """Fetch and parse the feed's own URL. With `cached`, the relay's response is parsed instead."""
         feed = self.feed
-        credentials = await self.services.vault.credentials(feed.login, feed.url)
+        credentials = await self.services.passwords.credentials(feed.login, feed.url)
         fetch = partial(
             feed_request.ask, self.services, feed.url, feed.may_reach_private_network, credentials
         )
@@ -72,7 +72,7 @@ class FetchSession:
             validators = Validators()
             if response.head.status in (NOT_MODIFIED, DELTA):
                 response = await fetch(validators)
-            state = replace(self.state, validators=validators, paging=Pagination())
+            state = replace(self.state, validators=validators, pagination=Pagination())
             await self.store(FeedUpdate(state, ends_redirect=True))
             if response.head.status == 401:
                 # No password follows a redirect to another site, so the user has to be offered the move.
@@ -90,7 +90,7 @@ class FetchSession:
     async def read_page(self, url: str, validators: Validators | None = None) -> Fetched:
         """Fetch and parse a page that the feed links to. An empty body counts as a page with no entries."""
         self._read_urls.add(url)
-        credentials = await self.services.vault.credentials(self.feed.login, url)
+        credentials = await self.services.passwords.credentials(self.feed.login, url)
         response = await feed_request.ask(
             self.services, url, self.feed.on_private_network, credentials, validators
         )

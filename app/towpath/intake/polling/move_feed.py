@@ -3,7 +3,6 @@
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
-from gettext import gettext as _
 
 from towpath.logic.identity import matching
 from towpath.logic.polling import redirects
@@ -13,6 +12,7 @@ from towpath.model.feeds import Feed, Privacy
 from towpath.model.moves import Redirect
 from towpath.model.polling import PollState, Validators
 from towpath.model.subscribing import FoundFeed
+from towpath.model.translation import _
 from towpath.store import feed_merges
 from towpath.store.db.database import Connection
 from towpath.store.feeds import checks, feed_settings, feeds, moves, schedule

@@ -53,9 +53,9 @@ def _inputs(db: Connection, feed: Feed, state: PollState, now: datetime) -> Sche
         chosen=feed.interval,
         hints=state.hints,
         fresh_for=None if state.fresh_seconds is None else timedelta(seconds=state.fresh_seconds),
-        follows_cursor=state.paging.cursor is not None,
+        follows_cursor=state.pagination.cursor is not None,
         failures=feed.failures,
-        luck=random.random(),
+        jitter=random.random(),
     )
 
 

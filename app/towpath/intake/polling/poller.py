@@ -8,7 +8,6 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import partial
-from gettext import gettext as _
 
 from towpath.intake import clock_check, jobs
 from towpath.intake.feed_request import Fetched
@@ -26,6 +25,7 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed
 from towpath.model.polling import PollState
 from towpath.model.status import Change, Progress, Refreshed
+from towpath.model.translation import _
 from towpath.net.rate_limits import HostLimiter, HostPaused, host_of, priority
 from towpath.profile.locks import FeedBusy, FeedLocks
 from towpath.store.db.database import Connection

@@ -2,12 +2,12 @@
 
 from urllib.parse import urlsplit
 
-from towpath.formats.sites.feed_rules import unadvertised_hub
+from towpath.formats.sites.feed_urls import unadvertised_hub
 from towpath.logic.polling.push_topics import is_same_feed
 from towpath.logic.privacy.url_keys import keys_in
 from towpath.model.documents import Document
 from towpath.model.feeds import Feed
-from towpath.net.headers import links, sup_address
+from towpath.net.headers import links, sup_url_of
 from towpath.net.messages import Head
 from towpath.net.ssrf_guard import is_plainly_private
 from towpath.store.feeds.push import Offers
@@ -30,7 +30,7 @@ def push_offers(feed: Feed, head: Head, document: Document) -> Offers:
             aliases.append(offers[-1].topic)
     if document.cloud_url:
         offers.append(Subscription(SubscriptionKind.RSSCLOUD, document.cloud_url, topic))
-    if sup := sup_address(head, document.sup_url):
+    if sup := sup_url_of(head, document.sup_url):
         offers.append(Subscription(SubscriptionKind.SUP, sup, head.url))
     # The fragment of a SUP URL is an id that its publisher lists in public.
     urls = [head.url, topic, *(offer.hub.partition("#")[0] for offer in offers)]

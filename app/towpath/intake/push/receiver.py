@@ -9,13 +9,13 @@ from towpath.intake import jobs
 from towpath.intake.feed_request import without_foreign_pages
 from towpath.intake.ingest import Arrival, Ingested, ingest
 from towpath.intake.services import Services
-from towpath.logic.polling import pagination
+from towpath.logic.polling.pagination import after_head
 from towpath.logic.prepared_entries import PreparedDocument, PreparedEntry
 from towpath.model.background import backoff
 from towpath.model.errors import TowpathError
 from towpath.model.status import Change
 from towpath.model.stories import to_millis
-from towpath.store.backup import backup_files
+from towpath.store.backup import write_backups
 from towpath.store.db import settings
 from towpath.store.db.database import Connection
 from towpath.store.feeds import feeds, push, schedule
@@ -49,7 +49,7 @@ class Receiver:
             self._prompt(db, recipients.keys() - documents.keys())
             # After a restore the relay's log is read again from its start.
             # A restore that is dated in the future was made with a fast clock, and says nothing.
-            restored_at = settings.get(db, backup_files.RESTORED_AT) or 0
+            restored_at = settings.get(db, write_backups.RESTORED_AT) or 0
             is_replay = to_millis(event.received) < restored_at <= to_millis(self._services.clock.now())
             source = Arrival.BACKFILL if is_replay else Arrival.PUSH
             for feed_id, document in documents.items():
@@ -121,8 +121,8 @@ def _record_gap(db: Connection, feed_id: int, url: str, cached: PreparedDocument
         return False
     state, document = schedule.state(db, feed_id), without_foreign_pages(cached, url)
     floor = identities.latest_id(db, feed_id, skipping=ingested.added)
-    after = pagination.after_head(state.paging, document, ingested.newest, floor)
-    schedule.save_state(db, feed_id, replace(state, paging=after))
+    after = after_head(state.pagination, document, ingested.newest, floor)
+    schedule.save_state(db, feed_id, replace(state, pagination=after))
     return after.gap_url is not None
 
 

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
-from gettext import gettext as _
 
 from towpath import wire
 from towpath.intake.push import pairing
@@ -20,6 +19,7 @@ from towpath.model.background import repeat
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.pairing_link import parse_link
 from towpath.model.status import Change, RelayConnectionState, RelayStatus
+from towpath.model.translation import _
 from towpath.profile.locks import ProcessLock
 from towpath.store.db import database, settings
 from towpath.store.feeds import cached_feeds, push
@@ -45,7 +45,7 @@ class RelayConnection:
             words = _(
                 "That is not a pairing link. The relay’s operator makes one with “towpath-relay invite”."
             )
-            raise TowpathError(ErrorKind.BAD_ADDRESS, words) from None
+            raise TowpathError(ErrorKind.BAD_URL, words) from None
         device = await asyncio.to_thread(pairing.device_id, self._services.profile, offered.token)
         paired, former = Paired(offered.url, offered.token, device=device), await self._paired()
         if former and (former.url, former.token) == (paired.url, paired.token):

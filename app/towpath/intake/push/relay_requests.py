@@ -5,11 +5,11 @@ import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from gettext import gettext as _
 
 from towpath import wire
 from towpath.intake.push.pairing import Paired
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.net.client import HttpClient
 from towpath.net.messages import Head, Request
 

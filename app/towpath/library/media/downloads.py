@@ -5,7 +5,6 @@ import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from gettext import gettext as _
 from itertools import count
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from towpath.model.enclosures import Enclosure
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.limits import MEGABYTE
 from towpath.model.stories import Story
+from towpath.model.translation import _
 from towpath.net.messages import Request, Response, Stream
 from towpath.net.status_errors import raise_for_status
 

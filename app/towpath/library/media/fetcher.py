@@ -7,7 +7,6 @@ feed, and a host that rate-limits its pages would stop its feeds being checked.
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from gettext import gettext as _
 
 from towpath.formats.images import pixels
 from towpath.intake.services import Services
@@ -16,6 +15,7 @@ from towpath.library.settings import Settings
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.limits import MEGABYTE
 from towpath.model.stories import Story
+from towpath.model.translation import _
 from towpath.net.headers import pause_asked
 from towpath.net.messages import Head, Request, Response, Stream
 from towpath.net.rate_limits import REQUESTS_PER_HOST, HostPaused, HostPauses, host_of, same_site
@@ -27,15 +27,15 @@ SECONDS = 60.0
 SILENCE_SECONDS = 15.0
 PAGE_BYTES = 2 * MEGABYTE  # how much of a page is read for its metadata
 
-_PICTURE_TYPES = "image/webp, image/avif, image/png, image/jpeg, image/gif, */*;q=0.5"
+_IMAGE_TYPES = "image/webp, image/avif, image/png, image/jpeg, image/gif, */*;q=0.5"
 _PAGE_TYPES = "text/html, application/xhtml+xml, */*;q=0.5"
 
 
 async def request_for(services: Services, story: Story, url: str) -> Request:
     """A request for a file that a story names. The feed's password goes only to the feed's origin."""
     feed = await services.db.read(feeds.by_id, story.feed_id) if same_site(story.feed_url, url) else None
-    credentials = await services.vault.credentials(feed.login, url) if feed else None
-    return Request(url, story.from_private, credentials=credentials, polite=False)
+    credentials = await services.passwords.credentials(feed.login, url) if feed else None
+    return Request(url, story.from_private_network, credentials=credentials, polite=False)
 
 
 def media_type(head: Head) -> str:
@@ -57,8 +57,8 @@ class Fetcher:
     def allowed(self) -> bool:
         return self._settings.preferences.load_pictures
 
-    async def picture(self, request: Request) -> bytes:
-        async with self._open(request, _PICTURE_TYPES) as stream:
+    async def image(self, request: Request) -> bytes:
+        async with self._open(request, _IMAGE_TYPES) as stream:
             return b"".join([chunk async for chunk in stream.chunks])
 
     async def page(self, request: Request) -> Response:

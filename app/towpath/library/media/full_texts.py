@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import partial
-from gettext import gettext as _
 
 from towpath.intake.services import Services
 from towpath.library.media import jobs
@@ -17,6 +16,7 @@ from towpath.model.background import repeat
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.status import Change
 from towpath.model.stories import FullText
+from towpath.model.translation import _
 from towpath.net.rate_limits import HostPaused, host_of
 from towpath.store.stories import full_texts, mutations
 from towpath.store.stories.full_texts import Waiting
@@ -111,7 +111,9 @@ class FullTexts:
                 if not (is_temporary(error) or self._db.write_error):
                     await self._db.write(full_texts.give_up, story_id)
                 raise
-            await self._db.write(mutations.save_full_text, story_id, text.html, private=text.from_private)
+            await self._db.write(
+                mutations.save_full_text, story_id, text.html, private=text.from_private_network
+            )
         except TowpathError as error:
             return error
         finally:
@@ -122,7 +124,7 @@ class FullTexts:
     async def _read(self, story_id: int) -> FullText:
         story = next(iter(await self._db.read(river_pages.by_ids, [story_id])), None)
         if story is None or story.link is None:
-            raise TowpathError(ErrorKind.BAD_ADDRESS, _("This story has no page of its own."))
+            raise TowpathError(ErrorKind.BAD_URL, _("This story has no page of its own."))
         page = await self._fetcher.article(await request_for(self._services, story, story.link))
         own = (await self._db.read(river_pages.bodies, [story_id])).get(story_id, "")
         head = page.head

@@ -79,7 +79,7 @@ class Icons:
 
     async def _try(self, request: Request, errors: list[TowpathError]) -> bytes:
         try:
-            return await self._workers.run_low_priority(jobs.icon_file, await self._fetcher.picture(request))
+            return await self._workers.run_low_priority(jobs.icon_file, await self._fetcher.image(request))
         except TowpathError as error:
             errors.append(error)
             return b""

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from gettext import gettext as _
 
 from towpath.formats.images.pixels import Pixels
 from towpath.intake.services import Services
@@ -13,6 +12,7 @@ from towpath.library.media.recent_failures import RecentFailures
 from towpath.library.media.worker_pool import MediaWorkers
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import Story
+from towpath.model.translation import _
 from towpath.profile.image_cache import ImageCache
 from towpath.profile.kept_images import KeptImages
 
@@ -70,7 +70,7 @@ class Images:
             lambda: self._cache.get(key) or self._kept.of(story.id).get(key)
         ):
             return stored.body, True
-        return await self._fetcher.picture(await request_for(self._services, story, url)), False
+        return await self._fetcher.image(await request_for(self._services, story, url)), False
 
     @contextmanager
     def _remembering_failure(self, key: str) -> Iterator[None]:
@@ -85,4 +85,4 @@ class Images:
 
 def _key(kind: str, story: Story, url: str) -> str:
     # A public feed must not get a cached image that came from a private network.
-    return f"{kind} {'private' if story.from_private else 'public'} {url}"
+    return f"{kind} {'private' if story.from_private_network else 'public'} {url}"

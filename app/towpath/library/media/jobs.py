@@ -34,9 +34,9 @@ def read_article(html: str) -> Article:
     return build.read_article(html)
 
 
-def picture_addresses(html: str) -> list[str]:
+def image_urls(html: str) -> list[str]:
     spans = (span for block in read_article(html).blocks for span in block.all_spans)
-    return [span.picture.url for span in spans if span.picture]
+    return [span.image.url for span in spans if span.image]
 
 
 def full_text(body: bytes, url: str, content_type: str | None, title: str | None, own_html: str) -> str:
@@ -51,7 +51,7 @@ def icon_links(body: bytes, url: str, content_type: str | None) -> list[str]:
     return discovery.icon_links(body, url, content_type)
 
 
-def summary_and_picture(body: bytes, url: str, content_type: str | None) -> tuple[str, str | None]:
+def summary_and_image(body: bytes, url: str, content_type: str | None) -> tuple[str, str | None]:
     from towpath.formats.html import opengraph
 
     return opengraph.read_preview(body, url, content_type)

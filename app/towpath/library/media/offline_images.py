@@ -21,7 +21,7 @@ from towpath.store.views import starred
 
 log = logging.getLogger(__name__)
 
-MOST_PICTURES = 300  # for one story
+MOST_IMAGES = 300  # for one story
 MOST_BYTES = 200 * MEGABYTE
 RETRIES = tuple(timedelta(hours=hours) for hours in (0.1, 1, 6, 24, 72, 168))
 REST_SECONDS = 0.25  # a refresh changes stories by the hundred
@@ -29,12 +29,12 @@ REST_SECONDS = 0.25  # a refresh changes stories by the hundred
 
 class OfflineImages:
     def __init__(
-        self, services: Services, fetcher: Fetcher, workers: MediaWorkers, pictures: Images, kept: KeptImages
+        self, services: Services, fetcher: Fetcher, workers: MediaWorkers, images: Images, kept: KeptImages
     ) -> None:
         self._services = services
         self._fetcher = fetcher
         self._workers = workers
-        self._pictures = pictures
+        self._images = images
         self._kept = kept
         self._progress: dict[int, ImageProgress] = {}
         self._fingerprints: dict[int, str] = {}
@@ -98,9 +98,9 @@ class OfflineImages:
     async def _keep(self, kept: Starred) -> bool:
         """Return False if an image failed with a temporary error."""
         complete, size = True, 0
-        for story, url in (await self._wanted(kept))[:MOST_PICTURES]:
+        for story, url in (await self._wanted(kept))[:MOST_IMAGES]:
             try:
-                size += await self._pictures.keep(story, url)
+                size += await self._images.keep(story, url)
             except TowpathError as error:
                 complete = complete and not is_temporary(error)
             if size > MOST_BYTES:
@@ -116,8 +116,8 @@ class OfflineImages:
             inside: list[str] = []
             if "<img" in html:
                 try:
-                    inside = await self._workers.run(jobs.picture_addresses, html)
+                    inside = await self._workers.run(jobs.image_urls, html)
                 except TowpathError as error:
                     log.info("The images of story %d cannot be listed: %s", story.id, error)
-            wanted += [(source, url) for url in (story.picture, *attached, *inside) if url]
+            wanted += [(source, url) for url in (story.image, *attached, *inside) if url]
         return list(dict.fromkeys(wanted))

@@ -5,7 +5,6 @@ The system opens every URL in the browser, so the player is given a playlist fil
 
 import asyncio
 from dataclasses import replace
-from gettext import gettext as _
 from pathlib import Path
 from urllib.parse import quote
 
@@ -14,6 +13,7 @@ from towpath.library.media.downloads import check_response, enclosure_request
 from towpath.model.enclosures import Enclosure
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import Story
+from towpath.model.translation import _
 
 
 class Player:

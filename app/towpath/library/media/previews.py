@@ -6,7 +6,7 @@ from towpath.library.media.fetcher import Fetcher, media_type
 from towpath.library.media.recent_failures import RecentFailures, is_temporary
 from towpath.library.media.worker_pool import MediaWorkers
 from towpath.library.stories import Stories
-from towpath.logic.link_only import lacks_preview
+from towpath.logic.link_only_stories import lacks_preview
 from towpath.model.errors import TowpathError
 from towpath.model.stories import Story
 from towpath.net.messages import Request
@@ -28,7 +28,9 @@ class Previews:
         if story is None or story.link is None or not self.wanted(story):
             return
         try:
-            await self._stories.save_preview(story.id, *await self._read(story.link, story.from_private))
+            await self._stories.save_preview(
+                story.id, *await self._read(story.link, story.from_private_network)
+            )
         except TowpathError as error:
             self._failures.record(story.id, error)
 
@@ -37,21 +39,21 @@ class Previews:
             page = await self._fetcher.page(Request(link, allow_private))
             if media_type(page.head).startswith("image/"):
                 return "", link
-            summary, picture = await self._workers.run(
-                jobs.summary_and_picture, page.body, page.head.url, page.head.content_type
+            summary, image = await self._workers.run(
+                jobs.summary_and_image, page.body, page.head.url, page.head.content_type
             )
-            if picture and allow_private and not page.head.on_private_network:
-                picture = await self._if_public(picture)
-            return summary, picture
+            if image and allow_private and not page.head.on_private_network:
+                image = await self._if_public(image)
+            return summary, image
         except TowpathError as error:
             if is_temporary(error):
                 raise
             return "", None
 
-    async def _if_public(self, picture: str) -> str | None:
+    async def _if_public(self, image: str) -> str | None:
         """Drop an image on a private network: a public page must not get past the SSRF guard."""
         try:
-            await self._fetcher.page(Request(picture))
+            await self._fetcher.page(Request(image))
         except TowpathError:
             return None
-        return picture
+        return image

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from towpath.model.clock import Clock, is_pending
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.model.limits import PICTURE_RETRY
+from towpath.model.limits import IMAGE_RETRY
 
 PERMANENT_ERROR_RETRY = timedelta(hours=6)
 _MOST_ENTRIES = 5000
@@ -36,7 +36,7 @@ class RecentFailures:
     def record(self, key: Hashable, error: TowpathError) -> None:
         if error.kind is ErrorKind.NOT_POSSIBLE:
             return  # images were turned off, so nothing was tried
-        until = self._clock.now() + (PICTURE_RETRY if is_temporary(error) else PERMANENT_ERROR_RETRY)
+        until = self._clock.now() + (IMAGE_RETRY if is_temporary(error) else PERMANENT_ERROR_RETRY)
         self._failures.pop(key, None)
         self._failures[key] = (until, error.kind, error.message)
         if len(self._failures) > _MOST_ENTRIES:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from towpath.logic.identity.canonical_links import CanonicalLink, canonical_link
 from towpath.logic.identity.fingerprints import digest
-from towpath.logic.link_only import says_nothing
+from towpath.logic.link_only_stories import is_link_only
 from towpath.logic.search.search_text import normalise, without_tags, words_of
 
 # Raise the first with any change to what `keys` returns, and the second when stories that were merged should
@@ -120,7 +120,7 @@ def _own_texts(story: StoryText) -> list[list[str]]:
     if not any(opening and " ".join(opening) in summary for opening in openings):
         texts.append(story.text)
     own = (_TEASER_END.sub("", " ".join(_QUOTATION.sub(" ", text).split())) for text in texts)
-    return [words_of(text) for text in own if not says_nothing(text, story.title)]
+    return [words_of(text) for text in own if not is_link_only(text, story.title)]
 
 
 def _open_alike(words: list[str], other_words: list[str]) -> bool:

@@ -53,7 +53,7 @@ def with_gaps_filled(new: Version, old: Version) -> Version:
         author=new.author or old.author,
         summary=new.summary or old.summary,
         enclosures=new.enclosures or old.enclosures,
-        picture=new.picture or old.picture,
+        image=new.image or old.image,
     )
 
 

@@ -93,7 +93,7 @@ def revision(entry: Entry) -> int:
         entry.categories,
         [(each.url, each.media_type, each.size, each.seconds) for each in entry.enclosures],
         entry.comments_link,
-        entry.picture,
+        entry.image,
         entry.place_name,
     ]
     return digest(json.dumps(values) + entry.content_html)

@@ -39,7 +39,7 @@ class ScheduleInputs:
     gone: bool = False
     live: bool = False
     announced: bool = False  # a hub announced a story that the feed does not list yet
-    luck: float = 0.5  # the jitter, from 0 to 1, which spreads out feeds that were added together
+    jitter: float = 0.5  # the jitter, from 0 to 1, which spreads out feeds that were added together
 
 
 class NextCheck(NamedTuple):
@@ -54,15 +54,15 @@ def next_check(feed: ScheduleInputs) -> NextCheck:
     if feed.announced and wanted > HOUR:
         wanted, reason = HOUR, ScheduleReason.ANNOUNCED
     longest = max(DAY, feed.chosen or DAY)
-    interval = min(max(wanted * (1 + JITTER * (2 * feed.luck - 1)), SHORTEST), longest)
+    interval = min(max(wanted * (1 + JITTER * (2 * feed.jitter - 1)), SHORTEST), longest)
     for floor, why in _floors(feed):
-        if floor is not None and (least := min(min(floor, DAY) * (1 + JITTER * feed.luck), DAY)) > interval:
+        if floor is not None and (least := min(min(floor, DAY) * (1 + JITTER * feed.jitter), DAY)) > interval:
             interval, reason = least, why
     at = feed.now + interval
     if feed.paused_until and (feed.waiting or feed.paused_until > at):
-        at = max(feed.paused_until, feed.now) + SHORTEST * JITTER * feed.luck
+        at = max(feed.paused_until, feed.now) + SHORTEST * JITTER * feed.jitter
         reason = ScheduleReason.HOST_PAUSED
-    allowed = _first_allowed(at, feed.hints, feed.luck)
+    allowed = _first_allowed(at, feed.hints, feed.jitter)
     return NextCheck(allowed, reason if allowed == at else ScheduleReason.SKIP)
 
 
@@ -100,10 +100,10 @@ def _floors(feed: ScheduleInputs) -> list[tuple[timedelta | None, ScheduleReason
     ]
 
 
-def _first_allowed(at: datetime, hints: PollingHints, luck: float) -> datetime:
+def _first_allowed(at: datetime, hints: PollingHints, jitter: float) -> datetime:
     start = at.astimezone(UTC).replace(minute=0, second=0, microsecond=0)
     for hours in range(7 * 24):
         hour = start + hours * HOUR
         if hour.hour not in hints.skip_hours and hour.weekday() not in hints.skip_days:
-            return hour + SHORTEST * luck if hours else at
+            return hour + SHORTEST * jitter if hours else at
     return at  # Hints that skip every hour are ignored.

@@ -14,7 +14,7 @@ def why_secret(feed: Feed, *, to_private_network: bool) -> Secrecy | None:
     """
     if feed.kind is FeedKind.FIREHOSE:
         return Secrecy.FIREHOSE
-    if feed.login or feed.trouble is ErrorKind.NEEDS_PASSWORD:
+    if feed.login or feed.error_kind is ErrorKind.NEEDS_PASSWORD:
         return Secrecy.PASSWORD
     if feed.privacy is Privacy.PRIVATE:
         return Secrecy.MARKED_PRIVATE

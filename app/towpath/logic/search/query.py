@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import lru_cache
-from gettext import gettext as _
 from itertools import islice, product
 
 from towpath.logic.search.search_text import located_words, words_of
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 MOST_TERMS = 5000  # each OR counts as one. SQLite limits a statement to 32,766 parameters
 

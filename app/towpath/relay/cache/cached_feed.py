@@ -92,7 +92,7 @@ class CachedFeed:
 
     def _next_check(self, now: float, jitter: float, *, live: bool) -> float:
         known_since = _moment(self.known_since) if self.checks else None
-        inputs = ScheduleInputs(_moment(now), known_since, failures=self.failures, live=live, luck=jitter)
+        inputs = ScheduleInputs(_moment(now), known_since, failures=self.failures, live=live, jitter=jitter)
         if snapshot := self.snapshot:
             inputs = replace(
                 inputs,

@@ -9,12 +9,12 @@ import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AbstractContextManager
-from gettext import gettext as _
 from typing import Concatenate, Generic, ParamSpec, Protocol, TypeVar
 
 from sqlalchemy import Connection, insert, select
 
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.relay.db import schema
 
 _P = ParamSpec("_P")

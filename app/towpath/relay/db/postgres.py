@@ -8,7 +8,6 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, nullcontext, suppress
-from gettext import gettext as _
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
@@ -16,6 +15,7 @@ from sqlalchemy import Connection, create_engine, func, inspect, select
 from sqlalchemy.exc import SQLAlchemyError
 
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.relay.db import schema
 
 REJOIN_SECONDS = 0.5
@@ -47,7 +47,7 @@ class Postgres:
             given = conninfo_to_dict(url)
         except psycopg.Error:  # its message can quote the password
             words = _("A database address looks like postgresql://name@host/database.")
-            raise TowpathError(ErrorKind.BAD_ADDRESS, words) from None
+            raise TowpathError(ErrorKind.BAD_URL, words) from None
         self.name = f"postgresql://{given.get('host', '')}/{given.get('dbname', '')}"
         self._conninfo = make_conninfo("", **(_CLIENT_DEFAULTS | given))  # type: ignore[arg-type]
         # Parameters include hub secrets, and errors are logged.

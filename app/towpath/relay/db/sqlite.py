@@ -4,13 +4,13 @@ import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
-from gettext import gettext as _
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
 
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 FILE_NAME = "relay.sqlite"
 

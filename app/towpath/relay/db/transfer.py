@@ -1,10 +1,9 @@
 """Copies all of a relay's data to another database."""
 
-from gettext import gettext as _
-
 from sqlalchemy import delete, func, insert, select
 
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.relay.db import schema
 from towpath.relay.db.database import RelayDatabase
 

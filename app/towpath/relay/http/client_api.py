@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from gettext import gettext as _
 from typing import IO, TypeVar
 from weakref import WeakValueDictionary
 
@@ -13,6 +12,7 @@ from starlette.responses import Response
 
 from towpath import wire
 from towpath.model.limits import MEGABYTE
+from towpath.model.translation import _
 from towpath.relay import clients
 from towpath.relay.context import RelayContext
 from towpath.relay.http import common

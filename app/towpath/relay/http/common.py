@@ -5,7 +5,6 @@ import math
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from gettext import gettext as _
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
@@ -14,6 +13,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse
 
 from towpath.model.limits import MEGABYTE
+from towpath.model.translation import _
 from towpath.relay.limits import UPLOAD_SECONDS
 
 NO_STORE_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}

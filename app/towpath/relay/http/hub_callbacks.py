@@ -4,7 +4,6 @@ import asyncio
 import hmac
 from contextlib import nullcontext, suppress
 from datetime import timedelta
-from gettext import gettext as _
 
 from sqlalchemy.exc import SQLAlchemyError
 from starlette.exceptions import HTTPException
@@ -12,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from towpath import wire
+from towpath.model.translation import _
 from towpath.relay.context import RelayContext
 from towpath.relay.db.database import Batched
 from towpath.relay.events import event_log

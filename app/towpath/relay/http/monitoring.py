@@ -2,12 +2,12 @@
 
 import hmac
 from collections.abc import Mapping
-from gettext import gettext as _
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from towpath.model.translation import _
 from towpath.relay import clients
 from towpath.relay.cache import cache_store
 from towpath.relay.context import RelayContext

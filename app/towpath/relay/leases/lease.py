@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from gettext import gettext as _
 
 from towpath.model.background import backoff
+from towpath.model.translation import _
 from towpath.wire import Subscription, SubscriptionKind, SubscriptionState, plain_reason
 
 MINUTE, HOUR, DAY = 60, 3600, 86400

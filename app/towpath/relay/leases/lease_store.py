@@ -2,13 +2,13 @@
 
 import secrets
 from collections.abc import Callable, Collection, Sequence
-from gettext import gettext as _
 from typing import Any
 from urllib.parse import urlsplit
 
 from sqlalchemy import Connection, RowMapping, bindparam, delete, exists, func, insert, select, update
 
 from towpath import wire
+from towpath.model.translation import _
 from towpath.net.rate_limits import host_of
 from towpath.relay.db import host_pauses, schema
 from towpath.relay.events import event_log

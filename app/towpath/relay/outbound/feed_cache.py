@@ -8,7 +8,7 @@ from towpath import wire
 from towpath.model.errors import TowpathError
 from towpath.model.polling import Validators
 from towpath.net.conditional import validators_after
-from towpath.net.headers import sup_address
+from towpath.net.headers import sup_url_of
 from towpath.net.rate_limits import HostLimiter, host_of
 from towpath.relay.cache import cache_store
 from towpath.relay.cache.cached_feed import CachedFeed, Snapshot, may_be_shared, read_feed, snapshot_of
@@ -115,6 +115,6 @@ class FeedCache:
             body, run = response.body, self._publishers.workers.run
             contents, packed = await run(read_feed, body, head.url, head.content_type)
         snapshot = snapshot_of(head, validators, contents, before, self._context.clock.now())
-        sup_url = sup_address(replace(head, headers=snapshot.headers), contents.sup_url)
+        sup_url = sup_url_of(replace(head, headers=snapshot.headers), contents.sup_url)
         sup = sup_url and lease_store.key_of(wire.Subscription(wire.SubscriptionKind.SUP, sup_url, head.url))
         return cache_store.Outcome(snapshot, sup=sup, body=body, packed=packed)

@@ -5,11 +5,11 @@ import logging
 import re
 from dataclasses import replace
 from datetime import timedelta
-from gettext import gettext as _
 from urllib.parse import urlencode, urlsplit
 
 from towpath.model import limits
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.net.client import HttpClient, redirect_target
 from towpath.net.headers import pause_asked
 from towpath.net.messages import Request, Response

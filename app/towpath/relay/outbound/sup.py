@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from gettext import gettext as _
 from typing import Any, Self
 
 from sqlalchemy import Connection, delete, exists, insert, select, update
@@ -11,6 +10,7 @@ from sqlalchemy import Connection, delete, exists, insert, select, update
 from towpath.formats.feeds.sup import Updates, read_sup
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.polling import Validators
+from towpath.model.translation import _
 from towpath.net.conditional import validators_after
 from towpath.net.rate_limits import HostPaused
 from towpath.relay.cache import cache_store

@@ -4,15 +4,15 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
-from gettext import gettext as _
 from pathlib import Path
 from sqlite3 import Connection
 
 from towpath.model.backups import SUFFIX, BackupContents, BackupKind, Restored
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import to_millis
+from towpath.model.translation import _
 from towpath.profile.paths import Profile
-from towpath.store.backup import backup_files, introspection, salvage, starred_images
+from towpath.store.backup import introspection, salvage, starred_images, write_backups
 from towpath.store.db import damage, errors, files, locks, settings
 from towpath.store.db.migrations import checked_version, migrate
 from towpath.store.feeds import push
@@ -34,7 +34,7 @@ def restore(profile: Profile, file: Path, now: datetime) -> Restored:
                 raise _damaged_backup(file)
             introspection.check_compressed(db)
             db.backup(draft)
-        settings.put(draft, backup_files.RESTORED_AT, to_millis(now))
+        settings.put(draft, write_backups.RESTORED_AT, to_millis(now))
         draft.commit()
 
     describe(file)
@@ -50,7 +50,7 @@ def rescue(profile: Profile, now: datetime) -> Restored:
                 ErrorKind.NOT_POSSIBLE, _("The library is not damaged. Nothing has been changed.")
             )
         damage.set_aside(profile)
-        backups = [each.file for each in backup_files.find_all(profile)]
+        backups = [each.file for each in write_backups.find_all(profile)]
         salvage.gather(draft, profile.damaged / profile.database.name, backups)
 
     return _replace(profile, fill, now)
@@ -70,7 +70,7 @@ def _replace(profile: Profile, fill: Callable[[Connection], None], now: datetime
                 with db:
                     _reset_after_restore(db, now)
             replaced = _archive_current(profile, now)
-            backup_files.owed(profile).touch()
+            write_backups.owed(profile).touch()
             files.publish(draft, profile.database)
             if profile.damaged.exists():
                 replaced = damage.archive(profile, now)
@@ -95,8 +95,8 @@ def _reset_after_restore(db: Connection, now: datetime) -> None:
     # The pairing is not part of a backup, so the relay's cursor in one means nothing.
     push.set_statuses(db, [], now)
     settings.put_all(db, "relay.", dict.fromkeys(settings.starting_with(db, "relay.")))
-    if settings.get(db, backup_files.PARTIAL):
-        settings.put(db, backup_files.PARTIAL, None)
+    if settings.get(db, write_backups.PARTIAL):
+        settings.put(db, write_backups.PARTIAL, None)
         rules.watch_muted_terms(db)
         index.rebuild(db)
         # The next check of each feed then counts as its first, so its stories come back as history.
@@ -180,7 +180,7 @@ def _contents(db: Connection) -> BackupContents:
         """SELECT (SELECT count(*) FROM feeds WHERE removed_at IS NULL), (SELECT count(*) FROM stories),
                   (SELECT count(*) FROM stories WHERE starred)"""
     ).fetchone()
-    return BackupContents(feeds, stories, stars, partial=bool(settings.get(db, backup_files.PARTIAL)))
+    return BackupContents(feeds, stories, stars, partial=bool(settings.get(db, write_backups.PARTIAL)))
 
 
 def _not_a_backup(file: Path) -> TowpathError:

@@ -12,7 +12,7 @@ from sqlite3 import Connection
 from tempfile import TemporaryDirectory
 
 from towpath.logic.compression import decompress
-from towpath.store.backup import backup_files, introspection
+from towpath.store.backup import introspection, write_backups
 from towpath.store.db import errors, files, settings
 from towpath.store.db.migrations import PAGE_BYTES, migrate, version_of
 from towpath.store.db.orphans import remove_orphans
@@ -44,7 +44,7 @@ def gather(target: Connection, damaged: Path, backups: Sequence[Path]) -> None:
             with suppress(sqlite3.DatabaseError):
                 introspection.copy_sequences(source, target)
         _repair(target, lost_stories)
-        settings.put(target, backup_files.PARTIAL, True)
+        settings.put(target, write_backups.PARTIAL, True)
         target.commit()
 
 
@@ -89,7 +89,7 @@ def _of_one_library(sources: list[Connection]) -> list[Connection]:
     restored_at = {}
     for db in sources:
         with suppress(sqlite3.DatabaseError):
-            restored_at[db] = settings.get(db, backup_files.RESTORED_AT)
+            restored_at[db] = settings.get(db, write_backups.RESTORED_AT)
     newest = next(iter(restored_at.values()), None)
     return [db for db in sources if restored_at.get(db, newest) == newest]
 

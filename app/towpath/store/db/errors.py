@@ -3,9 +3,9 @@
 import errno
 import sqlite3
 import zlib
-from gettext import gettext as _
 
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.profile.paths import Profile
 
 FAILURES = (sqlite3.DatabaseError, OSError, zlib.error)

@@ -2,9 +2,9 @@
 
 import sqlite3
 from collections.abc import Callable, Sequence
-from gettext import gettext as _
 
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 
 Step = str | Callable[[sqlite3.Connection], None]  # an SQL script, or a function
 Migration = Sequence[Step]  # from one format to the next, in one transaction

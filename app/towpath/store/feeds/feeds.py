@@ -212,7 +212,7 @@ def _feed(row: Row) -> Feed:
         fetched_at=moment(row["fetched_at"]),
         next_check=moment(row["due_at"]),
         reason=_reason(row),
-        trouble=ErrorKind(row["trouble"]) if row["trouble"] else None,
+        error_kind=ErrorKind(row["trouble"]) if row["trouble"] else None,
         error=row["error"],
         failures=row["failures"],
         push=PushState(row["push"] or "none"),

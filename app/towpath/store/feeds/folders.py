@@ -1,11 +1,11 @@
 """Nested folders."""
 
 from collections.abc import Sequence
-from gettext import gettext as _
 from sqlite3 import Connection
 
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Folder
+from towpath.model.translation import _
 from towpath.store.feeds import reading_lists
 
 

@@ -78,14 +78,14 @@ def state(db: Connection, feed_id: int) -> PollState:
         validators=validators_from_json(stored["validators"]),
         hints=_hints_from_json(stored["hints"]),
         fresh_seconds=stored["fresh_seconds"],
-        paging=_pagination_from_json(stored["paging"]),
+        pagination=_pagination_from_json(stored["paging"]),
         stories=dict(_PAIR.iter_unpack(row[1])),
     )
     if stored.get("parser") == parser_version.PARSER_VERSION:
         return loaded
     # Another parser read the feed, so it must be fetched and parsed even if it has not changed.
     return replace(
-        loaded, validators=Validators(), paging=replace(loaded.paging, cursor_validators=Validators())
+        loaded, validators=Validators(), pagination=replace(loaded.pagination, cursor_validators=Validators())
     )
 
 
@@ -95,12 +95,14 @@ def save_state(db: Connection, feed_id: int, state: PollState) -> None:
         "validators": validators_to_json(state.validators),
         "hints": _hints_to_json(state.hints),
         "fresh_seconds": state.fresh_seconds,
-        "paging": _pagination_to_json(state.paging),
+        "paging": _pagination_to_json(state.pagination),
         "parser": parser_version.PARSER_VERSION,
     }
     pairs = b"".join(_PAIR.pack(*pair) for pair in state.stories.items())
     db.execute("REPLACE INTO poll_states VALUES (?, ?, ?)", (feed_id, json.dumps(stored), pairs))
-    db.execute("UPDATE feeds SET has_older = ? WHERE id = ?", (state.paging.older_url is not None, feed_id))
+    db.execute(
+        "UPDATE feeds SET has_older = ? WHERE id = ?", (state.pagination.older_url is not None, feed_id)
+    )
 
 
 def _hints_to_json(hints: PollingHints) -> dict[str, Any]:
@@ -121,20 +123,20 @@ def _hints_from_json(stored: dict[str, Any]) -> PollingHints:
     )
 
 
-def _pagination_to_json(paging: Pagination) -> dict[str, Any]:
+def _pagination_to_json(pagination: Pagination) -> dict[str, Any]:
     return {
-        "direction": paging.direction.value,
-        "probe_url": paging.probe_url,
-        "probe_after": paging.probe_after,
-        "probes": paging.probes,
-        "head_newest": paging.head_newest,
-        "cursor": paging.cursor,
-        "cursor_validators": validators_to_json(paging.cursor_validators),
-        "head_read_at": paging.head_read_at,
-        "gap_url": paging.gap_url,
-        "gap_floor": paging.gap_floor,
-        "older_url": paging.older_url,
-        "older_ended": paging.older_ended,
+        "direction": pagination.direction.value,
+        "probe_url": pagination.probe_url,
+        "probe_after": pagination.probe_after,
+        "probes": pagination.probes,
+        "head_newest": pagination.head_newest,
+        "cursor": pagination.cursor,
+        "cursor_validators": validators_to_json(pagination.cursor_validators),
+        "head_read_at": pagination.head_read_at,
+        "gap_url": pagination.gap_url,
+        "gap_floor": pagination.gap_floor,
+        "older_url": pagination.older_url,
+        "older_ended": pagination.older_ended,
     }
 
 

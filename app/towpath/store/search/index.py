@@ -13,7 +13,7 @@ from towpath.logic.compression import decompress
 from towpath.logic.search import search_text
 from towpath.store.db.columns import listed
 from towpath.store.search import term_hits
-from towpath.store.search.derived import Derived
+from towpath.store.search.derived_versions import Derived
 
 Unindexed = dict[int, search_text.Indexed]  # by story id
 

@@ -11,8 +11,8 @@ from towpath.model.enclosures import Enclosure, Medium
 from towpath.model.versions import Version
 from towpath.store.db.columns import millis, moment
 
-_TEXTS = ("title", "link", "author", "summary", "comments_link", "picture", "place_name")  # stored unchanged
-_NAMES = (*_TEXTS, "published", "updated", "categories", "enclosures", "media", "previewed")
+_TEXTS = ("title", "link", "author", "summary", "comments_link", "place_name")  # stored unchanged
+_NAMES = (*_TEXTS, "picture", "published", "updated", "categories", "enclosures", "media", "previewed")
 COLUMNS = ", ".join(_NAMES)
 PLACEHOLDERS = ", ".join("?" * len(_NAMES))
 
@@ -27,6 +27,7 @@ def values(version: Version) -> tuple[object, ...]:
         media.add(Medium.VIDEO)
     return (
         *(getattr(version, name) for name in _TEXTS),
+        version.image,
         millis(version.published),
         millis(version.updated),
         json.dumps(version.categories, ensure_ascii=False) if version.categories else None,
@@ -37,7 +38,7 @@ def values(version: Version) -> tuple[object, ...]:
 
 
 def from_entry(entry: PreparedEntry, html: str = "") -> Version:
-    same = {name: getattr(entry, name) for name in (*_TEXTS, "updated", "categories", "enclosures")}
+    same = {name: getattr(entry, name) for name in (*_TEXTS, "image", "updated", "categories", "enclosures")}
     return Version(**same, published=entry.date, html=html)
 
 
@@ -49,6 +50,7 @@ def from_row(row: Row) -> Version:
 def fields_in(row: Row) -> dict[str, Any]:
     """Read `COLUMNS` as the fields that a Story and a Version share."""
     return {name: row[name] for name in _TEXTS} | {
+        "image": row["picture"],
         "published": moment(row["published"]),
         "updated": moment(row["updated"]),
         "categories": tuple(json.loads(row["categories"] or "[]")),

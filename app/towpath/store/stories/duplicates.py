@@ -9,7 +9,7 @@ from towpath.logic.identity import duplicates
 from towpath.model.stories import MILLISECOND
 from towpath.store.db.columns import listed
 from towpath.store.feeds import feeds
-from towpath.store.search.derived import Batch, Derived
+from towpath.store.search.derived_versions import Batch, Derived
 
 CANDIDATES = 12
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from gettext import gettext as _
 from sqlite3 import Connection
 
 from towpath.logic.compression import compress
@@ -11,6 +10,7 @@ from towpath.logic.placement import Position
 from towpath.logic.prepared_entries import PreparedEntry
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import to_millis
+from towpath.model.translation import _
 from towpath.model.versions import Version
 from towpath.store.db.columns import listed
 from towpath.store.search import index
@@ -48,7 +48,7 @@ def insert(
         index.add_new(db, words)
     else:
         unindexed |= words
-    duplicates.link_new(db, feed_id, {story_id: entry.twin_keys for story_id, entry in new.items()})
+    duplicates.link_new(db, feed_id, {story_id: entry.duplicate_keys for story_id, entry in new.items()})
     news = [
         story_id for story_id, (_entry, position) in zip(new, placed, strict=True) if not position.history
     ]
@@ -124,7 +124,9 @@ def merge_into(db: Connection, survivor_id: int, duplicate_id: int) -> None:
     texts = full_texts.of(db, [survivor_id, duplicate_id])
     only_duplicate_is_kept = is_kept(db, duplicate_id) and not is_kept(db, survivor_id)
     if duplicate_id in texts and (survivor_id not in texts or only_duplicate_is_kept):
-        save_full_text(db, survivor_id, texts[duplicate_id].html, private=texts[duplicate_id].from_private)
+        save_full_text(
+            db, survivor_id, texts[duplicate_id].html, private=texts[duplicate_id].from_private_network
+        )
     db.execute(
         """UPDATE stories SET seen = max(stories.seen, duplicate.seen),
                opened = max(stories.opened, duplicate.opened),

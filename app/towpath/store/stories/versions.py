@@ -60,9 +60,7 @@ def apply_edit(db: Connection, story_id: int, entry: PreparedEntry, *, reparsed:
         if is_kept(db, story_id) and edits.loses_much(current, new):  # a newer parser can have faults too
             _add_earlier(db, story_id, _Kind.KEPT, current)
         if current.previewed:  # its page is not fetched a second time
-            new = replace(
-                new, previewed=True, summary=current.summary, picture=new.picture or current.picture
-            )
+            new = replace(new, previewed=True, summary=current.summary, image=new.image or current.image)
         _set_current(db, story_id, new)
     elif is_kept(db, story_id):
         _set_newer(db, story_id, new, current)

@@ -102,10 +102,10 @@ def set_newest_shown(db: Connection, place: Place | None) -> None:
     settings.put(db, "marks.newest_shown", place)
 
 
-def save_preview(db: Connection, story_id: int, summary: str, picture: str | None) -> None:
+def save_preview(db: Connection, story_id: int, summary: str, image: str | None) -> None:
     """An empty summary leaves the stored one. The feed's own image is never replaced."""
     db.execute(
         """UPDATE stories SET previewed = 1, picture = ifnull(picture, :picture),
                summary = iif(:summary = '', summary, :summary) WHERE id = :id""",
-        {"id": story_id, "summary": summary, "picture": picture},
+        {"id": story_id, "summary": summary, "picture": image},
     )

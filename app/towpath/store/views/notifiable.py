@@ -33,7 +33,7 @@ def since(db: Connection, story_id: int, now: datetime) -> tuple[list[News], int
     for story in stories:
         if feed := sources.get(story.feed_id):
             alert = alerts.get(story.id)
-            is_duplicate = any(other.story_id < story.id for other in story.also_in)
+            is_duplicate = any(other.story_id < story.id for other in story.duplicates)
             always = story.favourite or feed.notify is Notify.ALWAYS
             if always or (alert and not is_duplicate):
                 news.append(News(story, urgent=True, alert=alert))

@@ -110,13 +110,13 @@ def _story(row: Row, favourites: set[int], duplicates: list[Duplicate]) -> Story
         feed_title=_feed_title(row),
         feed_url=row["feed_url"],
         arrived=from_millis(row["arrived"]),
-        from_private=bool(row["private"]),
+        from_private_network=bool(row["private"]),
         history=bool(row["history"]),
         seen=bool(row["seen"]),
         opened=bool(row["opened"]),
         starred=bool(row["starred"]),
         favourite=row["feed_id"] in favourites,
-        also_in=tuple(
+        duplicates=tuple(
             each._replace(favourite=each.feed_id in favourites)
             for each in duplicates
             if each.story_id != row["id"]

@@ -35,7 +35,7 @@ class Selection:
         self.parameters, self.bind = compiler.parameters, compiler.bind
         wanted = all_of(_conditions(db, compiler, view, now))
         conditions = [wanted.sql.format(s="s")]
-        if not (view.every_copy or view.starred or view.feed_id):
+        if not (view.with_duplicates or view.starred or view.feed_id):
             # Of a story's duplicates in this view, only the first to arrive is shown.
             conditions.append(
                 f"""(s.twin_of IS NULL OR NOT EXISTS (

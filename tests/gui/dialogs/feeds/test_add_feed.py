@@ -74,7 +74,7 @@ async def test_one_of_several_feeds_is_chosen_named_and_filed(context, parent, l
 
 async def test_a_variant_is_named_in_the_choice(context, parent, library, publisher):
     # The rule for YouTube names its real host, so the library's own answer is relabelled here.
-    [found] = await library.finding.find(publisher.serve("/feed", rss(item("A film"))))
+    [found] = await library.discovery.find(publisher.serve("/feed", rss(item("A film"))))
 
     async def both():
         return [found, replace(found, variant="Without Shorts")]
@@ -159,7 +159,7 @@ async def test_a_stopped_search_never_shows_its_answer(context, parent, publishe
     await press(dialog, "Stop")
     assert "Looking" not in text_of(dialog)
     release.set()
-    await context.library.finding.find(slow)  # by now the first answer would have been read too
+    await context.library.discovery.find(slow)  # by now the first answer would have been read too
     assert "Late" not in text_of(dialog)
     assert control(dialog, "Find").isEnabled()
 

@@ -101,10 +101,10 @@ async def test_a_public_feed_cannot_name_a_private_site(context, parent, library
     await check(library, feed)
     dialog = await health_of(context, parent, 1)
     await press(dialog, "Find it again…")
-    finding = await opened_over(dialog)
-    await says(finding, "your own network")
-    key(finding, "Return")
-    await says(finding, "your own network")
+    discovery = await opened_over(dialog)
+    await says(discovery, "your own network")
+    key(discovery, "Return")
+    await says(discovery, "your own network")
     assert home.requests == []
 
 

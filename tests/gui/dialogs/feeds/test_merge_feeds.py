@@ -5,7 +5,7 @@ from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow
 from tests.support.moves import addresses, refresh_daily
 from towpath.gui.dialogs.feeds.health import show_health
-from towpath.gui.dialogs.feeds.repair_feed import AddressDialog
+from towpath.gui.dialogs.feeds.repair_feed import ChangeUrlDialog
 from towpath.model.rules import RuleKind
 
 
@@ -59,7 +59,7 @@ async def test_a_pending_move_can_be_accepted_at_once(context, parent, library, 
 
 
 async def test_changing_an_address_to_another_feeds_asks_first(context, parent, library, publisher, old):
-    dialog = AddressDialog(context, parent, old, from_site=False).present()
+    dialog = ChangeUrlDialog(context, parent, old, from_site=False).present()
     fill(dialog, "Address", publisher.url("/new"))
     key(dialog, "Return")
     await press(dialog, "Use this feed")

@@ -152,12 +152,12 @@ async def test_real_lists_come_out_as_they_do_without_the_dialog(
     context, parent, library, open_library, path, _expected
 ):
     direct = await open_library("direct")
-    await direct.feed_lists.subscribe(await library.feed_lists.read(path))
+    await direct.opml.subscribe(await library.opml.read(path))
     dialog = import_opml(context, parent, path)
     await says(dialog, "new feed")
     key(dialog, "Return")
     await says(dialog, "Feeds imported")
-    assert await library.feed_lists.export() == await direct.feed_lists.export()
+    assert await library.opml.export() == await direct.opml.export()
 
 
 def choose(chooser, path):

@@ -1,7 +1,5 @@
 """The dialog for subscribing to a feed."""
 
-from gettext import gettext as _
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -15,6 +13,7 @@ from towpath.gui.widgets.text import no_keyring
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed, Folder
 from towpath.model.subscribing import FoundFeed
+from towpath.model.translation import _
 
 
 class AddFeedDialog(FinderSheet):
@@ -60,7 +59,7 @@ class AddFeedDialog(FinderSheet):
         if error.kind is not ErrorKind.FEED_LIST:
             super().explain(error)
             return
-        address = self.typed_address()
+        address = self.typed_url()
         self.reject()
         ImportDialog(self.context, self.parentWidget(), address).present()
 
@@ -70,7 +69,7 @@ class AddFeedDialog(FinderSheet):
         if not found.subscribed:
             self.notice.say(_("Subscribing…"), waiting=True)
         filter_ = self._filter.text().strip() or None if found.kind.has_filter else None
-        outcome = await self.library.finding.subscribe(
+        outcome = await self.library.discovery.subscribe(
             found,
             await self._folder.path(),
             self._name.text(),

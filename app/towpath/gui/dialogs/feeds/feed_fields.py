@@ -1,13 +1,12 @@
 """The fields that the dialogs for adding a feed and for its settings share."""
 
-from gettext import gettext as _
-
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from towpath.gui.widgets.controls import Segments, line_edit
 from towpath.gui.widgets.layouts import STRETCH, column, field, row
 from towpath.gui.widgets.text import Paragraph
 from towpath.model.feeds import Privacy
+from towpath.model.translation import _
 
 
 def filter_field(text: str = "") -> tuple[QLineEdit, QWidget]:

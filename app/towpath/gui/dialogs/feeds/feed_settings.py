@@ -1,7 +1,6 @@
 """The dialog for one feed's settings."""
 
 from datetime import timedelta
-from gettext import gettext as _
 from typing import cast
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
@@ -10,7 +9,7 @@ from towpath.gui.context import Context
 from towpath.gui.dialogs.backups import RetentionChooser, confirm_retention, report_removal
 from towpath.gui.dialogs.feeds.feed_fields import PrivacyField, filter_field
 from towpath.gui.dialogs.feeds.health_facts import Facts
-from towpath.gui.dialogs.feeds.repair_feed import AddressDialog, SignInDialog
+from towpath.gui.dialogs.feeds.repair_feed import ChangeUrlDialog, SignInDialog
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import ElidedLabel, button
@@ -19,6 +18,7 @@ from towpath.gui.widgets.dialog import Sheet
 from towpath.gui.widgets.layouts import STRETCH, card, column, field, row
 from towpath.model.feeds import Feed, Notify, SettingsChanges
 from towpath.model.status import Change
+from towpath.model.translation import _
 
 
 class FeedSettingsDialog(Sheet):
@@ -131,7 +131,7 @@ class FeedSettingsDialog(Sheet):
         self._forget.setVisible(self._feed.login is not None)
 
     def _change_url(self) -> None:
-        AddressDialog(self.context, self, self._feed, from_site=False).present()
+        ChangeUrlDialog(self.context, self, self._feed, from_site=False).present()
 
     def _sign_in(self) -> None:
         SignInDialog(self.context, self, self._feed).present()

@@ -3,11 +3,10 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
-from gettext import gettext as _
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from towpath.formats.urls import split_credentials, web_address
+from towpath.formats.urls import split_credentials, web_url
 from towpath.gui.context import Context
 from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import ElidedLabel, Label, button
@@ -19,6 +18,7 @@ from towpath.gui.widgets.row_list import ROW_HEIGHT, ListRow, RowList
 from towpath.model.documents import Entry
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.subscribing import FoundFeed
+from towpath.model.translation import _
 from towpath.net.proxies import with_credentials
 
 CHOICES_IN_VIEW = 2.6  # a partly visible row shows that the list scrolls
@@ -62,15 +62,15 @@ class FinderSheet(Sheet):
     def signing_in(self) -> bool:
         return self._sign_in.credentials() is not None
 
-    def typed_address(self) -> str:
+    def typed_url(self) -> str:
         """Return the typed URL, with the name and password if any were typed."""
-        url, credentials = web_address(self.address.text()), self._sign_in.credentials()
+        url, credentials = web_url(self.address.text()), self._sign_in.credentials()
         return with_credentials(split_credentials(url)[0], credentials) if credentials else url
 
     def find_typed(self) -> None:
         pasted, credentials = self.address.text(), self._sign_in.credentials()
         if pasted.strip():
-            self.search(lambda: self.library.finding.find(pasted, credentials))
+            self.search(lambda: self.library.discovery.find(pasted, credentials))
 
     def search(self, find: Callable[[], Awaitable[list[FoundFeed]]]) -> None:
         self._reset()
@@ -184,7 +184,7 @@ def _row(number: int, found: FoundFeed) -> ListRow:
 
 def _next_step(kind: ErrorKind) -> str:
     match kind:
-        case ErrorKind.BAD_ADDRESS:
+        case ErrorKind.BAD_URL:
             return _("Paste an address such as example.org.")
         case ErrorKind.OFFLINE | ErrorKind.NO_SUCH_HOST | ErrorKind.UNREACHABLE:
             return _("Check the address and your connection, then try again.")

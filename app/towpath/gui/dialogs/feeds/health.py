@@ -3,8 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from datetime import datetime
-from gettext import gettext as _
-from gettext import ngettext
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -15,7 +13,7 @@ from towpath.gui.dialogs.feeds import health_facts
 from towpath.gui.dialogs.feeds.feed_settings import FeedSettingsDialog
 from towpath.gui.dialogs.feeds.health_details import FeedDetails
 from towpath.gui.dialogs.feeds.merge_feeds import MergeDialog
-from towpath.gui.dialogs.feeds.repair_feed import AddressDialog, SignInDialog
+from towpath.gui.dialogs.feeds.repair_feed import ChangeUrlDialog, SignInDialog
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import ElidedLabel, Tone, button, frame
@@ -28,6 +26,7 @@ from towpath.gui.widgets.text import Paragraph, inline
 from towpath.model.feeds import Feed
 from towpath.model.health import Health, Remedy
 from towpath.model.status import Change, Refreshed
+from towpath.model.translation import _, ngettext
 
 DEBOUNCE_SECONDS = 0.5  # the report reads every feed, and a refresh changes them all
 
@@ -120,7 +119,7 @@ class HealthDialog(Dialog):
             case Remedy.UNSUBSCRIBE:
                 self.perform(self._unsubscribe(feeds))
             case Remedy.FIND_AGAIN:
-                AddressDialog(self.context, self, feeds[0], from_site=True).present()
+                ChangeUrlDialog(self.context, self, feeds[0], from_site=True).present()
             case Remedy.SIGN_IN:
                 SignInDialog(self.context, self, feeds[0]).present()
             case Remedy.KEEP:
@@ -182,8 +181,8 @@ def _rows_of(report: Sequence[Health], now: datetime) -> list[tuple[str, ListRow
 
 
 def _summary(report: Sequence[Health]) -> str:
-    failing = sum(each.feed.trouble is not None or each.merge_proposed for each in report)
-    silent = sum(each.silent and each.feed.trouble is None for each in report)
+    failing = sum(each.feed.error_kind is not None or each.merge_proposed for each in report)
+    silent = sum(each.silent and each.feed.error_kind is None for each in report)
     if not report:
         return _("No feeds yet")
     counts = (

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
-from gettext import gettext as _
-from gettext import ngettext
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -16,6 +14,7 @@ from towpath.gui.widgets.basic import button
 from towpath.gui.widgets.layouts import MARGIN, STRETCH, column, tab_in_reading_order
 from towpath.gui.widgets.text import Paragraph
 from towpath.model.health import Health, Remedy
+from towpath.model.translation import _, ngettext
 
 
 class FeedDetails(QWidget):

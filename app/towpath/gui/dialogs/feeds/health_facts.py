@@ -1,8 +1,6 @@
 """A summary of one feed's health, for the health dialog and the feed's settings."""
 
 from datetime import datetime
-from gettext import gettext as _
-from gettext import ngettext
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -14,6 +12,7 @@ from towpath.library.moves import move_in_words
 from towpath.logic.privacy.secret_feeds import why_secret
 from towpath.model.feeds import Feed, PushState, Secrecy
 from towpath.model.health import Health
+from towpath.model.translation import _, ngettext
 
 
 class Facts(QWidget):
@@ -38,7 +37,7 @@ class Facts(QWidget):
     def show_health(self, health: Health, now: datetime) -> None:
         feed = health.feed
         self._event.setText(health.last_event)
-        set_tone(self._event, "warning" if feed.trouble or health.gap else "text")
+        set_tone(self._event, "warning" if feed.error_kind or health.gap else "text")
         self._move.setText(move_in_words(health.move, inline) if health.move else "")
         self._move.setVisible(health.move is not None)
         set_tone(self._move, "warning" if health.merge_proposed else "text")
@@ -50,7 +49,7 @@ class Facts(QWidget):
 
 def headline(health: Health, now: datetime) -> tuple[str, Tone]:
     """Return the most important fact about a feed, and its tone."""
-    if health.feed.trouble or health.gap:
+    if health.feed.error_kind or health.gap:
         return health.last_event, "warning"
     if health.move and not health.move.redirect.merge_declined:
         return move_in_words(health.move, inline), "warning" if health.merge_proposed else "muted"

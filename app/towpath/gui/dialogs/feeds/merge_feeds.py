@@ -1,7 +1,5 @@
 """The dialog that asks before two feeds are merged."""
 
-from gettext import gettext as _
-
 from PySide6.QtWidgets import QLayout, QWidget
 
 from towpath.gui.context import Context
@@ -12,6 +10,7 @@ from towpath.gui.widgets.text import Paragraph, inline
 from towpath.library.moves import merge_in_words, merge_warnings
 from towpath.model.feeds import Feed
 from towpath.model.moves import Merge
+from towpath.model.translation import _
 
 
 class MergeDialog(Sheet):

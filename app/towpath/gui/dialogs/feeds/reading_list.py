@@ -1,7 +1,5 @@
 """The dialog that shows a reading list's status, and can check it or stop following it."""
 
-from gettext import gettext as _
-
 from PySide6.QtWidgets import QWidget
 
 from towpath.gui.context import Context
@@ -16,6 +14,7 @@ from towpath.gui.widgets.text import Paragraph, inline
 from towpath.library.reading_lists import checked_in_words
 from towpath.model.feeds import Folder
 from towpath.model.status import Change
+from towpath.model.translation import _
 
 
 class ReadingListDialog(Sheet):

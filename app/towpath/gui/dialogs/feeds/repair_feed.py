@@ -1,6 +1,5 @@
 """The dialogs that change a feed's URL and set its password."""
 
-from gettext import gettext as _
 from urllib.parse import urlsplit
 
 from PySide6.QtWidgets import QWidget
@@ -14,9 +13,10 @@ from towpath.gui.widgets.text import Paragraph, inline, no_keyring
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Feed
 from towpath.model.subscribing import FoundFeed
+from towpath.model.translation import _
 
 
-class AddressDialog(FinderSheet):
+class ChangeUrlDialog(FinderSheet):
     def __init__(self, context: Context, parent: QWidget | None, feed: Feed, *, from_site: bool) -> None:
         title = _("Find “{feed}” again") if from_site else _("Change the address of “{feed}”")
         hint = _("Paste the new address and press Enter. The feed keeps its name, folder and stories.")
@@ -33,7 +33,7 @@ class AddressDialog(FinderSheet):
     def find_typed(self) -> None:
         # The site's URL came from the feed and not from the user, so the SSRF guard applies to it.
         if self._from_site and self.address.text() == self._site and not self.signing_in():
-            self.search(lambda: self.library.finding.find_again(self._feed))
+            self.search(lambda: self.library.discovery.find_again(self._feed))
         else:
             super().find_typed()
 
@@ -52,7 +52,7 @@ class AddressDialog(FinderSheet):
 
     async def _replace(self, found: FoundFeed, *, merge: bool) -> None:
         self.notice.say(_("Changing the address…"), waiting=True)
-        outcome = await self.library.finding.replace(self._feed.id, found, merge=merge)
+        outcome = await self.library.discovery.replace(self._feed.id, found, merge=merge)
         if outcome.password_not_kept:
             self.conclude(no_keyring())
         else:

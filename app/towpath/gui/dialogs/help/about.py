@@ -1,7 +1,6 @@
 """The About dialog."""
 
 import platform
-from gettext import gettext as _
 
 from PySide6.QtCore import qVersion
 from PySide6.QtWidgets import QLabel, QWidget
@@ -15,6 +14,7 @@ from towpath.gui.widgets.controls import line_edit
 from towpath.gui.widgets.dialog import Sheet
 from towpath.gui.widgets.layouts import STRETCH, column, field, row
 from towpath.gui.widgets.text import Paragraph
+from towpath.model.translation import _
 
 
 class AboutDialog(Sheet):

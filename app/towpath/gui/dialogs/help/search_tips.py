@@ -1,7 +1,5 @@
 """A dialog with examples of the query language."""
 
-from gettext import gettext as _
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -10,6 +8,7 @@ from towpath.gui.theme.fonts import MEDIUM
 from towpath.gui.widgets.basic import Label
 from towpath.gui.widgets.dialog import Sheet
 from towpath.gui.widgets.text import Paragraph
+from towpath.model.translation import _
 
 
 class SearchTipsDialog(Sheet):

@@ -1,7 +1,6 @@
 """The dialog that lists keyboard shortcuts."""
 
 from collections.abc import Sequence
-from gettext import gettext as _
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget
@@ -12,6 +11,7 @@ from towpath.gui.widgets.basic import Label, button, frame
 from towpath.gui.widgets.dialog import Dialog
 from towpath.gui.widgets.layouts import MARGIN, STRETCH, caption, column, group, row, scrolling
 from towpath.gui.widgets.text import Paragraph
+from towpath.model.translation import _
 
 WIDTH = 940
 COLUMNS = 3

@@ -1,7 +1,5 @@
 """The dialog that previews an OPML file or reading list, imports it, and shows the result."""
 
-from gettext import gettext as _
-from gettext import ngettext
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
@@ -17,10 +15,11 @@ from towpath.gui.widgets.controls import line_edit
 from towpath.gui.widgets.dialog import Sheet
 from towpath.gui.widgets.layouts import STRETCH, card, column, field, group, row
 from towpath.gui.widgets.text import Paragraph, inline
-from towpath.model.documents import FeedList
+from towpath.model.documents import OpmlList
 from towpath.model.errors import TowpathError
 from towpath.model.feeds import Folder
 from towpath.model.subscribing import ImportResult
+from towpath.model.translation import _, ngettext
 
 TREE_HEIGHT = 360
 TREE_ROW = 28
@@ -76,7 +75,7 @@ class ImportDialog(Sheet):
             self._summary.setText(message.format(folder=inline(folder.name)))
         elif self._tree.ticked_feeds():
             self.notice.say(_("Importing…"), waiting=True)
-            self._show_result(await self.library.feed_lists.subscribe(self._tree.choice()))
+            self._show_result(await self.library.opml.subscribe(self._tree.choice()))
 
     def _follow_switched(self) -> None:
         self._folder_field.setVisible(self._follow.isChecked())
@@ -106,9 +105,9 @@ class ImportDialog(Sheet):
             if url and self._follow.isChecked():
                 listed = await lists.preview(url)
             else:
-                listed = await self.library.feed_lists.read(source)
+                listed = await self.library.opml.read(source)
                 self._has_includes = bool(listed.includes)
-            subscribed = await self.library.feed_lists.already_there(listed)
+            subscribed = await self.library.opml.already_there(listed)
         except TowpathError as error:
             self.notice.say(str(error), "danger")
             self._follow.setChecked(False)
@@ -144,7 +143,7 @@ class ImportDialog(Sheet):
         elif self._follow_options.isHidden():
             self._offer_another()
 
-    def _show_follow_notice(self, listed: FeedList, following_folder: Folder | None) -> None:
+    def _show_follow_notice(self, listed: OpmlList, following_folder: Folder | None) -> None:
         if following_folder:
             message = _("The folder “{folder}” already follows this list.")
             self.notice.say(message.format(folder=inline(following_folder.name)))

@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
-from gettext import gettext as _
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPalette, QResizeEvent
@@ -15,7 +14,8 @@ from towpath.gui.theme.theme import Theme
 from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import plain_tooltip
 from towpath.gui.widgets.row_list import Index
-from towpath.model.documents import FeedList, ListedFeed, Skipped
+from towpath.model.documents import ListedFeed, OpmlList, Skipped
+from towpath.model.translation import _
 
 EXPAND_UP_TO = 5  # a larger group starts collapsed, so that it does not hide the new feeds
 
@@ -27,7 +27,7 @@ class OpmlTree(QTreeWidget):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self._listed = FeedList()
+        self._listed = OpmlList()
         self._known: list[ListedFeed] = []
         self._boxes: list[tuple[ListedFeed, QTreeWidgetItem]] = []
         self._outermost: list[QTreeWidgetItem] = []
@@ -42,7 +42,7 @@ class OpmlTree(QTreeWidget):
         debounce = once(self, 0, self.ticked.emit)
         self.itemChanged.connect(lambda: debounce.start())
 
-    def show_list(self, listed: FeedList, subscribed: set[str], unticked: Container[str] = ()) -> None:
+    def show_list(self, listed: OpmlList, subscribed: set[str], unticked: Container[str] = ()) -> None:
         self._listed, self._known, self._boxes = listed, [], []
         folders: dict[_Path, QTreeWidgetItem] = {(): QTreeWidgetItem()}
         urls: set[str] = set()
@@ -85,7 +85,7 @@ class OpmlTree(QTreeWidget):
     def unticked_urls(self) -> set[str]:
         return {_url(feed) for feed, _item in self._boxes} - set(map(_url, self.ticked_feeds()))
 
-    def choice(self) -> FeedList:
+    def choice(self) -> OpmlList:
         """Return the list without the unticked feeds, and without the folders that this leaves empty."""
         ticked_feeds, unticked_urls = self.ticked_feeds(), self.unticked_urls()
         feeds = (*ticked_feeds, *(feed for feed in self._known if _url(feed) not in unticked_urls))

@@ -1,7 +1,5 @@
 """The Reading tab: how the river and the article look."""
 
-from gettext import gettext as _
-
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox
 
@@ -11,6 +9,7 @@ from towpath.gui.widgets.basic import ElidedLabel, frame
 from towpath.gui.widgets.controls import Segments, Switch
 from towpath.gui.widgets.dialog import Dialog
 from towpath.model.preferences import TEXT_SIZES, Preferences
+from towpath.model.translation import _
 
 
 class AppearanceTab(PreferencesTab):
@@ -24,7 +23,7 @@ class AppearanceTab(PreferencesTab):
             {False: _("Comfortable"), True: _("Compact")}, lambda compact: self.change(compact=compact)
         )
         self._counts = Switch(self.context.theme, lambda on: self.change(show_counts=on))
-        self._pictures = Switch(self.context.theme, lambda on: self.change(load_pictures=on))
+        self._images = Switch(self.context.theme, lambda on: self.change(load_pictures=on))
         self._size = QSpinBox()
         self._size.setRange(min(TEXT_SIZES), max(TEXT_SIZES))
         self._size.setSuffix(_(" px"))
@@ -32,7 +31,7 @@ class AppearanceTab(PreferencesTab):
         self._size.setFixedWidth(96)
         self._size.valueChanged.connect(lambda size: self.change(article_text_size=size))
         self._sample = ElidedLabel(_("The old swing bridge turns again."), tone="muted")
-        about_pictures = _("When this is off, no picture, site icon or link preview is fetched.")
+        about_images = _("When this is off, no picture, site icon or link preview is fetched.")
         self.arrange(
             setting(_("Appearance"), self._appearance),
             frame("rule"),
@@ -40,7 +39,7 @@ class AppearanceTab(PreferencesTab):
             frame("rule"),
             setting(_("Unseen counts"), self._counts, _("The number of unseen stories, in place of a dot.")),
             frame("rule"),
-            setting(_("Load pictures"), self._pictures, about_pictures),
+            setting(_("Load pictures"), self._images, about_images),
             frame("rule"),
             setting(_("Article text size"), self._size),
             self._sample,
@@ -50,7 +49,7 @@ class AppearanceTab(PreferencesTab):
         self._appearance.choose(preferences.theme)
         self._density.choose(preferences.compact)
         self._counts.setChecked(preferences.show_counts)
-        self._pictures.setChecked(preferences.load_pictures)
+        self._images.setChecked(preferences.load_pictures)
         with QSignalBlocker(self._size):
             self._size.setValue(preferences.article_text_size)
         self._sample.setFont(font(preferences.article_text_size))

@@ -1,7 +1,6 @@
 """The Preferences dialog. To add a tab, subclass PreferencesTab and list it in TABS."""
 
 from collections.abc import Callable
-from gettext import gettext as _
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
@@ -17,6 +16,7 @@ from towpath.gui.dialogs.preferences.tab import PreferencesTab
 from towpath.gui.widgets.basic import button, frame
 from towpath.gui.widgets.dialog import Dialog
 from towpath.gui.widgets.layouts import MARGIN, STRETCH, column, row, scrolling
+from towpath.model.translation import _
 
 TABS: dict[str, Callable[[Dialog], PreferencesTab]] = {
     "reading": AppearanceTab,

@@ -1,7 +1,5 @@
 """The Network tab, which sets the proxy."""
 
-from gettext import gettext as _
-
 from towpath.gui.dialogs.preferences.tab import PreferencesTab, explained
 from towpath.gui.widgets.basic import button
 from towpath.gui.widgets.controls import line_edit, radio
@@ -9,6 +7,7 @@ from towpath.gui.widgets.dialog import Dialog
 from towpath.gui.widgets.layouts import column, field, group
 from towpath.gui.widgets.notice import Notice
 from towpath.model.preferences import Preferences
+from towpath.model.translation import _
 
 
 class NetworkTab(PreferencesTab):

@@ -1,7 +1,6 @@
 """The Notifications tab: notifications, quiet hours and starting at login."""
 
 from collections.abc import Callable
-from gettext import gettext as _
 
 from PySide6.QtCore import QSignalBlocker, QTime
 from PySide6.QtWidgets import QTimeEdit
@@ -13,6 +12,7 @@ from towpath.gui.widgets.dialog import Dialog
 from towpath.gui.widgets.layouts import STRETCH, field, group, row
 from towpath.model.errors import TowpathError
 from towpath.model.preferences import Preferences
+from towpath.model.translation import _
 from towpath.system.autostart import autostart_for
 
 

@@ -1,8 +1,5 @@
 """The Push tab: pairing with a relay, and the status of the connection."""
 
-from gettext import gettext as _
-from gettext import ngettext
-
 from towpath.gui.dialogs.preferences.tab import PreferencesTab, explained, setting
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.theme.fonts import SEMIBOLD
@@ -14,6 +11,7 @@ from towpath.gui.widgets.layouts import STRETCH, card, column, field, group, row
 from towpath.gui.widgets.notice import Notice
 from towpath.gui.widgets.text import Paragraph
 from towpath.model.status import Change, RelayConnectionState, RelayStatus
+from towpath.model.translation import _, ngettext
 
 
 class PushTab(PreferencesTab):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from gettext import gettext as _
 
 from towpath.formats.urls import absolute
 from towpath.gui.dialogs.preferences.tab import PreferencesTab, explained
@@ -15,6 +14,7 @@ from towpath.gui.widgets.row_list import ROW_HEIGHT, ListRow, RowList
 from towpath.gui.widgets.text import Paragraph, inline
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.preferences import Preferences, ShareService
+from towpath.model.translation import _
 
 SERVICES_IN_VIEW = 4.6
 
@@ -132,4 +132,4 @@ def checked_template(text: str) -> str:
         problem = _("Put {url} where the story’s link should go.")
     else:
         return template
-    raise TowpathError(ErrorKind.BAD_ADDRESS, problem)
+    raise TowpathError(ErrorKind.BAD_URL, problem)

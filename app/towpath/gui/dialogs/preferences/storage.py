@@ -1,7 +1,5 @@
 """The Storage tab: retention and backups."""
 
-from gettext import gettext as _
-
 from towpath.gui.dialogs.backups import (
     RetentionChooser,
     choose_and_back_up,
@@ -18,6 +16,7 @@ from towpath.gui.widgets.text import Paragraph
 from towpath.library import backups
 from towpath.model.backups import BackupKind
 from towpath.model.preferences import Preferences
+from towpath.model.translation import _
 
 
 class StorageTab(PreferencesTab):

@@ -3,8 +3,6 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import datetime, timedelta
-from gettext import gettext as _
-from gettext import ngettext
 from itertools import zip_longest
 
 from PySide6.QtCore import Qt
@@ -22,6 +20,7 @@ from towpath.gui.widgets.layouts import STRETCH, Part, card, field, row
 from towpath.logic.search.query import parse
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.stories import Story, View
+from towpath.model.translation import _, ngettext
 
 PREVIEWED = 5
 DAY, WEEK, MONTH = timedelta(days=1), timedelta(weeks=1), timedelta(days=30)
@@ -78,7 +77,7 @@ class RuleDialog(Sheet):
             self._preview.show_stories(_("Type something to see what it matches."), [])
             return
         # A search leaves out muted stories, and the mute being edited may be what hides them.
-        views = [View(query=query, muted=muted, every_copy=muting) for muted in {False, muting}]
+        views = [View(query=query, muted=muted, with_duplicates=muting) for muted in {False, muting}]
         count, found = 0, []
         for view in views:
             count += await self.library.stories.count(view)

@@ -1,7 +1,6 @@
 """The dialog that lists saved rivers, mutes and alerts."""
 
 from datetime import datetime
-from gettext import gettext as _
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -20,6 +19,7 @@ from towpath.gui.widgets.row_list import ListRow, RowList
 from towpath.gui.widgets.text import Paragraph, inline
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.status import Change
+from towpath.model.translation import _
 
 
 def show_rules(context: Context, parent: QWidget | None, kind: RuleKind) -> Dialog:

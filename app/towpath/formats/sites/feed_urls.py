@@ -1,10 +1,10 @@
 """Where well-known sites keep their feeds."""
 
 import re
-from gettext import gettext as _
 
-from towpath.formats.urls import split_credentials, web_address
+from towpath.formats.urls import split_credentials, web_url
 from towpath.model.documents import FeedLink
+from towpath.model.translation import _
 
 _YOUTUBE_FEED = "https://www.youtube.com/feeds/videos.xml"
 _YOUTUBE_HUB = "https://pubsubhubbub.appspot.com/"
@@ -75,13 +75,13 @@ _SHORTHANDS = (
 )
 
 
-def page_address(pasted: str) -> str:
+def page_url(pasted: str) -> str:
     """Like `web_address`, but also takes account names such as @ann@example.social and r/python."""
     name = pasted.strip().strip("<>\"'“”‘’")
     for pattern, url in _SHORTHANDS:
         if len(name) < 300 and (found := re.fullmatch(pattern, name, re.IGNORECASE)):
-            return web_address(found.expand(url))
-    return web_address(pasted)
+            return web_url(found.expand(url))
+    return web_url(pasted)
 
 
 def site_feeds(url: str) -> list[FeedLink]:

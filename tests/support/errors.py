@@ -6,7 +6,7 @@ from towpath.model.errors import TowpathError
 
 
 @contextmanager
-def raises(trouble, match=None):
+def raises(error_kind, match=None):
     with pytest.raises(TowpathError, match=match) as caught:
         yield
-    assert caught.value.kind is trouble
+    assert caught.value.kind is error_kind

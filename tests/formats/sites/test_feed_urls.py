@@ -1,12 +1,6 @@
 import pytest
 
-from towpath.formats.sites.feed_rules import (
-    page_address,
-    site_feeds,
-    unadvertised_hub,
-    variants,
-    without_shorts,
-)
+from towpath.formats.sites.feed_urls import page_url, site_feeds, unadvertised_hub, variants, without_shorts
 from towpath.model.documents import FeedLink
 
 VIDEOS = "https://www.youtube.com/feeds/videos.xml"
@@ -46,7 +40,7 @@ VIDEOS = "https://www.youtube.com/feeds/videos.xml"
     ],
 )
 def test_a_pages_feed(pasted, feed):
-    assert [link.url for link in site_feeds(page_address(pasted))] == [feed]
+    assert [link.url for link in site_feeds(page_url(pasted))] == [feed]
 
 
 def test_a_repository_offers_a_choice():
@@ -72,7 +66,7 @@ def test_a_repository_offers_a_choice():
     ],
 )
 def test_no_rule(pasted):
-    assert site_feeds(page_address(pasted)) == []
+    assert site_feeds(page_url(pasted)) == []
 
 
 def test_a_youtube_channel():

@@ -6,7 +6,6 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
-from gettext import gettext as _
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -14,6 +13,7 @@ from filelock import FileLock
 
 from towpath.model.backups import SUFFIX, Backup, BackupKind
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
 from towpath.profile.paths import Profile
 from towpath.store.backup import introspection, starred_images
 from towpath.store.db import errors, files, settings

@@ -12,7 +12,7 @@ _BOILERPLATE_WORDS += "points post read reading source story submitted the to ur
 _BOILERPLATE = frozenset(_BOILERPLATE_WORDS.split())
 
 
-def says_nothing(text: str, title: str | None) -> bool:
+def is_link_only(text: str, title: str | None) -> bool:
     """Whether `text` holds no more than the title, URLs and words that point at them."""
     rest = _URL.sub(" ", text).casefold().replace((title or "\0").casefold(), " ", 1)
     if not title and not _URL.search(text):
@@ -22,4 +22,4 @@ def says_nothing(text: str, title: str | None) -> bool:
 
 def lacks_preview(story: Story) -> bool:
     """Whether the feed gave no real summary, and the story's page has not yet been fetched for one."""
-    return story.link is not None and not story.previewed and says_nothing(story.summary, story.title)
+    return story.link is not None and not story.previewed and is_link_only(story.summary, story.title)

@@ -31,7 +31,11 @@ def story_record(story: Story, content_html: str, full_text: FullText | None) ->
         "categories": story.categories,
         "enclosures": [asdict(enclosure) for enclosure in story.enclosures],
         "comments_link": story.comments_link,
+        "comment_count": story.comment_count,
+        "external_link": story.external_link,
         "picture": story.image,
+        "pictures": [image._asdict() for image in story.images],
+        "content_warning": story.content_warning,
         "place_name": story.place_name,
         "seen": story.seen,
         "starred": story.starred,
@@ -43,7 +47,8 @@ def story_record(story: Story, content_html: str, full_text: FullText | None) ->
 def story_lines(story: Story) -> list[str]:
     when = timestamp(story.published) if story.published else _("undated")
     muted_by = story.muted_by and _("Muted by: {rule}").format(rule=story.muted_by)
-    headline = story.title or (story.summary if len(story.summary) <= 160 else f"{story.summary[:159]}…")
+    opening = story.summary.replace("\n", " ")
+    headline = story.title or (opening if len(opening) <= 160 else f"{opening[:159]}…")
     return [
         f"{when}  {story.feed_title}",
         *(f"  {line}" for line in (headline, story.link, muted_by) if line),

@@ -22,4 +22,6 @@ def is_link_only(text: str, title: str | None) -> bool:
 
 def lacks_preview(story: Story) -> bool:
     """Whether the feed gave no real summary, and the story's page has not yet been fetched for one."""
-    return story.link is not None and not story.previewed and is_link_only(story.summary, story.title)
+    if story.link is None or story.previewed or story.content_warning:
+        return False
+    return is_link_only(story.summary, story.title)

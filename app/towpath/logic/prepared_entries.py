@@ -36,10 +36,11 @@ def prepare(document: Document) -> PreparedDocument:
 
 def _prepare_entry(entry: Entry) -> PreparedEntry:
     values: dict[str, Any] = {name: getattr(entry, name) for name in _ENTRY_FIELDS} | {"content_html": ""}
+    summary = entry.summary if entry.hidden_summary is None else entry.hidden_summary
     return PreparedEntry(
         **values,
         known=Known(fingerprint(entry), revision(entry), to_millis(entry.updated) if entry.updated else None),
         packed=compress(entry.content_html),
         indexed=search_text.indexed(entry.title, entry.author, entry.categories, entry.content_html),
-        duplicate_keys=duplicates.keys(duplicates.StoryText(entry.title, entry.link, entry.summary, 0)),
+        duplicate_keys=duplicates.keys(duplicates.StoryText(entry.title, entry.link, summary, 0)),
     )

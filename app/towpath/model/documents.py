@@ -5,11 +5,12 @@ from datetime import datetime, timedelta
 
 from towpath.model.enclosures import Enclosure
 from towpath.model.feeds import Privacy
+from towpath.model.stories import StoryImage
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One item of a feed. Text is plain, URLs are absolute http(s), and times are UTC."""
+    """One item of a feed. Text is plain, URLs are absolute http(s), and times are UTC. See also `Story`."""
 
     raw_id: str | None = None  # as written, never resolved against a base URL
     title: str | None = None
@@ -24,6 +25,11 @@ class Entry:
     comments_link: str | None = None
     image: str | None = None
     place_name: str | None = None
+    images: tuple[StoryImage, ...] = ()
+    external_link: str | None = None
+    comment_count: int | None = None
+    content_warning: str | None = None
+    hidden_summary: str | None = None
     source: int = field(default=0, compare=False)  # a hash of the markup that it was read from
 
     @property

@@ -72,6 +72,15 @@ class Fold(NamedTuple):
     stories: int  # 0 once it has been unfolded
 
 
+class StoryImage(NamedTuple):
+    """One of a story's images. The size is the one that the publisher stated, in pixels."""
+
+    url: str
+    description: str = ""
+    width: int | None = None
+    height: int | None = None
+
+
 class Duplicate(NamedTuple):
     story_id: int
     feed_id: int
@@ -94,12 +103,19 @@ class Story:
     author: str | None = None
     published: datetime | None = None  # the entry's publication time, else its update time
     updated: datetime | None = None
-    summary: str = ""
+    summary: str = ""  # has line breaks only if there is no title
     categories: tuple[str, ...] = ()
     enclosures: tuple[Enclosure, ...] = ()
     comments_link: str | None = None
     image: str | None = None
     place_name: str | None = None
+    images: tuple[StoryImage, ...] = ()  # the first few that suit a card
+    external_link: str | None = None  # the page that a link post is about, unless that is `link`
+    comment_count: int | None = None
+    # With a content warning, `summary` repeats the warning and `image` is None, so that neither gives
+    # anything away. `hidden_summary` and `images` are what the warning hides.
+    content_warning: str | None = None
+    hidden_summary: str | None = None
     from_private_network: bool = False  # its feed is on a private network, so its images may be too
     history: bool = False  # it came with a first fetch or a back-fill, and is not news
     previewed: bool = False  # its page's Open Graph tags have been fetched

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple, Self
 
 from towpath.model.enclosures import Enclosure
-from towpath.model.stories import Story
+from towpath.model.stories import Story, StoryImage
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +23,11 @@ class Version:
     comments_link: str | None = None
     image: str | None = None
     place_name: str | None = None
+    images: tuple[StoryImage, ...] = ()
+    external_link: str | None = None
+    comment_count: int | None = None
+    content_warning: str | None = None
+    hidden_summary: str | None = None
     previewed: bool = False
     html: str = ""
 

@@ -51,9 +51,13 @@ def with_gaps_filled(new: Version, old: Version) -> Version:
         title=new.title or old.title,
         link=new.link or old.link,
         author=new.author or old.author,
-        summary=new.summary or old.summary,
+        summary=old.summary if old.content_warning else new.summary or old.summary,
+        content_warning=old.content_warning,
+        hidden_summary=old.hidden_summary,
+        external_link=new.external_link or old.external_link,
         enclosures=new.enclosures or old.enclosures,
         image=new.image or old.image,
+        images=new.images or old.images,
     )
 
 

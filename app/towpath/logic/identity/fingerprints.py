@@ -82,7 +82,7 @@ def fingerprint(entry: Entry) -> Fingerprint:
 
 def revision(entry: Entry) -> int:
     """A hash of every field whose change should rewrite the story."""
-    values = [
+    values: list[object] = [
         entry.raw_id,
         entry.title,
         entry.link,
@@ -96,6 +96,10 @@ def revision(entry: Entry) -> int:
         entry.image,
         entry.place_name,
     ]
+    # Format 1 had none of these, and its hashes must still match for an entry without them.
+    later = [entry.images, entry.external_link, entry.comment_count, entry.content_warning]
+    if later != [(), None, None, None]:
+        values.append(later)
     return digest(json.dumps(values) + entry.content_html)
 
 

@@ -82,6 +82,14 @@ ALTER TABLE stories ADD COLUMN starred_at INTEGER;
 UPDATE stories SET starred_at = arrived WHERE starred;
 """
 
+_CARD_DETAILS = """
+ALTER TABLE stories ADD COLUMN images TEXT;  -- JSON: a list of [url, description, width, height]
+ALTER TABLE stories ADD COLUMN external_link TEXT;
+ALTER TABLE stories ADD COLUMN comment_count INTEGER;
+ALTER TABLE stories ADD COLUMN content_warning TEXT;
+ALTER TABLE stories ADD COLUMN hidden_summary TEXT;
+"""
+
 _VERSIONS = """
 -- A story's versions other than the one in `stories`, with the same columns for their content.
 CREATE TABLE versions (
@@ -101,6 +109,11 @@ CREATE TABLE versions (
     comments_link TEXT,
     picture TEXT,
     place_name TEXT,
+    images TEXT,
+    external_link TEXT,
+    comment_count INTEGER,
+    content_warning TEXT,
+    hidden_summary TEXT,
     html BLOB NOT NULL  -- compressed, as in `bodies`
 );
 CREATE INDEX versions_of_story ON versions (story_id);
@@ -149,6 +162,7 @@ STEPS: Migration = (
     _copy_markup_hashes,
     _IDENTITY_INDEXES,
     _MARKS,
+    _CARD_DETAILS,
     _VERSIONS,
     _DERIVED_DATA,
     _WATCHED_TERMS,

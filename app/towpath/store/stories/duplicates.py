@@ -18,8 +18,8 @@ GROUPS = Derived("twin_groups", duplicates.RULES_VERSION)
 
 # A preview's summary is the linked page's, and not text of the feed's own.
 _STORY_TEXT = """
-    SELECT s.id, s.feed_id, s.title, iif(s.previewed, '', s.summary) AS summary, s.dated, s.seen,
-        s.seen_batch, s.twin_of, bodies.html, feeds.site_url, iif(EXISTS (
+    SELECT s.id, s.feed_id, s.title, iif(s.previewed, '', ifnull(s.hidden_summary, s.summary)) AS summary,
+        s.dated, s.seen, s.seen_batch, s.twin_of, bodies.html, feeds.site_url, iif(EXISTS (
             SELECT 1 FROM identities AS own JOIN identities AS other USING (feed_id, link)
             WHERE own.id = s.id AND other.id != s.id
         ), NULL, s.link) AS link

@@ -23,14 +23,14 @@ VIEW, ONLY_UNSEEN = "view", "only-unseen"  # the names under which they are reme
 
 
 def key_of(view: View) -> str:
-    """Return the key under which a view is stored. It ignores the search and "Only unseen"."""
+    """Return the key under which a view is stored. It ignores the search, "Only unseen" and the order."""
     if view.feed_id is not None:
         return feed_key(view.feed_id)
     if view.folder_id is not None:
         return f"folder:{view.folder_id}"
     if view.river_id is not None:
         return f"saved:{view.river_id}"
-    return _KEYS[replace(view, query="", only_unseen=False)]
+    return _KEYS[replace(view, query="", only_unseen=False, oldest_first=False)]
 
 
 def feed_key(feed_id: int) -> str:

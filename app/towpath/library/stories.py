@@ -36,7 +36,7 @@ class Stories:
         return await self._db.read(folds.around, view, self._clock.now(), place, above, below, unfolded)
 
     async def landmarks(self, view: View, unfolded: Sequence[PlaceRange], most: int) -> list[Place]:
-        """Return the places of the first `most` cards and, if there are more, of the last dated story."""
+        """Return the places of the newest `most` cards and, if there are more, of the last dated story."""
         return await self._db.read(folds.landmarks, view, self._clock.now(), unfolded, most)
 
     async def unseen_in(self, view: View, fold: Fold, feed_id: int) -> list[int]:
@@ -44,6 +44,9 @@ class Stories:
 
     async def count_newer(self, view: View, than: Place) -> int:
         return await self._db.read(river_pages.count, view, self._clock.now(), than, COUNT_UP_TO)
+
+    async def count_older(self, view: View, than: Place) -> int:
+        return await self._db.read(river_pages.count, view, self._clock.now(), None, COUNT_UP_TO, than)
 
     async def count(self, view: View) -> int:
         return await self._db.read(river_pages.count, view, self._clock.now(), None, COUNT_UP_TO)

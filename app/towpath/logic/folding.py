@@ -42,9 +42,17 @@ class ShownCard(NamedTuple):
 
 
 def cards(
-    stories: StorySequence, span: PlaceRange, unfolded: Sequence[PlaceRange], *, down: bool
+    stories: StorySequence,
+    span: PlaceRange,
+    unfolded: Sequence[PlaceRange],
+    *,
+    down: bool,
+    oldest_first: bool = False,
 ) -> Iterator[ShownCard]:
-    """Yield the cards within `span`. The stories within `unfolded` are always cards."""
+    """Yield the cards within `span`, from its newest end if `down`.
+
+    A flood shows its newest stories, or its oldest if `oldest_first`. Those within `unfolded` always show.
+    """
     entering = True  # the first run may have begun outside the span
     while True:
         for (feed_id, _day), group in groupby(stories.lines(span, down), _Runs()):
@@ -57,7 +65,7 @@ def cards(
             return
         day = day_of(first[0].place)
         run, entering = _run_around(stories, feed_id, first[0].place, day), False
-        parts = _parts_shown(stories, feed_id, run, day, unfolded)
+        parts = _parts_shown(stories, feed_id, run, day, unfolded, oldest_first)
         for part in parts if down else reversed(parts):
             yield from (ShownCard(line.place, part) for line in stories.lines(part.within(span), down))
         span = span.within(WHOLE_RIVER.below(run.oldest) if down else WHOLE_RIVER.above(run.newest))
@@ -93,19 +101,28 @@ def _run_around(stories: StorySequence, feed_id: int, place: Place, day: PlaceRa
 
 
 def _parts_shown(
-    stories: StorySequence, feed_id: int, run: PlaceRange, day: PlaceRange, unfolded: Sequence[PlaceRange]
+    stories: StorySequence,
+    feed_id: int,
+    run: PlaceRange,
+    day: PlaceRange,
+    unfolded: Sequence[PlaceRange],
+    oldest_first: bool,
 ) -> list[PlaceRange]:
     """Return the ranges of the run that are shown as cards, newest first and without overlaps."""
     alone, margin = run == day, DAYS_AROUND * _DAY
     least = LONE_FLOOD if alone else FLOOD
-    newest = list(islice(stories.lines(run, down=True), least))
+    first = list(islice(stories.lines(run, down=not oldest_first), least))
     around = PlaceRange(Place(day.newest.at + margin, -1, 0, 0), Place(day.oldest.at - margin, -1, 0, 0))
-    if len(newest) < least or (alone and not stories.first_other(feed_id, around, down=True)):
+    if len(first) < least or (alone and not stories.first_other(feed_id, around, down=True)):
         return [run]
-    parts = [PlaceRange(run.newest, newest[NEWEST_SHOWN - 1].place)]
-    for part in sorted((each.within(run) for each in unfolded), reverse=True):
+    last_shown = first[NEWEST_SHOWN - 1].place
+    head = PlaceRange(last_shown, run.oldest) if oldest_first else PlaceRange(run.newest, last_shown)
+    wanted = [part for each in (head, *unfolded) if (part := each.within(run)).oldest <= part.newest]
+    wanted.sort(reverse=True)
+    parts = wanted[:1]
+    for part in wanted[1:]:
         if part.oldest < parts[-1].oldest <= part.newest:
             parts[-1] = PlaceRange(parts[-1].newest, part.oldest)
-        elif part.oldest <= part.newest < parts[-1].oldest:
+        elif part.newest < parts[-1].oldest:
             parts.append(part)
     return parts

@@ -162,6 +162,7 @@ class View:
     only_unseen: bool = False
     with_duplicates: bool = False  # show duplicates too
     query: str = ""  # what the user typed into the search box
+    oldest_first: bool = False  # the order of the cards on screen
 
     @property
     def folds(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from itertools import islice, pairwise
 from sqlite3 import Connection, Cursor
 
@@ -27,25 +28,43 @@ def around(
     below: int,
     unfolded: Sequence[PlaceRange],
 ) -> list[Story]:
-    """Return `above` cards over `place` and `below` from it down, newest first. None is the top."""
-    lower = PlaceRange(place or WHOLE_RIVER.newest, WHOLE_RIVER.oldest)
+    """Return `above` cards over `place` and `below` from it down, in the view's order. None is the top."""
     if not view.folds:
-        just_above = place and place._replace(story_id=place.story_id + 1)
-        newer = river_pages.newer(db, view, now, place, above) if place else []
-        return newer + river_pages.older(db, view, now, just_above, below)
+        return _without_folds(db, view, now, place, above, below)
+    down = not view.oldest_first
+    if down:
+        place, bottom = place or WHOLE_RIVER.newest, WHOLE_RIVER.oldest
+        over, under = WHOLE_RIVER.above(place), PlaceRange(place, bottom)
+    else:
+        place, bottom = place or WHOLE_RIVER.oldest, WHOLE_RIVER.newest
+        over, under = WHOLE_RIVER.below(place), PlaceRange(bottom, place)
     reader = _ViewReader(db, view, now)
-    upper = list(islice(folding.cards(reader, WHOLE_RIVER.above(lower.newest), unfolded, down=False), above))
+    cards = partial(folding.cards, reader, unfolded=unfolded, oldest_first=view.oldest_first)
+    upper = list(islice(cards(over, down=not down), above))
     # The last card's fold ends at the next card, or else at the end of the river.
-    shown = [*reversed(upper), *islice(folding.cards(reader, lower, unfolded, down=True), below + 1)]
+    shown = [*reversed(upper), *islice(cards(under, down=down), below + 1)]
     if len(shown) <= len(upper) + below:
-        shown.append(ShownCard(WHOLE_RIVER.oldest))
+        shown.append(ShownCard(bottom))
     folds = {}
     for card, following in pairwise(shown):
-        span = PlaceRange(card.place, following.place)
+        span = PlaceRange(*sorted((card.place, following.place), reverse=True))
         if card.part and card.part != following.part and (count := reader.count(span.inside)):
             folds[card.place] = Fold(span, count)
     stories = river_pages.by_ids(db, [card.place.story_id for card in shown[:-1]])
+    stories.sort(key=lambda story: story.place, reverse=down)
     return [replace(story, fold=folds[story.place]) if story.place in folds else story for story in stories]
+
+
+def _without_folds(
+    db: Connection, view: View, now: datetime, place: Place | None, above: int, below: int
+) -> list[Story]:
+    if view.oldest_first:
+        just_older = place._replace(story_id=place.story_id - 1) if place else WHOLE_RIVER.oldest
+        older = river_pages.older(db, view, now, place, above) if place else []
+        return (river_pages.newer(db, view, now, just_older, below) + older)[::-1]
+    just_newer = place and place._replace(story_id=place.story_id + 1)
+    newer = river_pages.newer(db, view, now, place, above) if place else []
+    return newer + river_pages.older(db, view, now, just_newer, below)
 
 
 def unseen_in(db: Connection, view: View, now: datetime, fold: Fold, feed_id: int) -> list[int]:
@@ -56,10 +75,10 @@ def unseen_in(db: Connection, view: View, now: datetime, fold: Fold, feed_id: in
 def landmarks(
     db: Connection, view: View, now: datetime, unfolded: Sequence[PlaceRange], most: int
 ) -> list[Place]:
-    """Return the places of the first `most` cards, then, if there are more, the last dated story's."""
+    """Return the places of the newest `most` cards, then, if there are more, the last dated story's."""
     reader = _ViewReader(db, view, now)
     walk: Iterator[ShownCard | Line] = (
-        folding.cards(reader, WHOLE_RIVER, unfolded, down=True)
+        folding.cards(reader, WHOLE_RIVER, unfolded, down=True, oldest_first=view.oldest_first)
         if view.folds
         else reader.lines(WHOLE_RIVER, down=True)
     )

@@ -30,8 +30,10 @@ def newer(db: Connection, view: View, now: datetime, than: Place, limit: int) ->
     return _page(db, view, now, Selection(db, view, now, above=than), "ASC", limit)
 
 
-def count(db: Connection, view: View, now: datetime, above: Place | None, most: int) -> int:
-    chosen = Selection(db, view, now, above=above)
+def count(
+    db: Connection, view: View, now: datetime, above: Place | None, most: int, below: Place | None = None
+) -> int:
+    chosen = Selection(db, view, now, below, above)
     found: int = db.execute(
         f"SELECT count(*) FROM (SELECT 1 FROM {chosen.table} WHERE {chosen.where} LIMIT {chosen.bind(most)})",
         chosen.parameters,

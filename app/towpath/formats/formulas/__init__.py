@@ -1,0 +1,1 @@
+"""Finding formulas, writing them as text, and typesetting them."""

@@ -51,15 +51,15 @@ def say(answer):
 def watch_first_card(card):
     from PySide6.QtCore import QTimer
 
-    paint = card.Card.paint
+    paint = card.SummaryCard.paint
 
     def first(*arguments):
-        card.Card.paint = paint
+        card.SummaryCard.paint = paint
         paint(*arguments)
         QTimer.singleShot(0, lambda: say({"painted": time.monotonic(), "cpu": time.process_time()}))
 
     if "--hidden" not in sys.argv and not os.environ.get("NO_CARDS"):
-        card.Card.paint = first
+        card.SummaryCard.paint = first
 
 
 def take_orders(integration):
@@ -152,5 +152,5 @@ class Probe:
 
 def install():
     AfterImport("towpath.net.ssrf_guard", keep_to_loopback)
-    AfterImport("towpath.gui.river.card", watch_first_card)
+    AfterImport("towpath.gui.river.layouts.cards", watch_first_card)
     AfterImport("towpath.gui.desktop.integration", take_orders)

@@ -81,12 +81,12 @@ def watch(card):
 
     def painted(*arguments):
         print(*sys.modules)
-        card.Card.paint = lambda *arguments: None
+        card.SummaryCard.paint = lambda *arguments: None
         QTimer.singleShot(0, QCoreApplication.quit)
 
-    card.Card.paint = painted
+    card.SummaryCard.paint = painted
 
-AfterImport("towpath.gui.app", lambda app: watch(sys.modules["towpath.gui.river.card"]))
+AfterImport("towpath.gui.app", lambda app: watch(sys.modules["towpath.gui.river.layouts.cards"]))
 main()
 """
 HEAVY_LIBRARIES = {"httpx", "lxml", "PIL", "trafilatura", "feedparser", "keyring"}

@@ -65,8 +65,8 @@ async def test_a_screen_reader_gets_source_title_age_and_marks(open_window, libr
     ui = await open_window()
     spoken = [ui.cards.model().index(row).data(Qt.ItemDataRole.AccessibleTextRole) for row in (0, 1)]
     assert spoken == [
-        "Harbour Notes, Episode, 4 min ago, 58 min, The weir",
-        "Field Log, Just a thought., Undated",
+        "Harbour Notes, Episode, 4 min ago, Unseen, 58 min, The weir",
+        "Field Log, Just a thought., Undated, Unseen",
     ]
     assert [captions.age(story, clock.now()) for story in ui.cards.on_screen()] == ["4 min", ""]
 

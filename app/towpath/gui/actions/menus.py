@@ -22,7 +22,9 @@ from towpath.gui.dialogs.help.search_tips import SearchTipsDialog
 from towpath.gui.dialogs.help.shortcuts import show_shortcuts
 from towpath.gui.dialogs.imports.import_dialog import import_opml
 from towpath.gui.dialogs.preferences.dialog import show_preferences
+from towpath.gui.river.layouts.choice import LayoutKind
 from towpath.gui.river.pane import RiverPane
+from towpath.gui.river.story_list import StoryList
 from towpath.gui.view_names import FAVOURITES, MUTED, RIVER, STARRED
 from towpath.gui.widgets.toast import Toast
 from towpath.model.translation import _
@@ -77,6 +79,20 @@ def add_edit_menu(
     preferences.setMenuRole(Role.PreferencesRole)
 
 
+def add_layouts_to_view_menu(commands: Commands, river: RiverPane) -> None:
+    def add_layout(kind: LayoutKind, text: str, key: str) -> None:
+        choose = partial(river.choose_layout, kind)
+        group.addAction(
+            commands.add(menu, kind, text, choose, key, checked=lambda: river.layout_kind is kind)
+        )
+
+    menu, group = commands.menus["view"], QActionGroup(commands)
+    add_layout(LayoutKind.HEADLINES, _("&Headlines"), "1")
+    add_layout(LayoutKind.CARDS, _("Ca&rds"), "2")
+    add_layout(LayoutKind.WHOLE, _("&Whole stories"), "3")
+    menu.addSeparator()
+
+
 def add_view_menu(
     commands: Commands, context: Context, navigation: Navigation, stories: StoryActions
 ) -> None:
@@ -125,7 +141,9 @@ def add_go_menu(commands: Commands, navigation: Navigation, stories: StoryAction
     add("muted", _("&Muted"), lambda: navigation.go_to(MUTED))
 
 
-def add_story_menu(commands: Commands, navigation: Navigation, stories: StoryActions, cards: QWidget) -> None:
+def add_story_menu(
+    commands: Commands, navigation: Navigation, stories: StoryActions, cards: StoryList
+) -> None:
     menu = commands.menus["story"]
     add = partial(commands.add, menu, enabled=stories.has_stories)
     add("open", _("&Open"), stories.open, "Return", "Enter", within=cards)
@@ -133,6 +151,13 @@ def add_story_menu(commands: Commands, navigation: Navigation, stories: StoryAct
     add("full_text", _("&Full text"), stories.switch_text, "F", repeats=False)
     add("share", _("S&hare…"), stories.share, "Shift+S")
     add("fold", _("Op&en or close the fold"), stories.toggle_fold, "E", repeats=False, enabled=None)
+    add(
+        "warning",
+        _("Lift or restore the content &warning"),
+        cards.toggle_current_warning,
+        "W",
+        repeats=False,
+    )
     menu.addSeparator()
     add("star", _("&Star or unstar"), stories.toggle_star, "S", repeats=False)
     add("seen", _("&Mark seen or unseen"), stories.toggle_seen, "M", repeats=False)

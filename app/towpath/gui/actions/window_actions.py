@@ -43,6 +43,7 @@ class WindowActions(QObject):
         stories, feeds, rules = self.story_actions, self.feed_actions, self.rule_actions
         menus.add_file_menu(commands, context, window, feeds, window.quit_wanted.emit)
         menus.add_edit_menu(commands, context, window, navigation, rules, window.toast)
+        menus.add_layouts_to_view_menu(commands, window.river)
         menus.add_view_menu(commands, context, navigation, stories)
         menus.add_go_menu(commands, navigation, stories, window.river)
         menus.add_story_menu(commands, navigation, stories, window.river.cards)
@@ -78,6 +79,7 @@ class WindowActions(QObject):
             window.panes.arranged,
             window.catalogue.changed,
             window.river.filled,
+            window.river.layout_changed,
             window.sidebar.feeds.itemSelectionChanged,
             window.toast.undos_changed,
         ):

@@ -18,12 +18,27 @@ class CardLink(Enum):
     FOLD = auto()
     DUPLICATES = auto()
     UNMUTE = auto()
+    OPEN = auto()  # the story, as a click elsewhere on the card does
+    REVEAL = auto()  # what a content warning hides
+
+
+class WebLink(NamedTuple):
+    url: str
+
+
+Link = CardLink | WebLink
 
 
 class CardBadge(NamedTuple):
     icon: str | None
     text: str
-    link: CardLink | None = None
+    link: Link | None = None
+    quiet: bool = False  # in the muted colour
+
+    @property
+    def symbol(self) -> str:
+        """The icon that stands for the badge where there is no room for its text, if it has one."""
+        return self.icon or ("duplicates" if self.link is CardLink.DUPLICATES else "")
 
 
 def duplicates(story: Story) -> list[Duplicate]:
@@ -33,13 +48,14 @@ def duplicates(story: Story) -> list[Duplicate]:
 
 def badge_lines(story: Story) -> list[list[CardBadge]]:
     """Up to two lines of badges: facts about the story, then its fold or its mute."""
-    return [line for line in (_facts(story), _hidden(story)) if line]
+    return [line for line in (facts(story), hidden(story)) if line]
 
 
-def _hidden(story: Story) -> list[CardBadge]:
+def hidden(story: Story) -> list[CardBadge]:
+    """The badges for the story's mute or fold."""
     if story.muted_by:
         rule = _("Muted by “{rule}”").format(rule=shorten(story.muted_by, 60))
-        return [CardBadge("mute", rule), CardBadge(None, _("Unmute"), CardLink.UNMUTE)]
+        return [CardBadge("mute", rule, quiet=True), CardBadge(None, _("Unmute"), CardLink.UNMUTE)]
     if story.fold is None:
         return []
     if not (count := story.fold.stories):
@@ -50,7 +66,7 @@ def _hidden(story: Story) -> list[CardBadge]:
     ]
 
 
-def _facts(story: Story) -> list[CardBadge]:
+def facts(story: Story) -> list[CardBadge]:
     found = []
     for enclosure in story.enclosures:
         if medium := enclosure.medium:
@@ -95,7 +111,9 @@ def spoken(story: Story, now: datetime) -> str:
     ]
     if story.favourite or any(duplicate.favourite for duplicate in story.duplicates):
         states.insert(0, _("Favourite"))
-    if story.opened:
+    if not story.seen:
+        states.insert(0, _("Unseen"))
+    elif story.opened:
         states.append(_("Opened"))
     return ", ".join([story.feed_title, formatting.headline(story)[:300], when, *states])
 

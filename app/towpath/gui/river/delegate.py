@@ -1,26 +1,35 @@
 """A row of the river: a card, and above it any day heading and the "You stopped here" line."""
 
+from collections.abc import Callable
 from datetime import date, datetime
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPen
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QListView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+)
 
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
-from towpath.gui.river.captions import CardLink
-from towpath.gui.river.card import INSET, Card, CardStyle
+from towpath.gui.river.captions import Link, WebLink
+from towpath.gui.river.layouts.base import INSET, Card, Layout, Painting, Surroundings
+from towpath.gui.river.layouts.cards import CardsLayout
+from towpath.gui.river.layouts.choice import LayoutKind
+from towpath.gui.river.layouts.headlines import HeadlinesLayout
+from towpath.gui.river.layouts.parts import SmallText
 from towpath.gui.river.model import Index, LoadedRange
 from towpath.gui.widgets import formatting
+from towpath.gui.widgets.basic import plain_tooltip
 from towpath.logic.search.query import Query
 from towpath.model.stories import Place, Story
 from towpath.model.translation import _
 
-WIDEST = 696
 GUTTER = 12
-HEADING = 44
-STOP_LINE = 38
 FOOTER_HEIGHT = 84
 
 
@@ -41,37 +50,46 @@ class RiverRow(NamedTuple):
     height: int
 
 
+def layout_class(kind: LayoutKind) -> type[Layout]:
+    return HeadlinesLayout if kind is LayoutKind.HEADLINES else CardsLayout
+
+
 class RiverDelegate(QStyledItemDelegate):
-    def __init__(self, context: Context, images: ImageLoader, view: QListView) -> None:
+    def __init__(
+        self, context: Context, images: ImageLoader, view: QListView, presented: Callable[[Story], Story]
+    ) -> None:
+        """`presented` gives the form of a story that its card shows."""
         super().__init__(view)
         self.rows: list[RiverRow] = []
         self.stop: Stop | None = None
         self.left = GUTTER
         self.hovered: int | None = None  # a story's id
-        self.hovered_link: CardLink | None = None
+        self.hovered_link: Link | None = None
         self.searched: Query = ()
         self.focus_ring = False
+        self.kind = LayoutKind.CARDS
         self._context = context
         self._images = images
         self._view = view
-        self._style = CardStyle(WIDEST, context.preferences)
-        self._styled_for: object = None
+        self._presented = presented
+        self._label = SmallText().strong
+        self._layout = self._new_layout(CardsLayout.widest)
+        self._laid_out_for: object = None
         self._cards: dict[int, Card] = {}
 
     @property
     def width(self) -> int:
-        return self._style.width
+        return self._layout.width
 
     def arrange(self, loaded: LoadedRange) -> None:
         view, preferences = self._view, self._context.preferences
         # The scroll bar is the right-hand gutter.
-        width = min(WIDEST, view.width() - 2 * GUTTER)
+        width = min(layout_class(self.kind).widest, view.width() - 2 * GUTTER)
         self.left = (view.width() - width) // 2
-        styled_for = (width, preferences.compact, preferences.load_pictures, self.searched)
-        if styled_for != self._styled_for:
-            self._styled_for, self._cards = styled_for, {}
-            self._style = CardStyle(width, preferences, self.searched)
-        self._cards = {story.id: self._card(story) for story in loaded.stories}
+        wanted = (self.kind, width, preferences, self.searched)
+        if wanted != self._laid_out_for:
+            self._laid_out_for, self._layout, self._cards = wanted, self._new_layout(width), {}
+        self._cards = {story.id: self._card(self._presented(story)) for story in loaded.stories}
         stop_row = loaded.row_at(self.stop.place) if self.stop else 0
         self.rows, top = [], 0
         for number, card in enumerate(self._cards.values()):
@@ -79,7 +97,7 @@ class RiverDelegate(QStyledItemDelegate):
             day = formatting.local_day(moment) if moment else None
             heading = day != self.rows[-1].day if number else not loaded.more_above
             stop_line = 0 < number == stop_row
-            card_top = HEADING * heading + STOP_LINE * stop_line
+            card_top = self._layout.heading_height * heading + self._layout.stop_line_height * stop_line
             height = card_top + card.height + (FOOTER_HEIGHT if number == len(self._cards) - 1 else 0)
             self.rows.append(RiverRow(card, day, heading, stop_line, card_top, top, height))
             top += height
@@ -95,11 +113,14 @@ class RiverDelegate(QStyledItemDelegate):
         painter.save()
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)  # stacked accents can overflow a card
         if row.stop_line:
-            self._paint_stop_line(painter, QRect(self.left, area.y(), self.width, STOP_LINE), now)
+            self._paint_stop_line(
+                painter, QRect(self.left, area.y(), self.width, self._layout.stop_line_height), now
+            )
         if row.heading:
-            painter.setFont(self._style.source.font)
+            painter.setFont(self._label.font)
             painter.setPen(QColor(colours.muted))
-            painter.drawText(self.left + INSET, rect.y() - 12, formatting.day_heading(row.day, now))
+            baseline = rect.y() - self._layout.heading_height // 4 - 1
+            painter.drawText(self.left + INSET, baseline, formatting.day_heading(row.day, now))
         selected = self._view.selectionModel().isSelected(index)
         if selected or row.card.story.id == self.hovered:
             ring = selected and self.focus_ring and self._view.hasFocus()
@@ -107,18 +128,39 @@ class RiverDelegate(QStyledItemDelegate):
             painter.setPen(QPen(QColor(colours.accent), 1) if ring else QPen(Qt.PenStyle.NoPen))
             painter.setBrush(QColor(colours.selected if selected else colours.panel))
             painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
-        elif not self._is_above_highlight(index.row()):
-            painter.fillRect(rect.x(), rect.bottom(), rect.width(), 1, QColor(colours.rule))
-        row.card.paint(painter, rect, colours, self._images, now, selected)
-        if self.hovered_link and row.card.story.id == self.hovered:
-            row.card.underline(painter, rect.topLeft(), self.hovered_link, colours.accent)
+        elif self._layout.ruled and not self._is_above_highlight(index.row()):
+            painter.fillRect(
+                rect.x() + INSET, rect.bottom(), rect.width() - 2 * INSET, 1, QColor(colours.rule)
+            )
+        hovered_link = self.hovered_link if row.card.story.id == self.hovered else None
+        painter.translate(rect.topLeft())
+        row.card.paint(painter, Painting(colours, now, selected, hovered_link))
         painter.restore()
+
+    def helpEvent(
+        self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        text = ""
+        if index.isValid():
+            row = self.rows[index.row()]
+            point = event.pos() - QPoint(self.left, view.visualRect(index).y() + row.card_top)
+            if QRect(0, 0, self.width, row.card.height).contains(point):
+                found = row.card.link_at(point)
+                text = found[0].url if found and isinstance(found[0], WebLink) else row.card.tooltip_at(point)
+        QToolTip.showText(event.globalPos(), plain_tooltip(text), view)
+        return bool(text)
+
+    def _new_layout(self, width: int) -> Layout:
+        surroundings = Surroundings(
+            self._context, self._images, width, self.searched, self._view.doItemsLayout
+        )
+        return layout_class(self.kind)(surroundings)
 
     def _card(self, story: Story) -> Card:
         card = self._cards.get(story.id)
         if card and card.update(story):
             return card
-        return Card(story, self._style, awaits_preview=self._images.awaits_preview(story))
+        return self._layout.card(story)
 
     def _is_above_highlight(self, number: int) -> bool:
         if number + 1 == len(self.rows) or (below := self.rows[number + 1]).card_top:
@@ -131,9 +173,9 @@ class RiverDelegate(QStyledItemDelegate):
         today = formatting.local_day(moment) == formatting.local_day(now)
         when = formatting.clock_time(moment) if today else formatting.date_and_time(moment, now)
         text = _("You stopped here · {time}").format(time=when)
-        length = max(0, (rect.width() - self._style.source.width(text)) // 2 - 10)
+        length = max(0, (rect.width() - self._label.width(text)) // 2 - 10)
         painter.fillRect(rect.x(), rect.center().y() + 1, length, 1, accent)
         painter.fillRect(rect.right() + 1 - length, rect.center().y() + 1, length, 1, accent)
-        painter.setFont(self._style.source.font)
+        painter.setFont(self._label.font)
         painter.setPen(accent)
         painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)

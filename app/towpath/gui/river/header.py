@@ -5,6 +5,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QProgressBar, QWidget
 
 from towpath.gui.context import Context
+from towpath.gui.river.layouts.switch import LayoutSwitch
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.runtime.timers import once
 from towpath.gui.theme.fonts import BOLD, font
@@ -14,6 +15,7 @@ from towpath.model.translation import _
 
 HEIGHT = 48
 FULL_LABEL_WIDTH = 520
+LAYOUT_SWITCH_WIDTH = 500  # in a narrower header, only the View menu offers the layouts
 DEBOUNCE_MILLISECONDS = 150
 
 
@@ -53,6 +55,7 @@ class Header(QFrame):
         self.only_unseen.setToolTip(plain_tooltip(_("Show all stories")))
         self.only_unseen.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
         context.theme.set_icon(self.only_unseen, "close", "accent")
+        self.layout_switch = LayoutSwitch(context.theme)
         self.search = SearchBox()
         self.refresh = icon_button(context.theme, "refresh", _("Refresh"))
         self.add = icon_button(context.theme, "add", _("Add a feed"))
@@ -66,6 +69,8 @@ class Header(QFrame):
         row.addWidget(self.title)
         row.addWidget(self.only_unseen)
         row.addStretch(1)
+        row.addWidget(self.layout_switch)
+        row.addSpacing(6)
         row.addWidget(self.search)
         row.addSpacing(6)
         row.addWidget(self.refresh)
@@ -81,7 +86,8 @@ class Header(QFrame):
         self._row.setContentsMargins(10 if shown else 20, 0, 12, 0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.search.setFixedWidth(max(92, min(220, self.width() - 320)))
+        self.layout_switch.setVisible(self.width() >= LAYOUT_SWITCH_WIDTH)
+        self.search.setFixedWidth(max(92, min(220, self.width() - 460)))
         self.only_unseen.setText(_("Only unseen") if self.width() >= FULL_LABEL_WIDTH else _("Unseen"))
         self.progress.setGeometry(0, HEIGHT - 4, self.width(), 4)
 

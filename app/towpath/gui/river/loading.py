@@ -14,8 +14,15 @@ PAGE = 50  # small enough to lay out between two frames
 MOST_ON_A_SIDE = 40
 
 
-def runs_short(loaded: LoadedRange, row: int) -> bool:
-    return (loaded.more_above and row < MARGIN) or (loaded.more_below and len(loaded.stories) - row < MARGIN)
+def runs_short(loaded: LoadedRange, row: int, screenful: int = 0) -> bool:
+    """`row` is at the top of the screen, which holds at most `screenful` rows."""
+    below = len(loaded.stories) - row - _extra(screenful)
+    return (loaded.more_above and row < MARGIN) or (loaded.more_below and below < MARGIN)
+
+
+def _extra(screenful: int) -> int:
+    """How many more stories must lie below the place, on a screen that would use up much of the margin."""
+    return max(0, screenful - MARGIN // 2)
 
 
 async def read_around(
@@ -25,12 +32,14 @@ async def read_around(
     previous: LoadedRange,
     subscribed: Container[int],
     page: int,
+    screenful: int,
 ) -> LoadedRange:
     """A `place` of None is the very top. The range matches `previous` until `place` nears one of its ends."""
     view, row = session.view, _row(previous.stories, place)
-    above, below = row, len(previous.stories) - row
+    above, below = row, len(previous.stories) - row - _extra(screenful)
     if min(above, below) < MARGIN:
         above, below = (page if side < MARGIN else min(side, MOST_ON_A_SIDE) for side in (above, below))
+    below += _extra(screenful)
     found = await stories.around(view, place, above + 1, below + 1, session.unfolded)
     row = _row(found, place)
     more_above, more_below = row > above, len(found) - row > below

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, takewhile
 from typing import Any
 
@@ -62,10 +62,22 @@ class RiverModel(QAbstractListModel):
         super().__init__(parent)
         self.loaded = LoadedRange()
         self._clock = clock
+        self._revealed: set[int] = set()  # the ids of stories whose content warning has been lifted
 
     @property
     def stories(self) -> list[Story]:
         return self.loaded.stories
+
+    def presented(self, story: Story) -> Story:
+        """The story as its card shows it: without its content warning once that has been lifted."""
+        if story.id not in self._revealed or not story.content_warning:
+            return story
+        image = story.images[0].url if story.images else None
+        return replace(story, content_warning=None, summary=story.hidden_summary or "", image=image)
+
+    def toggle_warning(self, row: int) -> None:
+        self._revealed ^= {self.stories[row].id}
+        self.dataChanged.emit(self.index(row), self.index(row))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.loaded.stories)
@@ -73,11 +85,11 @@ class RiverModel(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         match role:
             case Qt.ItemDataRole.DisplayRole:
-                return formatting.headline(self.stories[index.row()])
+                return formatting.headline(self.presented(self.stories[index.row()]))
             case Qt.ItemDataRole.AccessibleTextRole:
-                return captions.spoken(self.stories[index.row()], self._clock.now())
+                return captions.spoken(self.presented(self.stories[index.row()]), self._clock.now())
             case Qt.ItemDataRole.AccessibleDescriptionRole:
-                return captions.described(self.stories[index.row()])
+                return captions.described(self.presented(self.stories[index.row()]))
         return None
 
     def set_loaded(self, loaded: LoadedRange) -> None:

@@ -14,9 +14,9 @@ from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
 from towpath.gui.river import empty, loading
-from towpath.gui.river.card import LEAST_HEIGHT
-from towpath.gui.river.delegate import Stop
+from towpath.gui.river.delegate import Stop, layout_class
 from towpath.gui.river.footer import Footer
+from towpath.gui.river.layouts.choice import LayoutKind, layout_of, remember_layout
 from towpath.gui.river.model import LoadedRange
 from towpath.gui.river.scroll_bar import LANDMARKS, RiverScrollBar
 from towpath.gui.river.story_list import Anchor, StoryList
@@ -48,6 +48,7 @@ class RiverState(Enum):
 
 class RiverPane(QWidget):
     filled = Signal()  # a load has been shown
+    layout_changed = Signal(object)  # the new LayoutKind
     import_wanted = Signal()
     feed_wanted = Signal(str)
 
@@ -56,6 +57,7 @@ class RiverPane(QWidget):
     ) -> None:
         super().__init__(parent)
         self.session = ViewSession(context, view)
+        self.layout_kind = layout_of(context, view)
         self.story_open = False  # if so, new stories do not move the cards
         self._requested_view = view  # before any completion of its last search word
         self._context = context
@@ -94,6 +96,7 @@ class RiverPane(QWidget):
         self._age_timer = each_minute(self, self.cards.repaint_cards)
         self.cards.moved.connect(self._moved)
         self.cards.passed.connect(self._passed)
+        self.cards.url_chosen.connect(context.open_url)
         self.cards.fold_chosen.connect(self.toggle_fold)
         self.scroll_bar.dragged.connect(lambda place: self._jump(Anchor(place, 0)))
         for signal in (self.cards.end_wanted, self.scroll_bar.end_wanted):
@@ -129,8 +132,17 @@ class RiverPane(QWidget):
         if self.session.tracks_new and (earlier := self._earlier_sessions.get(key_of(view))):
             self.session.continue_from(earlier)
         self.pill.hide()
+        self.layout_kind = layout_of(self._context, view)
+        self.layout_changed.emit(self.layout_kind)
         self.reload_view()
         self._loader.restart()  # cancels a slow search that is no longer wanted
+
+    def choose_layout(self, kind: LayoutKind) -> None:
+        if kind is not self.layout_kind:
+            self.layout_kind = kind
+            remember_layout(self._context, self.view, kind)
+            self.cards.switch_layout(kind)
+            self.layout_changed.emit(kind)
 
     def reload_view(self) -> None:
         """Load the view from scratch, dropping the stories that no longer belong to it."""
@@ -207,10 +219,12 @@ class RiverPane(QWidget):
         previous = LoadedRange() if self._state is RiverState.LOADING_VIEW else self.cards.loaded
         stories, main = self._context.library.stories, key_of(session.view) == "river"
         subscribed = {feed.id for feed in self._catalogue.feeds.values() if not (main and feed.apart)}
-        page = loading.PAGE if launched.is_set() else self.window().height() // LEAST_HEIGHT + 2
+        page = loading.PAGE if launched.is_set() else min(self._screenful, loading.MARGIN // 2) + 2
         try:
             place = anchor and anchor.place
-            loaded = await loading.read_around(stories, session, place, previous, subscribed, page)
+            loaded = await loading.read_around(
+                stories, session, place, previous, subscribed, page, self._screenful
+            )
             self._error = None
         except TowpathError as error:
             loaded, self._error = previous, str(error)
@@ -245,7 +259,7 @@ class RiverPane(QWidget):
         if self.scroll_bar.isHidden():
             self._landmark_loader.request()
         jumped, self._state = not self.ready, RiverState.READY
-        self.cards.set_loaded(loaded, anchor, self.session.stop, parse(self.view.query))
+        self.cards.set_loaded(loaded, anchor, self.session.stop, parse(self.view.query), self.layout_kind)
         self.session.folds.pinned &= {story.place for story in loaded.stories}
         if jumped and self.cards.anchor and self.cards.anchor.place.story_id == 0:
             # The anchor was a date. From now on it is the story that was found at that date.
@@ -282,6 +296,10 @@ class RiverPane(QWidget):
             (elsewhere or page).setFocus()
 
     @property
+    def _screenful(self) -> int:
+        return self.window().height() // layout_class(self.layout_kind).least_height
+
+    @property
     def _on_display(self) -> bool:
         return self.isVisible() and not self.window().isMinimized()
 
@@ -293,7 +311,7 @@ class RiverPane(QWidget):
         self.scroll_bar.follow()
         if cards.anchor:
             self.session.folds.pin(cards.on_screen())
-        if loading.runs_short(cards.loaded, cards.rows_on_screen().start):
+        if loading.runs_short(cards.loaded, cards.rows_on_screen().start, self._screenful):
             self._loader.request()
         if self._on_display and (shown := cards.on_screen()):
             if self.session.note_shown(cards.stories[cards.first_whole_row()].place):

@@ -21,8 +21,9 @@ from PySide6.QtWidgets import QApplication, QListView, QWidget
 
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
-from towpath.gui.river.captions import CardLink
+from towpath.gui.river.captions import CardLink, Link, WebLink
 from towpath.gui.river.delegate import FOOTER_HEIGHT, RiverDelegate, Stop
+from towpath.gui.river.layouts.choice import LayoutKind
 from towpath.gui.river.model import ROOT, LoadedRange, RiverModel
 from towpath.gui.river.smooth_scroll import SmoothScroll
 from towpath.logic.search.query import Query
@@ -40,6 +41,10 @@ class Anchor(NamedTuple):
     offset: int  # from the top of the list to the top of that card
 
 
+def _image_subjects(story: Story) -> set[str | int | None]:
+    return {story.feed_id, story.image, *(image.url for image in story.images)}
+
+
 class StoryList(QListView):
     moved = Signal()  # other stories may be on screen now
     passed = Signal(list)  # stories that the user has scrolled or stepped past
@@ -48,6 +53,7 @@ class StoryList(QListView):
     fold_chosen = Signal(Story)  # to open its fold, or to close it again
     duplicates_chosen = Signal(Story, QPoint)
     unmute_chosen = Signal(Story)
+    url_chosen = Signal(str)
     menu_wanted = Signal(Story, QPoint)
     end_wanted = Signal(bool)  # True for the top of the river, False for the bottom
 
@@ -55,7 +61,7 @@ class StoryList(QListView):
         super().__init__()
         self.anchor: Anchor | None = None  # None at the very top
         self._model = RiverModel(context.library.clock, self)
-        self._delegate = RiverDelegate(context, images, self)
+        self._delegate = RiverDelegate(context, images, self, self._model.presented)
         self._bar = self.verticalScrollBar()
         self._smooth = SmoothScroll(self._bar)
         self._theme = context.theme
@@ -137,11 +143,11 @@ class StoryList(QListView):
     # Replacing the stories
 
     def set_loaded(
-        self, loaded: LoadedRange, anchor: Anchor | None, stop: Stop | None, searched: Query
+        self, loaded: LoadedRange, anchor: Anchor | None, stop: Stop | None, searched: Query, kind: LayoutKind
     ) -> None:
         delegate = self._delegate
         laid_out, shown, painted = (delegate.rows, delegate.stop), self.on_screen(), self._visible_layout()
-        self.anchor, delegate.stop, delegate.searched = anchor, stop, searched
+        self.anchor, delegate.stop, delegate.searched, delegate.kind = anchor, stop, searched, kind
         # Qt would repaint everything for rows that come and go far off the screen.
         with self._preserving_anchor(), self._updates_suspended():
             if self.current and loaded.row_of(self.current) is None:
@@ -156,6 +162,18 @@ class StoryList(QListView):
             self.repaint_cards()
         if not self._bar.value() and not loaded.more_above:
             self.anchor = None
+
+    def switch_layout(self, kind: LayoutKind) -> None:
+        """The selected story stays on screen if it is there now. Otherwise the top story stays at the top."""
+        self.stop_scrolling()
+        row, shown = self.currentIndex().row(), self.rows_on_screen()
+        if shown and (self.anchor or row in shown[1:]):
+            row = row if row in shown else shown.start
+            offset = min(max(0, self.card_rect(row).y()), self.viewport().height() // 2)
+            self.anchor = Anchor(self.stories[row].place, offset)
+        self._delegate.kind = kind
+        self.doItemsLayout()
+        self.repaint_cards()
 
     def doItemsLayout(self) -> None:
         with self._preserving_anchor():
@@ -176,7 +194,7 @@ class StoryList(QListView):
         self.viewport().update()
 
     def _image_loaded(self, subject: str | int | None) -> None:
-        self._repaint_where(lambda story: subject is None or subject in (story.image, story.feed_id))
+        self._repaint_where(lambda story: subject is None or subject in _image_subjects(story))
 
     def _repaint_where(self, changed: Callable[[Story], bool]) -> None:
         shown, rows = self.rows_on_screen(), self._delegate.rows
@@ -314,6 +332,13 @@ class StoryList(QListView):
         below = rect.bottom() + min(FOOTER_HEIGHT, room // 6) - room
         self._smooth.by(above if above < 0 else max(0, min(above, below)))
 
+    def toggle_current_warning(self) -> None:
+        """Show what the selected story's content warning hides, or hide it again."""
+        if self.current and self.current.content_warning:
+            self._model.toggle_warning(self.currentIndex().row())
+            self.doItemsLayout()
+            self.repaint_cards()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         match event.key():
             case Qt.Key.Key_Down | Qt.Key.Key_Up as key:
@@ -381,14 +406,14 @@ class StoryList(QListView):
     def _row_under(self, point: QPoint) -> int | None:
         return next((row for row in self.rows_on_screen() if self.card_rect(row).contains(point)), None)
 
-    def _link_under(self, point: QPoint) -> tuple[CardLink, QRect] | None:
+    def _link_under(self, point: QPoint) -> tuple[Link, QRect] | None:
         if (row := self._row_under(point)) is None:
             return None
         corner = self.card_rect(row).topLeft()
         found = self._delegate.rows[row].card.link_at(point - corner)
         return found and (found[0], found[1].translated(corner))
 
-    def _activate_link(self, story: Story, link: CardLink, rect: QRect) -> None:
+    def _activate_link(self, story: Story, link: Link, rect: QRect) -> None:
         match link:
             case CardLink.FOLD:
                 self.fold_chosen.emit(story)
@@ -398,8 +423,14 @@ class StoryList(QListView):
                 )
             case CardLink.UNMUTE:
                 self.unmute_chosen.emit(story)
+            case CardLink.OPEN:
+                self.chosen.emit(story)
+            case CardLink.REVEAL:
+                self.toggle_current_warning()
+            case WebLink(url):
+                self.url_chosen.emit(url)
 
-    def _hover(self, row: int | None, link: CardLink | None = None) -> None:
+    def _hover(self, row: int | None, link: Link | None = None) -> None:
         hovered = None if row is None else self.stories[row].id
         if (hovered, link) != (self._delegate.hovered, self._delegate.hovered_link):
             self._delegate.hovered, self._delegate.hovered_link = hovered, link

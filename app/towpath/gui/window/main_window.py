@@ -46,6 +46,10 @@ class MainWindow(QMainWindow):
         view = last_view(context.library.settings)
         self.river = river = RiverPane(context, images, catalogue, view, middle)
         self.search_bar.follow(river)
+        switch = self.header.layout_switch
+        switch.show_kind(river.layout_kind)
+        switch.chosen.connect(river.choose_layout)
+        river.layout_changed.connect(switch.show_kind)
         column = QVBoxLayout(middle)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)

@@ -1,0 +1,78 @@
+"""What the river needs of a layout: a card for each story, which can be measured, painted and clicked."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from datetime import datetime
+from typing import NamedTuple
+
+from PySide6.QtCore import QPoint, QRect
+from PySide6.QtGui import QPainter
+
+from towpath.gui.context import Context
+from towpath.gui.image_loader import ImageLoader
+from towpath.gui.river.captions import Link
+from towpath.gui.theme.colours import Colours
+from towpath.logic.search.query import Query
+from towpath.model.stories import Story
+
+INSET = 16  # from a card's sides to its content
+
+
+class Painting(NamedTuple):
+    """What a card's look depends on, besides its story."""
+
+    colours: Colours
+    now: datetime
+    selected: bool
+    hovered_link: Link | None
+
+    def dims(self, story: Story) -> bool:
+        return story.opened and story.seen and not self.selected
+
+
+class Card(ABC):
+    """One story as a layout draws it. Marking the story seen or opened never changes its height."""
+
+    story: Story
+    height: int
+
+    @abstractmethod
+    def update(self, story: Story) -> bool:
+        """Show a newer state of the story. Returns False if the height may change, which needs a new card."""
+
+    @abstractmethod
+    def paint(self, painter: QPainter, painting: Painting) -> None:
+        """The painter's origin is the card's top left corner, and the background is already painted."""
+
+    @abstractmethod
+    def link_at(self, point: QPoint) -> tuple[Link, QRect] | None:
+        """The link at `point` and its rectangle, both relative to the card's top left corner."""
+
+    def tooltip_at(self, point: QPoint) -> str:
+        """Plain text to show while the pointer rests at `point`."""
+        return ""
+
+
+class Surroundings(NamedTuple):
+    context: Context
+    images: ImageLoader
+    width: int  # of every card
+    searched: Query
+    heights_changed: Callable[[], None]  # to call after changing a card's height
+
+
+class Layout(ABC):
+    """Makes cards, and holds what they share. It is replaced when the width, search or preferences change."""
+
+    widest = 696
+    least_height = 55  # of a card
+    heading_height = 44
+    stop_line_height = 38
+    ruled = True  # whether a line separates the cards
+
+    def __init__(self, surroundings: Surroundings) -> None:
+        self.context, self.images, self.width, self.searched, self.heights_changed = surroundings
+
+    @abstractmethod
+    def card(self, story: Story) -> Card:
+        """Called for every loaded story, on screen or not, so it should only measure."""

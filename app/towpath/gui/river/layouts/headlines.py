@@ -1,0 +1,142 @@
+"""The Headlines layout: one line for each story."""
+
+from PySide6.QtCore import QPoint, QRect
+from PySide6.QtGui import QPainter
+
+from towpath.gui.river import captions
+from towpath.gui.river.captions import Link
+from towpath.gui.river.layouts.base import INSET, Card, Layout, Painting, Surroundings
+from towpath.gui.river.layouts.parts import (
+    AFTER_FEED_ICON,
+    BADGE_ICON,
+    LINE,
+    Badges,
+    SmallText,
+    paint_feed_icon,
+)
+from towpath.gui.river.text_lines import MOST_CHARACTERS, Lines, TextStyle
+from towpath.gui.theme.fonts import SEMIBOLD, font
+from towpath.gui.theme.icons import paint_icon
+from towpath.gui.widgets import formatting
+from towpath.logic.search.query import highlights
+from towpath.model.stories import Story
+
+ROW = 27
+SMALL_TOP = (ROW - LINE) // 2 + 1
+GAP = 10
+NARROW = 480  # below this width, the feed's icon stands for its name
+
+
+class HeadlinesLayout(Layout):
+    widest = 960
+    least_height = ROW
+    heading_height = 30
+    stop_line_height = 28
+    ruled = False
+
+    def __init__(self, surroundings: Surroundings) -> None:
+        super().__init__(surroundings)
+        self.small = SmallText()
+        self.unseen_title = TextStyle(font(14, SEMIBOLD), ROW)
+        self.title = TextStyle(font(14), ROW)
+        self.name_width = 0 if self.width < NARROW else self.width // 6
+        self.title_left = AFTER_FEED_ICON + (self.name_width and self.name_width + GAP)
+        self.right = self.width - GAP
+
+    def card(self, story: Story) -> Card:
+        return Headline(story, self)
+
+
+class Headline(Card):
+    """A fold or a mute takes a second line."""
+
+    def __init__(self, story: Story, layout: HeadlinesLayout) -> None:
+        self.story = story
+        self.height = _height(story)
+        self._layout = layout
+        self._shaped: _Shaped | None = None
+
+    def update(self, story: Story) -> bool:
+        if _height(story) != self.height:
+            return False
+        if story is not self.story and story != self.story:
+            self._shaped = None
+        self.story = story
+        return True
+
+    def paint(self, painter: QPainter, painting: Painting) -> None:
+        age = captions.age(self.story, painting.now)
+        if self._shaped is None or self._shaped.age != age:
+            self._shaped = _Shaped(self.story, self._layout, age)
+        self._shaped.paint(painter, painting)
+
+    def link_at(self, point: QPoint) -> tuple[Link, QRect] | None:
+        if self._shaped is None:
+            age = captions.age(self.story, self._layout.context.library.clock.now())
+            self._shaped = _Shaped(self.story, self._layout, age)
+        return self._shaped.link_at(point)
+
+    def tooltip_at(self, point: QPoint) -> str:
+        if point.y() >= ROW:
+            return ""
+        if point.x() < self._layout.title_left:
+            return self.story.feed_title
+        return self._shaped.tooltip_at(point) if self._shaped else ""
+
+
+def _height(story: Story) -> int:
+    return 2 * ROW if story.fold or story.muted_by else ROW
+
+
+class _Shaped:
+    """A headline's text, shaped and placed. Only a headline that comes on screen needs it."""
+
+    def __init__(self, story: Story, layout: HeadlinesLayout, age: str) -> None:
+        self.age = age
+        self._story, self._layout = story, layout
+        small = layout.small
+        self._name = Lines([small.plain.elided(story.feed_title, layout.name_width)], small.plain)
+        self._age = Lines([age], small.plain)
+        # The facts are icons before the age, and line up unless the age is a date.
+        right = layout.right - max(self._age.width, 36) - GAP // 2
+        self._facts = []
+        for fact in reversed(captions.facts(story)):
+            if fact.symbol:
+                right -= BADGE_ICON + 4
+                self._facts.append((fact, QRect(right, SMALL_TOP + 2, BADGE_ICON, BADGE_ICON)))
+        self._room = right - GAP // 2 - layout.title_left
+        self._text = formatting.headline(story)[:MOST_CHARACTERS]
+        style = layout.title if story.seen else layout.unseen_title
+        shown = style.elided(self._text, self._room)
+        self._cut = shown != self._text
+        self._title = Lines([shown], style, self._room)
+        if layout.searched:
+            self._title.match(self._text, highlights(layout.searched, self._text, title=bool(story.title)))
+        second_line = QRect(
+            layout.title_left, ROW + SMALL_TOP - 1, layout.width - INSET - layout.title_left, LINE
+        )
+        self._second_line = Badges([captions.hidden(story)], small, second_line)
+
+    def paint(self, painter: QPainter, painting: Painting) -> None:
+        story, layout, colours = self._story, self._layout, painting.colours
+        paint_feed_icon(painter, SMALL_TOP - 1, story, layout.images, painting)
+        if layout.name_width:
+            self._name.paint(painter, AFTER_FEED_ICON, SMALL_TOP, colours.muted)
+        colour = colours.muted if painting.dims(story) else colours.text
+        self._title.paint(painter, layout.title_left, 0, colour, colours)
+        for fact, rect in self._facts:
+            paint_icon(painter, rect, fact.symbol, colours.accent)
+        self._age.paint(painter, layout.right - self._age.width, SMALL_TOP, colours.muted)
+        self._second_line.paint(painter, painting)
+
+    def link_at(self, point: QPoint) -> tuple[Link, QRect] | None:
+        for fact, rect in self._facts:
+            if fact.link and rect.adjusted(-2, -6, 2, 6).contains(point):
+                return fact.link, rect
+        return self._second_line.link_at(point)
+
+    def tooltip_at(self, point: QPoint) -> str:
+        for fact, rect in self._facts:
+            if rect.left() - 2 <= point.x() <= rect.right() + 2:
+                return fact.text
+        return self._text if self._cut else ""

@@ -41,7 +41,8 @@ async def test_requests_are_honest_and_carry_nothing_over(client, publisher):
     assert len(publisher.requests) == 4
     for asked in publisher.requests:
         assert asked.headers["User-Agent"].startswith(f"Towpath/{__version__}")
-        assert asked.headers["Cookie"] is asked.headers["Referer"] is None
+        assert asked.headers["Referer"] is None
+    assert [asked.headers["Cookie"] for asked in publisher.requests] == [None, "who=you"] * 2
 
 
 @pytest.mark.parametrize("encoding", COMPRESSORS)
@@ -108,7 +109,7 @@ async def test_only_leading_permanent_redirects_are_a_move(client, publisher):
 
 
 async def test_a_redirect_loop_ends(client, publisher):
-    with raises(ErrorKind.REDIRECT_LOOP):
+    with raises(ErrorKind.REDIRECT_LOOP, "circles"):
         await client.fetch(ask(publisher.redirect("/", "/")))
 
 

@@ -121,7 +121,7 @@ def test_a_second_server_on_one_folder_is_refused(tmp_path):
 
 
 def test_a_public_address_must_be_https(run, monkeypatch, resolver):
-    monkeypatch.setattr(cli, "system_resolver", resolver)
+    monkeypatch.setattr(cli, "strict_resolver", resolver)
     resolver.private.add("nas.test")
     assert "must be https" in run("invite", "Ada", "--public-url", "http://relay.test").stderr
     assert run("invite", "Ada", "--public-url", "http://nas.test").exit_code == 0

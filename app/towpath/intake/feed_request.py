@@ -31,6 +31,8 @@ async def ask(
     allow_private: bool,
     credentials: Credentials | None,
     validators: Validators | None = None,
+    *,
+    cookies: tuple[tuple[str, str], ...] = (),
 ) -> Response:
     """Fetch the URL. A source that is not a document may never end, so only its opening is read."""
     inspected = 0
@@ -42,7 +44,14 @@ async def ask(
 
     headers = feed_headers(validators, deltas=True)
     return await services.client.fetch(
-        Request(url, allow_private, headers=headers, credentials=credentials, stop_when=is_other_source)
+        Request(
+            url,
+            allow_private,
+            headers=headers,
+            credentials=credentials,
+            cookies=cookies,
+            stop_when=is_other_source,
+        )
     )
 
 

@@ -51,3 +51,11 @@ class TowpathError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+class MaybeOffline(TowpathError):
+    """A failure that being offline would explain. `if_online` is the error if the computer proves online."""
+
+    def __init__(self, message: str, if_online: TowpathError) -> None:
+        super().__init__(ErrorKind.OFFLINE, message)
+        self.if_online = if_online

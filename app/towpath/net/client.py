@@ -18,6 +18,7 @@ from towpath.net.messages import Head, Request, Response, Stream
 from towpath.net.proxies import proxy_for
 from towpath.net.rate_limits import HostLimiter, HostPaused, HostPauses, host_of, same_site
 from towpath.net.ssrf_guard import Resolver, system_resolver
+from towpath.net.status_errors import is_challenge
 
 if TYPE_CHECKING:
     from towpath.net.exchange import Exchanges
@@ -58,6 +59,7 @@ class HttpClient:
         """Yield the response after any redirects, with its body still to be read."""
         moved_to: str | None = None
         all_permanent = True
+        visited: list[str] = []
         loop = asyncio.get_running_loop()
         for _hop in range(limits.REDIRECTS + 1):
             async with self._rate_limited(request):
@@ -68,11 +70,17 @@ class HttpClient:
                     if not (is_redirect and request.follow_redirects):
                         yield Stream(replace(head, moved_to=moved_to), stream.chunks)
                         return
+            visited.append(request.url)
             request = _redirected(request, head, loop.time() - started)
+            if request.url in visited:  # a detour to collect a cookie is not a move
+                moved_to, all_permanent = None, False
             all_permanent &= head.status in _PERMANENT
             if all_permanent:
                 moved_to = request.url
-        raise TowpathError(ErrorKind.REDIRECT_LOOP, _("The address redirects round in circles."))
+        if request.url in visited:
+            raise TowpathError(ErrorKind.REDIRECT_LOOP, _("The address redirects round in circles."))
+        words = _("The address redirects too many times. Towpath follows {count} redirects at most.")
+        raise TowpathError(ErrorKind.REDIRECT_LOOP, words.format(count=limits.REDIRECTS))
 
     async def is_public(self, url: str) -> bool | None:
         """Whether the host resolves to public addresses. None if DNS fails or belongs to a SOCKS proxy."""
@@ -110,7 +118,11 @@ class HttpClient:
                 if _proves_online(stream.head):
                     self.last_public_answer = asyncio.get_running_loop().time()
                 now = self._clock.now()
-                if request.polite and (wait := pause_asked(stream.head, now)):
+                if (
+                    request.polite
+                    and not is_challenge(stream.head)
+                    and (wait := pause_asked(stream.head, now))
+                ):
                     self.pauses.pause(host, now + wait)
                 yield stream
         except TimeoutError as error:
@@ -166,6 +178,7 @@ def _redirected(request: Request, head: Head, seconds_spent: float) -> Request:
         method="GET" if see_other else request.method,
         body=None if see_other else request.body,
         credentials=request.credentials if stays else None,
+        cookies=(*request.cookies, *((head.url, cookie) for cookie in head.set_cookies)),
         headers={
             name: value for name, value in request.headers.items() if stays or name.lower() != "authorization"
         },

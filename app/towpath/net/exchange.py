@@ -1,9 +1,10 @@
-"""Sends one request and reads its response, without redirects, cookies or a referrer."""
+"""Sends one request and reads its response, without following redirects. No referrer is sent."""
 
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
+from urllib.parse import urlsplit
 
 import httpcore
 import httpx
@@ -14,6 +15,7 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Credentials
 from towpath.model.translation import _
 from towpath.net import connection_errors
+from towpath.net.cookies import with_cookies
 from towpath.net.decompression import ACCEPT_ENCODING, decoded, too_large
 from towpath.net.messages import Head, Request, Stream
 from towpath.net.proxies import proxy_for
@@ -59,23 +61,41 @@ class Exchanges:
                 raise connection_errors.explain(
                     error, host_of(request.url), proxied=proxied, answered=False
                 ) from error
-            response.headers.encoding = "latin-1"
-            head = Head(response.status_code, request.url, dict(response.headers), on_private_network)
+            head = _head(request, response, on_private_network)
             # qasync 0.28 does not finalise async generators, so an unread body must be closed here.
             yield Stream(head, await last.enter_async_context(aclosing(_body(request, response))))
 
 
-def _outgoing(request: Request) -> httpx.Request:
-    headers = {
-        "User-Agent": USER_AGENT,
-        "Accept": "*/*",
-        "Accept-Encoding": ACCEPT_ENCODING,
-        **request.headers,
-    }
+def _head(request: Request, response: httpx.Response, on_private_network: bool) -> Head:
+    response.headers.encoding = "latin-1"
+    headers = dict(response.headers)
+    if locations := response.headers.get_list("location"):
+        headers["location"] = locations[0]  # joined by a comma, two would make one wrong URL
+    cookies = tuple(response.headers.get_list("set-cookie"))
+    return Head(response.status_code, request.url, headers, on_private_network, set_cookies=cookies)
+
+
+def _parsed(url: str) -> httpx.URL:
     try:
-        url = httpx.URL(request.url)
+        return httpx.URL(url)
+    except httpx.InvalidURL:
+        # httpx 0.29 follows IDNA 2008, which forbids emoji. Browsers allow them, as Python's codec does.
+        host = urlsplit(url).netloc.partition(":")[0]
+        return httpx.URL(url.replace(host, host.encode("idna").decode(), 1))
+
+
+def _outgoing(request: Request) -> httpx.Request:
+    try:
+        url = _parsed(request.url)
         url.raw_host.decode().encode("idna")  # the resolver would raise on an empty or overlong label
-        if url.scheme in ("http", "https") and url.host and 0 < (url.port or 1) < 65536:
+        if url.scheme in ("http", "https") and url.raw_host and 0 < (url.port or 1) < 65536:
+            headers = {
+                "Host": url.netloc.decode(),  # httpx would decode the host to add this, and fail on an emoji
+                "User-Agent": USER_AGENT,
+                "Accept": "*/*",
+                "Accept-Encoding": ACCEPT_ENCODING,
+                **with_cookies(request).headers,
+            }
             return httpx.Request(
                 request.method,
                 url,

@@ -17,6 +17,8 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     body: bytes | None = field(default=None, repr=False)  # sent again after any redirect but 303
     credentials: Credentials | None = None
+    # Pairs of a URL and a Set-Cookie header from it. Each redirect adds its own, for the next hops only.
+    cookies: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     follow_redirects: bool = True
     max_bytes: int = limits.DOCUMENT_BYTES
     seconds: float | None = limits.RESPONSE_SECONDS
@@ -34,6 +36,7 @@ class Head:
     headers: Mapping[str, str]
     on_private_network: bool  # the answer came from a private address
     moved_to: str | None = None  # where the leading permanent redirects ended
+    set_cookies: tuple[str, ...] = field(default=(), repr=False)  # apart, because they can contain commas
 
     @property
     def content_type(self) -> str | None:

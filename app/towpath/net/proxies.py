@@ -48,8 +48,16 @@ def proxy_for(scheme: str, host: str, chosen: str | None) -> str | None:
     if is_plainly_private(host):
         return None
     if chosen is None:
-        system = urllib.request.getproxies()
-        chosen = system.get(scheme) or system.get("all") or system.get("socks")
+        chosen = _system_proxy(scheme)
         if not chosen or urllib.request.proxy_bypass(host):
             return None
     return checked_proxy(chosen)
+
+
+def _system_proxy(scheme: str) -> str | None:
+    system = urllib.request.getproxies()
+    proxy = system.get(scheme) or system.get("all")
+    # Python 3.11 to 3.14 mislabel the system's SOCKS proxy. On macOS it is given as http://, and on Windows
+    # it is copied to the other schemes as socks4://.
+    socks = system.get("socks", "").rpartition("://")[2]
+    return f"socks5://{socks}" if socks and proxy in (None, f"socks4://{socks}") else proxy

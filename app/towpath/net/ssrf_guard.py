@@ -1,6 +1,7 @@
 """The SSRF guard: a URL from a public server may not lead to a private address."""
 
 import asyncio
+import re
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -13,6 +14,9 @@ from towpath.model.translation import _
 # These carry an IPv4 address in their last 32 bits: mapped, compatible and NAT64.
 _IPV4_CARRIERS = (ip_network("::ffff:0:0/96"), ip_network("::/96"), ip_network("64:ff9b::/96"))
 _LOCAL_NAT64 = ip_network("64:ff9b:1::/48")
+# Proxies such as Clash, Surge and sing-box answer every look-up with an address from this range.
+_FAKE_IPS = ip_network("198.18.0.0/15")
+_LOCAL_NAME = re.compile(r"[^.]*|.*\.(?:local|localdomain|lan|home|arpa|internal|intranet|corp|fritz\.box)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +54,38 @@ def is_plainly_private(host: str) -> bool:
 
 
 async def system_resolver(host: str, port: int) -> list[Address]:
+    """The app's resolver. A fake-IP proxy's address counts as public, unless the name itself is local."""
+    found = await strict_resolver(host, port)
+    fake = [Address(each.ip, on_private_network=False) for each in found if ip_address(each.ip) in _FAKE_IPS]
+    # Only these are returned, because such a proxy's IPv6 answers look like any private address.
+    return fake if fake and not _is_local_name(host) else found
+
+
+def _is_local_name(host: str) -> bool:
+    name = host.lower().rstrip(".")
+    return bool(_LOCAL_NAME.fullmatch(name)) or is_plainly_private(name)
+
+
+async def strict_resolver(host: str, port: int) -> list[Address]:
+    """The relay's resolver. On a server, 198.18.0.0/15 can be a real internal network."""
     with suppress(ValueError):  # an IP literal needs no look-up, and so no thread
         return [Address(host, is_private(host))]
     found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
     ips = dict.fromkeys(str(address[0]) for *_rest, address in found)
     return [Address(ip, is_private(ip)) for ip in ips]
+
+
+def is_blocked(host: str, found: list[Address]) -> bool:
+    """Whether a name resolves to 0.0.0.0 or ::, which is how a Pi-hole or a hosts file blocks it."""
+    unspecified = bool(found) and all(ip_address(each.ip).is_unspecified for each in found)
+    return unspecified and not is_plainly_private(host)
+
+
+def blocked(host: str) -> TowpathError:
+    return TowpathError(
+        ErrorKind.NO_SUCH_HOST,
+        _("{host} is blocked by this network’s DNS or by the hosts file.").format(host=host),
+    )
 
 
 def forbidden(host: str) -> TowpathError:

@@ -2,10 +2,11 @@
 
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.translation import _
-from towpath.net.messages import Response
+from towpath.net.messages import Head, Response
 from towpath.net.rate_limits import host_of
 
-_CHALLENGE_HEADERS = ("cf-mitigated", "x-datadome", "x-amzn-waf-action", "x-vercel-mitigated", "sg-captcha")
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "sg-captcha")
+_FIREWALL_HEADERS = (*_CHALLENGE_HEADERS, "x-datadome")
 _CHALLENGE_WORDS = (
     b"<title>just a moment",
     b"<title>attention required",
@@ -16,15 +17,21 @@ _CHALLENGE_WORDS = (
     b"verify you are human",
     b"anubis_challenge",
     b"sgcaptcha",
+    b"<title>vercel security checkpoint",
 )
+
+
+def is_challenge(head: Head) -> bool:
+    """Whether the headers announce a check for browsers. Some come as a 429, and no wait gets past them."""
+    return any(head.headers.get(name, "").lower() in ("challenge", "captcha") for name in _CHALLENGE_HEADERS)
 
 
 def bot_wall(response: Response) -> TowpathError | None:
     """Detect a bot challenge page. Use it only on what is not a feed, since a story may quote these words."""
-    opening = response.body[:65536].lower()
-    if any(name in response.head.headers for name in _CHALLENGE_HEADERS) or any(
-        words in opening for words in _CHALLENGE_WORDS
-    ):
+    head, opening = response.head, response.body[:65536].lower()
+    # A firewall also puts its headers on a real rate limit, so on a 429 their presence proves nothing.
+    behind_firewall = head.status != 429 and any(name in head.headers for name in _FIREWALL_HEADERS)
+    if is_challenge(head) or behind_firewall or any(words in opening for words in _CHALLENGE_WORDS):
         return TowpathError(
             ErrorKind.BOT_WALL,
             _("{host} turns feed readers away with a check meant for browsers.").format(
@@ -38,7 +45,7 @@ def raise_for_status(response: Response) -> None:
     status = response.head.status
     if 200 <= status < 300:
         return
-    if status not in (401, 404, 410, 429) and (wall := bot_wall(response)):
+    if status not in (401, 404, 410) and (wall := bot_wall(response)):
         raise wall
     match status:
         case 401:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 import anyio
@@ -14,7 +14,7 @@ import httpcore
 import httpx
 
 from towpath.net import connection_errors
-from towpath.net.ssrf_guard import Address, Resolver, forbidden, not_private
+from towpath.net.ssrf_guard import Address, Resolver, blocked, forbidden, is_blocked, not_private
 from towpath.net.tls import SystemTls
 
 # This imports anyio's backend. Otherwise the first connection would, and stall the event loop.
@@ -68,9 +68,15 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
         socket_options: Iterable[httpcore.SOCKET_OPTION] | None = None,
     ) -> httpcore.AsyncNetworkStream:
         found = await self._resolver(host, port)
-        allowed = [
-            each for each in found if (self._allow_private if each.on_private_network else self._allow_public)
-        ]
+        if is_blocked(host, found):
+            raise blocked(host)
+        allowed = _interleaved(
+            [
+                each
+                for each in found
+                if (self._allow_private if each.on_private_network else self._allow_public)
+            ]
+        )
         if not allowed:
             raise forbidden(host) if self._allow_public else not_private(host)
         connect = partial(httpcore.AnyIOBackend().connect_tcp, timeout=timeout)
@@ -78,6 +84,14 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
         index, stream = (0, await attempts[0]()) if len(attempts) == 1 else await _first_to_connect(attempts)
         self._peers.add(allowed[index])
         return stream
+
+
+def _interleaved(addresses: list[Address]) -> list[Address]:
+    """Alternate IPv6 and IPv4, starting with the resolver's first choice (RFC 8305, section 4)."""
+    families: dict[bool, list[Address]] = {}
+    for address in addresses:
+        families.setdefault(":" in address.ip, []).append(address)
+    return [address for pair in zip_longest(*families.values()) for address in pair if address]
 
 
 async def _first_to_connect(
@@ -196,11 +210,12 @@ class Transport:
         if route.proxy.startswith("socks"):
             return False  # people choose SOCKS, Tor above all, to keep look-ups off the local network
         try:
-            return any(
-                address.on_private_network for address in await self._resolver(route.host, route.port or 0)
-            )
+            found = await self._resolver(route.host, route.port or 0)
         except OSError:
             return False
+        if is_blocked(route.host, found) and not route.allow_private:
+            raise blocked(route.host)
+        return any(address.on_private_network for address in found)
 
     async def close_idle(self, keep: int = 0) -> None:
         idle = (key for key in self._pools if key not in self._busy)

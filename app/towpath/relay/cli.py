@@ -24,7 +24,7 @@ from towpath.model.errors import TowpathError
 from towpath.model.pairing_link import Pairing, make_link, relay_url
 from towpath.model.translation import _, ngettext
 from towpath.net.client import HttpClient
-from towpath.net.ssrf_guard import system_resolver
+from towpath.net.ssrf_guard import strict_resolver
 from towpath.relay import clients, server
 from towpath.relay.context import RelayContext, RelaySettings
 from towpath.relay.db import transfer
@@ -55,7 +55,7 @@ def _public_url(_context: click.Context, _option: click.Parameter, text: str | N
 
 def _is_private(url: str) -> bool:
     try:
-        found = asyncio.run(system_resolver(urlsplit(url).hostname or "", 0))
+        found = asyncio.run(strict_resolver(urlsplit(url).hostname or "", 0))
     except (OSError, UnicodeError):
         return False
     return all(address.on_private_network for address in found)
@@ -201,7 +201,9 @@ def serve(
         click.echo(words.format(host=host, port=port, url=public_url), err=True)
         clock = SystemClock()
         asyncio.run(
-            server.Server(RelayContext(settings, database, clock), HttpClient(clock)).serve_on(listener)
+            server.Server(
+                RelayContext(settings, database, clock), HttpClient(clock, strict_resolver)
+            ).serve_on(listener)
         )
 
 

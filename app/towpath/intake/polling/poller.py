@@ -21,7 +21,7 @@ from towpath.intake.polling.host_queues import check_by_host
 from towpath.intake.push.cached_feeds import CachedFeeds
 from towpath.intake.services import Services
 from towpath.model.background import repeat
-from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.errors import ErrorKind, MaybeOffline, TowpathError
 from towpath.model.feeds import Feed
 from towpath.model.polling import PollState
 from towpath.model.status import Change, Progress, Refreshed
@@ -230,6 +230,8 @@ class Poller:
                 refresh.maybe_offline.append((feed, error))
                 refresh.maybe_offline_at = loop_time()
                 return False
+            if isinstance(error, MaybeOffline):
+                error = error.if_online
             if isinstance(error, HostPaused):
                 refresh.paused += 1
             else:

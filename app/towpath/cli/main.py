@@ -54,6 +54,7 @@ class _CommandOrUrl(click.Group):
         backups.restore,
         desktop_install.desktop_install,
         feed_settings.favourite,
+        feed_settings.folders,
         feed_settings.set_,
         opml.export,
         opml.import_,

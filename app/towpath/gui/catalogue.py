@@ -65,6 +65,9 @@ class Catalogue(QObject):
     def rules_of(self, kind: RuleKind) -> list[Rule]:
         return [rule for rule in self.rules.values() if rule.kind is kind]
 
+    def folder_around(self, subject: Feed | Folder) -> Folder | None:
+        return self.folders.get((subject.folder_id if isinstance(subject, Feed) else subject.parent_id) or 0)
+
     def favourite_around(self, subject: Feed | Folder) -> Folder | None:
         """Return the nearest enclosing folder that is a favourite."""
         outer = self.lineage(subject.folder_id if isinstance(subject, Feed) else subject.parent_id)
@@ -108,7 +111,9 @@ class Catalogue(QObject):
         if view.favourites:
             return sum(self._unseen.get(feed_id, 0) for feed_id in self.favourites)
         return sum(
-            count for each, count in self._unseen.items() if each in self.feeds and not self.feeds[each].apart
+            count
+            for each, count in self._unseen.items()
+            if each in self.feeds and not self.feeds[each].effective.apart
         )
 
     async def _reload(self) -> None:

@@ -1,12 +1,13 @@
 """Creating, renaming, moving and deleting folders."""
 
 from collections.abc import Sequence
+from typing import Unpack
 
 from towpath.intake.services import Services
 from towpath.library.subscriptions import Subscriptions, tidied
 from towpath.library.undo import Undo
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.model.feeds import Folder
+from towpath.model.feeds import Folder, InheritableChanges
 from towpath.model.status import Change
 from towpath.model.translation import _
 from towpath.store.db.database import Connection
@@ -46,6 +47,11 @@ class Folders:
 
     async def set_favourite(self, folder_id: int, favourite: bool) -> None:
         await self._db.write_durably(folders.set_favourite, folder_id, favourite)
+        self._changes.announce(Change.FEEDS, Change.STORIES)
+
+    async def configure(self, folder_id: int, **changes: Unpack[InheritableChanges]) -> None:
+        """Change the settings that a folder's feeds and subfolders inherit."""
+        await self._db.write_durably(folders.configure, folder_id, **changes)
         self._changes.announce(Change.FEEDS, Change.STORIES)
 
     async def delete(self, folder_id: int) -> Undo:

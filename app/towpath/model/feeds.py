@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 from urllib.parse import urlsplit
 
 from towpath.model.errors import ErrorKind
@@ -99,13 +99,39 @@ class ReadingList:
     failures: int
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class InheritableSettings:
+    """What the user chooses for a feed or a folder. None follows the folder that it is in."""
+
+    apart: bool | None = None  # left out of the main river
+    full_text: bool | None = None  # whole articles are fetched for new stories
+    notify: Notify | None = None
+
+
+class InheritableChanges(TypedDict, total=False):
+    """Any subset of the fields of InheritableSettings."""
+
+    apart: bool | None
+    full_text: bool | None
+    notify: Notify | None
+
+
+class EffectiveSettings(NamedTuple):
+    """What applies to a feed or a folder: its own choice, else the nearest folder's, else these defaults."""
+
+    apart: bool = False
+    full_text: bool = False
+    notify: Notify = Notify.NORMAL
+
+
 @dataclass(frozen=True, slots=True)
-class Folder:
+class Folder(InheritableSettings):
     id: int
     parent_id: int | None
     path: tuple[str, ...]
     favourite: bool = False
     follows: ReadingList | None = None
+    effective: EffectiveSettings = field(default_factory=EffectiveSettings)
 
     @property
     def name(self) -> str:
@@ -113,7 +139,7 @@ class Folder:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class FeedSettings:
+class FeedSettings(InheritableSettings):
     """What the user chooses for a feed. A default means that nothing was chosen.
 
     Each field but `interval` is stored in the `feeds` column of the same name.
@@ -124,14 +150,11 @@ class FeedSettings:
     interval: timedelta | None = None  # between checks; None follows how often the feed publishes
     keep_days: int | None = None  # 0 is for ever, and None follows the preference
     favourite: bool = False  # the feeds in a favourite folder are favourites whatever this says
-    apart: bool = False  # left out of the main river
-    full_text: bool = False  # whole articles are fetched for its new stories
-    notify: Notify = Notify.NORMAL
     privacy: Privacy = Privacy.AUTOMATIC
     filter: str | None = None  # a firehose's query, which says which entries to store
 
 
-class SettingsChanges(TypedDict, total=False):
+class SettingsChanges(InheritableChanges, total=False):
     """Any subset of the fields of FeedSettings."""
 
     custom_title: str | None
@@ -139,9 +162,6 @@ class SettingsChanges(TypedDict, total=False):
     interval: timedelta | None
     keep_days: int | None
     favourite: bool
-    apart: bool
-    full_text: bool
-    notify: Notify
     privacy: Privacy
     filter: str | None
 
@@ -172,6 +192,7 @@ class Feed(FeedSettings):
     failures: int = 0
     push: PushState = PushState.NONE
     moving_to: str | None = None  # the target of a permanent redirect that is not yet its URL
+    effective: EffectiveSettings = field(default_factory=EffectiveSettings)
 
     @property
     def takes_filter(self) -> bool:

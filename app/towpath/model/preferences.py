@@ -17,6 +17,8 @@ class Preferences:
     theme: Literal["system", "light", "dark"] = "system"
     compact: bool = False
     show_counts: bool = False
+    show_header_count: bool = True  # of the unseen stories in the view
+    scrolling_marks_seen: bool = True
     load_pictures: bool = True  # also site icons and link previews
     article_text_size: int = 17  # pixels
     keep_days: int | None = None  # None keeps stories for ever

@@ -8,6 +8,7 @@ from towpath.model.feeds import FeedSettings
 from towpath.model.moves import Merge
 from towpath.model.rules import RuleKind
 from towpath.store.feeds import feed_settings, feeds, reading_lists
+from towpath.store.feeds.inheritance import is_apart
 from towpath.store.search import rules
 from towpath.store.search.compiler import Compiler
 
@@ -44,8 +45,9 @@ def merge_at(db: Connection, feed_id: int, url: str, now: datetime) -> Merge | N
     An unsubscribed feed is absorbed without asking, unless a mute on it would then hide the moving feed.
     """
     other = db.execute(
-        """SELECT other.id, coalesce(other.custom_title, other.publisher_title, other.url) AS title,
-               other.removed_at IS NULL AS subscribed, other.apart != own.apart AS apart_differs
+        f"""SELECT other.id, coalesce(other.custom_title, other.publisher_title, other.url) AS title,
+               other.removed_at IS NULL AS subscribed,
+               {is_apart("other")} != {is_apart("own")} AS apart_differs
            FROM feeds AS other JOIN feeds AS own ON own.id = ? WHERE other.url = ? AND other.id != own.id""",
         (feed_id, url),
     ).fetchone()

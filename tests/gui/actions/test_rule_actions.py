@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QListView
 
-from tests.gui.dialogs.driving import closes, control, fill, key, opened_over, press, rows, says
+from tests.gui.dialogs.driving import closes, control, fill, key, opened_over, pick, press, rows, says
 from tests.support.clock import START
 from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow
@@ -92,7 +92,8 @@ async def test_a_feed_is_kept_out_of_the_river_and_let_back_in(ui):
     ui.pick(await sidebar_menu(ui, "Town Wire"), "Feed settings")
     assert ui.titles == ["Match", "Ferryman"]
     dialog = await ui.dialog()
-    for name in ("Keep out of the main river", "Favourite", "Save"):
+    pick(dialog, "Main river", "Shown")
+    for name in ("Favourite", "Save"):
         await press(dialog, name)
     await closes(dialog)
     await ui.choose("River")

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from tests.gui.article.helpers import area_in_colour
-from tests.gui.dialogs.driving import closes, press
+from tests.gui.dialogs.driving import closes, pick, press
 from tests.support.articles import TEASER, page
 from tests.support.images import RED, drawn, story_with
 from tests.support.publisher import Reply
@@ -82,7 +82,7 @@ async def test_a_feed_set_to_full_text_opens_with_it_and_a_public_page_cannot_re
     await ui.choose("Harbour Notes")
     ui.command("Feeds", "Feed settings")
     dialog = await ui.dialog()
-    await press(dialog, "Fetch the full text of each new story")
+    pick(dialog, "Full text", "For each story")
     await press(dialog, "Save")
     await closes(dialog)
     assert (await library.subscriptions.get(story.feed_id)).full_text

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from tests.gui.dialogs.driving import closes, control, key, press, says
+from tests.gui.dialogs.driving import closes, control, key, pick, press, says
 from tests.support.waiting import eventually
 from towpath.gui.dialogs.feeds.feed_settings import FeedSettingsDialog
 from towpath.gui.dialogs.preferences.dialog import show_preferences
@@ -37,7 +37,7 @@ async def test_a_feed_is_set_to_always_in_its_settings(context, library, site):
     await site.start(library, 1)
     dialog = FeedSettingsDialog(context, None, site.feed).present()
     await says(dialog, "Notifications")
-    await press(dialog, "Always")
+    pick(dialog, "Notifications", "Always")
     await press(dialog, "Save")
     await closes(dialog)
     assert (await library.subscriptions.get(site.feed.id)).notify is Notify.ALWAYS

@@ -58,6 +58,15 @@ def key(dialog, name, modifier=Qt.KeyboardModifier.NoModifier):
     QTest.keyClick(dialog.focusWidget() or dialog, getattr(Qt.Key, f"Key_{name}"), modifier)
 
 
+def pick(dialog, name, text):
+    box = control(dialog, name)
+    assert box.findText(text) >= 0
+    box.setFocus()
+    key(dialog, "Home")
+    for _step in range(box.findText(text)):
+        key(dialog, "Down")
+
+
 def is_open(dialog):
     return isValid(dialog) and dialog.isVisible()
 

@@ -24,6 +24,7 @@ from tests.support.libraries import check, subscribe
 from tests.support.waiting import eventually
 from towpath.gui.dialogs.feeds.add_feed import AddFeedDialog
 from towpath.gui.dialogs.feeds.feed_settings import FeedSettingsDialog
+from towpath.gui.dialogs.feeds.folder_settings import FolderSettingsDialog
 from towpath.gui.dialogs.feeds.health import show_health
 from towpath.gui.dialogs.go_to_date import DateDialog
 from towpath.gui.dialogs.help.about import AboutDialog
@@ -35,6 +36,7 @@ from towpath.gui.dialogs.rules.edit_rule import RuleDialog
 from towpath.gui.dialogs.rules.manage_rules import show_rules
 from towpath.gui.widgets.name_prompt import NameDialog
 from towpath.gui.widgets.text import Paragraph
+from towpath.model.feeds import Folder
 from towpath.model.preferences import ShareService
 from towpath.model.rules import Rule, RuleKind
 
@@ -50,6 +52,10 @@ EVERY = {
     "import": (lambda c, p, s: import_opml(c, p, s["list"]), "new feed"),
     "health": (lambda c, p, s: show_health(c, p), "went well"),
     "settings": (lambda c, p, s: FeedSettingsDialog(c, p, s["feed"]).present(), "went well"),
+    "folder": (
+        lambda c, p, s: FolderSettingsDialog(c, p, Folder(1, None, (AWKWARD,)), None).present(),
+        "Full",
+    ),
     "reading": (lambda c, p, s: show_preferences(c, p), "Density"),
     "sharing": (lambda c, p, s: show_preferences(c, p, "sharing"), "Share services"),
     "push": (lambda c, p, s: show_preferences(c, p, "push"), "Pairing link"),

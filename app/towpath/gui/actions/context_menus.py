@@ -77,7 +77,10 @@ class ContextMenus:
             favourite = partial(self.feeds.set_favourite, [feed])
             _add_switch(menu, _("Fa&vourite feed"), self.feeds.are_favourites([feed]), favourite)
             _add_switch(
-                menu, _("&Keep out of the main river"), feed.apart, partial(self.feeds.set_apart, [feed])
+                menu,
+                _("&Keep out of the main river"),
+                feed.effective.apart,
+                partial(self.feeds.set_apart, [feed]),
             )
         if story.muted_by:
             text = _("U&nmute “{name}”").format(name=_label(story.muted_by))

@@ -12,6 +12,7 @@ from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
 from towpath.gui.dialogs.feeds.add_feed import AddFeedDialog
 from towpath.gui.dialogs.feeds.feed_settings import FeedSettingsDialog
+from towpath.gui.dialogs.feeds.folder_settings import FolderSettingsDialog
 from towpath.gui.dialogs.feeds.health import show_health
 from towpath.gui.dialogs.feeds.reading_list import ReadingListDialog
 from towpath.gui.widgets.basic import no_mnemonic
@@ -79,8 +80,15 @@ class FeedActions:
         show_health(self._context, self._parent)
 
     def edit_settings(self) -> None:
-        if feed := self.single_feed():
-            FeedSettingsDialog(self._context, self._parent, feed).present()
+        match self.single():
+            case Feed() as feed:
+                FeedSettingsDialog(self._context, self._parent, feed).present()
+            case Folder() as folder:
+                outer = self._catalogue.folder_around(folder)
+                FolderSettingsDialog(self._context, self._parent, folder, outer).present()
+
+    def settings_label(self) -> str:
+        return _("Folder &settings…") if isinstance(self.single(), Folder) else _("Feed &settings…")
 
     def show_reading_list(self) -> None:
         if folder := self.reading_list_folder():
@@ -131,20 +139,31 @@ class FeedActions:
 
         self._context.save(change())
 
-    def set_apart(self, feeds: Sequence[Feed], apart: bool) -> None:
-        changing = [feed.id for feed in feeds if feed.apart != apart]
-        configure = partial(self._library.subscriptions.configure, changing)
+    def set_apart(self, subjects: Sequence[Feed | Folder], apart: bool) -> None:
+        async def choose(subject: Feed | Folder, choice: bool | None) -> None:
+            if isinstance(subject, Feed):
+                await self._library.subscriptions.configure([subject.id], apart=choice)
+            else:
+                await self._library.folders.configure(subject.id, apart=choice)
+
+        async def undo() -> None:
+            for each in subjects:
+                await choose(each, each.apart)
 
         async def change() -> None:
-            await configure(apart=apart)
+            for each in subjects:
+                # Switching back to what its folder says lets it follow that folder again.
+                outer = self._catalogue.folder_around(each)
+                follows = apart == bool(outer and outer.effective.apart) and outer not in subjects
+                await choose(each, None if follows else apart)
             await self._catalogue.load()
             if apart:
                 message = ngettext(
-                    "Kept out of the main river. Choose the feed in the sidebar to read it.",
-                    "Kept out of the main river. Choose the feeds in the sidebar to read them.",
-                    len(changing),
+                    "Kept out of the main river. Choose it in the sidebar to read it.",
+                    "Kept out of the main river. Choose them in the sidebar to read them.",
+                    len(subjects),
                 )
-                self._context.tell(message, partial(configure, apart=False))
+                self._context.tell(message, undo)
 
         self._context.save(change())
 

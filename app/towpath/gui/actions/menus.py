@@ -183,16 +183,17 @@ def add_feeds_menu(commands: Commands, feeds: FeedActions, river: RiverPane, tre
     switch(
         "apart",
         _("&Keep out of the main river"),
-        lambda on: feeds.set_apart(feeds.selected_feeds(), on),
-        checked=lambda: {feed.apart for feed in feeds.selected_feeds()} == {True},
-        enabled=lambda: feeds.selected() and feeds.selected() == feeds.selected_feeds(),
+        lambda on: feeds.set_apart(feeds.selected(), on),
+        checked=lambda: {each.effective.apart for each in feeds.selected()} == {True},
+        enabled=feeds.selected,
     )
     add("rename", _("Re&name…"), feeds.rename, "F2", enabled=feeds.single)
     move = menu.addMenu(_("&Move to"))
     move.aboutToShow.connect(lambda: feeds.fill_move_menu(move))
     commands.actions["move"] = move.menuAction()
     commands.bind(commands.actions["move"].setEnabled, lambda: bool(feeds.selected()))
-    add("settings", _("Feed &settings…"), feeds.edit_settings, enabled=feeds.single_feed)
+    settings = add("settings", "", feeds.edit_settings, enabled=lambda: feeds.single() in feeds.selected())
+    commands.bind(settings.setText, feeds.settings_label)
     add("list", _("Reading &list…"), feeds.show_reading_list, enabled=feeds.reading_list_folder)
     menu.addSeparator()
     remove = add("remove", "", feeds.remove, "Del", enabled=feeds.selected, within=tree, repeats=False)

@@ -78,7 +78,12 @@ def explain(view: View, feeds: Sequence[Feed], progress: Progress) -> EmptyMessa
         return EmptyMessage(
             "search", _("Nothing matches yet"), advice, _("Manage rules"), EmptyAction.MANAGE_RULES
         )
-    if view.feed_id is None and view.folder_id is None and view.folds and all(feed.apart for feed in feeds):
+    if (
+        view.feed_id is None
+        and view.folder_id is None
+        and view.folds
+        and all(feed.effective.apart for feed in feeds)
+    ):
         advice = _("Choose one in the sidebar to read it, or right-click it to let it back in.")
         return EmptyMessage("river", _("Every feed is kept out of the main river"), advice)
     if not feeds:

@@ -218,7 +218,9 @@ class RiverPane(QWidget):
             session.folds.pin(self.cards.on_screen())
         previous = LoadedRange() if self._state is RiverState.LOADING_VIEW else self.cards.loaded
         stories, main = self._context.library.stories, key_of(session.view) == "river"
-        subscribed = {feed.id for feed in self._catalogue.feeds.values() if not (main and feed.apart)}
+        subscribed = {
+            feed.id for feed in self._catalogue.feeds.values() if not (main and feed.effective.apart)
+        }
         page = loading.PAGE if launched.is_set() else min(self._screenful, loading.MARGIN // 2) + 2
         try:
             place = anchor and anchor.place

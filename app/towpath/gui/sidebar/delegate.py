@@ -104,7 +104,7 @@ class SidebarDelegate(QStyledItemDelegate):
             paint_icon(painter, QRect(right - 10, middle - 7, 14, 14), "link", quiet)
             right -= 16
 
-        favourite, apart = bool(subject and subject.favourite), isinstance(subject, Feed) and subject.apart
+        favourite, apart = bool(subject and subject.favourite), subject and subject.effective.apart
         right -= (HEART + 5) * favourite
         painter.setFont(font(14, SEMIBOLD if selected else REGULAR))
         painter.setPen(QColor(quiet if selected or apart else colours.text))

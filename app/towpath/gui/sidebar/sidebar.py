@@ -299,8 +299,8 @@ def _heading(text: str) -> Label:
 
 def _remarks(subject: Feed | Folder | None) -> list[str]:
     remarks = [_("Favourite")] if subject and subject.favourite else []
+    remarks += [_("Kept out of the main river")] if subject and subject.effective.apart else []
     if isinstance(subject, Feed):
-        remarks += [_("Kept out of the main river")] if subject.apart else []
         remarks += [_("Has left its reading list")] if subject.reason is ScheduleReason.LEFT_LIST else []
         remarks += [subject.error] if subject.error else []
     elif subject and subject.follows:

@@ -12,7 +12,7 @@ from towpath.gui.theme.theme import Theme
 from towpath.gui.widgets.basic import button
 from towpath.gui.widgets.layouts import field, row
 from towpath.gui.widgets.name_prompt import NameDialog
-from towpath.model.feeds import Credentials
+from towpath.model.feeds import Credentials, Folder
 from towpath.model.translation import _
 
 T = TypeVar("T")
@@ -86,15 +86,19 @@ class SignInFields(QWidget):
 class FolderChooser(QWidget):
     """Chooses a folder path. It creates no folder, so cancelling the dialog leaves nothing behind."""
 
+    shown = Signal(object)  # the Folder, or None for no folder or one that is yet to be created
+
     def __init__(self, context: Context, folder_id: int | None) -> None:
         super().__init__()
         self.changed_by_user = False
         self._context = context
         self._paths: list[tuple[str, ...]] = []
+        self._folders: dict[tuple[str, ...], Folder] = {}
         self._box = QComboBox()
         self._box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._box.activated.connect(self._chosen)
         self._add((), _("No folder"))
+        self._box.currentIndexChanged.connect(lambda at: self.shown.emit(self._folders.get(self._paths[at])))
         self.setLayout(row(field(_("Folder"), self._box, button(_("New folder…"), self._ask_for_new))))
         self._loading = context.run(self._load(folder_id), self)
 
@@ -104,6 +108,7 @@ class FolderChooser(QWidget):
 
     async def _load(self, folder_id: int | None) -> None:
         folders = await self._context.library.folders.all()
+        self._folders = {folder.path: folder for folder in folders}
         for folder in folders:
             self._add(folder.path, " › ".join(folder.path))
             if folder.id == folder_id:

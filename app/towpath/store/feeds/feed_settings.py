@@ -9,6 +9,7 @@ from typing import Any, Unpack
 
 from towpath.model.feeds import FeedKind, FeedSettings, Privacy, ScheduleReason, SettingsChanges
 from towpath.store.db import settings
+from towpath.store.feeds import inheritance
 
 _DEFAULTS = {field.name: field.default for field in fields(FeedSettings)}
 _COLUMNS = [name for name in _DEFAULTS if name != "interval"]
@@ -20,7 +21,7 @@ def values_in(row: Row) -> dict[str, Any]:
     """Return the settings in a row of `feeds`, by field name."""
     values = {name: _TYPES[name](row[name]) if name in _TYPES else row[name] for name in _COLUMNS}
     seconds = row["interval_seconds"]
-    return values | {"interval": timedelta(seconds=seconds) if seconds else None}
+    return values | inheritance.chosen_in(row) | {"interval": timedelta(seconds=seconds) if seconds else None}
 
 
 def load(db: Connection, feed_id: int) -> FeedSettings | None:

@@ -10,7 +10,7 @@ from towpath.model.errors import ErrorKind
 from towpath.model.feeds import Feed, FeedKind, Privacy, PushState, ScheduleReason
 from towpath.model.stories import to_millis
 from towpath.store.db.columns import listed, millis, moment
-from towpath.store.feeds import feed_settings, folders
+from towpath.store.feeds import feed_settings, folders, inheritance
 
 # True for a feed whose push subscription has been live since its last fetch, give or take two minutes.
 COVERED_BY_PUSH = """(
@@ -30,7 +30,8 @@ _SELECT = f"""
     SELECT *, {DUE_AT} AS due_at, (
         SELECT state FROM push_offers WHERE feed_id = feeds.id
         ORDER BY instr('live pending failed none', state) LIMIT 1
-    ) AS push, (SELECT target FROM redirects WHERE feed_id = feeds.id) AS moving_to
+    ) AS push, (SELECT target FROM redirects WHERE feed_id = feeds.id) AS moving_to,
+    {inheritance.effective_columns("feeds", "folder_id")}
     FROM feeds WHERE removed_at IS NULL
 """
 
@@ -86,7 +87,9 @@ def favourites(db: Connection) -> set[int]:
 
 def left_out(db: Connection, *, apart_too: bool) -> list[int]:
     """Return the unsubscribed feeds, and with `apart_too` also those left out of the main river."""
-    rows = db.execute("SELECT id FROM feeds WHERE removed_at IS NOT NULL OR (apart AND ?)", (apart_too,))
+    rows = db.execute(
+        f"SELECT id FROM feeds WHERE removed_at IS NOT NULL OR (? AND {inheritance.is_apart()})", (apart_too,)
+    )
     return [row[0] for row in rows]
 
 
@@ -106,7 +109,7 @@ def add(
                trusted = excluded.trusted, next_check = excluded.next_check, reason = 'new',
                list_id = NULL, removed_at = NULL, checked_at = NULL, fetched_at = NULL, safety_check = NULL,
                trouble = NULL, error = NULL, failures = 0, login = NULL, has_older = 0,
-               kind = 'feed', filter = NULL
+               kind = 'feed', filter = NULL, backlog_before = NULL, backlog_batch = NULL
            RETURNING id""",
         (
             feed.url,
@@ -217,4 +220,5 @@ def _feed(row: Row) -> Feed:
         failures=row["failures"],
         push=PushState(row["push"] or "none"),
         moving_to=row["moving_to"],
+        effective=inheritance.effective_in(row),
     )

@@ -2,23 +2,33 @@
 
 from collections.abc import Sequence
 from sqlite3 import Connection
+from typing import Unpack
 
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.model.feeds import Folder
+from towpath.model.feeds import Folder, InheritableChanges
 from towpath.model.translation import _
-from towpath.store.feeds import reading_lists
+from towpath.store.feeds import inheritance, reading_lists
 
 
 def all_folders(db: Connection) -> list[Folder]:
     """Return the folders sorted by path, so that each follows its parent."""
-    rows = {row["id"]: row for row in db.execute("SELECT * FROM folders")}
+    effective = inheritance.effective_columns("folders", "parent_id")
+    rows = {row["id"]: row for row in db.execute(f"SELECT *, {effective} FROM folders")}
 
     def path(folder_id: int | None) -> tuple[str, ...]:
         return () if folder_id is None else (*path(rows[folder_id]["parent_id"]), rows[folder_id]["name"])
 
     lists = {each.folder_id: each for each in reading_lists.followed(db)}
     folders = [
-        Folder(row["id"], row["parent_id"], path(row["id"]), bool(row["favourite"]), lists.get(row["id"]))
+        Folder(
+            row["id"],
+            row["parent_id"],
+            path(row["id"]),
+            bool(row["favourite"]),
+            lists.get(row["id"]),
+            inheritance.effective_in(row),
+            **inheritance.chosen_in(row),
+        )
         for row in rows.values()
     ]
     return sorted(folders, key=lambda folder: [(name.casefold(), name) for name in folder.path])
@@ -43,6 +53,7 @@ def restore(db: Connection, folder: Folder) -> int | None:
     )
     folder_id = ensure(db, folder.path)
     set_favourite(db, folder_id, folder.favourite)
+    configure(db, folder_id, apart=folder.apart, full_text=folder.full_text, notify=folder.notify)
     return folder_id
 
 
@@ -68,6 +79,11 @@ def relocate(db: Connection, folder_id: int, parent_id: int | None, name: str) -
 
 def set_favourite(db: Connection, folder_id: int | None, favourite: bool) -> None:
     db.execute("UPDATE folders SET favourite = ? WHERE id = ?", (favourite, folder_id))
+
+
+def configure(db: Connection, folder_id: int | None, **changes: Unpack[InheritableChanges]) -> None:
+    for column, value in changes.items():
+        db.execute(f"UPDATE folders SET {column} = ? WHERE id = ?", (value, folder_id))
 
 
 def delete(db: Connection, folder_id: int) -> None:

@@ -142,6 +142,31 @@ CREATE TABLE watched_terms (
 );
 """
 
+# NULL follows the folder. Format 1 could not tell a choice of the default from no choice.
+_INHERITABLE_SETTINGS = """
+ALTER TABLE folders ADD COLUMN apart INTEGER;
+ALTER TABLE folders ADD COLUMN full_text INTEGER;
+ALTER TABLE folders ADD COLUMN notify TEXT;
+
+ALTER TABLE feeds RENAME COLUMN apart TO old_apart;
+ALTER TABLE feeds RENAME COLUMN full_text TO old_full_text;
+ALTER TABLE feeds RENAME COLUMN notify TO old_notify;
+ALTER TABLE feeds ADD COLUMN apart INTEGER;
+ALTER TABLE feeds ADD COLUMN full_text INTEGER;
+ALTER TABLE feeds ADD COLUMN notify TEXT;
+UPDATE feeds SET
+    apart = nullif(old_apart, 0), full_text = nullif(old_full_text, 0), notify = nullif(old_notify, 'normal');
+ALTER TABLE feeds DROP COLUMN old_apart;
+ALTER TABLE feeds DROP COLUMN old_full_text;
+ALTER TABLE feeds DROP COLUMN old_notify;
+"""
+
+_BACKLOG = """
+-- The feed's history from before this time is stored as seen, with this `seen_batch`.
+ALTER TABLE feeds ADD COLUMN backlog_before INTEGER;
+ALTER TABLE feeds ADD COLUMN backlog_batch INTEGER;
+"""
+
 
 def _copy_markup_hashes(db: Connection) -> None:
     """Format 1 had the markup hash of each entry that a feed last listed in the feed's poll state."""
@@ -166,4 +191,6 @@ STEPS: Migration = (
     _VERSIONS,
     _DERIVED_DATA,
     _WATCHED_TERMS,
+    _INHERITABLE_SETTINGS,
+    _BACKLOG,
 )

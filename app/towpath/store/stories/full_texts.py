@@ -8,6 +8,7 @@ from typing import NamedTuple
 from towpath.logic.compression import decompress
 from towpath.model.stories import FullText, from_millis, to_millis
 from towpath.store.db.columns import listed, millis
+from towpath.store.feeds.inheritance import wants_full_text
 
 MOST_FROM_ONE_CHECK = 50
 
@@ -29,7 +30,8 @@ def of(db: Connection, story_ids: Iterable[int]) -> dict[int, FullText]:
 
 def enqueue(db: Connection, feed_id: int, story_ids: Sequence[int], now: datetime) -> None:
     """Queue the last few of these new stories, if their feed is set to fetch full text."""
-    if story_ids and db.execute("SELECT 1 FROM feeds WHERE id = ? AND full_text", (feed_id,)).fetchone():
+    wanted = f"SELECT 1 FROM feeds WHERE id = ? AND {wants_full_text()}"
+    if story_ids and db.execute(wanted, (feed_id,)).fetchone():
         db.executemany(
             "INSERT INTO full_text_queue (id, due) VALUES (?, ?)",
             [(story_id, to_millis(now)) for story_id in story_ids[-MOST_FROM_ONE_CHECK:]],
@@ -39,9 +41,9 @@ def enqueue(db: Connection, feed_id: int, story_ids: Sequence[int], now: datetim
 def waiting(db: Connection) -> list[Waiting]:
     """The queue, newest story first."""
     rows = db.execute(
-        """SELECT q.id, link, due, attempts FROM full_text_queue AS q INDEXED BY full_text_queue_due
+        f"""SELECT q.id, link, due, attempts FROM full_text_queue AS q INDEXED BY full_text_queue_due
            CROSS JOIN stories USING (id) CROSS JOIN feeds ON feeds.id = feed_id
-           WHERE due IS NOT NULL AND link IS NOT NULL AND full_text AND removed_at IS NULL
+           WHERE due IS NOT NULL AND link IS NOT NULL AND {wants_full_text()} AND removed_at IS NULL
            ORDER BY q.id DESC"""
     )
     return [Waiting(row[0], row[1], from_millis(row[2]), row[3]) for row in rows]
@@ -72,7 +74,7 @@ def give_up(db: Connection, story_id: int) -> None:
 def is_owed(db: Connection, story_id: int) -> bool:
     """Whether its feed is set to full text, and its page has not been given up."""
     row = db.execute(
-        """SELECT full_text AND link IS NOT NULL AND (q.id IS NULL OR due IS NOT NULL)
+        f"""SELECT {wants_full_text()} AND link IS NOT NULL AND (q.id IS NULL OR due IS NOT NULL)
            FROM stories JOIN feeds ON feeds.id = feed_id LEFT JOIN full_text_queue AS q ON q.id = stories.id
            WHERE stories.id = ?""",
         (story_id,),

@@ -34,9 +34,9 @@ def since(db: Connection, story_id: int, now: datetime) -> tuple[list[News], int
         if feed := sources.get(story.feed_id):
             alert = alerts.get(story.id)
             is_duplicate = any(other.story_id < story.id for other in story.duplicates)
-            always = story.favourite or feed.notify is Notify.ALWAYS
+            always = story.favourite or feed.effective.notify is Notify.ALWAYS
             if always or (alert and not is_duplicate):
                 news.append(News(story, urgent=True, alert=alert))
-            elif feed.notify is Notify.NORMAL and not (is_duplicate or feed.apart):
+            elif feed.effective.notify is Notify.NORMAL and not (is_duplicate or feed.effective.apart):
                 news.append(News(story, urgent=False))
     return news, max(story_id, river_pages.last_stored(db))

@@ -8,6 +8,7 @@ from tests.gui.dialogs.driving import (
     fill,
     key,
     opened_over,
+    pick,
     press,
     says,
 )
@@ -27,14 +28,6 @@ async def settings_of(context, parent, feed):
     dialog = FeedSettingsDialog(context, parent, feed).present()
     await says(dialog, "The last check went well")
     return dialog
-
-
-def pick(dialog, name, text):
-    box = control(dialog, name)
-    box.setFocus()
-    key(dialog, "Home")
-    for _step in range(box.findText(text)):
-        key(dialog, "Down")
 
 
 @pytest.mark.parametrize("button", ["Save", "Cancel"])

@@ -9,14 +9,15 @@ from towpath.gui.context import Context
 from towpath.gui.dialogs.backups import RetentionChooser, confirm_retention, report_removal
 from towpath.gui.dialogs.feeds.feed_fields import PrivacyField, filter_field
 from towpath.gui.dialogs.feeds.health_facts import Facts
+from towpath.gui.dialogs.feeds.inheritable_fields import InheritableFields
 from towpath.gui.dialogs.feeds.repair_feed import ChangeUrlDialog, SignInDialog
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import ElidedLabel, button
-from towpath.gui.widgets.controls import FolderChooser, Segments, line_edit
+from towpath.gui.widgets.controls import FolderChooser, line_edit
 from towpath.gui.widgets.dialog import Sheet
 from towpath.gui.widgets.layouts import STRETCH, card, column, field, row
-from towpath.model.feeds import Feed, Notify, SettingsChanges
+from towpath.model.feeds import Feed, SettingsChanges
 from towpath.model.status import Change
 from towpath.model.translation import _
 
@@ -33,9 +34,8 @@ class FeedSettingsDialog(Sheet):
         self._interval = QComboBox()
         self._interval.addItems(list(self._intervals.values()))
         self._interval.setCurrentText(self._intervals[feed.interval])
-        names = {Notify.ALWAYS: _("Always"), Notify.NORMAL: _("Normal"), Notify.NEVER: _("Never")}
-        self._notify = Segments(names)
-        self._notify.choose(feed.notify)
+        self._inheritable = InheritableFields(feed)
+        self._folder.shown.connect(self._inheritable.inherit_from)
         self._keep = RetentionChooser(for_feed=True)
         self._keep.show_days(feed.keep_days)
         self._url = line_edit(read_only=True)
@@ -48,18 +48,15 @@ class FeedSettingsDialog(Sheet):
         self._facts = Facts()
         self._filter, filtering = filter_field(feed.filter or "")
         self._privacy = PrivacyField(feed.privacy)
-        self._favourite, self._apart = QCheckBox(_("Favourite")), QCheckBox(_("Keep out of the main river"))
+        self._favourite = QCheckBox(_("Favourite"))
         self._favourite.setChecked(feed.favourite)
-        self._apart.setChecked(feed.apart)
-        self._full_text = QCheckBox(_("Fetch the full text of each new story"))
-        self._full_text.setChecked(feed.full_text)
         checking = field(_("Check for stories"), self._interval)
         reading = column(
             field(_("Name"), self._name),
             self._folder,
-            row(field(_("Notifications"), self._notify), STRETCH),
+            self._inheritable,
             row(checking, field(_("Keep stories"), self._keep), gap=12),
-            column(self._favourite, self._apart, self._full_text, gap=10),
+            self._favourite,
             STRETCH,
         )
         source = column(
@@ -98,14 +95,12 @@ class FeedSettingsDialog(Sheet):
             interval=list(self._intervals)[self._interval.currentIndex()],
             keep_days=self._keep.days,
             favourite=self._favourite.isChecked(),
-            apart=self._apart.isChecked(),
-            full_text=self._full_text.isChecked(),
-            notify=self._notify.value,
         )
 
     def _changes(self) -> SettingsChanges:
         """Return only what the user changed here, so that a change made elsewhere meanwhile is not undone."""
-        changes = cast("SettingsChanges", dict(self._shown().items() - self._first_shown.items()))
+        changed = dict(self._shown().items() - self._first_shown.items())
+        changes = cast("SettingsChanges", {**changed, **self._inheritable.changes()})
         if self._filter.isModified():
             changes["filter"] = self._filter.text()
         if self._privacy.changed_by_user:

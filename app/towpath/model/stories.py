@@ -129,6 +129,12 @@ class Story:
     fold: Fold | None = None
     passage: str = ""  # in a search, the words around a match that the summary does not show
 
+    @property
+    def first_copy(self) -> Duplicate:
+        """The copy whose place this story has, and whose feed it folds with. Usually the story itself."""
+        first = (each for each in self.duplicates if each.story_id == self.place.story_id)
+        return next(first, None) or Duplicate(self.id, self.feed_id, self.feed_title, self.favourite)
+
 
 @dataclass(frozen=True, slots=True)
 class FullText:
@@ -163,6 +169,10 @@ class View:
     with_duplicates: bool = False  # show duplicates too
     query: str = ""  # what the user typed into the search box
     oldest_first: bool = False  # the order of the cards on screen
+
+    @property
+    def merges_duplicates(self) -> bool:
+        return not (self.with_duplicates or self.starred or self.feed_id)
 
     @property
     def folds(self) -> bool:

@@ -58,12 +58,11 @@ def hidden(story: Story) -> list[CardBadge]:
         return [CardBadge("mute", rule, quiet=True), CardBadge(None, _("Unmute"), CardLink.UNMUTE)]
     if story.fold is None:
         return []
+    feed = story.first_copy.feed_title
     if not (count := story.fold.stories):
-        return [CardBadge("remove", _("Fewer from {feed}").format(feed=story.feed_title), CardLink.FOLD)]
+        return [CardBadge("remove", _("Fewer from {feed}").format(feed=feed), CardLink.FOLD)]
     more = ngettext("{count} more from {feed}", "{count} more from {feed}", count)
-    return [
-        CardBadge("add", more.format(count=formatting.number(count), feed=story.feed_title), CardLink.FOLD)
-    ]
+    return [CardBadge("add", more.format(count=formatting.number(count), feed=feed), CardLink.FOLD)]
 
 
 def facts(story: Story) -> list[CardBadge]:

@@ -48,8 +48,11 @@ async def read_around(
             found[0].place if more_above else WHOLE_RIVER.newest,
             found[-1].place if more_below else WHOLE_RIVER.oldest,
         )
-        gone = {story.id for story in previous.stories if read.holds(story.place)} - {
-            story.id for story in found
+        places = {story.place for story in found}
+        gone = {
+            story.id: story.place
+            for story in previous.stories
+            if read.holds(story.place) and story.place not in places
         }
         found += await _just_left(stories, view, gone, subscribed)
         found.sort(key=lambda story: story.place, reverse=True)
@@ -74,10 +77,12 @@ async def _with_passages(
     return [replace(story, passage=known.get(story.id, "")) for story in found]
 
 
-async def _just_left(stories: Stories, view: View, gone: set[int], subscribed: Container[int]) -> list[Story]:
+async def _just_left(
+    stories: Stories, view: View, gone: dict[int, Place], subscribed: Container[int]
+) -> list[Story]:
     """Stories that left the view by being seen or unstarred. They stay, so that no card moves."""
     return [
-        story
+        replace(story, place=gone[story.id])  # a fuller duplicate has another's place
         for story in await stories.by_ids(gone)
         if (not story.starred if view.starred else story.seen and story.feed_id in subscribed)
     ]
@@ -92,7 +97,7 @@ def _folded_as_before(
     """
     folds = {story.id: story.fold for story in previous.stories if story.fold and story.fold.stories}
     cards = []
-    for _feed_id, run in groupby(found, lambda story: story.feed_id):
+    for _feed_id, run in groupby(found, lambda story: story.first_copy.feed_id):
         begun, hidden = False, None
         for story in run:
             if hidden and hidden.holds(story.place):

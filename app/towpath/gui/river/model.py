@@ -32,7 +32,7 @@ class LoadedRange:
 
     def row_of(self, story: Story) -> int | None:
         row = self.row_at(story.place)
-        return row if row < len(self.stories) and self.stories[row].id == story.id else None
+        return row if row < len(self.stories) and self.stories[row].place == story.place else None
 
     def fold_card_for(self, story: Story) -> Story | None:
         """The card with the fold that `story` came out of, or else with the fold just under it."""
@@ -40,7 +40,10 @@ class LoadedRange:
         above = [
             card for card in self.stories[:row] if card.fold and card.fold.span.inside.holds(story.place)
         ]
-        run = takewhile(lambda card: card.feed_id == story.feed_id, self.stories[row : row + NEWEST_SHOWN])
+        feed_id = story.first_copy.feed_id
+        run = takewhile(
+            lambda card: card.first_copy.feed_id == feed_id, self.stories[row : row + NEWEST_SHOWN]
+        )
         return next((card for card in (*above, *run) if card.fold), None)
 
     def fits(self, rows: int) -> bool:

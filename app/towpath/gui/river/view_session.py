@@ -72,7 +72,7 @@ class ViewSession:
         shown = [story for story in stories if self.newest and story.place <= self.newest]
         for story in shown:
             if story.fold:
-                self.folds.mark_passed(story.fold, story.feed_id, self._marked_by_hand)
+                self.folds.mark_passed(story.fold, story.first_copy.feed_id, self._marked_by_hand)
         self._passed |= {story.id for story in shown if not story.seen} - self._marked_by_hand
 
     def leave_alone(self, story: Story) -> None:

@@ -50,7 +50,7 @@ def around(
         span = PlaceRange(*sorted((card.place, following.place), reverse=True))
         if card.part and card.part != following.part and (count := reader.count(span.inside)):
             folds[card.place] = Fold(span, count)
-    stories = river_pages.by_ids(db, [card.place.story_id for card in shown[:-1]])
+    stories = river_pages.as_shown(db, view, now, [card.place.story_id for card in shown[:-1]])
     stories.sort(key=lambda story: story.place, reverse=down)
     return [replace(story, fold=folds[story.place]) if story.place in folds else story for story in stories]
 

@@ -8,6 +8,7 @@ from sqlite3 import Connection, Row
 from urllib.parse import urlsplit
 
 from towpath.logic.compression import decompress
+from towpath.logic.identity.fullest import fullest
 from towpath.model.stories import Duplicate, Place, Story, View, from_millis
 from towpath.store.db.columns import listed
 from towpath.store.feeds import feeds
@@ -52,6 +53,34 @@ def by_ids(db: Connection, story_ids: Iterable[int]) -> list[Story]:
     return sorted(stories, key=lambda story: story.place, reverse=True)
 
 
+def as_shown(db: Connection, view: View, now: datetime, story_ids: Iterable[int]) -> list[Story]:
+    """Like `by_ids`, but a story gives way to its fullest duplicate in the view.
+
+    That duplicate takes the story's place and marks, so a fuller copy that arrives later moves no card.
+    """
+    stories = by_ids(db, story_ids)
+    others = {each.story_id for story in stories for each in story.duplicates}
+    if not (others and view.merges_duplicates):
+        return stories
+    chosen = Selection(db, replace(view, with_duplicates=True), now)
+    rows = db.execute(
+        f"""SELECT s.id FROM json_each({chosen.bind(listed(others))}) AS other
+            CROSS JOIN stories AS s ON s.id = other.value WHERE {chosen.where}""",
+        chosen.parameters,
+    )
+    in_view = {story.id: story for story in by_ids(db, [row[0] for row in rows])}
+    texts = bodies(db, [*in_view, *(story.id for story in stories if story.duplicates)])
+
+    def shown(story: Story) -> Story:
+        copies = [in_view[each.story_id] for each in story.duplicates if each.story_id in in_view]
+        if not copies or story.content_warning:  # another copy might show what the warning hides
+            return story
+        best = fullest([story, *copies], texts)
+        return replace(best, place=story.place, seen=story.seen, opened=story.opened)
+
+    return [shown(story) for story in stories]
+
+
 def stored_after(db: Connection, story_id: int, limit: int) -> list[Story]:
     """Return later stories in the order in which they were stored."""
     rows = db.execute("SELECT id FROM stories WHERE id > ? ORDER BY id LIMIT ?", (story_id, limit))
@@ -76,7 +105,7 @@ def _page(
         f"SELECT s.id FROM {chosen.table} WHERE {chosen.where} ORDER BY {order} LIMIT {chosen.bind(limit)}",
         chosen.parameters,
     )
-    stories = by_ids(db, [row[0] for row in rows])
+    stories = as_shown(db, view, now, [row[0] for row in rows])
     return _with_their_mutes(db, stories, now) if view.muted else stories
 
 

@@ -35,8 +35,8 @@ class Selection:
         self.parameters, self.bind = compiler.parameters, compiler.bind
         wanted = all_of(_conditions(db, compiler, view, now))
         conditions = [wanted.sql.format(s="s")]
-        if not (view.with_duplicates or view.starred or view.feed_id):
-            # Of a story's duplicates in this view, only the first to arrive is shown.
+        if view.merges_duplicates:
+            # Of a story's duplicates in this view, only the first to arrive has a row.
             conditions.append(
                 f"""(s.twin_of IS NULL OR NOT EXISTS (
                     SELECT 1 FROM stories AS earlier INDEXED BY stories_twins

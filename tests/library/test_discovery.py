@@ -1,10 +1,12 @@
+import socket
+
 import pytest
 
 from tests.support import tls
 from tests.support.errors import raises
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow, titles
-from towpath.model.errors import ErrorKind
+from towpath.model.errors import ErrorKind, HttpsFailed, TowpathError
 from towpath.net.ssrf_guard import Address
 
 
@@ -27,9 +29,7 @@ async def test_subscribing_costs_one_request(library, publisher):
     assert (await library.discovery.subscribe(again)).already_there
 
 
-@pytest.mark.parametrize(
-    "pasted", ["{host}", " feed://{host}/a ", "feed:http://{host}/a", "http://{host}/2026/story"]
-)
+@pytest.mark.parametrize("pasted", [" feed://{host}/a ", "feed:http://{host}/a", "http://{host}/2026/story"])
 async def test_what_people_paste(library, publisher, pasted):
     publisher.serve("/", page("/a"))
     publisher.serve("/2026/story", page())
@@ -106,3 +106,58 @@ async def test_a_lost_feed_is_found_again_from_its_site(library, publisher):
     url = publisher.serve("/new", rss(item("B"), item("A")))
     moved = (await library.discovery.replace(feed.id, (await library.discovery.find_again(feed))[0])).feed
     assert (moved.id, moved.url, moved.error, await titles(library)) == (feed.id, url, None, ["B", "A"])
+
+
+@pytest.mark.parametrize("site_host", [None, "127.0.0.1", "localhost"])
+async def test_a_private_feed_that_never_loaded_is_found_again(library, publisher, tmp_path, site_host):
+    publisher.serve("/", page(url := publisher.serve("/new", rss())))
+    site = f'htmlUrl="{publisher.url(host=site_host)}"' if site_host else ""
+    file = tmp_path / "feeds.opml"
+    file.write_text(f'<opml><body><outline xmlUrl="{publisher.url("/old")}" {site}/></body></opml>')
+    await library.opml.subscribe(await library.opml.read(file))
+    await library.poller.refresh(force=True)
+    [feed] = await library.subscriptions.all()
+    [again] = await library.discovery.find_again(feed)
+    moved = (await library.discovery.replace(feed.id, again)).feed
+    assert (moved.url, moved.error) == (url, None)
+
+
+async def test_a_public_feeds_site_cannot_be_private(library, publisher, resolver):
+    site = publisher.serve("/router", page())
+    feed = await follow(library, publisher.serve("/", rss(head=f"<link>{site}</link>"), host="news.test"))
+    resolver.private.add("news.test")
+    with raises(ErrorKind.FORBIDDEN_ADDRESS):
+        await library.discovery.find_again(feed)
+    assert publisher.asked("/router") == []
+
+
+async def test_http_is_offered_for_a_bare_domain_but_not_tried(library, publisher, make_publisher):
+    anothers_certificate = make_publisher(tls=tls.contexts("host.test")[0])
+    for port in (publisher.port, anothers_certificate.port):
+        with pytest.raises(HttpsFailed) as caught:
+            await found(library, f"news.test:{port}/a")
+        assert caught.value.http_url == f"http://news.test:{port}/a"
+    assert publisher.requests == []
+
+
+@pytest.mark.parametrize("pasted", ["https://{host}", "ann:secret@{host}"])
+async def test_http_is_not_offered_for_https_or_with_a_password(library, publisher, pasted):
+    with pytest.raises(TowpathError) as caught:
+        await found(library, pasted.format(host=f"news.test:{publisher.port}"))
+    assert not isinstance(caught.value, HttpsFailed)
+
+
+async def test_dead_name_servers_are_told_from_being_offline(open_library, publisher, resolver):
+    async def dns(host, port):
+        if host == "lapsed.test":
+            raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")
+        return await resolver(host, port)
+
+    library = await open_library(resolver=dns)
+    await follow(library, publisher.serve("/", rss(), host="well.test"))
+    with raises(ErrorKind.NO_SUCH_HOST, "name servers"):
+        await found(library, "lapsed.test")
+    resolver.offline = True
+    await library.poller.refresh(force=True)  # which closes idle connections
+    with raises(ErrorKind.OFFLINE, "online"):
+        await found(library, "lapsed.test")

@@ -11,7 +11,7 @@ from towpath.cli.runner import with_library
 from towpath.formats.sites.feed_urls import without_shorts
 from towpath.library.library import Library
 from towpath.library.moves import merge_in_words, merge_warnings
-from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.errors import ErrorKind, HttpsFailed, TowpathError
 from towpath.model.feeds import Credentials, Privacy
 from towpath.model.subscribing import FoundFeed
 from towpath.model.translation import _
@@ -122,6 +122,13 @@ async def move(library: Library, url: str, merge: bool, keep_both: bool) -> None
 async def _find(library: Library, url: str) -> list[FoundFeed]:
     try:
         return await library.discovery.find(url)
+    except HttpsFailed as error:
+        if not sys.stdin.isatty():
+            hint = _("If the site has only http, which is not encrypted, add {url} instead.")
+            raise TowpathError(error.kind, f"{error} {hint.format(url=error.http_url)}") from error
+        tell(str(error))
+        click.confirm(_("Try http, which is not encrypted?"), abort=True, err=True)
+        return await _find(library, error.http_url)
     except TowpathError as error:
         if error.kind is not ErrorKind.NEEDS_PASSWORD:
             raise

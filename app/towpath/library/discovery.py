@@ -5,13 +5,14 @@ from dataclasses import replace
 from datetime import timedelta
 
 from towpath.intake.discovery.finder import Find, find_feeds
+from towpath.intake.polling.connectivity import is_online, loop_time
 from towpath.intake.polling.move_feed import move_as_asked
 from towpath.intake.polling.poller import Poller
 from towpath.intake.services import Services
 from towpath.intake.sources import SOURCES
 from towpath.library.subscriptions import no_firehose, tidied
 from towpath.model.documents import ListedFeed
-from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.errors import ErrorKind, MaybeOffline, TowpathError
 from towpath.model.feeds import Credentials, Feed, Privacy
 from towpath.model.status import Change
 from towpath.model.subscribing import FoundFeed, Subscribed
@@ -34,17 +35,38 @@ class Discovery:
 
     async def find(self, pasted: str, credentials: Credentials | None = None) -> list[FoundFeed]:
         """Return at least one feed, best first. On ErrorKind.NEEDS_PASSWORD, call again with credentials."""
-        return await self._results(await find_feeds(self._services, pasted, credentials))
+        return await self._search(pasted, credentials, may_reach_private_network=True)
 
     async def find_again(self, feed: Feed) -> list[FoundFeed]:
         """Return the feeds that a failing feed's site links to now."""
         site = feed.site_url or origin_of(feed.url)
         credentials = await self._services.passwords.credentials(feed.login, site)
-        return await self._results(
-            await find_feeds(
-                self._services, site, credentials, may_reach_private_network=feed.on_private_network
-            )
+        trusted = await self._site_may_be_private(feed, site)
+        return await self._search(site, credentials, may_reach_private_network=trusted)
+
+    async def _site_may_be_private(self, feed: Feed, site: str) -> bool:
+        """Whether the feed is on the user's own network, even if it has never loaded."""
+        if feed.on_private_network:
+            return True
+        # Once a public server has answered, a site elsewhere is that server's choice and not the user's.
+        chosen_by_user = feed.may_reach_private_network and (
+            feed.fetched_at is None or same_site(feed.url, site)
         )
+        return chosen_by_user and await self._services.client.is_public(feed.url) is False
+
+    async def _search(
+        self, pasted: str, credentials: Credentials | None, *, may_reach_private_network: bool
+    ) -> list[FoundFeed]:
+        started = loop_time()
+        try:
+            finds = await find_feeds(
+                self._services, pasted, credentials, may_reach_private_network=may_reach_private_network
+            )
+        except MaybeOffline as error:
+            if await is_online(self._services, started, failed_hosts=set()):
+                raise error.if_online from error
+            raise
+        return await self._results(finds)
 
     async def subscribe(
         self,

@@ -59,3 +59,11 @@ class MaybeOffline(TowpathError):
     def __init__(self, message: str, if_online: TowpathError) -> None:
         super().__init__(ErrorKind.OFFLINE, message)
         self.if_online = if_online
+
+
+class HttpsFailed(TowpathError):
+    """An address typed without a scheme did not work over https. The user may choose to try `http_url`."""
+
+    def __init__(self, cause: TowpathError, http_url: str) -> None:
+        super().__init__(cause.kind, cause.message)
+        self.http_url = http_url

@@ -14,10 +14,7 @@ from towpath.net.decompression import cut_short
 
 _NO_NETWORK = (errno.ENETUNREACH, errno.ENETDOWN)
 _NO_DNS_ANSWER = (socket.EAI_AGAIN, socket.EAI_FAIL)
-_ISSUER_NOT_FOUND = (
-    20,
-    21,
-)  # OpenSSL's UNABLE_TO_GET_ISSUER_CERT_LOCALLY and UNABLE_TO_VERIFY_LEAF_SIGNATURE
+_ISSUER_NOT_FOUND = (20, 21)  # OpenSSL's X509_V_ERR codes for a chain that stops short
 # OpenSSL's reasons when the two sides share no cipher, key size or version of TLS.
 _OLD_TLS = re.compile(
     "HANDSHAKE_FAILURE|INSUFFICIENT_SECURITY|PROTOCOL_VERSION|UNSUPPORTED_PROTOCOL|KEY_TOO_SMALL"

@@ -1,9 +1,17 @@
 import pytest
 
-from towpath.formats.sites.feed_urls import page_url, site_feeds, unadvertised_hub, variants, without_shorts
+from towpath.formats.sites.feed_urls import (
+    http_alternative,
+    page_urls,
+    site_feeds,
+    unadvertised_hub,
+    variants,
+    without_shorts,
+)
 from towpath.model.documents import FeedLink
 
 VIDEOS = "https://www.youtube.com/feeds/videos.xml"
+REDDIT = "https://www.reddit.com"
 
 
 @pytest.mark.parametrize(
@@ -15,7 +23,28 @@ VIDEOS = "https://www.youtube.com/feeds/videos.xml"
         ("youtube.com/user/ann", f"{VIDEOS}?user=ann"),
         ("r/canals", "https://www.reddit.com/r/canals/.rss"),
         ("/u/ann", "https://www.reddit.com/user/ann/.rss"),
-        ("old.reddit.com/r/canals/comments/1/a_lock/", "https://www.reddit.com/r/canals/.rss"),
+        (
+            "old.reddit.com/r/canals/comments/1/a_lock/?utm_source=share",
+            f"{REDDIT}/r/canals/comments/1/a_lock/.rss",
+        ),
+        ("reddit.com/r/canals/comments/1/comment/2/", f"{REDDIT}/r/canals/comments/1/comment/2/.rss"),
+        ("reddit.com/comments/1", f"{REDDIT}/comments/1/.rss"),
+        ("reddit.com/r/canals/comments/", f"{REDDIT}/r/canals/comments/.rss"),
+        (
+            "reddit.com/r/canals/top/?sort=top&t=week&after=t3_1",
+            f"{REDDIT}/r/canals/top/.rss?sort=top&t=week",
+        ),
+        ("r/canals+boats/controversial", f"{REDDIT}/r/canals+boats/controversial/.rss"),
+        (
+            "reddit.com/r/canals/search?q=a%26b+c&restrict_sr=on",
+            f"{REDDIT}/r/canals/search/.rss?q=a%26b+c&restrict_sr=on",
+        ),
+        ("reddit.com/search/?q=locks&cId=1&sort=new#top", f"{REDDIT}/search/.rss?q=locks&sort=new"),
+        ("reddit.com/user/ann/submitted/?sort=top", f"{REDDIT}/user/ann/submitted/.rss?sort=top"),
+        ("reddit.com/user/ann/m/water/new", f"{REDDIT}/user/ann/m/water/new/.rss"),
+        ("reddit.com/r/canals/wiki/index", f"{REDDIT}/r/canals/.rss"),
+        ("reddit.com/r/canals/newest", f"{REDDIT}/r/canals/.rss"),
+        ("r/rss", f"{REDDIT}/r/rss/.rss"),
         ("reddit.com/r/canals/top/?t=week", "https://www.reddit.com/r/canals/top/.rss?t=week"),
         (" @ann@Social.Example ", "https://social.example/@ann.rss"),
         ("ann@social.example", "https://social.example/@ann.rss"),
@@ -40,7 +69,7 @@ VIDEOS = "https://www.youtube.com/feeds/videos.xml"
     ],
 )
 def test_a_pages_feed(pasted, feed):
-    assert [link.url for link in site_feeds(page_url(pasted))] == [feed]
+    assert [link.url for link in site_feeds(page_urls(pasted)[0])] == [feed]
 
 
 def test_a_repository_offers_a_choice():
@@ -55,6 +84,8 @@ def test_a_repository_offers_a_choice():
     [
         "example.org/about",
         "@ann",
+        "substack.com/@ann",
+        "reddit.com/r/canals/s/Ab1",
         "youtube.com/watch?v=x&list=RDx",
         "github.com/settings/profile",
         "github.com/ann/lock/releases.atom",
@@ -66,7 +97,7 @@ def test_a_repository_offers_a_choice():
     ],
 )
 def test_no_rule(pasted):
-    assert site_feeds(page_url(pasted)) == []
+    assert site_feeds(page_urls(pasted)[0]) == []
 
 
 def test_a_youtube_channel():
@@ -79,3 +110,22 @@ def test_a_youtube_channel():
     )
     for other in (long_videos, "https://example.org/feeds/videos.xml?channel_id=UCa-1"):
         assert (without_shorts(other), variants(other), unadvertised_hub(other)) == (other, [], None)
+
+
+@pytest.mark.parametrize(
+    ("pasted", "hosts"),
+    [
+        ("@mr.beast", ["www.youtube.com", "bsky.app"]),
+        ("@example.com", ["bsky.app", "www.youtube.com"]),
+        ("@ann.bsky.social", ["bsky.app"]),
+        ("@ann.1990", ["www.youtube.com"]),
+    ],
+)
+def test_a_handle_with_a_dot(pasted, hosts):
+    assert [url.split("/")[2] for url in page_urls(pasted)] == hosts
+
+
+def test_http_is_an_alternative_only_where_https_was_a_guess():
+    assert http_alternative(" example.org/?from=https://a ") == "http://example.org/?from=https://a"
+    for pasted in ("<HTTPS://example.org>", "feeds://example.org", "nas.local", "r/canals", "@a@example.org"):
+        assert http_alternative(pasted) is None

@@ -2,7 +2,7 @@
 
 import re
 
-from towpath.formats.urls import split_credentials, web_url
+from towpath.formats.urls import site_name, split_credentials, web_url
 from towpath.model.documents import FeedLink
 from towpath.model.translation import _
 
@@ -16,6 +16,8 @@ _END = r"(?=[/?#]|$)"
 _LAST = r"/?(?:[?#]|$)"
 _YOUTUBE = r"(?:m\.|music\.)?youtube\.com"
 _REDDIT = r"(?:(?:old|new|np|m)\.)?reddit\.com"
+_REDDIT_LISTING = r"(?:best|hot|new|top|rising|controversial|comments)"
+_REDDIT_FEED = r"https://www.reddit.com/\1/.rss"
 _GITHUB_OWNER = (
     rf"github\.com/(?!(?:about|explore|features|login|marketplace|orgs|search|settings|topics|trending){_END})"
     r"([\w-]+)"
@@ -28,6 +30,7 @@ _COMMITS = r"commits https://github.com/\1/\2/commits.atom"
 # The first pattern that matches the start of a URL, after its scheme and any "www.", gives the feeds.
 # Each feed is a URL or "label URL", in which \1 is the pattern's first group.
 _RULES: dict[str, list[str]] = {
+    rf"{_REDDIT}/(r/(?:rss|feed)){_LAST}": [_REDDIT_FEED],  # subreddits that the next rule would take
     r"[^?#]*(?:\.(?:rss|atom|xml)|/rss/?|/feed/?)(?:[?#]|$)|medium\.com/feed/": [],  # already a feed
     rf"{_YOUTUBE}/channel/(UC[\w-]+)": [rf"{_YOUTUBE_FEED}?channel_id=\1"],
     # Mixes, "Watch later" and "Liked" have no feed.
@@ -35,11 +38,14 @@ _RULES: dict[str, list[str]] = {
         rf"{_YOUTUBE_FEED}?playlist_id=\1"
     ],
     rf"{_YOUTUBE}/user/([\w.-]+)": [rf"{_YOUTUBE_FEED}?user=\1"],
-    rf"{_REDDIT}/r/([\w+]+)/(new|top|rising)/?(\?t=\w+)?(?:[?&#]|$)": [
-        r"https://www.reddit.com/r/\1/\2/.rss\3"
+    rf"{_REDDIT}/r/\w+/s/": [],  # a share link, which redirects to its post
+    rf"{_REDDIT}/((?:(?:r|user)/[\w-]+/)?comments/\w+(?:/[^/?#]+){{0,2}})": [_REDDIT_FEED],
+    rf"{_REDDIT}/((?:r/[\w+]+/)?search|(?:r/[\w+]+|domain/[\w.-]+)(?:/{_REDDIT_LISTING})?){_END}": [
+        _REDDIT_FEED
     ],
-    rf"{_REDDIT}/r/([\w+]+)": [r"https://www.reddit.com/r/\1/.rss"],
-    rf"{_REDDIT}/u(?:ser)?/([\w-]+(?:/m/\w+)?)": [r"https://www.reddit.com/user/\1/.rss"],
+    rf"{_REDDIT}/u(?:ser)?/([\w-]+(?:/m/\w+)?(?:/(?:{_REDDIT_LISTING}|submitted|search))?){_END}": [
+        r"https://www.reddit.com/user/\1/.rss"
+    ],
     r"bsky\.app/profile/([\w.:-]+)": [r"https://bsky.app/profile/\1/rss"],
     rf"{_REPOSITORY}/releases{_END}": [_RELEASES],
     rf"{_REPOSITORY}/tags{_END}": [_TAGS],
@@ -51,7 +57,6 @@ _RULES: dict[str, list[str]] = {
     rf"medium\.com/(?!(?:p|m|me|search){_END})(@?[\w.-]+)": [r"https://medium.com/feed/\1"],
     rf"([\w-]+)\.medium\.com{_END}": [r"https://\1.medium.com/feed"],
     r"open\.substack\.com/pub/([\w-]+)": [r"https://\1.substack.com/feed"],
-    r"substack\.com/@([\w-]+)": [r"https://\1.substack.com/feed"],
     rf"([\w-]+)\.substack\.com{_END}": [r"https://\1.substack.com/feed"],
     r"([\w-]+)\.tumblr\.com/tagged/([^/?#]+)": [r"https://\1.tumblr.com/tagged/\2/rss"],
     rf"([\w-]+)\.tumblr\.com{_END}": [r"https://\1.tumblr.com/rss"],
@@ -59,29 +64,55 @@ _RULES: dict[str, list[str]] = {
     rf"tumblr\.com/(?:blog/(?:view/)?)?(?!(?:dashboard|explore|login|search|tagged){_END})([\w-]+)": [
         r"https://\1.tumblr.com/rss"
     ],
-    rf"(?:{_YOUTUBE}|tiktok\.com|threads\.(?:net|com))/@": [],  # handles, but not Mastodon's
+    rf"(?:{_YOUTUBE}|substack\.com|tiktok\.com|threads\.(?:net|com))/@": [],  # handles, but not Mastodon's
     # Mastodon runs on any host. The first form is an account as seen from another server.
     rf"[^/]+/@([\w.-]+)@([\w.-]+){_END}": [r"https://\2/@\1.rss"],
     rf"[^/]+/(?:@|users/)(\w+)(?:/(?:statuses/)?\d+|/with_replies|/media)?{_LAST}": [r"/@\1.rss"],
 }
 
-_SHORTHANDS = (
-    (r"(?:@|acct:)?([\w.-]+)@((?:[\w-]+\.)+[\w-]+)", r"https://\2/@\1"),
-    (r"/?r/([\w+]+)/?", r"https://www.reddit.com/r/\1/"),
-    (r"/?u(?:ser)?/([\w-]+)/?", r"https://www.reddit.com/user/\1/"),
-    (r"@((?:[\w-]+\.)+[a-z]{2,})", r"https://bsky.app/profile/\1"),
-    (r"([\w-]+\.bsky\.social)", r"https://bsky.app/profile/\1"),
-    (r"@([\w-]+)", r"https://www.youtube.com/@\1"),
-)
+# By site, the parameters of a page's URL that also apply to its feed. The rest track or paginate.
+_KEPT_PARAMETERS = {
+    "reddit.com": ("q", "restrict_sr", "type", "include_over_18", "sort", "t", "feed", "user")
+}
+
+_BLUESKY_PROFILE = r"https://bsky.app/profile/\1"
+_YOUTUBE_HANDLE = r"https://www.youtube.com/@\1"
+_COMMON_TLD = r"(?:[a-z]{2}|com|org|net|edu|gov|app|blog|dev|info|news|social|xyz)"
+
+# The first pattern that matches a whole name gives the pages that it may mean, likeliest first.
+_SHORTHANDS = {
+    r"(?:@|acct:)?([\w.-]+)@((?:[\w-]+\.)+[\w-]+)": [r"https://\2/@\1"],
+    r"/?r/([\w+]+)/?": [r"https://www.reddit.com/r/\1/"],
+    r"/?u(?:ser)?/([\w-]+)/?": [r"https://www.reddit.com/user/\1/"],
+    r"/?((?:r|u|user)/[\w+-]+/\S+)": [r"https://www.reddit.com/\1"],
+    r"@?([\w-]+\.bsky\.social)": [_BLUESKY_PROFILE],
+    # A Bluesky handle is a domain, and a YouTube handle can have dots too.
+    rf"@((?:[\w-]+\.)+{_COMMON_TLD})": [_BLUESKY_PROFILE, _YOUTUBE_HANDLE],
+    r"@((?:[\w-]+\.)+[a-z]{2,})": [_YOUTUBE_HANDLE, _BLUESKY_PROFILE],
+    r"@([\w.-]+)": [_YOUTUBE_HANDLE],
+}
+_TYPED_SCHEME = re.compile(r"\W*(?:https?|feeds?):", re.IGNORECASE)
 
 
-def page_url(pasted: str) -> str:
-    """Like `web_address`, but also takes account names such as @ann@example.social and r/python."""
+def page_urls(pasted: str) -> list[str]:
+    """Return the URLs that a URL or a name such as r/python may mean, likeliest first."""
+    return _account_pages(pasted) or [web_url(pasted)]
+
+
+def http_alternative(pasted: str) -> str | None:
+    """For an address typed without a scheme and taken to be https, the same with http."""
+    if _TYPED_SCHEME.match(pasted) or _account_pages(pasted):
+        return None
+    url = web_url(pasted)
+    return url.replace("https", "http", 1) if url.startswith("https:") else None
+
+
+def _account_pages(pasted: str) -> list[str]:
     name = pasted.strip().strip("<>\"'“”‘’")
-    for pattern, url in _SHORTHANDS:
+    for pattern, urls in _SHORTHANDS.items():
         if len(name) < 300 and (found := re.fullmatch(pattern, name, re.IGNORECASE)):
-            return web_url(found.expand(url))
-    return web_url(pasted)
+            return [web_url(found.expand(url)) for url in urls]
+    return []
 
 
 def site_feeds(url: str) -> list[FeedLink]:
@@ -119,4 +150,8 @@ def _link(found: re.Match[str], feed: str, origin: str) -> FeedLink:
     label, _space, template = feed.rpartition(" ")
     labels = {"releases": _("Releases"), "tags": _("Tags"), "commits": _("Commits")}
     url = found.expand(template)
+    kept = _KEPT_PARAMETERS.get(site_name(url), ())
+    parameters = found.string.partition("#")[0].partition("?")[2].split("&")
+    if query := "&".join(each for each in parameters if each.partition("=")[0] in kept):
+        url += f"?{query}"
     return FeedLink(origin + url if url.startswith("/") else url, labels.get(label))

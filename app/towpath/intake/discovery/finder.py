@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
 
-from towpath.formats.sites import feed_urls
+from towpath.formats.sites import feed_urls, lookups
 from towpath.formats.urls import split_credentials
 from towpath.intake import feed_request, jobs
 from towpath.intake.feed_request import Fetched
@@ -13,16 +13,18 @@ from towpath.intake.services import Services
 from towpath.intake.sources import kind_of
 from towpath.logic.polling import redirects
 from towpath.model.documents import FeedLink
-from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.errors import ErrorKind, HttpsFailed, TowpathError
 from towpath.model.feeds import Credentials
 from towpath.model.subscribing import FoundFeed
 from towpath.model.translation import _
-from towpath.net.messages import Response
+from towpath.net.messages import Request, Response
 from towpath.net.rate_limits import origin_of, same_site
+from towpath.net.status_errors import raise_for_status
 
 CANDIDATES = 8
 PREVIEW_ENTRIES = 5
 USUAL_PATHS = ("/feed", "/rss.xml", "/atom.xml", "/feed.xml", "/index.xml")
+_MAY_MEAN_NO_HTTPS = (ErrorKind.UNREACHABLE, ErrorKind.TIMED_OUT, ErrorKind.BAD_CERTIFICATE, ErrorKind.PROXY)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,26 +47,28 @@ async def find_feeds(
     may_reach_private_network: bool = True,
 ) -> list[Find]:
     """Return at least one feed, best first, or raise TowpathError."""
-    url, inline = split_credentials(feed_urls.page_url(pasted).partition("#")[0])
-    credentials = credentials or inline
-    try:
-        return await _Search(services, url, credentials, may_reach_private_network).run()
-    except TowpathError as error:
-        # If the user typed no scheme, try http too, unless that would send a password unencrypted.
-        guessed = (
-            url.startswith("https://") and "https:" not in pasted.lower() and "feeds:" not in pasted.lower()
-        )
-        if not (guessed and error.kind is ErrorKind.UNREACHABLE and credentials is None):
-            raise
-    return await _Search(
-        services, url.replace("https://", "http://", 1), None, may_reach_private_network
-    ).run()
+    errors = []
+    for page_url in feed_urls.page_urls(pasted):
+        url, inline = split_credentials(page_url.partition("#")[0])
+        search = _Search(services, url, credentials or inline, may_reach_private_network)
+        try:
+            return await search.run()
+        except TowpathError as error:
+            # http is never offered where it would send a password unencrypted.
+            may_offer_http = error.kind in _MAY_MEAN_NO_HTTPS and not (
+                search.answered or credentials or inline
+            )
+            if may_offer_http and (http_url := feed_urls.http_alternative(pasted)):
+                raise HttpsFailed(error, http_url) from error
+            errors.append(error)
+    raise errors[0]
 
 
 class _Search:
     def __init__(
         self, services: Services, url: str, credentials: Credentials | None, may_reach_private_network: bool
     ) -> None:
+        self.answered = False  # whether any server has answered
         self._services = services
         self._url = url
         self._credentials = credentials
@@ -73,12 +77,8 @@ class _Search:
         self._failures: list[TowpathError] = []
 
     async def run(self) -> list[Find]:
-        page = None
-        try:
-            page = await self._ask(self._url, self._trusted)
-            finds = [await self._find(FeedLink(self._url), page, self._trusted)]
-        except TowpathError as error:
-            finds = await self._search_further(page if error.kind is ErrorKind.WEB_PAGE else None, error)
+        lookup = lookups.lookup_for(self._url)
+        finds = await (self._look_up(lookup) if lookup else self._try_url())
         variants = [link for find in finds for link in feed_urls.variants(find.target_url)]
         finds += await self._try_all(variants, allow_private=False, labelled=True)
         distinct: dict[str, Find] = {}
@@ -86,10 +86,33 @@ class _Search:
             distinct.setdefault(find.fetched.head.url if find.fetched else find.feed.url, find)
         return list(distinct.values())
 
-    async def _search_further(self, page: Response | None, error: TowpathError) -> list[Find]:
+    async def _try_url(self) -> list[Find]:
+        page = None
+        try:
+            page = await self._ask(self._url, self._trusted)
+            return [await self._find(FeedLink(self._url), page, self._trusted)]
+        except TowpathError as error:
+            if page and (lookup := lookups.lookup_for(page.head.url)):  # a short link led there
+                return await self._look_up(lookup)
+            if page and (wall := lookups.consent_wall(page.head.url)):
+                return await self._search_further(None, wall)
+            return await self._search_further(page, error)
+
+    async def _look_up(self, lookup: lookups.Lookup) -> list[Find]:
+        answer = await self._services.client.fetch(Request(lookup.api_url))
+        self.answered = True
+        raise_for_status(answer)
+        links = await self._services.workers.run(lookups.feed_links, lookup, answer.body)
+        if finds := await self._try_all(links, allow_private=False):
+            return finds
+        raise self._failures[0] if self._failures else _no_feed()
+
+    async def _search_further(self, response: Response | None, error: TowpathError) -> list[Find]:
         """Search by the page's links and by site rules, which work even if the site withholds its page."""
+        page = response if error.kind is ErrorKind.WEB_PAGE else None
         on_private_network = page.head.on_private_network if page else False
-        by_rule = feed_urls.site_feeds(self._url) or (feed_urls.site_feeds(page.head.url) if page else [])
+        final_url = response.head.url if response else self._url
+        by_rule = feed_urls.site_feeds(self._url) or feed_urls.site_feeds(final_url)
         labels = {link.url: link.title for link in by_rule}
         links = [FeedLink(link.url, labels.get(link.url)) for link in await self._links_on(page)]
         finds = await self._try_all([*links, *by_rule], allow_private=on_private_network, labelled=True)
@@ -103,7 +126,7 @@ class _Search:
             raise error
         if self._failures:
             raise self._failures[0]
-        raise TowpathError(ErrorKind.WEB_PAGE, _("That is a web page, and no feed could be found for it."))
+        raise _no_feed()
 
     async def _try_site(self, page: Response) -> list[Find]:
         """Try the links on the site's front page, and then the usual paths of feeds."""
@@ -148,7 +171,11 @@ class _Search:
         return [find for find in await asyncio.gather(*map(attempt, fresh)) if find]
 
     async def _ask(self, url: str, allow_private: bool) -> Response:
-        return await feed_request.ask(self._services, url, allow_private, self._credentials_for(url))
+        response = await feed_request.ask(
+            self._services, url, allow_private, self._credentials_for(url), cookies=lookups.cookies_for(url)
+        )
+        self.answered = True
+        return response
 
     def _credentials_for(self, url: str) -> Credentials | None:
         return self._credentials if same_site(self._url, url) else None
@@ -179,3 +206,7 @@ class _Search:
             credentials=self._credentials_for(url),
         )
         return Find(found, fetched, link.url)
+
+
+def _no_feed() -> TowpathError:
+    return TowpathError(ErrorKind.WEB_PAGE, _("That is a web page, and no feed could be found for it."))

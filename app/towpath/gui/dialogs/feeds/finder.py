@@ -13,10 +13,10 @@ from towpath.gui.widgets.basic import ElidedLabel, Label, button
 from towpath.gui.widgets.controls import SignInFields, line_edit
 from towpath.gui.widgets.dialog import Sheet
 from towpath.gui.widgets.layouts import Part, caption, column, field, group, row
-from towpath.gui.widgets.notice import Notice
+from towpath.gui.widgets.notice import ICON, Notice
 from towpath.gui.widgets.row_list import ROW_HEIGHT, ListRow, RowList
 from towpath.model.documents import Entry
-from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.errors import ErrorKind, HttpsFailed, TowpathError
 from towpath.model.subscribing import FoundFeed
 from towpath.model.translation import _
 from towpath.net.proxies import with_credentials
@@ -38,6 +38,9 @@ class FinderSheet(Sheet):
         self._find_button = button(_("Find"), self._find_or_stop)
         self._find_button.setProperty("wide", True)
         self._status = Notice(context.theme)
+        self._http_url = ""
+        self._http_button = button(_("Try without encryption"), self._find_over_http)
+        self._http_offer = group(row(self._http_button, None, margins=(ICON + 8, 0, 0, 0)))
         self._sign_in = SignInFields()
         self._choices_caption = caption("")
         self._choices = RowList(context.theme, _("Feeds found"))
@@ -48,7 +51,9 @@ class FinderSheet(Sheet):
         )
 
     def arrange_over(self, *parts: Part) -> None:
-        search = column(field(_("Address"), self.address, self._find_button), self._status, gap=8)
+        search = column(
+            field(_("Address"), self.address, self._find_button), self._status, self._http_offer, gap=8
+        )
         self.arrange(560, search, self._sign_in, self._results, *parts)
         self._url_changed()
         self.address.setFocus()
@@ -107,6 +112,13 @@ class FinderSheet(Sheet):
         self._find_button.setText(_("Find"))
 
     def explain(self, error: TowpathError) -> None:
+        if isinstance(error, HttpsFailed):
+            words = _("{cause} The site may have only http, which others on the network can read and alter.")
+            self._status.say(words.format(cause=error), "warning")
+            self._http_url = error.http_url
+            self._http_offer.show()
+            self.address.setFocus()
+            return
         if error.kind is not ErrorKind.NEEDS_PASSWORD:
             self._status.say(f"{error} {_next_step(error.kind)}".strip(), "danger")
             self.address.setFocus()
@@ -116,6 +128,11 @@ class FinderSheet(Sheet):
         else:
             self._status.say(_("{cause} Type them here and press Enter.").format(cause=error), "warning")
         self._sign_in.ask()
+
+    def _find_over_http(self) -> None:
+        self.address.setFocus()
+        self.address.setText(self._http_url)
+        self.find_typed()
 
     def _find_or_stop(self) -> None:
         if self._search:
@@ -135,6 +152,7 @@ class FinderSheet(Sheet):
             self._search.cancel()
         self._search_ended()
         self._status.say(self._hint)
+        self._http_offer.hide()
         self._show_results(())
 
     def _show_results(self, found: Sequence[FoundFeed]) -> None:
@@ -200,6 +218,8 @@ def _next_step(kind: ErrorKind) -> str:
             return _("Check the address, or paste another from the same site.")
         case ErrorKind.WEB_PAGE | ErrorKind.BOT_WALL | ErrorKind.REFUSED:
             return _("Look on the site for a link called RSS, Atom or Feed, and paste that.")
+        case ErrorKind.NOT_POSSIBLE:
+            return ""  # the message says what to do
         case ErrorKind.FORBIDDEN_ADDRESS:
             return _("If it is a feed on your own network, paste its own address.")
         case _:

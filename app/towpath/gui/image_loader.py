@@ -52,9 +52,9 @@ class ImageLoader(QObject):
         context.preferences_changed.connect(self._follow_preference)
         Reloader(context, self, self._retry_missing_icons, Change.FEEDS, rest=1.0, busy_rest=2.0)
 
-    def thumbnail(self, story: Story, size: QSize, ratio: float) -> QPixmap | None:
-        """Cropped to fill `size`."""
-        if (url := story.image) is None or not self._allowed:
+    def thumbnail(self, story: Story, size: QSize, ratio: float, url: str | None = None) -> QPixmap | None:
+        """The story's lead image, or the one at `url`, cropped to fill `size`."""
+        if (url := url or story.image) is None or not self._allowed:
             return None
         width, height = round(size.width() * ratio), round(size.height() * ratio)
         return self._thumbnails.get(
@@ -62,6 +62,19 @@ class ImageLoader(QObject):
             lambda media: media.images.thumbnail(story, url, width, height),
             ratio,
         )
+
+    def uncropped(self, story: Story, url: str, size: QSize, ratio: float) -> QPixmap | None:
+        """The whole image, scaled down to fit in `size`."""
+        width, height = round(size.width() * ratio), round(size.height() * ratio)
+
+        async def load(media: "Media") -> "Pixels":
+            pixels = await media.images.whole(story, url, width)
+            if pixels.height <= height:
+                return pixels
+            return await media.images.whole(story, url, max(1, pixels.width * height // pixels.height))
+
+        key = (url, story.from_private_network, width, height, ratio, "uncropped")
+        return self._thumbnails.get(key, load, ratio) if self._allowed else None
 
     def icon(self, feed_id: int, size: int, ratio: float) -> QPixmap | None:
         if not self._allowed:

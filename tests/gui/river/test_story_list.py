@@ -161,7 +161,7 @@ async def test_every_card_of_the_corpus_is_painted_in_a_narrow_window(open_windo
     assert (
         len(painted) + sum(painted.values()) == len(await library.stories.older(View(), limit=10_000)) > 1000
     )
-    assert max(row.card.height for row in ui.rows) < 200
+    assert all(row.card.height < (200 if row.card.story.title else 400) for row in ui.rows)
 
 
 WORDS = st.lists(

@@ -4,9 +4,12 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
+from PySide6.QtCore import QUrl
+
 from towpath.formats.sites.video_pages import is_video_page
 from towpath.formats.text import shorten
 from towpath.gui.widgets import formatting
+from towpath.logic.link_only_stories import is_link_only
 from towpath.model.enclosures import Medium
 from towpath.model.stories import Duplicate, Story
 from towpath.model.translation import _, ngettext
@@ -46,9 +49,48 @@ def duplicates(story: Story) -> list[Duplicate]:
     return sorted(story.duplicates, key=lambda duplicate: not duplicate.favourite)
 
 
+def own_text(story: Story) -> str:
+    """The summary, unless it only repeats the title or points at links."""
+    return "" if story.title and is_link_only(story.summary, story.title) else story.summary
+
+
+def warning(story: Story) -> str:
+    return _("Content warning: {reason}").format(reason=story.content_warning)
+
+
+def site_of(url: str | None) -> str:
+    return QUrl(url or "").host().removeprefix("www.")
+
+
 def badge_lines(story: Story) -> list[list[CardBadge]]:
-    """Up to two lines of badges: facts about the story, then its fold or its mute."""
-    return [line for line in (facts(story), hidden(story)) if line]
+    """Up to three lines of badges: a link post's links, facts about the story, and its fold or its mute."""
+    return [line for line in (links(story), facts(story), hidden(story)) if line]
+
+
+def links(story: Story) -> list[CardBadge]:
+    """For a story that is about another page: that page's site, and the comments."""
+    is_bare_link = story.comments_link and (story.previewed or not own_text(story))
+    if story.content_warning or not (story.external_link or is_bare_link):
+        return []
+    found, url = [], story.external_link or story.link
+    if url and url != story.comments_link and (site := site_of(url)):
+        found.append(CardBadge(None, site, WebLink(url), quiet=True))
+    if story.comments_link:
+        text = _("Comments")
+        if count := story.comment_count:
+            text = ngettext("{count} comment", "{count} comments", count).format(
+                count=formatting.number(count)
+            )
+        found.append(CardBadge("comments", text, WebLink(story.comments_link)))
+    return found
+
+
+def medium_badge(story: Story) -> CardBadge | None:
+    for enclosure in story.enclosures:
+        if medium := enclosure.medium:
+            icon, name = ("video", _("Video")) if medium is Medium.VIDEO else ("play", _("Audio"))
+            return CardBadge(icon, formatting.duration(enclosure.seconds) if enclosure.seconds else name)
+    return CardBadge("video", _("Video")) if is_video_page(story.link) else None
 
 
 def hidden(story: Story) -> list[CardBadge]:
@@ -66,16 +108,7 @@ def hidden(story: Story) -> list[CardBadge]:
 
 
 def facts(story: Story) -> list[CardBadge]:
-    found = []
-    for enclosure in story.enclosures:
-        if medium := enclosure.medium:
-            icon, name = ("video", _("Video")) if medium is Medium.VIDEO else ("play", _("Audio"))
-            found.append(
-                CardBadge(icon, formatting.duration(enclosure.seconds) if enclosure.seconds else name)
-            )
-            break
-    if not found and is_video_page(story.link):
-        found.append(CardBadge("video", _("Video")))
+    found = [medium] if (medium := medium_badge(story)) else []
     if story.starred:
         found.append(CardBadge("star-filled", _("Starred")))
     if story.duplicates:
@@ -114,7 +147,7 @@ def spoken(story: Story, now: datetime) -> str:
         states.insert(0, _("Unseen"))
     elif story.opened:
         states.append(_("Opened"))
-    return ", ".join([story.feed_title, formatting.headline(story)[:300], when, *states])
+    return ", ".join([story.feed_title, " ".join(formatting.headline(story).split())[:300], when, *states])
 
 
 def described(story: Story) -> str:
@@ -122,7 +155,9 @@ def described(story: Story) -> str:
     hint = ""
     if story.fold:
         hint = _("Right arrow shows them.") if story.fold.stories else _("Left arrow folds them away.")
-    return " ".join(filter(None, (hint, story.summary if story.title else "")))
+    reveal = _("W shows what the warning hides.") if story.content_warning else ""
+    text = (story.passage or own_text(story)) if story.title else ""
+    return " ".join(filter(None, (hint, text, reveal, *(image.description for image in story.images))))
 
 
 def _moment(story: Story) -> datetime | None:

@@ -21,7 +21,7 @@ from towpath.gui.river.layouts.base import INSET, Card, Layout, Painting, Surrou
 from towpath.gui.river.layouts.cards import CardsLayout
 from towpath.gui.river.layouts.choice import LayoutKind
 from towpath.gui.river.layouts.headlines import HeadlinesLayout
-from towpath.gui.river.layouts.parts import SmallText
+from towpath.gui.river.layouts.warning import WarningCard
 from towpath.gui.river.model import Index, LoadedRange
 from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import plain_tooltip
@@ -72,7 +72,6 @@ class RiverDelegate(QStyledItemDelegate):
         self._images = images
         self._view = view
         self._presented = presented
-        self._label = SmallText().strong
         self._layout = self._new_layout(CardsLayout.widest)
         self._laid_out_for: object = None
         self._cards: dict[int, Card] = {}
@@ -117,7 +116,7 @@ class RiverDelegate(QStyledItemDelegate):
                 painter, QRect(self.left, area.y(), self.width, self._layout.stop_line_height), now
             )
         if row.heading:
-            painter.setFont(self._label.font)
+            painter.setFont(self._layout.small.strong.font)
             painter.setPen(QColor(colours.muted))
             baseline = rect.y() - self._layout.heading_height // 4 - 1
             painter.drawText(self.left + INSET, baseline, formatting.day_heading(row.day, now))
@@ -160,6 +159,8 @@ class RiverDelegate(QStyledItemDelegate):
         card = self._cards.get(story.id)
         if card and card.update(story):
             return card
+        if story.content_warning and self._layout.shows_text:
+            return WarningCard(story, self._layout)
         return self._layout.card(story)
 
     def _is_above_highlight(self, number: int) -> bool:
@@ -173,9 +174,9 @@ class RiverDelegate(QStyledItemDelegate):
         today = formatting.local_day(moment) == formatting.local_day(now)
         when = formatting.clock_time(moment) if today else formatting.date_and_time(moment, now)
         text = _("You stopped here · {time}").format(time=when)
-        length = max(0, (rect.width() - self._label.width(text)) // 2 - 10)
+        length = max(0, (rect.width() - self._layout.small.strong.width(text)) // 2 - 10)
         painter.fillRect(rect.x(), rect.center().y() + 1, length, 1, accent)
         painter.fillRect(rect.right() + 1 - length, rect.center().y() + 1, length, 1, accent)
-        painter.setFont(self._label.font)
+        painter.setFont(self._layout.small.strong.font)
         painter.setPen(accent)
         painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)

@@ -72,9 +72,11 @@ class RiverModel(QAbstractListModel):
         return self.loaded.stories
 
     def presented(self, story: Story) -> Story:
-        """The story as its card shows it: without its content warning once that has been lifted."""
-        if story.id not in self._revealed or not story.content_warning:
+        """The story as its card may show it: with a content warning, either that or what it hides."""
+        if not story.content_warning:
             return story
+        if story.id not in self._revealed:
+            return replace(story, summary=captions.warning(story), hidden_summary=None, passage="", images=())
         image = story.images[0].url if story.images else None
         return replace(story, content_warning=None, summary=story.hidden_summary or "", image=image)
 

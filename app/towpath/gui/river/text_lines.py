@@ -14,6 +14,7 @@ from towpath.gui.theme.colours import Colours
 # Enough to fill the lines of any card, so that a very long title costs no more than a long one.
 MOST_CHARACTERS = 500
 
+_LINE_SEPARATOR = "\u2028"  # the only line break that QTextLayout obeys
 _BEFORE_ELLIPSIS = re.compile(r"[\s,;:.]+(?=…$)")
 
 
@@ -54,10 +55,10 @@ class TextStyle:
         units = text.encode("utf-16-le", "replace")  # Qt's offsets are in UTF-16 code units
         ends = [*starts[1:], len(units)]
         lines = [units[a:b].decode("utf-16-le", "replace").strip() for a, b in zip(starts, ends, strict=True)]
-        return [*lines[:-1], self.elided(lines[-1], width + 1)]
+        return [*lines[:-1], self.elided(_first_line(lines[-1]), width + 1)]
 
     def _breaks(self, text: str, width: int, most: int) -> list[int]:
-        layout = QTextLayout(text, self.font)
+        layout = QTextLayout(text.replace("\n", _LINE_SEPARATOR), self.font)
         option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         layout.setTextOption(option)
@@ -128,6 +129,11 @@ class Lines:
                 selection.start, selection.length = start, length  # type: ignore[attr-defined, unused-ignore]
                 selection.format = look  # type: ignore[attr-defined, unused-ignore]
                 yield selection
+
+
+def _first_line(text: str) -> str:
+    line, _break, rest = text.partition("\n")
+    return f"{line.rstrip('….')}…" if rest else line
 
 
 def _units(text: str) -> int:

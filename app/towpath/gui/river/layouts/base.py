@@ -11,11 +11,23 @@ from PySide6.QtGui import QPainter
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
 from towpath.gui.river.captions import Link
+from towpath.gui.river.text_lines import TextStyle
 from towpath.gui.theme.colours import Colours
+from towpath.gui.theme.fonts import MEDIUM, SEMIBOLD, font
 from towpath.logic.search.query import Query
 from towpath.model.stories import Story
 
 INSET = 16  # from a card's sides to its content
+LINE = 18  # the height of a line of small text
+
+
+class SmallText:
+    """The styles of the small text on a card."""
+
+    def __init__(self) -> None:
+        self.strong = TextStyle(font(12, SEMIBOLD), LINE)
+        self.medium = TextStyle(font(12, MEDIUM), LINE)
+        self.plain = TextStyle(font(12), LINE)
 
 
 class Painting(NamedTuple):
@@ -69,9 +81,11 @@ class Layout(ABC):
     heading_height = 44
     stop_line_height = 38
     ruled = True  # whether a line separates the cards
+    shows_text = True  # if so, a WarningCard stands for a story with a content warning
 
     def __init__(self, surroundings: Surroundings) -> None:
         self.context, self.images, self.width, self.searched, self.heights_changed = surroundings
+        self.small = SmallText()
 
     @abstractmethod
     def card(self, story: Story) -> Card:

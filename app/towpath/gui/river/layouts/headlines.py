@@ -3,15 +3,14 @@
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QPainter
 
+from towpath.formats.text_direction import reads_right_to_left
 from towpath.gui.river import captions
-from towpath.gui.river.captions import Link
-from towpath.gui.river.layouts.base import INSET, Card, Layout, Painting, Surroundings
+from towpath.gui.river.captions import CardBadge, CardLink, Link
+from towpath.gui.river.layouts.base import INSET, LINE, Card, Layout, Painting, Surroundings
 from towpath.gui.river.layouts.parts import (
     AFTER_FEED_ICON,
     BADGE_ICON,
-    LINE,
     Badges,
-    SmallText,
     paint_feed_icon,
 )
 from towpath.gui.river.text_lines import MOST_CHARACTERS, Lines, TextStyle
@@ -24,6 +23,7 @@ from towpath.model.stories import Story
 ROW = 27
 SMALL_TOP = (ROW - LINE) // 2 + 1
 GAP = 10
+LEAST_PASSAGE = 120
 NARROW = 480  # below this width, the feed's icon stands for its name
 
 
@@ -33,12 +33,13 @@ class HeadlinesLayout(Layout):
     heading_height = 30
     stop_line_height = 28
     ruled = False
+    shows_text = False
 
     def __init__(self, surroundings: Surroundings) -> None:
         super().__init__(surroundings)
-        self.small = SmallText()
         self.unseen_title = TextStyle(font(14, SEMIBOLD), ROW)
         self.title = TextStyle(font(14), ROW)
+        self.passage = TextStyle(font(13), ROW)
         self.name_width = 0 if self.width < NARROW else self.width // 6
         self.title_left = AFTER_FEED_ICON + (self.name_width and self.name_width + GAP)
         self.right = self.width - GAP
@@ -100,22 +101,39 @@ class _Shaped:
         # The facts are icons before the age, and line up unless the age is a date.
         right = layout.right - max(self._age.width, 36) - GAP // 2
         self._facts = []
-        for fact in reversed(captions.facts(story)):
+        warning = [CardBadge("warning", story.summary, CardLink.REVEAL)] if story.content_warning else []
+        for fact in reversed([*warning, *captions.links(story), *captions.facts(story)]):
             if fact.symbol:
                 right -= BADGE_ICON + 4
                 self._facts.append((fact, QRect(right, SMALL_TOP + 2, BADGE_ICON, BADGE_ICON)))
         self._room = right - GAP // 2 - layout.title_left
-        self._text = formatting.headline(story)[:MOST_CHARACTERS]
+        self._text = " ".join(formatting.headline(story).split())[:MOST_CHARACTERS]
         style = layout.title if story.seen else layout.unseen_title
         shown = style.elided(self._text, self._room)
         self._cut = shown != self._text
         self._title = Lines([shown], style, self._room)
         if layout.searched:
             self._title.match(self._text, highlights(layout.searched, self._text, title=bool(story.title)))
+        self._passage, self._passage_left = self._shape_passage()
         second_line = QRect(
             layout.title_left, ROW + SMALL_TOP - 1, layout.width - INSET - layout.title_left, LINE
         )
         self._second_line = Badges([captions.hidden(story)], small, second_line)
+
+    def _shape_passage(self) -> tuple[Lines, int]:
+        """In a search, the words that matched go in the room that the title leaves."""
+        story, layout = self._story, self._layout
+        room = self._room - self._title.width - GAP
+        text = " ".join((story.passage or (story.summary if story.title else "")).split())
+        spans = highlights(layout.searched, text) if layout.searched and room >= LEAST_PASSAGE else []
+        if not spans:
+            return Lines([], layout.passage), 0
+        if start := text.rfind(" ", 0, max(0, spans[0][0] - 8)) + 1:
+            text = "…" + text[start:]
+        passage = Lines([layout.passage.elided(text, room)], layout.passage, room)
+        passage.match(text, highlights(layout.searched, text))
+        after_title = 0 if reads_right_to_left(self._text) else self._title.width + GAP
+        return passage, layout.title_left + after_title
 
     def paint(self, painter: QPainter, painting: Painting) -> None:
         story, layout, colours = self._story, self._layout, painting.colours
@@ -124,6 +142,7 @@ class _Shaped:
             self._name.paint(painter, AFTER_FEED_ICON, SMALL_TOP, colours.muted)
         colour = colours.muted if painting.dims(story) else colours.text
         self._title.paint(painter, layout.title_left, 0, colour, colours)
+        self._passage.paint(painter, self._passage_left, 0, colours.muted, colours)
         for fact, rect in self._facts:
             paint_icon(painter, rect, fact.symbol, colours.accent)
         self._age.paint(painter, layout.right - self._age.width, SMALL_TOP, colours.muted)
@@ -133,6 +152,9 @@ class _Shaped:
         for fact, rect in self._facts:
             if fact.link and rect.adjusted(-2, -6, 2, 6).contains(point):
                 return fact.link, rect
+        text = QRect(self._layout.title_left, 0, self._room, ROW)
+        if self._story.content_warning and not self._story.title and text.contains(point):
+            return CardLink.REVEAL, text
         return self._second_line.link_at(point)
 
     def tooltip_at(self, point: QPoint) -> str:

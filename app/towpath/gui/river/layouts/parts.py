@@ -9,29 +9,18 @@ from PySide6.QtGui import QColor, QPainter
 from towpath.gui.image_loader import ImageLoader
 from towpath.gui.river import captions
 from towpath.gui.river.captions import CardBadge, Link
-from towpath.gui.river.layouts.base import INSET, Painting
-from towpath.gui.river.text_lines import Lines, TextStyle
+from towpath.gui.river.layouts.base import INSET, LINE, Painting, SmallText
+from towpath.gui.river.text_lines import Lines
 from towpath.gui.theme.badges import paint_badge
-from towpath.gui.theme.fonts import MEDIUM, SEMIBOLD, font
 from towpath.gui.theme.icons import paint_icon
 from towpath.model.stories import Story
 
-LINE = 18  # the height of a line of small text
 FEED_ICON = 16
 AFTER_FEED_ICON = INSET + FEED_ICON + 7
 BADGE_ICON = 14
 BADGE_GAP = 14
 HEART = 12
 DOT_RADIUS = 3
-
-
-class SmallText:
-    """The styles of the small text on a card."""
-
-    def __init__(self) -> None:
-        self.strong = TextStyle(font(12, SEMIBOLD), LINE)
-        self.medium = TextStyle(font(12, MEDIUM), LINE)
-        self.plain = TextStyle(font(12), LINE)
 
 
 def paint_feed_icon(

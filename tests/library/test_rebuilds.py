@@ -80,9 +80,9 @@ async def test_stories_come_change_and_go_during_a_rebuild(library, outdated, pu
 KILLED_IN_THE_SECOND_BATCH = """
 import os, sys
 from towpath.__main__ import main
-from towpath.store.search import derived, term_hits
+from towpath.store.search import derived_versions, term_hits
 
-derived.STORIES_AT_ONCE, batches, record = 4, [], term_hits.record
+derived_versions.STORIES_AT_ONCE, batches, record = 4, [], term_hits.record
 
 def record_or_die(db, stories):
     batches.append(record(db, stories))

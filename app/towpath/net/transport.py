@@ -220,5 +220,5 @@ class Transport:
     async def close_idle(self, keep: int = 0) -> None:
         idle = (key for key in self._pools if key not in self._busy)
         spare = list(islice(idle, max(0, len(self._pools) - len(self._busy) - keep)))
-        for pool in [self._pools.pop(key) for key in spare]:
-            await pool.aclose()
+        # Shielded, because a cancellation here would leave the sockets of forgotten pools open.
+        await asyncio.shield(asyncio.gather(*(self._pools.pop(key).aclose() for key in spare)))

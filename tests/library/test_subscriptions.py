@@ -7,7 +7,7 @@ from tests.support.feeds import item, rss
 from tests.support.libraries import follow, stories, subscribe, titles
 from towpath.model.errors import ErrorKind
 from towpath.model.health import Remedy
-from towpath.model.stories import View
+from towpath.model.stories import PlaceRange, View
 
 
 async def test_starred_stories_outlive_their_feed(library, publisher, clock):
@@ -52,7 +52,7 @@ async def test_mark_all_seen_spares_newer_stories_and_undoes_only_itself(library
     feed = await follow(library, publisher.serve("/", rss(*map(item, "CBA"))))
     _newest, middle, oldest = await stories(library)
     await library.stories.mark_seen([oldest.id])
-    undo = await library.stories.mark_all_seen(View(), up_to=middle.place)
+    undo = await library.stories.mark_all_seen(View(), PlaceRange(middle.place, oldest.place))
     assert await library.stories.unseen_counts() == {feed.id: 1}
     await undo()
     assert await titles(library, View(only_unseen=True)) == ["C", "B"]

@@ -20,8 +20,9 @@ from towpath.model.translation import _
 @click.option(
     "--folder", metavar="F", help="With --follow, that folder; by default it is named after the list."
 )
+@click.option("--old-as-seen", is_flag=True, help="Count the new feeds' stories older than a day as seen.")
 @with_library
-async def import_(library: Library, source: str, follow: bool, folder: str | None) -> None:
+async def import_(library: Library, source: str, follow: bool, folder: str | None, old_as_seen: bool) -> None:
     """Subscribe to an OPML file's feeds. Fetches none of them."""
     if follow and not source.lower().startswith(("http://", "https://")):
         raise click.UsageError(_("--follow needs an http or https address, not a file."))
@@ -35,6 +36,8 @@ async def import_(library: Library, source: str, follow: bool, folder: str | Non
         listed = await library.opml.read(source)
         result = await library.opml.subscribe(listed)
         following = [(each.folder, each.url) for each in listed.following]
+    if old_as_seen:
+        await library.stories.skip_backlog(result.added_ids)
     for path, url in following:
         tell(_("The folder “{folder}” follows <{url}>.").format(folder="/".join(path), url=url))
     tell(

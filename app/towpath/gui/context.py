@@ -67,6 +67,11 @@ class Context(QObject):
         self._saving.add(task)
         return task
 
+    async def saved(self) -> None:
+        """Wait until everything given to `save` has been written."""
+        while self._saving:
+            await asyncio.wait(self._saving)
+
     def tell(self, text: str, undo: Undo | None = None) -> None:
         self.told.emit(text, undo)
 
@@ -87,8 +92,7 @@ class Context(QObject):
         # Other tasks are cancelled first, because a refresh may be ahead of the saves in the write queue.
         for task in self._tasks - self._saving:
             task.cancel()
-        while self._saving:
-            await asyncio.wait(self._saving)
+        await self.saved()
         self._closed = True
         while self._tasks:
             for task in self._tasks:

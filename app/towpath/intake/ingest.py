@@ -21,7 +21,7 @@ from towpath.store.db.columns import moment
 from towpath.store.db.database import Connection
 from towpath.store.search.index import Unindexed
 from towpath.store.stories import identities, mutations, versions
-from towpath.store.views import marks
+from towpath.store.views import backlog, marks
 
 
 class Arrival(Enum):
@@ -81,6 +81,7 @@ def ingest(
     # Ids break ties, so the last goes in first and the document's order is kept.
     new = [(entry, positions[index]) for index in reversed(positions) if (entry := listed[index].entry)]
     new_ids = mutations.insert(db, feed.id, new, now, unindexed)
+    backlog.mark_new(db, new_ids)
     return Ingested(
         added=len(new),
         news=sum(not position.history for _entry, position in new),

@@ -66,8 +66,8 @@ class Opml:
                 logins[url], stored = await services.passwords.keep(url, credentials)
                 not_stored += not stored
 
-        def add_all(db: Connection) -> int:
-            added, lists = 0, _resume_following(db, listed, now)
+        def add_all(db: Connection) -> list[int]:
+            added, lists = [], _resume_following(db, listed, now)
             for feed in listed.feeds:
                 url = split_credentials(feed.url)[0]
                 if _is_plain(feed) and moves.want_target(db, url):
@@ -79,7 +79,8 @@ class Opml:
                     now=now,
                     due=now,
                 )
-                added += new
+                if new:
+                    added.append(feed_id)
                 if new and feed.from_list:
                     ancestors = (feed.folder[:depth] for depth in range(len(feed.folder), 0, -1))
                     feeds.set_reading_list(db, feed_id, next(filter(None, map(lists.get, ancestors)), None))
@@ -94,7 +95,9 @@ class Opml:
 
         added = await services.db.write_durably(add_all)
         services.changes.announce(Change.FEEDS, Change.STORIES)
-        return ImportResult(added, len(listed.feeds) - added, listed.skipped, not_stored)
+        return ImportResult(
+            len(added), len(listed.feeds) - len(added), listed.skipped, not_stored, tuple(added)
+        )
 
     async def export(self) -> bytes:
         def write(db: Connection) -> bytes:

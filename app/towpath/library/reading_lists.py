@@ -75,7 +75,9 @@ class ReadingLists:
                 await self._db.write_durably(reading_lists.set_login, list_id, login)
                 await services.passwords.forget(known.login if known else None)
                 not_stored += not stored
+            before = {feed.id for feed in await self._db.read(feeds.all_feeds)}
             done = await self._apply(list_id, fetched, just_followed=known is None)
+            after = {feed.id for feed in await self._db.read(feeds.all_feeds) if feed.list_id == list_id}
         following = await self.folder_of(url)
         if following is None:
             raise TowpathError(ErrorKind.NOT_POSSIBLE, _("That list is no longer followed."))
@@ -83,7 +85,9 @@ class ReadingLists:
             lambda db: sum(bool(feeds.by_url(db, each)) for each in fetched.addresses)
         )
         skipped, not_stored = tuple(fetched.skipped), not_stored + done.passwords_not_kept
-        return following, ImportResult(done.added, max(0, there - done.added), skipped, not_stored)
+        return following, ImportResult(
+            done.added, max(0, there - done.added), skipped, not_stored, tuple(after - before)
+        )
 
     async def stop(self, reading_list: ReadingList) -> Undo:
         """Stop following the list. The folder and its feeds stay."""

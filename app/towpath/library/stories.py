@@ -1,17 +1,20 @@
 """Reading the river and marking its stories."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime, timedelta
 
 from towpath.intake.services import Services
 from towpath.library.undo import Undo
 from towpath.logic.search.query import parse
 from towpath.model.rules import News
 from towpath.model.status import Change
-from towpath.model.stories import Fold, Place, PlaceRange, Story, View
+from towpath.model.stories import WHOLE_RIVER, Fold, Place, PlaceRange, Story, View
 from towpath.model.versions import Version, Versions
+from towpath.store.db.database import Connection
 from towpath.store.stories import versions
-from towpath.store.views import folds, marks, notifiable, passages, river_pages
+from towpath.store.views import backlog, folds, marks, notifiable, passages, river_pages, unseen
 
+BACKLOG_AGE = timedelta(days=1)
 COUNT_UP_TO = 1000  # counts stop here, so that they cost the same in any library
 
 
@@ -50,6 +53,13 @@ class Stories:
 
     async def count(self, view: View) -> int:
         return await self._db.read(river_pages.count, view, self._clock.now(), None, COUNT_UP_TO)
+
+    async def count_unseen(self, view: View) -> int:
+        return await self._db.read(unseen.count, view, self._clock.now(), COUNT_UP_TO)
+
+    async def first_unseen(self, view: View, after: Place | None = None) -> Story | None:
+        """Return the first unseen story after `after`, or from the start, in the order on screen."""
+        return await self._db.read(unseen.first, view, self._clock.now(), after)
 
     async def by_ids(self, story_ids: Iterable[int]) -> list[Story]:
         """Return those of the stories that still exist, newest first."""
@@ -114,17 +124,28 @@ class Stories:
         await self._db.write_durably(versions.make_current, story_id, version)
         self._changes.announce(Change.STORIES, ids=[story_id])
 
-    async def mark_all_seen(self, view: View, up_to: Place | None = None) -> Undo:
-        """Mark a view as seen, except for stories above `up_to`, which the user cannot have seen."""
-        batch = await self._db.write_durably(marks.see_all, view, self._clock.now(), up_to)
-        self._changes.announce(Change.SEEN)
+    async def mark_all_seen(
+        self, view: View, span: PlaceRange = WHOLE_RIVER, before: datetime | None = None
+    ) -> Undo:
+        """Mark a view's stories in `span` as seen: all, or those that are undated or older than `before`."""
+        batch = await self._db.write_durably(marks.see_all, view, self._clock.now(), span, before)
+        return self._marked(marks.unsee_all, batch)
 
-        async def undo() -> None:
-            await self._db.write_durably(marks.unsee_all, batch)
-            self._changes.announce(Change.SEEN)
-
-        return undo
+    async def skip_backlog(self, feed_ids: Iterable[int]) -> Undo:
+        """Count what new feeds published over a day ago as seen, whether or not they have been fetched."""
+        batch = await self._db.write_durably(backlog.skip, list(feed_ids), self._clock.now() - BACKLOG_AGE)
+        return self._marked(backlog.undo_skip, batch)
 
     async def save_preview(self, story_id: int, summary: str, image: str | None) -> None:
         await self._db.write(marks.save_preview, story_id, summary, image)
         self._changes.announce(Change.STORIES, ids=[story_id])
+
+    def _marked(self, unmark: Callable[[Connection, int], None], batch: int) -> Undo:
+        """Announce that a batch of stories has been marked, and return what undoes it."""
+
+        async def undo() -> None:
+            await self._db.write_durably(unmark, batch)
+            self._changes.announce(Change.SEEN)
+
+        self._changes.announce(Change.SEEN)
+        return undo

@@ -35,6 +35,7 @@ class ImportResult:
     already_there: int
     skipped: tuple[Skipped, ...]
     passwords_not_kept: int = 0  # there is no keyring, so they last only until exit
+    added_ids: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The context menus of a story's card and of the sidebar."""
+"""The context menus of a story's card, of the sidebar and of the header's count."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from towpath.formats.text import shorten
 from towpath.gui.actions.command_registry import Commands
@@ -53,6 +53,13 @@ class ContextMenus:
             menu.addAction(_("New folder &inside…"), lambda: self.feeds.new_folder(folder))
         menu.popup(point)
 
+    def show_for_unseen(self, button: QWidget) -> None:
+        self.navigation.update()  # narrows the sidebar's selection to the view that the header names
+        menu = self.commands.popup_menu(
+            "unseen", "all_seen day_seen week_seen month_seen", "scrolling_marks_seen show_header_count"
+        )
+        menu.popup(button.mapToGlobal(QPoint(0, button.height() + 4)))
+
     def show_for_story(self, story: Story, point: QPoint) -> None:
         menu, feed = (
             self.commands.popup_menu("open full_text browser"),
@@ -61,6 +68,7 @@ class ContextMenus:
         menu.addSeparator()
         self.commands.add_reworded(menu, "star", _("Un&star") if story.starred else _("&Star"))
         self.commands.add_reworded(menu, "seen", _("&Mark as unseen") if story.seen else _("&Mark as seen"))
+        menu.addActions([self.commands.actions[name] for name in ("above_seen", "below_seen")])
         if sharing := self.stories.share_menu(menu):
             sharing.setTitle(_("S&hare"))
             menu.addSeparator()

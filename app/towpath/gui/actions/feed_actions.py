@@ -37,9 +37,6 @@ class FeedActions:
     def selected(self) -> list[Feed | Folder]:
         return list(filter(None, map(self._catalogue.subject, self._navigation.selection())))
 
-    def selected_feeds(self) -> list[Feed]:
-        return [each for each in self.selected() if isinstance(each, Feed)]
-
     def single(self) -> Feed | Folder | Rule | None:
         """The selected feed, folder or saved river, if exactly one is selected."""
         view, *others = self._navigation.selection()

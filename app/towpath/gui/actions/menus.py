@@ -4,14 +4,17 @@ To add a command, write a method in one of the action classes and one `add` line
 """
 
 from collections.abc import Callable
+from datetime import timedelta
 from functools import partial
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from towpath.gui.actions.bulk_marking import BulkMarking
 from towpath.gui.actions.command_registry import Commands
 from towpath.gui.actions.feed_actions import FeedActions
 from towpath.gui.actions.navigation import Navigation
+from towpath.gui.actions.next_unseen import NextUnseen
 from towpath.gui.actions.rule_actions import RuleActions
 from towpath.gui.actions.story_actions import StoryActions
 from towpath.gui.context import Context
@@ -114,6 +117,8 @@ def add_view_menu(
     switch("sidebar", _("&Sidebar"), navigation.show_sidebar, "F9", checked=navigation.sidebar_shown)
     add_preference("compact", _("&Compact cards"))
     add_preference("show_counts", _("Unseen cou&nts"))
+    add_preference("show_header_count", _("Count in the h&eader"))
+    add_preference("scrolling_marks_seen", _("Scrollin&g counts as seeing"))
     themes, group = menu.addMenu(_("&Theme")), QActionGroup(commands)
     add_theme("system", _("As the &system"))
     add_theme("light", _("&Light"))
@@ -124,12 +129,15 @@ def add_view_menu(
     add("usual", _("Usual &article text"), lambda: stories.change_text_size(0), "Ctrl+0")
 
 
-def add_go_menu(commands: Commands, navigation: Navigation, stories: StoryActions, river: RiverPane) -> None:
+def add_go_menu(
+    commands: Commands, navigation: Navigation, stories: StoryActions, unseen: NextUnseen, river: RiverPane
+) -> None:
     menu = commands.menus["go"]
     add = partial(commands.add, menu)
     add("next", _("&Next story"), lambda: stories.step(1), "J", enabled=stories.has_stories)
     add("previous", _("&Previous story"), lambda: stories.step(-1), "K", enabled=stories.has_stories)
-    add("read_on", _("Read &on"), stories.read_on, "Space")
+    add("next_unseen", _("Next &unseen story"), unseen.open, "N", repeats=False)
+    add("read_on", _("Read &on"), unseen.read_on, "Space")
     add("back", _("&Back"), navigation.go_back, "Esc")
     menu.addSeparator()
     add("top", _("Ne&west stories"), river.go_to_top, "T")
@@ -141,9 +149,7 @@ def add_go_menu(commands: Commands, navigation: Navigation, stories: StoryAction
     add("muted", _("&Muted"), lambda: navigation.go_to(MUTED))
 
 
-def add_story_menu(
-    commands: Commands, navigation: Navigation, stories: StoryActions, cards: StoryList
-) -> None:
+def add_story_menu(commands: Commands, stories: StoryActions, marking: BulkMarking, cards: StoryList) -> None:
     menu = commands.menus["story"]
     add = partial(commands.add, menu, enabled=stories.has_stories)
     add("open", _("&Open"), stories.open, "Return", "Enter", within=cards)
@@ -161,7 +167,15 @@ def add_story_menu(
     menu.addSeparator()
     add("star", _("&Star or unstar"), stories.toggle_star, "S", repeats=False)
     add("seen", _("&Mark seen or unseen"), stories.toggle_seen, "M", repeats=False)
-    add("all_seen", _("Mark &all seen"), lambda: stories.mark_all_seen(navigation.selection()), "Shift+A")
+    add("above_seen", _("Mark abo&ve as seen"), marking.mark_above, "Shift+K", repeats=False)
+    add("below_seen", _("Mark be&low as seen"), marking.mark_below, "Shift+J", repeats=False)
+    add("all_seen", _("Mark &all seen"), marking.mark_all, "Shift+A", repeats=False)
+    for name, text, days in (
+        ("day_seen", _("Mark older than a &day"), 1),
+        ("week_seen", _("Mark older than a wee&k"), 7),
+        ("month_seen", _("Mark older than a mo&nth"), 30),
+    ):
+        add(name, text, partial(marking.mark_older, timedelta(days=days)))
 
 
 def add_feeds_menu(commands: Commands, feeds: FeedActions, river: RiverPane, tree: QWidget) -> None:

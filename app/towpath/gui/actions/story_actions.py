@@ -1,8 +1,7 @@
 """Opening, stepping through, sharing, starring and marking stories."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
+from collections.abc import Awaitable, Callable
 
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
@@ -12,10 +11,9 @@ from towpath.gui.article.share_menu import share_menu
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
 from towpath.gui.river.pane import RiverPane
-from towpath.gui.view_names import key_of
 from towpath.gui.widgets.panes import Panes
 from towpath.model.preferences import TEXT_SIZES, Preferences
-from towpath.model.stories import Story, View
+from towpath.model.stories import Story
 from towpath.model.translation import _
 
 
@@ -84,12 +82,12 @@ class StoryActions(QObject):
         elif story:
             self.open(story)
 
-    def read_on(self) -> None:
-        """Scroll down by a page or, at the end of an article, open the next story."""
-        if self.story is None or self.article is None:
-            self._cards.scroll_page(1)
-        elif not self.article.page_down():
-            self.step(1)
+    def page_down(self) -> bool:
+        """Scroll the open article, or else the river. Returns False at the end of an article."""
+        if self.story and self.article:
+            return self.article.page_down()
+        self._cards.scroll_page(1)
+        return True
 
     def open_in_browser(self, story: Story | None = None) -> None:
         if story := story or self.target():
@@ -145,26 +143,6 @@ class StoryActions(QObject):
             self._context.tell(_("Marked as unseen.") if story.seen else _("Marked as seen."), undo)
 
         self._toggle(toggle)
-
-    def mark_all_seen(self, views: Sequence[View]) -> None:
-        river = self._river
-        if [key_of(view) for view in views] == [key_of(river.view)]:
-            # Stories newer than any that has been on screen stay unseen.
-            marking = [(replace(river.view, only_unseen=False), river.session.newest)]
-        else:
-            marking = [(view, None) for view in views]
-
-        async def mark() -> None:
-            async def undo() -> None:
-                for each in undos:
-                    await each()
-
-            undos = [await self._stories.mark_all_seen(view, up_to) for view, up_to in marking]
-            self._context.tell(_("Marked all as seen."), undo)
-            if river.view.only_unseen or river.view.favourites:
-                river.reload_view()
-
-        self._context.save(mark())
 
     def change_text_size(self, step: int) -> None:
         """A step of 0 goes back to the usual size."""

@@ -7,10 +7,12 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from towpath.gui.actions import menus
+from towpath.gui.actions.bulk_marking import BulkMarking
 from towpath.gui.actions.command_registry import Commands
 from towpath.gui.actions.context_menus import ContextMenus
 from towpath.gui.actions.feed_actions import FeedActions
 from towpath.gui.actions.navigation import Navigation
+from towpath.gui.actions.next_unseen import NextUnseen
 from towpath.gui.actions.rule_actions import RuleActions
 from towpath.gui.actions.story_actions import StoryActions
 from towpath.gui.dialogs.feeds.add_feed import AddFeedDialog
@@ -41,12 +43,14 @@ class WindowActions(QObject):
     def _add_menus(self, window: MainWindow) -> None:
         commands, context, navigation = self.commands, window.context, self.navigation
         stories, feeds, rules = self.story_actions, self.feed_actions, self.rule_actions
+        unseen = NextUnseen(context, window.catalogue, navigation, stories, window.river)
+        marking = BulkMarking(context, navigation, stories, window.river)
         menus.add_file_menu(commands, context, window, feeds, window.quit_wanted.emit)
         menus.add_edit_menu(commands, context, window, navigation, rules, window.toast)
         menus.add_layouts_to_view_menu(commands, window.river)
         menus.add_view_menu(commands, context, navigation, stories)
-        menus.add_go_menu(commands, navigation, stories, window.river)
-        menus.add_story_menu(commands, navigation, stories, window.river.cards)
+        menus.add_go_menu(commands, navigation, stories, unseen, window.river)
+        menus.add_story_menu(commands, stories, marking, window.river.cards)
         menus.add_feeds_menu(commands, feeds, window.river, window.sidebar.feeds)
         menus.add_help_menu(commands, context, window)
         self._context_menus = ContextMenus(commands, window.catalogue, navigation, stories, feeds, rules)
@@ -61,6 +65,8 @@ class WindowActions(QObject):
         window.river.import_wanted.connect(lambda: import_opml(window.context, window))
         window.river.feed_wanted.connect(lambda url: AddFeedDialog(window.context, window, url).present())
         window.dropped.connect(self.offer)
+        header.unseen.follow(window.river)
+        header.unseen.clicked.connect(lambda: self._context_menus.show_for_unseen(header.unseen))
         cards.unmute_chosen.connect(self.rule_actions.unmute)
         cards.duplicates_chosen.connect(self._context_menus.show_duplicates)
         cards.menu_wanted.connect(self._context_menus.show_for_story)

@@ -1,4 +1,4 @@
-"""The bar above the river: the view's name, the search box, and the Refresh and Add buttons."""
+"""The bar above the river: the view's name and count, the search box, and the Refresh and Add buttons."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QProgressBar, QWid
 
 from towpath.gui.context import Context
 from towpath.gui.river.layouts.switch import LayoutSwitch
+from towpath.gui.river.unseen_button import UnseenButton
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.runtime.timers import once
 from towpath.gui.theme.fonts import BOLD, font
@@ -14,8 +15,9 @@ from towpath.model.status import Change
 from towpath.model.translation import _
 
 HEIGHT = 48
-FULL_LABEL_WIDTH = 520
-LAYOUT_SWITCH_WIDTH = 500  # in a narrower header, only the View menu offers the layouts
+FULL_LABEL_WIDTH = 640
+COUNT_LABEL_WIDTH = 440
+LAYOUT_SWITCH_WIDTH = 560  # in a narrower header, only the View menu offers the layouts
 DEBOUNCE_MILLISECONDS = 150
 
 
@@ -50,6 +52,7 @@ class Header(QFrame):
         self.sidebar_button = icon_button(context.theme, "sidebar", _("Show or hide the sidebar"))
         self.title = ElidedLabel(size=16, weight=BOLD)
         self.title.setMinimumWidth(44)
+        self.unseen = UnseenButton(context)
         self.only_unseen = button(_("Only unseen"), kind="link")
         self.only_unseen.setFont(font(12))
         self.only_unseen.setToolTip(plain_tooltip(_("Show all stories")))
@@ -67,6 +70,7 @@ class Header(QFrame):
         row.setSpacing(4)
         row.addWidget(self.sidebar_button)
         row.addWidget(self.title)
+        row.addWidget(self.unseen)
         row.addWidget(self.only_unseen)
         row.addStretch(1)
         row.addWidget(self.layout_switch)
@@ -87,8 +91,9 @@ class Header(QFrame):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.layout_switch.setVisible(self.width() >= LAYOUT_SWITCH_WIDTH)
-        self.search.setFixedWidth(max(92, min(220, self.width() - 460)))
+        self.search.setFixedWidth(max(92, min(220, self.width() - 560)))
         self.only_unseen.setText(_("Only unseen") if self.width() >= FULL_LABEL_WIDTH else _("Unseen"))
+        self.unseen.set_narrow(self.width() < COUNT_LABEL_WIDTH)
         self.progress.setGeometry(0, HEIGHT - 4, self.width(), 4)
 
     async def _show_progress(self) -> None:

@@ -69,6 +69,8 @@ class ViewSession:
         return True
 
     def note_passed(self, stories: Iterable[Story]) -> None:
+        if not self._context.preferences.scrolling_marks_seen:
+            return
         shown = [story for story in stories if self.newest and story.place <= self.newest]
         for story in shown:
             if story.fold:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from sqlite3 import Connection
 
-from towpath.model.stories import Place, View, to_millis
+from towpath.model.stories import WHOLE_RIVER, Place, PlaceRange, View, to_millis
 from towpath.model.versions import Version
 from towpath.store.db import settings
 from towpath.store.db.columns import listed
@@ -53,13 +53,26 @@ def star_version(db: Connection, story_id: int, version: Version, now: datetime)
     set_starred(db, [story_id], True, now)
 
 
-def see_all(db: Connection, view: View, now: datetime, up_to: Place | None) -> int:
-    """Mark a whole view as seen. Returns the batch number that `unsee_all` takes to undo it."""
+def new_batch(db: Connection) -> int:
+    """Return a number for stories that are marked together, which `unsee_all` takes to undo that."""
     batch: int = (settings.get(db, "marks.batch") or 1) + 1
     settings.put(db, "marks.batch", batch)
-    just_above = up_to and up_to._replace(story_id=up_to.story_id + 1)
-    chosen = Selection(db, replace(view, only_unseen=True), now, below=just_above)
-    these = _with_duplicates(f"SELECT s.id, s.twin_of FROM {chosen.table} WHERE {chosen.where}")
+    return batch
+
+
+def see_all(db: Connection, view: View, now: datetime, span: PlaceRange, before: datetime | None) -> int:
+    """Mark a view's stories in `span` as seen, or only those dated before `before`. Returns the batch."""
+    batch, (newest, oldest) = new_batch(db), span
+    chosen = Selection(
+        db,
+        replace(view, only_unseen=True),
+        now,
+        below=newest._replace(story_id=newest.story_id + 1),
+        above=None if oldest == WHOLE_RIVER.oldest else oldest._replace(story_id=oldest.story_id - 1),
+    )
+    # A late arrival is placed above its date, so the place would not tell its age.
+    old = f"AND s.dated < {chosen.bind(to_millis(before))}" if before else ""
+    these = _with_duplicates(f"SELECT s.id, s.twin_of FROM {chosen.table} WHERE {chosen.where} {old}")
     db.execute(
         f"UPDATE stories SET seen = 1, seen_batch = {chosen.bind(batch)} WHERE +seen = 0 AND {these}",
         chosen.parameters,

@@ -30,6 +30,7 @@ class Selection:
         now: datetime,
         below: Place | None = None,
         above: Place | None = None,
+        index: str | None = None,
     ) -> None:
         compiler = Compiler(db, cache(partial(_ids_near, db, below, above)))
         self.parameters, self.bind = compiler.parameters, compiler.bind
@@ -49,7 +50,7 @@ class Selection:
                 conditions.append(
                     f"(s.at, s.lift, s.dated, s.id) {sign} ({', '.join(map(compiler.bind, place))})"
                 )
-        index = _index(view)
+        index = index or _index(view)
         few = next((each for each in wanted.candidates if compiler.count(each, FEW) < FEW), None)
         if few:
             conditions.insert(0, f"s.id IN ({few})")

@@ -58,12 +58,26 @@ class ImportDialog(Sheet):
         self._folder_field = field(_("Folder"), self._folder)
         self._folder_field.hide()
         self._follow_options = group(column(self._follow, self._folder_field, gap=8))
+        self._added_ids: tuple[int, ...] = ()
+        self._skip_backlog = QCheckBox(_("Count the new feeds’ stories older than a day as seen"))
+        self._skip_backlog.hide()
         links = row(self._all_or_none, self._another)
-        self.arrange(640, self._summary, self._counts, self._tree, self._follow_options, aside=links)
+        self.arrange(
+            640,
+            self._summary,
+            self._counts,
+            self._tree,
+            self._follow_options,
+            self._skip_backlog,
+            aside=links,
+        )
         self._read(source)
 
     async def confirm(self) -> None:
         if self._imported:
+            if self._skip_backlog.isChecked():
+                undo = await self.library.stories.skip_backlog(self._added_ids)
+                self.context.tell(_("The new feeds’ stories older than a day count as seen."), undo)
             self.accept()
         elif self._url and self._follow.isChecked():
             self.notice.say(_("Importing…"), waiting=True)
@@ -186,6 +200,8 @@ class ImportDialog(Sheet):
         self._count_cards.addWidget(_count_card(len(result.skipped), _("Skipped")))
         self._counts.show()
         self._follow_options.hide()
+        self._added_ids = result.added_ids
+        self._skip_backlog.setVisible(bool(result.added_ids))
         self._tree.show_skipped(result.skipped)
         self._size_tree(min(len(result.skipped), 7))
         self.notice.clear()

@@ -23,6 +23,7 @@ class AppearanceTab(PreferencesTab):
             {False: _("Comfortable"), True: _("Compact")}, lambda compact: self.change(compact=compact)
         )
         self._counts = Switch(self.context.theme, lambda on: self.change(show_counts=on))
+        self._scrolling = Switch(self.context.theme, lambda on: self.change(scrolling_marks_seen=on))
         self._images = Switch(self.context.theme, lambda on: self.change(load_pictures=on))
         self._size = QSpinBox()
         self._size.setRange(min(TEXT_SIZES), max(TEXT_SIZES))
@@ -39,6 +40,8 @@ class AppearanceTab(PreferencesTab):
             frame("rule"),
             setting(_("Unseen counts"), self._counts, _("The number of unseen stories, in place of a dot.")),
             frame("rule"),
+            setting(_("Scrolling counts as seeing"), self._scrolling),
+            frame("rule"),
             setting(_("Load pictures"), self._images, about_images),
             frame("rule"),
             setting(_("Article text size"), self._size),
@@ -49,6 +52,7 @@ class AppearanceTab(PreferencesTab):
         self._appearance.choose(preferences.theme)
         self._density.choose(preferences.compact)
         self._counts.setChecked(preferences.show_counts)
+        self._scrolling.setChecked(preferences.scrolling_marks_seen)
         self._images.setChecked(preferences.load_pictures)
         with QSignalBlocker(self._size):
             self._size.setValue(preferences.article_text_size)

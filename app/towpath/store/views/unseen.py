@@ -1,0 +1,35 @@
+"""Counting and finding the unseen stories that a view shows, folded ones included."""
+
+from datetime import datetime
+from sqlite3 import Connection
+
+from towpath.model.stories import Place, Story, View
+from towpath.store.views import river_pages
+from towpath.store.views.selection import Selection
+
+# These queries leave `View.only_unseen` as it is. With it, an unseen duplicate would take the place of the
+# seen story that the view shows.
+
+
+def count(db: Connection, view: View, now: datetime, most: int) -> int:
+    index = "stories_unseen" if view.feed_id is None else "stories_unseen_in_feed"
+    chosen = Selection(db, view, now, index=index)
+    found: int = db.execute(
+        f"""SELECT count(*) FROM (
+                SELECT 1 FROM {chosen.table} WHERE s.seen = 0 AND {chosen.where} LIMIT {chosen.bind(most)}
+            )""",
+        chosen.parameters,
+    ).fetchone()[0]
+    return found
+
+
+def first(db: Connection, view: View, now: datetime, after: Place | None) -> Story | None:
+    """Return the first unseen story after `after`, or from the start, in the order on screen."""
+    below, above, direction = (None, after, "ASC") if view.oldest_first else (after, None, "DESC")
+    chosen = Selection(db, view, now, below, above, index="stories_unseen" if view.feed_id is None else None)
+    order = ", ".join(f"s.{column} {direction}" for column in ("at", "lift", "dated", "id"))
+    row = db.execute(
+        f"SELECT s.id FROM {chosen.table} WHERE s.seen = 0 AND {chosen.where} ORDER BY {order} LIMIT 1",
+        chosen.parameters,
+    ).fetchone()
+    return river_pages.as_shown(db, view, now, [row[0]])[0] if row else None

@@ -8,7 +8,7 @@ from PIL import Image
 
 from tests.support.images import BLUE, RED, colour_at, drawn, encoded, is_near
 from towpath.formats.images import decode
-from towpath.formats.images.pixels import MOST_PIXELS_SHOWN
+from towpath.formats.images.pixels import MOST_PIXELS_SHOWN, RASTER_FORMATS
 from towpath.model.errors import ErrorKind, TowpathError
 
 
@@ -24,7 +24,7 @@ def halves(width, height):
     return image
 
 
-@pytest.mark.parametrize("kind", decode.FORMATS)
+@pytest.mark.parametrize("kind", RASTER_FORMATS)
 def test_each_listed_format_is_read(kind):
     pixels = decode.fitted(drawn(64, 64, kind=kind), 32)
     assert (pixels.width, pixels.height, pixels.natural_width) == (32, 32, 64)
@@ -34,7 +34,7 @@ def test_each_listed_format_is_read(kind):
 @pytest.mark.parametrize(
     "body",
     [drawn(kind="TIFF"), drawn(kind="EPS"), b'<svg xmlns="http://www.w3.org/2000/svg"/>', b"", drawn()[:200]],
-    ids=["tiff", "eps", "svg", "empty", "cut off"],
+    ids=["tiff", "eps", "empty svg", "empty", "cut off"],
 )
 def test_anything_else_is_refused(body):
     assert error_kind_of(decode.fitted, body, 100) is ErrorKind.WRONG_FORMAT
@@ -55,7 +55,7 @@ def test_too_many_pixels_are_refused_from_the_header(side):
 
 def test_a_small_picture_is_not_enlarged_and_a_very_tall_one_is_reduced():
     assert decode.fitted(drawn(50, 40), 1000).width == 50
-    tall = decode.fitted(encoded(Image.new("L", (1000, 12_000))), 1000)
+    tall = decode.fitted(encoded(Image.new("L", (1000, 24_000))), 1000)
     assert tall.width * tall.height == pytest.approx(MOST_PIXELS_SHOWN, rel=0.01)
 
 
@@ -101,7 +101,7 @@ def test_banners_and_blanks_are_no_icons():
 
 
 @settings(max_examples=60)
-@given(st.sampled_from(decode.FORMATS), st.integers(0, 150), st.binary(min_size=1, max_size=3))
+@given(st.sampled_from(RASTER_FORMATS), st.integers(0, 150), st.binary(min_size=1, max_size=3))
 def test_a_damaged_picture_is_shown_or_refused(kind, at, damage):
     body = drawn(48, 48, kind=kind)
     try:

@@ -47,23 +47,32 @@ async def test_a_late_picture_does_not_move_the_words_being_read(pane, show, pub
     assert point_of(pane, "Part 2.") == before
 
 
-@pytest.mark.parametrize("height", [100, 1500])
-async def test_a_late_picture_among_the_words_takes_its_size_once_passed(
-    pane, show, publisher, clock, height
-):
+@pytest.mark.parametrize("size", [(740, 9000), (1500, 2000), (646, 100)], ids=["strip", "portrait", "banner"])
+async def test_a_late_picture_takes_its_true_shape_at_once(pane, show, publisher, clock, size):
     go = threading.Event()
-    url = publisher.serve("/p", lambda asked: go.wait(30) and Reply(drawn(646, height)))
-    await show(f'<img src="{url}">{paragraphs(30)}')
-    before = point_of(pane, "Part 0.")
+    url = publisher.serve("/p", lambda asked: go.wait(30) and Reply(drawn(*size)))
+    await show(f'<p>Look:</p><img src="{url}">{paragraphs(30)}')
+    before = point_of(pane, "Look:")
     clock.advance(seconds=2)
     go.set()
-    patch = await eventually(lambda: area_in_colour(pane, RED))
-    assert point_of(pane, "Part 0.") == before
-    assert patch.height() / patch.width() == pytest.approx(height / 646, rel=0.03)
-    scroll_to(pane, "Part 0.")
-    before, (slot,) = point_of(pane, "Part 2."), pane.view.document().slots
-    await eventually(lambda: slot.size == QSize(646, height))
-    assert point_of(pane, "Part 2.") == before
+    assert (await eventually(lambda: area_in_colour(pane, RED))).width() == 646
+    (slot,) = pane.view.document().slots
+    assert slot.size == QSize(646, round(646 * size[1] / size[0]))
+    assert pane.findChild(ImageSlots).pixmap(slot).size() == slot.size
+    assert point_of(pane, "Look:") == before
+
+
+async def test_only_a_large_landscape_picture_runs_wider_than_the_text(pane, show, publisher):
+    wide, tall = publisher.serve("/w", drawn(2000, 500)), publisher.serve("/t", drawn(1500, 2000, BLUE))
+    pane.resize(1200, 700)
+    await show(f'<img src="{wide}"><img src="{tall}">')
+    await eventually(lambda: area_in_colour(pane, BLUE) and area_in_colour(pane, RED))
+    landscape, portrait = area_in_colour(pane, RED), area_in_colour(pane, BLUE)
+    assert (landscape.width(), portrait.width()) == (936, 646)
+    assert landscape.center().x() == portrait.center().x()
+    assert pane.view.horizontalScrollBar().maximum() == 0
+    pane.resize(900, 700)
+    assert area_in_colour(pane, RED).width() == 820
 
 
 async def test_a_dense_screen_gets_twice_the_pixels(pane, show, publisher, monkeypatch):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, Flag, auto
 
+from towpath.formats.formulas.formula import Formula
+
 LINE_BREAK = "\u2028"
 
 
@@ -54,6 +56,7 @@ class Span:
     link: str | None = None  # a URL, or "#" and an anchor
     image: InlineImage | None = None  # in place of text
     anchors: tuple[str, ...] = ()
+    formula: Formula | None = None  # `text` is its readable form
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,10 @@ from towpath.formats.article.blocks import (
     Span,
 )
 from towpath.formats.article.footnotes import add_back_links
+from towpath.formats.article.formulas import mathml_span
 from towpath.formats.article.runs import Run, paragraphs, pieces
+from towpath.formats.formulas.readable import local_name
+from towpath.formats.images.data_urls import is_data_image
 from towpath.formats.text import BLOCK_TAGS, one_line, printable, whole_number
 from towpath.formats.text_direction import reads_right_to_left
 from towpath.formats.urls import absolute
@@ -126,6 +129,10 @@ class _Reader:
                 text = element.text
                 if tag == "hr":
                     yield Block(BlockKind.RULE, indents=formats[-1].indents)
+                elif local_name(element) == "math":
+                    self._run.add_formula(mathml_span(element, formats[-1].styles, formats[-1].link))
+                    walk.skip_subtree()
+                    text = None
                 elif tag == "table" and tables.holds_data(element):
                     yield from self._table(element, formats[-1])
                     walk.skip_subtree()
@@ -212,7 +219,8 @@ def _number(text: str | None, otherwise: int) -> int:
 
 
 def _image(image: etree._Element) -> InlineImage | None:
-    url = absolute("", image.get("src"))
+    source = image.get("src", "")
+    url = source if is_data_image(source) else absolute("", source)
     alt, title = (one_line(image.get(name)) or "" for name in ("alt", "title"))
     width, height = (whole_number(image.get(side, "").removesuffix("px")) for side in ("width", "height"))
     return InlineImage(url, alt, title, width, height) if url else None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from towpath.formats.article.blocks import LINE_BREAK, BlockKind, InlineImage, InlineStyle, Span
+from towpath.formats.article.formulas import with_tex
 
 # A paragraph is laid out in one go, so a longer one is split.
 LONGEST_PARAGRAPH = 8000
@@ -50,6 +51,10 @@ class Run:
         else:
             self._append(Span(link=link, image=image))
 
+    def add_formula(self, span: Span) -> None:
+        if span.text:
+            self._append(span)
+
     def take(self) -> list[Span]:
         spans, self._spans = self._spans, []
         return spans
@@ -60,21 +65,24 @@ class Run:
 
 
 def paragraphs(spans: list[Span], kind: BlockKind) -> Iterator[tuple[BlockKind, Spans]]:
-    """Split spans into blocks. An image outside a sentence gets its own, and two line breaks end one."""
+    """Split spans into blocks. Two line breaks end one.
+
+    A display formula gets its own, as does an image outside a sentence.
+    """
     if kind is BlockKind.CODE:
         if code := _trimmed(spans, LINE_BREAK):
             yield kind, code
         return
     line: list[Span] = []
-    for span in [*spans, None]:
+    for span in [*with_tex(spans), None]:
         after_break = not line or line[-1].text == LINE_BREAK
-        alone = span is not None and span.image is not None and _stands_alone(span.image, line)
+        alone = span is not None and _needs_own_block(span, line)
         if span is None or alone or (span.text == LINE_BREAK and after_break):
             if words := _trimmed(line, _BLANK):
                 yield kind, words
             line = []
             if span and alone:
-                yield BlockKind.IMAGE, (span,)
+                yield BlockKind.IMAGE if span.image else kind, (span,)
         elif not (after_break and span.text in (" ", "\xa0")):
             line.append(span)
 
@@ -85,18 +93,24 @@ def pieces(spans: Spans) -> Iterator[Spans]:
     room = LONGEST_PARAGRAPH
     for span in spans:
         text, start = span.text, 0
-        while len(text) - start > room:
+        while len(text) - start > room and not span.formula:
             ends = (text.rfind(separator, start, start + room) + 1 for separator in (LINE_BREAK, ". ", " "))
             end = next(filter(None, ends), start if piece else start + room)
             yield (*piece, replace(span, text=text[start:end].removesuffix(LINE_BREAK)))
             piece, room, start, span = [], LONGEST_PARAGRAPH, end, replace(span, anchors=())
         piece.append(replace(span, text=text[start:]) if start else span)
-        room -= len(text) - start
+        room = max(0, room - (len(text) - start))
         if len(piece) >= _MOST_SPANS and (text.endswith((" ", LINE_BREAK)) or len(piece) >= 2 * _MOST_SPANS):
             yield tuple(piece)
             piece, room = [], LONGEST_PARAGRAPH
     if piece:
         yield tuple(piece)
+
+
+def _needs_own_block(span: Span, before: list[Span]) -> bool:
+    if span.formula:
+        return span.formula.display
+    return span.image is not None and _stands_alone(span.image, before)
 
 
 def _stands_alone(image: InlineImage, before: list[Span]) -> bool:

@@ -6,7 +6,7 @@ import unicodedata
 
 from lxml import etree
 
-from towpath.formats.formulas.tex import LONGEST_TEX, find_tex
+from towpath.formats.formulas.tex import LONGEST_TEX, MACRO, find_tex
 from towpath.formats.text import printable
 
 _RAISED = dict(zip("0123456789+−-=()ni′″*∗∘", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿⁱ′″**°", strict=True))
@@ -21,7 +21,6 @@ _UNSEEN = {"annotation", "annotation-xml", "mphantom", "none", "mprescripts"}
 _INVISIBLE = re.compile("[\u2061-\u2064\u200b]")
 _STYLED_LETTER = re.compile("[\U0001d400-\U0001d7ff]")
 _ONE_TERM = re.compile(r"√?[\w.′∞∂]+|\([^()]*\)|.")
-_MACRO = re.compile(r"\\(?:[gex]?def|let|(?:re)?new(?:command|environment)|DeclareMathOperator)(?![a-zA-Z])")
 _MOST_DEPTH = 100
 
 
@@ -37,7 +36,7 @@ def with_readable_tex(text: str) -> str:
 def tex_as_text(tex: str) -> str:
     """Return the readable form of TeX without delimiters, or its source if it cannot be read."""
     source = " ".join(tex.split())
-    if len(tex) > LONGEST_TEX or _MACRO.search(tex):  # a few macros can expand without end
+    if len(tex) > LONGEST_TEX or MACRO.search(tex):  # a few macros can expand without end
         return source
     # Importing it reads a large table of symbols, which most stories never need.
     from latex2mathml.converter import convert

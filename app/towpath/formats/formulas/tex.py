@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 LONGEST_TEX = 5000  # characters
+MACRO = re.compile(r"\\(?:[gex]?def|let|(?:re)?new(?:command|environment)|DeclareMathOperator)(?![a-zA-Z])")
 
 # A body cannot hold its own opening delimiter, so the search takes linear time.
 _DELIMITED = re.compile(

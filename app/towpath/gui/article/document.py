@@ -34,6 +34,7 @@ from towpath.formats.article.blocks import (
 )
 from towpath.formats.text import shorten
 from towpath.formats.urls import site_name
+from towpath.gui.article.formulas import insert_formula
 from towpath.gui.article.image_slots import ImageSlots, Slot
 from towpath.gui.article.style import GUTTER, ArticleStyle
 from towpath.gui.article.tables import Table
@@ -74,7 +75,7 @@ class ArticleDocument(QTextDocument):
         self.placed: list[PlacedBlock] = []
         self.slots: list[Slot] = []
         self.anchors: dict[str, int] = {}
-        self._image_slots = image_slots
+        self.image_slots = image_slots
         self._tables: list[Table] = []
         self._waiting = deque(blocks)
         self._lists: dict[int, tuple[QTextList, int]] = {}  # by list id, with the next item's number
@@ -124,8 +125,8 @@ class ArticleDocument(QTextDocument):
         cursor = QTextCursor(self)
         cursor.beginEditBlock()
         for slot in slots:
-            size, slot.held = self._image_slots.size(slot, self.style, self.measure), False
-            if size == slot.size:
+            size = self.image_slots.size(slot, self.style, self.measure)
+            if size == slot.size and size.width() <= self.measure:
                 continue
             slot.size = size
             cursor.setPosition(slot.position)
@@ -133,15 +134,6 @@ class ArticleDocument(QTextDocument):
             cursor.setCharFormat(self._sized(cursor.charFormat().toImageFormat(), slot))
             self._collapse_if_empty(cursor, slot)
         cursor.endEditBlock()
-
-    def would_move_text(self, slot: Slot, top: int, height: int) -> bool:
-        """Return whether resizing this image would move text that is on screen below it."""
-        size = self._image_slots.size(slot, self.style, self.measure)
-        if not slot.alone or size.isEmpty() or size.height() == slot.size.height():
-            return False
-        visible = self.text_between(top, top + height)
-        # The scroll anchor compensates for an image above the first visible text.
-        return bool(visible) and visible[0].position < slot.position < visible[-1].position
 
     def leave_room(self, index: int, height: int) -> None:
         """Set the bottom margin of the block at `index`, to make room for widgets."""
@@ -195,7 +187,7 @@ class ArticleDocument(QTextDocument):
             return QRectF()
         width, start, end = slot.size.width(), _x_of(line, offset), _x_of(line, offset + 1)
         if slot.alone:
-            left = line.naturalTextRect().left()
+            left = line.naturalTextRect().left() - max(0, width - self.measure) / 2
         elif abs(abs(end - start) - width) < 1:
             left = min(start, end)
         else:  # the text changes direction here
@@ -246,14 +238,17 @@ class ArticleDocument(QTextDocument):
             key = (block.kind, block.level, block.indents, span.styles, span.link)
             if key not in self._formats:
                 self._formats[key] = self.style.char_format(block, span.styles, span.link)
-            cursor.insertText(span.text, self._formats[key])
+            if span.formula:
+                insert_formula(cursor, span.text, span.formula, self._formats[key])
+            else:
+                cursor.insertText(span.text, self._formats[key])
 
     def _insert_image(
         self, cursor: QTextCursor, block: Block, image: InlineImage, link: str | None, share: float
     ) -> None:
         """Insert a blank placeholder. The view paints the image over it, at the screen's resolution."""
-        slot = Slot(cursor.position(), image, block, share, cursor.blockFormat().topMargin())
-        slot.size = self._image_slots.size(slot, self.style, self.measure)
+        slot = Slot(cursor.position(), image, block, share, cursor.blockFormat().topMargin(), link)
+        slot.size = self.image_slots.size(slot, self.style, self.measure)
         self.slots.append(slot)
         text_format = QTextImageFormat()
         text_format.setName(_BLANK)
@@ -265,9 +260,8 @@ class ArticleDocument(QTextDocument):
         cursor.insertImage(self._sized(text_format, slot))
         self._collapse_if_empty(cursor, slot)
 
-    @staticmethod
-    def _sized(text_format: QTextImageFormat, slot: Slot) -> QTextImageFormat:
-        text_format.setWidth(max(1, slot.size.width()))
+    def _sized(self, text_format: QTextImageFormat, slot: Slot) -> QTextImageFormat:
+        text_format.setWidth(max(1, min(self.measure, slot.size.width())))  # a wide image overhangs it
         text_format.setHeight(max(1, slot.size.height()))
         return text_format
 

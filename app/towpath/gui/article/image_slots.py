@@ -1,4 +1,4 @@
-"""Sizes the open story's images, and loads those near the viewport."""
+"""Sizes the open story's images, loads those near the viewport, and plays animations."""
 
 import asyncio
 from collections.abc import Iterable
@@ -8,18 +8,23 @@ from PySide6.QtCore import QObject, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QPixmap
 
 from towpath.formats.article.blocks import Block, BlockKind, InlineImage
+from towpath.formats.images.pixels import LONGEST_SIDE
 from towpath.formats.text import shorten
 from towpath.gui.article.style import ArticleStyle
 from towpath.gui.context import Context
 from towpath.gui.image_loader import as_pixmap
 from towpath.gui.theme.fonts import font
+from towpath.gui.viewer.animation import Animation
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import Story
 from towpath.model.translation import _
 
 _NEARLY_FULL = 0.8  # of the text's width; a wider image is stretched to line up with the text
 _DEFAULT_ASPECT = 9 / 16
-_TALLEST = 20_000
+# An image may run wider than the text if that is clearly wider, and leaves the pane a margin.
+_WIDE_LEAST, _WIDE_MOST = 1.12, 1.45  # of the text's width
+_WIDE_MARGIN = 40
+_WIDE_ASPECT = 0.8  # a taller image would fill the screen
 _MAX_LOADED = 60
 
 
@@ -32,8 +37,8 @@ class Slot:
     block: Block
     share: float  # the part of the text's width that it may fill
     gap: float  # the top margin of its block
+    link: str | None
     size: QSize = field(default_factory=QSize)
-    held: bool = False  # its estimated size stays for now, as resizing would move visible text
 
     @property
     def alone(self) -> bool:
@@ -46,18 +51,44 @@ def fallback_font(style: ArticleStyle) -> QFont:
 
 class ImageSlots(QObject):
     arrived = Signal(str)  # the URL of an image that has loaded or failed
+    repainted = Signal()  # an animation has another frame to show
 
     def __init__(self, parent: QObject, context: Context, story: Story) -> None:
         super().__init__(parent)
         self._context = context
-        self._story = story
+        self.story = story
+        self.pane_width = 0
+        self._animated: set[str] = set()
+        self._scalable: set[str] = set()
+        self._playing: tuple[str, asyncio.Task[None]] | None = None  # one animation plays at a time
+        self._animation = Animation(self)
+        self._animation.advanced.connect(self.repainted)
         self._natural: dict[str, QSize] = {}
         self._failed: dict[str, ErrorKind] = {}
         self._pixmaps: dict[str, QPixmap] = {}
         self._loads: dict[str, tuple[int, asyncio.Task[None]]] = {}  # by URL, with the requested width
 
     def pixmap(self, slot: Slot) -> QPixmap | None:
-        return self._pixmaps.get(slot.image.url)
+        frame = self._animation.pixmap if self.is_playing(slot) else None
+        return frame or self._pixmaps.get(slot.image.url)
+
+    def is_animated(self, slot: Slot) -> bool:
+        return slot.image.url in self._animated
+
+    def is_playing(self, slot: Slot) -> bool:
+        return self._playing is not None and self._playing[0] == slot.image.url
+
+    def play_or_stop(self, slot: Slot) -> None:
+        url, was_playing = slot.image.url, self.is_playing(slot)
+        self.stop_playing()
+        if not was_playing and url in self._pixmaps:
+            self._playing = (url, self._context.run(self._play(url, self._pixmaps[url].width()), self))
+
+    def stop_playing(self) -> None:
+        if self._playing:
+            self._playing[1].cancel()
+        self._playing = None
+        self._animation.stop()
 
     def fallback_text(self, slot: Slot) -> str | None:
         """Return the text to show in place of an image, or None if it is loaded or may still load."""
@@ -86,8 +117,15 @@ class ImageSlots(QObject):
             aspect = _DEFAULT_ASPECT if slot.alone else 1
         unstated = natural.width() if natural else room if slot.alone else style.size
         width = image.width or (image.height / aspect if image.height else unstated)
-        width = room if width > room * _NEARLY_FULL else max(1, round(width))
-        return QSize(width, min(_TALLEST, max(1, round(width * aspect))))
+        may_run_wide = slot.alone and not slot.block.indents and slot.share == 1 and aspect <= _WIDE_ASPECT
+        sharp = min(width, natural.width()) if natural else width
+        wide = min(sharp, measure * _WIDE_MOST, self.pane_width - 2 * _WIDE_MARGIN)
+        if may_run_wide and wide >= measure * _WIDE_LEAST:
+            width = measure + (wide - measure) // 2 * 2  # the same overhang on each side
+        elif width > room * _NEARLY_FULL:
+            width = room
+        width = max(1, round(min(width, LONGEST_SIDE / aspect)))
+        return QSize(width, min(LONGEST_SIDE, max(1, round(width * aspect))))
 
     def load_only(self, slots: Iterable[Slot], measure: int, ratio: float) -> None:
         """Load the images of these slots in order, and cancel or unload all others."""
@@ -102,6 +140,8 @@ class ImageSlots(QObject):
         for url in self._loads.keys() - widths.keys():
             self._loads.pop(url)[1].cancel()
             self._pixmaps.pop(url, None)
+            if self._playing and self._playing[0] == url:
+                self.stop_playing()
         for url, width in widths.items():
             asked, load = self._loads.get(url, (0, None))
             if load is None or (load.done() and asked != width and not self._is_sharp(url, width)):
@@ -111,17 +151,32 @@ class ImageSlots(QObject):
         self.load_only([], 0, 1)
 
     def _is_sharp(self, url: str, width: int) -> bool:
-        return url in self._pixmaps and self._pixmaps[url].width() == min(width, self._natural[url].width())
+        if url not in self._pixmaps:
+            return False
+        best = width if url in self._scalable else min(width, self._natural[url].width())
+        return self._pixmaps[url].width() == best
+
+    async def _play(self, url: str, width: int) -> None:
+        try:
+            self._animation.play(await self._context.library.media.images.frames(self.story, url, width))
+        except TowpathError:
+            self._playing = None
+            self.repainted.emit()
+            raise
 
     async def _load(self, url: str, width: int, ratio: float) -> None:
         try:
-            pixels = await self._context.library.media.images.whole(self._story, url, width)
+            pixels = await self._context.library.media.images.whole(self.story, url, width)
         except TowpathError as error:
             if url not in self._pixmaps and error.kind is not ErrorKind.NOT_POSSIBLE:
                 self._failed[url] = error.kind
         else:
             self._natural[url] = QSize(pixels.natural_width, pixels.natural_height)
             self._pixmaps[url] = as_pixmap(pixels, ratio)
+            if pixels.animated:
+                self._animated.add(url)
+            if pixels.scalable:
+                self._scalable.add(url)
         self.arrived.emit(url)
 
 

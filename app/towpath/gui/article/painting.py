@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import QPointF, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPixmap, QTextOption
 
 from towpath.formats.article.blocks import BlockKind, Indent
@@ -16,6 +16,7 @@ _MEDIA_URL = re.compile(
     r"youtu|vimeo|video|watch|audio|play|sound|spotify|\.(?:mp[34]|m4[av]|webm|og[agv]|mov)"
 )
 _SMALLEST_ROUNDED = 120
+_PLAY_BADGE = 48
 
 
 def paint_under(
@@ -36,6 +37,13 @@ def paint_under(
             area = document.extent(placed)
             rule = QRectF(area.left(), round(area.center().y()), area.width(), 1)
             painter.fillRect(rule, QColor(document.style.colours.rule))
+    paint_images(painter, document, image_slots, top, bottom)
+
+
+def paint_images(
+    painter: QPainter, document: ArticleDocument, image_slots: ImageSlots, top: float, bottom: float
+) -> None:
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
     for slot in document.slots_between(top, bottom):
         if not slot.size.isEmpty():
             _paint_slot(painter, document, image_slots, slot)
@@ -96,11 +104,9 @@ def _paint_slot(painter: QPainter, document: ArticleDocument, image_slots: Image
     style, area = document.style, document.rect_of(slot)
     words, pixmap = image_slots.fallback_text(slot), image_slots.pixmap(slot)
     if words is None and pixmap is not None:
-        if slot.held:
-            paint_box(painter, area, QColor(style.colours.panel))
-            _paint_within(painter, area, image_slots.size(slot, style, document.measure), pixmap)
-        else:
-            _paint_image(painter, area, pixmap, QColor(style.colours.page))
+        _paint_image(painter, area, pixmap, QColor(style.colours.page))
+        if image_slots.is_animated(slot) and not image_slots.is_playing(slot):
+            _paint_play_badge(painter, area)
         return
     if words and not slot.alone:
         area.translate(0, style.em(0.2))  # align with the line's baseline
@@ -120,12 +126,12 @@ def _paint_slot(painter: QPainter, document: ArticleDocument, image_slots: Image
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, shown)
 
 
-def _paint_within(painter: QPainter, room: QRectF, size: QSize, pixmap: QPixmap) -> None:
-    area = QRectF(
-        QPointF(), QSizeF(size).scaled(room.size().boundedTo(size), Qt.AspectRatioMode.KeepAspectRatio)
-    )
-    area.moveCenter(room.center())
-    painter.drawPixmap(area, pixmap, QRectF(pixmap.rect()))
+def _paint_play_badge(painter: QPainter, image: QRectF) -> None:
+    if min(image.width(), image.height()) > _PLAY_BADGE:
+        disc, margin = QRectF(0, 0, _PLAY_BADGE, _PLAY_BADGE), _PLAY_BADGE / 4
+        disc.moveCenter(image.center())
+        paint_box(painter, disc, QColor(0, 0, 0, 160), _PLAY_BADGE / 2)
+        paint_icon(painter, disc.adjusted(margin, margin, -margin, -margin).toRect(), "play", "#ffffff")
 
 
 def _paint_image(painter: QPainter, area: QRectF, pixmap: QPixmap, background: QColor) -> None:

@@ -84,8 +84,8 @@ class ArticlePane(QWidget):
 
     def page_down(self) -> bool:
         """Scroll down by a screen. Return False if the end was already visible."""
-        is_loading = self.texts.loading or (self._parsing is not None and not self._parsing.done())
-        return is_loading or self.view.page_down()
+        is_parsing = self._article is None and self._parsing is not None and not self._parsing.done()
+        return self.texts.loading or is_parsing or self.view.page_down()
 
     async def set_starred(self, story_id: int, starred: bool) -> None:
         """Star or unstar a story. Starring the open story keeps the version that is on screen."""
@@ -153,6 +153,10 @@ class ArticlePane(QWidget):
         if self.story:
             self.view.forget()  # the scroll position does not carry over to another text
             self._display(self.story, self._article)
+        typeset = await self._context.library.media.typeset(self._article)
+        if self.story and typeset is not self._article:
+            self._article = typeset
+            self._display(self.story, typeset)
 
     async def _follow_story(self) -> None:
         with self._changed.take_ids() as ids:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QTextCursor
@@ -12,7 +11,9 @@ from towpath.formats.article.blocks import Article, BlockKind
 from towpath.gui.article import contents, painting
 from towpath.gui.article.document import ArticleDocument
 from towpath.gui.article.enclosures import EnclosureList
+from towpath.gui.article.image_clicks import ImageClicks
 from towpath.gui.article.image_slots import ImageSlots
+from towpath.gui.article.left_margin import LeftMargin
 from towpath.gui.article.scroll_anchor import ScrollAnchor
 from towpath.gui.article.style import BADGE, GUTTER, ArticleStyle
 from towpath.gui.article.text_browser import TextBrowser
@@ -26,7 +27,6 @@ from towpath.model.translation import _
 _SCREENS_BEHIND, _SCREENS_AHEAD = 1, 2  # images are loaded within this distance of the viewport
 # Rewrapping blocks the window, so a document with more work than this is rebuilt in batches on resize.
 _LONG_DOCUMENT = 150_000
-_SETTLE_TIME = timedelta(seconds=0.7)  # this soon after opening, images may still move the text
 
 
 class ArticleView(TextBrowser):
@@ -38,7 +38,6 @@ class ArticleView(TextBrowser):
         self._document: ArticleDocument | None = None
         self._files: EnclosureList | None = None
         self._heading_blocks = 0
-        self._opened = context.library.clock.now()
         self._images_on = context.preferences.load_pictures
         self._pending_anchor: ScrollAnchor | None = None
         # The last restored anchor, with its scroll position.
@@ -47,6 +46,7 @@ class ArticleView(TextBrowser):
         self._batch_timer = once(self, 0, self._add_batch)
         self._image_timer = once(self, 30, self._update_images)
         self._resize_timer = once(self, 120, self._restyle)
+        self.image_clicks = ImageClicks(context, self, self.viewport(), LeftMargin(self))
         self.setAccessibleName(_("Story"))
         self.setLineWrapMode(QTextEdit.LineWrapMode.FixedPixelWidth)
         self.anchor_chosen.connect(self._go_to_anchor)
@@ -70,9 +70,9 @@ class ArticleView(TextBrowser):
             self._pending_anchor = self._pending_anchor or self._scroll_anchor()
         else:
             self.forget()
-            self._opened = self._context.library.clock.now()
             self._image_slots = ImageSlots(self, self._context, story)
             self._image_slots.arrived.connect(self._image_arrived)
+            self._image_slots.repainted.connect(self.viewport().update)
             if files := contents.files_of(story):
                 self._files = EnclosureList(self._context, story, files, self.viewport())
                 self._files.height_changed.connect(self._rewrap)
@@ -188,6 +188,8 @@ class ArticleView(TextBrowser):
             wanted = (style, style.measure(self.width()), images_on)
             if (document.style, document.measure, self._images_on) != wanted:
                 self.show_article(*self._shown)
+            else:
+                self._rewrap()
         self._images_on = images_on
 
     def _centre(self) -> None:
@@ -199,10 +201,13 @@ class ArticleView(TextBrowser):
         if (document := self._document) is None:
             return
         measure = document.style.measure(self.width())
+        document.image_slots.pane_width = self.width()
         with self._preserving_scroll():
             if measure != document.measure:
                 document.fit_to(measure)
                 self.setLineWrapColumnOrWidth(GUTTER + measure)
+            else:
+                document.fit_images(document.slots)
             self._make_room_for_files()
         self._image_timer.start()
 
@@ -220,26 +225,17 @@ class ArticleView(TextBrowser):
             self._files.move(QPoint(GUTTER, round(top) + self._document.style.em(1)) - self._scrolled())
 
     def _update_images(self) -> None:
-        """Resize the held images that no longer move visible text, and load those near the viewport."""
+        """Load the images near the viewport."""
         if self._document and self._image_slots and not self._pending_anchor:
             top, height = self._on_screen()
-            held = (slot for slot in self._document.slots if slot.held)
-            if free := [slot for slot in held if not self._document.would_move_text(slot, top, height)]:
-                with self._preserving_scroll():
-                    self._document.fit_images(free)
-                top, height = self._on_screen()
             ahead = self._document.slots_between(top, top + (1 + _SCREENS_AHEAD) * height)
             behind = self._document.slots_between(top - _SCREENS_BEHIND * height, top)
             self._image_slots.load_only(ahead + behind, self._document.measure, self.devicePixelRatioF())
 
     def _image_arrived(self, url: str) -> None:
         if document := self._document:
-            slots = [slot for slot in document.slots if slot.image.url == url]
-            settled = self._context.library.clock.now() - self._opened > _SETTLE_TIME
-            for slot in slots:
-                slot.held = settled and document.would_move_text(slot, *self._on_screen())
             with self._preserving_scroll():
-                document.fit_images(slot for slot in slots if not slot.held)
+                document.fit_images(slot for slot in document.slots if slot.image.url == url)
             self.viewport().update()
             self._image_timer.start()
 

@@ -1,4 +1,4 @@
-"""The system's file chooser, set up for OPML, exports and backups."""
+"""The system's file chooser, set up for OPML, exports, backups and images."""
 
 from collections.abc import Callable
 from datetime import date
@@ -55,6 +55,11 @@ def name_backup(context: Context, parent: QWidget | None, on_chosen: _OnChosen) 
     return _ask_to_save(parent, _("Back up"), _("Towpath backups (*.towpath)"), name, on_chosen)
 
 
+def name_image(parent: QWidget | None, name: str, on_chosen: _OnChosen) -> QFileDialog:
+    file_type = _("Pictures (*{ending})").format(ending=Path(name).suffix)
+    return _ask_to_save(parent, _("Save picture"), file_type, name, on_chosen, _Location.PicturesLocation)
+
+
 def _ask_to_open(
     parent: QWidget | None, title: str, file_type: str, folder: Path, on_chosen: _OnChosen
 ) -> QFileDialog:
@@ -66,9 +71,14 @@ def _ask_to_open(
 
 
 def _ask_to_save(
-    parent: QWidget | None, title: str, file_type: str, name: str, on_chosen: _OnChosen
+    parent: QWidget | None,
+    title: str,
+    file_type: str,
+    name: str,
+    on_chosen: _OnChosen,
+    location: _Location = _Location.DocumentsLocation,
 ) -> QFileDialog:
-    chooser = _chooser(parent, title, _standard_folder(_Location.DocumentsLocation), on_chosen)
+    chooser = _chooser(parent, title, _standard_folder(location), on_chosen)
     chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     chooser.setNameFilter(file_type)
     chooser.setDefaultSuffix(Path(name).suffix)

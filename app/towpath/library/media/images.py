@@ -1,15 +1,19 @@
 """Loading a story's images, from the disk or else from the web."""
 
 import asyncio
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from towpath.formats.images.pixels import Pixels
+from towpath.formats.images.data_urls import data_of, is_data_image
+from towpath.formats.images.pixels import Frame, Pixels
 from towpath.intake.services import Services
 from towpath.library.media import jobs
 from towpath.library.media.fetcher import Fetcher, request_for
 from towpath.library.media.recent_failures import RecentFailures
 from towpath.library.media.worker_pool import MediaWorkers
+from towpath.library.opml import write_file
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import Story
 from towpath.model.translation import _
@@ -50,6 +54,19 @@ class Images:
                 await asyncio.to_thread(self._cache.put, key, original)
             return pixels
 
+    async def frames(self, story: Story, url: str, width: int) -> list[Frame]:
+        """Return the frames of an animation, at most `width` device pixels wide."""
+        original, _was_stored = await self._original(story, url)
+        return await self._workers.run(jobs.frames, original, width)
+
+    async def file(self, story: Story, url: str) -> tuple[bytes, str]:
+        """Return the image as a file to save, with the ending that its content calls for."""
+        original, _was_stored = await self._original(story, url)
+        return await self._workers.run(jobs.saved_file, original)
+
+    async def save(self, body: bytes, path: Path) -> None:
+        await asyncio.to_thread(write_file, path, body)
+
     async def keep(self, story: Story, url: str) -> int:
         """Store a kept story's image where it is never evicted. Returns its size."""
         key, folder = _key("original", story, url), self._kept.of(story.id)
@@ -65,6 +82,9 @@ class Images:
         return len(original)
 
     async def _original(self, story: Story, url: str) -> tuple[bytes, bool]:
+        """Return the image's file, and whether it is already stored."""
+        if is_data_image(url):
+            return await asyncio.to_thread(data_of, url), True
         key = _key("original", story, url)
         if stored := await asyncio.to_thread(
             lambda: self._cache.get(key) or self._kept.of(story.id).get(key)
@@ -84,5 +104,7 @@ class Images:
 
 
 def _key(kind: str, story: Story, url: str) -> str:
+    if is_data_image(url):  # it can be megabytes long
+        return f"{kind} data {hashlib.sha256(url.encode()).hexdigest()}"
     # A public feed must not get a cached image that came from a private network.
     return f"{kind} {'private' if story.from_private_network else 'public'} {url}"

@@ -1,13 +1,33 @@
-"""The functions that media workers run. Each imports Pillow or lxml itself, to spare the main process."""
+"""The functions that media workers run. Each imports its libraries itself, to spare the main process."""
 
 from towpath.formats.article.blocks import Article
-from towpath.formats.images.pixels import Pixels
+from towpath.formats.formulas.formula import Drawing, Formula
+from towpath.formats.images.data_urls import is_data_image
+from towpath.formats.images.pixels import Frame, Pixels
 
 
 def fitted(body: bytes, width: int) -> Pixels:
     from towpath.formats.images import decode
 
     return decode.fitted(body, width)
+
+
+def frames(body: bytes, width: int) -> list[Frame]:
+    from towpath.formats.images import decode
+
+    return decode.frames(body, width)
+
+
+def saved_file(body: bytes) -> tuple[bytes, str]:
+    from towpath.formats.images import decode
+
+    return decode.saved_file(body)
+
+
+def typeset_all(formulas: list[Formula]) -> dict[Formula, Drawing | None]:
+    from towpath.formats.formulas import typeset
+
+    return typeset.typeset_all(formulas)
 
 
 def filled(body: bytes, width: int, height: int) -> Pixels:
@@ -36,7 +56,7 @@ def read_article(html: str) -> Article:
 
 def image_urls(html: str) -> list[str]:
     spans = (span for block in read_article(html).blocks for span in block.all_spans)
-    return [span.image.url for span in spans if span.image]
+    return [span.image.url for span in spans if span.image and not is_data_image(span.image.url)]
 
 
 def full_text(body: bytes, url: str, content_type: str | None, title: str | None, own_html: str) -> str:

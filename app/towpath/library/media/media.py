@@ -4,7 +4,7 @@ import asyncio
 
 from towpath.formats.article.blocks import Article
 from towpath.intake.services import Services
-from towpath.library.media import jobs
+from towpath.library.media import formulas, jobs
 from towpath.library.media.downloads import Downloads
 from towpath.library.media.fetcher import Fetcher
 from towpath.library.media.full_texts import FullTexts
@@ -40,3 +40,7 @@ class Media:
         if len(html) > LONG_ARTICLE:
             return await self._workers.run(jobs.read_article, html)
         return await asyncio.to_thread(jobs.read_article, html)
+
+    async def typeset(self, article: Article) -> Article:
+        """Draw an article's formulas. It may take a second, so show the article first."""
+        return await formulas.typeset(self._workers, article)

@@ -1,0 +1,86 @@
+"""Typesets formulas as SVG. This runs in a worker process, which is ended if it takes too long."""
+
+import re
+import time
+from collections.abc import Iterable
+from xml.etree import ElementTree
+
+from ziamath.config import config
+from ziamath.tex import tex2mml
+from ziamath.zmath import Math
+
+from towpath.formats.formulas.formula import Drawing, Formula
+from towpath.formats.formulas.tex import MACRO
+
+MOST_FORMULAS = 2000  # different ones in a story
+MOST_SECONDS = 10.0  # of CPU time, for a story
+MOST_ELEMENTS = 3000  # of MathML, in a formula
+LARGEST = 200  # ems, in either direction
+
+_EM = 100
+_LENGTH = re.compile(r"-?(?:[0-9]{0,2}(?:\.[0-9]+)?(?:[a-z]{2})?|[0-9]{1,3}%|[a-z]+)")
+_LENGTHS = {"width", "height", "depth", "lspace", "rspace", "minsize", "maxsize", "linethickness"}
+_SETTINGS = {"display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "separator", "accent"}
+_SETTINGS |= {"accentunder", "largeop", "movablelimits", "open", "close", "separators", "notation"}
+_SETTINGS |= {"columnalign", "columnspacing", "rowspacing", "scriptlevel"}
+# TeX that MathJax reads and latex2mathml 3.81 does not, or would number.
+_REWRITES = (
+    (re.compile(r"\\label\{[^{}]*\}|\\(?:nonumber|notag)\b|\\(?:begin|end)\{equation\*?\}"), ""),
+    (re.compile(r"\\tag\*?\{([^{}]*)\}"), r"\\qquad\\text{(\1)}"),
+    (re.compile(r"\\(begin|end)\{(?:align|eqnarray\*?)\}"), r"\\\1{align*}"),
+)
+
+
+def typeset_all(formulas: Iterable[Formula]) -> dict[Formula, Drawing | None]:
+    """Typeset formulas until a limit is reached. Those after it are left out of the result."""
+    drawings: dict[Formula, Drawing | None] = {}
+    deadline = time.process_time() + MOST_SECONDS
+    for formula in dict.fromkeys(formulas):
+        if len(drawings) >= MOST_FORMULAS or time.process_time() > deadline:
+            break
+        drawings[formula] = typeset(formula)
+    return drawings
+
+
+def typeset(formula: Formula) -> Drawing | None:
+    """Return None for a formula that is malformed, past a limit, or would be drawn wrongly."""
+    config.svg2 = False  # plain paths, which Qt can draw
+    try:
+        mathml = _mathml(formula)
+        math = Math(mathml, size=_EM, margin=2)
+        letters = "".join("".join(mathml.itertext()).split())
+        # A backslash remains of a command that latex2mathml does not know.
+        if re.search(r"\\[a-zA-Z]", letters) or not all(map(math.font.glyphindex, letters)):
+            return None
+        svg = math.svgxml()
+    except Exception:  # neither library's errors have a common base
+        return None
+    _left, top, width, height = (float(each) / _EM for each in svg.attrib["viewBox"].split())
+    if not (letters and 0 < width <= LARGEST and 0 < height <= LARGEST):
+        return None
+    markup = ElementTree.tostring(svg, encoding="unicode").replace('"black"', '"currentColor"')
+    return Drawing(markup, width, -top, height + top)
+
+
+def _mathml(formula: Formula) -> ElementTree.Element:
+    markup = formula.markup
+    if formula.is_tex:
+        if MACRO.search(markup):
+            raise ValueError("macros can expand without end")
+        for pattern, replacement in _REWRITES:
+            markup = pattern.sub(replacement, markup)
+        markup = tex2mml(markup, inline=not formula.display)
+    math = ElementTree.fromstring(markup)
+    math.set("display", "block" if formula.display else "inline")
+    elements = list(math.iter())
+    if len(elements) > MOST_ELEMENTS:
+        raise ValueError("too many elements")
+    for element in elements:
+        # Colours were chosen for another background, and a huge length would take long to draw.
+        element.attrib = {
+            name: value
+            for name, value in element.items()
+            if name in _SETTINGS or (name in _LENGTHS and _LENGTH.fullmatch(value))
+        }
+        element.text = element.text and re.sub("[\u2061-\u2064]", "", element.text)  # invisible operators
+    return math

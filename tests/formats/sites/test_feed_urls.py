@@ -28,6 +28,8 @@ REDDIT = "https://www.reddit.com"
             f"{REDDIT}/r/canals/comments/1/a_lock/.rss",
         ),
         ("reddit.com/r/canals/comments/1/comment/2/", f"{REDDIT}/r/canals/comments/1/comment/2/.rss"),
+        ("sh.reddit.com/u/ann/comments/1/a/comment/2/", f"{REDDIT}/u/ann/comments/1/a/comment/2/.rss"),
+        ("www.reddit.com/r/canals/search/?q=a", f"{REDDIT}/r/canals/search/.rss?restrict_sr=1&q=a"),
         ("reddit.com/comments/1", f"{REDDIT}/comments/1/.rss"),
         ("reddit.com/r/canals/comments/", f"{REDDIT}/r/canals/comments/.rss"),
         (

@@ -15,7 +15,7 @@ _CHANNEL_FEED = re.compile(
 _END = r"(?=[/?#]|$)"
 _LAST = r"/?(?:[?#]|$)"
 _YOUTUBE = r"(?:m\.|music\.)?youtube\.com"
-_REDDIT = r"(?:(?:old|new|np|m)\.)?reddit\.com"
+_REDDIT = r"(?:(?:old|new|np|m|sh)\.)?reddit\.com"
 _REDDIT_LISTING = r"(?:best|hot|new|top|rising|controversial|comments)"
 _REDDIT_FEED = r"https://www.reddit.com/\1/.rss"
 _GITHUB_OWNER = (
@@ -39,7 +39,9 @@ _RULES: dict[str, list[str]] = {
     ],
     rf"{_YOUTUBE}/user/([\w.-]+)": [rf"{_YOUTUBE_FEED}?user=\1"],
     rf"{_REDDIT}/r/\w+/s/": [],  # a share link, which redirects to its post
-    rf"{_REDDIT}/((?:(?:r|user)/[\w-]+/)?comments/\w+(?:/[^/?#]+){{0,2}})": [_REDDIT_FEED],
+    rf"{_REDDIT}/((?:(?:r|u|user)/[\w-]+/)?comments/\w+(?:/[^/?#]+)*)": [_REDDIT_FEED],
+    # Today's site keeps such a search to its subreddit, but the feed has to be told to.
+    r"reddit\.com/(r/[\w+]+/search)/?\?(?![^#]*restrict_sr=)": [rf"{_REDDIT_FEED}?restrict_sr=1"],
     rf"{_REDDIT}/((?:r/[\w+]+/)?search|(?:r/[\w+]+|domain/[\w.-]+)(?:/{_REDDIT_LISTING})?){_END}": [
         _REDDIT_FEED
     ],
@@ -153,5 +155,5 @@ def _link(found: re.Match[str], feed: str, origin: str) -> FeedLink:
     kept = _KEPT_PARAMETERS.get(site_name(url), ())
     parameters = found.string.partition("#")[0].partition("?")[2].split("&")
     if query := "&".join(each for each in parameters if each.partition("=")[0] in kept):
-        url += f"?{query}"
+        url += ("&" if "?" in url else "?") + query
     return FeedLink(origin + url if url.startswith("/") else url, labels.get(label))

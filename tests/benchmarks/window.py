@@ -16,6 +16,7 @@ import tempfile
 import threading
 import time
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import median
@@ -24,6 +25,7 @@ from PIL import Image
 
 from tests.benchmarks import large_library, measuring, workload
 from tests.support.desktop_session import desktop_session
+from towpath.gui.river.layouts.choice import LayoutKind
 
 PROGRAM = """
 from tests.benchmarks.window_probe import install
@@ -182,9 +184,10 @@ def launch(bench):
             }
 
 
-def scrolling(bench):
+def scrolling(bench, layout):
     """Every picture and icon has yet to be fetched."""
     with bench.window(bench.copy()) as program:
+        assert program.ask("layout", list(LayoutKind).index(layout)) == layout
         for _ in range(bench.options.repeats):
             scrolled = program.ask("scroll", BRISK, bench.options.brisk_cards)
             yield {**spread(scrolled["frames"]), "pictures and icons": scrolled["pictures"]}
@@ -263,7 +266,9 @@ def cycles(bench):
 
 
 MEASURES = {
-    each.__name__: each for each in (launch, scrolling, stalls, stalls_when_empty, idle, long_scroll, cycles)
+    "launch": launch,
+    **{f"scrolling_{layout}": partial(scrolling, layout=layout) for layout in LayoutKind},
+    **{each.__name__: each for each in (stalls, stalls_when_empty, idle, long_scroll, cycles)},
 }
 
 

@@ -92,6 +92,12 @@ class Probe:
     async def close(self):
         return self._window.close()
 
+    async def layout(self, number):
+        from towpath.gui.river.layouts.choice import LayoutKind
+
+        self._window.river.choose_layout(list(LayoutKind)[number])
+        return self._window.river.layout_kind
+
     async def scroll(self, pixels, cards):
         """As a touchpad does. A frame runs from when it was due until it has been sent to the screen."""
         import asyncio

@@ -168,9 +168,10 @@ class StoryList(QListView):
         self.stop_scrolling()
         row, shown = self.currentIndex().row(), self.rows_on_screen()
         if shown and (self.anchor or row in shown[1:]):
-            row = row if row in shown else shown.start
-            offset = min(max(0, self.card_rect(row).y()), self.viewport().height() // 2)
-            self.anchor = Anchor(self.stories[row].place, offset)
+            self.anchor = Anchor(self.stories[shown.start].place, 0)
+            if row in shown[1:]:
+                offset = min(self.card_rect(row).y(), self.viewport().height() // 2)
+                self.anchor = Anchor(self.stories[row].place, offset)
         self._delegate.kind = kind
         self.doItemsLayout()
         self.repaint_cards()

@@ -64,7 +64,6 @@ async def test_each_trouble_reads_differently_and_offers_its_remedy(library, mak
         publisher.serve("/404", status=404): Remedy.FIND_AGAIN,
         publisher.serve("/410", status=410): Remedy.UNSUBSCRIBE,
         publisher.serve("/401", status=401): Remedy.SIGN_IN,
-        publisher.serve("/429", status=429, host="busy.test"): Remedy.RETRY,
         publisher.serve("/wall", status=403, headers={"cf-mitigated": "challenge"}): Remedy.FIND_AGAIN,
         publisher.serve("/xml", "<rss><channel>"): Remedy.RETRY,
         untrusted.url(): Remedy.RETRY,

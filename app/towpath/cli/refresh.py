@@ -1,5 +1,7 @@
 """The `refresh` command."""
 
+from datetime import timedelta
+
 import click
 
 from towpath.cli.output import progress_bar, tell
@@ -7,6 +9,10 @@ from towpath.cli.runner import with_library
 from towpath.library.library import Library
 from towpath.library.reading_lists import checked_in_words
 from towpath.model.translation import _, ngettext
+
+# Without this, a refresh that is run every minute would miss every other turn at a host that allows one
+# request a minute.
+PATIENCE = timedelta(seconds=15)
 
 
 @click.command()
@@ -22,7 +28,7 @@ async def refresh(library: Library, urls: tuple[str, ...], force: bool) -> None:
             tell(f"<{checked.url}>: {checked_in_words(checked)}")
     with progress_bar(library):
         await library.relay.catch_up()
-        result = await library.poller.refresh(force=force, feed_ids=feed_ids or None)
+        result = await library.poller.refresh(force=force, feed_ids=feed_ids or None, patience=PATIENCE)
         if result.checked:
             await library.relay.catch_up()  # the checks may have found hubs
     articles = await library.media.full_texts.catch_up()
@@ -37,6 +43,7 @@ async def refresh(library: Library, urls: tuple[str, ...], force: bool) -> None:
         (articles, ngettext("{n} full text fetched", "{n} full texts fetched", articles)),
         (len(result.failed), _("{n} failed")),
         (result.paused, _("{n} left alone at the server’s request")),
+        (result.site_down, _("{n} missing while the site’s feeds are down")),
         (result.offline, _("{n} not reached because this computer seems to be offline")),
         (result.elsewhere, _("{n} left to another Towpath that is checking feeds")),
     ]

@@ -9,6 +9,7 @@ from towpath.cli.arguments import PRIVATE_HELP, PUBLIC_HELP, chosen_privacy, fol
 from towpath.cli.output import show, show_json, tell, warn_of_no_keyring
 from towpath.cli.runner import with_library
 from towpath.formats.sites.feed_urls import without_shorts
+from towpath.library.health import site_notes, why_unread
 from towpath.library.library import Library
 from towpath.library.moves import merge_in_words, merge_warnings
 from towpath.model.errors import ErrorKind, HttpsFailed, TowpathError
@@ -48,8 +49,8 @@ async def add(
     tell(words.format(title=subscribed.feed.title, url=subscribed.feed.url))
     if not chosen.kind.is_polled:
         tell(_("Its entries arrive while the window or “towpath watch” is running."))
-    if subscribed.feed.error:
-        tell(subscribed.feed.error)
+    if trouble := subscribed.feed.error or why_unread(subscribed.feed):
+        tell(trouble)
     for other in found:
         if other is not chosen:
             tell(
@@ -84,6 +85,8 @@ async def feeds(library: Library, as_json: bool) -> None:
             show_json(records.feed_record(health, folder))
         else:
             show(*records.feed_lines(health, folder))
+    for note in [] if as_json else site_notes(report):
+        tell(note)
     if not (report or as_json):
         tell(_("No feeds yet. Try “towpath import” or “towpath add”."))
 

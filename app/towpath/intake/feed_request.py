@@ -13,7 +13,7 @@ from towpath.model.feeds import Credentials
 from towpath.model.polling import Validators
 from towpath.net.conditional import feed_headers, validators_after
 from towpath.net.messages import Head, Request, Response
-from towpath.net.rate_limits import same_site
+from towpath.net.rate_limits import HostPaused, host_of, same_site
 from towpath.net.status_errors import bot_wall
 
 
@@ -34,7 +34,10 @@ async def ask(
     *,
     cookies: tuple[tuple[str, str], ...] = (),
 ) -> Response:
-    """Fetch the URL. A source that is not a document may never end, so only its opening is read."""
+    """Fetch the URL. A source that is not a document may never end, so only its opening is read.
+
+    A 429 is raised as HostPaused, since it says nothing about the feed.
+    """
     inspected = 0
 
     def is_other_source(body: bytearray) -> bool:
@@ -43,7 +46,7 @@ async def ask(
         return is_opening and kind_of(body) in SOURCES
 
     headers = feed_headers(validators, deltas=True)
-    return await services.client.fetch(
+    response = await services.client.fetch(
         Request(
             url,
             allow_private,
@@ -53,6 +56,10 @@ async def ask(
             stop_when=is_other_source,
         )
     )
+    if response.head.status == 429 and not bot_wall(response):
+        host = host_of(response.head.url)
+        raise HostPaused(host, services.quotas.until(host) or services.clock.now(), refused=True)
+    return response
 
 
 async def read(

@@ -6,6 +6,7 @@ from collections.abc import Coroutine
 from ssl import SSLContext
 from typing import Any, TypeVar
 
+from towpath.intake.host_quotas import HostQuotas
 from towpath.model.clock import Clock
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.net.client import HttpClient
@@ -58,7 +59,8 @@ class Services:
         self.changes = ChangeBus(profile.run)
         self.passwords = Passwords()
         self.tasks = Tasks()
-        self.client = HttpClient(clock, resolver, tls)
+        self.quotas = HostQuotas(clock, db, profile.run, self.tasks.start)
+        self.client = HttpClient(clock, resolver, tls, self.quotas)
         self.workers = Workers()
 
     async def close(self) -> None:

@@ -42,7 +42,10 @@ class Discovery:
         site = feed.site_url or origin_of(feed.url)
         credentials = await self._services.passwords.credentials(feed.login, site)
         trusted = await self._site_may_be_private(feed, site)
-        return await self._search(site, credentials, may_reach_private_network=trusted)
+        found = await self._search(site, credentials, may_reach_private_network=trusted)
+        if cause := found[0].unread_because:  # It may be only the site's page, and must not replace a feed.
+            raise TowpathError(ErrorKind.RATE_LIMITED, cause)
+        return found
 
     async def _site_may_be_private(self, feed: Feed, site: str) -> bool:
         """Whether the feed is on the user's own network, even if it has never loaded."""

@@ -1,17 +1,20 @@
 """Builds the health report: each feed's last event, next check, publishing rate and remedies."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
 
+from towpath.formats.sites.hosts import quota_host, site_with_outages
 from towpath.intake.sources import SOURCES
 from towpath.logic.polling import redirects
 from towpath.model.errors import ErrorKind
 from towpath.model.feeds import Feed, ScheduleReason
 from towpath.model.health import Health, Remedy
 from towpath.model.moves import Move
-from towpath.model.translation import _
-from towpath.net.rate_limits import same_site
+from towpath.model.translation import _, ngettext
+from towpath.net.rate_limits import host_of, same_site
 from towpath.store import feed_merges
 from towpath.store.db.database import Connection
 from towpath.store.feeds import activity, moves
@@ -33,7 +36,6 @@ _REMEDIES = {
     ErrorKind.GONE: (Remedy.UNSUBSCRIBE, Remedy.FIND_AGAIN, Remedy.RETRY),
     ErrorKind.NEEDS_PASSWORD: (Remedy.SIGN_IN, Remedy.UNSUBSCRIBE),
     ErrorKind.FIREHOSE: (),  # the remedy is to enter a filter in its settings
-    ErrorKind.RATE_LIMITED: (Remedy.RETRY, Remedy.UNSUBSCRIBE),
 }
 
 
@@ -48,6 +50,42 @@ def of_feeds(db: Connection, subscribed: list[Feed], now: datetime) -> list[Heal
             health = source.describe_health(db, health, now)
         report.append(_with_move(db, health, now) if feed.moving_to else health)
     return sorted(report, key=_most_urgent_first)
+
+
+def site_notes(report: Sequence[Health]) -> list[str]:
+    """Return a sentence for each host that keeps feeds waiting, and each site whose feeds are down."""
+    feeds = [health.feed for health in report]
+    down = Counter(site_with_outages(feed.url) for feed in feeds if feed.reason is ScheduleReason.SITE_DOWN)
+    waiting = Counter(
+        quota_host(host_of(feed.url)) for feed in feeds if feed.reason is ScheduleReason.HOST_PAUSED
+    )
+    notes = [
+        ngettext(
+            "{site}’s feeds seem to be down, which usually passes within hours. {count} feed is affected.",
+            "{site}’s feeds seem to be down, which usually passes within hours. {count} feeds are affected.",
+            count,
+        ).format(site=site, count=count)
+        for site, count in down.most_common()
+        if site
+    ]
+    return notes + [
+        ngettext(
+            "{host} limits how often it may be asked, so {count} feed is waiting its turn.",
+            "{host} limits how often it may be asked, so {count} feeds are waiting their turn.",
+            count,
+        ).format(host=host, count=count)
+        for host, count in waiting.most_common()
+    ]
+
+
+def why_unread(feed: Feed) -> str | None:
+    """Say why a feed was not read, if the cause is its host's and not its own."""
+    if feed.reason is ScheduleReason.SITE_DOWN and (site := site_with_outages(feed.url)):
+        return _("{site}’s feeds seem to be down. Towpath keeps trying.").format(site=site)
+    if feed.reason is ScheduleReason.HOST_PAUSED and feed.checked_at is None:
+        words = _("It will be read in its turn, since {host} limits how often it may be asked.")
+        return words.format(host=quota_host(host_of(feed.url)))
+    return None
 
 
 def _most_urgent_first(health: Health) -> tuple[bool, ...]:
@@ -96,13 +134,14 @@ def _last_event(feed: Feed, silent: bool) -> str:
     if feed.reason is ScheduleReason.LEFT_LIST:
         return _("It has left its reading list. Its stories stay, and it is checked again if it returns.")
     if feed.error_kind is None:
+        if cause := why_unread(feed):
+            return cause
         if feed.checked_at is None:
             return _("Not checked yet.")
         return _("It answers, but has gone quiet.") if silent else _("The last check went well.")
     advice = {
         ErrorKind.NOT_FOUND: _("The feed may have moved."),
         ErrorKind.GONE: _("Towpath has stopped checking it."),
-        ErrorKind.RATE_LIMITED: _("Towpath is leaving it alone for a while."),
         ErrorKind.BAD_CERTIFICATE: _("Nothing is read from it until the publisher mends that."),
         ErrorKind.BOT_WALL: _("Only the publisher can let them in."),
         ErrorKind.MALFORMED: _("Publishers often mend this with their next story."),
@@ -121,7 +160,8 @@ def _why(reason: ScheduleReason) -> str:
         ScheduleReason.CACHE: _("the server says that its copy is good until then"),
         ScheduleReason.SKIP: _("the feed asks to be left alone at certain hours"),
         ScheduleReason.BACKOFF: _("waiting longer after each failure"),
-        ScheduleReason.HOST_PAUSED: _("the server asked for a pause"),
+        ScheduleReason.HOST_PAUSED: _("waiting its turn at the server"),
+        ScheduleReason.SITE_DOWN: _("until the site’s feeds are back"),
         ScheduleReason.MORE_PAGES: _("there are more pages to read"),
         ScheduleReason.LIVE: _("stories come by push, so this is only a safety check"),
         ScheduleReason.ANNOUNCED: _("its hub has announced something new"),

@@ -7,7 +7,6 @@ built on first use: in the window, that is after the first frame.
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -32,7 +31,6 @@ from towpath.net.ssrf_guard import Resolver, system_resolver
 from towpath.profile.change_bus import StoryIds
 from towpath.profile.paths import Profile
 from towpath.store.db import settings
-from towpath.store.feeds.host_pauses import current_pauses, save_pause
 from towpath.store.opening import open_database
 
 if TYPE_CHECKING:
@@ -63,7 +61,6 @@ class Library:
         self._maintenance = Maintenance(services, self.backups, self.retention)
         self._background: Background | None = None
         services.db.on_write_error = lambda: self.changes.announce_here(Change.STORE)
-        services.client.pauses.on_pause = self._store_pause
 
     @classmethod
     async def open(
@@ -80,7 +77,7 @@ class Library:
         library = cls(Services(profile, clock, db, resolver, tls))
         try:
             await library.settings.load()
-            library._services.client.pauses.restore(await db.read(current_pauses, clock.now()))
+            await library._services.quotas.load()
             if await db.read(settings.get, "relay.connection") == RelayConnectionState.CONNECTED:
                 await library.relay.clear_stale_connection()
         except BaseException:
@@ -176,10 +173,3 @@ class Library:
             self._services.tasks.start(self.settings.load())
         else:
             self.changes.announce_here(change, ids=ids)
-
-    def _store_pause(self, host: str, until: datetime) -> None:
-        async def store() -> None:
-            with suppress(TowpathError):  # the pause still applies until this process ends
-                await self._services.db.write(save_pause, host, until, self.clock.now())
-
-        self._services.tasks.start(store())

@@ -38,6 +38,7 @@ class ScheduleReason(StrEnum):
     SKIP = "skip"
     BACKOFF = "backoff"
     HOST_PAUSED = "host-paused"
+    SITE_DOWN = "site-down"
     MORE_PAGES = "more-pages"
     LIVE = "live"
     ANNOUNCED = "announced"

@@ -42,6 +42,7 @@ class Refreshed:
     paused: int = 0  # not checked, because their host asked for a pause
     offline: int = 0  # not reached, because this computer is offline
     elsewhere: int = 0  # left to another process, which is checking them or their host
+    site_down: int = 0  # missing, as all of their site's feeds are at times
 
 
 class RelayConnectionState(StrEnum):

@@ -17,7 +17,7 @@ class ListChecked:
 
 @dataclass(frozen=True, slots=True)
 class FoundFeed:
-    """A URL that proved to be a feed, with enough of it for a preview."""
+    """A URL that proved to be a feed, with enough of it for a preview. Or else one that is unread so far."""
 
     url: str
     title: str
@@ -27,6 +27,7 @@ class FoundFeed:
     variant: str | None = None  # such as "Without Shorts" or "Releases"
     credentials: Credentials | None = None
     kind: FeedKind = FeedKind.FEED
+    unread_because: str | None = None  # a sentence, if its host cannot serve it yet
 
 
 @dataclass(frozen=True, slots=True)

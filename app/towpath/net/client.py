@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from math import inf
 from typing import TYPE_CHECKING
@@ -13,10 +13,9 @@ from towpath.model import limits
 from towpath.model.clock import Clock
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.translation import _
-from towpath.net.headers import pause_asked
 from towpath.net.messages import Head, Request, Response, Stream
 from towpath.net.proxies import proxy_for
-from towpath.net.rate_limits import HostLimiter, HostPaused, HostPauses, host_of, same_site
+from towpath.net.rate_limits import HostLimiter, HostPauses, host_of, same_site
 from towpath.net.ssrf_guard import Resolver, system_resolver
 from towpath.net.status_errors import is_challenge
 
@@ -30,13 +29,16 @@ _ERROR_PAGE_BYTES = 65536
 
 class HttpClient:
     def __init__(
-        self, clock: Clock, resolver: Resolver = system_resolver, tls: ssl.SSLContext | None = None
+        self,
+        clock: Clock,
+        resolver: Resolver = system_resolver,
+        tls: ssl.SSLContext | None = None,
+        pauses: HostPauses | None = None,
     ) -> None:
         self.proxy: str | None = None  # None follows the system
-        self.pauses = HostPauses(clock)
+        self.pauses = pauses or HostPauses(clock)
         self.last_public_answer = -inf  # on the event loop's clock; the computer was online then
         self._resolver = resolver
-        self._clock = clock
         self._tls = tls
         self._limiter = HostLimiter()
         self._exchanges: Exchanges | None = None
@@ -100,10 +102,11 @@ class HttpClient:
     @asynccontextmanager
     async def _rate_limited(self, request: Request) -> AsyncIterator[None]:
         host = host_of(request.url)
-        async with self._limiter.at(host) if request.polite else nullcontext():
-            # Checked after the wait, because the request ahead in the queue may have caused a pause.
-            if request.polite and (until := self.pauses.until(host)):
-                raise HostPaused(host, until)
+        if not request.polite:
+            yield
+            return
+        # The turn is taken after the wait, because the request ahead in the queue may have caused a pause.
+        async with self._limiter.at(host), self.pauses.turn(host):
             yield
 
     @asynccontextmanager
@@ -117,13 +120,8 @@ class HttpClient:
             ):
                 if _proves_online(stream.head):
                     self.last_public_answer = asyncio.get_running_loop().time()
-                now = self._clock.now()
-                if (
-                    request.polite
-                    and not is_challenge(stream.head)
-                    and (wait := pause_asked(stream.head, now))
-                ):
-                    self.pauses.pause(host, now + wait)
+                if request.polite and not is_challenge(stream.head):
+                    await self.pauses.record(stream.head)
                 yield stream
         except TimeoutError as error:
             if not deadline.expired():

@@ -1,5 +1,6 @@
 """Conditional requests for feeds, shared by the app and the relay."""
 
+import re
 from hashlib import sha256
 
 from towpath.model.errors import ErrorKind, TowpathError
@@ -19,10 +20,16 @@ NOT_MODIFIED = 304
 def feed_headers(validators: Validators | None, *, deltas: bool) -> dict[str, str]:
     conditions = {}
     if validators and validators.etag:
-        conditions["If-None-Match"] = validators.etag
+        conditions["If-None-Match"] = _with_bare_tag(validators.etag)
     if validators and validators.last_modified:
         conditions["If-Modified-Since"] = validators.last_modified
     return {"Accept": ACCEPT, **conditions, **({"A-IM": "feed"} if conditions and deltas else {})}
+
+
+def _with_bare_tag(etag: str) -> str:
+    """Apache 2.4 adds a suffix to the tag of what it compresses, and then matches only the tag without it."""
+    bare = re.sub(r'-(?:gzip|br)"$', '"', etag)
+    return etag if bare == etag else f"{bare}, {etag}"
 
 
 def validators_after(response: Response, before: Validators) -> Validators:

@@ -1,18 +1,25 @@
-"""Parses response headers: freshness, Retry-After, links and SUP."""
+"""Parses response headers: freshness, Retry-After, quotas, links and SUP."""
 
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 from towpath.net.messages import Head
-from towpath.net.rate_limits import LONGEST_PAUSE
 
+LONGEST_PAUSE = timedelta(days=7)
+LONGEST_QUOTA_WAIT = timedelta(days=1)
 UNSTATED_PAUSE = timedelta(minutes=10)
 
 _MAX_AGE = re.compile(r'(?:^|[\s,])max-age\s*=\s*"?(\d+)', re.IGNORECASE | re.ASCII)
+_QUOTA_PREFIXES = ("x-ratelimit", "x-rate-limit", "ratelimit")
+_QUOTA_PARAMETER = re.compile(r"(?:^|[\s,;])(r|remaining|t|reset)\s*=\s*([^\s,;]+)", re.IGNORECASE)
+_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?", re.ASCII)
+# A reset this large is a Unix time and not a number of seconds. A thousand times more is in milliseconds.
+_UNIX_TIME = 1e9
 _LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*)')
 _REL = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]+))', re.IGNORECASE)
 
@@ -53,17 +60,70 @@ def freshness(headers: Mapping[str, str], now: datetime) -> timedelta | None:
     return max(timedelta(0), (lifetime or timedelta(0)) - age)
 
 
-def pause_asked(head: Head, now: datetime) -> timedelta | None:
-    """How long a 429 or 503 asks us to stay away from its host."""
-    if head.status not in (429, 503):
+class StatedQuota(NamedTuple):
+    remaining: float  # requests
+    wait: timedelta  # zero while any remain
+
+
+def stated_quota(headers: Mapping[str, str], now: datetime) -> StatedQuota | None:
+    """Read the X-RateLimit headers and the IETF drafts' RateLimit. Of several quotas the tightest counts."""
+    stated = [(headers.get(f"{each}-remaining"), headers.get(f"{each}-reset")) for each in _QUOTA_PREFIXES]
+    # Later drafts list several quotas, each with parameters after semicolons. Earlier ones give only one.
+    field = headers.get("ratelimit", "")
+    for member in field.split(",") if ";" in field else [field]:
+        values = {name.lower(): value for name, value in _QUOTA_PARAMETER.findall(member)}
+        stated.append((values.get("r", values.get("remaining")), values.get("t", values.get("reset"))))
+    quotas = []
+    for remaining, reset in stated:
+        left, wait = _number(remaining or ""), _until_reset(reset or "", headers, now)
+        if left is not None and wait is not None:
+            # The second is added because servers round the time down.
+            wait = min(wait + timedelta(seconds=1), LONGEST_QUOTA_WAIT) if left < 1 else timedelta(0)
+            quotas.append(StatedQuota(left, wait))
+    if not quotas:
         return None
+    return StatedQuota(min(each.remaining for each in quotas), max(each.wait for each in quotas))
+
+
+def _number(text: str) -> float | None:
+    return float(text) if _NUMBER.fullmatch(text.strip()) else None
+
+
+def _until_reset(text: str, headers: Mapping[str, str], now: datetime) -> timedelta | None:
+    """Read a quota's reset, which is a number of seconds, a Unix time, or an ISO or HTTP date."""
+    number, moment = _number(text), _date(text)
+    if number is not None and number < _UNIX_TIME:
+        wait = timedelta(seconds=max(number, 0)) - (_seconds(headers.get("age", "")) or timedelta(0))
+        return max(wait, timedelta(0))
+    with suppress(ValueError, OverflowError, OSError):
+        if number is None:
+            moment = moment or datetime.fromisoformat(text.strip())
+        else:
+            moment = datetime.fromtimestamp(number / 1000 if number >= 1000 * _UNIX_TIME else number, UTC)
+    if moment is None:
+        return None
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return max(moment - (_date(headers.get("date", "")) or now), timedelta(0))
+
+
+def retry_after(head: Head, now: datetime) -> timedelta | None:
+    """How long a refusal says to wait: by Retry-After, or else until its quota is reset."""
     text = head.headers.get("retry-after", "")
     wait = _seconds(text)
     if wait is None:
         wait = _wait_until(text, head.headers, now)
     if wait is None:
-        return UNSTATED_PAUSE if head.status == 429 else None
-    return min(wait, LONGEST_PAUSE)
+        quota = stated_quota(head.headers, now)
+        return quota.wait if quota and quota.wait else None
+    return min(max(wait, timedelta(0)), LONGEST_PAUSE)
+
+
+def pause_asked(head: Head, now: datetime) -> timedelta | None:
+    """How long a 429 or 503 asks us to stay away from its host."""
+    if head.status not in (429, 503):
+        return None
+    wait = retry_after(head, now)
+    return UNSTATED_PAUSE if wait is None and head.status == 429 else wait
 
 
 def links(head: Head, rel: str) -> list[str]:

@@ -4,16 +4,17 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
-from datetime import datetime, timedelta
+from datetime import datetime
 from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 from towpath.model.clock import Clock, is_pending
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.translation import _
+from towpath.net.headers import LONGEST_PAUSE, pause_asked
+from towpath.net.messages import Head
 
 REQUESTS_OVERALL = 64
-LONGEST_PAUSE = timedelta(days=7)
 REQUESTS_PER_HOST = 2
 
 _priority = ContextVar("priority", default=False)
@@ -63,11 +64,12 @@ class HostLimiter:
 
 
 class HostPaused(TowpathError):
-    """No request was made, because the host asked for a pause."""
+    """The host has asked for a pause. Unless `refused` says that it just answered 429, it was not asked."""
 
-    def __init__(self, host: str, until: datetime) -> None:
+    def __init__(self, host: str, until: datetime, *, refused: bool = False) -> None:
         super().__init__(ErrorKind.RATE_LIMITED, _("{host} asked for a pause in requests.").format(host=host))
         self.until = until
+        self.refused = refused
 
 
 class HostPauses:
@@ -84,6 +86,19 @@ class HostPauses:
     def pause(self, host: str, until: datetime) -> None:
         self.restore({host: until})
         self.on_pause(host, self.until(host) or until)
+
+    @asynccontextmanager
+    async def turn(self, host: str) -> AsyncIterator[None]:
+        """Enclose one request to the host. Raises HostPaused if it may not be sent."""
+        if until := self.until(host):
+            raise HostPaused(host, until)
+        yield
+
+    async def record(self, head: Head) -> None:
+        """Take note of what a response says about further requests to its host."""
+        now = self._clock.now()
+        if wait := pause_asked(head, now):
+            self.pause(host_of(head.url), now + wait)
 
     def until(self, host: str) -> datetime | None:
         until = self._until.get(host)

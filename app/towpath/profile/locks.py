@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -60,19 +61,18 @@ class FeedBusy(Exception):
     """Another process is checking the feed."""
 
 
-class FeedLocks:
-    """Lets one task of one process work on a feed at a time. A lock's file exists only while it is held."""
+class _NamedLocks:
+    """Lets one task of one process hold a name at a time. A lock's file exists only while it is held."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._in_process: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._in_process: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @asynccontextmanager
-    async def hold(self, feed_id: int, wait_seconds: float | None = None) -> AsyncIterator[None]:
-        """Raises FeedBusy if another process still has the lock after `wait_seconds`."""
-        path = self._folder / f"feed-{feed_id}.lock"
+    async def _hold(self, name: str, wait_seconds: float | None) -> AsyncIterator[None]:
+        path = self._folder / f"{name}.lock"
         lock = ProcessLock(path, FEED_RETRY_SECONDS)
-        async with self._in_process.setdefault(feed_id, asyncio.Lock()):
+        async with self._in_process.setdefault(name, asyncio.Lock()):
             try:
                 async with asyncio.timeout(wait_seconds):
                     await lock.enter()
@@ -86,3 +86,15 @@ class FeedLocks:
                 with suppress(OSError):
                     path.unlink()
                 lock.leave()
+
+
+class FeedLocks(_NamedLocks):
+    def hold(self, feed_id: int, wait_seconds: float | None = None) -> AbstractAsyncContextManager[None]:
+        """Raises FeedBusy if another process still has the lock after `wait_seconds`."""
+        return self._hold(f"feed-{feed_id}", wait_seconds)
+
+
+class HostLocks(_NamedLocks):
+    def hold(self, host: str) -> AbstractAsyncContextManager[None]:
+        # A host comes from a URL, so it may hold characters that a file name cannot.
+        return self._hold(f"host-{sha256(ascii(host).encode()).hexdigest()[:16]}", None)

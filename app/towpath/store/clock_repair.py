@@ -9,7 +9,7 @@ from towpath.store.views import marks
 
 # Times that cannot be in the future.
 _PAST_TIMES = {
-    "feeds": ("added_at", "removed_at", "checked_at", "fetched_at"),
+    "feeds": ("added_at", "removed_at", "checked_at", "fetched_at", "announced_at"),
     "reading_lists": ("checked_at",),
     "push_offers": ("live_since",),
     "firehoses": ("heard_at", "gap_at"),
@@ -43,6 +43,7 @@ def end_waits(db: Connection, now: int) -> None:
 def undo_fast_clock(db: Connection, reading: int, now: int) -> None:
     """Correct stored times after the clock has been put back from `reading` to `now`."""
     _cap(db, _PAST_TIMES, now)
+    db.execute("UPDATE host_pauses SET until = ?2 WHERE until BETWEEN ?2 AND ?1", (reading, now))
     # Mutes and pauses that were running keep the time that they had left.
     for table in ("rules", "host_pauses"):
         db.execute(f"UPDATE {table} SET until = until - ?1 + ?2 WHERE until > ?1", (reading, now))

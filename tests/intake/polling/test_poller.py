@@ -85,10 +85,10 @@ async def test_a_restart_polls_nothing_early(open_library, publisher, clock, hea
 
 
 async def test_hints_outlast_a_304(library, publisher):
-    headers = {"ETag": '"1"', "Cache-Control": "max-age=36000"}
+    headers = {"ETag": '"1"', "Cache-Control": "max-age=12600"}
     feed = await follow(library, publisher.serve("/", rss(), headers=headers))
     publisher.serve("/", status=304)
-    assert (await check(library, feed)).next_check >= START + 10 * HOUR
+    assert (await check(library, feed)).next_check >= START + 3.5 * HOUR
 
 
 async def test_the_users_interval_applies_at_once(library, publisher):
@@ -154,9 +154,8 @@ async def test_retry_after_pauses_the_whole_host_across_restarts(open_library, p
     ]
     await follow(library, *urls)
     assert len(publisher.requests) <= 2
-    assert sum(feed.error is not None for feed in await library.subscriptions.all()) == len(
-        publisher.requests
-    )
+    failing = sum(feed.error is not None for feed in await library.subscriptions.all())
+    assert failing == (0 if status == 429 else len(publisher.requests))
     assert all(feed.next_check >= START + 5 * HOUR for feed in await library.subscriptions.all())
     await library.close()
 

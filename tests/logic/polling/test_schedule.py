@@ -45,8 +45,20 @@ def test_always_between_a_quarter_of_an_hour_and_a_day(situation):
 
 @given(situations, st.none() | st.timedeltas(SHORTEST, 7 * DAY))
 def test_the_publishers_floors_hold_whatever_the_user_chose(situation, chosen):
-    for floor in filter(None, (situation.hints.ttl, situation.hints.update_period, situation.fresh_for)):
+    for floor in filter(None, (situation.hints.ttl, situation.hints.update_period)):
         assert wait(replace(situation, chosen=chosen)) >= min(floor, DAY)
+
+
+@given(situations)
+def test_cache_headers_hold_a_feed_back_for_four_hours_at_most(situation):
+    assert wait(situation) >= min(situation.fresh_for or SHORTEST, 4 * HOUR)
+    assert wait(situation) <= max(4 * HOUR, wait(replace(situation, fresh_for=None)))
+
+
+@given(situations, st.timedeltas(SHORTEST, 7 * DAY))
+def test_the_users_interval_beats_cache_headers(situation, chosen):
+    situation = replace(situation, chosen=chosen)
+    assert next_check(situation) == next_check(replace(situation, fresh_for=None))
 
 
 @given(situations)
@@ -55,9 +67,9 @@ def test_another_failure_never_shortens_the_wait(situation):
     assert wait(replace(situation, failures=situation.failures + 1)) >= wait(situation)
 
 
-@given(situations, st.timedeltas(timedelta(0), 7 * DAY), st.booleans())
-def test_never_before_a_pause_ends(situation, pause, waiting):
-    assert wait(replace(situation, paused_until=START + pause, waiting=waiting)) >= pause
+@given(situations, st.timedeltas(timedelta(0), 7 * DAY))
+def test_never_before_a_pause_ends(situation, pause):
+    assert wait(replace(situation, paused_until=START + pause)) >= pause
 
 
 @given(

@@ -29,6 +29,13 @@ def _outcome(done: Refreshed) -> str:
     elif done.failed:
         failed = ngettext("{count} feed needs attention.", "{count} feeds need attention.", len(done.failed))
         sentences.append(failed.format(count=formatting.number(len(done.failed))))
+    if done.site_down:
+        down = ngettext(
+            "{count} feed is missing while its site’s feeds are down.",
+            "{count} feeds are missing while their site’s feeds are down.",
+            done.site_down,
+        )
+        sentences.append(down.format(count=formatting.number(done.site_down)))
     if done.elsewhere:
         sentences.append(_("Another Towpath is checking some of the feeds."))
     if done.paused:

@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
 
-from towpath.formats.sites import feed_urls, lookups
+from towpath.formats.sites import feed_urls, hosts, lookups
 from towpath.formats.urls import split_credentials
 from towpath.intake import feed_request, jobs
 from towpath.intake.feed_request import Fetched
+from towpath.intake.polling.outcomes import may_be_outage
 from towpath.intake.services import Services
 from towpath.intake.sources import kind_of
 from towpath.logic.polling import redirects
@@ -18,7 +19,7 @@ from towpath.model.feeds import Credentials
 from towpath.model.subscribing import FoundFeed
 from towpath.model.translation import _
 from towpath.net.messages import Request, Response
-from towpath.net.rate_limits import origin_of, same_site
+from towpath.net.rate_limits import HostPaused, host_of, origin_of, same_site
 from towpath.net.status_errors import raise_for_status
 
 CANDIDATES = 8
@@ -30,7 +31,7 @@ _MAY_MEAN_NO_HTTPS = (ErrorKind.UNREACHABLE, ErrorKind.TIMED_OUT, ErrorKind.BAD_
 @dataclass(frozen=True, slots=True)
 class Find:
     feed: FoundFeed
-    fetched: Fetched | None  # saves a second request on subscribing; None for a kind that is not polled
+    fetched: Fetched | None  # saves a second request on subscribing; None if it is unread or not polled
     asked_url: str  # before any permanent redirect
 
     @property
@@ -80,13 +81,19 @@ class _Search:
         lookup = lookups.lookup_for(self._url)
         finds = await (self._look_up(lookup) if lookup else self._try_url())
         variants = [link for find in finds for link in feed_urls.variants(find.target_url)]
-        finds += await self._try_all(variants, allow_private=False, labelled=True)
+        is_unread = finds[0].feed.unread_because is not None
+        finds += await self._try_all(variants, allow_private=False, labelled=True, may_wait=is_unread)
         distinct: dict[str, Find] = {}
-        for find in sorted(finds, key=lambda find: find.fetched is None):  # ordinary feeds first
+        for find in sorted(finds, key=lambda find: not find.feed.kind.is_polled):  # ordinary feeds first
             distinct.setdefault(find.fetched.head.url if find.fetched else find.feed.url, find)
         return list(distinct.values())
 
     async def _try_url(self) -> list[Find]:
+        if hosts.known_quota(host_of(self._url)) and (by_rule := feed_urls.site_feeds(self._url)):
+            # A request for the page would use up the turn that its feed needs.
+            if finds := await self._try_all(by_rule, allow_private=False, labelled=True):
+                return finds
+            raise self._failures[0] if self._failures else _no_feed()
         page = None
         try:
             page = await self._ask(self._url, self._trusted)
@@ -123,6 +130,8 @@ class _Search:
         if finds:
             return finds
         if page is None:
+            if not by_rule and (unread := self._unread(FeedLink(self._url), error, self._trusted)):
+                return [unread]
             raise error
         if self._failures:
             raise self._failures[0]
@@ -138,10 +147,11 @@ class _Search:
                     return finds
         for path in USUAL_PATHS:
             if finds := await self._try_all(
-                [FeedLink(urljoin(home, path))], allow_private=on_private_network
+                [FeedLink(urljoin(home, path))], allow_private=on_private_network, may_wait=False
             ):
                 return finds
-        self._failures.clear()  # errors from guessed URLs would not help the user
+        # Other errors from guessed URLs would not help the user.
+        self._failures = [error for error in self._failures if isinstance(error, HostPaused)]
         return []
 
     async def _links_on(self, page: Response | None) -> list[FeedLink]:
@@ -152,15 +162,18 @@ class _Search:
         )
 
     async def _try_all(
-        self, links: list[FeedLink], *, allow_private: bool, labelled: bool = False
+        self, links: list[FeedLink], *, allow_private: bool, labelled: bool = False, may_wait: bool = True
     ) -> list[Find]:
+        """Return the links that are feeds, and with `may_wait` those that cannot be read yet."""
+
         async def attempt(link: FeedLink) -> Find | None:
+            link = link if labelled else FeedLink(link.url)
             try:
                 response = await self._ask(link.url, allow_private)
-                return await self._find(link if labelled else FeedLink(link.url), response, allow_private)
+                return await self._find(link, response, allow_private)
             except TowpathError as error:
                 self._failures.append(error)
-                return None
+                return self._unread(link, error, allow_private) if may_wait else None
 
         fresh: list[FeedLink] = []
         for link in links:
@@ -169,6 +182,25 @@ class _Search:
                 self._tried.add(url)
                 fresh.append(FeedLink(url, link.title))
         return [find for find in await asyncio.gather(*map(attempt, fresh)) if find]
+
+    def _unread(self, link: FeedLink, error: TowpathError, allow_private: bool) -> Find | None:
+        """Offer a feed without having read it, if the error is its host's and will pass."""
+        if isinstance(error, HostPaused):
+            cause = str(error)
+        elif may_be_outage(link.url, error) and hosts.is_well_formed(link.url):
+            cause = _("{site}’s feeds seem to be down.").format(site=hosts.site_with_outages(link.url))
+        else:
+            return None
+        found = FoundFeed(
+            url=link.url,
+            title=urlsplit(link.url).hostname or link.url,
+            recent=(),
+            may_reach_private_network=allow_private,
+            variant=link.title,
+            credentials=self._credentials_for(link.url),
+            unread_because=cause,
+        )
+        return Find(found, None, link.url)
 
     async def _ask(self, url: str, allow_private: bool) -> Response:
         response = await feed_request.ask(

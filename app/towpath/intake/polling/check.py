@@ -13,6 +13,7 @@ from towpath.intake.polling.fetch_session import NO_SUCH_PAGE, FetchSession
 from towpath.intake.push.cached_feeds import CachedFeeds
 from towpath.intake.push.offers import push_offers
 from towpath.logic.polling.pagination import after_probe, moved_cursor
+from towpath.logic.polling.validators import validators_to_send
 from towpath.logic.prepared_entries import PreparedDocument
 from towpath.model.errors import TowpathError
 from towpath.model.polling import PollState, Validators
@@ -45,7 +46,7 @@ class FeedCheck:
             or feed.moving_to  # If the redirect was a mistake, the cursor is another feed's.
             or from_millis(pagination.head_read_at) + FIRST_PAGE_INTERVAL <= self._started
         ):
-            validators, cached = session.state.validators, None
+            validators, cached = self._to_send(session.state.validators), None
             # Only the publisher can show whether a redirect still stands.
             if not (fetched or force or feed.moving_to):
                 cached = await self._cached_feeds.fetch(feed, validators, prompted=self._prompted)
@@ -101,7 +102,8 @@ class FeedCheck:
         session, restarted = self._session, False
         while (url := session.state.pagination.cursor) and not session.at_limit:
             try:
-                page = page or await session.read_page(url, session.state.pagination.cursor_validators)
+                validators = self._to_send(session.state.pagination.cursor_validators)
+                page = page or await session.read_page(url, validators)
             except TowpathError as error:
                 if error.kind not in NO_SUCH_PAGE:
                     raise
@@ -140,5 +142,11 @@ class FeedCheck:
         return replace(state, fresh_seconds=None if fresh_for is None else fresh_for.total_seconds())
 
     def _success(self, *, more_pages: bool = False) -> Success:
-        awaits_story = self._prompted and not self._session.added
-        return Success(self._started, self._previous_fetch, self._prompted, awaits_story, more_pages)
+        added_earlier = self._session.added > 0
+        return Success(self._started, self._previous_fetch, self._prompted, added_earlier, more_pages)
+
+    def _to_send(self, validators: Validators) -> Validators:
+        added_at, fetched_at = self._session.feed.added_at, self._previous_fetch
+        if not (added_at and fetched_at):
+            return validators
+        return validators_to_send(validators, fetched_at - added_at, self._started - added_at)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from towpath.intake.ingest import Arrival, Ingested, ingest
 from towpath.intake.polling import move_feed, outcomes
 from towpath.logic.polling.pagination import after_head
+from towpath.logic.polling.schedule import ANNOUNCEMENT_LASTS, next_look
 from towpath.logic.prepared_entries import PreparedDocument
 from towpath.model.feeds import Feed
 from towpath.model.polling import PollState
@@ -26,7 +27,7 @@ class Success:
     started: datetime
     previous_fetch: datetime | None  # the feed's `fetched_at` before this check
     prompted: bool  # a push signal asked for this check
-    awaits_story: bool  # it was prompted, and its earlier steps added no story
+    added_earlier: bool  # its earlier steps added a story
     more_pages: bool = False
 
 
@@ -66,6 +67,8 @@ def apply(feed_id: int, update: FeedUpdate, now: datetime, db: Connection, unind
                 db, feed_id, title=title, site_url=site_url, icon_url=document.icon_url
             )
     state = _state_after(update, ingested)
+    if update.success:
+        state = replace(state, refusals=0, outage_checks=0)
     schedule.save_state(db, feed_id, state)
     if update.on_private_network is not None:
         checks.set_on_private_network(db, feed_id, update.on_private_network)
@@ -74,18 +77,30 @@ def apply(feed_id: int, update: FeedUpdate, now: datetime, db: Connection, unind
     if update.ends_redirect:
         move_feed.end_redirect(db, feed, now)
     if success := update.success:
-        if ingested.news and not (success.prompted or push.is_prompted(db, feed_id)):
-            push.doubt_hub(db, feed_id)
-        push.clear_prompt(db, feed_id, success.started)
+        _settle_push(db, feed_id, success, ingested, now)
         outcomes.record_success(
             db,
             replace(feed, fetched_at=success.previous_fetch),
             state,
             now,
             more_pages=success.more_pages,
-            announced=success.awaits_story and not ingested.added,
+            announced=success.prompted and not (success.added_earlier or ingested.added),
         )
     return Applied(current_feed(db, feed_id), state, ingested)
+
+
+def _settle_push(db: Connection, feed_id: int, success: Success, ingested: Ingested, now: datetime) -> None:
+    """Doubt a hub that kept quiet about new stories, and look again for one that it announced in vain."""
+    announced_at = push.announced_at(db, feed_id)
+    if ingested.news and not (announced_at or success.prompted or push.is_prompted(db, feed_id)):
+        push.doubt_hub(db, feed_id)
+    push.clear_prompt(db, feed_id, success.started)
+    if announced_at is None or announced_at > success.started:
+        return
+    if ingested.added or success.added_earlier or now - announced_at > ANNOUNCEMENT_LASTS:
+        push.set_announced(db, [feed_id], None)
+    elif again := next_look(announced_at, now):
+        push.prompt(db, feed_id, again, now)
 
 
 def current_feed(db: Connection, feed_id: int) -> Feed:

@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Callable, Collection, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -17,7 +17,7 @@ from towpath.intake.polling.check import FeedCheck
 from towpath.intake.polling.connectivity import Outage, is_online, loop_time, may_be_the_network
 from towpath.intake.polling.feed_update import Unsubscribed, current_feed
 from towpath.intake.polling.fetch_session import FetchSession
-from towpath.intake.polling.host_queues import check_by_host
+from towpath.intake.polling.host_queues import check_by_host, queue_of
 from towpath.intake.push.cached_feeds import CachedFeeds
 from towpath.intake.services import Services
 from towpath.model.background import repeat
@@ -30,7 +30,6 @@ from towpath.net.rate_limits import HostLimiter, HostPaused, host_of, priority
 from towpath.profile.locks import FeedBusy, FeedLocks
 from towpath.store.db.database import Connection
 from towpath.store.feeds import feeds, push, schedule
-from towpath.store.feeds.host_pauses import current_pauses
 
 log = logging.getLogger(__name__)
 
@@ -51,9 +50,11 @@ class _Refresh:
 
     force: bool
     named: bool = False  # the user named these feeds, so the refresh waits for any that is locked
+    waits_until: datetime | None = None  # a host's pause that ends by then is waited out
     checked: int = 0
     added: int = 0
     paused: int = 0
+    site_down: int = 0
     failed: list[tuple[Feed, TowpathError]] = field(default_factory=list)
     maybe_offline: list[tuple[Feed, TowpathError]] = field(default_factory=list)  # failures not yet recorded
     maybe_offline_at: float = 0.0  # the event-loop time of the last of those
@@ -75,20 +76,27 @@ class Poller:
         self._wake = asyncio.Event()
         self._refreshes = 0
 
-    async def refresh(self, *, force: bool = False, feed_ids: Iterable[int] | None = None) -> Refreshed:
-        """Check the feeds that are due. `force` checks all but the stopped, and `feed_ids` exactly those."""
+    async def refresh(
+        self, *, force: bool = False, feed_ids: Iterable[int] | None = None, patience: timedelta | None = None
+    ) -> Refreshed:
+        """Check the feeds that are due. `force` checks all but the stopped, and `feed_ids` exactly those.
+
+        Feeds whose host has asked for a pause are put off, unless the pause ends within `patience`.
+        """
         await self._services.db.require_writable()
         self._outage.end()
         if force or feed_ids is not None:
             self._on_forced()
         await clock_check.check_clock(self._services)
+        now = self._services.clock.now()
+        waits_until = now + patience if patience else None
         if feed_ids is not None:
             wanted = await self._services.db.read(schedule.polled_urls, list(feed_ids))
             with priority():
-                done = await self._run(_Refresh(force=True, named=True), wanted)
+                done = await self._run(_Refresh(force=True, named=True, waits_until=waits_until), wanted)
         else:
-            wanted = await self._services.db.read(schedule.due, None if force else self._services.clock.now())
-            done = await self._run(_Refresh(force), wanted)
+            wanted = await self._services.db.read(schedule.due, None if force else now, waits_until)
+            done = await self._run(_Refresh(force, waits_until=waits_until), wanted)
         if self._services.db.write_error:
             raise self._services.db.write_error.with_traceback(None)
         return done
@@ -146,20 +154,36 @@ class Poller:
         self._refreshes += 1
         self._report(replace(self.progress, total=self.progress.total + len(claimed)))
 
+        unstarted = defaultdict[str, set[int]](set)  # by host
+        for feed_id, url in claimed:
+            unstarted[queue_of(url)].add(feed_id)
+
+        def finish(*feed_ids: int) -> None:
+            unfinished.difference_update(feed_ids)
+            self._unclaim(*feed_ids)
+            self._report(replace(self.progress, done=self.progress.done + len(feed_ids)))
+            self.wake()
+
         async def check(feed_id: int, url: str) -> None:
+            host = queue_of(url)
+            until = await self._pause_left(refresh, host)
+            if feed_id not in unstarted[host]:
+                return  # It was put off with the rest of its host's feeds.
+            if until:
+                waiting = unstarted.pop(host)
+                if await self._put_off(refresh, waiting, until):
+                    finish(*waiting)
+                return
+            unstarted[host].remove(feed_id)
             if await self._check(refresh, feed_id, url):
-                unfinished.remove(feed_id)
-                self._unclaim(feed_id)
-                self._report(replace(self.progress, done=self.progress.done + 1))
-                self.wake()
+                finish(feed_id)
 
         if len(claimed) >= FEEDS_FOR_WARM_UP:
             for _worker in range(2):
                 self._services.tasks.start(self._services.workers.run(jobs.warm_up))
         try:
-            pauses = await self._services.db.read(current_pauses, self._services.clock.now())
-            self._services.client.pauses.restore(pauses)
-            await check_by_host(claimed, check)
+            await self._services.quotas.load()
+            await check_by_host(claimed, check, self._services.quotas.is_limited)
             elsewhere = len(unfinished) - len(refresh.maybe_offline)
             offline = await self._detect_outage(refresh)
             await clock_check.check_clock(self._services)
@@ -175,8 +199,38 @@ class Poller:
         if not self._refreshes:
             await self._services.client.close_idle()
         return Refreshed(
-            refresh.checked, refresh.added, tuple(refresh.failed), refresh.paused, offline, elsewhere
+            refresh.checked,
+            refresh.added,
+            tuple(refresh.failed),
+            refresh.paused,
+            offline,
+            elsewhere,
+            refresh.site_down,
         )
+
+    async def _pause_left(self, refresh: _Refresh, host: str) -> datetime | None:
+        """Wait out the host's pause if the refresh has time for that. Otherwise return when it ends."""
+        quotas = self._services.quotas
+        while (until := quotas.until(host)) and refresh.waits_until and until <= refresh.waits_until:
+            await self._services.clock.sleep_until(until)
+        return until
+
+    async def _put_off(self, refresh: _Refresh, feed_ids: Collection[int], until: datetime) -> bool:
+        """Make feeds wait for their host, all in one write. Return whether they are finished with."""
+
+        def put_off(db: Connection) -> None:
+            # Another process may have checked some of them since this refresh began.
+            now = self._services.clock.now()
+            by = max(now, refresh.waits_until or now)
+            outcomes.put_off(db, feed_ids if refresh.force else schedule.still_due(db, feed_ids, by), until)
+
+        try:
+            await self._services.db.write(put_off)
+        except TowpathError as error:
+            return self._not_stored(error, *feed_ids)
+        refresh.paused += len(feed_ids)
+        self._services.changes.announce(Change.FEEDS)
+        return True
 
     async def _check(self, refresh: _Refresh, feed_id: int, url: str, fetched: Fetched | None = None) -> bool:
         """Lock and check a feed. Return whether it is finished with. Raise FeedBusy unless forced."""
@@ -232,22 +286,31 @@ class Poller:
                 return False
             if isinstance(error, MaybeOffline):
                 error = error.if_online
+            now = services.clock.now()
             if isinstance(error, HostPaused):
                 refresh.paused += 1
+                await services.db.write(outcomes.record_wait, feed_id, error, now)
+            elif outcomes.may_be_outage(url, error) and await services.db.write(
+                outcomes.record_outage, feed_id, now
+            ):
+                refresh.site_down += 1
             else:
                 refresh.checked += 1
                 refresh.failed.append((feed, error))
                 log.info("Feed %d: %s", feed_id, error, exc_info=error.kind is ErrorKind.INTERNAL and error)
-            paused_until = services.client.pauses.until(host_of(url))
-            await services.db.write(
-                outcomes.record_failure, feed_id, error, paused_until, services.clock.now()
-            )
+                paused_until = services.quotas.until(host_of(url))
+                await services.db.write(outcomes.record_failure, feed_id, error, paused_until, now)
             services.changes.announce(Change.FEEDS)
         except TowpathError as store_error:
-            if services.db.write_error:
-                return False  # The feed stays due, and all checks wait until the store is writable.
-            # Its next check cannot be stored, so without a wait it would be due again at once.
-            log.warning("%s", store_error)
+            return self._not_stored(store_error, feed_id)
+        return True
+
+    def _not_stored(self, error: TowpathError, *feed_ids: int) -> bool:
+        """Deal with feeds whose next check could not be stored. Return whether they are finished with."""
+        if self._services.db.write_error:
+            return False  # They stay due, and all checks wait until the store is writable.
+        log.warning("%s", error)
+        for feed_id in feed_ids:  # Without a wait they would be due again at once.
             self._services.tasks.start(self._postpone(feed_id))
         return True
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from towpath.formats.sites.feed_urls import unadvertised_hub
+from towpath.formats.sites.hosts import secure_hub, unadvertised_hubs
 from towpath.logic.polling.push_topics import is_same_feed
 from towpath.logic.privacy.url_keys import keys_in
 from towpath.model.documents import Document
@@ -20,14 +20,14 @@ LONGEST_URL = 2000
 def push_offers(feed: Feed, head: Head, document: Document) -> Offers:
     """Collect the offers. Link headers win over the document, and the topic is the feed's self link."""
     topic = next(iter(links(head, "self")), None) or document.self_url or head.url
-    hubs = dict.fromkeys(links(head, "hub") or document.hubs)
+    hubs = dict.fromkeys(map(secure_hub, links(head, "hub") or document.hubs))
     offers = [Subscription(SubscriptionKind.WEBSUB, hub, topic) for hub in hubs][:HUBS_PER_FEED]
     # A redirect may be passing or a mistake, so its target does not count as the same feed.
     aliases = []
-    if not offers and (known := unadvertised_hub(head.url)):
-        offers.append(Subscription(SubscriptionKind.WEBSUB, *known))
+    if not offers:
+        offers = [Subscription(SubscriptionKind.WEBSUB, *known) for known in unadvertised_hubs(head.url)]
         if is_same_feed(head.url, [feed.url]):
-            aliases.append(offers[-1].topic)
+            aliases = [offer.topic for offer in offers]
     if document.cloud_url:
         offers.append(Subscription(SubscriptionKind.RSSCLOUD, document.cloud_url, topic))
     if sup := sup_url_of(head, document.sup_url):

@@ -1,6 +1,6 @@
 """Acting on the relay's events. Each commits together with its cursor, so none is lost or handled twice."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -46,7 +46,7 @@ class Receiver:
 
         def store(db: Connection) -> None:
             push.trust_hubs(db, documents)
-            self._prompt(db, recipients.keys() - documents.keys())
+            self._announce(db, recipients.keys() - documents.keys())
             # After a restore the relay's log is read again from its start.
             # A restore that is dated in the future was made with a fast clock, and says nothing.
             restored_at = settings.get(db, write_backups.RESTORED_AT) or 0
@@ -61,7 +61,7 @@ class Receiver:
                     if event.base and _record_gap(db, feed_id, event.base, document, ingested):
                         self._prompt(db, [feed_id])
                 if len(whole) < len(document.entries) or not (whole or document.tombstones):
-                    self._prompt(db, [feed_id])
+                    self._announce(db, [feed_id])
 
         await self._commit(event.cursor, store, Change.STORIES)
 
@@ -69,7 +69,7 @@ class Receiver:
         def store(db: Connection) -> None:
             feed_ids = push.subscribers(db, [event.subscription])
             push.trust_hubs(db, feed_ids)
-            self._prompt(db, feed_ids)
+            self._announce(db, feed_ids)
 
         await self._commit(event.cursor, store)
 
@@ -104,6 +104,11 @@ class Receiver:
         await self._services.db.write(transaction)
         self._services.changes.announce(*changes)
         self._wake_poller()
+
+    def _announce(self, db: Connection, feed_ids: Collection[int]) -> None:
+        """Prompt a check, and further ones if the feeds are cached and do not have the news yet."""
+        push.set_announced(db, feed_ids, self._services.clock.now())
+        self._prompt(db, feed_ids)
 
     def _prompt(self, db: Connection, feed_ids: Iterable[int]) -> None:
         now = self._services.clock.now()

@@ -15,6 +15,11 @@ HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
 SAFETY_POLL = timedelta(hours=12)  # for a feed that is live by push
 JITTER = 0.1
+# Many servers send cache headers that were meant for their images, and last for months.
+LONGEST_FRESHNESS = timedelta(hours=4)
+# A hub often announces a story before the publisher's cache has it. These count from the announcement.
+LOOKS = (timedelta(minutes=2), timedelta(minutes=5), timedelta(minutes=16))
+ANNOUNCEMENT_LASTS = DAY
 
 # For a given number of requests, delay is least when the interval grows with the square root of the gap
 # between stories. This is the interval for one story a day.
@@ -35,7 +40,7 @@ class ScheduleInputs:
     more_pages: bool = False
     failures: int = 0
     paused_until: datetime | None = None
-    waiting: bool = False  # the feed is due, and waits only for its host's pause
+    site_down: bool = False
     gone: bool = False
     live: bool = False
     announced: bool = False  # a hub announced a story that the feed does not list yet
@@ -53,17 +58,22 @@ def next_check(feed: ScheduleInputs) -> NextCheck:
     wanted, reason = _wanted_interval(feed)
     if feed.announced and wanted > HOUR:
         wanted, reason = HOUR, ScheduleReason.ANNOUNCED
-    longest = max(DAY, feed.chosen or DAY)
+    longest = LONGEST_FRESHNESS if reason is ScheduleReason.CACHE else max(DAY, feed.chosen or DAY)
     interval = min(max(wanted * (1 + JITTER * (2 * feed.jitter - 1)), SHORTEST), longest)
     for floor, why in _floors(feed):
-        if floor is not None and (least := min(min(floor, DAY) * (1 + JITTER * feed.jitter), DAY)) > interval:
+        most = LONGEST_FRESHNESS if why is ScheduleReason.CACHE else DAY
+        if floor and (least := min(min(floor, most) * (1 + JITTER * feed.jitter), most)) > interval:
             interval, reason = least, why
     at = feed.now + interval
-    if feed.paused_until and (feed.waiting or feed.paused_until > at):
-        at = max(feed.paused_until, feed.now) + SHORTEST * JITTER * feed.jitter
-        reason = ScheduleReason.HOST_PAUSED
-    allowed = _first_allowed(at, feed.hints, feed.jitter)
+    if feed.paused_until and feed.paused_until > at:
+        at, reason = feed.paused_until + SHORTEST * JITTER * feed.jitter, ScheduleReason.HOST_PAUSED
+    allowed = first_allowed(at, feed.hints, feed.jitter)
     return NextCheck(allowed, reason if allowed == at else ScheduleReason.SKIP)
+
+
+def next_look(announced_at: datetime, now: datetime) -> datetime | None:
+    """When to look again for a story that a hub has announced, or None to leave it to the schedule."""
+    return next((announced_at + after for after in LOOKS if announced_at + after > now), None)
 
 
 def usual_gap(story_times: Sequence[datetime], now: datetime) -> timedelta:
@@ -74,12 +84,14 @@ def usual_gap(story_times: Sequence[datetime], now: datetime) -> timedelta:
 
 
 def _wanted_interval(feed: ScheduleInputs) -> tuple[timedelta, ScheduleReason]:
+    if feed.site_down:
+        return feed.chosen or HOUR, ScheduleReason.SITE_DOWN
     if feed.more_pages:
         return SHORTEST, ScheduleReason.MORE_PAGES
     if feed.chosen:
         return feed.chosen, ScheduleReason.CHOSEN
     if feed.follows_cursor and feed.fresh_for:
-        return min(feed.fresh_for, DAY), ScheduleReason.CACHE
+        return min(feed.fresh_for, LONGEST_FRESHNESS), ScheduleReason.CACHE
     if feed.known_since is None:
         return HOUR, ScheduleReason.DEFAULT
     if len(feed.story_times) >= 2:
@@ -90,17 +102,18 @@ def _wanted_interval(feed: ScheduleInputs) -> tuple[timedelta, ScheduleReason]:
 
 
 def _floors(feed: ScheduleInputs) -> list[tuple[timedelta | None, ScheduleReason]]:
-    relies_on_push = feed.live and not (feed.announced or feed.failures or feed.more_pages)
+    relies_on_push = feed.live and not (feed.announced or feed.failures or feed.more_pages or feed.site_down)
     return [
         (feed.hints.ttl, ScheduleReason.TTL),
         (feed.hints.update_period, ScheduleReason.UPDATE_PERIOD),
-        (None if feed.more_pages else feed.fresh_for, ScheduleReason.CACHE),
+        (None if feed.more_pages or feed.chosen or feed.site_down else feed.fresh_for, ScheduleReason.CACHE),
         (backoff(SHORTEST, DAY, feed.failures) if feed.failures else None, ScheduleReason.BACKOFF),
         (SAFETY_POLL if relies_on_push else None, ScheduleReason.LIVE),
     ]
 
 
-def _first_allowed(at: datetime, hints: PollingHints, jitter: float) -> datetime:
+def first_allowed(at: datetime, hints: PollingHints, jitter: float) -> datetime:
+    """Return `at`, or a later time if the feed asks to be skipped then."""
     start = at.astimezone(UTC).replace(minute=0, second=0, microsecond=0)
     for hours in range(7 * 24):
         hour = start + hours * HOUR

@@ -5,7 +5,14 @@ import zlib
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from towpath.logic.polling.schedule import RHYTHM_STORIES, SHORTEST, ScheduleInputs, next_check
+from towpath.logic.polling.schedule import (
+    LONGEST_FRESHNESS,
+    RHYTHM_STORIES,
+    SHORTEST,
+    ScheduleInputs,
+    next_check,
+)
+from towpath.logic.polling.validators import validators_to_send
 from towpath.model.documents import PollingHints
 from towpath.model.polling import Validators
 from towpath.net.conditional import DELTA, NOT_MODIFIED
@@ -72,10 +79,18 @@ class CachedFeed:
     def is_fresh(self, now: float, *, watched: bool) -> bool:
         return now < (max(self.fresh_until, self.next_check) if watched else self.fresh_until)
 
+    def validators(self, now: float) -> Validators:
+        """Return the validators for a request to the publisher."""
+        if self.snapshot is None:
+            return Validators()
+        at_last_check, age = (timedelta(seconds=each - self.known_since) for each in (self.checked_at, now))
+        return validators_to_send(self.snapshot.validators, at_last_check, age)
+
     def fetched(
         self, snapshot: Snapshot, now: float, *, signalled_by_sup: bool, jitter: float
     ) -> "CachedFeed":
-        stated = [each for each in (snapshot.lifetime, snapshot.contents.ttl) if each is not None]
+        lifetime = snapshot.lifetime and min(snapshot.lifetime, LONGEST_FRESHNESS.total_seconds())
+        stated = [each for each in (lifetime, snapshot.contents.ttl) if each is not None]
         # If the publisher states no lifetime, use the app's shortest interval between checks.
         fresh_for = min(max(stated, default=SHORTEST.total_seconds()), DAY)
         cached = replace(self, snapshot=snapshot, failures=0)

@@ -6,12 +6,11 @@ from dataclasses import replace
 
 from towpath import wire
 from towpath.model.errors import TowpathError
-from towpath.model.polling import Validators
 from towpath.net.conditional import validators_after
 from towpath.net.headers import sup_url_of
 from towpath.net.rate_limits import HostLimiter, host_of
 from towpath.relay.cache import cache_store
-from towpath.relay.cache.cached_feed import CachedFeed, Snapshot, may_be_shared, read_feed, snapshot_of
+from towpath.relay.cache.cached_feed import CachedFeed, may_be_shared, read_feed, snapshot_of
 from towpath.relay.context import RelayContext
 from towpath.relay.leases import lease_store
 from towpath.relay.leases.lease import DAY, Lease
@@ -99,12 +98,12 @@ class FeedCache:
     async def _outcome(self, url: str, cached: CachedFeed) -> cache_store.Outcome:
         try:
             async with asyncio.timeout(FETCH_SECONDS), self._limiter.at(host_of(url)):
-                return await self._fetch(url, cached.snapshot)
+                return await self._fetch(url, cached)
         except (TowpathError, TimeoutError):
             return cache_store.Outcome(sup=cached.sup)
 
-    async def _fetch(self, url: str, before: Snapshot | None) -> cache_store.Outcome:
-        known = before.validators if before else Validators()
+    async def _fetch(self, url: str, cached: CachedFeed) -> cache_store.Outcome:
+        before, known = cached.snapshot, cached.validators(self._context.now())
         response = await self._publishers.fetch(url, known)
         head, validators = response.head, await asyncio.to_thread(validators_after, response, known)
         if not may_be_shared(head):

@@ -1,12 +1,13 @@
 """What checking a feed records about it: its health, its next check and its publisher's details."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from sqlite3 import Connection
 
 from towpath.model.errors import TowpathError
 from towpath.model.feeds import ScheduleReason
 from towpath.model.stories import to_millis
-from towpath.store.db.columns import millis
+from towpath.store.db.columns import listed, millis
 
 
 def record_success(db: Connection, feed_id: int, now: datetime) -> None:
@@ -33,6 +34,25 @@ def set_schedule(
         "UPDATE feeds SET next_check = ?, reason = ?, safety_check = ? WHERE id = ?",
         (millis(at), reason, millis(safety_check), feed_id),
     )
+
+
+def put_off(db: Connection, feed_ids: Iterable[int], until: datetime, reason: ScheduleReason) -> None:
+    """Make feeds due at `until`. They keep their places in the queue, and any check that a hub prompted."""
+    db.execute(
+        """UPDATE feeds SET next_check = :until, safety_check = :until, reason = :reason,
+               prompt_due = iif(prompt_due, :until, NULL)
+           WHERE id IN (SELECT value FROM json_each(:ids)) AND reason != :left""",
+        {
+            "until": to_millis(until),
+            "reason": reason,
+            "ids": listed(feed_ids),
+            "left": ScheduleReason.LEFT_LIST,
+        },
+    )
+
+
+def set_checked_at(db: Connection, feed_id: int, now: datetime) -> None:
+    db.execute("UPDATE feeds SET checked_at = ? WHERE id = ?", (to_millis(now), feed_id))
 
 
 def set_next_check(db: Connection, feed_id: int, at: datetime) -> None:

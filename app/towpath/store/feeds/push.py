@@ -8,7 +8,7 @@ from typing import NamedTuple
 from towpath.logic.polling.push_topics import is_same_feed
 from towpath.logic.privacy.secret_feeds import why_secret
 from towpath.model.stories import to_millis
-from towpath.store.db.columns import listed
+from towpath.store.db.columns import listed, millis, moment
 from towpath.store.feeds import feeds
 from towpath.wire import Subscription, SubscriptionKind, SubscriptionState, SubscriptionStatus
 
@@ -123,9 +123,23 @@ def counts(db: Connection) -> tuple[int, int]:
 
 
 def prompt(db: Connection, feed_id: int, due: datetime, now: datetime) -> bool:
-    """Schedule a check at `due` because a hub announced news. Return False if one is already scheduled."""
-    update = "UPDATE feeds SET prompt_due = ? WHERE id = ? AND ifnull(prompt_due, 0) <= ?"
+    """Schedule a check at `due` because a hub announced news. Return False if one is scheduled by then."""
+    update = (
+        "UPDATE feeds SET prompt_due = ?1 WHERE id = ?2 AND ifnull(prompt_due, 0) NOT BETWEEN ?3 + 1 AND ?1"
+    )
     return db.execute(update, (to_millis(due), feed_id, to_millis(now))).rowcount > 0
+
+
+def set_announced(db: Connection, feed_ids: Iterable[int], at: datetime | None) -> None:
+    """Record when a hub announced news that it did not deliver, or with None that the news has been found."""
+    db.execute(
+        "UPDATE feeds SET announced_at = ? WHERE id IN (SELECT value FROM json_each(?))",
+        (millis(at), listed(feed_ids)),
+    )
+
+
+def announced_at(db: Connection, feed_id: int) -> datetime | None:
+    return moment(db.execute("SELECT announced_at FROM feeds WHERE id = ?", (feed_id,)).fetchone()[0])
 
 
 def is_prompted(db: Connection, feed_id: int) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 
 from towpath.model import parser_version
 from towpath.model.documents import PollingHints
+from towpath.model.feeds import ScheduleReason
 from towpath.model.polling import Direction, Pagination, PollState, Validators
 from towpath.model.stories import from_millis
 from towpath.store.db.columns import listed, millis, moment
@@ -19,12 +20,16 @@ from towpath.store.feeds.validators import validators_from_json, validators_to_j
 _PAIR = struct.Struct("<qq")
 
 
-def due(db: Connection, by: datetime | None) -> list[tuple[int, str]]:
-    """Return the id and URL of each feed due `by` then, most overdue first. None skips only stopped feeds."""
+def due(db: Connection, by: datetime | None, waiting_by: datetime | None = None) -> list[tuple[int, str]]:
+    """Return the id and URL of each feed due `by` then, longest unread first. None skips only stopped feeds.
+
+    `waiting_by` adds the feeds that wait for their host until then at most.
+    """
     rows = db.execute(
         f"""SELECT id, url FROM feeds WHERE removed_at IS NULL AND next_check IS NOT NULL
-            AND (:by IS NULL OR {feeds.DUE_AT} <= :by) ORDER BY next_check, id""",
-        {"by": millis(by)},
+            AND (:by IS NULL OR {feeds.DUE_AT} <= :by OR (reason = :waiting AND next_check <= :waiting_by))
+            ORDER BY checked_at, next_check, id""",
+        {"by": millis(by), "waiting": ScheduleReason.HOST_PAUSED, "waiting_by": millis(waiting_by)},
     )
     return [(row[0], row[1]) for row in rows]
 
@@ -32,10 +37,30 @@ def due(db: Connection, by: datetime | None) -> list[tuple[int, str]]:
 def polled_urls(db: Connection, feed_ids: Iterable[int]) -> list[tuple[int, str]]:
     rows = db.execute(
         """SELECT id, url FROM feeds
-           WHERE removed_at IS NULL AND kind = 'feed' AND id IN (SELECT value FROM json_each(?))""",
+           WHERE removed_at IS NULL AND kind = 'feed' AND id IN (SELECT value FROM json_each(?))
+           ORDER BY checked_at, id""",
         (listed(feed_ids),),
     )
     return [(row[0], row[1]) for row in rows]
+
+
+def still_due(db: Connection, feed_ids: Iterable[int], now: datetime) -> list[int]:
+    rows = db.execute(
+        f"SELECT id FROM feeds WHERE id IN (SELECT value FROM json_each(?)) AND {feeds.DUE_AT} <= ?",
+        (listed(feed_ids), millis(now)),
+    )
+    return [row[0] for row in rows]
+
+
+def skip_hints(db: Connection, feed_ids: Iterable[int]) -> dict[int, PollingHints]:
+    """Return the hints of those of the feeds that ask to be skipped at certain hours or on certain days."""
+    rows = db.execute(
+        """SELECT feed_id, state -> 'hints' FROM poll_states WHERE feed_id IN (SELECT value FROM json_each(?))
+           AND json_array_length(state, '$.hints.skip_hours')
+               + json_array_length(state, '$.hints.skip_days')""",
+        (listed(feed_ids),),
+    )
+    return {feed_id: _hints_from_json(json.loads(hints)) for feed_id, hints in rows}
 
 
 def earliest_due(db: Connection, except_ids: Iterable[int]) -> datetime | None:
@@ -79,6 +104,8 @@ def state(db: Connection, feed_id: int) -> PollState:
         hints=_hints_from_json(stored["hints"]),
         fresh_seconds=stored["fresh_seconds"],
         pagination=_pagination_from_json(stored["paging"]),
+        refusals=stored.get("refusals", 0),
+        outage_checks=stored.get("outage_checks", 0),
         stories=dict(_PAIR.iter_unpack(row[1])),
     )
     if stored.get("parser") == parser_version.PARSER_VERSION:
@@ -96,6 +123,8 @@ def save_state(db: Connection, feed_id: int, state: PollState) -> None:
         "hints": _hints_to_json(state.hints),
         "fresh_seconds": state.fresh_seconds,
         "paging": _pagination_to_json(state.pagination),
+        "refusals": state.refusals,
+        "outage_checks": state.outage_checks,
         "parser": parser_version.PARSER_VERSION,
     }
     pairs = b"".join(_PAIR.pack(*pair) for pair in state.stories.items())

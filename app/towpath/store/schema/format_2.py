@@ -167,6 +167,14 @@ ALTER TABLE feeds ADD COLUMN backlog_before INTEGER;
 ALTER TABLE feeds ADD COLUMN backlog_batch INTEGER;
 """
 
+_QUOTAS_AND_ANNOUNCEMENTS = """
+ALTER TABLE host_pauses ADD COLUMN learnt TEXT;  -- JSON: what is known of the host's quota
+-- Format 1 counted a 429 as the feed's failure.
+UPDATE feeds SET trouble = NULL, error = NULL, failures = 0 WHERE trouble = 'rate-limited';
+-- When a hub announced a story that no check has found yet.
+ALTER TABLE feeds ADD COLUMN announced_at INTEGER;
+"""
+
 
 def _copy_markup_hashes(db: Connection) -> None:
     """Format 1 had the markup hash of each entry that a feed last listed in the feed's poll state."""
@@ -193,4 +201,5 @@ STEPS: Migration = (
     _WATCHED_TERMS,
     _INHERITABLE_SETTINGS,
     _BACKLOG,
+    _QUOTAS_AND_ANNOUNCEMENTS,
 )

@@ -54,7 +54,6 @@ async def test_troubled_feeds_come_first_then_silent_ones(context, parent, libra
         (404, ["Find it again…", "Check now", "Unsubscribe"]),
         (410, ["Unsubscribe", "Find it again…", "Check now"]),
         (401, ["Sign in…", "Unsubscribe"]),
-        (429, ["Check now", "Unsubscribe"]),
     ],
 )
 async def test_each_trouble_offers_its_remedies_best_first(

@@ -170,6 +170,9 @@ class FinderSheet(Sheet):
         self.primary.setEnabled(found is not None)
         if found:
             self._preview.show_entries(found.recent, self.library.clock.now())
+            self._preview.setVisible(found.unread_because is None)
+            unread = _("{cause} You can go ahead now, and Towpath will read the feed as soon as it can.")
+            self._status.say(unread.format(cause=found.unread_because) if found.unread_because else "")
         self.choice_changed(found)
 
 

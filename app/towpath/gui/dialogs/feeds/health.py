@@ -23,12 +23,14 @@ from towpath.gui.widgets.dialog_undo import DialogUndo
 from towpath.gui.widgets.layouts import MARGIN, STRETCH, column, group, row, scrolling
 from towpath.gui.widgets.row_list import ListRow, RowList
 from towpath.gui.widgets.text import Paragraph, inline
+from towpath.library.health import site_notes
 from towpath.model.feeds import Feed
 from towpath.model.health import Health, Remedy
 from towpath.model.status import Change, Refreshed
 from towpath.model.translation import _, ngettext
 
 DEBOUNCE_SECONDS = 0.5  # the report reads every feed, and a refresh changes them all
+NOTES_SHOWN = 4
 
 
 def show_health(context: Context, parent: QWidget | None) -> Dialog:
@@ -41,6 +43,8 @@ class HealthDialog(Dialog):
         self._report: dict[int, Health] = {}
         self._rows: list[tuple[str, ListRow]] = []
         self._summary = ElidedLabel(_("Looking at your feeds…"), tone="muted", size=13)
+        self._notes = Paragraph(size=13)
+        self._notes.hide()
         self._filter = line_edit(_("Filter"))
         self._filter.setAccessibleName(_("Filter by name, address or trouble"))
         self._filter.setProperty("kind", "search")
@@ -62,7 +66,9 @@ class HealthDialog(Dialog):
         (self._list if self.focusWidget() is self._filter else self._details).setFocus()
 
     def _arrange(self) -> None:
-        header = row(column(self.heading, self._summary, gap=2), self._filter, gap=16)
+        header = column(
+            row(column(self.heading, self._summary, gap=2), self._filter, gap=16), self._notes, gap=10
+        )
         header.setContentsMargins(MARGIN, 16, MARGIN, 14)
         listing = row(self._list, margins=(12, 8, 4, 0))
         details = scrolling(self._details, _("The selected feed"))
@@ -85,6 +91,9 @@ class HealthDialog(Dialog):
         self._rows = await asyncio.to_thread(_rows_of, report, self.library.clock.now())
         self._report = {each.feed.id: each for each in report}
         self._summary.setText(_summary(report))
+        notes = site_notes(report)
+        self._notes.setText("\n".join(notes[:NOTES_SHOWN]))
+        self._notes.setVisible(bool(notes))
         self._show_matching()
 
     def _filter_changed(self) -> None:
@@ -201,6 +210,8 @@ def _outcome(refreshed: Refreshed) -> tuple[str, Tone]:
         return text.format(count=formatting.number(failed)), "warning"
     if refreshed.paused:
         return _("The server has asked for a pause. Towpath will check when that is over."), "warning"
+    if refreshed.site_down:
+        return _("Checked. The site’s feeds still seem to be down."), "muted"
     if not refreshed.checked:
         return _("A check is already under way."), "muted"
     if new := refreshed.new_stories:

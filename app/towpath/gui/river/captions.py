@@ -63,8 +63,8 @@ def site_of(url: str | None) -> str:
 
 
 def badge_lines(story: Story) -> list[list[CardBadge]]:
-    """Up to three lines of badges: a link post's links, facts about the story, and its fold or its mute."""
-    return [line for line in (links(story), facts(story), hidden(story)) if line]
+    """Up to two lines of badges: a link post's links and facts about the story, then its fold or its mute."""
+    return [line for line in (links(story) + facts(story), hidden(story)) if line]
 
 
 def links(story: Story) -> list[CardBadge]:
@@ -123,13 +123,13 @@ def facts(story: Story) -> list[CardBadge]:
     return found
 
 
-def age(story: Story, now: datetime) -> str:
-    """The story's age or time, with a date only where that differs from the day heading above it."""
+def age(story: Story, now: datetime, *, as_date: bool = False) -> str:
+    """The story's age or time. It is a date if asked for, or if it differs from the day heading above."""
     moment, placed = _moment(story), story.place.moment
     if moment is None or placed is None:
         return ""
     day = formatting.local_day(moment)
-    if day != formatting.local_day(placed):
+    if as_date or day != formatting.local_day(placed):
         return formatting.short_date(moment, now)
     return formatting.age(moment, now) if day == formatting.local_day(now) else formatting.clock_time(moment)
 

@@ -85,16 +85,17 @@ class RiverDelegate(QStyledItemDelegate):
         # The scroll bar is the right-hand gutter.
         width = min(layout_class(self.kind).widest, view.width() - 2 * GUTTER)
         self.left = (view.width() - width) // 2
-        wanted = (self.kind, width, preferences, self.searched)
+        today = formatting.local_day(self._context.library.clock.now())
+        wanted = (self.kind, width, preferences, self.searched, today)
         if wanted != self._laid_out_for:
             self._laid_out_for, self._layout, self._cards = wanted, self._new_layout(width), {}
         self._cards = {story.id: self._card(self._presented(story)) for story in loaded.stories}
         stop_row = loaded.row_at(self.stop.place) if self.stop else 0
-        self.rows, top = [], 0
+        self.rows, top, section = [], 0, self._layout.section
         for number, card in enumerate(self._cards.values()):
             moment = card.story.place.moment
             day = formatting.local_day(moment) if moment else None
-            heading = day != self.rows[-1].day if number else not loaded.more_above
+            heading = section(day) != section(self.rows[-1].day) if number else not loaded.more_above
             stop_line = 0 < number == stop_row
             card_top = self._layout.heading_height * heading + self._layout.stop_line_height * stop_line
             height = card_top + card.height + (FOOTER_HEIGHT if number == len(self._cards) - 1 else 0)
@@ -119,7 +120,7 @@ class RiverDelegate(QStyledItemDelegate):
             painter.setFont(self._layout.small.strong.font)
             painter.setPen(QColor(colours.muted))
             baseline = rect.y() - self._layout.heading_height // 4 - 1
-            painter.drawText(self.left + INSET, baseline, formatting.day_heading(row.day, now))
+            painter.drawText(self.left + INSET, baseline, self._layout.heading(row.day, now))
         selected = self._view.selectionModel().isSelected(index)
         if selected or row.card.story.id == self.hovered:
             ring = selected and self.focus_ring and self._view.hasFocus()

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from datetime import datetime
+from datetime import date, datetime
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QRect
@@ -14,6 +14,7 @@ from towpath.gui.river.captions import Link
 from towpath.gui.river.text_lines import TextStyle
 from towpath.gui.theme.colours import Colours
 from towpath.gui.theme.fonts import MEDIUM, SEMIBOLD, font
+from towpath.gui.widgets import formatting
 from towpath.logic.search.query import Query
 from towpath.model.stories import Story
 
@@ -74,7 +75,7 @@ class Surroundings(NamedTuple):
 
 
 class Layout(ABC):
-    """Makes cards, and holds what they share. It is replaced when the width, search or preferences change."""
+    """Makes cards, and holds what they share. A new width, search, day or preference replaces it."""
 
     widest = 696
     least_height = 55  # of a card
@@ -90,3 +91,10 @@ class Layout(ABC):
     @abstractmethod
     def card(self, story: Story) -> Card:
         """Called for every loaded story, on screen or not, so it should only measure."""
+
+    def section(self, day: date | None) -> date | None:
+        """Neighbouring stories share a heading if their days give the same section. None is undated."""
+        return day
+
+    def heading(self, day: date | None, now: datetime) -> str:
+        return formatting.day_heading(day, now)

@@ -55,7 +55,7 @@ def strip_frames(count: int, width: int, most_height: int) -> list[QRect]:
 def uncropped_frame(image: StoryImage, width: int, most_height: int) -> QRect:
     """The room for the image. It is fixed before the image loads, so that no card moves."""
     if not (image.width and image.height):
-        return QRect(0, 0, width, min(most_height, UNKNOWN_HEIGHT, width * 3 // 4))
+        return QRect(0, 0, width, min(most_height, UNKNOWN_HEIGHT, width * 3 // 5))
     height = min(image.height, most_height, image.height * width // image.width)
     return QRect(0, 0, width, max(1, height))
 
@@ -76,7 +76,12 @@ def paint_uncropped(
     if pixmap := images.uncropped(story, url, frame.size(), ratio):
         # On a dense screen the pixmap may have fewer pixels than the frame.
         size = pixmap.size().scaled(frame.size().boundedTo(pixmap.size()), Qt.AspectRatioMode.KeepAspectRatio)
-        paint_rounded(painter, QRect(frame.topLeft(), size), pixmap, RADIUS)
+        area = QRect(frame.topLeft(), size)
+        if not (story.images[0].width and story.images[0].height):
+            # The frame's shape was a guess, so a background fills what the image leaves of it.
+            _fill(painter, frame, colours.panel)
+            area.moveCenter(frame.center())
+        paint_rounded(painter, area, pixmap, RADIUS)
     else:
         _paint_empty_frame(painter, frame, colours)
 
@@ -91,10 +96,14 @@ def paint_count_left_out(painter: QPainter, frame: QRect, count: int) -> None:
     painter.drawText(label, Qt.AlignmentFlag.AlignCenter, f"+{formatting.number(count)}")
 
 
-def _paint_empty_frame(painter: QPainter, frame: QRect, colours: Colours) -> None:
-    """The placeholder for an image that is loading or has failed."""
+def _fill(painter: QPainter, frame: QRect, colour: str) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(colours.hover))
+    painter.setBrush(QColor(colour))
     painter.drawRoundedRect(frame, RADIUS, RADIUS)
+
+
+def _paint_empty_frame(painter: QPainter, frame: QRect, colours: Colours) -> None:
+    """The placeholder for an image that is loading or has failed."""
+    _fill(painter, frame, colours.hover)
     paint_icon(painter, QRect(frame.center() - QPoint(11, 11), QSize(24, 24)), "picture", colours.disabled)

@@ -1,5 +1,7 @@
 """The Headlines layout: one line for each story."""
 
+from datetime import date, datetime, timedelta
+
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QPainter
 
@@ -19,18 +21,21 @@ from towpath.gui.theme.icons import paint_icon
 from towpath.gui.widgets import formatting
 from towpath.logic.search.query import highlights
 from towpath.model.stories import Story
+from towpath.model.translation import _
 
-ROW = 27
-SMALL_TOP = (ROW - LINE) // 2 + 1
+ROW = 26
+SMALL_TOP = (ROW - LINE) // 2
 GAP = 10
 LEAST_PASSAGE = 120
 NARROW = 480  # below this width, the feed's icon stands for its name
 
 
 class HeadlinesLayout(Layout):
+    """Days before yesterday share one heading. A heading for each would halve a slow feed's screenful."""
+
     widest = 960
     least_height = ROW
-    heading_height = 30
+    heading_height = 28
     stop_line_height = 28
     ruled = False
     shows_text = False
@@ -43,9 +48,23 @@ class HeadlinesLayout(Layout):
         self.name_width = 0 if self.width < NARROW else self.width // 6
         self.title_left = AFTER_FEED_ICON + (self.name_width and self.name_width + GAP)
         self.right = self.width - GAP
+        self._yesterday = formatting.local_day(self.context.library.clock.now()) - timedelta(days=1)
 
     def card(self, story: Story) -> Card:
         return Headline(story, self)
+
+    def section(self, day: date | None) -> date | None:
+        return date.min if self._is_earlier(day) else day
+
+    def heading(self, day: date | None, now: datetime) -> str:
+        return _("Earlier") if self._is_earlier(day) else super().heading(day, now)
+
+    def age(self, story: Story, now: datetime) -> str:
+        placed = story.place.moment
+        return captions.age(story, now, as_date=self._is_earlier(placed and formatting.local_day(placed)))
+
+    def _is_earlier(self, day: date | None) -> bool:
+        return day is not None and day < self._yesterday
 
 
 class Headline(Card):
@@ -66,14 +85,14 @@ class Headline(Card):
         return True
 
     def paint(self, painter: QPainter, painting: Painting) -> None:
-        age = captions.age(self.story, painting.now)
+        age = self._layout.age(self.story, painting.now)
         if self._shaped is None or self._shaped.age != age:
             self._shaped = _Shaped(self.story, self._layout, age)
         self._shaped.paint(painter, painting)
 
     def link_at(self, point: QPoint) -> tuple[Link, QRect] | None:
         if self._shaped is None:
-            age = captions.age(self.story, self._layout.context.library.clock.now())
+            age = self._layout.age(self.story, self._layout.context.library.clock.now())
             self._shaped = _Shaped(self.story, self._layout, age)
         return self._shaped.link_at(point)
 
@@ -116,7 +135,7 @@ class _Shaped:
             self._title.match(self._text, highlights(layout.searched, self._text, title=bool(story.title)))
         self._passage, self._passage_left = self._shape_passage()
         second_line = QRect(
-            layout.title_left, ROW + SMALL_TOP - 1, layout.width - INSET - layout.title_left, LINE
+            layout.title_left, ROW + SMALL_TOP, layout.width - INSET - layout.title_left, LINE
         )
         self._second_line = Badges([captions.hidden(story)], small, second_line)
 
@@ -137,7 +156,7 @@ class _Shaped:
 
     def paint(self, painter: QPainter, painting: Painting) -> None:
         story, layout, colours = self._story, self._layout, painting.colours
-        paint_feed_icon(painter, SMALL_TOP - 1, story, layout.images, painting)
+        paint_feed_icon(painter, SMALL_TOP, story, layout.images, painting)
         if layout.name_width:
             self._name.paint(painter, AFTER_FEED_ICON, SMALL_TOP, colours.muted)
         colour = colours.muted if painting.dims(story) else colours.text

@@ -31,7 +31,7 @@ def paint_feed_icon(
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(painting.colours.accent))
-        painter.drawEllipse(QPointF(INSET / 2, top + LINE / 2), DOT_RADIUS, DOT_RADIUS)
+        painter.drawEllipse(QPointF(INSET / 2 - 1, top + LINE / 2), DOT_RADIUS, DOT_RADIUS)
     icon = images.icon(story.feed_id, FEED_ICON, painter.device().devicePixelRatioF())
     painter.setOpacity(0.6 if painting.dims(story) else 1)
     paint_badge(painter, QRect(INSET, top + 1, FEED_ICON, FEED_ICON), story.feed_title, icon)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.libraries import check, stories, subscribe
 from tests.support.shared import CASES, REPORTED, cases, corpus_files, reported
+from towpath.cli.records import story_record
 from towpath.formats.feeds.parse import parse_feed
 from towpath.model.errors import ErrorKind
 
@@ -32,13 +33,14 @@ async def test_case(library, publisher, case):
     await assert_case(library, publisher, CASES, case)
 
 
-@pytest.mark.parametrize("case", reported("identity", "encoding"))
+@pytest.mark.parametrize("case", reported("identity", "encoding", "content"))
 async def test_reported_case(library, publisher, case):
     await assert_case(library, publisher, REPORTED, case)
 
 
 async def assert_case(library, publisher, folder, case):
-    checked = {"items", "titles", "links", "published", "content_contains"}
+    checked = {"items", "titles", "links", "published", "content_contains", "content_lacks"}
+    checked |= {"summary_contains", "summary_lacks", "mentions", "pictures"}
     assert set(case["expect"]) <= checked, "this test does not check all that the case expects"
     base, path, content_type = publisher.url(""), f"/feed/{case['name']}", case.get("content_type")
     feed = await subscribe(library, base + path)
@@ -57,5 +59,17 @@ async def assert_case(library, publisher, folder, case):
         assert story.link == link.replace("BASE", base)
     for story, date in zip(ordered, expect.get("published", ()), strict="published" in expect):
         assert story.published == (date and datetime.fromisoformat(date))
-    for story, text in zip(ordered, expect.get("content_contains", ()), strict="content_contains" in expect):
-        assert text.replace("BASE", base) in bodies[story.id]
+    for story, picture in zip(ordered, expect.get("pictures", ()), strict="pictures" in expect):
+        assert story.image == picture
+    html = [bodies[story.id] for story in ordered]
+    if len(ordered) > 1 and "content_contains" in expect:  # one for each story
+        for body, text in zip(html, expect["content_contains"], strict=True):
+            assert text.replace("BASE", base) in body
+    summaries = [story.summary for story in ordered]
+    records = [str(story_record(story, bodies[story.id], None)) for story in ordered]
+    for key, texts in (("content_contains", html), ("summary_contains", summaries), ("mentions", records)):
+        for text in expect.get(key, ()):
+            assert text.replace("BASE", base) in "\0".join(texts)
+    for key, texts in (("content_lacks", html), ("summary_lacks", summaries)):
+        for text in expect.get(key, ()):
+            assert text not in "\0".join(texts)

@@ -36,7 +36,7 @@ ENTRY = Entry(
     "https://a.test/comments",
     "https://a.test/1.png",
     "Basin",
-    skip_hash_of(b"<item/>", "https://a.test/", False),
+    source=skip_hash_of(b"<item/>", "https://a.test/", False),
 )
 
 

@@ -1,6 +1,8 @@
 """The corpus and cases kept beside the checkout. They are read in place and may be absent, except in CI."""
 
+import html
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -29,10 +31,18 @@ def corpus_files(folder):
         return [pytest.param(None, None, marks=needs_corpus)]
     expected = json.loads((CORPUS / "expected.json").read_bytes())
     return [
-        pytest.param(CORPUS / name, values, id=name)
+        pytest.param(CORPUS / name, _with_original_link(CORPUS / name, values), id=name)
         for name, values in expected.items()
         if name.startswith(f"{folder}/")
     ]
+
+
+def _with_original_link(path, values):
+    """The corpus lists FeedBurner's redirect as the first link, where we take the address behind it."""
+    if "/~r/" not in (values.get("first_link") or ""):
+        return values
+    original = re.search(rb"<feedburner:origLink>(.*?)</", path.read_bytes())
+    return values | {"first_link": html.unescape(original[1].decode())}
 
 
 def cases(*, opml):

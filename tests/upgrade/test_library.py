@@ -57,6 +57,7 @@ async def assert_has_what_the_user_made(library, written):
     assert set(await titles(library, View(starred=True))) == STARRED
     starred = {key: each for key, each in written["stories"].items() if each["title"] in STARRED}
     assert await described(library, starred) == starred
+    await library.rebuilds.finish()  # as the window and the command line do
     assert await titles(library, View(query="pinion")) == ["Swing bridge"]  # a word of its full text
 
 

@@ -3,6 +3,8 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+from towpath.formats.month_names import month_named, weekdays_named
+
 # An ambiguous abbreviation has its RFC 822 meaning, or else the one that is commonest in feeds.
 _ZONES_BY_HOURS = {
     -10: "HST",
@@ -36,31 +38,20 @@ _ZONES_BY_HOURS = {
 }
 _ZONES = {name: hours for hours, names in _ZONES_BY_HOURS.items() for name in names.lower().split()}
 
-# Servers often write RFC 822 dates in their own language.
-_MONTH_STEMS = (
-    "jan ene gen янв ιαν",
-    "feb fév fev фев φεβ",
-    "mar mär mrz mrt maa мар μαρ μάρ",
-    "apr avr abr апр απρ",
-    "may mai mag mei maj мая май μαϊ μαΐ μάι",
-    "jun juin giu июн ιουν ιούν",
-    "jul juil lug июл ιουλ ιούλ",
-    "aug aoû aou ago авг αυγ αύγ",
-    "sep set сен σεπ",
-    "oct okt ott out окт οκτ",
-    "nov ноя νοε νοέ",
-    "dec déc dez dic дек δεκ",
-)
-_MONTHS = {stem: number for number, stems in enumerate(_MONTH_STEMS, 1) for stem in stems.split()}
-
-_DAY, _MONTH, _YEAR = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[^\W\d]{3,})", r"(?P<year>\d{4})"
+_DAY, _YEAR = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?", r"(?P<year>\d{4})"
+_WORD = r"[^\s\d,،:/+.-][^\s\d,،:/+-]*"
+_MONTH = rf"(?P<month>{_WORD})"
+# A name of several words, or one with the month's number, as in Vietnamese and Chinese.
+_LONG_MONTH = rf"(?P<month>{_WORD}(?: {_WORD}){{1,2}}|{_WORD} ?\d\d?|\d\d?[月월])"
 _DAY_PATTERNS = tuple(
     re.compile(pattern)
     for pattern in (
         rf"{_YEAR}[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)",
         rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?=t|$)",
-        rf"(?<!:){_DAY}[-. ]+(?:de )?{_MONTH}[-., ]+(?:de )?(?P<year>\d{{4}}|\d\d)(?![\d:])",
-        rf"{_MONTH}\.? {_DAY},? {_YEAR}",
+        rf"(?<!:){_DAY}[-./ ]+(?:de |of )?{_MONTH}[-/,، ]+(?:de )?(?P<year>\d{{4}}|\d\d)(?![\d:]|,? \d{{4}})",
+        rf"(?<!:){_DAY}[. ]+{_LONG_MONTH}[,، ]+{_YEAR}",
+        rf"{_MONTH} {_DAY}[,،]? {_YEAR}",
+        rf"{_YEAR}\.? {_MONTH} {_DAY}(?![\d:])",
         rf"{_MONTH} {_DAY}(?= \d\d?:.* {_YEAR}$)",
         rf"{_DAY}\.(?P<month>\d\d?)\.{_YEAR}",
     )
@@ -71,16 +62,25 @@ _TIME = re.compile(
 )
 _AM_PM = {"오전": "a", "오후": "p", "上午": "a", "下午": "p", "午前": "a", "午後": "p"}
 _OFFSET = re.compile(r"([-+−]) ?(\d\d?):?(\d\d)?(?!\d)")
+_MACHINE_READABLE = re.compile(r"""<[^<>]*?\s(?:datetime|content)=["']([^"']+)""")
+_TAG = re.compile(r"<[^<>]*>")
+_BUDDHIST_ERA = 543  # Thai dates count years from 543 BC
 _UNIX_TIME = re.compile(r"([0-9]{10})(?:[0-9]{3})?")
 
 
-def parse_date(text: str | None) -> datetime | None:
-    """Return None for a missing, unreadable or placeholder date. A time without a zone counts as UTC."""
-    text = " ".join((text or "").lower().split())[:100]
+def parse_date(text: str | None, language: str | None = None) -> datetime | None:
+    """Return None for a missing, unreadable or placeholder date. A time without a zone counts as UTC.
+
+    The feed's `language` decides between the months that one name means in different languages.
+    """
+    text = (text or "").strip()[:1000].lower()
+    if (stated := _MACHINE_READABLE.search(text)) and (moment := parse_date(stated[1], language)):
+        return moment
+    text = " ".join(_TAG.sub(" ", text).split())[:100]
     try:
         if unix := _UNIX_TIME.fullmatch(text):
             return _plausible(datetime.fromtimestamp(int(unix[1]), UTC))
-        found = _find_day(text)
+        found = _find_day(text, language)
         return found and _plausible(found[0] + _time_in_utc(found[1]))
     except (ValueError, OverflowError):
         return None
@@ -92,22 +92,31 @@ def _plausible(moment: datetime) -> datetime | None:
     return moment if 1900 < moment.year < 2200 and not near_epoch else None
 
 
-def _find_day(text: str) -> tuple[datetime, str] | None:
+def _find_day(text: str, language: str | None) -> tuple[datetime, str] | None:
     """Return midnight of the day that the text names, and the text that follows the day."""
     for pattern in _DAY_PATTERNS:
         if found := pattern.search(text):
-            name = found["month"]
-            month = int(name) if name.isdigit() else _MONTHS.get(name[:4]) or _MONTHS.get(name[:3])
-            year = int(found["year"])
+            name, year = found["month"], int(found["year"])
+            month = int(name) if name.isdecimal() else month_named(name, _weekday_in(found), language)
             if len(found["year"]) == 2:
                 year += 1900 if year >= 69 else 2000
+            elif "\u0e01" <= name[0] <= "\u0e4f" and year > 2400:
+                year -= _BUDDHIST_ERA
             if month:
                 return datetime(year, month, int(found["day"]), tzinfo=UTC), text[found.end() :]
     if found := _SLASHED.search(text):
-        month, day = sorted((int(found[1]), int(found[2])))
-        if day > 12 or day == month:  # 01/02/2024 could be either month
-            return datetime(int(found[3]), month, day, tzinfo=UTC), text[found.end() :]
+        first, second, year = map(int, found.groups())
+        orders = {(first, second), (second, first)}
+        days = [datetime(year, month, day, tzinfo=UTC) for month, day in orders if month <= 12]
+        if len(days) > 1:  # 01/02/2024 could be either month, unless a weekday decides, as in Drupal's dates
+            days = [day for day in days if day.weekday() in weekdays_named(_weekday_in(found), language)]
+        if len(days) == 1:
+            return days[0], text[found.end() :]
     return None
+
+
+def _weekday_in(day: re.Match[str]) -> str:
+    return day.string[: day.start()].strip(" ,،")
 
 
 def _time_in_utc(text: str) -> timedelta:

@@ -9,9 +9,17 @@ _LINE_LENGTH = 1000
 
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|(\w{2,32}));")
-_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)((?:[\s/][^<>]*+)?)>")
+_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]*+)((?:[\s/][^<>]*+)?)>")
 _CDATA_WRAPPER = re.compile(r"\A\s*+<!\[CDATA\[(.*)\]\]>\s*\Z", re.DOTALL)
 _WHOLE_NUMBER = re.compile(r"\s*([0-9]{1,18})(?:\.[0-9]*)?\s*")
+
+_SCRIPT = re.compile(r"<(su[pb])>([^<>]*+)</\1>", re.IGNORECASE)
+_SCRIPT_SIGNS = "0123456789+-−=()"
+_RAISED, _LOWERED = (
+    str.maketrans(_SCRIPT_SIGNS, small) for small in ("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
+)
+# Raised text that reads as well on the line: marks, notes in brackets, and endings such as "nd" and "ème".
+_READS_ON_LINE = re.compile(r"[^\w]*|\[.*|[^\W\d_]{2,}\.?|[eoaºª]", re.DOTALL)
 
 _INLINE = "a abbr acronym b bdi bdo big cite code del dfn em font i ins kbd mark nobr q s samp small span "
 _INLINE += "strike strong sub sup time tt u var wbr"
@@ -20,7 +28,7 @@ _BLOCKS += "h1 h2 h3 h4 h5 h6 header hr li main ol p pre section summary table t
 INLINE_TAGS = frozenset(_INLINE.split())
 BLOCK_TAGS = frozenset(_BLOCKS.split())
 _HIDDEN_TAGS = {"script", "style"}
-_OTHER_TAGS = {"img", "iframe", "video", "audio", "embed", "object", "svg", "picture", "html", "body"}
+_OTHER_TAGS = {"img", "iframe", "video", "audio", "embed", "object", "svg", "math", "picture", "html", "body"}
 _KNOWN_TAGS = INLINE_TAGS | BLOCK_TAGS | _HIDDEN_TAGS | _OTHER_TAGS
 
 
@@ -37,8 +45,8 @@ def one_line(text: str | None) -> str | None:
 def shorten(line: str, length: int = SUMMARY_LENGTH) -> str:
     if len(line) <= length:
         return line
-    space = line.rfind(" ", length - 40, length)
-    return line[: space if space > 0 else length - 1].rstrip(" ,;:.") + "…"
+    space = max(line.rfind(gap, length - 40, length) for gap in " \n")
+    return line[: space if space > 0 else length - 1].rstrip(" \n,;:.") + "…"
 
 
 def decode_references(text: str) -> str:
@@ -54,6 +62,9 @@ def strip_markup(text: str | None) -> str | None:
     "A <em>short</em> post" loses its tags, while "Vec<u8>" and "the <details> element" keep theirs.
     """
     text = _CDATA_WRAPPER.sub(r"\1", (text or "")[: 20 * _LINE_LENGTH])
+    text = _SCRIPT.sub(
+        lambda found: as_script(decode_references(found[2]), raised="p" in found[1].lower()), text
+    )
     closed = {tag[2].lower() for tag in _TAG.finditer(text) if tag[1]}
     pieces, position, hidden = [], 0, False
     for tag in _TAG.finditer(text):
@@ -62,6 +73,15 @@ def strip_markup(text: str | None) -> str | None:
             pieces += ["" if hidden else text[position : tag.start()], " " if name in BLOCK_TAGS else ""]
             position, hidden = tag.end(), name in _HIDDEN_TAGS and not tag[1]
     return one_line(decode_references("".join(pieces) + text[position:]))
+
+
+def as_script(text: str, *, raised: bool) -> str:
+    """Write a superscript or subscript as plain text: 2¹⁰, H₂O, 2^k, 1st."""
+    if not text.strip(_SCRIPT_SIGNS):
+        return text.translate(_RAISED if raised else _LOWERED)
+    if raised and _READS_ON_LINE.fullmatch(text):
+        return text
+    return ("^" if raised else "_") + (text if text.isalnum() else f"({text})")
 
 
 def has_markup(text: str) -> bool:
@@ -80,4 +100,5 @@ def whole_number(text: str | None) -> int | None:
 
 def _is_markup(tag: re.Match[str]) -> bool:
     name = tag[2].lower()
-    return name in _KNOWN_TAGS and (bool(tag[1]) or name in ("br", "wbr") or "=" in tag[3])
+    is_custom = "-" in name and bool(tag[1] or "=" in tag[3])
+    return is_custom or (name in _KNOWN_TAGS and (bool(tag[1]) or name in ("br", "wbr") or "=" in tag[3]))

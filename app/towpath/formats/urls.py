@@ -19,6 +19,10 @@ _HOST_AND_PORT = re.compile(r"(\[[0-9a-f:.]+\]|[^\s:\[\]<>\"'\\^`{|}%,;]+)(?::([
 # "mailto:ann@example.org" would otherwise be read as name:password@host.
 _OTHER_SCHEME = re.compile(r"[a-z][\w+.-]*://|(?:mailto|javascript|data|file|feeds?|acct|xmpp):", re.I)
 _PASSWORD_AS_PORT = re.compile(r"[^.:/]+:\d*[#?][^/=]*@")
+_LEADING_HOST = re.compile(r"([\w-]++(?:\.[\w-]++)++)(?::[0-9]+)?(?:[/?#]|\Z)")
+_UNMISTAKABLE_HOST = re.compile(
+    r"www\..+\.\w+|.+\.(?:com|org|net|edu|gov|io|(?:co|com|org|ac|gov)\.\w\w)", re.I
+)
 _FILE_ENDINGS = {"xml", "opml", "rss", "atom", "json", "rdf", "html", "htm", "php", "txt"}
 
 
@@ -76,6 +80,18 @@ def absolute(base: str, *references: str | None) -> str | None:
         if parts and parts.end() <= _LONGEST and _is_host(parts[3].lower()):
             return parts[1].lower() + parts.string[parts.end(1) :]
     return None
+
+
+def link_url(base: str, *references: str | None) -> str | None:
+    """Like `absolute`, but take "www.example.org/page" for a URL whose scheme was left out, not a path."""
+
+    def completed(reference: str) -> str:
+        host = _LEADING_HOST.match(reference)
+        if host and host[1].lower().removeprefix("www.") == site_name(base):
+            return f"//{reference}"
+        return f"https://{reference}" if host and _UNMISTAKABLE_HOST.fullmatch(host[1]) else reference
+
+    return absolute(base, *(completed((reference or "").strip()) for reference in references))
 
 
 def site_name(url: str) -> str:

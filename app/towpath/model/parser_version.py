@@ -2,7 +2,7 @@
 
 # Raise it with any change to what the decoder, the parsers or the cleaner make of the same bytes. Every feed
 # is then fetched and parsed whole once, and the stories that it still lists are rewritten.
-PARSER_VERSION = 1
+PARSER_VERSION = 2
 
 
 def skip_hash(markup_hash: int) -> int:

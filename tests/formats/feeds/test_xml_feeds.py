@@ -6,6 +6,7 @@ import pytest
 from tests.formats.samples import atom, entry, item, read, rss, titles
 from towpath.model.documents import Document, Entry, PollingHints, Tombstone
 from towpath.model.enclosures import Enclosure
+from towpath.model.stories import StoryImage
 
 NOON = datetime(2024, 3, 1, 12, tzinfo=UTC)
 
@@ -32,6 +33,7 @@ def test_every_field_of_an_item():
         enclosures=(Enclosure("https://example.org/9.mp3", "audio/mpeg", 1200, 3723),),
         comments_link="https://example.org/9#talk",
         image="https://example.org/gate.jpg",
+        images=(StoryImage("https://example.org/gate.jpg"),),
         place_name="Foxton",
     )
 

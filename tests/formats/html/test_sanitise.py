@@ -144,7 +144,7 @@ tags = st.builds("<{} {}='{}'>".format, *map(st.sampled_from, (TAGS, ATTRIBUTES,
 @given(st.lists(tags | st.sampled_from(TAGS).map("</{}>".format) | st.text(max_size=3)).map("".join))
 def test_nothing_active_or_relative_survives(markup):
     for element in etree.HTML(f"<div>{body(markup).html}</div>").find("body").iterdescendants():
-        assert element.tag in ("div", "span", "p", "br", "a", "img", "table")
-        assert set(element.attrib) <= {"href", "src", "id", "title", "class"}
+        assert element.tag in ("div", "span", "p", "br", "a", "img", "table", "math")
+        assert set(element.attrib) <= {"href", "src", "id", "title", "class", "data-text"}
         assert element.get("src", "https://").startswith("https://")
         assert element.get("href", "#").startswith(("https://", "#"))

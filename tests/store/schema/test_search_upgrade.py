@@ -31,5 +31,5 @@ def test_the_upgrade_keeps_the_index_and_the_mutes_and_has_duplicates_compared_a
         views = (View(), View(query="weir"), View(muted=True))
         found = [[story.title for story in river_pages.older(db, view, START, None, 9)] for view in views]
         assert found == [["Weir"], ["Weir"], ["Café"]]
-        assert (index.INDEX.is_complete(db), duplicates.KEYS.is_complete(db)) == (True, True)
+        assert (index.INDEX.is_outdated(db), duplicates.KEYS.is_complete(db)) == (True, True)
         assert duplicates.GROUPS.is_outdated(db)

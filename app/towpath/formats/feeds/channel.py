@@ -7,13 +7,20 @@ from lxml import etree
 
 from towpath.formats.dates import parse_date
 from towpath.formats.errors import too_many_entries
-from towpath.formats.feeds.entries import base_for_links, collect, distinct, raw_id, skip_hash_of
+from towpath.formats.feeds.entries import (
+    base_for_links,
+    collect,
+    distinct,
+    raw_id,
+    skip_hash_of,
+    unreadable_entries,
+)
 from towpath.formats.feeds.feedparser_fields import read_fields
 from towpath.formats.feeds.items import author_in, read_entries, title_in
 from towpath.formats.feeds.polling_hints import read_hints
 from towpath.formats.sniffing import DocumentKind, Recognised, not_a_feed
 from towpath.formats.text import whole_number
-from towpath.formats.urls import absolute
+from towpath.formats.urls import absolute, link_url
 from towpath.formats.xml.tree import (
     XML,
     Children,
@@ -41,6 +48,8 @@ def read_xml_feed(document: Recognised, url: str, known: Container[int], *, acce
     holder = next((child for child in root if name_of(child) == "channel"), root)
     if holder is root and name_of(root).endswith("rdf") and not items:
         raise not_a_feed(DocumentKind.OTHER_XML)
+    if not items and any(name_of(each).rpartition(":")[2] in _ENTRIES for each in (*root, *holder)):
+        raise unreadable_entries()  # they are in a namespace that we do not know
     channel = children_of(holder)
     base = base_of(root, url) if holder is root else base_of(holder, base_of(root, url))
     has_base = any(element.get(f"{XML}base") for element in (root, holder))
@@ -55,12 +64,15 @@ def read_xml_feed(document: Recognised, url: str, known: Container[int], *, acce
         skip_hash_of(etree.tostring(item, encoding="utf-8", with_tail=False), *context) for item in items
     )
     unread = [(source, item) for source, item in zip(sources, items, strict=True) if source not in known]
-    entries = read_entries(unread, entry_base, is_atom=is_atom, has_base=has_base, author=author)
+    language = first_text(channel["language"] + channel["dc:language"]) or root.get(f"{XML}lang")
+    entries = read_entries(
+        unread, entry_base, is_atom=is_atom, has_base=has_base, author=author, language=language
+    )
     return Document(
         title=title_in(fields),
         site_url=site_url,
         icon_url=_icon(channel, base),
-        entries=collect(entries),
+        entries=collect(entries, skipped=len(items) - len(unread)),
         sources=sources,
         tombstones=tuple(_tombstones(channel)),
         hints=read_hints(channel),
@@ -93,7 +105,7 @@ def _links(channel: Children, base: str) -> defaultdict[str, list[str]]:
     # RSS's own <link> comes before any Atom link beside it.
     for element in sorted(channel["link"], key=lambda link: "href" in link.attrib):
         attributes = attributes_of(element)
-        if url := absolute(base_of(element, base), attributes.get("href") or element.text):
+        if url := link_url(base_of(element, base), attributes.get("href") or element.text):
             for relation in attributes.get("rel", "").lower().split() or ["alternate"]:
                 if relation != "alternate" or "html" in (attributes.get("type") or "html"):
                     links[relation.removeprefix("http://www.iana.org/assignments/relation/")].append(url)

@@ -1,32 +1,18 @@
 """The rules for an entry that hold in every format."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from hashlib import sha256
 
 from towpath.formats.errors import too_large
-from towpath.formats.html.sanitise import Body, Prose, clean_body, summarise
-from towpath.formats.text import printable
+from towpath.formats.text import printable, whole_number
 from towpath.formats.urls import site_name
 from towpath.model.documents import Entry
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.limits import DOCUMENT_BYTES
 from towpath.model.parser_version import skip_hash
+from towpath.model.translation import _
 
 MOST_OF_A_KIND = 100  # categories, authors, links or enclosures stored for one entry
-
-
-def with_body(entry: Entry, bodies: Iterable[Prose], summary: Prose | None) -> Entry:
-    """Add to the entry the first non-empty one of `bodies`, a summary, and an image if it has none."""
-    body, source = Body(), None
-    for source in bodies:
-        body = clean_body(source, entry.link)
-        if body.html:
-            break
-    words = summarise(summary) if summary and not (source and source.text == summary.text) else ""
-    image = entry.image or body.image
-    if image is None and summary and summary is not source and "<img" in summary.text:
-        image = clean_body(summary).image
-    return replace(entry, content_html=body.html, summary=words or body.summary, image=image)
 
 
 def skip_hash_of(markup: bytes, *context: object) -> int:
@@ -34,17 +20,27 @@ def skip_hash_of(markup: bytes, *context: object) -> int:
     return skip_hash(int.from_bytes(sha256(repr(context).encode() + markup).digest()[:8], signed=True))
 
 
-def collect(entries: Iterable[Entry]) -> tuple[Entry, ...]:
-    """Drop empty entries, and limit the total size, because sanitising can make a body grow."""
+def collect(entries: Iterable[Entry], *, skipped: int) -> tuple[Entry, ...]:
+    """Drop empty entries, and limit the total size, because sanitising can make a body grow.
+
+    Raises TowpathError if there are entries but none can be read, and none was `skipped` as already read.
+    """
     collected = []
-    size = 0
+    size = count = 0
     for entry in entries:
+        count += 1
         size += len(entry.content_html)
         if size > 2 * DOCUMENT_BYTES:
             raise too_large()
         if entry.link or entry != Entry(author=entry.author):  # an author may be inherited from the feed
             collected.append(entry)
+    if count and not skipped and not collected:
+        raise unreadable_entries()
     return tuple(collected)
+
+
+def unreadable_entries() -> TowpathError:
+    return TowpathError(ErrorKind.MALFORMED, _("The feed has entries, but none of them can be read."))
 
 
 def base_for_links(feed_url: str, site_url: str | None) -> str:
@@ -59,6 +55,10 @@ def base_for_body(link: str | None, base: str) -> str:
 
 def raw_id(text: str | None) -> str | None:
     return printable(text or "").strip() or None
+
+
+def count_in(text: str | None) -> int | None:
+    return 0 if text == "0" else whole_number(text)
 
 
 def distinct(values: Iterable[str | None]) -> tuple[str, ...]:

@@ -26,7 +26,15 @@ _NAMESPACES = (
 # Of each of these groups only the first that has text is read.
 _TITLES = ("title", "dc:title")
 _SUMMARIES = ("description", "summary", "dc:description")
-_CONTENTS = ("content:encoded", "content", "fullitem", "xhtml:body", "body")
+_WHOLE_TEXTS = (
+    "dc:content",
+    "turbo:content",
+    "yandex:full-text",
+    "rbc_news:full-text",
+    "full-text",
+    "fulltext",
+)
+_CONTENTS = ("content:encoded", "content", "fullitem", "xhtml:body", "body", *_WHOLE_TEXTS)
 _LISTS = ("link", "author", "dc:creator", "category", "dc:subject", "comments")
 _ATTRIBUTES = {"link": ("type", "rel", "href"), "category": ("term", "label", "scheme")}
 _LONGEST_VALUE = 8192

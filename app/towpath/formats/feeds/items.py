@@ -4,13 +4,22 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from towpath.formats.dates import parse_date
-from towpath.formats.feeds.entries import base_for_body, distinct, raw_id, with_body
+from towpath.formats.feeds.bodies import with_body
+from towpath.formats.feeds.entries import base_for_body, count_in, distinct, raw_id
 from towpath.formats.feeds.feedparser_fields import Fields, read_fields
-from towpath.formats.feeds.media import enclosures_of, gather_media, image_of
+from towpath.formats.feeds.media import attached_images, enclosures_of, gather_media, image_of, is_sensitive
 from towpath.formats.html.sanitise import Prose
 from towpath.formats.text import has_markup, one_line, strip_markup
-from towpath.formats.urls import absolute
-from towpath.formats.xml.tree import Children, Element, attributes_of, base_of, children_of, first_text
+from towpath.formats.urls import absolute, link_url
+from towpath.formats.xml.tree import (
+    Children,
+    Element,
+    attributes_of,
+    base_of,
+    children_of,
+    first_text,
+    inner_html,
+)
 from towpath.model.documents import Entry
 
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
@@ -19,7 +28,13 @@ _UPDATED = ("updated", "modified", "dcterms:modified")
 
 
 def read_entries(
-    elements: list[tuple[int, Element]], base: str, *, is_atom: bool, has_base: bool, author: str | None
+    elements: list[tuple[int, Element]],
+    base: str,
+    *,
+    is_atom: bool,
+    has_base: bool,
+    author: str | None,
+    language: str | None,
 ) -> Iterator[Entry]:
     """Read the elements, each of which comes with its skip hash.
 
@@ -32,19 +47,23 @@ def read_entries(
         identifier = raw_id(
             first_text(children["guid"] + children["id"]) or attributes_of(element).get("about")
         )
-        link = _link(fields, own_base) or _permalink(children, identifier, own_base)
+        original = absolute("", first_text(children["feedburner:origlink"]))
+        link = original or _link(fields, own_base) or _permalink(children, identifier, own_base)
         entry = Entry(
             source=source,
             raw_id=identifier,
             title=title_in(fields) or strip_markup(first_text(children["itunes:title"])),
             link=link,
             author=author_in(fields) or strip_markup(first_text(children["itunes:author"])) or author,
-            published=_date(children, _PUBLISHED),
-            updated=_date(children, _UPDATED),
+            published=_date(children, _PUBLISHED, language),
+            updated=_date(children, _UPDATED, language),
             categories=_categories(fields),
             enclosures=enclosures_of(children, own_base),
             comments_link=_comments_link(fields, own_base),
+            comment_count=_comment_count(children),
+            external_link=_external_link(fields, own_base),
             image=image_of(children, own_base),
+            images=attached_images(children, own_base),
             place_name=strip_markup(first_text(children["georss:featurename"])),
         )
         yield _with_text(entry, fields, children, own_base, guessed=None if has_base else base)
@@ -81,13 +100,27 @@ def _with_text(entry: Entry, fields: Fields, children: Children, base: str, gues
         for name in ("media:description", "itunes:summary", "itunes:subtitle")
         if (text := first_text(children[name]))
     ]
-    return with_body(entry, contents + summaries + fallbacks, next(iter(summaries), None))
+    return with_body(
+        entry,
+        contents + summaries + fallbacks,
+        next(iter(summaries), None),
+        is_sensitive=is_sensitive(children),
+    )
 
 
 def _link(fields: Fields, base: str) -> str | None:
     links = [link for link in fields.get("links", ()) if link["rel"] == "alternate"]
     links.sort(key=lambda link: not link["type"].startswith(_PAGE_TYPES))
-    return absolute(base, *(link.get("href") for link in links))
+    return link_url(base, *(link.get("href") for link in links))
+
+
+def _external_link(fields: Fields, base: str) -> str | None:
+    """A link post has one related page. Several are a list of further reading."""
+    for relation in ("related", "via"):
+        links = [link for link in fields.get("links", ()) if link["rel"] == relation]
+        if len(links) == 1 and links[0]["type"].startswith(_PAGE_TYPES):
+            return link_url(base, links[0].get("href"))
+    return None
 
 
 def _permalink(children: Children, identifier: str | None, base: str) -> str | None:
@@ -104,7 +137,13 @@ def _comments_link(fields: Fields, base: str) -> str | None:
         for link in fields.get("links", ())
         if link["rel"] == "replies" and link["type"].startswith(_PAGE_TYPES)
     ]
-    return absolute(base, fields.get("comments"), *replies)
+    return link_url(base, fields.get("comments"), *replies)
+
+
+def _comment_count(children: Children) -> int | None:
+    replies = [link for link in map(attributes_of, children["link"]) if link.get("rel") == "replies"]
+    stated = first_text(children["slash:comments"] + children["thr:total"])
+    return count_in(stated or next((link["count"] for link in replies if "count" in link), None))
 
 
 def _categories(fields: Fields) -> tuple[str, ...]:
@@ -116,6 +155,8 @@ def _categories(fields: Fields) -> tuple[str, ...]:
     )
 
 
-def _date(children: Children, names: tuple[str, ...]) -> datetime | None:
-    dates = (parse_date(first_text(children[name])) for name in names if name in children)
-    return next(filter(None, dates), None)
+def _date(children: Children, names: tuple[str, ...], language: str | None) -> datetime | None:
+    texts = (
+        inner_html(each) if len(each) else each.text for name in names for each in children.get(name, ())
+    )
+    return next(filter(None, (parse_date(text, language) for text in texts)), None)

@@ -7,6 +7,7 @@ from typing import Any
 
 from towpath.formats.dates import parse_date
 from towpath.formats.errors import MOST_PARTS, cut_off, too_deep, too_many_entries, too_many_parts
+from towpath.formats.feeds.bodies import with_body
 from towpath.formats.feeds.entries import (
     MOST_OF_A_KIND,
     base_for_body,
@@ -15,16 +16,17 @@ from towpath.formats.feeds.entries import (
     distinct,
     raw_id,
     skip_hash_of,
-    with_body,
+    unreadable_entries,
 )
 from towpath.formats.html.sanitise import Prose
 from towpath.formats.sniffing import DocumentKind, not_a_feed
 from towpath.formats.text import has_markup, one_line, strip_markup, whole_number
-from towpath.formats.urls import absolute
+from towpath.formats.urls import absolute, link_url
 from towpath.model import limits
 from towpath.model.documents import Document, Entry
 from towpath.model.enclosures import Enclosure
 from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.stories import StoryImage
 from towpath.model.translation import _
 
 _Object = dict[str, Any]
@@ -42,6 +44,8 @@ def read_json_feed(text: str, url: str, known: Container[int]) -> Document:
     items = _list_of(dict, feed, "items")
     if len(items) > limits.DOCUMENT_ENTRIES:
         raise too_many_entries()
+    if feed.get("items") and not items:
+        raise unreadable_entries()
     site_url = _url_in(feed, url, "home_page_url")
     base, author = base_for_links(url, site_url), _author(feed)
     sources = tuple(skip_hash_of(json.dumps(item).encode(), base, author) for item in items)
@@ -50,7 +54,9 @@ def read_json_feed(text: str, url: str, known: Container[int]) -> Document:
         title=strip_markup(_text(feed, "title")),
         site_url=site_url,
         icon_url=_url_in(feed, url, "favicon", "icon"),
-        entries=collect(_entry(source, item, base, author) for source, item in unread),
+        entries=collect(
+            (_entry(source, item, base, author) for source, item in unread), skipped=len(items) - len(unread)
+        ),
         sources=sources,
         older_url=_url_in(feed, url, "next_url"),
         self_url=_url_in(feed, url, "feed_url"),
@@ -98,6 +104,7 @@ def _is_feed(feed: _Object) -> bool:
 def _entry(source: int, item: _Object, base: str, feed_author: str | None) -> Entry:
     identifier = raw_id(_text(item, "id"))
     link = _url_in(item, base, "url", "external_url") or absolute("", identifier)
+    attachments = _list_of(dict, item, "attachments")[:MOST_OF_A_KIND]
     entry = Entry(
         source=source,
         raw_id=identifier,
@@ -114,10 +121,17 @@ def _entry(source: int, item: _Object, base: str, feed_author: str | None) -> En
                 whole_number(_text(attachment, "size_in_bytes")),
                 whole_number(_text(attachment, "duration_in_seconds")),
             )
-            for attachment in _list_of(dict, item, "attachments")[:MOST_OF_A_KIND]
+            for attachment in attachments
             if (url := _url_in(attachment, base, "url"))
         ),
+        external_link=_url_in(item, base, "external_url"),
         image=_url_in(item, base, "image", "banner_image"),
+        images=tuple(
+            StoryImage(url, one_line(_text(attachment, "title")) or "")
+            for attachment in attachments
+            if (_text(attachment, "mime_type") or "").startswith("image/")
+            and (url := _url_in(attachment, base, "url"))
+        ),
     )
     html, plain, brief = (_text(item, key) or "" for key in ("content_html", "content_text", "summary"))
     base = base_for_body(link, base)
@@ -142,7 +156,7 @@ def _text(holder: _Object, key: str) -> str | None:
 
 
 def _url_in(holder: _Object, base: str, *keys: str) -> str | None:
-    return absolute(base, *(_text(holder, key) for key in keys))
+    return link_url(base, *(_text(holder, key) for key in keys))
 
 
 def _list_of(kind: type, holder: _Object, key: str) -> list[Any]:

@@ -1,18 +1,22 @@
-"""An entry's enclosures and lead image, from RSS, Atom, Media RSS and iTunes elements."""
+"""An entry's enclosures and images, from RSS, Atom, Media RSS and iTunes elements."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from html import unescape
 
 from towpath.formats.feeds.entries import MOST_OF_A_KIND
-from towpath.formats.text import one_line, whole_number
-from towpath.formats.urls import absolute
-from towpath.formats.xml.tree import Children, Element, attributes_of, first_text, name_of
+from towpath.formats.text import one_line, strip_markup, whole_number
+from towpath.formats.urls import link_url
+from towpath.formats.xml.tree import Children, Element, attributes_of, children_of, first_text, name_of
 from towpath.model.enclosures import Enclosure
+from towpath.model.stories import StoryImage
 
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)(?:$|[?#])", re.IGNORECASE)
 _MEDIA_FILE = re.compile(r"\.(?:mp[34]|m4[abv]|og[agv]|opus|webm|mov|flac|wav|aac)(?:$|[?#])", re.IGNORECASE)
+_SIZE_IN_NAME = re.compile(r"[-_][0-9]{2,4}x[0-9]{2,4}$")
+_IMAGE_TAG = re.compile(r"""<img\s[^<>]*?\bsrc=["']([^"']+)""", re.IGNORECASE)
 _CLOCK_TIME = re.compile(r"(?:([0-9]{1,4}):)?([0-9]{1,5}):([0-9]{1,2})(?:\.[0-9]*)?")
 _SMALLEST_IMAGE = 50
 
@@ -57,22 +61,84 @@ def enclosures_of(children: Children, base: str) -> tuple[Enclosure, ...]:
 def image_of(children: Children, base: str) -> str | None:
     contents = [found for found in map(attributes_of, children["media:content"]) if _is_image(found)]
     thumbnails = [{"url": e.text or "", **attributes_of(e)} for e in children["media:thumbnail"]]
-    # WordPress lists the author's portrait among a post's media.
-    offered = [
-        found
-        for found in thumbnails + contents
-        if "gravatar.com/" not in found.get("url", "")
-        and (whole_number(found.get("width")) or _SMALLEST_IMAGE) >= _SMALLEST_IMAGE
-    ]
+    offered = list(filter(_illustrates, thumbnails + contents))
     offered.sort(key=lambda found: -(whole_number(found.get("width")) or 600))
     offered += map(attributes_of, children["itunes:image"])
     offered += filter(_is_image, _attached(children))
-    return absolute(base, *map(_reference, offered))
+    return link_url(base, *map(_reference, offered), *map(_own_image, children["image"]))
+
+
+def attached_images(children: Children, base: str) -> tuple[StoryImage, ...]:
+    """Return the images given as media:content or as enclosures, each in the largest of its sizes."""
+    # Many feeds give each image in both ways, at different URLs.
+    contents, enclosures = (
+        _distinct_images(elements[:MOST_OF_A_KIND], base)
+        for elements in (children["media:content"], _enclosure_elements(children))
+    )
+    images = max(contents, enclosures, key=len)
+    if len(images) == 1 and not images[0].description:
+        return (images[0]._replace(description=_description(children)),)
+    return images
+
+
+def is_sensitive(children: Children) -> bool:
+    """Whether the publisher asks that the entry's images be shown only on request."""
+    return any((rating.text or "").strip() == "adult" for rating in children["media:rating"])
+
+
+def _distinct_images(elements: list[Element], base: str) -> tuple[StoryImage, ...]:
+    sizes: defaultdict[object, list[StoryImage]] = defaultdict(list)
+    for element in elements:
+        attributes = attributes_of(element)
+        if (
+            _is_image(attributes)
+            and _illustrates(attributes)
+            and (url := link_url(base, _reference(attributes)))
+        ):
+            description = _description(children_of(element)) or one_line(attributes.get("title")) or ""
+            width, height = (whole_number(attributes.get(side)) for side in ("width", "height"))
+            holder = next(element.iterancestors())
+            # A media:group holds the sizes of one image, unless they are described differently.
+            key = (holder, description) if name_of(holder) == "media:group" else without_size(url)
+            sizes[key].append(StoryImage(url, description, width, height))
+    return tuple(max(images, key=lambda image: image.width or 0) for images in sizes.values())
+
+
+def without_size(url: str) -> str:
+    """Return what is the same in the URLs of an image's different sizes."""
+    found = _IMAGE_FILE.search(url)
+    return _SIZE_IN_NAME.sub("", url[: found.start()]) if found else url
+
+
+def _description(children: Children) -> str:
+    return strip_markup(first_text(children["media:description"] + children["media:text"])) or ""
+
+
+def _illustrates(attributes: dict[str, str]) -> bool:
+    # WordPress lists the author's portrait among a post's media.
+    is_portrait = "gravatar.com/" in attributes.get("url", "")
+    return not is_portrait and (whole_number(attributes.get("width")) or _SMALLEST_IMAGE) >= _SMALLEST_IMAGE
+
+
+def _own_image(image: Element) -> str | None:
+    """No standard has an item's <image>, so it comes in every form."""
+    inner = children_of(image)
+    holders = map(attributes_of, [image, *inner["img"]])
+    stated = next(filter(None, (_reference(each) or each.get("src") for each in holders)), None)
+    text = first_text(inner["url"]) or (image.text or "").strip()
+    if tag := _IMAGE_TAG.search(text):
+        text = unescape(tag[1])
+    return stated or (text if "/" in text or _IMAGE_FILE.search(text) else None)
 
 
 def _attached(children: Children) -> Iterator[dict[str, str]]:
-    yield from map(attributes_of, children["enclosure"])
-    yield from (link for link in map(attributes_of, children["link"]) if link.get("rel") == "enclosure")
+    return map(attributes_of, _enclosure_elements(children))
+
+
+def _enclosure_elements(children: Children) -> list[Element]:
+    return children["enclosure"] + [
+        link for link in children["link"] if attributes_of(link).get("rel") == "enclosure"
+    ]
 
 
 def _reference(attributes: dict[str, str]) -> str:
@@ -80,7 +146,7 @@ def _reference(attributes: dict[str, str]) -> str:
 
 
 def _enclosure(attributes: dict[str, str], base: str) -> Enclosure | None:
-    url = absolute(base, _reference(attributes))
+    url = link_url(base, _reference(attributes))
     size = whole_number(attributes.get("length") or attributes.get("filesize"))
     media_type = one_line(attributes.get("type", "").lower())
     return Enclosure(url, media_type, size, _seconds(attributes.get("duration"))) if url else None

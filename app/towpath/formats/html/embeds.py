@@ -29,18 +29,26 @@ _WATCH_URLS = tuple(
 )
 
 
-def replace_embed(element: etree._Element, base: str) -> None:
+def replace_embed(element: etree._Element, base: str, own_page: str | None) -> None:
     """Turns the element into a paragraph with a link, or empties it if it leads nowhere."""
-    url = None if is_invisible(element) else _source(element, base)
+    # What a script or the frame's own markup supplies can be seen only on the story's page.
+    shows_something = element.tag in ("video", "audio") or element.get("srcdoc")
+    url = _source(element, base) or (own_page if shows_something else None)
+    if element.tag != "audio" and is_invisible(element):
+        url = None
     if url is None and element.tag == "object":
         element.tag = "span"  # its children are the fallback content
         return
     title = one_line(element.get("title") or element.get("aria-label"))
+    poster = absolute(base, element.get("poster"), element.get("data-poster"))
     element.clear(keep_tail=True)
     element.tag = "p" if url else "span"
     if url:
         link = etree.SubElement(element, "a", {"class": "embed", "href": url})
-        link.text = title or site_name(url)
+        if poster:
+            etree.SubElement(link, "img", src=poster, alt="").tail = title or site_name(url)
+        else:
+            link.text = title or site_name(url)
 
 
 def is_player(element: etree._Element, base: str) -> bool:

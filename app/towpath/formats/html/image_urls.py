@@ -4,9 +4,11 @@ import re
 
 from lxml import etree
 
+from towpath.formats.formulas.readable import tex_as_text
 from towpath.formats.html.embeds import is_invisible
-from towpath.formats.text import whole_number
-from towpath.formats.urls import absolute
+from towpath.formats.html.generators import EMOJI_CLASS, FORMULA_CLASS, FORMULA_URL
+from towpath.formats.text import one_line, whole_number
+from towpath.formats.urls import absolute, link_url
 
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-actualsrc", "data-lazy", "data-url")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
@@ -22,6 +24,8 @@ _TRACKERS = re.compile(
 _DECORATION = re.compile(
     r"emoji|smil(?:ey|ies)|emoticon|avatar|badge|[/_-]icons?[/_-]|shields\.io|\.svg(?:$|\?)", re.IGNORECASE
 )
+_EMOJI = re.compile("[\u200d\u20e3\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]{1,12}")
+_TEX_DELIMITERS = re.compile(r"\A(?:\$+|\\[(\[])|(?:\$+|\\[)\]])\Z")
 _WIDE_ENOUGH = 1200
 _SMALLEST_LEAD = 100
 
@@ -33,7 +37,7 @@ def image_url(image: etree._Element, base: str) -> str | None:
         # The size is that of the placeholder.
         for name in ("width", "height", "style"):
             image.attrib.pop(name, None)
-    url = lazy or absolute(base, image.get("src"))
+    url = lazy or link_url(base, image.get("src"))
     if url is None or _PLACEHOLDER.search(url):
         url = _from_source_sets(image, base) or url
     return None if url is None or is_invisible(image) or _TRACKERS.search(url) else url
@@ -46,8 +50,24 @@ def lazy_url(image: etree._Element, base: str) -> str | None:
 
 def could_lead(image: etree._Element) -> bool:
     """Whether an image in the body is suitable as the story's lead image."""
-    sizes = (whole_number(image.get(side)) or _SMALLEST_LEAD for side in ("width", "height"))
+    if image.get("src", "").startswith("data:") or image.get("data-text"):
+        return False
+    sizes = (
+        whole_number(image.get(side, "").removesuffix("px")) or _SMALLEST_LEAD for side in ("width", "height")
+    )
     return min(sizes) >= _SMALLEST_LEAD and not _DECORATION.search(f"{image.get('class')} {image.get('src')}")
+
+
+def words_of_image(image: etree._Element) -> str | None:
+    """Return the text that an emoji or a formula stands for, or None for any other image."""
+    if (alt := one_line(image.get("alt"))) is None:
+        return None
+    classes, url = image.get("class", "").lower(), image.get("src", "")
+    if FORMULA_CLASS.search(classes) or FORMULA_URL.search(url):
+        return one_line(tex_as_text(_TEX_DELIMITERS.sub("", alt)))
+    is_small = (whole_number(image.get("width")) or 0) < _SMALLEST_LEAD
+    is_emoji = EMOJI_CLASS.search(classes) or (is_small and " " not in alt and EMOJI_CLASS.search(url))
+    return alt if is_emoji or _EMOJI.fullmatch(alt) else None
 
 
 def _from_source_sets(image: etree._Element, base: str) -> str | None:

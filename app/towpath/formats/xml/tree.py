@@ -39,6 +39,11 @@ _PREFIXES = {
     "itunes.com/dtds/podcast-1.0.dtd": "itunes",
     "georss.org/georss": "georss",
     "purl.org/atompub/tombstones/1.0": "at",
+    "rssnamespace.org/feedburner/ext/1.0": "feedburner",
+    "purl.org/rss/1.0/modules/slash": "slash",
+    "purl.org/syndication/thread/1.0": "thr",
+    "news.yandex.ru": "yandex",
+    "turbo.yandex.ru": "turbo",
     "source.scripting.com": "source",
 }
 _CHUNK = 64 * 1024

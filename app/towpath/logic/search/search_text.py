@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 # Raise this with any change to what `indexed` or `words_of` returns. Each library then rebuilds its index.
-VERSION = 1
+VERSION = 2
 
 # Scripts written without spaces, Korean with its joined particles, and emoji. Each character is a word of its
 # own, and a search for several is a phrase, so that a two-character word is found inside a sentence.
@@ -27,6 +27,17 @@ _LANGUAGE_SIGN = re.compile(r"(?:\+\+|#)(?![a-z])(?:(?<=[a-z]\+\+)|(?<=\b[a-z]#)
 _SIGNS = {"++": "\ue000 ", "#": "\ue001 "}
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|em|strong|span|code|u|s|mark|abbr)\b[^>]*>")
 _TAG = re.compile(r"<[^>]*>")
+# The sanitiser gives formulas, and emoji that are images, their words in this attribute.
+_WITH_TEXT = re.compile(
+    r'<(?:img|(math|span))(?: [\w-]++="[^"]*+")*? data-text="(?P<text>[^"]*+)">(?(1).*?</\1>)', re.DOTALL
+)
+_SCRIPT = re.compile(r"<(su[pb])>([0-9]+)</\1>")
+_SMALL_DIGITS = {
+    "sup": str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"),
+    "sub": str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"),
+}
+# A power is a word of its own, so that 2¹⁰ is not 210. H₂O stays one word.
+_POWER = re.compile("[⁰¹²³⁴-⁹]+|(?<=[0-9])[₀-₉]+")
 _ASCII_WORD = re.compile("[a-z0-9]+")
 # These take milliseconds to compile, so that is left to their first use.
 _ALONE_RUN = f"[{_ALONE}]+"
@@ -47,7 +58,8 @@ def normalise(text: str) -> str:
     if text.isascii():  # the steps below change nothing else in ASCII, and take five times as long
         return text.lower()
     # The trade mark sign would decompose into letters, and join the word before it.
-    text = _IGNORED.sub("", unicodedata.normalize("NFKD", text.replace("™", " ")).casefold())
+    text = _POWER.sub(r" \g<0> ", text.replace("™", " "))
+    text = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", _STROKED_LETTER.sub(lambda found: _STROKED[found[0]], text))
 
 
@@ -68,7 +80,13 @@ def words_of(text: str) -> list[str]:
 
 
 def without_tags(cleaned_html: str) -> str:
-    return html.unescape(_TAG.sub(" ", _INLINE_TAG.sub("", cleaned_html)))
+    text = _WITH_TEXT.sub(_words_in_place, cleaned_html) if "data-text" in cleaned_html else cleaned_html
+    text = _SCRIPT.sub(lambda found: found[2].translate(_SMALL_DIGITS[found[1]]), text)
+    return html.unescape(_TAG.sub(" ", _INLINE_TAG.sub("", text)))
+
+
+def _words_in_place(element: re.Match[str]) -> str:
+    return element["text"].replace("<", "&lt;").replace(">", "&gt;")
 
 
 def indexed(title: str | None, author: str | None, tags: Sequence[str], *bodies: str) -> Indexed:

@@ -38,6 +38,7 @@ def _sections(contents: list[tuple[str, str, str]]) -> Iterator[tuple[str, str]]
     for file in sorted((HERE / "licences").iterdir()):
         yield file.stem, _read(file)
     yield "Inter", _read(resource("fonts", "OFL.txt"))
+    yield "PT Serif", _read(resource("fonts", "serif", "LICENCE.txt"))
     folder = sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib")
     yield f"Python {platform.python_version()}", _read(Path(folder, "LICENSE.txt"))
 

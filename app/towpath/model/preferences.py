@@ -21,6 +21,8 @@ class Preferences:
     scrolling_marks_seen: bool = True
     load_pictures: bool = True  # also site icons and link previews
     article_text_size: int = 17  # pixels
+    article_serif: bool = False
+    article_width: Literal["narrow", "medium", "wide"] = "medium"
     keep_days: int | None = None  # None keeps stories for ever
     proxy: str | None = None  # http://, https:// or socks5://; None follows the system
     share_services: tuple[ShareService, ...] = ()

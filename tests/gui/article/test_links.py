@@ -6,7 +6,7 @@ from PySide6.QtGui import QContextMenuEvent, QKeySequence, QMouseEvent, QShortcu
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from tests.gui.article.helpers import choose, is_on_screen, items, open_menu, paragraphs, point_of
+from tests.gui.article.helpers import choose, is_on_screen, items, open_menu, paragraphs, point_of, scroll_to
 from tests.support.waiting import eventually
 from towpath.formats.article.build import read_article
 from towpath.gui.article.share_menu import share_menu
@@ -81,11 +81,11 @@ async def test_shift_tab_goes_back_a_link(pane, show, opened):
 
 
 @pytest.mark.parametrize("way_back", [' <a href="#ref">↩</a>', ""], ids=["the author's", "ours"])
-async def test_a_footnote_leads_there_and_back(pane, show, opened, way_back):
+async def test_a_footnote_at_the_end_leads_back_to_its_reference(pane, show, opened, way_back):
     await show(
         f'<p>Claim<a id="ref" href="#né">[1]</a></p>{paragraphs(40)}<ol><li id="né">Proof{way_back}</ol>'
     )
-    click(pane, point_of(pane, "[1]"))
+    scroll_to(pane, "Proof")
     assert is_on_screen(pane, "Proof")
     assert not is_on_screen(pane, "Claim")
     click(pane, point_of(pane, "↩") + QPoint(4, 0))

@@ -103,12 +103,6 @@ async def test_right_to_left_text_starts_at_the_right(pane, show):
     assert point_of(pane, "שתיים").x() < point_of(pane, "אחת").x()
 
 
-async def test_a_table_too_wide_scrolls_sooner_than_break_its_words(pane, show):
-    await show(f"<table><tr>{'<th>Something' * 14}<tr>{'<td>1' * 14}</table>")
-    await eventually(lambda: pane.view.horizontalScrollBar().maximum() > 0)
-    assert pane.view.document().find("Something").block().layout().lineCount() == 1
-
-
 async def test_the_star_works_both_ways(pane, show, library):
     story = await show()
     QTest.mouseClick(pane.toolbar.star, LEFT)
@@ -170,6 +164,5 @@ async def test_real_stories_fit_a_narrow_pane(pane, library, publisher):
         pane.show_story(story)
         await eventually(lambda: pane.view.toPlainText() and pane.view.finished)
         pane.grab()
-        has_table = bool(pane.view.document().rootFrame().childFrames())
-        assert has_table or pane.view.horizontalScrollBar().maximum() == 0, story.title
+        assert pane.view.horizontalScrollBar().maximum() == 0, story.title
     assert len(one_of_each) > 20

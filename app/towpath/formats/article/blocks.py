@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, Flag, auto
+from typing import NamedTuple
 
 from towpath.formats.formulas.formula import Formula
 
@@ -78,6 +79,46 @@ class Cell:
 
 
 @dataclass(frozen=True, slots=True)
+class Column:
+    """What a column's width and alignment depend on, taken from the whole table."""
+
+    word: str = ""  # the longest
+    line: str = ""  # the longest
+    code: bool = False
+    numeric: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    details_id: int
+    open: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Footnote:
+    link: str
+    blocks: "tuple[Block, ...]"
+
+
+class Syntax(Enum):
+    KEYWORD = auto()
+    NAME = auto()
+    STRING = auto()
+    CONSTANT = auto()
+    COMMENT = auto()
+    INSERTED = auto()
+    DELETED = auto()
+
+
+class Token(NamedTuple):
+    """A part of a line of code, measured in UTF-16 units as Qt does."""
+
+    start: int
+    length: int
+    syntax: Syntax
+
+
+@dataclass(frozen=True, slots=True)
 class Block:
     kind: BlockKind
     spans: tuple[Span, ...] = ()
@@ -86,6 +127,13 @@ class Block:
     level: int = 0  # of a heading
     marker: Marker | None = None  # on the first block of a list item
     cells: tuple[Cell, ...] = ()
+    columns: tuple[Column, ...] = ()
+    language: str = ""  # of code
+    continues: bool = False  # it is a further piece of the code or table above
+    details: tuple[int, ...] = ()  # the ids of the `details` elements that can hide it
+    summary: Summary | None = None  # on the block that opens and closes a `details` element
+    notes: tuple[Footnote, ...] = ()  # those that it refers to
+    watch: bool = False  # it is the image of a video, and links to that
 
     @property
     def all_spans(self) -> tuple[Span, ...]:

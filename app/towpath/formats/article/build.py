@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, islice
 
 from lxml import etree
 
@@ -18,8 +18,11 @@ from towpath.formats.article.blocks import (
     InlineStyle,
     Marker,
     Span,
+    Summary,
 )
-from towpath.formats.article.footnotes import add_back_links
+from towpath.formats.article.code import code_pieces, language_of
+from towpath.formats.article.details import details_opened_by, put_summaries_first
+from towpath.formats.article.footnotes import add_back_links, attach_footnotes
 from towpath.formats.article.formulas import mathml_span
 from towpath.formats.article.runs import Run, paragraphs, pieces
 from towpath.formats.formulas.readable import local_name
@@ -61,6 +64,7 @@ def read_article(html: str) -> Article:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False)
     root = etree.fromstring(f"<body>{printable(html[:MOST_MARKUP])}".encode(), parser)
     etree.strip_elements(root, "script", "style", "rp", with_tail=False)
+    put_summaries_first(root)
     blocks: list[Block] = []
     letters = parts = 0
     cut_short = len(html) > MOST_MARKUP
@@ -72,6 +76,7 @@ def read_article(html: str) -> Article:
         letters += len(block.text)
         parts += 1 + len(block.cells)
     words = sum(_words(block.text) for block in blocks)
+    attach_footnotes(blocks)
     add_back_links(blocks)
     return Article(tuple(blocks), round(words / _WORDS_A_MINUTE), cut_short)
 
@@ -99,13 +104,17 @@ class _Format:
     indents: tuple[Indent, ...] = ()
     rtl: bool = False
     numbering: _Numbering | None = None
+    language: str = ""
+    details: tuple[int, ...] = ()
 
 
 class _Reader:
     def __init__(self) -> None:
         self._run = Run()
         self._marker: Marker | None = None
+        self._summary: Summary | None = None  # for the next block of text
         self._list_ids = count()
+        self._details_ids = count()
         self._rtl = False  # of the last block that had letters
 
     def read(self, root: etree._Element, inherited: _Format) -> Iterator[Block]:
@@ -123,12 +132,14 @@ class _Reader:
                 formats.pop()
                 if tag == "li":
                     self._marker = None
+                elif tag == "summary":
+                    self._summary = None
                 text = None if element is root else element.tail
             else:
                 formats.append(self._enter(element, formats[-1]))
                 text = element.text
                 if tag == "hr":
-                    yield Block(BlockKind.RULE, indents=formats[-1].indents)
+                    yield Block(BlockKind.RULE, indents=formats[-1].indents, details=formats[-1].details)
                 elif local_name(element) == "math":
                     self._run.add_formula(mathml_span(element, formats[-1].styles, formats[-1].link))
                     walk.skip_subtree()
@@ -164,6 +175,13 @@ class _Reader:
             inner = replace(inner, kind=BlockKind.EMBED)
         elif tag == "td" and tables.is_caption(element):
             inner = replace(inner, kind=BlockKind.CAPTION)
+        if tag == "pre":
+            inner = replace(inner, language=language_of(element))
+        elif tag == "details":
+            inner = replace(inner, details=(*inner.details, next(self._details_ids)))
+        elif tag == "summary" and inner.details and (details := details_opened_by(element)) is not None:
+            self._summary = Summary(inner.details[-1], details.get("open") is not None)
+            inner = replace(inner, details=inner.details[:-1])
         if tag in _INDENTS:
             inner = replace(inner, indents=(*inner.indents, _INDENTS[tag])[:_MOST_INDENTS])
         if tag in ("ul", "ol"):
@@ -186,16 +204,23 @@ class _Reader:
 
     def _flush(self, inherited: _Format) -> Iterator[Block]:
         for kind, paragraph in paragraphs(self._run.take(), inherited.kind):
-            for spans in pieces(paragraph):
-                yield self._placed(Block(kind, spans, level=inherited.level), inherited)
+            if kind is BlockKind.CODE:
+                for number, spans in enumerate(code_pieces(paragraph)):
+                    code = Block(kind, spans, language=inherited.language, continues=number > 0)
+                    yield self._placed(code, inherited)
+            else:
+                for spans in pieces(paragraph):
+                    yield self._placed(Block(kind, spans, level=inherited.level), inherited)
 
     def _placed(self, block: Block, inherited: _Format) -> Block:
         by_letters = None if block.kind is BlockKind.CODE else reads_right_to_left(block.text)
         if by_letters is not None:
             self._rtl = by_letters
         rtl = block.kind is not BlockKind.CODE and (inherited.rtl or self._rtl)
+        if self._summary and block.kind in (BlockKind.TEXT, BlockKind.HEADING):
+            block, self._summary = replace(block, summary=self._summary), None
         marker, self._marker = self._marker, None
-        return replace(block, indents=inherited.indents, rtl=rtl, marker=marker)
+        return replace(block, indents=inherited.indents, rtl=rtl, marker=marker, details=inherited.details)
 
     def _table(self, table: etree._Element, inherited: _Format) -> Iterator[Block]:
         def spans_of(cell: etree._Element) -> tuple[Span, ...]:
@@ -208,8 +233,11 @@ class _Reader:
                 self._run.anchors.clear()
             return next(pieces(tuple(spans)), ())
 
-        for cells in tables.grids(table, spans_of):
-            yield self._placed(Block(BlockKind.TABLE, cells=cells), inherited)
+        # Twice the limit, so that read_article sees that the table was cut short.
+        first, *rest = tables.blocks_of(list(islice(tables.cells_of(table, spans_of), 2 * MOST_PARTS)))
+        yield (first := self._placed(first, inherited))
+        for piece in rest:
+            yield replace(first, cells=piece.cells, marker=None, continues=True)
         for caption in table.findall("caption"):
             yield from _Reader().read(caption, inherited)
 

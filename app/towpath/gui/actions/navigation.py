@@ -82,6 +82,10 @@ class Navigation(QObject):
 
     def go_back(self) -> None:
         search, filter_box = self._header.search, self._sidebar.filter
+        article = self._stories.article
+        if article and article.find_bar.isVisible() and not (search.hasFocus() or filter_box.hasFocus()):
+            article.find_bar.dismiss()
+            return
         if filter_box.hasFocus():
             filter_box.clear()
         elif self._stories.story and not search.hasFocus():
@@ -121,6 +125,17 @@ class Navigation(QObject):
             self._stories.close()
         self._header.search.setFocus()
         self._header.search.selectAll()
+
+    def find(self) -> None:
+        """Find in the open article or, if none is open, search the river."""
+        if self._stories.story and self._stories.article:
+            self._stories.article.find_bar.present()
+        else:
+            self.focus_search()
+
+    def find_again(self, direction: int) -> None:
+        if self._stories.story and self._stories.article:
+            self._stories.article.find_bar.step(direction)
 
     def focus_filter(self) -> None:
         self._panes.show_sidebar(True)

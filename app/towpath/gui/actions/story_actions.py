@@ -51,6 +51,7 @@ class StoryActions(QObject):
             self._panes.set_reading(True)
             if self.story is None or self.story.id != story.id:
                 article.show_story(story)
+            article.find_bar.finder.highlight_search(self._river.view.query)
             self.story = story
             article.setFocus()
             self._context.save(self._stories.mark_opened(story.id))

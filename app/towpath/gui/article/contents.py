@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from towpath.formats.article.blocks import Article, Block, BlockKind, InlineImage, InlineStyle, Span
+from towpath.formats.article.videos import with_watch_buttons
 from towpath.formats.text import shorten
 from towpath.formats.text_direction import reads_right_to_left
 from towpath.formats.urls import site_name
@@ -41,6 +42,8 @@ def body(story: Story, article: Article) -> list[Block]:
     blocks = list(article.blocks)
     if blocks and blocks[0].kind is BlockKind.HEADING and blocks[0].text == story.title:
         del blocks[0]
+    if story.content_warning and _opens_with_warning(blocks, story.content_warning):
+        del blocks[:2]
     has_image = any(block.kind is BlockKind.IMAGE for block in blocks)
     text = " ".join(block.text for block in blocks[:8])
     if not has_image and len(blocks) < 8 and is_link_only(text, story.title):
@@ -53,12 +56,25 @@ def body(story: Story, article: Article) -> list[Block]:
     if article.cut_short:
         notice = _text_block(BlockKind.CAPTION, _("This story is too long to show in full."))
         blocks += [Block(BlockKind.RULE), notice, *_link_to_page(story)]
-    return blocks
+    return with_watch_buttons(story, _link_to_subject(story) + blocks)
+
+
+def _opens_with_warning(blocks: list[Block], warning: str) -> bool:
+    """Whether the body repeats its content warning above a rule, as Mastodon's do."""
+    return len(blocks) > 2 and blocks[1].kind is BlockKind.RULE and blocks[0].text.endswith(warning)
+
+
+def _link_to_subject(story: Story) -> list[Block]:
+    """Return a card for the page that a link post is about."""
+    if not (link := story.external_link):
+        return []
+    return [Block(BlockKind.EMBED, (Span(site_name(link), link=link),))]
 
 
 def _in_place_of_text(story: Story) -> list[Block]:
     """Return what to show for a story with no body: its summary, a link, or a note."""
-    summary = [] if is_link_only(story.summary, story.title) else [_text_block(BlockKind.TEXT, story.summary)]
+    text = (story.hidden_summary or "") if story.content_warning else story.summary
+    summary = [] if is_link_only(text, story.title) else [_text_block(BlockKind.TEXT, text)]
     if story.enclosures:
         return summary
     return summary + _link_to_page(story) or [

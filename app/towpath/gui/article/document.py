@@ -5,8 +5,9 @@ It is built with a cursor, a batch of blocks at a time, so Qt never parses a fee
 
 from bisect import bisect_left, bisect_right
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from operator import attrgetter
 
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt, QUrl
@@ -36,8 +37,11 @@ from towpath.formats.text import shorten
 from towpath.formats.urls import site_name
 from towpath.gui.article.formulas import insert_formula
 from towpath.gui.article.image_slots import ImageSlots, Slot
+from towpath.gui.article.script_fonts import fallback_family
 from towpath.gui.article.style import GUTTER, ArticleStyle
-from towpath.gui.article.tables import Table
+from towpath.gui.article.wide.code import CodeLines
+from towpath.gui.article.wide.tables import Table
+from towpath.gui.article.wide.whole import WideBlock
 from towpath.gui.widgets.basic import plain_tooltip
 from towpath.model.translation import _
 
@@ -45,6 +49,7 @@ TOP_MARGIN = 14
 _BLANK = "towpath:blank"
 _WORK_PER_BATCH = 6000  # in characters; each span adds _SPAN_WORK
 _SPAN_WORK = 60
+_TABLE_WORK = 3  # times that of other text, as Qt lays out each cell several times
 _LONGEST_LIST = 200  # QTextList.add is O(n), so a longer list is split into several
 _POSITION = attrgetter("position")
 _Style = QTextListFormat.Style
@@ -76,7 +81,8 @@ class ArticleDocument(QTextDocument):
         self.slots: list[Slot] = []
         self.anchors: dict[str, int] = {}
         self.image_slots = image_slots
-        self._tables: list[Table] = []
+        self.wide: dict[int, WideBlock] = {}  # code and tables, by the index in `placed` of each piece
+        self._tables: dict[int, Table] = {}  # by position
         self._waiting = deque(blocks)
         self._lists: dict[int, tuple[QTextList, int]] = {}  # by list id, with the next item's number
         self._formats: dict[tuple[object, ...], QTextCharFormat] = {}
@@ -109,15 +115,41 @@ class ArticleDocument(QTextDocument):
         while self._waiting and self.work < enough:
             block = self._waiting.popleft()
             self._add_block(cursor, block)
-            self.work += len(block.text) + _SPAN_WORK * (1 + len(block.all_spans))
+            self.work += _work(block)
         cursor.endEditBlock()
+
+    def replace_blocks(self, blocks: Sequence[Block]) -> None:
+        """Keep what is laid out up to the first block that differs. `add_batch` adds the rest."""
+        pairs = zip(self.placed, blocks, strict=False)
+        kept = sum(1 for _pair in takewhile(lambda pair: pair[0].block == pair[1], pairs))
+        # Qt gives an empty paragraph the format of the one that it is merged with.
+        while kept > 1 and (self.placed[kept - 1].block.kind is BlockKind.RULE or _continues(blocks, kept)):
+            kept -= 1
+        last = self.placed[kept - 1] if kept else None
+        cut = last.end + (last.block.kind is BlockKind.TABLE) if last else 0
+        self.work -= sum(_work(each.block) for each in self.placed[kept:])
+        del self.placed[kept:]
+        self.slots = [slot for slot in self.slots if slot.position < cut]
+        self.anchors = {name: position for name, position in self.anchors.items() if position < cut}
+        self.wide = {index: wide for index, wide in self.wide.items() if index < kept}
+        self._tables = {position: table for position, table in self._tables.items() if position < cut}
+        self._lists.clear()
+        self._waiting = deque(blocks[kept:])
+        cursor = QTextCursor(self)
+        cursor.setPosition(cut)
+        cursor.movePosition(QTextCursor.MoveOperation.End, QTextCursor.MoveMode.KeepAnchor)
+        cursor.removeSelectedText()
+
+    def index_at(self, position: int) -> int:
+        """Return the index into `placed` of the block that holds a position."""
+        return max(0, bisect_right(self.placed, position, key=_POSITION) - 1)
 
     def fit_to(self, measure: int) -> None:
         self.measure = measure
         cursor = QTextCursor(self)
         cursor.beginEditBlock()
         self.fit_images(self.slots)
-        for table in self._tables:
+        for table in self._tables.values():
             table.fit(measure)
         cursor.endEditBlock()
 
@@ -176,7 +208,11 @@ class ArticleDocument(QTextDocument):
     def extent(self, placed: PlacedBlock) -> QRectF:
         """Return the block's rectangle, with its padding and without its indent."""
         block = placed.block
-        top, bottom = self.line_at(placed.position).top(), self.line_at(placed.end).bottom()
+        if block.kind is BlockKind.TABLE:
+            rows = self._tables[placed.position].rect()
+            top, bottom = rows.top(), rows.bottom()
+        else:
+            top, bottom = self.line_at(placed.position).top(), self.line_at(placed.end).bottom()
         indent, padding = self.style.indent(block.indents), self.style.padding(block)
         left = GUTTER + (0 if block.rtl else indent)
         return QRectF(left, top - padding, self.measure - indent, bottom - top + 2 * padding)
@@ -209,7 +245,8 @@ class ArticleDocument(QTextDocument):
             below = self.style.gap(block, self._waiting[0]) if self._waiting else 0
             table = Table(cursor, block, self.style, (gap, below), self._write)
             table.fit(self.measure)
-            self._tables.append(table)
+            self._tables[table.position] = table
+            self._add_piece(block, table)
             self.placed.append(PlacedBlock(table.position, cursor.position() - 1, block))
             return
         paragraph, char_format = self.style.paragraph(block, gap), self.style.char_format(block)
@@ -223,10 +260,22 @@ class ArticleDocument(QTextDocument):
         else:
             cursor.insertBlock(paragraph, char_format)
         position = cursor.position()
+        if block.kind is BlockKind.CODE:
+            self._add_piece(block, CodeLines(cursor, block, self.style, self._write))
+        else:
+            self._write(
+                cursor, block, _embed_spans(block) if block.kind is BlockKind.EMBED else block.spans, 1
+            )
         if block.marker:
-            self._add_to_list(cursor, block, block.marker)
-        self._write(cursor, block, _embed_spans(block) if block.kind is BlockKind.EMBED else block.spans, 1)
+            self._add_to_list(QTextCursor(self.findBlock(position)), block, block.marker)
         self.placed.append(PlacedBlock(position, cursor.position(), block))
+
+    def _add_piece(self, block: Block, piece: CodeLines | Table) -> None:
+        index = len(self.placed)
+        if not (block.continues and (wide := self.wide.get(index - 1))):
+            wide = WideBlock(index, [block, *takewhile(lambda each: each.continues, self._waiting)])
+        wide.pieces.append(piece)
+        self.wide[index] = wide
 
     def _write(self, cursor: QTextCursor, block: Block, spans: Iterable[Span], share: float) -> None:
         for span in spans:
@@ -235,9 +284,12 @@ class ArticleDocument(QTextDocument):
             if span.image:
                 self._insert_image(cursor, block, span.image, span.link, share)
                 continue
-            key = (block.kind, block.level, block.indents, span.styles, span.link)
+            fallback = fallback_family(span.text)
+            key = (block.kind, block.level, block.indents, span.styles, span.link, fallback)
             if key not in self._formats:
-                self._formats[key] = self.style.char_format(block, span.styles, span.link)
+                made = self._formats[key] = self.style.char_format(block, span.styles, span.link)
+                if fallback:
+                    made.setFontFamilies([made.font().families()[0], fallback, *made.font().families()[1:]])
             if span.formula:
                 insert_formula(cursor, span.text, span.formula, self._formats[key])
             else:
@@ -289,6 +341,15 @@ class ArticleDocument(QTextDocument):
             list_format.setIndent(0)
             items = cursor.createList(list_format)
         self._lists[marker.list_id] = (items, marker.number + 1)
+
+
+def _work(block: Block) -> int:
+    work = len(block.text) + _SPAN_WORK * (1 + len(block.all_spans))
+    return work * _TABLE_WORK if block.kind is BlockKind.TABLE else work
+
+
+def _continues(blocks: Sequence[Block], index: int) -> bool:
+    return index < len(blocks) and blocks[index].continues
 
 
 def _x_of(line: QTextLine, offset: int) -> float:

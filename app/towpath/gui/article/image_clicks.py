@@ -96,6 +96,7 @@ class ImageClicks(QObject):
 
 
 def _is_viewable(document: ArticleDocument, slot: Slot) -> bool:
-    if slot.block.kind is BlockKind.EMBED or document.image_slots.fallback_text(slot) is not None:
+    is_link = slot.block.watch or slot.block.kind is BlockKind.EMBED
+    if is_link or document.image_slots.fallback_text(slot) is not None:
         return False
     return slot.alone or slot.size.height() > _LARGEST_ICON

@@ -1,4 +1,4 @@
-"""Paints what lies under the text: images, boxes, bullets, quote bars and rules."""
+"""Paints all but the text: images, boxes, bullets, arrows, quote bars and rules."""
 
 import re
 
@@ -9,7 +9,9 @@ from towpath.formats.article.blocks import BlockKind, Indent
 from towpath.gui.article.document import ArticleDocument, PlacedBlock
 from towpath.gui.article.image_slots import ImageSlots, Slot, fallback_font
 from towpath.gui.article.style import BADGE, GUTTER, RADIUS
+from towpath.gui.theme.fonts import SEMIBOLD, font
 from towpath.gui.theme.icons import paint_icon
+from towpath.model.translation import _
 
 _BAR = 3
 _MEDIA_URL = re.compile(
@@ -25,10 +27,9 @@ def paint_under(
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
     for index in document.placed_between(top, bottom):
         placed = document.placed[index]
-        if Indent.QUOTE in placed.block.indents:
-            _paint_quote_bars(painter, document, placed, document.placed[index - 1])
-        if placed.block.marker and not placed.block.marker.style:
-            _paint_bullet(painter, document, placed)
+        paint_indents(painter, document, index)
+        if placed.block.summary:
+            _paint_arrow(painter, document, placed, is_open=placed.block.summary.open)
         if placed.block.kind is BlockKind.CODE:
             paint_box(painter, document.extent(placed), QColor(document.style.colours.panel))
         elif placed.block.kind is BlockKind.EMBED:
@@ -47,6 +48,17 @@ def paint_images(
     for slot in document.slots_between(top, bottom):
         if not slot.size.isEmpty():
             _paint_slot(painter, document, image_slots, slot)
+            if slot.block.watch and image_slots.fallback_text(slot) is None:
+                _paint_watch_button(painter, document, document.rect_of(slot))
+
+
+def paint_indents(painter: QPainter, document: ArticleDocument, index: int) -> None:
+    """Paint the quote bars and the bullet beside a block."""
+    placed = document.placed[index]
+    if Indent.QUOTE in placed.block.indents:
+        _paint_quote_bars(painter, document, placed, document.placed[index - 1])
+    if placed.block.marker and not placed.block.marker.style:
+        _paint_bullet(painter, document, placed)
 
 
 def badge_rect(document: ArticleDocument) -> QRect:
@@ -82,6 +94,28 @@ def _paint_bullet(painter: QPainter, document: ArticleDocument, placed: PlacedBl
     painter.setBrush(Qt.BrushStyle.NoBrush if hollow else colour)
     centre = QPointF(x, line.top() + min(line.height(), style.em(1.25)) / 2 + style.size * 0.04)
     painter.drawEllipse(centre, style.size * 0.13, style.size * 0.13)
+
+
+def _paint_arrow(painter: QPainter, document: ArticleDocument, placed: PlacedBlock, *, is_open: bool) -> None:
+    area, side, rtl = document.extent(placed), document.style.em(1), placed.block.rtl
+    top = document.line_at(placed.position).center().y() - side / 2
+    arrow = QRect(round(area.right() - side if rtl else area.left()), round(top), side, side)
+    icon = "chevron-down" if is_open else "chevron-left" if rtl else "chevron-right"
+    paint_icon(painter, arrow, icon, document.style.colours.accent)
+
+
+def _paint_watch_button(painter: QPainter, document: ArticleDocument, image: QRectF) -> None:
+    style, label = document.style, _("Watch")
+    painter.setFont(font(style.em(0.9), SEMIBOLD))
+    side, inset = style.em(1.1), style.em(0.8)
+    pill = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(label) + side + 2.6 * inset, style.em(2.4))
+    pill.moveCenter(image.center())
+    if image.contains(pill):
+        paint_box(painter, pill, QColor(style.colours.accent), pill.height() / 2)
+        icon = QRect(round(pill.left() + inset), round(pill.center().y() - side / 2), side, side)
+        paint_icon(painter, icon, "play", style.colours.on_accent)
+        painter.setPen(QColor(style.colours.on_accent))
+        painter.drawText(pill.adjusted(side + 1.4 * inset, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, label)
 
 
 def _paint_embed(painter: QPainter, document: ArticleDocument, placed: PlacedBlock) -> None:

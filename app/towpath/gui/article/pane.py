@@ -4,10 +4,12 @@ import asyncio
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from towpath.formats.article.blocks import Article
+from towpath.gui.article.find.bar import FindBar
+from towpath.gui.article.position_keeper import PositionKeeper
 from towpath.gui.article.share_menu import add_item, delete_on_close, open_link, share_menu
 from towpath.gui.article.text_choice import TextChoice
 from towpath.gui.article.toolbar import ArticleToolbar
@@ -39,12 +41,16 @@ class ArticlePane(QWidget):
         self.notice = Notice(context.theme)
         self.version_bar = VersionBar()
         self.view = ArticleView(context, images)
+        self.find_bar = FindBar(context.theme, self.view)
         self.texts = TextChoice(context, self)
+        self._position = PositionKeeper(context, self.view)
         self.setAccessibleName(_("Article"))
         self.setFocusProxy(self.view)
         self.setMinimumWidth(280)
         self._notices = column(self.version_bar, self.notice, gap=8)
-        self.setLayout(column(self.toolbar, self._notices, self.view, gap=0, stretch=[0, 0, 1]))
+        self.setLayout(
+            column(self.toolbar, self._notices, self.find_bar, self.view, gap=0, stretch=[0, 0, 0, 1])
+        )
         self.toolbar.hide()
         self.toolbar.back.clicked.connect(self.back)
         self.toolbar.star.clicked.connect(self._star)
@@ -70,6 +76,7 @@ class ArticlePane(QWidget):
     def show_story(self, story: Story) -> None:
         if self.story is None or self.story.id != story.id:
             self._stop_parsing()
+            self.find_bar.dismiss()
             self.texts.open(story.id)
         self._describe(story)
         self.toolbar.show()
@@ -77,6 +84,7 @@ class ArticlePane(QWidget):
 
     def clear(self) -> None:
         self._stop_parsing()
+        self.find_bar.dismiss()
         self.texts.close()
         self.story = None
         self.toolbar.hide()
@@ -98,11 +106,15 @@ class ArticlePane(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_to_width()
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._position.flush()  # the app may be about to quit
+
     def _fit_to_width(self) -> None:
         measure = self.view.typography.measure(self.width())
         self.toolbar.fit_to(self.width(), measure)
         margin = max(0, (self.width() - measure) // 2)
         self.version_bar.fit_to(measure)
+        self.find_bar.fit_to(margin)
         is_empty = self.version_bar.isHidden() and not self.notice.text()
         self._notices.setContentsMargins(margin, 0, margin, 0 if is_empty else 6)
 
@@ -137,12 +149,15 @@ class ArticlePane(QWidget):
         )
 
     def _stop_parsing(self) -> None:
+        self._position.stop()
         if self._parsing:
             self._parsing.cancel()
         self._parsing = self._article = None
 
     async def _parse(self, html: str) -> None:
+        is_full_text = self.texts.full_text is not None
         try:
+            position = await self._position.stored(self.story.id, is_full_text) if self.story else None
             if len(html) > LONG_ARTICLE and self.story:
                 self.view.forget()
                 self._display(self.story, None)
@@ -153,6 +168,8 @@ class ArticlePane(QWidget):
         if self.story:
             self.view.forget()  # the scroll position does not carry over to another text
             self._display(self.story, self._article)
+            if self.texts.versions and self.texts.version is self.texts.versions.current:
+                self._position.start(self.story.id, is_full_text, position)
         typeset = await self._context.library.media.typeset(self._article)
         if self.story and typeset is not self._article:
             self._article = typeset
@@ -210,4 +227,11 @@ class ArticlePane(QWidget):
 
 def _displayed_fields(story: Story) -> tuple[object, ...]:
     """Return the fields whose change requires the document to be rebuilt."""
-    return story.title, story.feed_title, story.summary, story.image
+    return (
+        story.title,
+        story.feed_title,
+        story.summary,
+        story.image,
+        story.content_warning,
+        story.external_link,
+    )

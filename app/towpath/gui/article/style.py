@@ -5,15 +5,27 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QTextBlockFormat, QTextCharFormat, QTextOption
 
-from towpath.formats.article.blocks import Block, BlockKind, Indent, InlineStyle
+from towpath.formats.article.blocks import Block, BlockKind, Indent, InlineStyle, Syntax
+from towpath.formats.article.outline import TOGGLE
 from towpath.gui.theme.colours import Colours
-from towpath.gui.theme.fonts import BOLD, REGULAR, SEMIBOLD, font
+from towpath.gui.theme.fonts import BOLD, REGULAR, SEMIBOLD, font, serif_font
+from towpath.model.preferences import Preferences
 
 GUTTER = 20  # the document's left margin, and the smallest margin of a narrow pane
 BADGE = 16
 RADIUS = 8
 
-_MEASURE_EMS = 38  # about 75 characters of Inter
+_MEASURE_EMS = {"narrow": 31, "medium": 38, "wide": 48}  # an em is about two letters
+_SERIF_KINDS = (BlockKind.TITLE, BlockKind.HEADING, BlockKind.TEXT)
+_SYNTAX_COLOURS = {
+    Syntax.KEYWORD: "danger",
+    Syntax.NAME: "accent",
+    Syntax.STRING: "good",
+    Syntax.CONSTANT: "warning",
+    Syntax.COMMENT: "muted",
+    Syntax.INSERTED: "good",
+    Syntax.DELETED: "danger",
+}
 _MONOSPACED = ["JetBrains Mono", "Menlo", "Cascadia Mono", "Consolas", "DejaVu Sans Mono", "monospace"]
 _HEADING_SCALES = {1: 1.36, 2: 1.28, 3: 1.13}
 _SCALES = {
@@ -43,11 +55,19 @@ _SPACE_AROUND = {
 class ArticleStyle:
     size: int
     colours: Colours
+    serif: bool = False
+    width: str = "medium"
+
+    @classmethod
+    def chosen(cls, preferences: Preferences, colours: Colours) -> "ArticleStyle":
+        return cls(
+            preferences.article_text_size, colours, preferences.article_serif, preferences.article_width
+        )
 
     def measure(self, pane_width: int) -> int:
         """Return the width of the text column, in pixels."""
         margin = min(48, max(GUTTER, round(pane_width * 0.07)))
-        return max(120, min(_MEASURE_EMS * self.size, pane_width - 2 * margin))
+        return max(120, min(_MEASURE_EMS[self.width] * self.size, pane_width - 2 * margin))
 
     def em(self, count: float) -> int:
         return round(count * self.size)
@@ -73,7 +93,7 @@ class ArticleStyle:
         return self.em(_SCALES.get(block.kind, 1))
 
     def gap(self, above: Block | None, block: Block) -> int:
-        if above is None:
+        if above is None or block.continues:
             return 0
         return self.em(_ems_between(above, block)) + self.padding(above) + self.padding(block)
 
@@ -86,6 +106,7 @@ class ArticleStyle:
         padding = self.padding(block)
         start = self.indent(block.indents) + padding
         start += {BlockKind.SOURCE: BADGE + 8, BlockKind.EMBED: self.em(3)}.get(block.kind, 0)
+        start += self.em(1.3) if block.summary else 0  # for the arrow
         made.setLeftMargin(padding if block.rtl else start)
         made.setRightMargin(start if block.rtl else padding)
         if block.kind is BlockKind.IMAGE:
@@ -97,6 +118,7 @@ class ArticleStyle:
         if block.kind in (BlockKind.TITLE, BlockKind.HEADING):
             made.setHeadingLevel(min(6, block.level + 1))
         if block.kind is BlockKind.CODE:
+            made.setNonBreakableLines(True)
             tab = 4 * 0.602 * self.pixels(block)
             made.setTabPositions(
                 [QTextOption.Tab(tab * n, QTextOption.TabType.LeftTab) for n in range(1, 17)]
@@ -120,16 +142,22 @@ class ArticleStyle:
         if link:
             made.setAnchor(True)
             made.setAnchorHref(link)
-            if block.kind is not BlockKind.EMBED and not (block.kind is BlockKind.HEADING and link[0] == "#"):
+            is_plain = link == TOGGLE or (block.kind is BlockKind.HEADING and link[0] == "#")
+            if block.kind is not BlockKind.EMBED and not is_plain:
                 made.setForeground(QColor(self.colours.accent))
                 made.setFontUnderline(link[0] != "#" and InlineStyle.RAISED not in styles)
                 made.setUnderlineColor(self._accent(0.5))
         return made
 
+    def syntax_format(self, syntax: Syntax) -> QTextCharFormat:
+        made = QTextCharFormat()
+        made.setForeground(QColor(getattr(self.colours, _SYNTAX_COLOURS[syntax])))
+        return made
+
     def marker(self, block: Block) -> QTextCharFormat:
         """Return the format of a list marker. Qt's bullets sit too close, so painting.py draws them."""
         made = QTextCharFormat()
-        made.setFont(font(self.size))
+        made.setFont(self._font(Block(BlockKind.TEXT), InlineStyle.NONE))
         made.setForeground(
             QColor(self.colours.muted if block.marker and block.marker.style else "transparent")
         )
@@ -149,7 +177,8 @@ class ArticleStyle:
         strong = InlineStyle.BOLD in styles or block.kind is BlockKind.HEADING
         weight = BOLD if block.kind is BlockKind.TITLE else SEMIBOLD if strong else REGULAR
         is_code = block.kind is BlockKind.CODE or InlineStyle.CODE in styles
-        made = font(round(pixels * (0.9 if is_code and block.kind is not BlockKind.CODE else 1)), weight)
+        face = serif_font if self.serif and block.kind in _SERIF_KINDS and not is_code else font
+        made = face(round(pixels * (0.9 if is_code and block.kind is not BlockKind.CODE else 1)), weight)
         if is_code:
             made.setFamilies(_MONOSPACED)
             made.setStyleHint(QFont.StyleHint.Monospace)

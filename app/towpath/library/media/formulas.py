@@ -28,6 +28,9 @@ async def typeset(workers: MediaWorkers, article: Article) -> Article:
 
 
 def _block(block: Block, drawings: _Drawings) -> Block:
+    if block.notes:
+        notes = (replace(n, blocks=tuple(_block(each, drawings) for each in n.blocks)) for n in block.notes)
+        block = replace(block, notes=tuple(notes))
     if not any(span.formula for span in block.all_spans):
         return block
     cells = tuple(replace(cell, spans=_spans(cell.spans, drawings)) for cell in block.cells)

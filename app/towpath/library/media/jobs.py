@@ -1,6 +1,6 @@
 """The functions that media workers run. Each imports its libraries itself, to spare the main process."""
 
-from towpath.formats.article.blocks import Article
+from towpath.formats.article.blocks import Article, Token
 from towpath.formats.formulas.formula import Drawing, Formula
 from towpath.formats.images.data_urls import is_data_image
 from towpath.formats.images.pixels import Frame, Pixels
@@ -52,6 +52,12 @@ def read_article(html: str) -> Article:
     from towpath.formats.article import build
 
     return build.read_article(html)
+
+
+def code_tokens(language: str, code: str) -> list[list[Token]]:
+    from towpath.formats.article import syntax
+
+    return syntax.tokens_by_line(language, code)
 
 
 def image_urls(html: str) -> list[str]:

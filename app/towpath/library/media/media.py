@@ -2,7 +2,7 @@
 
 import asyncio
 
-from towpath.formats.article.blocks import Article
+from towpath.formats.article.blocks import Article, Token
 from towpath.intake.services import Services
 from towpath.library.media import formulas, jobs
 from towpath.library.media.downloads import Downloads
@@ -13,12 +13,15 @@ from towpath.library.media.images import Images
 from towpath.library.media.offline_images import OfflineImages
 from towpath.library.media.player import Player
 from towpath.library.media.previews import Previews
+from towpath.library.media.reading_positions import ReadingPositions
 from towpath.library.media.worker_pool import MediaWorkers
 from towpath.library.settings import Settings
+from towpath.model.errors import TowpathError
 from towpath.profile.image_cache import ImageCache
 from towpath.profile.kept_images import KeptImages
 
 LONG_ARTICLE = 100_000  # characters of markup; parsing more in a thread would stall the window
+MOST_COLOURED = 100_000  # characters in one code listing
 
 
 class Media:
@@ -34,6 +37,7 @@ class Media:
         self.previews = Previews(services, fetcher, workers)
         self.downloads = Downloads(services)
         self.player = Player(services)
+        self.reading_positions = ReadingPositions(services)
 
     async def article(self, html: str) -> Article:
         """Parse a story's body into blocks for the article pane."""
@@ -44,3 +48,13 @@ class Media:
     async def typeset(self, article: Article) -> Article:
         """Draw an article's formulas. It may take a second, so show the article first."""
         return await formulas.typeset(self._workers, article)
+
+    async def code_tokens(self, language: str, code: str) -> list[list[Token]]:
+        """Return the tokens of each line of code, or no lines if it cannot be coloured."""
+        if len(code) > MOST_COLOURED:
+            return []
+        try:
+            # Not in a thread: some lexers' regular expressions can run for minutes, and hold the GIL.
+            return await self._workers.run_low_priority(jobs.code_tokens, language, code)
+        except TowpathError:
+            return []

@@ -175,6 +175,17 @@ UPDATE feeds SET trouble = NULL, error = NULL, failures = 0 WHERE trouble = 'rat
 ALTER TABLE feeds ADD COLUMN announced_at INTEGER;
 """
 
+_READING_POSITIONS = """
+CREATE TABLE reading_positions (
+    story_id INTEGER NOT NULL REFERENCES stories ON DELETE CASCADE,
+    full_text INTEGER NOT NULL,
+    block INTEGER NOT NULL,
+    character INTEGER NOT NULL,
+    below_top INTEGER NOT NULL,
+    UNIQUE (story_id, full_text)
+);
+"""
+
 
 def _copy_markup_hashes(db: Connection) -> None:
     """Format 1 had the markup hash of each entry that a feed last listed in the feed's poll state."""
@@ -199,6 +210,7 @@ STEPS: Migration = (
     _VERSIONS,
     _DERIVED_DATA,
     _WATCHED_TERMS,
+    _READING_POSITIONS,
     _INHERITABLE_SETTINGS,
     _BACKLOG,
     _QUOTAS_AND_ANNOUNCEMENTS,

@@ -27,7 +27,7 @@ class AboutDialog(Sheet):
         name = column(STRETCH, Label("Towpath", size=24, weight=BOLD), version, STRETCH, gap=0)
         made_with = _(
             "Free software under the MIT licence. Made with Python {python} and Qt {qt} (LGPL 3), "
-            "and set in Inter (SIL Open Font Licence)."
+            "and set in Inter (SIL Open Font Licence) and PT Serif (ParaType Free Font Licence)."
         )
         profile = line_edit(text=str(self.library.profile.data), read_only=True)
         self.arrange(

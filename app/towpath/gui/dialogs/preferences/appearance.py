@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox
 
 from towpath.gui.dialogs.preferences.tab import PreferencesTab, setting
-from towpath.gui.theme.fonts import font
+from towpath.gui.theme.fonts import font, serif_font
 from towpath.gui.widgets.basic import ElidedLabel, frame
 from towpath.gui.widgets.controls import Segments, Switch
 from towpath.gui.widgets.dialog import Dialog
@@ -31,6 +31,13 @@ class AppearanceTab(PreferencesTab):
         self._size.setKeyboardTracking(False)
         self._size.setFixedWidth(96)
         self._size.valueChanged.connect(lambda size: self.change(article_text_size=size))
+        self._face = Segments(
+            {False: _("Sans serif"), True: _("Serif")}, lambda serif: self.change(article_serif=serif)
+        )
+        self._width = Segments(
+            {"narrow": _("Narrow"), "medium": _("Medium"), "wide": _("Wide")},
+            lambda width: self.change(article_width=width),
+        )
         self._sample = ElidedLabel(_("The old swing bridge turns again."), tone="muted")
         about_images = _("When this is off, no picture, site icon or link preview is fetched.")
         self.arrange(
@@ -44,6 +51,8 @@ class AppearanceTab(PreferencesTab):
             frame("rule"),
             setting(_("Load pictures"), self._images, about_images),
             frame("rule"),
+            setting(_("Article width"), self._width),
+            setting(_("Article typeface"), self._face),
             setting(_("Article text size"), self._size),
             self._sample,
         )
@@ -56,4 +65,7 @@ class AppearanceTab(PreferencesTab):
         self._images.setChecked(preferences.load_pictures)
         with QSignalBlocker(self._size):
             self._size.setValue(preferences.article_text_size)
-        self._sample.setFont(font(preferences.article_text_size))
+        self._face.choose(preferences.article_serif)
+        self._width.choose(preferences.article_width)
+        face = serif_font if preferences.article_serif else font
+        self._sample.setFont(face(preferences.article_text_size))

@@ -1,9 +1,8 @@
-"""Lays out tables at the width of the text, with a rule between rows."""
+"""Lays out a piece of a table at the width of the text, with a rule between rows."""
 
-import re
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QFontMetricsF,
@@ -15,13 +14,13 @@ from PySide6.QtGui import (
     QTextTableFormat,
 )
 
-from towpath.formats.article.blocks import LINE_BREAK, Block, BlockKind, Cell, InlineStyle, Span
+from towpath.formats.article.blocks import Block, BlockKind, Column, InlineStyle, Span
 from towpath.gui.article.style import ArticleStyle
 
 Write = Callable[[QTextCursor, Block, Iterable[Span], float], None]
 
-_NUMBER = re.compile(r"[-+−–$£€¥~<>\s]*\d[\d\s.,]*[%×x]?")
-_PADDING = 0.5  # ems
+_NARROWEST_PROSE = 8  # ems; the table scrolls sooner than wrap a column more tightly
+_PADDING, _TOP_PADDING = 0.5, 0.35  # ems
 _Align = Qt.AlignmentFlag
 _ALIGNMENTS = {
     "left": _Align.AlignLeft | _Align.AlignAbsolute,
@@ -36,17 +35,22 @@ class Table:
     ) -> None:
         """Insert the table at the cursor, and leave the cursor after it."""
         rows = max(cell.row + cell.rows for cell in block.cells)
-        columns = max(cell.column + cell.columns for cell in block.cells)
+        columns = len(block.columns)
+        self.width = 0.0
+        self._gaps = gaps
+        self._rtl = block.rtl
+        self._top_padding = style.em(_TOP_PADDING)
         self._indent = style.indent(block.indents)
-        self._column_widths = _column_widths(block, columns, style)[:: -1 if block.rtl else 1]
+        self._column_widths = [
+            _widths(each, block, style) for each in block.columns[:: -1 if block.rtl else 1]
+        ]
         if not cursor.block().text():  # the empty block that Qt keeps between two tables
             collapsed = QTextBlockFormat()
             collapsed.setLineHeight(1, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
             cursor.setBlockFormat(collapsed)
-            gaps = (0, gaps[1])
-        self._table = cursor.insertTable(rows, columns, _table_format(block, style, gaps))
+            self._gaps = (0, gaps[1])
+        self._table = cursor.insertTable(rows, columns, _table_format(block, style, self._gaps))
         self.position = self._table.firstPosition()
-        numeric = _numeric_columns(block.cells)
         # Qt 6.8 has no right-to-left tables. Cells are filled in its order, so positions stay valid.
         cells = [
             (columns - cell.column - cell.columns if block.rtl else cell.column, cell) for cell in block.cells
@@ -61,7 +65,8 @@ class Table:
             table_cell = self._table.cellAt(cell.row, column)
             table_cell.setFormat(cell_formats[cell.header])
             paragraph = style.paragraph(plain, 0)
-            if align := cell.align or ("right" if cell.column in numeric and cell.columns == 1 else ""):
+            numeric = block.columns[cell.column].numeric and cell.columns == 1
+            if align := cell.align or ("right" if numeric else ""):
                 paragraph.setAlignment(_ALIGNMENTS[align])
             inside = table_cell.firstCursorPosition()
             inside.setBlockFormat(paragraph)
@@ -77,30 +82,36 @@ class Table:
             widths = [most + even for _least, most in self._column_widths]
         else:
             widths = [least + spare * (most - least) / sum(extras) for least, most in self._column_widths]
+        self.width = sum(widths)
         table_format = self._table.format()
         table_format.setColumnWidthConstraints(
             [QTextLength(QTextLength.Type.FixedLength, each) for each in widths]
         )
-        self._table.setFormat(table_format)
+        if table_format != self._table.format():
+            self._table.setFormat(table_format)
+
+    def shift(self, offset: int) -> None:
+        table_format, margin = self._table.format(), (0 if self._rtl else self._indent) - offset
+        if margin != table_format.leftMargin():
+            table_format.setLeftMargin(margin)
+            self._table.setFormat(table_format)
+
+    def rect(self) -> QRectF:
+        """Return the rectangle of the rows, without the gaps above and below."""
+        layout = self._table.document().documentLayout()
+        # Qt 6.8 gives a table's frame the right size, but the position of its first cell.
+        height = layout.frameBoundingRect(self._table).height() - sum(self._gaps)
+        top = layout.blockBoundingRect(self._table.firstCursorPosition().block()).top() - self._top_padding
+        return QRectF(0, top, self.width, height)
 
 
-def _column_widths(block: Block, columns: int, style: ArticleStyle) -> list[tuple[float, float]]:
-    """Return, for each column, the widths of its longest word and its longest line."""
-    words, code = (
-        QFontMetricsF(style.char_format(block, inline_style).font())
-        for inline_style in (InlineStyle.BOLD, InlineStyle.CODE)
-    )
-    least, most = [float(style.em(1))] * columns, [float(style.em(1))] * columns
-    for cell in block.cells:
-        if cell.columns == 1:
-            text = "".join(span.text or "pictures" * bool(span.image) for span in cell.spans)
-            metrics = code if any(InlineStyle.CODE in span.styles for span in cell.spans) else words
-            word = metrics.horizontalAdvance(max(text.split(), key=len, default="")[:14])
-            line = metrics.horizontalAdvance(max(text.split(LINE_BREAK), key=len)[:70])
-            least[cell.column] = max(least[cell.column], word)
-            most[cell.column] = max(most[cell.column], line, word)
+def _widths(column: Column, block: Block, style: ArticleStyle) -> tuple[float, float]:
+    """Return the least width that a column needs, and the width at which its lines would not wrap."""
+    font = style.char_format(block, InlineStyle.CODE if column.code else InlineStyle.BOLD).font()
+    word, line = map(QFontMetricsF(font).horizontalAdvance, (column.word[:24], column.line[:70]))
+    least = max(style.em(1), word, min(line, style.em(_NARROWEST_PROSE)))
     padding = 2 * style.em(_PADDING) + 2
-    return [(word + padding, line + padding) for word, line in zip(least, most, strict=True)]
+    return least + padding, max(least, line) + padding
 
 
 def _table_format(block: Block, style: ArticleStyle, gaps: tuple[int, int]) -> QTextTableFormat:
@@ -117,7 +128,7 @@ def _table_format(block: Block, style: ArticleStyle, gaps: tuple[int, int]) -> Q
 def _cell_format(header: bool, style: ArticleStyle) -> QTextTableCellFormat:
     made = QTextTableCellFormat()
     made.setPadding(style.em(_PADDING))
-    made.setTopPadding(style.em(0.35))
+    made.setTopPadding(style.em(_TOP_PADDING))
     made.setBottomPadding(style.em(0.45))
     made.setBottomBorder(1)
     made.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
@@ -125,13 +136,3 @@ def _cell_format(header: bool, style: ArticleStyle) -> QTextTableCellFormat:
     if header:
         made.setBackground(QColor(style.colours.panel))
     return made
-
-
-def _numeric_columns(cells: tuple[Cell, ...]) -> set[int]:
-    numeric: set[int] = set()
-    words = {0}
-    for cell in cells:
-        text = "".join(span.text for span in cell.spans)
-        if cell.row and cell.columns == 1 and text.strip(" -–—"):
-            (numeric if _NUMBER.fullmatch(text) else words).add(cell.column)
-    return numeric - words

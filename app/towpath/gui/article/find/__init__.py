@@ -1,0 +1,1 @@
+"""Finding words in the open article, and highlighting the matches of a search."""

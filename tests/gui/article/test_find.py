@@ -1,0 +1,73 @@
+import pytest
+
+from tests.gui.article.helpers import is_on_screen, paragraphs, point_of
+from tests.support.images import story_with
+from tests.support.waiting import eventually
+from towpath.gui.article.pane import ArticlePane
+
+
+@pytest.fixture
+def read(open_window, library, publisher):
+    async def read(html, search=""):
+        await story_with(library, publisher, html)
+        ui = await open_window(library)
+        if search:
+            ui.press("/")
+            ui.type(search)
+            ui.press("Return")
+            await ui.settle()
+        ui.click_card(0)
+        pane = await eventually(lambda: ui.window.findChild(ArticlePane))
+        await eventually(lambda: pane.view.toPlainText() and pane.view.finished)
+        return ui, pane
+
+    return read
+
+
+def highlighted(pane):
+    selections = pane.view.extraSelections()
+    return [each.cursor.selectedText() for each in selections]
+
+
+async def test_it_finds_in_text_code_tables_and_closed_details(read):
+    ui, pane = await read(
+        f"<p>🌉 Otter1</p>{paragraphs(15)}<pre>{'far ' * 90}otter2</pre>{paragraphs(15)}"
+        f"<table><tr>{'<th>Something' * 14}<tr>{'<td>1' * 13}<td>OTTER3</table>{paragraphs(15)}"
+        "<details><summary>More</summary><details>ot<b>ter</b>4</details></details>"
+    )
+    ui.press("Ctrl+F")
+    ui.type("otter")
+    for number in (1, 2, 3, 4, 1):
+        await eventually(lambda: not pane.view.seeking)
+        assert pane.find_bar.count.text() == f"{number} of 4"
+        assert is_on_screen(pane, f"otter{number}")
+        assert point_of(pane, f"otter{number}").x() < pane.view.laid_out.measure + 20
+        await eventually(lambda: {each.lower() for each in highlighted(pane)} == {"otter"})
+        ui.press("Return")
+    ui.press("Shift+Return", "Shift+Return")
+    assert pane.find_bar.count.text() == "4 of 4"
+
+
+@pytest.mark.parametrize(
+    ("typed", "count"), [("it's a", "1 of 1"), ("[a-z]", "No matches"), ("^\\(", "1 of 1")]
+)
+async def test_typed_text_is_literal_but_for_spaces_and_quotes(read, typed, count):
+    ui, pane = await read("<p>It’s&nbsp;a ^\\( sign</p>")
+    ui.press("Ctrl+F")
+    ui.type(typed)
+    assert pane.find_bar.count.text() == count
+
+
+async def test_escape_closes_the_bar_first_and_ctrl_f_then_searches_the_river(read):
+    ui, pane = await read("<p>An otter</p>")
+    ui.press("Ctrl+F")
+    ui.type("otter")
+    ui.press("Esc")
+    assert (pane.find_bar.isVisible(), pane.view.hasFocus(), highlighted(pane)) == (False, True, [])
+    ui.press("Esc", "Ctrl+F")
+    assert (pane.isVisible(), ui.window.header.search.hasFocus()) == (False, True)
+
+
+async def test_the_matches_of_a_search_are_highlighted(read):
+    _ui, pane = await read("<p>An Otter, not otters, at the café</p>", search="otter cafe swing -heron")
+    await eventually(lambda: highlighted(pane) == ["Swing", "Otter", "café"])

@@ -107,6 +107,17 @@ async def test_a_narrow_headline_gives_its_feed_and_its_whole_title_in_tooltips(
     QToolTip.hideText()
 
 
+async def test_headlines_fetch_no_previews(open_window, library, publisher):
+    page = publisher.serve("/page", b"<html></html>", headers={"Content-Type": "text/html"})
+    await follow(library, publisher.serve("/a", rss(item("Windlass", text="", link=page))))
+    await library.settings.remember("layout.river", "headlines")
+    ui = await open_window()
+    await eventually(lambda: publisher.asked("/favicon.ico"))
+    assert publisher.asked("/page") == []
+    ui.press("2")
+    await eventually(lambda: publisher.asked("/page"))
+
+
 async def test_unseen_seen_and_opened_look_different_at_one_height(open_in_layout, site, library):
     await site.start(library, 1)
     ui = await open_in_layout()

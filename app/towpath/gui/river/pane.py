@@ -318,8 +318,9 @@ class RiverPane(QWidget):
         if self._on_display and (shown := cards.on_screen()):
             if self.session.note_shown(cards.stories[cards.first_whole_row()].place):
                 self._new_counter.request()
-            for story in shown:
-                self._images.want_preview(story)
+            if layout_class(self.layout_kind).shows_text:
+                for story in shown:
+                    self._images.want_preview(story)
         self._save_soon()
 
     def _passed(self, stories: list[Story]) -> None:

@@ -8,13 +8,17 @@ from towpath.model.feeds import EffectiveSettings, Notify
 
 def _is(column: str, value: str, row: str, folder_column: str) -> str:
     """A condition: the row has chosen `value`, or has chosen nothing and its folder passes `value` on."""
-    return f"""ifnull({row}.{column} = {value}, ifnull({row}.{folder_column}, 0) IN (
-        WITH RECURSIVE passing_on(id) AS (
-            SELECT id FROM folders AS chooser WHERE chooser.{column} = {value}
-            UNION SELECT child.id FROM folders AS child JOIN passing_on ON child.parent_id = passing_on.id
-            WHERE child.{column} IS NULL
-        ) SELECT id FROM passing_on
-    ))"""
+    choosers = f"SELECT id FROM folders AS chooser WHERE chooser.{column} = {value}"
+    # Most folders choose nothing, so the recursive query is spared wherever it cannot find any.
+    return f"""CASE WHEN {row}.{column} IS NOT NULL THEN {row}.{column} = {value}
+        WHEN {row}.{folder_column} IS NULL OR NOT EXISTS ({choosers}) THEN 0
+        ELSE {row}.{folder_column} IN (
+            WITH RECURSIVE passing_on(id) AS (
+                {choosers} UNION ALL
+                SELECT child.id FROM passing_on CROSS JOIN folders AS child
+                WHERE ifnull(child.parent_id, 0) = +passing_on.id AND child.{column} IS NULL
+            ) SELECT id FROM passing_on
+        ) END"""
 
 
 def is_apart(feed: str = "feeds") -> str:

@@ -16,7 +16,8 @@ from towpath.model.translation import _
 
 HEIGHT = 48
 FULL_LABEL_WIDTH = 640
-COUNT_LABEL_WIDTH = 440
+COUNT_LABEL_WIDTH = 480
+BUTTONS_WIDTH = 400  # in a narrower header, only the menus offer Refresh and Add
 LAYOUT_SWITCH_WIDTH = 560  # in a narrower header, only the View menu offers the layouts
 DEBOUNCE_MILLISECONDS = 150
 
@@ -94,6 +95,8 @@ class Header(QFrame):
         self.search.setFixedWidth(max(92, min(220, self.width() - 560)))
         self.only_unseen.setText(_("Only unseen") if self.width() >= FULL_LABEL_WIDTH else _("Unseen"))
         self.unseen.set_narrow(self.width() < COUNT_LABEL_WIDTH)
+        for each in (self.refresh, self.add):
+            each.setVisible(self.width() >= BUTTONS_WIDTH)
         self.progress.setGeometry(0, HEIGHT - 4, self.width(), 4)
 
     async def _show_progress(self) -> None:

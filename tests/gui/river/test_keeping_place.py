@@ -199,7 +199,7 @@ async def test_mark_all_seen_spares_the_stories_behind_the_pill(open_window, sit
     await site.publish(library, 2)
     await eventually(lambda: ui.pill)
     ui.press("Shift+A")
-    await eventually(lambda: ui.toast == "Marked all as seen.")
+    await eventually(lambda: ui.toast == "Marked all as seen. The new stories stay unseen.")
     assert await titles(library, View(only_unseen=True)) == ["Story 22", "Story 21"]
 
 

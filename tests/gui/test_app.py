@@ -147,7 +147,7 @@ async def test_a_screen_reader_hears_the_cards_and_a_name_for_every_control(libr
         said, complaints = process.communicate(timeout=120)
     assert process.returncode == 0, complaints
     heard = json.loads(said.splitlines()[-1])
-    assert [name.rsplit(", ", 1)[0] for name in heard["cards"]] == [
+    assert [name.rsplit(", ", 2)[0] for name in heard["cards"]] == [
         "Harbour Notes, Swing bridge",
         "Harbour Notes, Ferry times",
     ]

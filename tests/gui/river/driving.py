@@ -4,6 +4,15 @@ from PySide6.QtCore import QEvent, QPoint
 from PySide6.QtGui import QColor, QHelpEvent, QImage
 from PySide6.QtWidgets import QApplication, QToolTip
 
+from tests.support.waiting import eventually
+
+
+async def bodies_loaded(ui):
+    """Wait for the bodies on screen, in a layout that shows them."""
+    await eventually(
+        lambda: all(getattr(ui.rows[row].card, "body", True) for row in ui.cards.rows_on_screen())
+    )
+
 
 def painted(ui, row):
     image = ui.cards.viewport().grab(ui.cards.card_rect(row)).toImage()
@@ -15,7 +24,7 @@ def pixels_of(colour, image, width=None):
     return sum(
         image.pixel(x, y) == rgb
         for x in range(width or image.width())
-        for y in range(min(70, image.height()))
+        for y in range(min(110, image.height()))
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QToolTip
 
-from tests.gui.river.driving import click_on, painted, pixels_of, tooltip_at
+from tests.gui.river.driving import bodies_loaded, click_on, painted, pixels_of, tooltip_at
 from tests.gui.window_driver import Site
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow, stories
@@ -129,7 +129,7 @@ async def test_unseen_seen_and_opened_look_different_at_one_height(open_in_layou
             (image.height(), pixels_of(colours.accent, image, INSET), pixels_of(colours.text, image))
         )
 
-    await eventually(lambda: pixels_of(colours.text, painted(ui, 0)))
+    await bodies_loaded(ui)
     look()
     assert "Unseen" in ui.spoken(0)
     await library.stories.mark_seen([story.id])

@@ -150,11 +150,13 @@ def spoken(story: Story, now: datetime) -> str:
     return ", ".join([story.feed_title, " ".join(formatting.headline(story).split())[:300], when, *states])
 
 
-def described(story: Story) -> str:
-    """The card's accessible description."""
+def described(story: Story, body: str = "") -> str:
+    """The card's accessible description. `body` is its text and images, if it shows more than a summary."""
     hint = ""
     if story.fold:
         hint = _("Right arrow shows them.") if story.fold.stories else _("Left arrow folds them away.")
+    if body:
+        return " ".join(filter(None, (hint, body)))
     reveal = _("W shows what the warning hides.") if story.content_warning else ""
     text = (story.passage or own_text(story)) if story.title else ""
     return " ".join(filter(None, (hint, text, reveal, *(image.description for image in story.images))))

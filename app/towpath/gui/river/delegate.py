@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
 from towpath.gui.river.captions import Link, WebLink
-from towpath.gui.river.layouts.base import INSET, Card, Layout, Painting, Surroundings
+from towpath.gui.river.layouts.base import INSET, Card, CardList, Layout, Painting, Surroundings
 from towpath.gui.river.layouts.cards import CardsLayout
 from towpath.gui.river.layouts.choice import LayoutKind
 from towpath.gui.river.layouts.headlines import HeadlinesLayout
@@ -51,12 +51,22 @@ class RiverRow(NamedTuple):
 
 
 def layout_class(kind: LayoutKind) -> type[Layout]:
+    if kind is LayoutKind.WHOLE:
+        # Imported here, so that a launch in another layout does not load the article's code.
+        from towpath.gui.river.layouts.whole import WholeLayout
+
+        return WholeLayout
     return HeadlinesLayout if kind is LayoutKind.HEADLINES else CardsLayout
 
 
 class RiverDelegate(QStyledItemDelegate):
     def __init__(
-        self, context: Context, images: ImageLoader, view: QListView, presented: Callable[[Story], Story]
+        self,
+        context: Context,
+        images: ImageLoader,
+        view: QListView,
+        card_list: CardList,
+        presented: Callable[[Story], Story],
     ) -> None:
         """`presented` gives the form of a story that its card shows."""
         super().__init__(view)
@@ -71,6 +81,7 @@ class RiverDelegate(QStyledItemDelegate):
         self._context = context
         self._images = images
         self._view = view
+        self._card_list = card_list
         self._presented = presented
         self._layout = self._new_layout(CardsLayout.widest)
         self._laid_out_for: object = None
@@ -88,7 +99,8 @@ class RiverDelegate(QStyledItemDelegate):
         today = formatting.local_day(self._context.library.clock.now())
         wanted = (self.kind, width, preferences, self.searched, today)
         if wanted != self._laid_out_for:
-            self._laid_out_for, self._layout, self._cards = wanted, self._new_layout(width), {}
+            self._layout.close(layout := self._new_layout(width))
+            self._laid_out_for, self._layout, self._cards = wanted, layout, {}
         self._cards = {story.id: self._card(self._presented(story)) for story in loaded.stories}
         stop_row = loaded.row_at(self.stop.place) if self.stop else 0
         self.rows, top, section = [], 0, self._layout.section
@@ -101,6 +113,10 @@ class RiverDelegate(QStyledItemDelegate):
             height = card_top + card.height + (FOOTER_HEIGHT if number == len(self._cards) - 1 else 0)
             self.rows.append(RiverRow(card, day, heading, stop_line, card_top, top, height))
             top += height
+
+    def spoken_text(self, story: Story) -> str:
+        card = self._cards.get(story.id)
+        return card.spoken_text() if card else ""
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(1, self.rows[index.row()].height)
@@ -122,7 +138,13 @@ class RiverDelegate(QStyledItemDelegate):
             baseline = rect.y() - self._layout.heading_height // 4 - 1
             painter.drawText(self.left + INSET, baseline, self._layout.heading(row.day, now))
         selected = self._view.selectionModel().isSelected(index)
-        if selected or row.card.story.id == self.hovered:
+        if selected and not self._layout.tinted:
+            ring = self.focus_ring and self._view.hasFocus()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(colours.accent if ring else colours.edge), 1))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+        elif self._layout.tinted and (selected or row.card.story.id == self.hovered):
             ring = selected and self.focus_ring and self._view.hasFocus()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(colours.accent), 1) if ring else QPen(Qt.PenStyle.NoPen))
@@ -151,9 +173,7 @@ class RiverDelegate(QStyledItemDelegate):
         return bool(text)
 
     def _new_layout(self, width: int) -> Layout:
-        surroundings = Surroundings(
-            self._context, self._images, width, self.searched, self._view.doItemsLayout
-        )
+        surroundings = Surroundings(self._context, self._images, width, self.searched, self._card_list)
         return layout_class(self.kind)(surroundings)
 
     def _card(self, story: Story) -> Card:
@@ -167,7 +187,8 @@ class RiverDelegate(QStyledItemDelegate):
     def _is_above_highlight(self, number: int) -> bool:
         if number + 1 == len(self.rows) or (below := self.rows[number + 1]).card_top:
             return False
-        return below.card.story.id == self.hovered or self._view.currentIndex().row() == number + 1
+        hovered = self._layout.tinted and below.card.story.id == self.hovered
+        return hovered or self._view.currentIndex().row() == number + 1
 
     def _paint_stop_line(self, painter: QPainter, rect: QRect, now: datetime) -> None:
         assert self.stop

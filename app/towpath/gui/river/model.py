@@ -1,7 +1,7 @@
 """The list model, which holds only the stories near the scroll position, however long the view is."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import groupby, takewhile
 from typing import Any
@@ -64,6 +64,7 @@ class RiverModel(QAbstractListModel):
     def __init__(self, clock: Clock, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.loaded = LoadedRange()
+        self.spoken_text: Callable[[Story], str] = lambda _story: ""  # what a story's card shows of its body
         self._clock = clock
         self._revealed: set[int] = set()  # the ids of stories whose content warning has been lifted
 
@@ -94,7 +95,8 @@ class RiverModel(QAbstractListModel):
             case Qt.ItemDataRole.AccessibleTextRole:
                 return captions.spoken(self.presented(self.stories[index.row()]), self._clock.now())
             case Qt.ItemDataRole.AccessibleDescriptionRole:
-                return captions.described(self.presented(self.stories[index.row()]))
+                story = self.stories[index.row()]
+                return captions.described(self.presented(story), self.spoken_text(story))
         return None
 
     def set_loaded(self, loaded: LoadedRange) -> None:

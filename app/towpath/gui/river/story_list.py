@@ -23,6 +23,7 @@ from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
 from towpath.gui.river.captions import CardLink, Link, WebLink
 from towpath.gui.river.delegate import FOOTER_HEIGHT, RiverDelegate, Stop
+from towpath.gui.river.layouts.base import Card
 from towpath.gui.river.layouts.choice import LayoutKind
 from towpath.gui.river.model import ROOT, LoadedRange, RiverModel
 from towpath.gui.river.smooth_scroll import SmoothScroll
@@ -61,7 +62,8 @@ class StoryList(QListView):
         super().__init__()
         self.anchor: Anchor | None = None  # None at the very top
         self._model = RiverModel(context.library.clock, self)
-        self._delegate = RiverDelegate(context, images, self, self._model.presented)
+        self._delegate = RiverDelegate(context, images, self, self, self._model.presented)
+        self._model.spoken_text = self._delegate.spoken_text
         self._bar = self.verticalScrollBar()
         self._smooth = SmoothScroll(self._bar)
         self._theme = context.theme
@@ -115,6 +117,10 @@ class StoryList(QListView):
         return QRect(
             delegate.left, row.top + row.card_top - self._bar.value(), delegate.width, row.card.height
         )
+
+    def card_tops(self) -> list[tuple[Card, int]]:
+        scrolled = self._bar.value()
+        return [(row.card, row.top + row.card_top - scrolled) for row in self._delegate.rows]
 
     def global_centre(self, row: int) -> QPoint:
         return self.viewport().mapToGlobal(self.card_rect(row).center())
@@ -175,6 +181,14 @@ class StoryList(QListView):
         self._delegate.kind = kind
         self.doItemsLayout()
         self.repaint_cards()
+
+    def heights_changed(self, held: Card | None) -> None:
+        if held and self.anchor:
+            self.anchor = Anchor(held.story.place, dict(self.card_tops())[held])
+            self.doItemsLayout()
+            self.anchor = self.here()
+        else:
+            self.doItemsLayout()
 
     def doItemsLayout(self) -> None:
         with self._preserving_anchor():

@@ -1,12 +1,13 @@
 """What the river needs of a layout: a card for each story, which can be measured, painted and clicked."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Iterable
 from datetime import date, datetime
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
 
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
@@ -65,13 +66,29 @@ class Card(ABC):
         """Plain text to show while the pointer rests at `point`."""
         return ""
 
+    def spoken_text(self) -> str:
+        """The text that the card shows, for a screen reader, if that is more than the story's summary."""
+        return ""
+
+
+class CardList(Protocol):
+    """What a layout may ask of the list that shows its cards."""
+
+    def viewport(self) -> QWidget: ...
+
+    def card_tops(self) -> Iterable[tuple[Card, int]]:
+        """Each loaded card in order, with the distance from the top of the screen to its top."""
+
+    def heights_changed(self, held: Card | None) -> None:
+        """Call after changing a card's height. `held` stays where it is, or else the top story does."""
+
 
 class Surroundings(NamedTuple):
     context: Context
     images: ImageLoader
     width: int  # of every card
     searched: Query
-    heights_changed: Callable[[], None]  # to call after changing a card's height
+    card_list: CardList
 
 
 class Layout(ABC):
@@ -82,15 +99,19 @@ class Layout(ABC):
     heading_height = 44
     stop_line_height = 38
     ruled = True  # whether a line separates the cards
+    tinted = True  # whether the card under the pointer, or the selected one, has a background
     shows_text = True  # if so, a WarningCard stands for a story with a content warning
 
     def __init__(self, surroundings: Surroundings) -> None:
-        self.context, self.images, self.width, self.searched, self.heights_changed = surroundings
+        self.context, self.images, self.width, self.searched, self.card_list = surroundings
         self.small = SmallText()
 
     @abstractmethod
     def card(self, story: Story) -> Card:
         """Called for every loaded story, on screen or not, so it should only measure."""
+
+    def close(self, successor: "Layout") -> None:  # noqa: B027 (most layouts hold nothing)
+        """Called when `successor` replaces this layout, before it makes any card."""
 
     def section(self, day: date | None) -> date | None:
         """Neighbouring stories share a heading if their days give the same section. None is undated."""

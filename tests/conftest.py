@@ -3,10 +3,12 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import tls
 from tests.support.clock import ManualClock
 from tests.support.publisher import Publisher
 from tests.support.resolver import StandInResolver
 from towpath.library.library import Library
+from towpath.net.ssrf_guard import Address
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Neither the tests nor the programs they start may touch the developer's keyring, desktop or proxy.
@@ -69,3 +71,24 @@ async def open_library(tmp_path, clock, resolver):
 @pytest.fixture
 async def library(open_library):
     return await open_library()
+
+
+@pytest.fixture
+def open_big_sites(open_library, make_publisher):
+    """Opens a library for which every name and port leads to one server on loopback. Returns the two."""
+    names = ("www.youtube.com", "github.com", "example.social", "www.reddit.com", "old.reddit.com")
+    server, trust = tls.contexts(*names)
+    publisher = make_publisher(tls=server)
+
+    async def everything_here(host, port):
+        return [Address("127.0.0.1", on_private_network=False, port=publisher.port)]
+
+    async def open_():
+        return await open_library(resolver=everything_here, tls=trust), publisher
+
+    return open_
+
+
+@pytest.fixture
+async def big_sites(open_big_sites):
+    return await open_big_sites()

@@ -7,7 +7,6 @@ from tests.support.errors import raises
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow, titles
 from towpath.model.errors import ErrorKind, HttpsFailed, TowpathError
-from towpath.net.ssrf_guard import Address
 
 
 def page(*feeds):
@@ -54,18 +53,6 @@ async def test_a_public_page_cannot_lead_to_a_private_feed(library, publisher):
     with raises(ErrorKind.FORBIDDEN_ADDRESS):
         await found(library, publisher.serve("/", page(publisher.serve("/inner", rss())), host="news.test"))
     assert publisher.asked("/inner") == []
-
-
-@pytest.fixture
-async def big_sites(open_library, make_publisher):
-    """A library for which every name and port leads to one server on loopback, and that server."""
-    server, trust = tls.contexts("www.youtube.com", "github.com", "example.social", "www.reddit.com")
-    publisher = make_publisher(tls=server)
-
-    async def everything_here(host, port):
-        return [Address("127.0.0.1", on_private_network=False, port=publisher.port)]
-
-    return await open_library(resolver=everything_here, tls=trust), publisher
 
 
 CHANNEL = "UC" + "a" * 22

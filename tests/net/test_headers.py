@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.clock import START
-from towpath.net.headers import freshness, links, pause_asked
+from towpath.net.headers import freshness, links, pause_asked, stated_quota
 from towpath.net.messages import Head
 
 NOON, ONE = "Mon, 01 Jan 2001 12:00:00 GMT", "Mon, 01 Jan 2001 13:00:00 GMT"
@@ -52,3 +52,46 @@ def test_links():
     head = Head(200, "http://b.test/blog/", {"link": header}, False)
     assert links(head, "hub") == ["https://a.test/hub", "http://b.test/hub,2"]
     assert links(head, "self") == ["http://b.test/blog/feed"]
+
+
+def x_ratelimit(remaining, reset, **others):
+    return {"x-ratelimit-remaining": remaining, "x-ratelimit-reset": reset, **others}
+
+
+@pytest.mark.parametrize(
+    ("headers", "remaining", "seconds"),
+    [
+        (x_ratelimit("0.0", "42"), 0, 43),
+        (x_ratelimit("7", "42"), 7, 0),
+        (x_ratelimit("0", "42", age="100"), 0, 1),
+        (x_ratelimit("0", "978354000", date=NOON), 0, 86400),
+        (x_ratelimit("0", str(int(START.timestamp()) + 60)), 0, 61),
+        (x_ratelimit("0", str(int(START.timestamp()) * 1000 + 60_000)), 0, 61),
+        (x_ratelimit("0", "2001-01-01T12:05:00.000000Z", date=NOON), 0, 301),
+        (x_ratelimit("-1", ONE, date=NOON), -1, 3601),
+        ({"ratelimit-remaining": "0", "ratelimit-reset": "9"}, 0, 10),
+        ({"ratelimit": "limit=40, remaining=0, reset=9"}, 0, 10),
+        ({"ratelimit": '"minute";r=3;t=9, "hour";r=0;t=600'}, 0, 601),
+    ],
+)
+def test_stated_quotas(headers, remaining, seconds):
+    assert stated_quota(headers, START) == (remaining, timedelta(seconds=seconds))
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {},
+        {"x-ratelimit-remaining": "0"},
+        x_ratelimit("nan", "5"),
+        x_ratelimit("0", "9" * 15),
+        {"ratelimit": ";;,="},
+    ],
+)
+def test_quotas_that_make_no_sense_are_ignored(headers):
+    assert stated_quota(headers, START) is None
+
+
+def test_a_429_without_retry_after_waits_for_its_quota():
+    head = Head(429, "http://a.test/", x_ratelimit("0.0", "42"), False)
+    assert pause_asked(head, START) == timedelta(seconds=43)

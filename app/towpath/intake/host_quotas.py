@@ -12,6 +12,7 @@ from towpath.logic.polling.quotas import after_acceptance, after_refusal
 from towpath.model.clock import TOLERANCE, Clock
 from towpath.model.errors import TowpathError
 from towpath.model.quotas import HostQuota
+from towpath.model.stories import from_millis, to_millis
 from towpath.net.headers import LONGEST_PAUSE, retry_after, stated_quota
 from towpath.net.messages import Head
 from towpath.net.rate_limits import HostPauses, host_of
@@ -95,7 +96,8 @@ class HostQuotas(HostPauses):
         return quota.until <= self._clock.now() + LONGEST_PAUSE + TOLERANCE
 
     def _remember(self, host: str, quota: HostQuota) -> None:
-        self._quotas[host] = quota
+        # Rounded as the store rounds it, or the host's feeds would come due just before its pause ends.
+        quota = self._quotas[host] = replace(quota, until=from_millis(to_millis(quota.until)))
         self.restore({host: quota.until})
 
     async def _store(self, host: str) -> None:

@@ -59,8 +59,8 @@ class PollState:
     hints: PollingHints = PollingHints()
     fresh_seconds: float | None = None  # stored because a 304 need not repeat its cache headers
     pagination: Pagination = Pagination()
+    # The story that each entry of the last document became, by its source hash. These are not parsed again.
+    stories: Mapping[int, int] = field(default_factory=dict)
     # Since the last successful check: how many were answered with 429, and how many met a site's outage.
     refusals: int = 0
     outage_checks: int = 0
-    # The story that each entry of the last document became, by its source hash. These are not parsed again.
-    stories: Mapping[int, int] = field(default_factory=dict)

@@ -4,10 +4,10 @@ from towpath.formats.sites.feed_urls import (
     http_alternative,
     page_urls,
     site_feeds,
-    unadvertised_hub,
     variants,
     without_shorts,
 )
+from towpath.formats.sites.hosts import unadvertised_hubs
 from towpath.model.documents import FeedLink
 
 VIDEOS = "https://www.youtube.com/feeds/videos.xml"
@@ -106,12 +106,12 @@ def test_a_youtube_channel():
     channel, long_videos = f"{VIDEOS}?channel_id=UCa-1", f"{VIDEOS}?playlist_id=UULFa-1"
     assert without_shorts(channel) == long_videos
     assert variants(channel) == [FeedLink(long_videos, "Without Shorts")]
-    assert unadvertised_hub(channel.replace("https://www.", "http://")) == (
-        "https://pubsubhubbub.appspot.com/",
-        channel,
-    )
+    assert unadvertised_hubs(channel.replace("https://www.", "http://")) == [
+        ("https://pubsubhubbub.appspot.com/", topic)
+        for topic in (channel, channel.replace("/feeds", "/xml/feeds"))
+    ]
     for other in (long_videos, "https://example.org/feeds/videos.xml?channel_id=UCa-1"):
-        assert (without_shorts(other), variants(other), unadvertised_hub(other)) == (other, [], None)
+        assert (without_shorts(other), variants(other), unadvertised_hubs(other)) == (other, [], [])
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def figures(kind, limit, seconds, requests, says_when, seed):
 @pytest.mark.parametrize(("limit", "seconds", "requests"), QUOTAS)
 @pytest.mark.parametrize("kind", [FixedWindow, SlidingWindow, TokenBucket])
 def test_an_unstated_quota_is_used_well_and_seldom_exceeded(kind, limit, seconds, requests, says_when):
-    for seed in range(5):
+    for seed in range(12):
         slowdown, refused = figures(kind, limit, seconds, requests, says_when, seed)
         assert slowdown <= 1.2
         assert refused < 0.05

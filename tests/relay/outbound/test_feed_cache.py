@@ -55,7 +55,7 @@ async def test_many_clients_cost_one_fetch_and_learn_nothing_of_its_age(relay, p
 
 @pytest.mark.parametrize(
     ("head", "control", "minutes"),
-    [("", "", 15), ("<ttl>90</ttl>", "max-age=60", 90), ("", "max-age=9999999", 1440)],
+    [("", "", 15), ("<ttl>90</ttl>", "max-age=60", 90), ("", "max-age=9999999", 240)],
 )
 async def test_a_stale_cached_feed_is_checked_conditionally(client, publisher, clock, head, control, minutes):
     body = rss(item("A"), head=head)

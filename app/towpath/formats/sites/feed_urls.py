@@ -7,7 +7,6 @@ from towpath.model.documents import FeedLink
 from towpath.model.translation import _
 
 _YOUTUBE_FEED = "https://www.youtube.com/feeds/videos.xml"
-_YOUTUBE_HUB = "https://pubsubhubbub.appspot.com/"
 _CHANNEL_FEED = re.compile(
     r"https?://(?:www\.)?youtube\.com/(?:xml/)?feeds/videos\.xml\?(?:[^#]*&)?channel_id=UC([\w-]+)"
 )
@@ -140,12 +139,6 @@ def without_shorts(feed_url: str) -> str:
 def variants(feed_url: str) -> list[FeedLink]:
     other = without_shorts(feed_url)
     return [] if other == feed_url else [FeedLink(other, _("Without Shorts"))]
-
-
-def unadvertised_hub(feed_url: str) -> tuple[str, str] | None:
-    """The WebSub hub and topic of a feed that supports push but does not advertise it."""
-    channel = _CHANNEL_FEED.match(feed_url)
-    return (_YOUTUBE_HUB, youtube_channel_feed(f"UC{channel[1]}")) if channel else None
 
 
 def _link(found: re.Match[str], feed: str, origin: str) -> FeedLink:

@@ -162,3 +162,10 @@ async def test_a_long_list_keeps_its_place_as_feeds_change(context, parent, libr
     await says(dialog, "1,501 feeds")
     assert scrolled > 0
     assert (view.currentIndex().data(), view.verticalScrollBar().value()) == (title, scrolled)
+
+
+async def test_a_hosts_wait_is_told_once_and_needs_no_attention(context, parent, library, publisher):
+    await follow(library, *(publisher.serve(f"/{n}", status=429) for n in range(3)))
+    dialog = await health_of(context, parent, 3)
+    await says(dialog, "so 3 feeds are waiting their turn")
+    assert "attention" not in text_of(dialog)

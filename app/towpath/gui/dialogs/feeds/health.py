@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import chain, repeat
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -43,8 +44,9 @@ class HealthDialog(Dialog):
         self._report: dict[int, Health] = {}
         self._rows: list[tuple[str, ListRow]] = []
         self._summary = ElidedLabel(_("Looking at your feeds…"), tone="muted", size=13)
-        self._notes = Paragraph(size=13)
-        self._notes.hide()
+        self._notes = [Paragraph(size=13) for _note in range(NOTES_SHOWN)]
+        self._notes_panel = group(column(*self._notes, gap=4))
+        self._notes_panel.hide()
         self._filter = line_edit(_("Filter"))
         self._filter.setAccessibleName(_("Filter by name, address or trouble"))
         self._filter.setProperty("kind", "search")
@@ -67,7 +69,7 @@ class HealthDialog(Dialog):
 
     def _arrange(self) -> None:
         header = column(
-            row(column(self.heading, self._summary, gap=2), self._filter, gap=16), self._notes, gap=10
+            row(column(self.heading, self._summary, gap=2), self._filter, gap=16), self._notes_panel, gap=10
         )
         header.setContentsMargins(MARGIN, 16, MARGIN, 14)
         listing = row(self._list, margins=(12, 8, 4, 0))
@@ -92,8 +94,10 @@ class HealthDialog(Dialog):
         self._report = {each.feed.id: each for each in report}
         self._summary.setText(_summary(report))
         notes = site_notes(report)
-        self._notes.setText("\n".join(notes[:NOTES_SHOWN]))
-        self._notes.setVisible(bool(notes))
+        for paragraph, note in zip(self._notes, chain(notes, repeat("")), strict=False):
+            paragraph.setText(note)
+            paragraph.setVisible(bool(note))
+        self._notes_panel.setVisible(bool(notes))
         self._show_matching()
 
     def _filter_changed(self) -> None:

@@ -68,6 +68,13 @@ async def test_escape_closes_the_bar_first_and_ctrl_f_then_searches_the_river(re
     assert (pane.isVisible(), ui.window.header.search.hasFocus()) == (False, True)
 
 
+async def test_highlights_come_back_when_details_are_closed_and_opened(read):
+    ui, pane = await read("<details open><summary>An otter</summary>Another otter</details>", search="otter")
+    for count in (2, 1, 2):
+        await eventually(lambda count=count: highlighted(pane) == ["otter"] * count)
+        ui.click(pane.view.viewport(), point_of(pane, "An otter"))
+
+
 async def test_the_matches_of_a_search_are_highlighted(read):
     _ui, pane = await read("<p>An Otter, not otters, at the café</p>", search="otter cafe swing -heron")
     await eventually(lambda: highlighted(pane) == ["Swing", "Otter", "café"])

@@ -381,9 +381,12 @@ class ArticleView(TextBrowser):
         if (document := self._document) is None:
             return
         start, end = self.textCursor().selectionStart(), self.textCursor().selectionEnd()
-        if self.outline.toggle(self.outline.origins[document.index_at(start)], link):
+        clicked, shown_before = document.index_at(start), len(self.outline.shown)
+        if self.outline.toggle(self.outline.origins[clicked], link):
             self._rearrange()
             self._select(start, end)  # so that Enter closes it again
+            if len(self.outline.shown) > shown_before and clicked + 1 < len(document.placed):
+                self.bring_into_view(document.placed[clicked + 1].position)
         elif (index := self.outline.index_of_anchor(link[1:])) is not None:
             self.reach(index, lambda placed: self._show_link_target(link, placed))
 

@@ -169,7 +169,7 @@ class WideControls(QObject):
             made.setIconSize(QSize(16, 16))
             made.setFixedSize(COPY_BUTTON, COPY_BUTTON)
             self._buttons[wide] = made
-        self._buttons[wide].move(round(area.right()) - COPY_BUTTON - 6, round(area.top()) + 8 - self._top())
+        self._buttons[wide].move(round(area.right()) - COPY_BUTTON, round(area.top()) + 8 - self._top())
         self._buttons[wide].setVisible(visible)
 
     def _scrolled(self, wide: WideBlock, value: int) -> None:

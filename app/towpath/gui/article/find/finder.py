@@ -1,6 +1,7 @@
 """Steps through the matches of typed text in the article, and highlights those on screen."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
@@ -9,13 +10,13 @@ from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
 from towpath.formats.article.blocks import Block, BlockKind
-from towpath.gui.article.document import PlacedBlock
+from towpath.gui.article.document import ArticleDocument, PlacedBlock
 from towpath.gui.article.find.matches import Matcher, Range, matcher_for, ranges_in, searchable_text
 from towpath.gui.article.view import ArticleView
 from towpath.logic.search.query import Query, highlights, parse
 
 MOST_MATCHES = 5000
-_MOST_HIGHLIGHTS = 400  # near the screen
+_MOST_HIGHLIGHTS = 400  # in one block
 
 
 class Finder(QObject):
@@ -32,6 +33,7 @@ class Finder(QObject):
         self._search: Query = parse("")
         self._blocks: list[Block] | None = None  # those that `_texts` was made from
         self._texts: list[str] = []
+        self._highlighted: tuple[object, ...] = ()  # what the highlights were made from
         view.changed.connect(self._follow_view)
 
     def highlight_search(self, query: str) -> None:
@@ -89,19 +91,28 @@ class Finder(QObject):
         self._view.bring_into_view(start)
 
     def _highlight(self) -> None:
-        selections: list[QTextEdit.ExtraSelection] = []
-        if (document := self._view.laid_out) and (self._typed or self._search):
-            top, colours = self._view.verticalScrollBar().value(), document.style.colours
-            origins = self._view.outline.origins
-            current = bisect_left(origins, self.matches[self.current][0]) if self.matches else None
-            for index in document.placed_between(top, top + self._view.viewport().height()):
-                placed = document.placed[index]
-                found = islice(ranges_in(document, placed, self._matcher(placed.block)), _MOST_HIGHLIGHTS)
-                selections += [self._selection(each, colours.text, colours.match) for each in found]
-                is_current = index == current and origins[index] == self.matches[self.current][0]
-                if is_current and (chosen := self._current_in(placed)):
-                    selections.append(self._selection(chosen, colours.on_accent, colours.accent))
-        self._view.setExtraSelections(selections)
+        document, top = self._view.laid_out, self._view.verticalScrollBar().value()
+        on_screen = []
+        if document and (self._typed or self._search):
+            on_screen = document.text_between(top, top + self._view.viewport().height())
+        # Painting hundreds of highlights is slow, so it is not repeated for each batch of a long article.
+        wanted = (document, self._view.outline.shown, on_screen, self._typed, self._search, self.current)
+        if wanted != self._highlighted:
+            self._highlighted = wanted
+            self._view.setExtraSelections(list(self._selections(document, on_screen)) if document else [])
+
+    def _selections(
+        self, document: ArticleDocument, blocks: list[PlacedBlock]
+    ) -> Iterator[QTextEdit.ExtraSelection]:
+        colours, origins = document.style.colours, self._view.outline.origins
+        for placed in blocks:
+            for found in islice(ranges_in(document, placed, self._matcher(placed.block)), _MOST_HIGHLIGHTS):
+                yield self._selection(found, colours.text, colours.match)
+            index = document.index_at(placed.position)
+            is_footnote = index > 0 and origins[index - 1] == origins[index]
+            is_current = self.matches and origins[index] == self.matches[self.current][0] and not is_footnote
+            if is_current and (chosen := self._current_in(placed)):
+                yield self._selection(chosen, colours.on_accent, colours.accent)
 
     def _matcher(self, block: Block) -> Matcher:
         if self._typed is None and block.kind is BlockKind.SOURCE:

@@ -129,6 +129,7 @@ async def test_n_leaves_a_story_that_was_just_marked_unseen(open_window, site, l
     await site.start(library, 1)
     ui = await open_window()
     await opens(ui, "N", "Story 1")
+    assert await unseen(ui) == []
     ui.press("M")
     await finds_no_more(ui)
     assert await unseen(ui) == ["Story 1"]

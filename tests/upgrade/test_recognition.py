@@ -62,3 +62,31 @@ async def test_garbled_stories_are_recognised_and_mended(release, tmp_path, publ
     starred = {story.summary for story in await stories(library) if story.starred}
     assert starred == {"Шлюз закрыт до вечера.", "Déjà fermé.", "Мост открыт.", "Паром b ждёт."}
     assert look(file, "SELECT * FROM versions WHERE kind = 'newer'") == []
+
+
+@pytest.mark.parametrize("since", ["", "<unknown/>"], ids=["same markup", "changed markup"])
+async def test_stories_that_are_now_read_differently_stay(release, tmp_path, publisher, open_library, since):
+    def feed(name, extra=""):
+        def entry(number, identifier, date):
+            return (
+                f"<item>{identifier}{date}<title>Lock {name} {number}</title>{extra}"
+                f"<link>http://feedproxy.test/~r/{name}/{number}</link>"
+                f"<feedburner:origLink>http://paper.test/{name}/{number}</feedburner:origLink>"
+                f"<description><![CDATA[<p hidden>Preview</p>{name}{number} is shut.]]></description>"
+                "</item>"
+            )
+
+        english = f"<pubDate>{format_datetime(START - timedelta(hours=1))}</pubDate>"
+        turkish = "<pubDate>Çar, 15 Oca 2025 10:30:00 +0300</pubDate>"
+        kinds = [("<guid>1</guid>", english), ("<guid>2</guid>", turkish), ("", english)]
+        if not since:  # with neither an id nor a date, only its markup tells that it is the same entry
+            kinds.append(("", ""))
+        return rss(*(entry(number, *kind) for number, kind in enumerate(kinds)))
+
+    file = follow_in(release, tmp_path, [publisher.serve(f"/{name}", feed(name)) for name in "ab"])
+    for name in "ab":
+        publisher.serve(f"/{name}", feed(name, since))
+    library = await open_library()
+    await assert_a_refresh_adds_nothing(library, file)
+    if not since:
+        assert all(story.link.startswith("http://paper.test/") for story in await stories(library))

@@ -47,7 +47,7 @@ def story_record(story: Story, content_html: str, full_text: FullText | None) ->
 def story_lines(story: Story) -> list[str]:
     when = timestamp(story.published) if story.published else _("undated")
     muted_by = story.muted_by and _("Muted by: {rule}").format(rule=story.muted_by)
-    opening = story.summary.replace("\n", " ")
+    opening = story.summary_line
     headline = story.title or (opening if len(opening) <= 160 else f"{opening[:159]}…")
     return [
         f"{when}  {story.feed_title}",

@@ -135,6 +135,11 @@ class Story:
         first = (each for each in self.duplicates if each.story_id == self.place.story_id)
         return next(first, None) or Duplicate(self.id, self.feed_id, self.feed_title, self.favourite)
 
+    @property
+    def summary_line(self) -> str:
+        """The summary without its line breaks."""
+        return " ".join(self.summary.split())
+
 
 @dataclass(frozen=True, slots=True)
 class FullText:

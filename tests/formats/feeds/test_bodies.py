@@ -1,5 +1,7 @@
 """What an entry gets for its card and its article, beyond the body's own markup."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.formats.samples import atom, entry, item, json_feed, read, refusal, rss
@@ -153,4 +155,5 @@ async def test_it_all_reaches_the_story_and_follows_edits(library, publisher):
     await check(library, feed)
     (story,) = await stories(library)
     assert (story.images, story.external_link, story.comment_count) == ((StoryImage(A, "", 90),), B, 2)
+    assert replace(story, summary=story.hidden_summary).summary_line == "He did it. Truly."
     assert (story.content_warning, story.hidden_summary) == ("the end", "He did it.\nTruly.")

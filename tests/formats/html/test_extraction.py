@@ -127,3 +127,17 @@ def test_a_paywall_that_lets_the_article_through_is_no_refusal():
 def test_the_same_words_with_their_pictures_are_better():
     own = f"<p>Swing bridge {' '.join(SENTENCES)}</p>"
     assert "<img" in extracted(page("<img src='a.jpg'>"), own)
+
+
+def test_formulas_drawings_and_a_code_blocks_language_survive():
+    prose = "The swing bridge turned again on Monday after nine long years of rust. " * 6
+    html = extracted(
+        f"<article><p>{prose}<math><msup><mn>2</mn><mn>10</mn></msup></math> turns.</p>"
+        '<pre><code class="language-rust">let a = 1;\nlet b = 2;</code></pre>'
+        f'<svg width="300" height="100" aria-label="Plan"><path d="M0 0"/></svg><p>So {prose}</p></article>'
+    )
+    assert etree.HTML(html).xpath("//p/math/@data-text | //pre/@class | //img/@alt") == [
+        "2¹⁰",
+        "language-rust",
+        "Plan",
+    ]

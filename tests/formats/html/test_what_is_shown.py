@@ -6,11 +6,14 @@ from html import escape
 from io import BytesIO
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from lxml import etree
 from PIL import Image
 
 from towpath.formats.html.inline_images import LONGEST_DATA_URL
 from towpath.formats.html.sanitise import Prose, clean_body
+from towpath.formats.text import printable
 from towpath.logic.search.search_text import without_tags, words_of
 
 PAGE = "https://example.org/post/"
@@ -239,3 +242,28 @@ def test_images_and_links(markup, urls):
 def test_text_and_its_lines(markup, summary):
     assert body(markup, keep_lines=True).summary == summary
     assert body(markup).summary == " ".join(summary.split())
+
+
+TAGS = "a b br button div h2 img li math mi m:math noscript p pre script span style sup svg td video"
+ATTRIBUTES = [
+    "",
+    'aria-hidden="true"',
+    'class="ln anchor emoji" alt="&#1;" href="#a"',
+    'data-attrs="{&quot;url&quot;: &quot;\\u0001\\ud800&quot;}"',
+    'src="data:image/png;base64,é" width="99"',
+    'style="white-space:pre;background:url(&#2;)"',
+    'type="math/tex" {a}="1" a:b="2"',
+    "hidden",
+]
+PIECES = st.one_of(
+    st.builds("<{} {}>".format, st.sampled_from([*TAGS.split(), "amp-img"]), st.sampled_from(ATTRIBUTES)),
+    st.sampled_from(TAGS.split()).map("</{}>".format),
+    st.sampled_from(["\\(", "\\)", "$$", "x^2", "1", "\n", "\n\n", "&#1;", "&#xFFFF", "&lt;p&gt;", "{", "}"]),
+)
+
+
+@given(st.lists(PIECES, max_size=30).map("".join))
+def test_any_mixture_is_read(markup):
+    cleaned = body(markup, keep_lines=True)
+    assert printable(cleaned.html + cleaned.summary) == cleaned.html + cleaned.summary
+    assert "\n\n\n" not in cleaned.summary

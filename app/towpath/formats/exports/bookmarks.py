@@ -26,12 +26,12 @@ def write_bookmarks(stories: Sequence[Story]) -> bytes:
     ]
     for story in stories:
         link = _without_password(story.link) or ""
-        name = escape(story.title or shorten(story.summary, 100) or link)
+        name = escape(story.title or shorten(story.summary_line, 100) or link)
         added = max(0, int((story.published or story.arrived).timestamp()))
         tags = escape(",".join(tag.replace(",", " ") for tag in story.categories))
         lines.append(f'        <DT><A HREF="{escape(link)}" ADD_DATE="{added}" TAGS="{tags}">{name}</A>')
         if story.summary:
-            lines.append(f"        <DD>{escape(story.summary)}")
+            lines.append(f"        <DD>{escape(story.summary_line)}")
     return "\n".join([*lines, "    </DL><p>", "</DL><p>", ""]).encode()
 
 

@@ -62,18 +62,19 @@ def remove_heading_anchors(root: Element) -> None:
     """Empty the link to itself that a heading shows when the pointer is over it."""
     for heading in list(root.iter(*_HEADINGS)):
         beside = [each for each in (heading.getprevious(), heading.getnext()) if each is not None]
+        words = text_of(heading)
         for link in (*heading.iter("a"), *(each for each in beside if each.tag == "a")):
-            if "#" in link.get("href", "") and _is_anchor_label(link, heading):
+            if "#" in link.get("href", "") and _is_anchor_label(link, words):
                 replace_with(link, "a" if link.get("id") else UNWRAPPED, id=link.get("id"))
 
 
-def _is_anchor_label(link: Element, heading: Element) -> bool:
+def _is_anchor_label(link: Element, heading: str) -> bool:
     label = text_of(link).strip(_ANCHOR_SIGNS)
     if not label:
         return not holds(link, "img") and not link.get("name")
     is_named = not HEADING_ANCHOR_CLASSES.isdisjoint(classes_of(link))
     # Other generators put the same classes on a link round the heading's own words or number.
-    return is_named and "link" in label.lower() and len(label.split()) <= 4 and label != text_of(heading)
+    return is_named and "link" in label.lower() and len(label.split()) <= 4 and label != heading
 
 
 def _hides(style: dict[str, str]) -> bool:

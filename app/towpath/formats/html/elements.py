@@ -12,6 +12,12 @@ UNWRAPPED = "unwrapped"
 CODE_TAGS = ("pre", "code", "kbd", "samp", "tt")
 
 _DOCUMENT_TAGS = re.compile(r"</?(?:html|head|body)(?:\s[^<>]*+)?>", re.IGNORECASE)
+# libxml2 decodes references to control characters, but lxml refuses to set text that holds one.
+_CONTROL_REFERENCE = re.compile(
+    r"&#0*+(?:(?:[1-8]|1[124-9]|2[0-9]|3[01]|6553[45])(?![0-9])"
+    r"|x0*+(?:[1-8bcef]|1[0-9a-f]|fff[ef])(?![0-9a-f]));?",
+    re.IGNORECASE,
+)
 _EMBED = re.compile(r"<embed\s[^<>]*+>", re.IGNORECASE)
 _CONTAINER_TAGS = re.compile(r"</?(?!(?:p|br|img|script|style)\b)[a-z][^<>]*+>", re.IGNORECASE)
 
@@ -20,6 +26,7 @@ def parse_fragment(markup: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False)
     # libxml2 2.x would stop at a stray </html>, and put all that follows an <embed> inside it.
     markup = _EMBED.sub(r"\g<0></embed>", _DOCUMENT_TAGS.sub("", printable(markup)))
+    markup = _CONTROL_REFERENCE.sub(" ", markup)
     root = etree.fromstring(f"<body>{markup}".encode(), parser)
     if parser.error_log.filter_from_fatals():
         # Thousands of unclosed tags exceed libxml2's depth limit, so retry without container tags.

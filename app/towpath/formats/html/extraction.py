@@ -6,11 +6,14 @@ from copy import deepcopy
 
 from lxml import etree
 
+from towpath.formats.html.code_blocks import tidy_code_blocks
 from towpath.formats.html.embeds import is_player
+from towpath.formats.html.formulas import keep_one_copy
 from towpath.formats.html.image_urls import image_url
+from towpath.formats.html.inline_images import data_image_url, replace_svgs
 from towpath.formats.html.sanitise import Prose, clean_body
 from towpath.formats.html.web_page import WebPage, read_page
-from towpath.formats.xml.tree import Element
+from towpath.formats.xml.tree import Element, text_of
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.translation import _
 
@@ -45,6 +48,10 @@ def full_text(body: bytes, url: str, content_type: str | None, title: str | None
 
 def _article_of(page: WebPage, url: str) -> str:
     """Return sanitised HTML, which is empty if there is no article. This modifies the page's tree."""
+    keep_one_copy(page.root)
+    replace_svgs(page.root)
+    tidy_code_blocks(page.root)
+    languages = {_squeezed(block): block.get("class", "") for block in page.root.iter("pre")}
     originals = _insert_placeholders(page)
     _protect_markup(page.root)
     # trafilatura is given markup and no URL, so it fetches nothing.
@@ -60,8 +67,14 @@ def _article_of(page: WebPage, url: str) -> str:
         return ""
     root = etree.HTML(markup)
     _restore_markup(root)
+    for block in root.iter("pre"):  # trafilatura 2 drops classes
+        block.set("class", languages.get(_squeezed(block), ""))
     _restore_originals(root, originals)
     return clean_body(Prose(_markup(root), True, page.base), url).html
+
+
+def _squeezed(element: Element) -> str:
+    return "".join(text_of(element).split())
 
 
 def _markup(root: Element) -> str:
@@ -69,17 +82,17 @@ def _markup(root: Element) -> str:
 
 
 def _insert_placeholders(page: WebPage) -> dict[str, Element]:
-    """Replace each image and player with a placeholder image. Returns the originals by placeholder URL.
+    """Replace each image, player and formula with a placeholder image. Returns the originals by its URL.
 
-    trafilatura 2 drops players, captions, and images whose URL has no file extension.
+    trafilatura 2 drops players, formulas, captions, and images whose URL has no file extension.
     """
     originals: dict[str, Element] = {}
-    for element in list(page.root.iter("img", "iframe", "video", "audio")):
+    for element in list(page.root.iter("img", "iframe", "video", "audio", "math")):
         if element.tag != "img":
-            if not is_player(element, page.base):
+            if element.tag != "math" and not is_player(element, page.base):
                 continue
             original = _copy(element)
-        elif url := image_url(element, page.base):
+        elif url := image_url(element, page.base) or data_image_url(element.get("src", "")):
             element.set("src", url)
             original = _with_caption(element)
         else:

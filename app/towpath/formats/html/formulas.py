@@ -1,11 +1,13 @@
 """Leaves one copy of each formula in a body, with its readable form in a `data-text` attribute."""
 
+from itertools import islice
+
 from lxml import etree
 
 from towpath.formats.formulas.readable import local_name, mathml_as_text, tex_as_text
 from towpath.formats.formulas.tex import find_tex
-from towpath.formats.html.elements import CODE_TAGS, UNWRAPPED, remove, replace_with
-from towpath.formats.text import BLOCK_TAGS, printable
+from towpath.formats.html.elements import CODE_TAGS, remove, replace_with
+from towpath.formats.text import printable
 from towpath.formats.xml.tree import Element
 
 _TAGS = (
@@ -74,23 +76,22 @@ def _unwrap_script(script: Element, *, is_display: bool) -> None:
 
 def _remove_drawn_copy(math: Element) -> None:
     """KaTeX, MathJax and MediaWiki hide the MathML, and show a copy that screen readers skip."""
-    wrappers = [math]
+    wrappers: list[Element] = []
+    inner = math
     for parent in math.iterancestors():
-        if len(parent) > 1 or parent.tag == "body" or (parent.text or "").strip():
-            break
+        children = list(islice(parent, 3))
+        texts = (parent.text, *(child.tail for child in children))
+        if len(children) > 2 or any(text and text.strip() for text in texts):
+            return
+        if len(children) == 2:
+            children.remove(inner)
+            if children[0].get("aria-hidden") == "true":
+                remove(children[0])
+                for wrapper in wrappers:
+                    wrapper.attrib.clear()
+            return
         wrappers.append(parent)
-    outermost = wrappers[-1]
-    parent = next(outermost.iterancestors())
-    if len(parent) != 2 or any(
-        (text or "").strip() for text in (parent.text, parent[0].tail, parent[1].tail)
-    ):
-        return
-    copy = parent[1] if parent[0] is outermost else parent[0]
-    if copy.get("aria-hidden") == "true":
-        remove(copy)
-        for wrapper in wrappers[1:]:
-            wrapper.attrib.clear()
-            wrapper.tag = wrapper.tag if wrapper.tag in BLOCK_TAGS else UNWRAPPED
+        inner = parent
 
 
 def _join_lines_of_formulas(holder: Element) -> None:

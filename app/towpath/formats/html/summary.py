@@ -14,7 +14,7 @@ _ENDS = dict.fromkeys(BLOCK_TAGS, _LINE_END) | {"br": _BREAK, "td": " ", "th": "
 _ENDS |= dict.fromkeys(("p", "blockquote", "pre", "hr", "h1", "h2", "h3", "h4", "h5", "h6"), _PARAGRAPH_END)
 _GAP = re.compile(r"[\s\x01-\x03]+")
 # Newsletters pad their opening line with these, to keep other text out of an inbox's preview.
-_PADDING = re.compile(r"(?:[\u034f\u200b\u200c\xad]++\s++){2,}+[\u034f\u200b\u200c\xad]*+")
+_PADDING = re.compile(r"[\u034f\u200b\u200c\xad]\s++[\u034f\u200b\u200c\xad][\s\u034f\u200b\u200c\xad]*+")
 
 
 def summary_of(root: Element, *, keep_lines: bool = False) -> str:

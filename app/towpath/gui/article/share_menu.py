@@ -20,7 +20,7 @@ def share_menu(context: Context, story: Story, parent: QWidget | None) -> QMenu:
     menu = QMenu(_("Share"), parent)
     menu.setAccessibleName(_("Share"))
     url = story.link or ""
-    title = story.title or shorten(story.summary, 100) or story.feed_title
+    title = story.title or shorten(story.summary_line, 100) or story.feed_title
     add_item(menu, _("Copy link"), partial(copy_link, context, url))
     add_item(menu, _("Copy as Markdown"), partial(copy_link, context, share_links.as_markdown(title, url)))
     add_item(menu, _("Send by email"), partial(open_link, context, share_links.as_mail(title, url)))

@@ -30,7 +30,7 @@ class Service(Protocol):
 
 
 def headline(story: Story, length: int) -> str:
-    return shorten(story.title or story.summary or _("Untitled"), length)
+    return shorten(story.title or story.summary_line or _("Untitled"), length)
 
 
 def describe(notice: Notification) -> tuple[str, str]:

@@ -187,7 +187,7 @@ class _Preview(QFrame):
     def show_entries(self, entries: Sequence[Entry], now: datetime) -> None:
         texts = [
             (
-                (entry.title or entry.summary or entry.link or _("Untitled"))[:300],
+                (entry.title or " ".join(entry.summary.split()) or entry.link or _("Untitled"))[:300],
                 formatting.short_date(entry.date, now) if entry.date else "",
             )
             for entry in entries

@@ -103,7 +103,7 @@ class _Preview(QWidget):
     def show_stories(self, summary: str, stories: list[Story]) -> None:
         self._summary.setText(summary)
         for (title, feed), story in zip_longest(self._rows, stories):
-            title.setText(formatting.headline(story)[:200] if story else "")
+            title.setText(" ".join(formatting.headline(story).split())[:200] if story else "")
             feed.setText(story.feed_title[:200] if story else "")
 
 

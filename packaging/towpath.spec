@@ -17,7 +17,7 @@ own_modules = collect_submodules("towpath", lambda name: not name.startswith("to
 found = Analysis(
     [here / "frozen_main.py"],
     pathex=[here.parent / "app", here.parent / "resources"],
-    hiddenimports=own_modules,
+    hiddenimports=[*own_modules, "ziamath.fonts"],  # ziamath names it in a string
     datas=[file for package in trimming.PACKAGES_WITH_DATA for file in collect_data_files(package)],
     excludes=trimming.UNUSED_MODULES,
 )

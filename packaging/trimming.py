@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from towpath_resources import resource
 
-PACKAGES_WITH_DATA = ("towpath_resources", "trafilatura", "latex2mathml", "ziamath", "ziafont")
+PACKAGES_WITH_DATA = ("towpath_resources", "trafilatura", "latex2mathml", "ziamath")
 
 _QT_MODULES = "DBus OpenGL OpenGLWidgets PrintSupport Qml Quick Sql Test Xml"
 UNUSED_MODULES = [

@@ -39,3 +39,13 @@ async def story_with(
         library, publisher.serve(path, rss(item(name, text=text, **more), head=head), host=host)
     )
     return (await stories(library, View(feed_id=feed.id)))[0]
+
+
+def animated(colours, kind="GIF", size=(400, 300), **options):
+    first, *rest = (Image.new("RGB", size, colour) for colour in colours)
+    return encoded(first, kind, save_all=True, append_images=rest, **options)
+
+
+def svg(content, size='width="40" height="20"'):
+    names = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
+    return f"<svg {names} {size}>{content}</svg>".encode()

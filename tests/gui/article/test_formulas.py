@@ -5,6 +5,8 @@ from tests.gui.article.helpers import paragraphs, point_of, scroll_to
 from tests.support.waiting import eventually
 from towpath.formats.article.blocks import InlineStyle
 
+POWER = "<math><msup><mn>2</mn><mn>10</mn></msup></math>"
+
 
 @pytest.fixture
 def typeset(pane, show):
@@ -53,7 +55,8 @@ async def test_a_formula_has_the_colour_and_baseline_of_the_text(
 
 
 async def test_copying_and_the_screen_reader_get_text(pane, typeset):
-    await typeset(r"<p>There are \(2^{10}\) lambs, and \(\frac{3}{4}\) are white.</p>")
+    spans = await typeset(rf"<p>There are {POWER} lambs, and \(\frac{{3}}{{4}}\) are white.</p>")
+    assert [span.text for span in spans if span.formula] == ["2¹⁰", "3/4"]
     pane.view.selectAll()
     pane.view.copy()
     sentence = "There are 2¹⁰ lambs, and 3/4 are white."

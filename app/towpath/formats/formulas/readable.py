@@ -80,6 +80,8 @@ def _text(element: etree._Element, depth: int) -> str:
             return f"{_script(index, _RAISED, '')}√{_grouped(base)}"
         case "mover", [base, accent] if accent.strip() in _COMBINING:
             return base + _COMBINING[accent.strip()]
+        case "mover" | "munder", [base, "⏞" | "⏟"]:
+            return base
         case "msup" | "mover", [base, above]:
             return _scripted(base, children[0], "", above)
         case "msub" | "munder", [base, below]:

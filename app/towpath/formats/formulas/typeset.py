@@ -2,15 +2,18 @@
 
 import re
 import time
+import warnings
 from collections.abc import Iterable
 from xml.etree import ElementTree
 
-from ziamath.config import config
-from ziamath.tex import tex2mml
-from ziamath.zmath import Math
-
 from towpath.formats.formulas.formula import Drawing, Formula
 from towpath.formats.formulas.tex import MACRO
+
+# ziamath 0.13 finds its font with a call that Python 3.11 and 3.12 deprecate.
+with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    from ziamath.config import config
+    from ziamath.tex import tex2mml
+    from ziamath.zmath import Math
 
 MOST_FORMULAS = 2000  # different ones in a story
 MOST_SECONDS = 10.0  # of CPU time, for a story
@@ -70,6 +73,7 @@ def _mathml(formula: Formula) -> ElementTree.Element:
         for pattern, replacement in _REWRITES:
             markup = pattern.sub(replacement, markup)
         markup = tex2mml(markup, inline=not formula.display)
+        markup = re.sub(r"\\&(?!#)", "&amp;", markup)  # latex2mathml 3.81 does not escape it in \text
     math = ElementTree.fromstring(markup)
     math.set("display", "block" if formula.display else "inline")
     elements = list(math.iter())
@@ -82,5 +86,7 @@ def _mathml(formula: Formula) -> ElementTree.Element:
             for name, value in element.items()
             if name in _SETTINGS or (name in _LENGTHS and _LENGTH.fullmatch(value))
         }
+        if element.tag.endswith("mstyle") and not element.attrib:  # ziamath 0.13 fails on it
+            element.tag = "mrow"
         element.text = element.text and re.sub("[\u2061-\u2064]", "", element.text)  # invisible operators
     return math

@@ -158,6 +158,7 @@ def add_story_menu(commands: Commands, stories: StoryActions, marking: BulkMarki
     add("open", _("&Open"), stories.open, "Return", "Enter", within=cards)
     add("browser", _("Open in &browser"), stories.open_in_browser, "O", "V")
     add("full_text", _("&Full text"), stories.switch_text, "F", repeats=False)
+    add("images", _("View p&ictures"), stories.view_images, "I", enabled=lambda: stories.story)
     add("share", _("S&hare…"), stories.share, "Shift+S")
     add("fold", _("Op&en or close the fold"), stories.toggle_fold, "E", repeats=False, enabled=None)
     add(

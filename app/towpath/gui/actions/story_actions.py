@@ -106,6 +106,10 @@ class StoryActions(QObject):
             if self.article:
                 self.article.texts.switch(to_full_text=not was_open)
 
+    def view_images(self) -> None:
+        if self.story and self.article and not self.article.view.image_clicks.open_viewer():
+            self._context.tell(_("This story has no pictures to view."))
+
     def share_menu(self, parent: QWidget) -> QMenu | None:
         story = self.target()
         return share_menu(self._context, story, parent) if story else None

@@ -28,11 +28,11 @@ class ImageClicks(QObject):
         for surface in surfaces:
             surface.installEventFilter(self)
 
-    def open_viewer(self, chosen: Slot | None = None) -> None:
-        """Open the viewer at an image, or else at the first one that is not above the screen."""
+    def open_viewer(self, chosen: Slot | None = None) -> bool:
+        """Open the viewer at an image, or the first that is not above the screen. False if there is none."""
         document, slots = self._view.document(), self._viewable()
         if not isinstance(document, ArticleDocument) or not slots:
-            return
+            return False
         top = self._view.verticalScrollBar().value()
         chosen = chosen or next((each for each in slots if document.rect_of(each).bottom() > top), slots[-1])
         images = [
@@ -42,6 +42,7 @@ class ImageClicks(QObject):
         ImageViewer(
             self._context, self._view, document.image_slots.story, images, slots.index(chosen)
         ).present()
+        return True
 
     def eventFilter(self, surface: QObject, event: QEvent) -> bool:
         if not isinstance(event, QMouseEvent) or not isinstance(surface, QWidget):

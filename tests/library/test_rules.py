@@ -229,5 +229,5 @@ async def test_a_video_sites_story_counts_as_video(library, publisher):
         library, publisher.serve("/", rss(item("Knot", link="https://youtu.be/k1", text=text), item("Text")))
     )
     assert [(story.title, story.summary) for story in await stories(library, View(query="has:video"))] == [
-        ("Knot", "A knot in 2 m2.")
+        ("Knot", "A knot in 2 m².")
     ]

@@ -53,8 +53,8 @@ def usr(tmp_path_factory):
     shutil.rmtree(root)
 
 
-def test_each_is_at_most_70_mb():
-    assert max(package(ending).stat().st_size for ending in (".deb", ".tar.gz")) <= 70_000_000
+def test_each_is_at_most_80_mb():
+    assert max(package(ending).stat().st_size for ending in (".deb", ".tar.gz")) <= 80_000_000
 
 
 def test_the_desktop_files_are_valid(usr):

@@ -147,6 +147,38 @@ async def test_size_place_and_panes_come_back(open_window, make_context, open_li
     await eventually(lambda: again.sidebar.width() == 270)
 
 
+async def test_it_returns_from_the_tray_where_it_was(move_in, site, library):
+    await site.start(library, 30)
+    home = await move_in()
+    ui, window = home.ui, home.window
+    WindowGeometry(window)
+    window.setGeometry(QRect(20, 60, 750, 500))
+    await eventually(lambda: window.panes.width() == 750)
+    await ui.scroll(3)
+    top = ui.top
+    window.close()
+    window.move(0, 0)  # as a window manager may
+    await site.publish(library, 60)
+    ui.pick(home.tray.menu, "Show Towpath")
+    await eventually(lambda: ui.pill == "60 new stories")
+    assert (ui.top, window.geometry()) == (top, QRect(20, 60, 750, 500))
+
+
+async def test_a_click_on_a_notification_is_one_jump(move_in, site, library):
+    await site.start(library, 30)
+    home = await move_in()
+    ui = home.ui
+    await ui.choose("Harbour Notes")
+    await ui.scroll(4)
+    before = ui.river.view, ui.top
+    home.presence._open(None)
+    await ui.settle()
+    assert ui.top[0] == "Story 30"
+    ui.command("Go", "Back")
+    await ui.settle()
+    assert (ui.river.view, ui.top) == before
+
+
 async def test_a_window_left_on_a_monitor_that_is_gone_comes_back_on_screen(
     open_window, make_context, open_library
 ):

@@ -56,7 +56,9 @@ class ContextMenus:
     def show_for_unseen(self, button: QWidget) -> None:
         self.navigation.update()  # narrows the sidebar's selection to the view that the header names
         menu = self.commands.popup_menu(
-            "unseen", "all_seen day_seen week_seen month_seen", "scrolling_marks_seen show_header_count"
+            "unseen oldest_first",
+            "all_seen day_seen week_seen month_seen",
+            "scrolling_marks_seen show_header_count",
         )
         menu.popup(button.mapToGlobal(QPoint(0, button.height() + 4)))
 

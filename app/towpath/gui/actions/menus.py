@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QWidget
 from towpath.gui.actions.bulk_marking import BulkMarking
 from towpath.gui.actions.command_registry import Commands
 from towpath.gui.actions.feed_actions import FeedActions
+from towpath.gui.actions.history import History
 from towpath.gui.actions.navigation import Navigation
 from towpath.gui.actions.next_unseen import NextUnseen
 from towpath.gui.actions.rule_actions import RuleActions
@@ -97,6 +98,14 @@ def add_layouts_to_view_menu(commands: Commands, river: RiverPane) -> None:
     add_layout(LayoutKind.CARDS, _("Ca&rds"), "2")
     add_layout(LayoutKind.WHOLE, _("&Whole stories"), "3")
     menu.addSeparator()
+    commands.add_switch(
+        menu,
+        "oldest_first",
+        _("&Oldest first"),
+        river.set_oldest_first,
+        checked=lambda: river.view.oldest_first,
+        enabled=lambda: not river.view.query,
+    )
 
 
 def add_view_menu(
@@ -133,7 +142,12 @@ def add_view_menu(
 
 
 def add_go_menu(
-    commands: Commands, navigation: Navigation, stories: StoryActions, unseen: NextUnseen, river: RiverPane
+    commands: Commands,
+    navigation: Navigation,
+    history: History,
+    stories: StoryActions,
+    unseen: NextUnseen,
+    river: RiverPane,
 ) -> None:
     menu = commands.menus["go"]
     add = partial(commands.add, menu)
@@ -141,9 +155,18 @@ def add_go_menu(
     add("previous", _("&Previous story"), lambda: stories.step(-1), "K", enabled=stories.has_stories)
     add("next_unseen", _("Next &unseen story"), unseen.open, "N", repeats=False)
     add("read_on", _("Read &on"), unseen.read_on, "Space")
-    add("back", _("&Back"), navigation.go_back, "Esc")
+    add("back", _("&Close the story or search"), navigation.close_or_clear, "Esc")
     menu.addSeparator()
-    add("top", _("Ne&west stories"), river.go_to_top, "T")
+    add("jump_back", _("&Back"), history.go_back, "Alt+Left", Standard.Back, enabled=history.can_go_back)
+    add(
+        "jump_forward",
+        _("Forw&ard"),
+        history.go_forward,
+        "Alt+Right",
+        Standard.Forward,
+        enabled=history.can_go_forward,
+    )
+    add("top", _("Ne&west stories"), river.go_to_newest, "T")
     add("date", _("Go to &date…"), navigation.go_to_date, "D", enabled=stories.has_stories)
     menu.addSeparator()
     add("river", _("&River"), lambda: navigation.go_to(RIVER), "Ctrl+1")

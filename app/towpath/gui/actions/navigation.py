@@ -1,6 +1,6 @@
 """Which view is shown, and which pane has the focus."""
 
-from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -15,7 +15,16 @@ from towpath.gui.widgets.panes import Panes
 from towpath.model.stories import View
 
 
+class ViewChoice(NamedTuple):
+    """What the user has chosen in the sidebar, the search box and the View menu."""
+
+    base: View
+    query: str
+    only_unseen: bool
+
+
 class Navigation(QObject):
+    leaving = Signal()  # another view is about to be shown
     view_shown = Signal()
 
     def __init__(
@@ -37,6 +46,9 @@ class Navigation(QObject):
         self._stories = stories
         self._only_unseen: bool = self._settings.remembered(ONLY_UNSEEN, False)
         self.base_view = view_of(self._settings.remembered(VIEW, ""))  # without search and "Only unseen"
+        self.choice = ViewChoice(self.base_view, "", self._only_unseen)  # as the river shows it
+        self._typing = False  # whether the search on show is still being typed
+        header.search.editingFinished.connect(self._finish_typing)
         sidebar.view_chosen.connect(self.show_view)
         sidebar.river_wanted.connect(self.focus_river)
         sidebar.clicked_one.connect(lambda: self.focus_river() if panes.crowded else None)
@@ -55,7 +67,14 @@ class Navigation(QObject):
 
     def update(self) -> None:
         """Show the base view, narrowed by the search box and "Only unseen"."""
-        view = filtered(self.base_view, self._header.search.text().lstrip(), self._only_unseen)
+        before = self.choice
+        choice = ViewChoice(self.base_view, self._header.search.text().lstrip(), self._only_unseen)
+        view = filtered(*choice)
+        if view != filtered(*before):
+            if not (self._typing and choice.query and choice.base == before.base):
+                self.leaving.emit()
+            self._typing = bool(choice.query) and self._header.search.hasFocus()
+        self.choice = choice
         if key_of(view) != key_of(self._river.view):
             self._stories.close()
         self._river.show_view(view)
@@ -69,18 +88,23 @@ class Navigation(QObject):
         self._context.save(self._settings.remember(VIEW, key_of(view)))
         self.update()
 
+    def restore(self, choice: ViewChoice) -> None:
+        self.base_view, query, self._only_unseen = choice
+        self._header.search.setText(query)
+        self._context.save(self._settings.remember(VIEW, key_of(self.base_view)))
+        self._context.save(self._settings.remember(ONLY_UNSEEN, self._only_unseen))
+        self.focus_river()
+        self._finish_typing()
+
     def go_to(self, view: View) -> None:
         """Show `view` and focus the river, so that the reading keys work at once."""
         self.show_view(view)
         self.focus_river()
 
     def go_to_date(self) -> None:
-        def go(day: date) -> None:
-            self._river.go_to(datetime.combine(day + timedelta(days=1), time()).astimezone())
+        DateDialog(self._context, self._panes.window(), self._river.go_to_day).present()
 
-        DateDialog(self._context, self._panes.window(), go).present()
-
-    def go_back(self) -> None:
+    def close_or_clear(self) -> None:
         search, filter_box = self._header.search, self._sidebar.filter
         article = self._stories.article
         if article and article.find_bar.isVisible() and not (search.hasFocus() or filter_box.hasFocus()):
@@ -140,3 +164,6 @@ class Navigation(QObject):
     def focus_filter(self) -> None:
         self._panes.show_sidebar(True)
         self._sidebar.focus_filter()
+
+    def _finish_typing(self) -> None:
+        self._typing = False

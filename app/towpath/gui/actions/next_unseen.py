@@ -4,14 +4,11 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterator
 
-from PySide6.QtCore import Qt
-
 from towpath.gui.actions.navigation import Navigation
 from towpath.gui.actions.story_actions import StoryActions
 from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
 from towpath.gui.river.pane import RiverPane
-from towpath.gui.river.story_list import Anchor
 from towpath.gui.view_names import key_of, title_of
 from towpath.model.stories import Place, Story, View
 from towpath.model.translation import _
@@ -63,25 +60,19 @@ class NextUnseen:
             if story is None:
                 self._context.tell(_("No more unseen stories."))
             elif self._river.view == view:
-                self._stories.open(story)
-                self._go_to(story)
+                self._go_to_and_open(story)
 
-    def _go_to(self, story: Story) -> None:
+    def _go_to_and_open(self, story: Story) -> None:
         """Scroll to a card that is near. Otherwise jump, so that no card in between counts as seen."""
         river, cards = self._river, self._river.cards
         row = cards.loaded.row_of(story) if river.ready else None
         if row is not None and row >= cards.rows_on_screen().start:
+            self._stories.open(story)
             cards.select(row)
             cards.reveal(row)
         else:
-            river.session.folds.pinned.add(story.place)
-            river.session.anchor = Anchor(story.place, 0)
-            river.reload_view()
-            river.filled.connect(self._select_open_story, Qt.ConnectionType.SingleShotConnection)
-
-    def _select_open_story(self) -> None:
-        if story := self._stories.story:
-            self._river.cards.select(self._river.cards.loaded.row_of(story))
+            river.go_to_story(story.place)
+            self._stories.open(story)
 
     async def _next_here(self) -> Story | None:
         """The first unseen story from the user's position down, or else the first above it."""

@@ -11,6 +11,7 @@ from towpath.gui.actions.bulk_marking import BulkMarking
 from towpath.gui.actions.command_registry import Commands
 from towpath.gui.actions.context_menus import ContextMenus
 from towpath.gui.actions.feed_actions import FeedActions
+from towpath.gui.actions.history import History
 from towpath.gui.actions.navigation import Navigation
 from towpath.gui.actions.next_unseen import NextUnseen
 from towpath.gui.actions.rule_actions import RuleActions
@@ -31,6 +32,7 @@ class WindowActions(QObject):
         context, catalogue, river, panes = window.context, window.catalogue, window.river, window.panes
         self.story_actions = StoryActions(context, window.images, river, panes)
         self.navigation = Navigation(context, panes, window.sidebar, window.header, river, self.story_actions)
+        self.history = History(window, self.navigation, self.story_actions)
         self.feed_actions = FeedActions(context, catalogue, self.navigation, window)
         self.rule_actions = RuleActions(context, catalogue, self.navigation, river)
         self.commands = Commands(window, window.menus)
@@ -49,7 +51,7 @@ class WindowActions(QObject):
         menus.add_edit_menu(commands, context, window, navigation, rules, window.toast)
         menus.add_layouts_to_view_menu(commands, window.river)
         menus.add_view_menu(commands, context, navigation, stories)
-        menus.add_go_menu(commands, navigation, stories, unseen, window.river)
+        menus.add_go_menu(commands, navigation, self.history, stories, unseen, window.river)
         menus.add_story_menu(commands, stories, marking, window.river.cards)
         menus.add_feeds_menu(commands, feeds, window.river, window.sidebar.feeds)
         menus.add_help_menu(commands, context, window)
@@ -82,6 +84,7 @@ class WindowActions(QObject):
         for changed in (
             window.context.preferences_changed,
             self.navigation.view_shown,
+            self.history.changed,
             window.panes.arranged,
             window.catalogue.changed,
             window.river.filled,

@@ -1,4 +1,7 @@
-"""The buttons over an article. They line up with its text, and shrink to icons in a narrow pane."""
+"""The buttons over an article. They line up with its text, and shrink to icons in a narrow pane.
+
+Each button has the same place for every story, so that it can be clicked again without aiming.
+"""
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -25,12 +28,13 @@ class ArticleToolbar(QWidget):
         self._row = QHBoxLayout(self)
         self._row.setSpacing(2)
         self._row.setSizeConstraint(QHBoxLayout.SizeConstraint.SetNoConstraint)
-        self._buttons: list[QPushButton] = []
+        self._names: dict[QPushButton, str] = {}
         self.back = self._add("back", _("Back"))
         self._row.addStretch()
+        # Many stories have no comments. As the first of its group, that button leaves no hole.
+        self.comments = self._add("comments", _("Comments"))
         self.star = self._add("star", _("Star"))
         self.full_text = self._add("text", _("Full text"))
-        self.comments = self._add("comments", _("Comments"))
         self.browser = self._add("external", _("Open in browser"))
         self.share = self._add("share", _("Share"))
         self.star.setCheckable(True)
@@ -55,9 +59,8 @@ class ArticleToolbar(QWidget):
         self.star.setAccessibleName(_("Starred") if story.starred else _("Star"))
         self._theme.set_icon(self.star, *(("star-filled", "accent") if story.starred else ("star", "muted")))
         self.comments.setVisible(story.comments_link is not None)
-        self.full_text.setVisible(story.link is not None)
-        self.browser.setVisible(story.link is not None)
-        self.share.setVisible(story.link is not None)
+        for needs_link in (self.full_text, self.browser, self.share):
+            needs_link.setEnabled(story.link is not None)
         self._label()
 
     def set_full_text(self, on: bool) -> None:
@@ -78,13 +81,12 @@ class ArticleToolbar(QWidget):
         made.setIconSize(QSize(_ICON, _ICON))
         self._theme.set_icon(made, icon)
         self._row.addWidget(made)
-        self._buttons.append(made)
+        self._names[made] = name
         return made
 
     def _label(self) -> None:
-        shown = [each for each in self._buttons if each.isVisibleTo(self)]
-        needed = sum(each.fontMetrics().horizontalAdvance(each.accessibleName()) + 44 for each in shown)
-        for each in shown:
+        needed = sum(each.fontMetrics().horizontalAdvance(name) + 44 for each, name in self._names.items())
+        for each, name in self._names.items():
             worded = needed <= self._measure or each is self.back
-            each.setText(f"\u2009{each.accessibleName()}" if worded else "")
+            each.setText(f"\u2009{name}" if worded else "")
             each.setToolTip("" if worded else plain_tooltip(each.accessibleName()))

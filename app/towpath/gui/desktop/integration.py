@@ -103,13 +103,14 @@ class DesktopIntegration(QObject):
         return is_in_front(self._window)
 
     def _open(self, story: Story | None) -> None:
-        """Bring the window to the front, at `story` or else at the top of the river."""
-        if story:
-            self._actions.story_actions.open_by_id(story.id)
-        else:
-            self._actions.story_actions.close()
-            self._actions.navigation.show_view(RIVER)
-            self._window.river.go_to_top()
+        """Bring the window to the front, at `story` or else at the river's newest stories."""
+        with self._actions.history.one_jump():
+            if story:
+                self._actions.story_actions.open_by_id(story.id)
+            else:
+                self._actions.story_actions.close()
+                self._actions.navigation.show_view(RIVER)
+                self._window.river.go_to_newest()
         bring_to_front(self._window)
 
     def _closed(self) -> None:

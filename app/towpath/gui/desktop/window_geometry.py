@@ -2,7 +2,7 @@
 
 from base64 import b64decode, b64encode
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QByteArray, QEvent, QObject
 
 from towpath.gui.runtime.timers import once
 from towpath.gui.window.main_window import MainWindow
@@ -22,6 +22,7 @@ class WindowGeometry(QObject):
             # Qt moves the window onto a screen that still exists, and shrinks it to fit.
             window.restoreGeometry(b64decode(saved["geometry"]))
             window.panes.restore(*saved["panes"])
+        self._when_hidden: QByteArray | None = None
         self._saver = once(self, SAVE_AFTER_MILLISECONDS, self.save)
         window.installEventFilter(self)
         window.panes.arranged.connect(self._save_soon)
@@ -38,6 +39,12 @@ class WindowGeometry(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in _MOVES:
             self._save_soon()
+        elif event.type() == QEvent.Type.Hide and not event.spontaneous():
+            self._when_hidden = self._window.saveGeometry()
+        elif event.type() == QEvent.Type.Show and (geometry := self._when_hidden):
+            # Otherwise a window manager places a window that returns from the tray like a new one.
+            self._when_hidden = None
+            self._window.restoreGeometry(geometry)
         return False
 
     def _save_soon(self) -> None:

@@ -27,7 +27,6 @@ from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import plain_tooltip
 from towpath.logic.search.query import Query
 from towpath.model.stories import Place, Story
-from towpath.model.translation import _
 
 GUTTER = 12
 FOOTER_HEIGHT = 84
@@ -73,6 +72,7 @@ class RiverDelegate(QStyledItemDelegate):
         self.rows: list[RiverRow] = []
         self.stop: Stop | None = None
         self.left = GUTTER
+        self.room: int | None = None  # if set, rows are centred within this much of the view's width
         self.hovered: int | None = None  # a story's id
         self.hovered_link: Link | None = None
         self.searched: Query = ()
@@ -91,11 +91,17 @@ class RiverDelegate(QStyledItemDelegate):
     def width(self) -> int:
         return self._layout.width
 
+    @property
+    def stop_line_height(self) -> int:
+        """The space that is left for "You stopped here", which is a widget."""
+        return self._layout.stop_line_height
+
     def arrange(self, loaded: LoadedRange) -> None:
-        view, preferences = self._view, self._context.preferences
+        preferences, room = self._context.preferences, self._view.width()
+        room = min(room, self.room or room)
         # The scroll bar is the right-hand gutter.
-        width = min(layout_class(self.kind).widest, view.width() - 2 * GUTTER)
-        self.left = (view.width() - width) // 2
+        width = min(layout_class(self.kind).widest, room - 2 * GUTTER)
+        self.left = (room - width) // 2
         today = formatting.local_day(self._context.library.clock.now())
         wanted = (self.kind, width, preferences, self.searched, today)
         if wanted != self._laid_out_for:
@@ -128,10 +134,6 @@ class RiverDelegate(QStyledItemDelegate):
         rect = QRect(self.left, area.y() + row.card_top, self.width, row.card.height)
         painter.save()
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)  # stacked accents can overflow a card
-        if row.stop_line:
-            self._paint_stop_line(
-                painter, QRect(self.left, area.y(), self.width, self._layout.stop_line_height), now
-            )
         if row.heading:
             painter.setFont(self._layout.small.strong.font)
             painter.setPen(QColor(colours.muted))
@@ -189,16 +191,3 @@ class RiverDelegate(QStyledItemDelegate):
             return False
         hovered = self._layout.tinted and below.card.story.id == self.hovered
         return hovered or self._view.currentIndex().row() == number + 1
-
-    def _paint_stop_line(self, painter: QPainter, rect: QRect, now: datetime) -> None:
-        assert self.stop
-        moment, accent = self.stop.moment, QColor(self._context.theme.colours.accent)
-        today = formatting.local_day(moment) == formatting.local_day(now)
-        when = formatting.clock_time(moment) if today else formatting.date_and_time(moment, now)
-        text = _("You stopped here · {time}").format(time=when)
-        length = max(0, (rect.width() - self._layout.small.strong.width(text)) // 2 - 10)
-        painter.fillRect(rect.x(), rect.center().y() + 1, length, 1, accent)
-        painter.fillRect(rect.right() + 1 - length, rect.center().y() + 1, length, 1, accent)
-        painter.setFont(self._layout.small.strong.font)
-        painter.setPen(accent)
-        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)

@@ -37,15 +37,16 @@ class FoldState:
 
     def with_open_fold(self, story: Story) -> Story:
         """Give the card from which a fold was opened an empty fold, so that it offers to close it."""
-        span = next((span for span in self.opened if span.newest == story.place), None)
+        span = next((span for span in self.opened if self._card_of(span) == story.place), None)
         return replace(story, fold=Fold(span, 0)) if span and not story.fold else story
 
     async def toggle(self, fold: Fold) -> None:
         if not fold.stories:
+            inside = fold.span.inside
             self.opened = [
-                span for span in self.opened if not fold.span.inside.holds(span.newest) and span != fold.span
+                span for span in self.opened if not inside.holds(self._card_of(span)) and span != fold.span
             ]
-            self.pinned = {place for place in self.pinned if not fold.span.inside.holds(place)}
+            self.pinned = {place for place in self.pinned if not inside.holds(place)}
             return
         marking = self._passed.pop(fold, None)
         if marking and self._view.only_unseen:
@@ -65,3 +66,7 @@ class FoldState:
 
         if fold.stories and fold not in self._passed:
             self._passed[fold] = self._context.save(mark())
+
+    def _card_of(self, span: PlaceRange) -> Place:
+        """The place of the card that a fold is under."""
+        return span.oldest if self._view.oldest_first else span.newest

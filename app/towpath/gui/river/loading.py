@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from towpath.gui.river.model import LoadedRange
+from towpath.gui.river.order import bottom, range_type, top
 from towpath.gui.river.view_session import ViewSession
 from towpath.library.stories import Stories
-from towpath.model.stories import WHOLE_RIVER, Place, PlaceRange, Story, View
+from towpath.model.stories import Place, PlaceRange, Story, View
 
 MARGIN = 30  # more are loaded when fewer than this lie on one side of the place
 PAGE = 50  # small enough to lay out between two frames
@@ -35,19 +36,17 @@ async def read_around(
     screenful: int,
 ) -> LoadedRange:
     """A `place` of None is the very top. The range matches `previous` until `place` nears one of its ends."""
-    view, row = session.view, _row(previous.stories, place)
+    view, row = session.view, _row(session.view, previous.stories, place)
     above, below = row, len(previous.stories) - row - _extra(screenful)
     if min(above, below) < MARGIN:
         above, below = (page if side < MARGIN else min(side, MOST_ON_A_SIDE) for side in (above, below))
     below += _extra(screenful)
     found = await stories.around(view, place, above + 1, below + 1, session.unfolded)
-    row = _row(found, place)
+    row = _row(view, found, place)
     more_above, more_below = row > above, len(found) - row > below
     if view.only_unseen or view.favourites or view.starred:
-        read = PlaceRange(
-            found[0].place if more_above else WHOLE_RIVER.newest,
-            found[-1].place if more_below else WHOLE_RIVER.oldest,
-        )
+        ends = found[0].place if more_above else top(view), found[-1].place if more_below else bottom(view)
+        read = PlaceRange(max(ends), min(ends))
         places = {story.place for story in found}
         gone = {
             story.id: story.place
@@ -55,17 +54,17 @@ async def read_around(
             if read.holds(story.place) and story.place not in places
         }
         found += await _just_left(stories, view, gone, subscribed)
-        found.sort(key=lambda story: story.place, reverse=True)
+        found.sort(key=lambda story: story.place, reverse=not view.oldest_first)
         found = _folded_as_before(found, previous, session.folds.opened)
-        row = _row(found, place)
+        row = _row(view, found, place)
     wanted = [session.folds.with_open_fold(story) for story in found[max(0, row - above) : row + below]]
     if view.query:
         wanted = await _with_passages(stories, view.query, wanted, previous)
-    return LoadedRange(wanted, more_above or row > above, more_below or len(found) > row + below)
+    return range_type(view)(wanted, more_above or row > above, more_below or len(found) > row + below)
 
 
-def _row(stories: list[Story], place: Place | None) -> int:
-    return 0 if place is None else LoadedRange(stories).row_at(place)
+def _row(view: View, stories: list[Story], place: Place | None) -> int:
+    return 0 if place is None else range_type(view)(stories).row_at(place)
 
 
 async def _with_passages(

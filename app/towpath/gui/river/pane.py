@@ -2,32 +2,31 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime, time, timedelta
 from enum import Enum, auto
 from functools import cached_property
 
-from PySide6.QtCore import QEvent, QSize, Signal
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
-from towpath.gui.river import empty, loading
+from towpath.gui.river import empty, loading, order
 from towpath.gui.river.delegate import Stop, layout_class
 from towpath.gui.river.footer import Footer
 from towpath.gui.river.layouts.choice import LayoutKind, layout_of, remember_layout
 from towpath.gui.river.model import LoadedRange
+from towpath.gui.river.pills import Pills
 from towpath.gui.river.scroll_bar import LANDMARKS, RiverScrollBar
 from towpath.gui.river.story_list import Anchor, StoryList
-from towpath.gui.river.view_session import ViewSession
+from towpath.gui.river.view_session import Position, ViewSession, order_setting
 from towpath.gui.river.welcome import Welcome
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.runtime.timers import each_minute, once
 from towpath.gui.view_names import key_of
 from towpath.gui.widgets import formatting, screen_reader
-from towpath.gui.widgets.basic import button
-from towpath.library.stories import COUNT_UP_TO
 from towpath.logic.search.query import completing, parse
 from towpath.model.errors import TowpathError
 from towpath.model.status import Change
@@ -35,7 +34,6 @@ from towpath.model.stories import Fold, Place, Story, View
 from towpath.model.translation import _, ngettext
 
 SAVE_AFTER_MILLISECONDS = 1000
-BOTTOM = Anchor(Place(-1, 0, 0, 0), 0)
 
 
 class RiverState(Enum):
@@ -48,6 +46,7 @@ class RiverState(Enum):
 
 class RiverPane(QWidget):
     filled = Signal()  # a load has been shown
+    jumping = Signal()  # the user is about to leave this place for another in the same view
     layout_changed = Signal(object)  # the new LayoutKind
     import_wanted = Signal()
     feed_wanted = Signal(str)
@@ -67,6 +66,7 @@ class RiverPane(QWidget):
         self._generation = 0  # incremented to discard a load in progress
         self._stop_while_away: Stop | None = None  # set while another window is active
         self._earlier_sessions: dict[str, ViewSession] = {}
+        self._destination: Position | None = None  # of a jump that has more to restore than an anchor
         self._error: str | None = None
 
         self.footer = Footer(context)
@@ -76,11 +76,10 @@ class RiverPane(QWidget):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.cards)
         self._pages.addWidget(self.empty)
-        self.pill = button("", self.go_to_top, "pill")
-        self.pill.setParent(self)
-        self.pill.setIconSize(QSize(14, 14))
-        self.pill.hide()
-        context.theme.set_icon(self.pill, "up", "on_accent")
+        self.pills = Pills(context, self.cards, self.session, self)
+        self.pills.newest_wanted.connect(self.go_to_newest)
+        self.pills.story_wanted.connect(self.go_to_story)
+        self.pill = self.pills.new
         self.setFocusProxy(self.cards)
 
         self._loader = Reloader(context, self, self._load, rest=0)
@@ -91,16 +90,17 @@ class RiverPane(QWidget):
             context, self, self._load_landmarks, Change.STORIES, rest=0.5, busy_rest=1.5
         )
         Reloader(context, self, self._progressed, Change.PROGRESS)
-        self._new_counter = Reloader(context, self, self._count_new)
         self._save_timer = once(self, SAVE_AFTER_MILLISECONDS, lambda: self.session.save())
         self._age_timer = each_minute(self, self.cards.repaint_cards)
         self.cards.moved.connect(self._moved)
         self.cards.passed.connect(self._passed)
         self.cards.url_chosen.connect(context.open_url)
         self.cards.fold_chosen.connect(self.toggle_fold)
-        self.scroll_bar.dragged.connect(lambda place: self._jump(Anchor(place, 0)))
-        for signal in (self.cards.end_wanted, self.scroll_bar.end_wanted):
-            signal.connect(lambda top: self._jump(None if top else BOTTOM))
+        self.cards.end_wanted.connect(lambda top: self._go(self._end(top)))
+        # A whole drag of the scroll bar is one jump.
+        self.scroll_bar.sliderPressed.connect(self.jumping)
+        self.scroll_bar.dragged.connect(lambda place: self._jump(Anchor(place)))
+        self.scroll_bar.end_wanted.connect(lambda top: self._jump(self._end(top)))
         self.cards.verticalScrollBar().sliderReleased.connect(self._loader.request)
         catalogue.changed.connect(self._feeds_changed)
         catalogue.changed.connect(lambda: self._loader.request() if self.view.only_unseen else None)
@@ -122,8 +122,21 @@ class RiverPane(QWidget):
         return self._state is RiverState.READY
 
     def show_view(self, view: View) -> None:
-        if view == self._requested_view:
-            return
+        if view != self._requested_view:
+            self._start_session(view)
+
+    def set_oldest_first(self, oldest_first: bool) -> None:
+        async def change(view: View) -> None:
+            if self.ready and self.view.oldest_first and (here := self.cards.here()):
+                self.session.anchor = Anchor(here.place)  # None would now mean the newest story
+            self.leave()
+            await self._context.library.settings.remember(order_setting(view), oldest_first or None)
+            if view == self._requested_view:
+                self._start_session(view)
+
+        self._context.save(change(self._requested_view))
+
+    def _start_session(self, view: View) -> None:
         self._requested_view = view
         self.leave()
         if self.session.tracks_new:
@@ -131,7 +144,7 @@ class RiverPane(QWidget):
         self.session, self._stop_while_away = ViewSession(self._context, view), None
         if self.session.tracks_new and (earlier := self._earlier_sessions.get(key_of(view))):
             self.session.continue_from(earlier)
-        self.pill.hide()
+        self.pills.follow(self.session)
         self.layout_kind = layout_of(self._context, view)
         self.layout_changed.emit(self.layout_kind)
         self.reload_view()
@@ -149,12 +162,34 @@ class RiverPane(QWidget):
         self._state = RiverState.LOADING_VIEW
         self._jump(self.session.anchor)
 
-    def go_to_top(self) -> None:
-        self._jump(None)
+    def go_to_newest(self) -> None:
+        self._go(self._end(top=not self.view.oldest_first))
 
-    def go_to(self, moment: datetime) -> None:
-        """Scroll to the last story before `moment`."""
-        self._jump(Anchor(Place.just_below(moment), 0))
+    def go_to_day(self, day: date) -> None:
+        """Scroll to the top of `day`, or of the next day below it that has stories."""
+        edge = day if self.view.oldest_first else day + timedelta(days=1)
+        self._go(Anchor(Place.just_below(datetime.combine(edge, time()).astimezone())))
+
+    def go_to_story(self, place: Place) -> None:
+        """Scroll to the story at `place` and select it. If it is in a fold, it comes out."""
+        self.jumping.emit()
+        self.go_to_position(Position(self.view, Anchor(place), place, pinned=frozenset([place])))
+
+    def position(self) -> Position | None:
+        """None while it is not yet known where the view opens."""
+        session, cards = self.session, self.cards
+        if self.ready:
+            pinned = frozenset(story.place for story in cards.on_screen()) & session.folds.pinned
+            selected = cards.current.place if cards.current else None
+            return Position(self.view, cards.here(), selected, cards.loaded, pinned)
+        return None if session.opens_at_unseen else self._destination or Position(self.view, session.anchor)
+
+    def go_to_position(self, position: Position) -> None:
+        """The view that `position` is in must have been shown first."""
+        self.session.opens_at_unseen = False
+        self.session.folds.pinned |= position.pinned
+        self._jump(position.anchor)
+        self._destination = position
 
     def toggle_fold(self, story: Story) -> None:
         async def toggle(session: ViewSession, fold: Fold) -> None:
@@ -177,9 +212,18 @@ class RiverPane(QWidget):
     def leave(self) -> None:
         self.session.save(leaving=True)
 
+    def _end(self, top: bool) -> Anchor | None:
+        return None if top else Anchor(order.bottom(self.view))
+
+    def _go(self, anchor: Anchor | None) -> None:
+        """Jump at the user's request, which can be taken back."""
+        self.jumping.emit()
+        self.session.opens_at_unseen = False
+        self._jump(anchor)
+
     def _jump(self, anchor: Anchor | None) -> None:
         self.cards.stop_scrolling()
-        self.session.anchor = anchor
+        self.session.anchor, self._destination = anchor, None
         if self.ready:
             self._state = RiverState.JUMPING
         self._generation += 1
@@ -202,7 +246,7 @@ class RiverPane(QWidget):
                 session.view, session.unfolded, LANDMARKS
             )
             if session is self.session:
-                self.scroll_bar.set_landmarks(landmarks)
+                self.scroll_bar.set_landmarks(landmarks, oldest_first=session.view.oldest_first)
 
     async def _progressed(self) -> None:
         self._show_page()
@@ -213,10 +257,14 @@ class RiverPane(QWidget):
             await launched.wait()
         if self.cards.verticalScrollBar().isSliderDown():
             return  # the rows must not shift under the handle
+        while self.session.needs_start:
+            await self._find_start(self.session)
         session, generation, anchor = self.session, self._generation, self._wanted_anchor()
         if anchor and self.ready:
             session.folds.pin(self.cards.on_screen())
         previous = LoadedRange() if self._state is RiverState.LOADING_VIEW else self.cards.loaded
+        if self._destination and self._destination.view == session.view:
+            previous = self._destination.loaded or previous
         stories, main = self._context.library.stories, key_of(session.view) == "river"
         subscribed = {
             feed.id for feed in self._catalogue.feeds.values() if not (main and feed.effective.apart)
@@ -242,6 +290,12 @@ class RiverPane(QWidget):
         elif not self.cards.verticalScrollBar().isSliderDown():
             self._show(loaded, anchor)
 
+    async def _find_start(self, session: ViewSession) -> None:
+        try:
+            await session.find_start()
+        except TowpathError:  # loading the cards reports the same error
+            session.needs_start = False
+
     def _wanted_anchor(self) -> Anchor | None:
         """None is the very top, where new stories push the others down."""
         if not self.ready:
@@ -260,18 +314,24 @@ class RiverPane(QWidget):
             self.scroll_bar.set_landmarks([])
         if self.scroll_bar.isHidden():
             self._landmark_loader.request()
+        self.cards.passes_upwards = not self.view.oldest_first  # oldest first, that is only looking back
         jumped, self._state = not self.ready, RiverState.READY
         self.cards.set_loaded(loaded, anchor, self.session.stop, parse(self.view.query), self.layout_kind)
         self.session.folds.pinned &= {story.place for story in loaded.stories}
-        if jumped and self.cards.anchor and self.cards.anchor.place.story_id == 0:
-            # The anchor was a date. From now on it is the story that was found at that date.
+        if jumped and self.cards.anchor and self.cards.anchor.offset is None:
+            # The anchor may have been a date or an end. From now on it is the story that was found there.
             self.cards.anchor = self.session.anchor = self.cards.here()
+            self.scroll_bar.follow()
+        if destination := self._destination:
+            self._destination, places = None, [story.place for story in loaded.stories]
+            self.cards.select(places.index(destination.selected) if destination.selected in places else None)
         self._feeds_changed()
-        self._new_counter.request()
+        self.pills.recount()
         self.filled.emit()
 
     def _feeds_changed(self) -> None:
-        feed_id = self.view.feed_id
+        # Oldest first, older stories would not appear where the footer's button is.
+        feed_id = None if self.view.oldest_first else self.view.feed_id
         self.footer.show_feed(None if feed_id is None else self._catalogue.feeds.get(feed_id))
         self._show_page()
 
@@ -307,20 +367,21 @@ class RiverPane(QWidget):
 
     def _moved(self) -> None:
         if not self.ready:
+            self.pills.arrange()
             return
-        cards = self.cards
+        cards, oldest_first, newer_shown = self.cards, self.view.oldest_first, False
         self.session.anchor = cards.anchor
         self.scroll_bar.follow()
-        if cards.anchor:
+        if cards.anchor or oldest_first:
             self.session.folds.pin(cards.on_screen())
         if loading.runs_short(cards.loaded, cards.rows_on_screen().start, self._screenful):
             self._loader.request()
         if self._on_display and (shown := cards.on_screen()):
-            if self.session.note_shown(cards.stories[cards.first_whole_row()].place):
-                self._new_counter.request()
-            if layout_class(self.layout_kind).shows_text:
-                for story in shown:
-                    self._images.want_preview(story)
+            newest = shown[-1] if oldest_first else cards.stories[cards.first_whole_row()]
+            newer_shown = self.session.note_shown(newest.place)
+            for story in shown:
+                self._images.want_preview(story)
+        self.pills.scrolled(newer_shown=newer_shown)
         self._save_soon()
 
     def _passed(self, stories: list[Story]) -> None:
@@ -331,25 +392,8 @@ class RiverPane(QWidget):
         if not self._save_timer.isActive():
             self._save_timer.start()
 
-    async def _count_new(self) -> None:
-        session, count = self.session, 0
-        if session.tracks_new and session.newest and self.cards.anchor:
-            count = await self._context.library.stories.count_newer(session.view, session.newest)
-        if session is self.session:
-            amount = formatting.number(count) + ("+" if count >= COUNT_UP_TO else "")
-            self.pill.setText(
-                ngettext("{count} new story", "{count} new stories", count).format(count=amount)
-            )
-            self.pill.setVisible(count > 0)
-            self._place_pill()
-
-    def _place_pill(self) -> None:
-        self.pill.adjustSize()
-        self.pill.move((self.width() - self.pill.width()) // 2, 8)
-        self.pill.raise_()
-
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_pill()
+        self.pills.arrange()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._age_timer.start()
@@ -361,8 +405,9 @@ class RiverPane(QWidget):
 
     def event(self, event: QEvent) -> bool:
         # Stories that arrive while the user is in another program go above a "You stopped here" line.
-        if event.type() == QEvent.Type.WindowDeactivate and self.session.newest and self.session.tracks_new:
-            self._stop_while_away = Stop(self.session.newest, self._context.library.clock.now())
+        if event.type() == QEvent.Type.WindowDeactivate:
+            if self.session.newest and self.session.tracks_new and not self.view.oldest_first:
+                self._stop_while_away = Stop(self.session.newest, self._context.library.clock.now())
         elif event.type() == QEvent.Type.WindowActivate:
             self._stop_while_away = None
         return super().event(event)

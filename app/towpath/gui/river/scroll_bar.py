@@ -12,7 +12,7 @@ from towpath.gui.river.story_list import StoryList
 from towpath.model.stories import Place, from_millis
 from towpath.model.translation import _
 
-LANDMARKS = 1000  # this many cards, from the top, have a step each
+LANDMARKS = 1000  # this many of the newest cards have a step each
 STEPS_BEYOND = 500  # steps for all older cards, which are spread over them by date
 SCREENFUL = 6  # cards, roughly
 
@@ -25,16 +25,17 @@ class RiverScrollBar(QScrollBar):
         super().__init__(Qt.Orientation.Vertical, cards)
         self._cards = cards
         self._own = cards.verticalScrollBar()
-        self._landmarks: list[Place] = []
+        self._landmarks: list[Place] = []  # newest first
+        self._oldest_first = False
         self.setAccessibleName(_("Place in the river"))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setPageStep(SCREENFUL)
         self.actionTriggered.connect(self._on_action)
         self.hide()
 
-    def set_landmarks(self, landmarks: list[Place]) -> None:
+    def set_landmarks(self, landmarks: list[Place], *, oldest_first: bool = False) -> None:
         if not self.isSliderDown():
-            self._landmarks = landmarks
+            self._landmarks, self._oldest_first = landmarks, oldest_first
             self.setMaximum(
                 LANDMARKS + STEPS_BEYOND if len(landmarks) > LANDMARKS else len(landmarks) - SCREENFUL
             )
@@ -55,7 +56,7 @@ class RiverScrollBar(QScrollBar):
         elif own.value() == own.maximum() and not cards.loaded.more_below:
             self.setValue(self.maximum())
         else:
-            self.setValue(self._step_of(cards.anchor.place))
+            self.setValue(self._mirrored(self._step_of(cards.anchor.place)))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._cards.wheelEvent(event)
@@ -66,12 +67,18 @@ class RiverScrollBar(QScrollBar):
             self._cards.scroll_page(1 if step > self.value() else -1)
         elif step in (0, self.maximum()):
             self.end_wanted.emit(step == 0)
-        elif step < LANDMARKS:
+        elif (step := self._mirrored(step)) < LANDMARKS:
             self.dragged.emit(self._landmarks[step])
         else:
             near, far = (place.at for place in self._landmarks[-2:])
             at = near - (near - far) * (step - LANDMARKS) // STEPS_BEYOND
             self.dragged.emit(min(Place.just_below(from_millis(at)), self._landmarks[-2]))
+
+    def _mirrored(self, step: int) -> int:
+        """Turn steps from the top into steps from the newest card, or the other way."""
+        count = len(self._landmarks)
+        last = LANDMARKS + STEPS_BEYOND if count > LANDMARKS else count - 1
+        return last - step if self._oldest_first else step
 
     def _step_of(self, place: Place) -> int:
         step = bisect_left(self._landmarks, True, key=lambda landmark: landmark <= place)

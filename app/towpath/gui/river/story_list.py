@@ -39,7 +39,7 @@ class Anchor(NamedTuple):
     """A scroll position that stays valid when rows are added or removed."""
 
     place: Place
-    offset: int  # from the top of the list to the top of that card
+    offset: int | None = None  # from the top of the list to that card; None shows its whole row
 
 
 def _image_subjects(story: Story) -> set[str | int | None]:
@@ -61,6 +61,7 @@ class StoryList(QListView):
     def __init__(self, context: Context, images: ImageLoader, footer: QWidget) -> None:
         super().__init__()
         self.anchor: Anchor | None = None  # None at the very top
+        self.passes_upwards = True  # whether stories that leave by the bottom edge have been passed
         self._model = RiverModel(context.library.clock, self)
         self._delegate = RiverDelegate(context, images, self, self, self._model.presented)
         self._model.spoken_text = self._delegate.spoken_text
@@ -121,6 +122,24 @@ class StoryList(QListView):
     def card_tops(self) -> list[tuple[Card, int]]:
         scrolled = self._bar.value()
         return [(row.card, row.top + row.card_top - scrolled) for row in self._delegate.rows]
+
+    def centre_x(self) -> int:
+        return self._delegate.left + self._delegate.width // 2
+
+    def stop_line_rect(self) -> QRect | None:
+        """Where "You stopped here" belongs, if it is among the loaded rows."""
+        delegate = self._delegate
+        row = next((row for row in delegate.rows if row.stop_line), None)
+        if row is None:
+            return None
+        return QRect(delegate.left, row.top - self._bar.value(), delegate.width, delegate.stop_line_height)
+
+    def set_room(self, room: int | None) -> None:
+        """Centre the cards within the first `room` pixels of the list's width. None is all of it."""
+        if room != self._delegate.room:
+            self._delegate.room = room
+            self.doItemsLayout()
+            self.repaint_cards()
 
     def global_centre(self, row: int) -> QPoint:
         return self.viewport().mapToGlobal(self.card_rect(row).center())
@@ -256,7 +275,7 @@ class StoryList(QListView):
         if anchor is None or not rows:
             return 0
         row = rows[min(self.loaded.row_at(anchor.place), len(rows) - 1)]
-        if row.card.story.place != anchor.place:
+        if row.card.story.place != anchor.place or anchor.offset is None:
             return row.top
         return row.top + row.card_top - max(anchor.offset, LEAST_SHOWN + 1 - row.card.height)
 
@@ -277,9 +296,11 @@ class StoryList(QListView):
         position = self._bar.value()
         self.anchor = self.here() if position or self.loaded.more_above else None
         before, now = self.rows_on_screen(position + dy), self.rows_on_screen()
-        self._pass(range(before.start, now.start) if dy < 0 else range(now.stop, before.stop))
         if dy < 0:
+            self._pass(range(before.start, now.start))
             self._pass_last_screenful()
+        elif self.passes_upwards:
+            self._pass(range(now.stop, before.stop))
         self._hover(None)
         self.moved.emit()
 

@@ -1,11 +1,15 @@
 """The user's progress through one view: the scroll position, and the stories shown and passed."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import timedelta
+from typing import NamedTuple
 
 from towpath.gui.context import Context
+from towpath.gui.river import order
 from towpath.gui.river.delegate import Stop
 from towpath.gui.river.fold_state import FoldState
+from towpath.gui.river.model import LoadedRange
 from towpath.gui.river.story_list import Anchor
 from towpath.gui.view_names import key_of
 from towpath.model.clock import TOLERANCE
@@ -14,14 +18,34 @@ from towpath.model.stories import Place, PlaceRange, Story, View, from_millis, t
 SHORT_ABSENCE = timedelta(minutes=30)
 
 
+class Position(NamedTuple):
+    """All that is needed to show a view exactly as it was."""
+
+    view: View
+    anchor: Anchor | None
+    selected: Place | None = None
+    loaded: LoadedRange | None = None  # has the cards that "Only unseen" would no longer find
+    pinned: frozenset[Place] = frozenset()
+
+
+def order_setting(view: View) -> str:
+    """The name under which it is remembered that `view` is oldest first."""
+    return f"oldest-first.{key_of(view)}"
+
+
 class ViewSession:
     def __init__(self, context: Context, view: View) -> None:
-        self.view = view
+        oldest_first = not view.query and context.library.settings.remembered(order_setting(view), False)
+        self.view = view = replace(view, oldest_first=oldest_first)
         # Searches, Starred and Muted have no "You stopped here" line and no count of new stories.
         self.tracks_new = not (view.query or view.starred or view.muted)
         self.anchor: Anchor | None = None
         self.newest: Place | None = None  # of the stories that have been on screen
         self.stop: Stop | None = None
+        # Oldest first, `find_start` must run before any cards are loaded.
+        self.needs_start = oldest_first and self.tracks_new
+        self.opens_at_unseen = self.needs_start  # until the user asks for another place
+        self._last_visit: Stop | None = None  # its top story, if it too was oldest first
         self._context = context
         # Favourites holds only what is still to be read, so it always opens at the top.
         self._name = None if view.query or view.favourites else f"place.{key_of(view)}"
@@ -31,23 +55,53 @@ class ViewSession:
         self._last_active = context.library.clock.now()
         opened = []
         if self._name and (state := context.library.settings.remembered(self._name)):
-            opened = [
-                PlaceRange(Place(*newest), Place(*oldest)) for newest, oldest in state.get("opened", ())
-            ]
+            same_order = state.get("oldest_first", False) == oldest_first
+            spans = state.get("opened", ()) if same_order else ()
+            opened = [PlaceRange(Place(*newest), Place(*oldest)) for newest, oldest in spans]
             if state["anchor"]:
                 self.anchor = Anchor(Place(*state["anchor"]), state["offset"])
             if state["newest"] and self.tracks_new:
                 self.newest = Place(*state["newest"])
-                self.stop = Stop(self.newest, from_millis(state["when"]))
+                when = from_millis(state["when"])
+                if not oldest_first:
+                    self.stop = Stop(self.newest, when)
+                elif same_order:
+                    self._last_visit = Stop(self.anchor.place if self.anchor else order.top(view), when)
         self.folds = FoldState(context, view, opened, [self.anchor.place] if self.anchor else [])
 
     def continue_from(self, earlier: "ViewSession") -> None:
         """After a short time in another view, restore the "You stopped here" line and the pinned cards."""
         brief = self._context.library.clock.now() - earlier._last_active < SHORT_ABSENCE
-        if brief and earlier.has_new_above_stop:
+        if earlier.view.oldest_first != self.view.oldest_first:
+            return
+        if brief and self.view.oldest_first:
+            self.stop, self._last_visit = earlier.stop, None
+            self.opens_at_unseen = earlier.opens_at_unseen
+        elif brief and earlier.has_new_above_stop:
             self.stop = earlier.stop
         if brief and self.anchor:
             self.folds.pinned |= earlier.folds.pinned
+
+    async def find_start(self) -> None:
+        """Find the oldest unseen story, and the first unseen one from where the last visit ended."""
+        stories, unseen = self._context.library.stories, order.unseen(self.view)
+        await self.note_all_shown()
+        if (visit := self._last_visit) and (story := await order.first_from(stories, unseen, visit.place)):
+            self.stop = Stop(story.place, visit.moment)
+        first = await order.first_from(stories, unseen, None)
+        if self.opens_at_unseen:
+            self.anchor = Anchor(first.place if first else order.bottom(self.view))
+            self.folds.pin([first] if first else [])
+        self.needs_start = self.opens_at_unseen = False
+
+    async def note_all_shown(self) -> None:
+        """From now on, only stories that arrive later are new."""
+        for story in await self._context.library.stories.older(self.view, limit=1):
+            self.note_shown(story.place)
+
+    @property
+    def has_unsaved_marks(self) -> bool:
+        return bool(self._passed)
 
     @property
     def unfolded(self) -> list[PlaceRange]:
@@ -94,4 +148,5 @@ class ViewSession:
             place, offset = self.anchor or (None, 0)
             when = to_millis(self._last_active)
             state = {"anchor": place, "offset": offset, "newest": self.newest, "when": when, "opened": opened}
+            state["oldest_first"] = self.view.oldest_first
             context.save(library.settings.remember(self._name, state))

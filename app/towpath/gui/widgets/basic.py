@@ -12,7 +12,7 @@ from towpath.gui.theme.fonts import REGULAR, font
 from towpath.gui.theme.theme import Theme
 
 Tone = Literal["text", "muted", "accent", "good", "warning", "danger"]
-ButtonKind = Literal["plain", "primary", "danger", "link", "quiet", "pill"]
+ButtonKind = Literal["plain", "primary", "danger", "link", "quiet", "pill", "quiet-pill"]
 
 
 def plain_tooltip(text: str) -> str:
@@ -74,7 +74,7 @@ def button(text: str, clicked: Callable[[], object] | None = None, kind: ButtonK
     made.setAutoDefault(False)
     # A click does not take the focus, so the keys go on working where they were.
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    if kind in ("link", "quiet", "pill"):
+    if kind in ("link", "quiet", "pill", "quiet-pill"):
         made.setCursor(Qt.CursorShape.PointingHandCursor)
     if clicked:
         made.clicked.connect(lambda: clicked())

@@ -9,6 +9,8 @@ SIDEBAR_WIDTH = 232
 SIDEBAR_AND_RIVER = 720
 RIVER_AND_ARTICLE = 900
 ALL_THREE = 1400
+WIDE = 1800  # from here on, the river's column keeps clear of where an article opens
+LEAST_COLUMN = 720  # which is then never narrower than this
 LEAST_BESIDE_SIDEBAR = 340  # with less room beside it, the sidebar fills the window
 
 
@@ -20,6 +22,7 @@ class Panes(QSplitter):
         self.setChildrenCollapsible(False)
         self.setHandleWidth(1)
         self.reading = False
+        self.river_room: int | None = None  # in a wide window, the width within which cards are centred
         self._article: QWidget | None = None
         self._sidebar_width = SIDEBAR_WIDTH
         self._river_share = 0.46  # its fraction of the width that it shares with the article
@@ -85,18 +88,20 @@ class Panes(QSplitter):
         if self._sidebar_forced and self.width() - sidebar < LEAST_BESIDE_SIDEBAR:
             sidebar = self.width()
         rest = max(0, self.width() - sidebar - with_sidebar)
-        river = rest
-        if self.reading:
-            river = round(rest * self._river_share) if rest >= RIVER_AND_ARTICLE else 0
+        beside_article = round(rest * self._river_share) if rest >= RIVER_AND_ARTICLE else 0
+        river = beside_article if self.reading else rest
+        self.river_room = max(beside_article, LEAST_COLUMN) if self.width() >= WIDE else None
         self._sidebar.setVisible(with_sidebar)
         self._river.setVisible(river > 0 or not (self.reading or self._sidebar_forced))
         if self._article:
             self._article.setVisible(self.reading and (rest > 0 or not self._sidebar_forced))
-        self.setSizes([sidebar, river, rest - river][: self.count()])
+        article = max(0, rest - river - (self.handleWidth() if river else 0))
+        self.setSizes([sidebar, river, article][: self.count()])
         self.arranged.emit()
 
     def _note_widths(self) -> None:
         sidebar, river, *article = self.sizes()
         self._sidebar_width = sidebar or self._sidebar_width
         if river and any(article):
-            self._river_share = river / (river + sum(article))
+            self._river_share = river / (river + sum(article) + self.handleWidth())
+        self._arrange()

@@ -71,6 +71,7 @@ class MainWindow(QMainWindow):
         panes.arranged.connect(
             lambda: self.header.show_sidebar_button(self.sidebar.isHidden() or panes.crowded)
         )
+        panes.arranged.connect(lambda: river.cards.set_room(panes.river_room))
         self.closed.connect(images.release)
 
         self.setAcceptDrops(True)

@@ -44,7 +44,8 @@ def around(
     # The last card's fold ends at the next card, or else at the end of the river.
     shown = [*reversed(upper), *islice(cards(under, down=down), below + 1)]
     if len(shown) <= len(upper) + below:
-        shown.append(ShownCard(bottom))
+        # Oldest first, it ends with its day, so that opening it does not open the floods still to come.
+        shown.append(ShownCard(bottom if down or not shown else folding.day_of(shown[-1].place).newest))
     folds = {}
     for card, following in pairwise(shown):
         span = PlaceRange(*sorted((card.place, following.place), reverse=True))

@@ -10,6 +10,8 @@ from tests.support.resolver import StandInResolver
 from towpath.library.library import Library
 from towpath.net.ssrf_guard import Address
 
+pytest_plugins = ["tests.support.sync_servers"]
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Neither the tests nor the programs they start may touch the developer's keyring, desktop or proxy.
 os.environ["DBUS_SESSION_BUS_ADDRESS"] = "disabled:"

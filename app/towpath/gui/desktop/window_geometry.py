@@ -22,7 +22,8 @@ class WindowGeometry(QObject):
             # Qt moves the window onto a screen that still exists, and shrinks it to fit.
             window.restoreGeometry(b64decode(saved["geometry"]))
             window.panes.restore(*saved["panes"])
-        self._when_hidden: QByteArray | None = None
+        self._when_hidden = QByteArray()
+        self._after_hiding = once(self, 0, self._keep_position)
         self._saver = once(self, SAVE_AFTER_MILLISECONDS, self.save)
         window.installEventFilter(self)
         window.panes.arranged.connect(self._save_soon)
@@ -41,11 +42,14 @@ class WindowGeometry(QObject):
             self._save_soon()
         elif event.type() == QEvent.Type.Hide and not event.spontaneous():
             self._when_hidden = self._window.saveGeometry()
-        elif event.type() == QEvent.Type.Show and (geometry := self._when_hidden):
-            # Otherwise a window manager places a window that returns from the tray like a new one.
-            self._when_hidden = None
-            self._window.restoreGeometry(geometry)
+            self._after_hiding.start()
         return False
+
+    def _keep_position(self) -> None:
+        # A window manager places a window that returns from the tray like a new one, unless it was given a
+        # position while it was hidden. The Show event is too late for that.
+        if not self._window.isVisible():
+            self._window.restoreGeometry(self._when_hidden)
 
     def _save_soon(self) -> None:
         self._saver.start()

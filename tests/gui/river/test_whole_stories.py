@@ -161,3 +161,15 @@ async def test_a_match_is_shown_even_if_it_lies_past_the_cut(open_stories, parag
     width, height = await eventually(lambda: extent_of(ui.context.theme.colours.match, ui, 0))
     assert 50 < width < 100
     assert height < 30
+
+
+async def test_an_image_that_makes_a_story_long_does_not_cut_what_is_being_read(open_stories, publisher):
+    release = threading.Event()
+    url = publisher.serve("/tall.png", lambda asked: release.wait(30) and Reply(drawn(600, 3000)))
+    ui = await open_stories(f'{PARAGRAPH * 9}<img src="{url}">', PARAGRAPH * 9, height=500)
+    card = ui.rows[0].card
+    uncut, read_to = card.height, card.height - 200
+    ui.cards.verticalScrollBar().setValue(ui.cards.card_rect(0).y() + read_to - ui.cards.viewport().height())
+    release.set()
+    await eventually(lambda: card.body.excerpt.is_cut)
+    assert read_to < card.height < uncut

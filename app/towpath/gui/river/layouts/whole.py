@@ -47,7 +47,7 @@ class WholeLayout(Layout):
         for story_id, body in self._bodies.items():
             if isinstance(successor, WholeLayout):
                 body.images.arrived.disconnect(self._image_arrived)
-                body.images.repainted.disconnect(self._image_arrived)
+                body.images.repainted.disconnect(self._follow_soon)
                 successor.adopt(story_id, body)
             else:
                 body.close()
@@ -59,7 +59,7 @@ class WholeLayout(Layout):
         body.restyle(self._look())
         body.images.setParent(self._owner)
         body.images.arrived.connect(self._image_arrived)
-        body.images.repainted.connect(self._image_arrived)
+        body.images.repainted.connect(self._follow_soon)
 
     def _look(self) -> Look:
         preferences = self.context.preferences
@@ -85,12 +85,17 @@ class WholeLayout(Layout):
         if not self._timer.isActive():
             self._timer.start(_FOLLOW_MILLISECONDS if self._bodies else 0)
 
-    def _image_arrived(self, _url: str = "") -> None:
-        if any(
-            each.card.body and not each.distance and each.card.body.excerpt.slots for each in self._placed()
-        ):
-            self.card_list.viewport().update()
+    def _image_arrived(self, url: str) -> None:
+        for each in self._placed():
+            if each.distance:
+                break
+            if each.card.body and any(slot.image.url == url for slot in each.card.body.excerpt.slots):
+                self._repaint(each)
         self._follow_soon()
+
+    def _repaint(self, placed: _Placed) -> None:
+        viewport = self.card_list.viewport()
+        viewport.update(0, placed.top, viewport.width(), placed.card.height)
 
     def _follow_screen(self) -> None:
         if not self.card_list.viewport().isVisible():
@@ -132,9 +137,7 @@ class WholeLayout(Layout):
             held_back = number > 0 and not waiting[0].distance and each.top > waiting[0].top
             if held_back != each.card.held_back:
                 each.card.held_back = held_back
-                self.card_list.viewport().update(
-                    0, each.top, self.card_list.viewport().width(), each.card.height
-                )
+                self._repaint(each)
         if self._loading and not self._loading[1].done():
             if any(each.card.story.id == self._loading[0] for each in waiting):
                 return
@@ -165,5 +168,6 @@ class WholeLayout(Layout):
     def _measure(self, changed: list[_Placed], held: Card | None = None) -> None:
         for each in changed:
             each.card.measure()
+            self._repaint(each)
         if changed:
             self.card_list.heights_changed(held)

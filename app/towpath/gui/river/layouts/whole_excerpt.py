@@ -14,7 +14,8 @@ from towpath.gui.article.style import GUTTER, ArticleStyle
 from towpath.logic.search.query import Query, highlights
 
 # In ems. A story is cut well above the limit, so that a cut never hides only a line or two.
-_LONGEST_UNCUT, _CUT_AT = 64, 44
+_LONGEST_UNCUT, _CUT_AT = 80, 48
+_USUAL_WIDTH = 38  # narrower text may run longer, so that it shows as many words
 _TALLEST_LEAD_IMAGE = 80  # up to this, the first image does not count towards the length
 _FADE = 3.5
 _ORIGIN = QPoint(GUTTER, 0)  # of the text, in the document
@@ -74,6 +75,8 @@ class Excerpt(ArticleDocument):
 
     def fit_below(self, y: float) -> None:
         """Give their true size to the images whose change would move nothing above `y`."""
+        if y >= self.height:  # the end is in sight, and any change could move the cut
+            return
         slots = [
             slot
             for slot in self.slots
@@ -82,7 +85,7 @@ class Excerpt(ArticleDocument):
         ]
         if slots:
             self.fit_images(slots)
-            self._measure_height()
+            self._measure_height(ceil(y))
 
     def rect_of(self, slot: Slot) -> QRectF:
         """Where the image is painted: whole and undistorted, in the middle of its frame."""
@@ -141,14 +144,17 @@ class Excerpt(ArticleDocument):
             return top
         return top + min(slot.size.height(), self.image_slots.size(slot, self.style, self.measure).height())
 
-    def _measure_height(self) -> None:
+    def _measure_height(self, seen_to: int = 0) -> None:
+        """Nothing above `seen_to` is cut or faded."""
         em = self.style.em
+        narrowness = max(1, em(_USUAL_WIDTH) / self.measure)
+        longest, cut_at = em(_LONGEST_UNCUT * narrowness), em(_CUT_AT * narrowness)
         whole = ceil(self.extent(self.placed[-1]).bottom()) if self.placed else 0
         lead = min(em(_TALLEST_LEAD_IMAGE), self.slots[0].size.height()) if self.slots else 0
-        if lead and self.line_at(self.slots[0].position).top() > em(_CUT_AT):
+        if lead and self.line_at(self.slots[0].position).top() > cut_at:
             lead = 0
-        self.is_cut = self._has_more or whole > lead + em(_LONGEST_UNCUT)
-        self.height = min(whole, lead + em(_CUT_AT)) if self.is_cut else whole
+        self.is_cut = self._has_more or whole > lead + longest
+        self.height = min(whole, max(lead + cut_at, seen_to + em(_FADE))) if self.is_cut else whole
 
     def _matches(self, query: Query) -> Iterator[tuple[int, int]]:
         block = self.begin()

@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from tests.gui.river.driving import bodies_loaded, click_on, painted
 
+from tests.gui.river.driving import bodies_loaded, click_on, painted
 from tests.support.feeds import item, rss
 from tests.support.images import RED, drawn
 from tests.support.libraries import follow
@@ -166,8 +166,9 @@ async def test_a_match_is_shown_even_if_it_lies_past_the_cut(open_stories, parag
 async def test_an_image_that_makes_a_story_long_does_not_cut_what_is_being_read(open_stories, publisher):
     release = threading.Event()
     url = publisher.serve("/tall.png", lambda asked: release.wait(30) and Reply(drawn(600, 3000)))
-    ui = await open_stories(f'{PARAGRAPH * 9}<img src="{url}">', PARAGRAPH * 9, height=500)
+    ui = await open_stories(f'{PARAGRAPH * 7}<img src="{url}">', PARAGRAPH * 9, height=500)
     card = ui.rows[0].card
+    assert not card.body.excerpt.is_cut
     uncut, read_to = card.height, card.height - 200
     ui.cards.verticalScrollBar().setValue(ui.cards.card_rect(0).y() + read_to - ui.cards.viewport().height())
     release.set()

@@ -77,6 +77,7 @@ class RiverDelegate(QStyledItemDelegate):
         self.hovered_link: Link | None = None
         self.searched: Query = ()
         self.focus_ring = False
+        self.exposed = QRect()  # the part of the list being painted; a tall card paints no more than that
         self.kind = LayoutKind.CARDS
         self._context = context
         self._images = images
@@ -133,7 +134,8 @@ class RiverDelegate(QStyledItemDelegate):
         area: QRect = option.rect  # type: ignore[attr-defined, unused-ignore]
         rect = QRect(self.left, area.y() + row.card_top, self.width, row.card.height)
         painter.save()
-        painter.setClipRect(area, Qt.ClipOperation.IntersectClip)  # stacked accents can overflow a card
+        # Stacked accents can overflow a card.
+        painter.setClipRect(area & self.exposed, Qt.ClipOperation.IntersectClip)
         if row.heading:
             painter.setFont(self._layout.small.strong.font)
             painter.setPen(QColor(colours.muted))

@@ -202,12 +202,15 @@ class StoryList(QListView):
         self.repaint_cards()
 
     def heights_changed(self, held: Card | None) -> None:
+        painted = self._visible_layout()
         if held and self.anchor:
             self.anchor = Anchor(held.story.place, dict(self.card_tops())[held])
+        with self._preserving_anchor(), self._updates_suspended():
             self.doItemsLayout()
+        if held and self.anchor:
             self.anchor = self.here()
-        else:
-            self.doItemsLayout()
+        if self._visible_layout() != painted:  # most changes are off the screen
+            self.repaint_cards()
 
     def doItemsLayout(self) -> None:
         with self._preserving_anchor():
@@ -222,6 +225,7 @@ class StoryList(QListView):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), QColor(self._theme.colours.page))
+        self._delegate.exposed = event.rect()
         super().paintEvent(event)
 
     def repaint_cards(self) -> None:

@@ -186,6 +186,33 @@ CREATE TABLE reading_positions (
 );
 """
 
+_SYNCED_MARKS = """
+CREATE TABLE sync_items (
+    item TEXT PRIMARY KEY,  -- the sync server's id
+    missing_since INTEGER,  -- the server has stopped listing it
+    stream TEXT,  -- the server's id of its feed; NULL, as are the keys, until its contents have been read
+    crawled INTEGER,
+    link INTEGER,
+    stable_link INTEGER,
+    title INTEGER,
+    date INTEGER,
+    specific_link INTEGER,
+    feed_checked INTEGER NOT NULL DEFAULT 0,  -- we have fetched the feed since finding it
+    story_id INTEGER REFERENCES identities ON DELETE SET NULL,
+    was_paired INTEGER NOT NULL DEFAULT 0,
+    seen INTEGER DEFAULT 0,  -- the marks last agreed; NULL while the outcome of a send is unknown
+    starred INTEGER DEFAULT 0
+) WITHOUT ROWID;
+CREATE INDEX sync_items_by_story ON sync_items (story_id);
+CREATE INDEX sync_items_by_stream ON sync_items (stream);
+
+-- How far back the items that the first sync skipped have been read.
+CREATE TABLE sync_look_backs (stream TEXT PRIMARY KEY, since INTEGER NOT NULL) WITHOUT ROWID;
+
+-- Stories made from the server's text, until their publisher's entry claims them.
+CREATE TABLE server_stories (story_id INTEGER PRIMARY KEY REFERENCES identities ON DELETE CASCADE);
+"""
+
 
 def _copy_markup_hashes(db: Connection) -> None:
     """Format 1 had the markup hash of each entry that a feed last listed in the feed's poll state."""
@@ -214,4 +241,5 @@ STEPS: Migration = (
     _INHERITABLE_SETTINGS,
     _BACKLOG,
     _QUOTAS_AND_ANNOUNCEMENTS,
+    _SYNCED_MARKS,
 )

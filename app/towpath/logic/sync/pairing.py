@@ -1,0 +1,156 @@
+"""Pairing a sync server's items with the stories of the same feed.
+
+An item has no guid, so only its link, title and date are compared. A false pair would hide a story, so an
+item that might be either of two stories is left unpaired.
+"""
+
+import html
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from datetime import datetime
+from typing import NamedTuple, TypeVar
+
+from towpath.logic.identity.canonical_links import canonical_link, without_volatile_parts
+from towpath.logic.identity.fingerprints import digest, id_hash
+from towpath.logic.identity.matching import SAME_DAY
+from towpath.logic.search.search_text import words_of
+
+ItemId = TypeVar("ItemId")
+
+NEAR_SECONDS = SAME_DAY // 1000
+_MOST_WITH_ONE_LINK = 3  # a story, its item and one repeat; a link that more share belongs to a series
+
+
+class Keys(NamedTuple):
+    """Hashes of what an item and a story can have in common, None where there is no such part."""
+
+    link: int | None
+    stable_link: int | None  # without tracking parameters, which Miniflux strips
+    title: int | None  # without case, accents and punctuation
+    date: int | None  # in seconds; where an entry has none, a server gives the time of its arrival
+    specific_link: bool = False  # it names one story, unlike /news; known only for an item
+
+
+def keys_of(link: str | None, title: str | None, date: datetime | None) -> Keys:
+    canonical = canonical_link(link)
+    return Keys(
+        id_hash(link) if link else None,
+        id_hash(without_volatile_parts(link)) if link else None,
+        title_key(title),
+        int(date.timestamp()) if date else None,
+        canonical is not None and canonical.names_one_story,
+    )
+
+
+def title_key(title: str | None) -> int | None:
+    words = words_of(html.unescape(title or ""))
+    return digest(" ".join(words)) if words else None
+
+
+def _link_holds(item: Keys, story: Keys) -> bool:
+    """Whether something besides the link agrees, since publishers use a link again for another story."""
+    if item.specific_link and (item.title == story.title or story.title is None):
+        return True
+    if item.date is None or story.date is None:
+        return item.specific_link or item.title == story.title
+    return item.specific_link and _are_near(item, story)
+
+
+def _are_near(item: Keys, story: Keys) -> bool:
+    return item.date is None or story.date is None or abs(item.date - story.date) < NEAR_SECONDS
+
+
+class _Rule(NamedTuple):
+    equal: tuple[str, ...]
+    holds: Callable[[Keys, Keys], bool] = lambda item, story: True
+    allows_repeats: bool = False  # a server stores an entry again when its guid changes
+
+    def key(self, keys: Keys) -> tuple[int, ...] | None:
+        values = tuple(getattr(keys, part) for part in self.equal)
+        return None if None in values else values
+
+
+_RULES = (
+    _Rule(("link", "title", "date"), allows_repeats=True),
+    _Rule(("stable_link", "title", "date"), allows_repeats=True),
+    _Rule(("link", "date")),
+    _Rule(("stable_link", "date")),
+    _Rule(("link",), _link_holds),
+    _Rule(("stable_link",), _link_holds),
+    _Rule(("title", "date")),
+    _Rule(("stable_link", "title"), _are_near),
+)
+
+
+def pair(
+    items: Mapping[ItemId, Keys], stories: Mapping[int, Keys], paired: Mapping[ItemId, int]
+) -> dict[ItemId, int]:
+    """Return the story id for each item that can be paired now.
+
+    `items` and `stories` include those already in `paired`, which show whether a key is unique.
+    """
+    found: dict[ItemId, int] = {}
+    taken = set(paired.values())
+    waiting = {item_id: item for item_id, item in items.items() if item_id not in paired}
+    for rule in _RULES:
+        if not waiting:
+            break
+        item_counts = Counter(map(rule.key, items.values()))
+        story_ids = defaultdict(list)
+        for story_id, story in stories.items():
+            story_ids[rule.key(story)].append(story_id)
+        for item_id, item in list(waiting.items()):
+            key = rule.key(item)
+            if key is None or len(story_ids[key]) != 1:
+                continue
+            (story_id,) = story_ids[key]
+            is_only_fit = item_counts[key] == 1 and story_id not in taken
+            if (rule.allows_repeats or is_only_fit) and rule.holds(item, stories[story_id]):
+                found[item_id] = story_id
+                taken.add(story_id)
+                del waiting[item_id]
+    return found
+
+
+def absent(unpaired: Mapping[ItemId, Keys], stories: Iterable[Keys]) -> list[ItemId]:
+    """Return the items that can be stored without showing a story twice: none of `stories` may be theirs."""
+    stories = list(stories)
+    link_counts = Counter(each.stable_link for each in (*unpaired.values(), *stories))
+    sharing: dict[Hashable, list[Keys]] = defaultdict(list)
+
+    def add(story: Keys) -> None:
+        for part in _parts(story):
+            sharing[part].append(story)
+
+    for story in stories:
+        add(story)
+    found = []
+    for item_id, item in unpaired.items():
+        is_series = link_counts[item.stable_link] > _MOST_WITH_ONE_LINK
+        alike = (story for part in _parts(item) for story in sharing[part])
+        if not any(_may_be(item, story, is_series=is_series) for story in alike):
+            found.append(item_id)
+            add(item)
+    return found
+
+
+def _parts(keys: Keys) -> list[Hashable]:
+    parts = {"link": keys.stable_link, "title": keys.title, "date": keys.date}
+    return [part for part in parts.items() if part[1] is not None]
+
+
+def _may_be(item: Keys, story: Keys, *, is_series: bool) -> bool:
+    same_link = item.stable_link is not None and item.stable_link == story.stable_link
+    if same_link and not is_series and _link_holds(item, story):
+        return True
+    if story.title is None:
+        return item.date == story.date and (same_link or story.link is None)
+    return item.title == story.title and _are_near(item, story)
+
+
+def is_same_item(before: Keys, now: Keys) -> bool:
+    """Whether an id still stands for the item that it did. A publisher's edit changes only some parts."""
+    same_link = before.stable_link == now.stable_link
+    return (same_link and now.specific_link) or sum(
+        (same_link, before.title == now.title, before.date == now.date)
+    ) >= 2

@@ -117,6 +117,8 @@ class FreshRss:
         if urlsplit(url).hostname != "127.0.0.1":
             return None
         response = self._http.get(url)
+        if response.next_request:
+            return self._fetch(str(response.next_request.url))
         parsed = feedparser.parse(response.content)
         return parsed if response.is_success and parsed.get("version") else None
 

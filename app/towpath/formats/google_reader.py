@@ -12,12 +12,10 @@ from typing import Any
 
 from towpath.model.enclosures import Enclosure
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.model.sync import ServerFeed, ServerItem
+from towpath.model.sync import DEFAULT_LABELS, ServerFeed, ServerItem
 from towpath.model.translation import _
 
 LONG_ID_PREFIX = "tag:google.com,2005:reader/item/"
-MINIFLUX_DEFAULT_LABEL = "All"
-DEFAULT_LABELS = (MINIFLUX_DEFAULT_LABEL, "Uncategorized")
 
 _OLD_READER_ID = re.compile(r"[0-9a-f]{24}")
 _STATE = re.compile(r"user/[^/]+/state/com\.google/(.+)")

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from datetime import timedelta
 from functools import partial
 from typing import TypeVar
 
@@ -10,7 +9,7 @@ from towpath.intake import clock_check
 from towpath.intake.services import Services
 from towpath.library.settings import Settings
 from towpath.model.backups import Removal
-from towpath.model.limits import MEGABYTE
+from towpath.model.limits import MEGABYTE, UNDO_UNSUBSCRIBE
 from towpath.model.status import Change
 from towpath.model.translation import _, ngettext
 from towpath.store.db.database import Connection
@@ -19,7 +18,6 @@ from towpath.store.stories import retention
 
 T = TypeVar("T")
 
-PURGE_AFTER = timedelta(days=1)  # from unsubscribing, which can be undone until then
 PAUSE_SECONDS = 0.005  # between transactions, so that another process can get the write lock
 
 
@@ -57,9 +55,9 @@ class Retention:
         """Remove expired stories and purge unsubscribed feeds. It is safe to cancel at any point."""
         async with self._removing:
             now, pruned, purged = await clock_check.trusted_now(self._services), 0, 0
-            for feed_id in await self._db.read(retention.feeds_to_purge, now - PURGE_AFTER):
+            for feed_id in await self._db.read(retention.feeds_to_purge, now - UNDO_UNSUBSCRIBE):
                 purged += await self._repeat(
-                    partial(retention.purge_some, feed_id=feed_id, before=now - PURGE_AFTER)
+                    partial(retention.purge_some, feed_id=feed_id, before=now - UNDO_UNSUBSCRIBE)
                 )
             for feed_id in await self._db.read(retention.feeds_to_prune, now):
                 pruned += await self._repeat(partial(retention.prune_some, feed_id=feed_id, now=now))

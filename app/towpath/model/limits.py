@@ -15,3 +15,4 @@ REDIRECTS = 10
 PARSE_SECONDS = 120.0
 WORKER_BYTES = 2048 * MEGABYTE  # where the system can cap memory, as Linux can
 IMAGE_RETRY = timedelta(minutes=2)  # the shortest wait before a failed image is requested again
+UNDO_UNSUBSCRIBE = timedelta(days=1)  # the feed is then purged, and removed from a sync server

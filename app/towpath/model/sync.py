@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from towpath.model.enclosures import Enclosure
 
+MINIFLUX_DEFAULT_LABEL = "All"
+DEFAULT_LABELS = (MINIFLUX_DEFAULT_LABEL, "Uncategorized")
+
 
 @dataclass(frozen=True, slots=True)
 class Session:

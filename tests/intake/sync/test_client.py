@@ -1,21 +1,17 @@
 from datetime import UTC, datetime
+from urllib.parse import parse_qsl
 
 import pytest
 
 from tests.support.feeds import item, rss
+from tests.support.publisher import Reply
 from tests.support.sync_servers import client_for
 from towpath.intake.sync import client as client_module
-from towpath.model.sync import ItemState, ServerFeed
-from towpath.net.client import HttpClient
+from towpath.intake.sync.client import ReaderClient
+from towpath.model.errors import TowpathError
+from towpath.model.sync import ItemState, ServerFeed, Session
 
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC)
-
-
-@pytest.fixture
-async def http(clock, resolver):
-    client = HttpClient(clock, resolver)
-    yield client
-    await client.close_idle()
 
 
 async def test_feeds_are_added_renamed_moved_and_removed(http, account, phone, publisher):
@@ -70,3 +66,68 @@ async def test_items_are_listed_read_and_marked_in_pages(http, account, phone, p
     account.prune("Tide & 0")
     assert await client.items([first.id]) == []
     await client.mark([first.id], ItemState.READ, True)
+
+
+async def test_a_refused_token_is_replaced_once(http, account):
+    stale, sessions = Session(account.api_url, account.user, "stale/0"), []
+
+    async def password():
+        return account.password
+
+    async def remember(session):
+        sessions.append(session)
+
+    client = ReaderClient(http, stale, password, remember)
+    await client.mark(["0" * 15 + "1"], ItemState.READ, False)
+    assert await client.feeds() == []
+    assert sessions == [client.session] != [stale]
+    with pytest.raises(TowpathError, match="Connect again"):
+        await ReaderClient(http, stale).feeds()
+
+
+async def test_a_stale_write_token_is_fetched_again_and_comes_first(http, freshrss):
+    client = await client_for(http, freshrss)
+    await client.mark(["1"], ItemState.READ, True)
+    freshrss.write_token = "newer"
+    await client.mark([f"{n:016x}" for n in range(300)], ItemState.READ, True)
+    forms = [parse_qsl(asked.body.decode()) for asked in freshrss.server.requests[-2:]]
+    assert [[name for name, _value in form] for form in forms] == [
+        ["T", "a", *"i" * 250],
+        ["T", "a", *"i" * 50],
+    ]
+    assert forms[1][0] == ("T", "newer")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply("[]"),
+        Reply("{}"),
+        Reply('{"itemRefs": {}, "subscriptions": "", "items": 0}'),
+        Reply('{"itemRefs": [{"id": "1"}], "continuation": "again"}'),
+        Reply("<html>Sign in to the Wi-Fi</html>"),
+        Reply(status=400),
+        Reply(status=307, headers={"Location": "/elsewhere"}),
+    ],
+)
+async def test_a_strange_answer_is_an_error_and_never_an_empty_list(http, publisher, reply):
+    publisher.serve("/reader/api/0/token", "T")
+    for path in ("subscription/list", "stream/items/ids", "stream/items/contents", "edit-tag"):
+        publisher.serve(f"/reader/api/0/{path}", lambda asked: reply)
+    client = ReaderClient(http, Session(publisher.url(""), "ada", "token"))
+    for call in (
+        client.feeds(),
+        client.starred_ids(),
+        client.items(["1"]),
+        client.mark(["1"], ItemState.READ, True),
+    ):
+        with pytest.raises(TowpathError):
+            await call
+    assert not publisher.asked("/elsewhere")
+
+
+async def test_a_token_is_not_sent_in_the_clear_to_a_public_address(http, freshrss):
+    session = Session(freshrss.server.url("/api/greader.php", host="sync.test"), "ada", freshrss.token)
+    with pytest.raises(TowpathError, match="needs an https address"):
+        await ReaderClient(http, session).feeds()
+    assert freshrss.server.requests == []

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from towpath.formats import google_reader
 from towpath.intake.sync.sign_in import Fields, api_request, new_token, raise_for_api_status
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.model.sync import ItemState, ServerFeed, ServerItem, Session
+from towpath.model.sync import MINIFLUX_DEFAULT_LABEL, ItemState, ServerFeed, ServerItem, Session
 from towpath.model.translation import _
 from towpath.net.client import HttpClient
 from towpath.net.messages import Response
@@ -69,12 +69,11 @@ class ReaderClient:
         await self._edit(feed.id, *add, *remove)
         # Miniflux 2.2 ignores the removal of a label.
         if not label and any(each.id == feed.id and each.label for each in await self.feeds()):
-            await self._edit(feed.id, ("a", _LABEL + google_reader.MINIFLUX_DEFAULT_LABEL))
+            await self._edit(feed.id, ("a", _LABEL + MINIFLUX_DEFAULT_LABEL))
 
     async def all_ids(self, since: datetime | None = None) -> list[str]:
         """Servers compare `since` with either publication or arrival, so it cannot serve as a cursor."""
-        earliest = [("ot", str(int(since.timestamp())))] if since else []
-        return await self._ids(("s", _STATE + "reading-list"), *earliest)
+        return await self._ids(("s", _STATE + "reading-list"), *_earliest(since))
 
     async def unread_ids(self) -> list[str]:
         return await self._ids(("s", _STATE + "reading-list"), ("xt", _STATE + ItemState.READ))
@@ -82,8 +81,8 @@ class ReaderClient:
     async def starred_ids(self) -> list[str]:
         return await self._ids(("s", _STATE + ItemState.STARRED))
 
-    async def ids_in_feed(self, feed_id: str) -> list[str]:
-        return await self._ids(("s", feed_id))
+    async def ids_in_feed(self, feed_id: str, since: datetime | None = None) -> list[str]:
+        return await self._ids(("s", feed_id), *_earliest(since))
 
     async def items(self, ids: Iterable[str]) -> list[ServerItem]:
         """Return those of the items that the server still has, in any order."""
@@ -162,6 +161,10 @@ class ReaderClient:
             self.session = replace(self.session, token=token)
             if self._on_new_session:
                 await self._on_new_session(self.session)
+
+
+def _earliest(since: datetime | None) -> Fields:
+    return [("ot", str(int(since.timestamp())))] if since else []
 
 
 def _batches(ids: Iterable[str]) -> Iterator[Collection[str]]:

@@ -26,19 +26,25 @@ _SCHEDULED = (
 )
 DUE_AT = f"min({_SCHEDULED}, ifnull(prompt_due, 1e18))"
 
-_SELECT = f"""
+_SELECT_ANY = f"""
     SELECT *, {DUE_AT} AS due_at, (
         SELECT state FROM push_offers WHERE feed_id = feeds.id
         ORDER BY instr('live pending failed none', state) LIMIT 1
     ) AS push, (SELECT target FROM redirects WHERE feed_id = feeds.id) AS moving_to,
     {inheritance.effective_columns("feeds", "folder_id")}
-    FROM feeds WHERE removed_at IS NULL
+    FROM feeds
 """
+_SELECT = f"{_SELECT_ANY} WHERE removed_at IS NULL"
 
 
 def all_feeds(db: Connection) -> list[Feed]:
     """Return the subscribed feeds, sorted by title."""
     return sorted(map(_feed, db.execute(_SELECT)), key=lambda feed: (feed.title.casefold(), feed.id))
+
+
+def with_unsubscribed(db: Connection) -> list[tuple[Feed, datetime | None]]:
+    """Return every feed, with the time when it was unsubscribed."""
+    return [(_feed(row), moment(row["removed_at"])) for row in db.execute(f"{_SELECT_ANY} ORDER BY id")]
 
 
 def by_id(db: Connection, feed_id: int) -> Feed | None:

@@ -213,6 +213,29 @@ CREATE TABLE sync_look_backs (stream TEXT PRIMARY KEY, since INTEGER NOT NULL) W
 CREATE TABLE server_stories (story_id INTEGER PRIMARY KEY REFERENCES identities ON DELETE CASCADE);
 """
 
+_SYNC_FEEDS = """
+-- Each of the sync server's feeds, with the title and label that each side had when they last agreed.
+CREATE TABLE sync_feeds (
+    server_id TEXT PRIMARY KEY,
+    server_url TEXT NOT NULL,
+    feed_id INTEGER NOT NULL REFERENCES feeds ON DELETE CASCADE,
+    our_title TEXT NOT NULL,
+    their_title TEXT NOT NULL,
+    sending_title TEXT,
+    our_label TEXT NOT NULL,
+    their_label TEXT NOT NULL,
+    sending_label TEXT
+);
+CREATE INDEX sync_feeds_by_feed ON sync_feeds (feed_id);
+
+CREATE TABLE sync_pending_feeds (
+    feed_id INTEGER PRIMARY KEY REFERENCES feeds ON DELETE CASCADE,
+    reason TEXT NOT NULL,  -- a PendingReason
+    server_id TEXT,
+    retry_at INTEGER
+);
+"""
+
 
 def _copy_markup_hashes(db: Connection) -> None:
     """Format 1 had the markup hash of each entry that a feed last listed in the feed's poll state."""
@@ -242,4 +265,5 @@ STEPS: Migration = (
     _BACKLOG,
     _QUOTAS_AND_ANNOUNCEMENTS,
     _SYNCED_MARKS,
+    _SYNC_FEEDS,
 )

@@ -105,8 +105,10 @@ def purge_some(db: Connection, feed_id: int, before: datetime) -> int:
     story_ids = [row[0] for row in rows]
     mutations.forget(db, story_ids)
     reading_lists.block_readding(db, feed_id)
+    # The row stays while a sync server has the feed, so that a sync can save its stars and then remove it.
     db.execute(
-        "DELETE FROM feeds WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM identities WHERE feed_id = ?1)",
+        """DELETE FROM feeds WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM identities WHERE feed_id = ?1)
+           AND NOT EXISTS (SELECT 1 FROM sync_feeds WHERE feed_id = ?1)""",
         (feed_id,),
     )
     return _count_removed(db, story_ids)

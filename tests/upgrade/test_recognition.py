@@ -78,9 +78,13 @@ async def test_stories_that_are_now_read_differently_stay(release, tmp_path, pub
 
         english = f"<pubDate>{format_datetime(START - timedelta(hours=1))}</pubDate>"
         turkish = "<pubDate>Çar, 15 Oca 2025 10:30:00 +0300</pubDate>"
-        kinds = [("<guid>1</guid>", english), ("<guid>2</guid>", turkish), ("", english)]
-        if not since:  # with neither an id nor a date, only its markup tells that it is the same entry
-            kinds.append(("", ""))
+        kinds = [
+            ("<guid>1</guid>", english),
+            ("<guid>2</guid>", turkish),
+            ("", english),
+            ("", turkish),
+            ("", ""),
+        ]
         return rss(*(entry(number, *kind) for number, kind in enumerate(kinds)))
 
     file = follow_in(release, tmp_path, [publisher.serve(f"/{name}", feed(name)) for name in "ab"])

@@ -12,7 +12,7 @@ from towpath.logic import placement
 from towpath.logic.compression import decompress
 from towpath.logic.identity import matching
 from towpath.logic.identity.evidence import StoredStory
-from towpath.logic.identity.fingerprints import Known, id_hash
+from towpath.logic.identity.fingerprints import Fingerprint, Known, id_hash
 from towpath.logic.prepared_entries import PreparedDocument, PreparedEntry
 from towpath.model.documents import Entry
 from towpath.model.feeds import Feed
@@ -125,13 +125,13 @@ def _recognise(
     """The stories that resemble the entries, and for each entry the id of the story that it is."""
     parsed = [each.entry for each in listed if each.entry]
     titles = garbled_titles.title_hashes(entry.title for entry in parsed)
-    known = skipped | identities.resembling(
-        db, feed_id, [entry.known.fingerprint for entry in parsed], titles
-    )
-    stored = {
-        story_id: old._replace(title=titles[old.title]) if old.title in titles else old
-        for story_id, (old, _revision, _updated) in known.items()
+    links = {
+        id_hash(each.redirect_link): each.known.fingerprint.link for each in parsed if each.redirect_link
     }
+    sought = [entry.known.fingerprint for entry in parsed]
+    sought += [Fingerprint(None, link, None, None, None) for link in links]
+    known = skipped | identities.resembling(db, feed_id, sought, titles)
+    stored = {story_id: _as_read_now(old.fingerprint, titles, links) for story_id, old in known.items()}
 
     @cache
     def read_entry(position: int) -> Entry | None:
@@ -146,6 +146,13 @@ def _recognise(
         return StoredStory(latest.title, latest.html, to_millis(now) - arrived)
 
     return known, matching.match([each.known.fingerprint for each in listed], stored, read_entry, read_story)
+
+
+def _as_read_now(old: Fingerprint, titles: Mapping[int, int], links: Mapping[int, int | None]) -> Fingerprint:
+    """Mend the hashes of storage format 1, which could be of a garbled title or of FeedBurner's link."""
+    if old.title and old.title in titles:
+        old = old._replace(title=titles[old.title])
+    return old._replace(link=links[old.link]) if not old.parser and old.link and old.link in links else old
 
 
 def _update(

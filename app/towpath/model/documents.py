@@ -30,6 +30,7 @@ class Entry:
     comment_count: int | None = None
     content_warning: str | None = None
     hidden_summary: str | None = None
+    redirect_link: str | None = None  # FeedBurner's link, where `link` is the original behind it
     source: int = field(default=0, compare=False)  # a hash of the markup that it was read from
 
     @property

@@ -48,12 +48,13 @@ def read_entries(
             first_text(children["guid"] + children["id"]) or attributes_of(element).get("about")
         )
         original = absolute("", first_text(children["feedburner:origlink"]))
-        link = original or _link(fields, own_base) or _permalink(children, identifier, own_base)
+        link = _link(fields, own_base) or _permalink(children, identifier, own_base)
         entry = Entry(
             source=source,
             raw_id=identifier,
             title=title_in(fields) or strip_markup(first_text(children["itunes:title"])),
-            link=link,
+            link=original or link,
+            redirect_link=link if original else None,
             author=author_in(fields) or strip_markup(first_text(children["itunes:author"])) or author,
             published=_date(children, _PUBLISHED, language),
             updated=_date(children, _UPDATED, language),

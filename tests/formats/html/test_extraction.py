@@ -141,3 +141,27 @@ def test_formulas_drawings_and_a_code_blocks_language_survive():
         "language-rust",
         "Plan",
     ]
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "<p hidden>{}</p>",
+        "<p style='display: NONE'>{}</p>",
+        "<div style='position:absolute;left:-9999px'><p>{}</p></div>",
+        "<style>.later {{ display: none }}</style><p class='later'>{}</p>",
+        "<div hidden><img src='secret.jpg'><iframe src='https://www.youtube.com/embed/secret'></iframe></div>",
+        "<p>The bridge <span class='sr-only'>{}</span></p>",
+    ],
+)
+def test_what_the_page_hides_stays_hidden(hidden):
+    inside = hidden.format("A secret sentence about the bridge, long enough to be taken for prose.")
+    html = extracted(page(f"{inside}<p>It turns <b hidden>secretly</b> by hand on Sundays.</p>"))
+    assert "secret" not in html
+    assert all(sentence in html for sentence in (*SENTENCES, "by hand on Sundays"))
+
+
+@pytest.mark.parametrize("tag", ["<article", "<body"])
+def test_an_article_that_waits_for_a_script_to_show_it_is_found(tag):
+    html = extracted(page().replace(tag, f"{tag} hidden"))
+    assert all(sentence in html for sentence in SENTENCES)

@@ -1,6 +1,7 @@
 """Removes what a browser would hide, and controls that do nothing without their script."""
 
 import re
+from collections.abc import Container
 
 from towpath.formats.html.elements import (
     UNWRAPPED,
@@ -26,7 +27,7 @@ _CSS_PIECE = re.compile(r"([^{}]*+)([{}]|\Z)")
 _CSS_NAME = re.compile(r"[.#][\w-]+")
 
 
-def remove_hidden(root: Element) -> None:
+def remove_hidden(root: Element, spared: Container[Element] = ()) -> None:
     hidden_names = _hidden_by_style_sheets(root)
     for element in root.iterfind(".//*[@class]"):
         classes = classes_of(element)
@@ -42,7 +43,7 @@ def remove_hidden(root: Element) -> None:
             element.set("hidden", "")
     for element in root.xpath("//*[@hidden and @hidden != 'until-found'] | //dialog[not(@open)]"):
         # A player with its own controls hides the <audio> that it plays.
-        if element.tag not in ("audio", "video"):
+        if element.tag not in ("audio", "video") and element not in spared:
             remove(element)
 
 

@@ -2,11 +2,14 @@
 
 import re
 import warnings
+from collections import Counter
 from copy import deepcopy
 
 from lxml import etree
 
 from towpath.formats.html.code_blocks import tidy_code_blocks
+from towpath.formats.html.debris import remove_hidden
+from towpath.formats.html.elements import UNWRAPPED
 from towpath.formats.html.embeds import is_player
 from towpath.formats.html.formulas import keep_one_copy
 from towpath.formats.html.image_urls import image_url
@@ -50,7 +53,9 @@ def _article_of(page: WebPage, url: str) -> str:
     """Return sanitised HTML, which is empty if there is no article. This modifies the page's tree."""
     keep_one_copy(page.root)
     replace_svgs(page.root)
+    remove_hidden(page.root, spared=_main_containers(page.root))
     tidy_code_blocks(page.root)
+    etree.strip_tags(page.root, UNWRAPPED)
     languages = {_squeezed(block): block.get("class", "") for block in page.root.iter("pre")}
     originals = _insert_placeholders(page)
     _protect_markup(page.root)
@@ -71,6 +76,14 @@ def _article_of(page: WebPage, url: str) -> str:
         block.set("class", languages.get(_squeezed(block), ""))
     _restore_originals(root, originals)
     return clean_body(Prose(_markup(root), True, page.base), url).html
+
+
+def _main_containers(root: Element) -> set[Element]:
+    """Return the elements that hold most of the page's prose. If one is hidden, a script would show it."""
+    letters: Counter[Element] = Counter()
+    for paragraph in root.iter("p"):
+        letters.update(dict.fromkeys(paragraph.iterancestors(), len(text_of(paragraph))))
+    return {root, *root.iter("body"), *(each for each in letters if 2 * letters[each] > letters[root])}
 
 
 def _squeezed(element: Element) -> str:

@@ -37,11 +37,11 @@ from towpath.formats.text import shorten
 from towpath.formats.urls import site_name
 from towpath.gui.article.formulas import insert_formula
 from towpath.gui.article.image_slots import ImageSlots, Slot
-from towpath.gui.article.script_fonts import fallback_family
 from towpath.gui.article.style import GUTTER, ArticleStyle
 from towpath.gui.article.wide.code import CodeLines
 from towpath.gui.article.wide.tables import Table
 from towpath.gui.article.wide.whole import WideBlock
+from towpath.gui.theme.script_fonts import fallback_family
 from towpath.gui.widgets.basic import plain_tooltip
 from towpath.model.translation import _
 

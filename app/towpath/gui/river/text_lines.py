@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextLayout, Q
 
 from towpath.formats.text_direction import reads_right_to_left
 from towpath.gui.theme.colours import Colours
+from towpath.gui.theme.script_fonts import font_for
 
 # Enough to fill the lines of any card, so that a very long title costs no more than a long one.
 MOST_CHARACTERS = 500
@@ -32,10 +33,10 @@ class TextStyle:
         self.baseline = round((self.leading + self.metrics.capHeight()) / 2)
 
     def width(self, text: str) -> int:
-        return int(self.metrics.horizontalAdvance(text)) + 1
+        return int(self._metrics_for(text).horizontalAdvance(text)) + 1
 
     def elided(self, text: str, width: int) -> str:
-        short = self.metrics.elidedText(text[:MOST_CHARACTERS], Qt.TextElideMode.ElideRight, width)
+        short = self._metrics_for(text).elidedText(text[:MOST_CHARACTERS], Qt.TextElideMode.ElideRight, width)
         return short if short == text else _BEFORE_ELLIPSIS.sub("", short)
 
     def count_lines(self, text: str, width: int, most: int) -> int:
@@ -57,8 +58,12 @@ class TextStyle:
         lines = [units[a:b].decode("utf-16-le", "replace").strip() for a, b in zip(starts, ends, strict=True)]
         return [*lines[:-1], self.elided(_first_line(lines[-1]), width + 1)]
 
+    def _metrics_for(self, text: str) -> QFontMetricsF:
+        font = font_for(text, self.font)
+        return self.metrics if font is self.font else QFontMetricsF(font)
+
     def _breaks(self, text: str, width: int, most: int) -> list[int]:
-        layout = QTextLayout(text.replace("\n", _LINE_SEPARATOR), self.font)
+        layout = QTextLayout(text.replace("\n", _LINE_SEPARATOR), font_for(text, self.font))
         option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         layout.setTextOption(option)
@@ -87,7 +92,7 @@ class Lines:
             Qt.LayoutDirection.RightToLeft if right_to_left else Qt.LayoutDirection.LeftToRight
         )
         for number, words in enumerate(lines):
-            layout = QTextLayout(words or " ", text_style.font)
+            layout = QTextLayout(words or " ", font_for(words, text_style.font))
             layout.setTextOption(option)
             layout.setCacheEnabled(True)
             layout.beginLayout()

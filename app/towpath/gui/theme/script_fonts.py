@@ -25,6 +25,15 @@ def fallback_family(text: str) -> str:
     return _arabic_family() if _ARABIC_SCRIPT.search(text) else ""
 
 
+def font_for(text: str, font: QFont) -> QFont:
+    """Return `font`, or a copy of it with the fallback that the text needs."""
+    if not (fallback := fallback_family(text)):
+        return font
+    made = QFont(font)
+    made.setFamilies([font.family(), fallback])
+    return made
+
+
 @cache
 def _arabic_family() -> str:
     installed = QFontDatabase.families(_WRITING_SYSTEM)

@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtWidgets import QScrollBar
 
 from tests.gui.article.helpers import is_on_screen, paragraphs, point_of
 from tests.support.images import story_with
@@ -78,3 +79,25 @@ async def test_highlights_come_back_when_details_are_closed_and_opened(read):
 async def test_the_matches_of_a_search_are_highlighted(read):
     _ui, pane = await read("<p>An Otter, not otters, at the café</p>", search="otter cafe swing -heron")
     await eventually(lambda: highlighted(pane) == ["Swing", "Otter", "café"])
+
+
+async def test_a_search_opens_the_details_that_hold_its_matches(read):
+    _ui, pane = await read(
+        "<details><summary>Birds</summary>A heron</details>"
+        "<details><summary>Beasts</summary><details>An otter</details></details>",
+        search="otter",
+    )
+    await eventually(lambda: highlighted(pane) == ["otter"])
+    assert "heron" not in pane.view.toPlainText()
+
+
+async def test_the_highlights_in_a_huge_row_follow_the_screen(read):
+    cell = "The otter dives again. " * 80
+    row = f"{f'<td>{cell}' * 12}<td>Otter {cell} OTTER"
+    _ui, pane = await read(f"<table><tr>{'<th>Name' * 13}<tr>{row}</table>", search="otter")
+    await eventually(lambda: 20 < len(highlighted(pane)) < 200)
+    (sideways,) = (each for each in pane.view.viewport().findChildren(QScrollBar) if each.isVisible())
+    for bar, word in ((sideways, "Otter"), (pane.view.verticalScrollBar(), "OTTER")):
+        assert word not in highlighted(pane)
+        bar.setValue(bar.maximum())
+        await eventually(lambda word=word: word in highlighted(pane))

@@ -1,6 +1,6 @@
 """Decides which blocks are shown, as the reader opens details, footnotes and a content warning."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from towpath.formats.article.blocks import Block, BlockKind, Indent, InlineStyle, Span, Summary
@@ -50,9 +50,9 @@ class Outline:
         self._arrange()
         return True
 
-    def reveal(self, index: int) -> bool:
-        """Open the details around `blocks[index]`. Return whether any was closed."""
-        if closed := self._closed_around(self.blocks[index]):
+    def reveal(self, indexes: Iterable[int]) -> bool:
+        """Open the details around these of `blocks`. Return whether any was closed."""
+        if closed := [each for index in indexes for each in self._closed_around(self.blocks[index])]:
             self._open |= dict.fromkeys(closed, True)
             self._arrange()
         return bool(closed)

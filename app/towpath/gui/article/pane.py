@@ -168,6 +168,7 @@ class ArticlePane(QWidget):
         if self.story:
             self.view.forget()  # the scroll position does not carry over to another text
             self._display(self.story, self._article)
+            self.find_bar.finder.reveal_search()
             if self.texts.versions and self.texts.version is self.texts.versions.current:
                 self._position.start(self.story.id, is_full_text, position)
         typeset = await self._context.library.media.typeset(self._article)

@@ -1,7 +1,7 @@
 """Shows a story, and holds the scroll position while images load or the pane is resized."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
@@ -159,10 +159,14 @@ class ArticleView(TextBrowser):
 
     def reach(self, index: int, then: Callable[[PlacedBlock], None]) -> None:
         """Open the details around a block of the outline, and call `then` once it is laid out."""
-        if self.outline.reveal(index):
-            self._rearrange()
+        self.reveal([index])
         self._awaited = (index, then)
         self._settle()
+
+    def reveal(self, indexes: Iterable[int]) -> None:
+        """Open the details around these blocks of the outline."""
+        if self.outline.reveal(indexes):
+            self._rearrange()
 
     def bring_into_view(self, position: int, *, always_scroll: bool = False) -> None:
         if document := self._document:
@@ -249,6 +253,8 @@ class ArticleView(TextBrowser):
         self.setDocument(document)  # type: ignore[arg-type]
         self.verticalScrollBar().setValue(0)
         self._document = document
+        if document:
+            document.contentsChanged.connect(self._change_timer.start)  # as when a table scrolls sideways
         self.show_target("")
         if old:
             old.deleteLater()

@@ -5,18 +5,26 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QRectF, Signal
 from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
 from towpath.formats.article.blocks import Block, BlockKind
 from towpath.gui.article.document import ArticleDocument, PlacedBlock
-from towpath.gui.article.find.matches import Matcher, Range, matcher_for, ranges_in, searchable_text
+from towpath.gui.article.find.matches import (
+    Matcher,
+    Range,
+    matcher_for,
+    ranges_in,
+    ranges_within,
+    searchable_text,
+)
 from towpath.gui.article.view import ArticleView
 from towpath.logic.search.query import Query, highlights, parse
 
 MOST_MATCHES = 5000
 _MOST_HIGHLIGHTS = 400  # in one block
+_STEP = 100  # pixels; highlights reach this far past the screen, so a little scrolling needs no new ones
 
 
 class Finder(QObject):
@@ -38,8 +46,19 @@ class Finder(QObject):
 
     def highlight_search(self, query: str) -> None:
         """Highlight the words of a river's search, for as long as nothing is typed here."""
-        self._search = parse(query)
+        before, self._search = self._search, parse(query)
+        if self._search != before:
+            self.reveal_search()
         self._highlight()
+
+    def reveal_search(self) -> None:
+        """Open the details that hold a match of the river's search."""
+        if self._search:
+            self._view.reveal(
+                index
+                for index, block in enumerate(self._view.outline.blocks)
+                if block.details and highlights(self._search, searchable_text(block))
+            )
 
     def find(self, typed: str) -> None:
         """Go to the first match at or after the current one, or else the top of the screen."""
@@ -91,22 +110,30 @@ class Finder(QObject):
         self._view.bring_into_view(start)
 
     def _highlight(self) -> None:
-        document, top = self._view.laid_out, self._view.verticalScrollBar().value()
+        document, top = self._view.laid_out, self._view.verticalScrollBar().value() // _STEP * _STEP
+        area = QRectF(self._view.viewport().rect()).adjusted(0, top, 0, top + 2 * _STEP)
         on_screen = []
         if document and (self._typed or self._search):
-            on_screen = document.text_between(top, top + self._view.viewport().height())
+            on_screen = document.text_between(area.top(), area.bottom())
         # Painting hundreds of highlights is slow, so it is not repeated for each batch of a long article.
-        wanted = (document, self._view.outline.shown, on_screen, self._typed, self._search, self.current)
+        place = None
+        if document and on_screen:
+            sideways = [wide.scrolled for wide in document.wide.values() if wide.scrolled]
+            place = (on_screen, area, document.measure, sideways)
+        wanted = (document, self._view.outline.shown, place, self._typed, self._search, self.current)
         if wanted != self._highlighted:
             self._highlighted = wanted
-            self._view.setExtraSelections(list(self._selections(document, on_screen)) if document else [])
+            self._view.setExtraSelections(
+                list(self._selections(document, on_screen, area)) if document else []
+            )
 
     def _selections(
-        self, document: ArticleDocument, blocks: list[PlacedBlock]
+        self, document: ArticleDocument, blocks: list[PlacedBlock], area: QRectF
     ) -> Iterator[QTextEdit.ExtraSelection]:
         colours, origins = document.style.colours, self._view.outline.origins
         for placed in blocks:
-            for found in islice(ranges_in(document, placed, self._matcher(placed.block)), _MOST_HIGHLIGHTS):
+            ranges = ranges_within(document, placed, self._matcher(placed.block), area)
+            for found in islice(ranges, _MOST_HIGHLIGHTS):
                 yield self._selection(found, colours.text, colours.match)
             index = document.index_at(placed.position)
             is_footnote = index > 0 and origins[index - 1] == origins[index]

@@ -1,9 +1,11 @@
 """Locates text in an article's blocks, and in the document that shows them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 
-from PySide6.QtGui import QTextDocument
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QTextBlock, QTextDocument
 
 from towpath.formats.article.blocks import LINE_BREAK, Block, BlockKind, Span
 from towpath.gui.article.document import PlacedBlock
@@ -41,12 +43,46 @@ def _span_text(span: Span) -> str:
 
 def ranges_in(document: QTextDocument, placed: PlacedBlock, matcher: Matcher) -> Iterator[Range]:
     """Yield the document positions of the matches in a block."""
+    for paragraph in _paragraphs(document, placed):
+        yield from _ranges(paragraph, matcher)
+
+
+def ranges_within(
+    document: QTextDocument, placed: PlacedBlock, matcher: Matcher, area: QRectF
+) -> Iterator[Range]:
+    """Yield those of `ranges_in` that are in the lines and table cells that touch `area`."""
+    for paragraph in _paragraphs(document, placed):
+        rect = document.documentLayout().blockBoundingRect(paragraph)
+        if placed.block.cells and not rect.intersects(area):
+            continue
+        first, last = (_position_at(paragraph, y - rect.top()) for y in (area.top(), area.bottom()))
+        for start, end in _ranges(paragraph, matcher):
+            if start >= last:
+                break
+            if end > first:
+                yield start, end
+
+
+def _paragraphs(document: QTextDocument, placed: PlacedBlock) -> Iterator[QTextBlock]:
     paragraph = document.findBlock(placed.position)
     while paragraph.isValid() and paragraph.position() <= placed.end:
-        text, start = paragraph.text(), paragraph.position()
-        for first, last in matcher(text):
-            yield start + _utf16_length(text[:first]), start + _utf16_length(text[:last])
+        yield paragraph
         paragraph = paragraph.next()
+
+
+def _ranges(paragraph: QTextBlock, matcher: Matcher) -> Iterator[Range]:
+    text, start = paragraph.text(), paragraph.position()
+    for first, last in matcher(text):
+        yield start + _utf16_length(text[:first]), start + _utf16_length(text[:last])
+
+
+def _position_at(paragraph: QTextBlock, y: float) -> int:
+    """Return where the paragraph's line at `y` below its top starts, or else where it ends."""
+    layout = paragraph.layout()
+    line = bisect_left(range(layout.lineCount()), y, key=lambda each: layout.lineAt(each).rect().bottom())
+    return paragraph.position() + (
+        layout.lineAt(line).textStart() if line < layout.lineCount() else paragraph.length()
+    )
 
 
 def _utf16_length(text: str) -> int:

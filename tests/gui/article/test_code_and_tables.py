@@ -103,3 +103,9 @@ async def test_code_is_coloured_in_both_themes_where_its_language_is_named(pane,
     assert (colour_of(pane, "None"), colour_of(pane, "import plain")) == (LIGHT.warning, [])
     await library.settings.change(theme="dark")
     await eventually(lambda: colour_of(pane, "None") == DARK.warning)
+
+
+async def test_a_table_wraps_its_cells_rather_than_hide_its_last_column(pane, show):
+    await show(f"<table><tr>{'<th>Kept by the harbour office' * 5}<tr>{'<td>Open on most days' * 4}<td>Last")
+    assert visible(pane, QScrollBar) == []
+    assert point_of(pane, "Last").x() < pane.view.laid_out.measure

@@ -1,6 +1,7 @@
 """Lays out a piece of a table at the width of the text, with a rule between rows."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import (
@@ -19,7 +20,8 @@ from towpath.gui.article.style import ArticleStyle
 
 Write = Callable[[QTextCursor, Block, Iterable[Span], float], None]
 
-_NARROWEST_PROSE = 8  # ems; the table scrolls sooner than wrap a column more tightly
+_NARROW_PROSE = 8  # ems; a column is wrapped more tightly only if the table then fits
+_NARROWEST_PROSE = 4
 _PADDING, _TOP_PADDING = 0.5, 0.35  # ems
 _Align = Qt.AlignmentFlag
 _ALIGNMENTS = {
@@ -27,6 +29,14 @@ _ALIGNMENTS = {
     "center": _Align.AlignHCenter,
     "right": _Align.AlignRight | _Align.AlignAbsolute,
 }
+
+
+class _Widths(NamedTuple):
+    """Of a column, with its padding."""
+
+    least: float
+    comfortable: float
+    unwrapped: float
 
 
 class Table:
@@ -75,13 +85,7 @@ class Table:
 
     def fit(self, measure: int) -> None:
         """Divide the width among the columns. If their longest words do not fit, the table scrolls."""
-        spare = max(0.0, measure - self._indent - 2 - sum(least for least, _most in self._column_widths))
-        extras = [most - least for least, most in self._column_widths]
-        if sum(extras) <= spare:
-            even = (spare - sum(extras)) / len(extras)
-            widths = [most + even for _least, most in self._column_widths]
-        else:
-            widths = [least + spare * (most - least) / sum(extras) for least, most in self._column_widths]
+        widths = _divide(measure - self._indent - 2, self._column_widths)
         self.width = sum(widths)
         table_format = self._table.format()
         table_format.setColumnWidthConstraints(
@@ -105,13 +109,23 @@ class Table:
         return QRectF(0, top, self.width, height)
 
 
-def _widths(column: Column, block: Block, style: ArticleStyle) -> tuple[float, float]:
-    """Return the least width that a column needs, and the width at which its lines would not wrap."""
+def _divide(room: float, columns: list[_Widths]) -> list[float]:
+    least, comfortable, most = ([*each] for each in zip(*columns, strict=True))
+    if room < sum(least):
+        return comfortable
+    for narrow, wide in ((least, comfortable), (comfortable, most)):
+        if room < sum(wide):
+            share = (room - sum(narrow)) / (sum(wide) - sum(narrow))
+            return [start + share * (end - start) for start, end in zip(narrow, wide, strict=True)]
+    return [each + (room - sum(most)) / len(most) for each in most]
+
+
+def _widths(column: Column, block: Block, style: ArticleStyle) -> _Widths:
     font = style.char_format(block, InlineStyle.CODE if column.code else InlineStyle.BOLD).font()
     word, line = map(QFontMetricsF(font).horizontalAdvance, (column.word[:24], column.line[:70]))
-    least = max(style.em(1), word, min(line, style.em(_NARROWEST_PROSE)))
+    limits = (style.em(_NARROWEST_PROSE), style.em(_NARROW_PROSE), line)
     padding = 2 * style.em(_PADDING) + 2
-    return least + padding, max(least, line) + padding
+    return _Widths(*(max(style.em(1), word, min(line, limit)) + padding for limit in limits))
 
 
 def _table_format(block: Block, style: ArticleStyle, gaps: tuple[int, int]) -> QTextTableFormat:

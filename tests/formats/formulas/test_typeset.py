@@ -54,3 +54,18 @@ def test_a_display_formula_has_its_own_block_and_no_word_is_lost():
 
 def test_code_holds_no_formula():
     assert not formulas(r"<pre>\(a\)</pre><p><code>$$a+b$$</code> \(<kbd>a</kbd>\)</p>")
+
+
+@pytest.mark.parametrize("font", ["mathbb", "mathcal", "mathbf"])
+def test_a_font_command_needs_no_braces(font):
+    bare, braced, plain = map(typeset, formulas(rf"\(\{font} R^n\) \(\{font}{{R}}^n\) \(R^n\)"))
+    assert bare == braced != plain
+
+
+@pytest.mark.parametrize(
+    "html", [r"\[" + "a_{12}x^2+" * 30 + r"1\]", f"<math>{'<mn>1234</mn><mo>=</mo>' * 30}<mn>1</mn></math>"]
+)
+def test_a_very_long_formula_is_broken_into_lines(html):
+    (drawing,) = map(typeset, formulas(html))
+    assert 20 < drawing.width < 36
+    assert drawing.ascent + drawing.descent > 3

@@ -4,6 +4,8 @@ import re
 import time
 import warnings
 from collections.abc import Iterable
+from copy import deepcopy
+from math import ceil
 from xml.etree import ElementTree
 
 from towpath.formats.formulas.formula import Drawing, Formula
@@ -21,6 +23,9 @@ MOST_ELEMENTS = 3000  # of MathML, in a formula
 LARGEST = 200  # ems, in either direction
 
 _EM = 100
+# A formula shrinks to fit the column. One that would become too small to read is broken into lines.
+_WIDEST_LINE, _LINE = 50, 28  # ems
+_BREAK_BEFORE = frozenset("=<>≤≥≈≡⇒→+-−±×·")
 _LENGTH = re.compile(r"-?(?:[0-9]{0,2}(?:\.[0-9]+)?(?:[a-z]{2})?|[0-9]{1,3}%|[a-z]+)")
 _LENGTHS = {"width", "height", "depth", "lspace", "rspace", "minsize", "maxsize", "linethickness"}
 _SETTINGS = {"display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "separator", "accent"}
@@ -28,6 +33,7 @@ _SETTINGS |= {"accentunder", "largeop", "movablelimits", "open", "close", "separ
 _SETTINGS |= {"columnalign", "columnspacing", "rowspacing", "scriptlevel"}
 # TeX that MathJax reads and latex2mathml 3.81 does not, or would number.
 _REWRITES = (
+    (re.compile(r"(\\math(?:bb|bf|cal|frak|it|rm|scr|sf|tt))\s+([A-Za-z0-9])"), r"\1{\2}"),
     (re.compile(r"\\label\{[^{}]*\}|\\(?:nonumber|notag)\b|\\(?:begin|end)\{equation\*?\}"), ""),
     (re.compile(r"\\tag\*?\{([^{}]*)\}"), r"\\qquad\\text{(\1)}"),
     (re.compile(r"\\(begin|end)\{(?:align|eqnarray\*?)\}"), r"\\\1{align*}"),
@@ -50,7 +56,10 @@ def typeset(formula: Formula) -> Drawing | None:
     config.svg2 = False  # plain paths, which Qt can draw
     try:
         mathml = _mathml(formula)
-        math = Math(mathml, size=_EM, margin=2)
+        math = Math(deepcopy(mathml), size=_EM, margin=2)
+        if (width := math.getsize()[0] / _EM) > _WIDEST_LINE:
+            _break_lines(mathml, ceil(width / _LINE))
+            math = Math(deepcopy(mathml), size=_EM, margin=2)
         letters = "".join("".join(mathml.itertext()).split())
         # A backslash remains of a command that latex2mathml does not know.
         if re.search(r"\\[a-zA-Z]", letters) or not all(map(math.font.glyphindex, letters)):
@@ -63,6 +72,23 @@ def typeset(formula: Formula) -> Drawing | None:
         return None
     markup = ElementTree.tostring(svg, encoding="unicode").replace('"black"', '"currentColor"')
     return Drawing(markup, width, -top, height + top)
+
+
+def _break_lines(math: ElementTree.Element, lines: int) -> None:
+    """Break the outermost row before operators, into lines with about as many letters each."""
+    row = ElementTree.Element("mrow")  # ziamath 0.13 fails on a break directly in <math>
+    row[:], math[:] = list(math), [row]
+    while len(row) == 1:
+        row = row[0]
+    if row.tag.rpartition("}")[2] not in ("mrow", "mstyle"):
+        return
+    wanted, letters = len("".join(row.itertext())) / lines, 0
+    for part in list(row):
+        text = "".join(part.itertext())
+        if letters >= wanted and text in _BREAK_BEFORE:
+            row.insert(list(row).index(part), ElementTree.Element("mspace", linebreak="newline"))
+            letters = 0
+        letters += len(text)
 
 
 def _mathml(formula: Formula) -> ElementTree.Element:

@@ -18,6 +18,7 @@ from towpath.model.documents import Entry
 
 COUNTERS = r"feedburner\.com/~|feedproxy\.google\.com/~|feedsportal\.com/|feeds\.wordpress\.com/|/tracker/"
 COUNTERS += r"|(stats|pixel)\.(wp|wordpress)\.com/|vgwort\.de/|feedblitz\.com/~/i/|/(spacer|blank)\.gif"
+AGGREGATOR_WORDS = r"(submittedby\w{1,60})?link\d*comments?$|^Comments$|(ArticleURL\w+)?CommentsURL\w+$"
 
 
 def is_tiny(part):
@@ -62,6 +63,8 @@ def differences(html, entry, attached):
     ]
     ours = letters("".join(span.text for block in prose for span in block.all_spans))
     theirs = letters("".join(part.text for part in parts))
+    if entry.comments_link:  # intended: an aggregator's links have buttons of their own
+        theirs = re.sub(AGGREGATOR_WORDS, "", theirs)
     if any(part.is_in("caption") for part in parts):  # intended: a table's caption goes below it
         ours, theirs = "".join(sorted(ours)), "".join(sorted(theirs))
     found = [] if ours == theirs else [_first_difference(theirs, ours)]

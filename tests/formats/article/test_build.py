@@ -164,3 +164,7 @@ def test_no_real_story_loses_text():
 def test_the_mark_element_is_highlighted():
     spans = read_article("a<mark>b</mark>").blocks[0].spans
     assert [span.styles for span in spans] == [InlineStyle.NONE, InlineStyle.HIGHLIGHTED]
+
+
+def test_a_quotation_has_its_marks():
+    assert outline("<p>She said <q><b>shout</b> <q>lock</q></q>.</p>")[0][1] == "She said “shout ‘lock’”."

@@ -1,5 +1,6 @@
 """What an entry gets for its card and its article, beyond the body's own markup."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -93,6 +94,8 @@ def test_a_sensitive_image_is_only_in_the_article():
 def test_an_aggregators_links_are_not_its_text(html, expected):
     story = item("<title>T</title>" + text(html))
     assert (story.summary, story.external_link, story.comments_link, story.comment_count) == expected
+    assert re.sub("<[^>]*>", "", story.content_html).strip() == story.summary
+    assert story.content_html.count("<span>") == story.content_html.count("</span>")
 
 
 def test_links():

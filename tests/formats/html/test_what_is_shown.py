@@ -158,7 +158,9 @@ def test_a_drawing_becomes_an_image():
     assert [image.get(name) for name in ("alt", "width", "height")] == ["Lock", "160", "80"]
     drawing = etree.fromstring(b64decode(image.get("src").removeprefix("data:image/svg+xml;base64,")))
     assert set(drawing.attrib) == {"viewBox", "width", "height"}
-    assert [(etree.QName(each).localname, each.get("href"), each.text) for each in drawing] == [
+    assert [
+        (etree.QName(each).localname, each.get("href"), "".join(each.itertext()) or None) for each in drawing
+    ] == [
         ("title", None, "Lock"),
         ("linearGradient", None, None),
         ("use", "#g", None),
@@ -267,3 +269,22 @@ def test_any_mixture_is_read(markup):
     cleaned = body(markup, keep_lines=True)
     assert printable(cleaned.html + cleaned.summary) == cleaned.html + cleaned.summary
     assert "\n\n\n" not in cleaned.summary
+
+
+@pytest.mark.parametrize(
+    ("attributes", "size"),
+    [
+        ('style="width: 94px; HEIGHT:90.5px"', ["94", "90"]),
+        ('width="800" height="600" style="width:200px;height:auto"', ["200", None]),
+        ('style="height:20px"', [None, "20"]),
+        ('width="800" height="600" style="width:100%;height:200px"', ["800", "600"]),
+    ],
+)
+def test_an_image_has_the_size_that_its_style_gives(attributes, size):
+    (image,) = found(f'<img src="a.png" {attributes}>', "//img")
+    assert [image.get("width"), image.get("height")] == size
+
+
+def test_typed_line_numbers_stay_for_the_text_that_cites_them():
+    markup = "<pre>1:  open()\n2:  close()</pre><p>See line 2.</p>"
+    assert "2:  close()" in body(markup).html

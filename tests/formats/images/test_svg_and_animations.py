@@ -1,5 +1,6 @@
 import base64
 from io import BytesIO
+from itertools import pairwise
 
 import pytest
 import resvg_py
@@ -129,3 +130,17 @@ def test_data_urls():
     assert data_of(data_url("png", drawn())) == drawn()
     assert data_of("data:image/svg+xml;charset=utf-8,%3Csvg/%3E") == b"<svg/>"
     assert error_kind_of(data_of, "data:image/png;base64") is ErrorKind.WRONG_FORMAT
+
+
+@pytest.mark.parametrize(
+    ("label", "lines"),
+    [("Gate", 1), ("Gate<br/>Lock", 2), ("<p>Gate</p><p>Lock</p>", 2), ("Gate Lock " * 5, 3)],
+)
+def test_a_label_written_as_html_is_drawn_line_by_line(label, lines):
+    html = f'<div xmlns="http://www.w3.org/1999/xhtml">{label}</div>'
+    box = f'<foreignObject x="-70" width="140" height="80">{html}</foreignObject>'
+    pixels = decode.fitted(
+        svg(f'{GROUND}<g transform="translate(100)">{box}</g>', 'width="200" height="80"'), 200
+    )
+    inked = [any(colour_at(pixels, x, y) != BLUE for x in range(85, 115)) for y in range(80)]
+    assert sum(below and not above for above, below in pairwise(inked)) == lines

@@ -65,6 +65,7 @@ def read_article(html: str) -> Article:
     root = etree.fromstring(f"<body>{printable(html[:MOST_MARKUP])}".encode(), parser)
     etree.strip_elements(root, "script", "style", "rp", with_tail=False)
     put_summaries_first(root)
+    _add_quotation_marks(root)
     blocks: list[Block] = []
     letters = parts = 0
     cut_short = len(html) > MOST_MARKUP
@@ -79,6 +80,14 @@ def read_article(html: str) -> Article:
     attach_footnotes(blocks)
     add_back_links(blocks)
     return Article(tuple(blocks), round(words / _WORDS_A_MINUTE), cut_short)
+
+
+def _add_quotation_marks(root: etree._Element) -> None:
+    """Write out the marks that a browser draws round a <q>."""
+    for quotation in root.iter("q"):
+        opening, closing = "“”" if next(quotation.iterancestors("q"), None) is None else "‘’"
+        quotation.text = opening + (quotation.text or "")
+        quotation.tail = closing + (quotation.tail or "")
 
 
 def _words(text: str) -> float:

@@ -13,7 +13,7 @@ from towpath.formats.html.generators import (
     CONTENT_WARNING_LABEL,
     MASTODON_POST,
 )
-from towpath.formats.html.sanitise import Body, Prose, clean_body, summarise
+from towpath.formats.html.sanitise import Body, Prose, balanced, clean_body, summarise
 from towpath.formats.html.summary import summary_of
 from towpath.formats.text import shorten
 from towpath.formats.urls import absolute
@@ -87,7 +87,7 @@ def _figure(image: StoryImage, *, is_captioned: bool) -> str:
 
 
 def _without_aggregator_footer(entry: Entry) -> Entry:
-    """Take the links from "[link] [comments]" and the like, and leave those words out of the summary."""
+    """Move the links of "[link] [comments]" and the like to the entry's fields, and drop those words."""
     html = entry.content_html
     start = max(0, len(html) - _FOOTER_LENGTH)
     for pattern in AGGREGATOR_FOOTERS if "comment" in html[start:].lower() else ():
@@ -95,11 +95,12 @@ def _without_aggregator_footer(entry: Entry) -> Entry:
             parts = found.groupdict()
             link, comments = (absolute("", unescape(parts.get(name) or "")) for name in ("link", "comments"))
             is_own_summary = entry.summary != _summary(html, entry)
+            rest = balanced(html[: found.start()] + html[found.end() :])
+            words = _summary(rest, entry)
             return replace(
                 entry,
-                summary=entry.summary
-                if is_own_summary
-                else _summary(html[: found.start()] + html[found.end() :], entry),
+                content_html=rest if words or "<img" in rest or "<a " in rest else "",
+                summary=entry.summary if is_own_summary else words,
                 external_link=entry.external_link or link,
                 comments_link=entry.comments_link or comments,
                 comment_count=entry.comment_count or count_in(parts.get("count")),

@@ -5,6 +5,7 @@ import re
 from lxml import etree
 
 from towpath.formats.formulas.readable import tex_as_text
+from towpath.formats.html.elements import style_of
 from towpath.formats.html.embeds import is_invisible
 from towpath.formats.html.generators import EMOJI_CLASS, FORMULA_CLASS, FORMULA_URL
 from towpath.formats.text import one_line, whole_number
@@ -26,6 +27,8 @@ _DECORATION = re.compile(
 )
 _EMOJI = re.compile("[\u200d\u20e3\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]{1,12}")
 _TEX_DELIMITERS = re.compile(r"\A(?:\$+|\\[(\[])|(?:\$+|\\[)\]])\Z")
+_SIDES = ("width", "height")
+_PIXELS = re.compile(r"([1-9][0-9]{0,4})(?:\.[0-9]+)?px")
 _WIDE_ENOUGH = 1200
 _SMALLEST_LEAD = 100
 
@@ -43,6 +46,17 @@ def image_url(image: etree._Element, base: str) -> str | None:
     return None if url is None or is_invisible(image) or _TRACKERS.search(url) else url
 
 
+def adopt_styled_size(image: etree._Element) -> None:
+    """Move a size in pixels from the image's style, which is dropped, to its attributes."""
+    style = style_of(image)
+    size = {side: found[1] for side in _SIDES if (found := _PIXELS.fullmatch(style.get(side, "")))}
+    # A height beside a width of "100%" crops a banner, and says nothing of the image's own width.
+    if "width" in size or (size and style.get("width", "auto") == "auto"):
+        for side in _SIDES:
+            image.attrib.pop(side, None)
+        image.attrib.update(size)
+
+
 def lazy_url(image: etree._Element, base: str) -> str | None:
     """Return the URL that a lazy-loading script would put in `src`."""
     return absolute(base, *(image.get(name) for name in _LAZY_SOURCES if name in image.attrib))
@@ -52,9 +66,7 @@ def could_lead(image: etree._Element) -> bool:
     """Whether an image in the body is suitable as the story's lead image."""
     if image.get("src", "").startswith("data:") or image.get("data-text"):
         return False
-    sizes = (
-        whole_number(image.get(side, "").removesuffix("px")) or _SMALLEST_LEAD for side in ("width", "height")
-    )
+    sizes = (whole_number(image.get(side, "").removesuffix("px")) or _SMALLEST_LEAD for side in _SIDES)
     return min(sizes) >= _SMALLEST_LEAD and not _DECORATION.search(f"{image.get('class')} {image.get('src')}")
 
 

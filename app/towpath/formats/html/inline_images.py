@@ -8,6 +8,7 @@ from urllib.parse import unquote_to_bytes
 from lxml import etree
 
 from towpath.formats.html.elements import is_inside, remove, replace_with
+from towpath.formats.images.svg_labels import label_as_text
 from towpath.formats.text import one_line, printable
 from towpath.formats.xml.tree import Element, text_of
 
@@ -111,16 +112,7 @@ def _copy(svg: Element, drawing: Element) -> None:
         for child in source:
             name = str(child.tag)
             if name == "foreignobject" and source.tag != "switch":
-                _copy_label(child, copy)
+                copy.append(label_as_text(child))
             elif _XML_NAME.fullmatch(name) and name not in ("script", "foreignobject"):
                 pending.append((child, etree.SubElement(copy, f"{{{_SVG}}}{_MIXED_CASE.get(name, name)}")))
                 copy[-1].tail = printable(child.tail or "")
-
-
-def _copy_label(label: Element, parent: Element) -> None:
-    """Diagram tools write labels as HTML, which an SVG renderer cannot draw, so it becomes centred text."""
-    x, y, width, height = (_pixels(label.get(name)) or 0 for name in ("x", "y", "width", "height"))
-    centre = {"x": str(x + width / 2), "y": str(y + height / 2)}
-    text = etree.SubElement(parent, f"{{{_SVG}}}text", centre)
-    text.attrib.update({"text-anchor": "middle", "dominant-baseline": "central"})
-    text.text = one_line(text_of(label))

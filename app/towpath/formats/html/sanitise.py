@@ -20,7 +20,7 @@ from towpath.formats.html.formulas import (
     mark_tex,
     may_have_tex,
 )
-from towpath.formats.html.image_urls import could_lead, image_url, lazy_url, words_of_image
+from towpath.formats.html.image_urls import adopt_styled_size, could_lead, image_url, lazy_url, words_of_image
 from towpath.formats.html.inline_images import LONGEST_DATA_URL, data_image_url, replace_svgs
 from towpath.formats.html.plain_text import as_html, restore_line_breaks
 from towpath.formats.html.summary import summary_of
@@ -104,6 +104,11 @@ def summarise(prose: Prose, *, keep_lines: bool = False) -> str:
     return summary_of(_visible_tree(prose, None), keep_lines=keep_lines)
 
 
+def balanced(sanitised: str) -> str:
+    """Mend the tags of sanitised HTML from which a part has been cut."""
+    return _CLEANER.clean(sanitised).strip()
+
+
 def _visible_tree(prose: Prose, own_page: str | None) -> Element:
     """Parse the text, and reduce it to what a browser would show, in standard elements."""
     _refuse_too_many_parts(prose.text, prose.base)
@@ -158,6 +163,7 @@ def _resolve_images(root: Element, base: str, own_page: str | None) -> None:
             replace_with(image, "a", label, href=own_page, **{"class": "embed"})
         else:
             image.set("src", url)
+            adopt_styled_size(image)
             if words := words_of_image(image):
                 image.set("data-text", words)
 

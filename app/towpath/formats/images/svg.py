@@ -9,6 +9,7 @@ from lxml import etree
 from PIL import Image
 
 from towpath.formats.images.pixels import MOST_PIXELS, MOST_SVG_BYTES, RASTER_FORMATS
+from towpath.formats.images.svg_labels import label_as_text
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.limits import MEGABYTE
 from towpath.model.translation import _
@@ -63,6 +64,11 @@ def _self_contained(body: bytes) -> etree._Element:
     root = etree.fromstring(body, etree.XMLParser(resolve_entities="internal", no_network=True))
     if etree.QName(root).localname != "svg" or root.find("*") is None:
         raise ValueError("not a drawing")
+    for label in list(root.iter("{*}foreignObject")):
+        # In a <switch>, the next child already stands for the label.
+        parent = label.getparent()
+        if parent is not None and (etree.QName(parent).localname != "switch" or label.getnext() is None):
+            parent.replace(label, label_as_text(label))
     for element in root.iter(etree.Element):
         is_image = etree.QName(element).localname in ("image", "feImage")
         for name, reference in element.items():

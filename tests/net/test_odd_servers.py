@@ -80,11 +80,25 @@ async def test_a_long_chain_of_redirects_is_not_called_a_loop(client, publisher)
         await client.fetch(ask(url))
 
 
-async def test_a_bot_wall_that_answers_429_does_not_pause_its_host(client, publisher):
-    url = publisher.serve("/", status=429, headers={"x-vercel-mitigated": "challenge"})
+WALL = "<!doctype html><title>Vercel Security Checkpoint</title>"
+
+
+@pytest.mark.parametrize(("body", "headers"), [("", {"x-vercel-mitigated": "challenge"}), (WALL, {})])
+async def test_a_bot_wall_that_answers_429_does_not_pause_its_host(client, publisher, body, headers):
+    url = publisher.serve("/", body, status=429, headers=headers)
     for _attempt in range(2):
         with raises(ErrorKind.BOT_WALL):
             raise_for_status(await client.fetch(ask(url)))
+
+
+@pytest.mark.parametrize(
+    ("body", "headers"), [(WALL, {"Retry-After": "60"}), ("Not gzip", {"Content-Encoding": "gzip"})]
+)
+async def test_a_429_that_names_a_wait_or_has_a_broken_body_pauses_its_host(client, publisher, body, headers):
+    url = publisher.serve("/", body, status=429, headers=headers)
+    assert (await client.fetch(ask(url))).head.status == 429
+    with raises(ErrorKind.RATE_LIMITED, "pause"):
+        await client.fetch(ask(url))
 
 
 async def test_a_rate_limit_behind_a_firewall_is_not_a_bot_wall(client, publisher):

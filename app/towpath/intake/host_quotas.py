@@ -75,7 +75,7 @@ class HostQuotas(HostPauses):
             )
         elif head.status == 503 and (wait := retry_after(head, now)):
             self._remember(host, replace(quota, until=max(quota.until, now + wait)))
-        elif "location" in head.headers and 300 <= head.status < 400:
+        elif head.is_redirect:
             return  # If a redirect could use up the host's turn, its target would never be reached.
         elif self.is_limited(host) or (stated and stated.remaining <= FEW_LEFT):
             waits = ([known.spacing] if known else []) + ([stated.wait] if stated else [])

@@ -13,18 +13,16 @@ from towpath.model import limits
 from towpath.model.clock import Clock
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.translation import _
+from towpath.net.error_pages import ERROR_PAGE_BYTES, is_wall_without_wait, with_429_page
 from towpath.net.messages import Head, Request, Response, Stream
 from towpath.net.proxies import proxy_for
 from towpath.net.rate_limits import HostLimiter, HostPauses, host_of, same_site
 from towpath.net.ssrf_guard import Resolver, system_resolver
-from towpath.net.status_errors import is_challenge
 
 if TYPE_CHECKING:
     from towpath.net.exchange import Exchanges
 
 _PERMANENT = (301, 308)
-_REDIRECTS = (*_PERMANENT, 302, 303, 307)
-_ERROR_PAGE_BYTES = 65536
 
 
 class HttpClient:
@@ -52,7 +50,7 @@ class HttpClient:
                 body += chunk
                 if request.stop_when and request.stop_when(body):
                     break
-                if stream.head.status >= 400 and len(body) > _ERROR_PAGE_BYTES:
+                if stream.head.status >= 400 and len(body) > ERROR_PAGE_BYTES:
                     break
         return Response(stream.head, bytes(body))
 
@@ -68,8 +66,7 @@ class HttpClient:
                 started = loop.time()
                 async with self._exchange(request) as stream:
                     head = stream.head
-                    is_redirect = head.status in _REDIRECTS and "location" in head.headers
-                    if not (is_redirect and request.follow_redirects):
+                    if not (head.is_redirect and request.follow_redirects):
                         yield Stream(replace(head, moved_to=moved_to), stream.chunks)
                         return
             visited.append(request.url)
@@ -120,15 +117,24 @@ class HttpClient:
             ):
                 if _proves_online(stream.head):
                     self.last_public_answer = asyncio.get_running_loop().time()
-                if request.polite and not is_challenge(stream.head):
-                    await self.pauses.record(stream.head)
-                yield stream
+                yield await self._recorded(stream) if request.polite else stream
         except TimeoutError as error:
             if not deadline.expired():
                 raise
             raise TowpathError(
                 ErrorKind.TIMED_OUT, _("{host} took too long to answer.").format(host=host)
             ) from error
+
+    async def _recorded(self, stream: Stream) -> Stream:
+        """Note what the response says about further requests, and return it with its body still to read."""
+        response = await with_429_page(stream)
+        if not is_wall_without_wait(response):
+            await self.pauses.record(stream.head)
+
+        async def page() -> AsyncIterator[bytes]:
+            yield response.body
+
+        return Stream(stream.head, page()) if stream.head.status == 429 else stream
 
     async def _started(self) -> "Exchanges":
         def start() -> "Exchanges":

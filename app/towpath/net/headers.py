@@ -119,9 +119,12 @@ def retry_after(head: Head, now: datetime) -> timedelta | None:
 
 
 def pause_asked(head: Head, now: datetime) -> timedelta | None:
-    """How long a 429 or 503 asks us to stay away from its host."""
+    """How long a response asks us to stay away from its host: a 429, a 503, or any whose quota is spent."""
+    if head.is_redirect:
+        return None  # Its target on the same host would never be reached.
     if head.status not in (429, 503):
-        return None
+        quota = stated_quota(head.headers, now)
+        return quota.wait if quota and quota.wait else None
     wait = retry_after(head, now)
     return UNSTATED_PAUSE if wait is None and head.status == 429 else wait
 

@@ -42,6 +42,10 @@ class Head:
     def content_type(self) -> str | None:
         return self.headers.get("content-type")
 
+    @property
+    def is_redirect(self) -> bool:
+        return self.status in (301, 302, 303, 307, 308) and "location" in self.headers
+
 
 @dataclass(frozen=True, slots=True)
 class Response:

@@ -21,7 +21,7 @@ _CHALLENGE_WORDS = (
 )
 
 
-def is_challenge(head: Head) -> bool:
+def _is_challenge(head: Head) -> bool:
     """Whether the headers announce a check for browsers. Some come as a 429, and no wait gets past them."""
     return any(head.headers.get(name, "").lower() in ("challenge", "captcha") for name in _CHALLENGE_HEADERS)
 
@@ -31,7 +31,7 @@ def bot_wall(response: Response) -> TowpathError | None:
     head, opening = response.head, response.body[:65536].lower()
     # A firewall also puts its headers on a real rate limit, so on a 429 their presence proves nothing.
     behind_firewall = head.status != 429 and any(name in head.headers for name in _FIREWALL_HEADERS)
-    if is_challenge(head) or behind_firewall or any(words in opening for words in _CHALLENGE_WORDS):
+    if _is_challenge(head) or behind_firewall or any(words in opening for words in _CHALLENGE_WORDS):
         return TowpathError(
             ErrorKind.BOT_WALL,
             _("{host} turns feed readers away with a check meant for browsers.").format(

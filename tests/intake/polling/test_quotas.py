@@ -7,18 +7,22 @@ from datetime import timedelta
 import pytest
 
 from tests.support import quotas
+from tests.support.articles import TEASER, page
 from tests.support.clock import START
 from tests.support.errors import raises
 from tests.support.feeds import item, rss
+from tests.support.images import drawn, story_with
 from tests.support.libraries import check, follow, subscribe, titles
 from tests.support.quotas import FixedWindow, LimitedHost, SlidingWindow, TokenBucket, least_seconds
 from tests.support.waiting import eventually
 from towpath.cli.refresh import PATIENCE
+from towpath.intake.polling import poller
 from towpath.library.health import site_notes
 from towpath.model.errors import ErrorKind
 from towpath.model.feeds import ScheduleReason
 
 MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
+WALL = "<!doctype html><title>Just a moment...</title>"
 
 
 def serve(publisher, route, count):
@@ -70,21 +74,23 @@ async def test_400_feeds_at_40_an_hour_between_two_processes(open_library, publi
     await assert_no_feed_is_blamed(libraries[0])
 
 
-async def test_a_running_library_reads_a_subreddit_a_minute_in_turn(big_sites, reddit, clock):
+async def test_a_running_library_reads_a_subreddit_a_minute_in_turn(big_sites, reddit, clock, monkeypatch):
+    monkeypatch.setattr(poller, "DEBOUNCE_SECONDS", 0)  # real time, which each turn would wait for
     library, publisher = big_sites
-    await subscribe(library, *subreddits(publisher, reddit, 6))
+    await subscribe(library, *subreddits(publisher, reddit, 20))
     library.start()
 
     async def next_alarm():
         due = min(feed.next_check for feed in await library.subscriptions.all())
         return not library.progress.total and due in clock.alarms and due
 
-    while len(reddit.read) < 12:
+    while len(reddit.read) < 40:
         clock.set(await eventually(next_alarm))
     paths = [path for _when, path in reddit.read]
-    assert len(set(paths[:6])) == len(set(paths[6:12])) == 6
-    assert reddit.read[5][0] - START <= 1.2 * 5 * MINUTE
+    assert len(set(paths[:20])) == len(set(paths[20:40])) == 20
+    assert reddit.read[19][0] - START <= 1.2 * 19 * MINUTE
     assert reddit.refused == 0
+    await assert_no_feed_is_blamed(library)
 
 
 async def test_one_shot_refreshes_each_minute_miss_no_turn(open_big_sites, reddit, clock):
@@ -140,6 +146,26 @@ async def test_a_feed_that_is_refused_as_it_is_added_is_subscribed(library, publ
     assert len(publisher.requests) == 1
 
 
+@pytest.mark.parametrize("pasted", ["example.social", "@someone", "www.reddit.com/r/python/s/AbC"])
+async def test_a_page_that_is_refused_is_not_taken_for_a_feed(big_sites, pasted):
+    library, publisher = big_sites
+    for path in ("/", "/@someone", "/r/python/s/AbC"):
+        publisher.serve(path, status=429)
+    with raises(ErrorKind.RATE_LIMITED):
+        await library.discovery.find(pasted)
+
+
+@pytest.mark.parametrize(
+    ("pasted", "path"),
+    [("reddit.com", "/.rss"), ("old.reddit.com/top?t=day", "/top/.rss"), ("sh.reddit.com/r/a", "/r/a/.rss")],
+)
+async def test_reddits_turn_goes_to_the_feed_and_not_to_the_page(big_sites, reddit, pasted, path):
+    library, publisher = big_sites
+    publisher.serve(path, reddit)
+    [found] = await library.discovery.find(pasted)
+    assert (found.unread_because, len(publisher.requests), len(reddit.read)) == (None, 1, 1)
+
+
 async def test_guessed_urls_are_not_offered_unread(library, publisher):
     publisher.serve("/feed", status=429)
     with raises(ErrorKind.RATE_LIMITED):
@@ -173,6 +199,51 @@ async def test_health_names_the_host_once_and_blames_no_feed(library, publisher,
     await assert_no_feed_is_blamed(library)
 
 
-async def test_a_bot_wall_that_answers_429_is_the_feeds_trouble(library, publisher):
-    url = publisher.serve("/", status=429, headers={"x-vercel-mitigated": "challenge"})
+@pytest.mark.parametrize(("body", "headers"), [("", {"x-vercel-mitigated": "challenge"}), (WALL, {})])
+async def test_a_bot_wall_that_answers_429_is_the_feeds_trouble_alone(library, publisher, body, headers):
+    url = publisher.serve("/", body, status=429, headers=headers)
     assert (await follow(library, url)).error_kind is ErrorKind.BOT_WALL
+    assert (await follow(library, publisher.serve("/open", rss()))).fetched_at == START
+
+
+@pytest.mark.parametrize(
+    "spent",
+    [
+        {"RateLimit-Remaining": "0", "RateLimit-Reset": "600"},
+        {"RateLimit": "limit=1, remaining=0, reset=600"},
+        {"RateLimit": '"day";r=50;t=80000, "burst";r=0;t=600'},
+        {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": f"{START.timestamp() + 600:.0f}"},
+    ],
+)
+async def test_a_spent_quota_holds_back_a_forced_refresh_of_that_host_only(library, publisher, clock, spent):
+    await follow(library, publisher.serve("/a", rss(), headers=spent, host="limited.test"))
+    waiting = await follow(library, publisher.serve("/b", rss(), host="limited.test"))
+    await subscribe(library, publisher.serve("/healthy", rss()))
+    clock.advance(seconds=599)
+    done = await library.poller.refresh(force=True)
+    await check(library, waiting)
+    assert (done.checked, done.paused, done.failed) == (1, 2, ())
+    clock.advance(seconds=2)
+    await library.poller.refresh()
+    assert [asked.path for asked in publisher.requests][:3] == ["/a", "/healthy", "/b"]
+
+
+async def test_pictures_and_full_texts_stop_when_a_200_says_the_quota_is_spent(
+    library, publisher, clock
+):
+    story = await story_with(library, publisher, TEASER, link=publisher.serve("/page", page()))
+    picture = publisher.serve("/a", drawn(), headers=quotas.reddit_headers(True, 0, 42))
+    await library.media.images.whole(story, picture, 9)
+    with raises(ErrorKind.RATE_LIMITED):
+        await library.media.full_texts.fetch(story.id)
+    assert publisher.asked("/page") == []
+    clock.advance(seconds=43)
+    assert await library.media.full_texts.fetch(story.id)
+
+
+async def test_a_bot_wall_before_a_full_text_is_named_and_stops_no_picture(library, publisher):
+    story = await story_with(library, publisher, TEASER, link=publisher.serve("/page", WALL, status=429))
+    with raises(ErrorKind.BOT_WALL):
+        await library.media.full_texts.fetch(story.id)
+    await library.media.images.whole(story, publisher.serve("/a", drawn()), 9)
+    assert len(publisher.asked("/a")) == 1

@@ -192,3 +192,28 @@ async def test_the_claim_of_a_process_that_died_runs_out(relay, client, publishe
     asking = asyncio.create_task(client.copy(url))
     clock.set(START + timedelta(seconds=60))
     assert (await asking).body() == FEED
+
+
+async def test_a_quota_that_a_200_says_is_spent_is_waited_for(relay, client, publisher, clock):
+    spent = {"RateLimit": '"default";r=0;t=7000'}
+    publisher.serve("/a", FEED, headers=spent)
+    assert await client.copy(publisher.serve("/", status=302, headers={"Location": "/a", **spent}))
+    await relay.start(share_copies=True)
+    assert await client.copy(publisher.serve("/b", FEED)) is None
+    assert publisher.asked("/b") == []
+    clock.advance(hours=2)
+    assert await client.copy(publisher.url("/b"))
+
+
+async def test_an_eternal_304_freezes_a_cached_feed_for_a_week_at_most(client, publisher, clock):
+    def lying(asked):
+        if asked.headers["If-None-Match"]:
+            return Reply(status=304)
+        return Reply(FEED if clock.now() == START else NEWER, headers={"ETag": '"same"'})
+
+    url, copies = publisher.serve("/", lying), []
+    for _check in range(6):
+        copies.append((await client.copy(url)).body())
+        clock.advance(hours=47)
+    assert copies == [FEED] * 4 + [NEWER] * 2
+    assert [n for n, each in enumerate(publisher.requests) if not each.headers["If-None-Match"]] == [0, 4]

@@ -37,6 +37,8 @@ _RULES: dict[str, list[str]] = {
         rf"{_YOUTUBE_FEED}?playlist_id=\1"
     ],
     rf"{_YOUTUBE}/user/([\w.-]+)": [rf"{_YOUTUBE_FEED}?user=\1"],
+    rf"{_REDDIT}{_LAST}": ["https://www.reddit.com/.rss"],
+    rf"{_REDDIT}/({_REDDIT_LISTING}){_LAST}": [_REDDIT_FEED],
     rf"{_REDDIT}/r/\w+/s/": [],  # a share link, which redirects to its post
     rf"{_REDDIT}/((?:(?:r|u|user)/[\w-]+/)?comments/\w+(?:/[^/?#]+)*)": [_REDDIT_FEED],
     # Today's site keeps such a search to its subreddit, but the feed has to be told to.
@@ -70,6 +72,9 @@ _RULES: dict[str, list[str]] = {
     rf"[^/]+/@([\w.-]+)@([\w.-]+){_END}": [r"https://\2/@\1.rss"],
     rf"[^/]+/(?:@|users/)(\w+)(?:/(?:statuses/)?\d+|/with_replies|/media)?{_LAST}": [r"/@\1.rss"],
 }
+
+# Matched like the rules: a site's front page, and the pages of sites that keep all their feeds elsewhere.
+_PAGES = rf"[^/?]+/?$|{_YOUTUBE}/(?!(?:xml/)?feeds/)|youtu\.be/|{_REDDIT}/(?![^?]*\.(?:rss|xml)\b)"
 
 # By site, the parameters of a page's URL that also apply to its feed. The rest track or paginate.
 _KEPT_PARAMETERS = {
@@ -124,6 +129,11 @@ def site_feeds(url: str) -> list[FeedLink]:
         if found := re.match(pattern, rest.removeprefix("www."), re.IGNORECASE):
             return [_link(found, feed, origin) for feed in feeds]
     return []
+
+
+def is_page(url: str) -> bool:
+    """Whether the URL alone shows that it leads to a web page, and not to a feed."""
+    return re.match(_PAGES, url.partition("://")[2].removeprefix("www."), re.IGNORECASE) is not None
 
 
 def youtube_channel_feed(channel_id: str) -> str:

@@ -11,7 +11,7 @@ class KnownQuota(NamedTuple):
 
 
 # Each pattern matches a whole host name.
-_QUOTAS = {r"(?:(?:www|old|new|np|m)\.)?reddit\.com": KnownQuota("reddit.com", timedelta(minutes=1))}
+_QUOTAS = {r"(?:(?:www|old|new|np|m|sh)\.)?reddit\.com": KnownQuota("reddit.com", timedelta(minutes=1))}
 
 _YOUTUBE_FEEDS = r"https?://(?:www\.)?youtube\.com/(?:xml/)?feeds/videos\.xml\?"
 # By the start of their URLs, the sites whose feeds all answer 404 or 500 for hours at a time.

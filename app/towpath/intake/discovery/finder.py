@@ -130,7 +130,8 @@ class _Search:
         if finds:
             return finds
         if page is None:
-            if not by_rule and (unread := self._unread(FeedLink(self._url), error, self._trusted)):
+            may_be_feed = not (by_rule or feed_urls.is_page(self._url))
+            if may_be_feed and (unread := self._unread(FeedLink(self._url), error, self._trusted)):
                 return [unread]
             raise error
         if self._failures:

@@ -16,6 +16,7 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.limits import MEGABYTE
 from towpath.model.stories import Story
 from towpath.model.translation import _
+from towpath.net.error_pages import is_wall_without_wait, with_429_page
 from towpath.net.headers import pause_asked
 from towpath.net.messages import Head, Request, Response, Stream
 from towpath.net.rate_limits import REQUESTS_PER_HOST, HostPaused, HostPauses, host_of, same_site
@@ -100,8 +101,8 @@ class Fetcher:
             if until := client.pauses.until(host) or self._pauses.until(host):
                 raise HostPaused(host, until)
             async with client.stream(request) as stream:
-                now = self._services.clock.now()
-                if wait := pause_asked(stream.head, now):
+                response, now = await with_429_page(stream), self._services.clock.now()
+                if not is_wall_without_wait(response) and (wait := pause_asked(stream.head, now)):
                     self._pauses.pause(host, now + wait)
-                raise_for_status(Response(stream.head, b""))
+                raise_for_status(response)
                 yield stream

@@ -20,6 +20,8 @@ from towpath.intake.polling import poller
 from towpath.library.health import site_notes
 from towpath.model.errors import ErrorKind
 from towpath.model.feeds import ScheduleReason
+from towpath.store.feeds import schedule
+from towpath.store.opening import open_database
 
 MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
 WALL = "<!doctype html><title>Just a moment...</title>"
@@ -41,9 +43,16 @@ def reddit(clock):
     return LimitedHost(clock, FixedWindow(1, 60, phase=42), quotas.reddit_headers)
 
 
+@pytest.fixture
 async def skip_to_next_check(library, clock):
-    due = min(feed.next_check for feed in await library.subscriptions.all())
-    clock.set(max(clock.now(), due + timedelta(milliseconds=1)))
+    db = await open_database(library.profile, clock)
+
+    async def skip():
+        due = await db.read(schedule.earliest_due, [])
+        clock.set(max(clock.now(), due + timedelta(milliseconds=1)))
+
+    yield skip
+    await db.close()
 
 
 async def assert_no_feed_is_blamed(library):
@@ -58,16 +67,16 @@ async def assert_no_feed_is_blamed(library):
         (FixedWindow, quotas.no_headers),
     ],
 )
-async def test_400_feeds_at_40_an_hour_between_two_processes(open_library, publisher, clock, kind, headers):
+async def test_400_feeds_at_40_an_hour_between_two_processes(library, open_library, publisher, clock, skip_to_next_check, kind, headers):
     phase = random.Random(14).uniform(0, 3600)
     host = LimitedHost(clock, kind(40, 3600, phase), headers)
-    libraries = [await open_library(), await open_library()]
+    libraries = [library, await open_library()]
     await subscribe(libraries[0], *serve(publisher, host, 400))
     deadline = START + 1.2 * timedelta(seconds=least_seconds(kind(40, 3600, phase), 400, START.timestamp()))
     while len(host.first_reads) < 400 and clock.now() <= deadline:
         libraries.reverse()
         await libraries[0].poller.refresh()
-        await skip_to_next_check(libraries[0], clock)
+        await skip_to_next_check()
     assert len({path for _when, path in host.read[:400]}) == 400
     assert max(host.first_reads.values()) <= deadline
     assert host.refused_share < 0.05
@@ -172,12 +181,12 @@ async def test_guessed_urls_are_not_offered_unread(library, publisher):
         await library.discovery.find(publisher.serve("/", "<!doctype html><html><p>Hello</html>"))
 
 
-async def test_a_feed_that_is_always_refused_does_not_block_the_queue(library, publisher, clock):
+async def test_a_feed_that_is_always_refused_does_not_block_the_queue(library, publisher, clock, skip_to_next_check):
     urls = [publisher.serve("/never", status=429, headers={"Retry-After": "600"})]
     await follow(library, *urls)
     await subscribe(library, *(publisher.serve(f"/{n}", rss(item(f"S{n}"))) for n in range(5)))
     while clock.now() < START + HOUR / 2:
-        await skip_to_next_check(library, clock)
+        await skip_to_next_check()
         await library.poller.refresh()
     assert len(await titles(library)) == 5
 

@@ -67,7 +67,9 @@ async def assert_no_feed_is_blamed(library):
         (FixedWindow, quotas.no_headers),
     ],
 )
-async def test_400_feeds_at_40_an_hour_between_two_processes(library, open_library, publisher, clock, skip_to_next_check, kind, headers):
+async def test_400_feeds_at_40_an_hour_between_two_processes(
+    library, open_library, publisher, clock, skip_to_next_check, kind, headers
+):
     phase = random.Random(14).uniform(0, 3600)
     host = LimitedHost(clock, kind(40, 3600, phase), headers)
     libraries = [library, await open_library()]
@@ -181,7 +183,9 @@ async def test_guessed_urls_are_not_offered_unread(library, publisher):
         await library.discovery.find(publisher.serve("/", "<!doctype html><html><p>Hello</html>"))
 
 
-async def test_a_feed_that_is_always_refused_does_not_block_the_queue(library, publisher, clock, skip_to_next_check):
+async def test_a_feed_that_is_always_refused_does_not_block_the_queue(
+    library, publisher, clock, skip_to_next_check
+):
     urls = [publisher.serve("/never", status=429, headers={"Retry-After": "600"})]
     await follow(library, *urls)
     await subscribe(library, *(publisher.serve(f"/{n}", rss(item(f"S{n}"))) for n in range(5)))
@@ -237,9 +241,7 @@ async def test_a_spent_quota_holds_back_a_forced_refresh_of_that_host_only(libra
     assert [asked.path for asked in publisher.requests][:3] == ["/a", "/healthy", "/b"]
 
 
-async def test_pictures_and_full_texts_stop_when_a_200_says_the_quota_is_spent(
-    library, publisher, clock
-):
+async def test_pictures_and_full_texts_stop_when_a_200_says_the_quota_is_spent(library, publisher, clock):
     story = await story_with(library, publisher, TEASER, link=publisher.serve("/page", page()))
     picture = publisher.serve("/a", drawn(), headers=quotas.reddit_headers(True, 0, 42))
     await library.media.images.whole(story, picture, 9)

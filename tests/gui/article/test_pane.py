@@ -124,10 +124,14 @@ async def test_the_toolbar(pane, show, opened, library, publisher):
     assert (backs, opened) == ([True], ["https://talk.test/1", story.link])
     feed = await follow(library, publisher.serve("/bare", rss("<item><title>No link</title></item>")))
     pane.show_story((await stories(library, View(feed_id=feed.id)))[0])
-    assert [each.text().strip() for each in pane.findChildren(QAbstractButton) if each.isVisible()] == [
-        "Back",
-        "Star",
-    ]
+    visible = [each for each in pane.findChildren(QAbstractButton) if each.isVisible()]
+    assert {each.text().strip(): each.isEnabled() for each in visible} == {
+        "Back": True,
+        "Star": True,
+        "Full text": False,
+        "Open in browser": False,
+        "Share": False,
+    }
 
 
 async def test_every_control_has_a_name_even_as_an_icon(pane, show):

@@ -187,6 +187,28 @@ async def test_a_rebuilt_server_removes_and_unfiles_nothing(desk, phone, account
         assert done.feed_ids[feed.id] == (await desk.library.subscriptions.at(url)).id
 
 
+async def test_a_server_with_none_of_the_old_ids_counts_as_rebuilt(desk, phone, urls):
+    await follow(desk.library, *urls[:2])
+    await desk.sync()
+    for url in urls[:2]:
+        phone.unsubscribe(url)
+    phone.subscribe(urls[0])
+    asked = await desk.sync()
+    assert asked.server_was_reset and [feed.url for feed in asked.missing] == [urls[1]]
+
+
+async def test_a_chosen_secret_feed_that_is_refused_is_reported(desk, publisher):
+    feed = await follow(desk.library, publisher.serve("/locked", behind_basic("ada", "secret", rss())))
+    assert (await desk.sync(send_secret=[feed])).refused == (feed.title,)
+
+
+async def test_a_feed_that_was_never_fetched_is_not_sent(desk, publisher):
+    await subscribe(desk.library, publisher.serve("/down", status=503))
+    await desk.sync()
+    assert len(publisher.asked("/down")) == 1
+    assert (await feed_sync.plan(desk.services, desk.client)).add_there == ()
+
+
 async def test_a_feed_that_the_server_stores_under_another_url_is_not_doubled(desk, phone, publisher, urls):
     await follow(desk.library, publisher.redirect("/old", urls[0], status=302))
     await desk.sync()

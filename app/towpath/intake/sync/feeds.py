@@ -51,17 +51,16 @@ async def apply(
     # Only a fetch shows whether a feed wants a password, has a key in its links or is on a private network.
     if unchecked := [feed.id for feed in merge.add_there if feed.checked_at is None]:
         await fetch(unchecked)
-    added = [feed.title for feed in merge.add_there if await sync.add_there(feed.id)]
+    for feed in merge.add_there:
+        await sync.add_there(feed.id)
     if merge.add_there:
         merge = await sync.merge_and_store()
-    refused = [feed.title for feed in merge.refused]
-    refused += [
-        sync.title_of(pair.feed_id) for pair in sync.unsent(merge) if not await sync.change_there(pair)
-    ]
+    for pair in sync.unsent(merge):
+        await sync.change_there(pair)
     return replace(
         done,
-        add_there=tuple(added),
-        refused=tuple(refused),
+        add_there=sync.titles(sync.added),
+        refused=sync.titles([*(feed.id for feed in merge.refused), *sync.refused]),
         secret=tuple(merge.secret),
         feed_ids=await services.db.read(feed_pairs.feed_ids),
     )
@@ -90,6 +89,8 @@ def _record_removal(db: Connection, server_id: str, feed_id: int) -> None:
 
 class _FeedSync:
     def __init__(self, services: Services, client: ReaderClient, answers: FeedAnswers) -> None:
+        self.added: list[int] = []
+        self.refused: list[int] = []
         self._services = services
         self._db = services.db
         self._client = client
@@ -138,11 +139,11 @@ class _FeedSync:
             await services.passwords.forget(feed.login)
         return merge
 
-    async def add_there(self, feed_id: int) -> bool:
-        """Send a feed if it may still be sent, and return whether the server took it."""
+    async def add_there(self, feed_id: int) -> None:
+        """Send a feed, if it may still be sent."""
         feed = await self._db.read(feeds.by_id, feed_id)
         if feed is None or not self._may_send(feed):
-            return False
+            return
         sending = PendingFeed(PendingReason.SENDING)
         refused = replace(sending, retry_at=self._services.clock.now() + RETRY_REFUSED)
         await self._db.write(feed_pairs.set_pending, feed_id, sending)
@@ -154,7 +155,7 @@ class _FeedSync:
             raise
         outcome = replace(sending, server_id=server_id) if server_id else refused
         await self._db.write(feed_pairs.set_pending, feed_id, outcome)
-        return server_id is not None
+        (self.added if server_id else self.refused).append(feed_id)
 
     def unsent(self, merge: FeedMerge) -> list[FeedPair]:
         """Return the pairs that have a title or a label to send."""
@@ -165,8 +166,8 @@ class _FeedSync:
             and self._ours[pair.feed_id].removed_at is None
         ]
 
-    async def change_there(self, pair: FeedPair) -> bool:
-        """Send a pair's title and label, and return whether the server took them."""
+    async def change_there(self, pair: FeedPair) -> None:
+        """Send a pair's title and label."""
         try:
             if pair.title.sending is not None:
                 await self._client.rename(pair.server_id, pair.title.sending)
@@ -179,8 +180,7 @@ class _FeedSync:
         except TowpathError as error:
             if error.kind not in (ErrorKind.REFUSED, ErrorKind.NOT_FOUND):
                 raise
-            return False
-        return True
+            self.refused.append(pair.feed_id)
 
     async def described(self, merge: FeedMerge) -> FeedPlan:
         feed_ids = {pair.server_id: pair.feed_id for pair in merge.pairs}
@@ -188,12 +188,10 @@ class _FeedSync:
         return FeedPlan(
             add_here=tuple(feed.title or feed.url for feed in merge.add_here),
             add_there=tuple(feed.title for feed in merge.add_there),
-            change_here=self._titles([*merge.titles_here, *merge.labels_here]),
-            change_there=self._titles(pair.feed_id for pair in self.unsent(merge)),
+            change_here=self.titles([*merge.titles_here, *merge.labels_here]),
+            change_there=self.titles(pair.feed_id for pair in self.unsent(merge)),
             remove_here=tuple(feed.title for feed in merge.remove_here),
-            remove_there=self._titles(
-                feed_id for key, feed_id in due.items() if feed_ids.get(key) == feed_id
-            ),
+            remove_there=self.titles(feed_id for key, feed_id in due.items() if feed_ids.get(key) == feed_id),
             refused=tuple(feed.title for feed in merge.refused),
             secret=tuple(merge.secret),
             missing=tuple(merge.missing),
@@ -203,11 +201,8 @@ class _FeedSync:
             feed_ids=feed_ids,
         )
 
-    def title_of(self, feed_id: int) -> str:
-        return self._ours[feed_id].feed.title
-
-    def _titles(self, feed_ids: Iterable[int]) -> tuple[str, ...]:
-        return tuple(map(self.title_of, dict.fromkeys(feed_ids)))
+    def titles(self, feed_ids: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self._ours[each].feed.title for each in dict.fromkeys(feed_ids) if each in self._ours)
 
     def _may_send(self, feed: Feed) -> bool:
         is_secret = why_secret(feed, to_private_network=self._client.on_private_network)

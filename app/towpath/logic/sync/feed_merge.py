@@ -46,7 +46,7 @@ def merge_feeds(
     only_here = [each for key, each in ours.items() if key not in on_server and each.removed_at is None]
     paired_before = {pair.feed_id for pair in pairs}
     gone = {each.feed.id for each in only_here if each.feed.id in paired_before and not each.pending}
-    doubt = _doubt(len(gone), len(paired_before), was_reset=pairing.server_was_rebuilt or not theirs)
+    doubt = _doubt(len(gone), len(paired_before), was_reset=pairing.server_was_reset)
 
     for local in only_here:
         feed = local.feed
@@ -103,10 +103,12 @@ def _offer(
     why = why_secret(feed, to_private_network=server_is_private)
     if why is Secrecy.FIREHOSE or feed.reason is ScheduleReason.LEFT_LIST:
         return
-    if why and feed.id not in answers.send_secret:
+    if feed.id in answers.send_secret:
+        merge.add_there.append(feed)
+    elif why:
         merge.secret.append(SecretFeed(feed, why))
-    elif not why and pending and pending.retry_at and pending.retry_at > now:
+    elif pending and pending.retry_at and pending.retry_at > now:
         merge.refused.append(feed)
         merge.pending[feed.id] = pending
-    else:
+    elif feed.fetched_at or not feed.checked_at:  # one that has only ever failed may yet prove secret
         merge.add_there.append(feed)

@@ -18,7 +18,7 @@ class Match(NamedTuple):
 
 class Pairing(NamedTuple):
     matches: list[Match]  # one for each of the server's feeds
-    server_was_rebuilt: bool
+    server_was_reset: bool  # no stored pair holds
 
 
 def pair_feeds(
@@ -38,8 +38,9 @@ def pair_feeds(
             return True
         return server.url not in by_url and server.title == pair.title.theirs
 
-    # A rebuilt server gives the old ids to other feeds.
-    rebuilt = any(not still_holds(stored[each.id], each) for each in theirs if each.id in stored)
+    # A rebuilt server has none of the old ids, or gives them to other feeds.
+    holding = [still_holds(stored[each.id], each) for each in theirs if each.id in stored]
+    rebuilt = not (holding and all(holding))
     by_server_url = {pair.server_url: ours[pair.feed_id] for pair in stored.values()}
 
     def match(server: ServerFeed) -> Match:

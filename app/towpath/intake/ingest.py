@@ -21,6 +21,7 @@ from towpath.store.db.columns import moment
 from towpath.store.db.database import Connection
 from towpath.store.search.index import Unindexed
 from towpath.store.stories import identities, mutations, versions
+from towpath.store.sync import server_stories
 from towpath.store.views import backlog, marks
 
 
@@ -64,6 +65,10 @@ def ingest(
     skipped = identities.known_by_id(db, unparsed.values()) if unparsed else {}
     listed = _current_entries(db, feed.id, _in_order(document, unparsed or {}, skipped))
     known, matches = _recognise(db, feed.id, listed, skipped, now)
+    parsed = {index: each.entry for index, each in enumerate(listed) if each.entry}
+    claimed = server_stories.claim(db, feed.id, parsed, matches)
+    matches = [claimed.get(index, story_id) for index, story_id in enumerate(matches)]
+    changed += len(claimed)
     dates = [each.known.fingerprint.date for each in listed]
     positions = placement.place(
         [
@@ -75,9 +80,9 @@ def ingest(
         last_fetch=None if arrival is Arrival.BACKFILL else feed.fetched_at,
     )
     recognised = {each.source: story_id for each, story_id in zip(listed, matches, strict=True) if story_id}
-    for each, story_id in zip(listed, matches, strict=True):
-        if story_id and each.entry:
-            changed += _update(db, story_id, each.entry, known[story_id], arrival, now)
+    for index in parsed:
+        if (story_id := matches[index]) and index not in claimed:
+            changed += _update(db, story_id, parsed[index], known[story_id], arrival, now)
     # Ids break ties, so the last goes in first and the document's order is kept.
     new = [(entry, positions[index]) for index in reversed(positions) if (entry := listed[index].entry)]
     new_ids = mutations.insert(db, feed.id, new, now, unindexed)

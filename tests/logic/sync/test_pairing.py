@@ -24,6 +24,7 @@ def keys(link=POST, title="Low tide", days=0):
         (keys(title="The server made this up", days=3), keys(title=None, days=None)),
         (keys(HOME, "FISH ＆ chips!"), keys(None, "Fish &amp; Chips")),
         (keys(HOME, days=3), keys(HOME, days=None)),
+        (keys_of(POST, "L\ufffdw tide", START, arrived=START), keys(days=-90)),
     ],
 )
 def test_an_item_pairs_with_its_story(item, story):
@@ -50,6 +51,7 @@ def test_another_story_with_a_part_in_common_is_absent(item, story):
         (keys(HOME), [keys(None), keys(None)]),
         (keys(HOME), [keys(None, days=None)]),
         (keys(HOME), [keys(None, title=None)]),
+        (keys_of(HOME, "Its first words", START, arrived=START), [keys(None, None, None)]),
         (keys(POST + "-2", days=0.2), [keys()]),
     ],
 )

@@ -12,7 +12,7 @@ from towpath.model.sync_feeds import Agreed, FeedPair
 from towpath.store.db.database import Connection
 from towpath.store.feeds import feed_settings, feeds, folders, reading_lists
 from towpath.store.search import renaming
-from towpath.store.sync import feed_pairs
+from towpath.store.sync import feed_pairs, items
 
 
 def store_merge(
@@ -42,4 +42,6 @@ def store_merge(
     for feed in merge.remove_here:
         feeds.set_removed(db, [feed.id], now)
         reading_lists.block_readding(db, feed.id)
+    paired_before = feed_pairs.feed_ids(db).items()
     feed_pairs.replace_all(db, [*merge.pairs, *added], merge.pending)
+    items.doubt_streams(db, dict(paired_before - feed_pairs.feed_ids(db).items()))

@@ -7,7 +7,7 @@ item that might be either of two stories is left unpaired.
 import html
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple, TypeVar
 
 from towpath.logic.identity.canonical_links import canonical_link, without_volatile_parts
@@ -18,6 +18,7 @@ from towpath.logic.search.search_text import words_of
 ItemId = TypeVar("ItemId")
 
 NEAR_SECONDS = SAME_DAY // 1000
+_SAME_MOMENT = timedelta(seconds=5)
 _MOST_WITH_ONE_LINK = 3  # a story, its item and one repeat; a link that more share belongs to a series
 
 
@@ -27,11 +28,18 @@ class Keys(NamedTuple):
     link: int | None
     stable_link: int | None  # without tracking parameters, which Miniflux strips
     title: int | None  # without case, accents and punctuation
-    date: int | None  # in seconds; where an entry has none, a server gives the time of its arrival
+    date: int | None  # in seconds
     specific_link: bool = False  # it names one story, unlike /news; known only for an item
+    date_is_arrival: bool = False  # a server gives that where it finds no date, or cannot read it
+
+    @property
+    def may_be_undated(self) -> bool:
+        return self.date is None or self.date_is_arrival
 
 
-def keys_of(link: str | None, title: str | None, date: datetime | None) -> Keys:
+def keys_of(
+    link: str | None, title: str | None, date: datetime | None, arrived: datetime | None = None
+) -> Keys:
     canonical = canonical_link(link)
     return Keys(
         id_hash(link) if link else None,
@@ -39,6 +47,7 @@ def keys_of(link: str | None, title: str | None, date: datetime | None) -> Keys:
         title_key(title),
         int(date.timestamp()) if date else None,
         canonical is not None and canonical.names_one_story,
+        date is not None and arrived is not None and abs(arrived - date) < _SAME_MOMENT,
     )
 
 
@@ -51,13 +60,15 @@ def _link_holds(item: Keys, story: Keys) -> bool:
     """Whether something besides the link agrees, since publishers use a link again for another story."""
     if item.specific_link and (item.title == story.title or story.title is None):
         return True
-    if item.date is None or story.date is None:
+    if item.may_be_undated or story.date is None:
         return item.specific_link or item.title == story.title
     return item.specific_link and _are_near(item, story)
 
 
 def _are_near(item: Keys, story: Keys) -> bool:
-    return item.date is None or story.date is None or abs(item.date - story.date) < NEAR_SECONDS
+    if item.date is None or item.date_is_arrival or story.date is None:
+        return True
+    return abs(item.date - story.date) < NEAR_SECONDS
 
 
 class _Rule(NamedTuple):
@@ -124,8 +135,12 @@ def absent(unpaired: Mapping[ItemId, Keys], stories: Iterable[Keys]) -> list[Ite
 
     for story in stories:
         add(story)
+    # Such a story has only its text, so any item without a date of its own may be it.
+    has_keyless_story = any(not _parts(story) for story in stories)
     found = []
     for item_id, item in unpaired.items():
+        if has_keyless_story and item.may_be_undated:
+            continue
         is_series = link_counts[item.stable_link] > _MOST_WITH_ONE_LINK
         alike = (story for part in _parts(item) for story in sharing[part])
         if not any(_may_be(item, story, is_series=is_series) for story in alike):

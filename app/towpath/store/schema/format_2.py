@@ -197,6 +197,7 @@ CREATE TABLE sync_items (
     title INTEGER,
     date INTEGER,
     specific_link INTEGER,
+    date_is_arrival INTEGER,
     feed_checked INTEGER NOT NULL DEFAULT 0,  -- we have fetched the feed since finding it
     story_id INTEGER REFERENCES identities ON DELETE SET NULL,
     was_paired INTEGER NOT NULL DEFAULT 0,

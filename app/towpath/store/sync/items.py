@@ -19,6 +19,9 @@ _DATE_MARGIN = timedelta(days=1)
 _STARTED_AT = "sync_marks.started_at"
 _KEYS = ", ".join(Keys._fields)
 _IS_UNPAIRED = "story_id IS NULL AND missing_since IS NULL"
+# The marks that are set here count as our own changes again, so the server's state cannot clear them.
+_UNAGREE = """seen = iif((SELECT seen FROM stories WHERE id = story_id), 0, seen),
+    starred = iif((SELECT starred FROM stories WHERE id = story_id), 0, starred)"""
 _IN = "IN (SELECT value FROM json_each(?))"
 
 
@@ -42,10 +45,9 @@ def forget(db: Connection) -> None:
     settings.put(db, _STARTED_AT, None)
 
 
-def forget_stream(db: Connection, stream: str) -> None:
-    """Forget the items of a feed that is new on the server, which may have used its id before."""
-    db.execute("DELETE FROM sync_items WHERE stream = ?", (stream,))
-    db.execute("DELETE FROM sync_look_backs WHERE stream = ?", (stream,))
+def doubt_streams(db: Connection, streams: Iterable[str]) -> None:
+    """Let our marks win in feeds that the server has dropped, should their ids come back."""
+    db.execute(f"UPDATE sync_items SET {_UNAGREE} WHERE stream {_IN}", (listed(streams),))
 
 
 def started_at(db: Connection) -> datetime | None:
@@ -61,12 +63,13 @@ def start(db: Connection, skipped: Iterable[str], now: datetime) -> None:
 def note_listed(db: Connection, lists: ListedItems, now: datetime) -> list[str]:
     """Record which items are no longer listed, and return the ids whose contents must be read.
 
-    A missing item keeps its pair for a while, in case the list was wrong. One that is back is read again,
-    because a rebuilt server may have given its id to another.
+    A missing item keeps its pair for a while, in case the list was wrong. But the server may have been
+    rebuilt, so our marks no longer count as agreed, and an item that is back is read again.
     """
     all_ids = listed(lists.all)
     db.execute(
-        f"UPDATE sync_items SET missing_since = ? WHERE missing_since IS NULL AND item NOT {_IN}",
+        f"""UPDATE sync_items SET missing_since = ?, {_UNAGREE}
+            WHERE missing_since IS NULL AND item NOT {_IN}""",
         (to_millis(now), all_ids),
     )
     db.execute("DELETE FROM sync_items WHERE missing_since < ?", (to_millis(now - _MISSING_KEPT),))
@@ -104,8 +107,9 @@ def sample(db: Connection, count: int) -> list[str]:
 
 def remember(db: Connection, items: Mapping[str, Described]) -> None:
     db.executemany(
-        f"""INSERT INTO sync_items (item, stream, crawled, {_KEYS}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
-            ON CONFLICT DO UPDATE SET (stream, crawled, {_KEYS}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8),
+        f"""INSERT INTO sync_items (item, stream, crawled, {_KEYS})
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+            ON CONFLICT DO UPDATE SET (stream, crawled, {_KEYS}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9),
                 missing_since = NULL""",
         [(item, each.stream, each.crawled, *each.keys) for item, each in items.items()],
     )

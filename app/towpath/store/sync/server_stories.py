@@ -4,13 +4,35 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from towpath.logic.placement import Position
 from towpath.logic.prepared_entries import PreparedEntry
 from towpath.logic.sync import pairing
-from towpath.store.db.columns import listed
+from towpath.model.stories import from_millis
+from towpath.store.db.columns import listed, moment
 from towpath.store.stories import identities, mutations
+from towpath.store.stories.kept import is_kept
 from towpath.store.sync import story_keys
+
+
+class Destination(NamedTuple):
+    """A feed that stories are stored in. It may be unsubscribed."""
+
+    id: int
+    url: str
+    added_at: datetime
+    fetched_at: datetime | None
+    only_stars: bool  # it is stopped or unsubscribed
+
+
+def destination(db: Connection, feed_id: int) -> Destination | None:
+    row = db.execute(
+        """SELECT url, added_at, fetched_at, next_check IS NULL OR removed_at IS NOT NULL
+           FROM feeds WHERE id = ?""",
+        (feed_id,),
+    ).fetchone()
+    return Destination(feed_id, row[0], from_millis(row[1]), moment(row[2]), bool(row[3])) if row else None
 
 
 def insert(
@@ -37,7 +59,7 @@ def revive(db: Connection, story_id: int, entry: PreparedEntry, position: Positi
 def claim(
     db: Connection, feed_id: int, entries: Mapping[int, PreparedEntry], matches: Sequence[int | None]
 ) -> dict[int, int]:
-    """Return the ids of the server's stories that a document's entries replace, by the entry's position.
+    """Replace the server's text with that of a document's entries. Returns story ids by entry position.
 
     `matches` has, for each position, the story that the usual rules have recognised.
     """
@@ -52,6 +74,8 @@ def claim(
         if at in entries and story_id in unclaimed:
             claims[at] = story_id
             unclaimed.remove(story_id)
+            # A kept story goes on showing what the user kept, with the publisher's text as an edit.
+            mutations.revise(db, story_id, entries[at], reparsed=not is_kept(db, story_id))
     _note_claimed(db, claims.values())
     return claims
 

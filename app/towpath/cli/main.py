@@ -20,6 +20,7 @@ from towpath.cli import (
     rules,
     stories,
     subscriptions,
+    sync,
 )
 
 OpenWindow = Callable[[Path | None, str | None, bool], int]
@@ -73,6 +74,7 @@ class _CommandOrUrl(click.Group):
         subscriptions.feeds,
         subscriptions.move,
         subscriptions.remove,
+        sync.sync,
     ],
 )
 @click.option(

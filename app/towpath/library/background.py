@@ -12,6 +12,7 @@ from towpath.library.discovery import Discovery
 from towpath.library.media.media import Media
 from towpath.library.reading_lists import ReadingLists
 from towpath.library.settings import Settings
+from towpath.library.sync.sync import Sync
 
 
 class Background:
@@ -22,6 +23,7 @@ class Background:
         self.discovery = Discovery(services, self.poller)
         self.reading_lists = ReadingLists(services)
         self.media = Media(services, settings)
+        self.sync = Sync(services, self.poller)
 
     def jobs(self) -> list[Coroutine[Any, Any, None]]:
         """The work that runs for as long as the window's process does."""
@@ -30,6 +32,7 @@ class Background:
             self.relay.run_forever(),
             *(runner.run_forever() for runner in self._runners),
             self.reading_lists.run_forever(),
+            self.sync.schedule.run_forever(),
             self.media.full_texts.run_forever(),
             self.media.offline.run_forever(),
         ]
@@ -37,6 +40,7 @@ class Background:
     def retry_now(self) -> None:
         self.poller.catch_up()
         self.relay.retry_now()
+        self.sync.schedule.soon()
         self.media.offline.retry_now()
         self._retry_runners()
 

@@ -30,7 +30,7 @@ class Backups:
         )
 
     async def write(self, file: Path) -> None:
-        """Back up the whole library, except for passwords and the relay's token."""
+        """Back up the whole library, except for passwords and tokens."""
         await self._db.long_read(write_backups.write_whole, self._services.profile, file)
 
     async def ensure_daily(self) -> None:
@@ -83,7 +83,7 @@ def in_words(contents: BackupContents) -> str:
 
 
 def left_out() -> str:
-    return _("Passwords and the pairing with a relay are secrets, so a backup does not hold them.")
+    return _("Passwords, a sync account and a relay’s pairing are secrets, so a backup does not hold them.")
 
 
 def outcome_in_words(restored: Restored) -> list[str]:

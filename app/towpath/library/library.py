@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from towpath.library.discovery import Discovery
     from towpath.library.media.media import Media
     from towpath.library.reading_lists import ReadingLists
+    from towpath.library.sync.sync import Sync
 
 
 class Library:
@@ -108,6 +109,10 @@ class Library:
     @property
     def reading_lists(self) -> "ReadingLists":
         return self.background.reading_lists
+
+    @property
+    def sync(self) -> "Sync":
+        return self.background.sync
 
     @property
     def media(self) -> "Media":

@@ -1,6 +1,7 @@
 """What the library tells its listeners."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import Enum, StrEnum
 
 from towpath.model.errors import TowpathError
@@ -21,6 +22,7 @@ class Change(Enum):
     LAUNCHED = 9  # Towpath was started again, and has left a message for the window
     INDEX = 10  # a rebuild of the search index has started or ended
     STARS = 11
+    SYNC = 12  # the account, or how its last sync went
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,3 +66,23 @@ class RelayStatus:
     share_copies: bool = False  # the user's choice
     relay_shares: bool = False  # the operator's
     watched: int = 0  # feeds that the relay fetches for us
+
+
+class SyncState(StrEnum):
+    OFF = "off"  # there is no account
+    NEW = "new"  # signed in, but the user has not yet agreed to the first sync
+    STARTED = "started"  # the first sync has not finished
+    SYNCED = "synced"
+    ASKING = "asking"  # synced, except for removals that wait for the user's answer
+    FAILED = "failed"
+    SIGNED_OUT = "signed-out"  # the server wants the password again
+
+
+@dataclass(frozen=True, slots=True)
+class SyncStatus:
+    state: SyncState
+    url: str | None = None
+    user: str | None = None
+    synced_at: datetime | None = None
+    error: str | None = None
+    running: bool = False  # in this process

@@ -98,3 +98,8 @@ class HostLocks(_NamedLocks):
     def hold(self, host: str) -> AbstractAsyncContextManager[None]:
         # A host comes from a URL, so it may hold characters that a file name cannot.
         return self._hold(f"host-{sha256(ascii(host).encode()).hexdigest()[:16]}", None)
+
+
+class SyncLock(_NamedLocks):
+    def hold(self) -> AbstractAsyncContextManager[None]:
+        return self._hold("sync", None)

@@ -40,6 +40,10 @@ class Profile:
         return self.data / "damaged"
 
     @property
+    def sync_account(self) -> Path:
+        return self.data / "sync.json"
+
+    @property
     def run(self) -> Path:
         """Lock files and other state of running processes."""
         return self.data / "run"

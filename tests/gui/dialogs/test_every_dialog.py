@@ -58,6 +58,7 @@ EVERY = {
     ),
     "reading": (lambda c, p, s: show_preferences(c, p), "Density"),
     "sharing": (lambda c, p, s: show_preferences(c, p, "sharing"), "Share services"),
+    "sync": (lambda c, p, s: show_preferences(c, p, "sync"), "User name"),
     "push": (lambda c, p, s: show_preferences(c, p, "push"), "Pairing link"),
     "network": (lambda c, p, s: show_preferences(c, p, "network"), "using this proxy"),
     "storage": (lambda c, p, s: show_preferences(c, p, "storage"), "Keep stories"),

@@ -97,6 +97,7 @@ class DesktopIntegration(QObject):
         if event.type() == QEvent.Type.WindowActivate:
             self.notifier.forget()
             self.tray.reloader.request()
+            self._context.library.sync.schedule.soon()
         return False
 
     def _in_front(self) -> bool:

@@ -58,6 +58,7 @@ class Notifier:
         now = self._library.clock.now()
         due = self.batcher.due(now, polling=self._library.progress.busy)
         if due is not None and due <= now:
+            await self._library.sync.before_notifying()
             await self._notify()
         return due
 
@@ -79,6 +80,8 @@ class Notifier:
         self.read_up_to = read_up_to
 
     async def _notify(self) -> None:
+        if not self.batcher.story_ids:  # the user came back to the window during the sync
+            return
         # Some stories may have been seen, muted, withdrawn or unsubscribed from since they were batched.
         still_news, _last = await self._library.stories.news_since(min(self.batcher.story_ids) - 1)
         self.batcher.keep_only(each.story.id for each in still_news)

@@ -32,6 +32,7 @@ def starters() -> list[ListedFeed]:
 
 class Welcome(QScrollArea):
     import_wanted = Signal()
+    sync_wanted = Signal()
     feed_wanted = Signal(str)  # the address that was typed
 
     def __init__(self, context: Context) -> None:
@@ -40,6 +41,7 @@ class Welcome(QScrollArea):
         self._context = context
         self.setAccessibleName(_("Welcome"))
         self.import_button = button(_("Import OPML…"), lambda: self.import_wanted.emit())
+        self.sync_button = button(_("Sign in…"), lambda: self.sync_wanted.emit())
         self.address = QLineEdit()
         self.address.setPlaceholderText(_("A site or a feed"))
         self.address.setAccessibleName(_("Address of a site or a feed"))
@@ -47,11 +49,16 @@ class Welcome(QScrollArea):
         self.ticks = {QCheckBox(no_mnemonic(feed.title or "")): feed for feed in starters()}
         self.follow_button = button(_("Follow these"), self._follow, "primary")
 
-        import_row = QHBoxLayout()
-        advice = _("Export an OPML file from your old reader, then choose it or drop it here.")
-        import_row.addWidget(Label(advice, tone="muted", wrap=True), 1)
-        import_row.addSpacing(8)
-        import_row.addWidget(self.import_button)
+        sources = QGridLayout()
+        sources.setHorizontalSpacing(14)
+        sources.setColumnStretch(0, 1)
+        importing = _("Export an OPML file from your old reader, then choose it or drop it here.")
+        syncing = _("Or sync with FreshRSS, Miniflux or the like.")
+        for number, (advice, action) in enumerate(
+            ((importing, self.import_button), (syncing, self.sync_button))
+        ):
+            sources.addWidget(Label(advice, tone="muted", wrap=True), number, 0)
+            sources.addWidget(action, number, 1)
         url_row = QHBoxLayout()
         url_row.addWidget(self.address, 1)
         url_row.addWidget(button(_("Find feed"), self._find))
@@ -80,7 +87,7 @@ class Welcome(QScrollArea):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
             column.addWidget(label)
         column.addSpacing(10)
-        column.addWidget(_card(_("Bring your feeds"), import_row))
+        column.addWidget(_card(_("Bring your feeds"), sources))
         column.addWidget(_card(_("Paste an address"), url_row))
         column.addWidget(_card(_("Or start with a few of these"), grid))
         column.addStretch(3)

@@ -1,4 +1,6 @@
-"""The status line under the sidebar: push, the progress of a refresh, and feeds with errors."""
+"""The status line under the sidebar: push, the progress of a refresh, sync, and feeds with errors."""
+
+from datetime import datetime
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -11,7 +13,7 @@ from towpath.gui.runtime.timers import each_minute
 from towpath.gui.theme.fonts import font
 from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import ElidedLabel, Label, Tone, button, plain_tooltip, set_tone
-from towpath.model.status import Change, RelayConnectionState, RelayStatus
+from towpath.model.status import Change, RelayConnectionState, RelayStatus, SyncState, SyncStatus
 from towpath.model.translation import _, ngettext
 
 
@@ -29,8 +31,26 @@ def _push_line(status: RelayStatus) -> tuple[str, Tone]:
     return "", "muted"
 
 
+def _sync_line(status: SyncStatus, now: datetime) -> tuple[str, Tone]:
+    match status.state:
+        case SyncState.STARTED:
+            return _("Syncing…"), "muted"
+        case SyncState.NEW:
+            return _("Review the first sync"), "accent"
+        case SyncState.ASKING:
+            return _("Sync has a question"), "warning"
+        case SyncState.SIGNED_OUT:
+            return _("Sign in again to sync"), "warning"
+        case SyncState.FAILED:
+            return _("Could not sync"), "warning"
+        case SyncState.SYNCED if status.synced_at:
+            return _("Synced {when}").format(when=formatting.ago(status.synced_at, now)), "muted"
+    return "", "muted"
+
+
 class Status(QWidget):
     health_wanted = Signal()
+    sync_wanted = Signal()
 
     def __init__(self, context: Context, catalogue: Catalogue) -> None:
         super().__init__()
@@ -44,6 +64,11 @@ class Status(QWidget):
         self.attention = button("", self.health_wanted.emit, "quiet")
         self.attention.setFont(font(12))
         set_tone(self.attention, "warning")
+        self.sync_status = SyncStatus(SyncState.OFF)
+        self.sync = button("", self.sync_wanted.emit, "quiet")
+        self.sync.setFont(font(12))
+        self.sync_error = Label(tone="muted", size=12, wrap=True)
+        self.sync_error.setContentsMargins(8, 0, 0, 0)
         self._push_row = QWidget()
         row = QHBoxLayout(self._push_row)
         row.setContentsMargins(8, 0, 0, 3)
@@ -55,20 +80,28 @@ class Status(QWidget):
         column.setSpacing(0)
         column.addWidget(self._push_row)
         column.addWidget(self.checked)
+        column.addWidget(self.sync, alignment=Qt.AlignmentFlag.AlignLeft)
+        column.addWidget(self.sync_error)
         column.addWidget(self.attention, alignment=Qt.AlignmentFlag.AlignLeft)
         self._push_row.hide()
         self.attention.hide()
-        self._age_timer = each_minute(self, self._show_checking)
+        self._show_sync()
+        self._age_timer = each_minute(self, self._show_ages)
         catalogue.changed.connect(self._show_checking)
         Reloader(context, self, self._progressed, Change.PROGRESS)
         Reloader(context, self, self._show_push, Change.RELAY, Change.FEEDS, rest=1, busy_rest=2).request()
+        Reloader(context, self, self._load_sync, Change.SYNC).request()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._age_timer.start()
-        self._show_checking()
+        self._show_ages()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._age_timer.stop()
+
+    def _show_ages(self) -> None:
+        self._show_checking()
+        self._show_sync()
 
     async def _progressed(self) -> None:
         self._show_checking()
@@ -101,3 +134,17 @@ class Status(QWidget):
         self.push.setToolTip(plain_tooltip(status.error or ""))
         set_tone(self._dot, tone)
         self._push_row.setVisible(bool(text))
+
+    async def _load_sync(self) -> None:
+        await self._context.launched.wait()
+        self.sync_status = await self._library.sync.status()
+        self._show_sync()
+
+    def _show_sync(self) -> None:
+        status = self.sync_status
+        text, tone = _sync_line(status, self._library.clock.now())
+        self.sync.setText(text)
+        set_tone(self.sync, tone)
+        self.sync.setVisible(bool(text))
+        self.sync_error.setText(status.error or "")
+        self.sync_error.setVisible(status.state is SyncState.FAILED)

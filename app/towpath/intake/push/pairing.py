@@ -4,7 +4,6 @@ import hmac
 import json
 import os
 import platform
-import tempfile
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 import machineid
 
 from towpath.profile.paths import Profile
+from towpath.profile.private_files import write_json
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,12 +65,7 @@ def save(profile: Profile, paired: Paired) -> None:
         "private": paired.on_private_network,
         "share_copies": paired.share_copies,
     }
-    handle, name = tempfile.mkstemp(dir=profile.data)  # readable by its owner alone
-    with os.fdopen(handle, "w", encoding="utf-8") as file:
-        json.dump(stored, file)
-        file.flush()
-        os.fsync(handle)
-    Path(name).replace(_file(profile))
+    write_json(_file(profile), stored)
 
 
 def forget(profile: Profile) -> None:

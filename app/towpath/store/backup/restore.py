@@ -95,6 +95,8 @@ def _reset_after_restore(db: Connection, now: datetime) -> None:
     # The pairing is not part of a backup, so the relay's cursor in one means nothing.
     push.set_statuses(db, [], now)
     settings.put_all(db, "relay.", dict.fromkeys(settings.starting_with(db, "relay.")))
+    # The marks last agreed with a sync server are out of date too, so the next sync must be a first one.
+    settings.put_all(db, "sync.", dict.fromkeys(settings.starting_with(db, "sync.")))
     if settings.get(db, write_backups.PARTIAL):
         settings.put(db, write_backups.PARTIAL, None)
         rules.watch_muted_terms(db)

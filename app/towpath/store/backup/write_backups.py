@@ -57,7 +57,7 @@ def write_whole(db: Connection, profile: Profile, file: Path) -> None:
     with _writing(file):
         target = file.resolve()
         own = target.parent == profile.data.resolve() and target.name.startswith(
-            ("library.sqlite", "relay.json")
+            ("library.sqlite", "relay.json", profile.sync_account.name)
         )
         if own or (target.exists() and not target.is_file()):
             words = _("A backup cannot be written over {file}. Choose another name.")

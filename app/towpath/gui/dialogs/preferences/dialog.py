@@ -12,6 +12,7 @@ from towpath.gui.dialogs.preferences.notifications import NotificationsTab
 from towpath.gui.dialogs.preferences.push import PushTab
 from towpath.gui.dialogs.preferences.share_services import ShareServicesTab
 from towpath.gui.dialogs.preferences.storage import StorageTab
+from towpath.gui.dialogs.preferences.sync import SyncTab
 from towpath.gui.dialogs.preferences.tab import PreferencesTab
 from towpath.gui.widgets.basic import button, frame
 from towpath.gui.widgets.dialog import Dialog
@@ -22,6 +23,7 @@ TABS: dict[str, Callable[[Dialog], PreferencesTab]] = {
     "reading": AppearanceTab,
     "notifications": NotificationsTab,
     "sharing": ShareServicesTab,
+    "sync": SyncTab,
     "push": PushTab,
     "network": NetworkTab,
     "storage": StorageTab,

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.benchmarks import mutes, refresh, views
+from tests.benchmarks import mutes, refresh, sync, views
 from tests.support.programs import require
 
 
@@ -19,6 +19,12 @@ def test_refresh(capsys):
 def test_mutes(capsys):
     mutes.main(["--feeds", "1", "--mutes", "10"])
     assert capsys.readouterr().out.count("x)") == 4
+
+
+def test_sync(capsys):
+    sync.main(["--feeds", "2", "--items", "200"])
+    last = capsys.readouterr().out.splitlines()[-1]
+    assert last.startswith("Nothing to do") and " 0 requests for contents" in last
 
 
 def test_views(capsys, tmp_path):

@@ -8,13 +8,16 @@ import pytest
 
 from tests.support.feeds import item, rss
 from tests.support.freshrss import FIRST_ITEM_ID
-from tests.support.libraries import check, follow, stories, write_stored
+from tests.support.libraries import check, follow, stories, titles, write_stored
 from tests.support.lossy_proxy import LossyProxy
 from tests.support.publisher import Reply
 from tests.support.sync_servers import client_for
+from tests.support.synced import start_syncing
 from towpath.intake.sync.marks import MarkSync
+from towpath.library import backups
 from towpath.logic.sync.marks import MANY_UNSTARS
 from towpath.model.errors import TowpathError
+from towpath.model.stories import View
 from towpath.model.sync_marks import MarksPlan, MarksSynced
 from towpath.store.feeds import feed_settings
 from towpath.store.stories import retention
@@ -327,3 +330,53 @@ async def test_duplicates_follow_each_other_without_flapping(desk, publisher):
         await desk.sync()
         assert (await desk.here())[0] == desk.there()[0] == (both if read else set())
         assert await desk.sync() == MarksSynced()
+
+
+@only_freshrss
+async def test_a_withdrawn_story_does_not_return_from_the_server(desk):
+    await desk.start([post("One"), post("Two")])
+    await desk.sync()
+    desk.publish(post("One"), f'<at:deleted-entry ref="two" when="{NOW.isoformat()}"/>')
+    await check(desk.library, desk.feed)
+    assert await desk.sync() == MarksSynced()
+    assert [story.title for story in await stories(desk.library)] == ["One"]
+
+
+@only_freshrss
+async def test_of_an_unsubscribed_feed_only_stars_are_stored(desk):
+    await desk.start([post("One")], on_server=[post("Two"), post("Three")])
+    desk.phone.mark("Two", starred=True)
+    marks = await desk.marks()
+    await desk.library.subscriptions.unsubscribe([desk.feed.id])
+    assert await marks.apply() == MarksSynced(stored=1)
+    assert await titles(desk.library, View(starred=True)) == ["Two"]
+
+
+@only_freshrss
+async def test_a_new_unread_item_that_the_publisher_no_longer_lists_is_news(desk):
+    await desk.start([post("One")])
+    await desk.sync()
+    last = await desk.library.stories.last_stored()
+    desk.publish(post("Unread", -0.1), post("Read", -0.1))
+    desk.account.refresh()
+    desk.publish(post("One"))
+    desk.phone.mark("Read", read=True)
+    assert await desk.sync() == MarksSynced(stored=2)
+    assert [news.story.title for news in (await desk.library.stories.news_since(last))[0]] == ["Unread"]
+
+
+@only_freshrss
+async def test_after_a_restore_the_marks_of_both_sides_are_united(desk, open_library, tmp_path):
+    await desk.start()
+    await desk.mark("One", starred=True)
+    await start_syncing(desk.library, desk.account)
+    await desk.library.backups.write(tmp_path / "backup")
+    await desk.mark("One", starred=False)
+    await desk.mark("Two", seen=True, starred=True)
+    await desk.library.sync.run()
+    await desk.library.close()
+
+    await backups.restore(desk.library.profile, tmp_path / "backup", NOW)
+    desk.library = await open_library()
+    await desk.library.sync.run(yes=True)
+    assert await desk.here() == desk.there() == ({"Two"}, {"One", "Two"})

@@ -18,8 +18,9 @@ import time
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from PIL import Image
 
@@ -161,6 +162,16 @@ def spread(milliseconds):
     }
 
 
+def cpu_by_frame(readings):
+    """From the CPU seconds of the GUI thread and the process after each frame. Load changes these little."""
+    figures = {}
+    for name, seconds in zip(("GUI thread", "process"), zip(*readings, strict=True), strict=True):
+        frames = [(after - before) * 1000 for before, after in pairwise(seconds)]
+        figures[f"{name} CPU, mean ms"] = mean(frames)
+        figures[f"{name} CPU, 99th percentile ms"] = spread(frames)["99th percentile ms"]
+    return figures
+
+
 def launch(bench):
     """From starting the process until the first frame with cards. The first round only warms the caches."""
     large, small = bench.copy(), bench.small(min(1000, bench.options.stories))
@@ -190,7 +201,11 @@ def scrolling(bench, layout):
         assert program.ask("layout", list(LayoutKind).index(layout)) == layout
         for _ in range(bench.options.repeats):
             scrolled = program.ask("scroll", BRISK, bench.options.brisk_cards)
-            yield {**spread(scrolled["frames"]), "pictures and icons": scrolled["pictures"]}
+            yield {
+                **spread(scrolled["frames"]),
+                **cpu_by_frame(scrolled["cpu"]),
+                "pictures and icons": scrolled["pictures"],
+            }
 
 
 def _stalls(bench, make_profile):
@@ -301,7 +316,7 @@ def main(arguments=None):
             results[name] = {figure: median(run[figure] for run in runs) for figure in runs[0]}
             print(f"{name}: medians of {len(runs)}, load {os.getloadavg()[0]:.1f}")
             for figure, value in results[name].items():
-                print(f"  {figure:36}{value:9.3f}", flush=True)
+                print(f"  {figure:38}{value:9.3f}", flush=True)
     return results
 
 

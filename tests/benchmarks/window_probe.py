@@ -107,6 +107,7 @@ class Probe:
         from PySide6.QtWidgets import QApplication
 
         view, frames, passed, images = self._window.river.cards, [], [], []
+        cpu = [(time.thread_time(), time.process_time())]
         done, timer, due = asyncio.Event(), QTimer(), time.perf_counter()
         watch = view.passed.connect(lambda stories: passed.append(len(stories)))
         place, distance = QPointF(200, 200), QPoint(0, -pixels)
@@ -119,6 +120,7 @@ class Probe:
             QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
             now = time.perf_counter()
             frames.append((now - started) * 1000)
+            cpu.append((time.thread_time(), time.process_time()))
             due = max(due + FRAME_SECONDS, now)
             if sum(passed) < cards:
                 timer.start(int((due - now) * 1000))
@@ -134,7 +136,7 @@ class Probe:
         await done.wait()
         view.disconnect(watch)
         loader.disconnect(arrivals)
-        return {"frames": frames, "pictures": len(images)}
+        return {"frames": frames, "cpu": cpu, "pictures": len(images)}
 
     async def refresh(self):
         done = await self._library.poller.refresh(force=True)

@@ -200,7 +200,7 @@ def scrolling(bench, layout):
     with bench.window(bench.copy()) as program:
         assert program.ask("layout", list(LayoutKind).index(layout)) == layout
         for _ in range(bench.options.repeats):
-            scrolled = program.ask("scroll", BRISK, bench.options.brisk_cards)
+            scrolled = program.ask("scroll", BRISK, 0, bench.options.frames)
             yield {
                 **spread(scrolled["frames"]),
                 **cpu_by_frame(scrolled["cpu"]),
@@ -295,6 +295,7 @@ def main(arguments=None):
     parser.add_argument("--feeds", type=int, default=1000)
     parser.add_argument("--launches", type=int, default=9)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--frames", type=int, default=1200, help="of scrolling, in each layout and repeat")
     parser.add_argument("--brisk-cards", type=int, default=400)
     parser.add_argument("--cards", type=int, default=20_000)
     parser.add_argument("--cycles", type=int, default=200)

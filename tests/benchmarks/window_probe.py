@@ -98,7 +98,7 @@ class Probe:
         self._window.river.choose_layout(list(LayoutKind)[number])
         return self._window.river.layout_kind
 
-    async def scroll(self, pixels, cards):
+    async def scroll(self, pixels, cards, least_frames=0):
         """As a touchpad does. A frame runs from when it was due until it has been sent to the screen."""
         import asyncio
 
@@ -122,7 +122,7 @@ class Probe:
             frames.append((now - started) * 1000)
             cpu.append((time.thread_time(), time.process_time()))
             due = max(due + FRAME_SECONDS, now)
-            if sum(passed) < cards:
+            if sum(passed) < cards or len(frames) < least_frames:
                 timer.start(int((due - now) * 1000))
             else:
                 done.set()

@@ -379,8 +379,9 @@ class RiverPane(QWidget):
         if self._on_display and (shown := cards.on_screen()):
             newest = shown[-1] if oldest_first else cards.stories[cards.first_whole_row()]
             newer_shown = self.session.note_shown(newest.place)
-            for story in shown:
-                self._images.want_preview(story)
+            if layout_class(self.layout_kind).shows_text:
+                for story in shown:
+                    self._images.want_preview(story)
         self.pills.scrolled(newer_shown=newer_shown)
         self._save_soon()
 

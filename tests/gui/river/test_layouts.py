@@ -3,7 +3,8 @@
 from datetime import timedelta
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtGui import QImage, QRegion
 from PySide6.QtWidgets import QToolTip
 
 from tests.gui.river.driving import bodies_loaded, click_on, painted, pixels_of, tooltip_at
@@ -116,6 +117,26 @@ async def test_headlines_fetch_no_previews(open_window, library, publisher):
     assert publisher.asked("/page") == []
     ui.press("2")
     await eventually(lambda: publisher.asked("/page"))
+
+
+async def test_repainting_two_strips_draws_them_right_and_no_card_between(
+    open_in_layout, site, library, monkeypatch
+):
+    await site.start(library, 40)
+    ui = await open_in_layout()
+    ui.cards.verticalScrollBar().setValue(70)
+    await bodies_loaded(ui)
+    viewport, (first, *_between, last) = ui.cards.viewport(), ui.cards.rows_on_screen()[1:-1]
+    strips = [QRect(0, ui.cards.card_rect(row).y() + 5, viewport.width(), 15) for row in (first, last)]
+    whole = QImage(viewport.size(), QImage.Format.Format_RGB32)
+    partial, drawn, kind = whole.copy(), [], type(ui.rows[first].card)
+    viewport.render(whole)
+    paint = kind.paint
+    monkeypatch.setattr(kind, "paint", lambda card, *how: (drawn.append(card), paint(card, *how)))
+    viewport.render(partial, strips[0].topLeft(), QRegion(strips[0]).united(strips[1]))
+    assert last - first > 1
+    assert drawn == [ui.rows[first].card, ui.rows[last].card]
+    assert [partial.copy(strip) for strip in strips] == [whole.copy(strip) for strip in strips]
 
 
 async def test_unseen_seen_and_opened_look_different_at_one_height(open_in_layout, site, library):

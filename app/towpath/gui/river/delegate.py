@@ -1,11 +1,12 @@
 """A row of the river: a card, and above it any day heading and the "You stopped here" line."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from datetime import date, datetime
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPen, QRegion
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QListView,
@@ -77,7 +78,6 @@ class RiverDelegate(QStyledItemDelegate):
         self.hovered_link: Link | None = None
         self.searched: Query = ()
         self.focus_ring = False
-        self.exposed = QRect()  # the part of the list being painted; a tall card paints no more than that
         self.kind = LayoutKind.CARDS
         self._context = context
         self._images = images
@@ -128,20 +128,30 @@ class RiverDelegate(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(1, self.rows[index.row()].height)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        row = self.rows[index.row()]
+    def paint_rows(self, painter: QPainter, region: QRegion, scrolled: int) -> None:
+        """Paint what lies in `region` of a list that is scrolled down by `scrolled` pixels."""
+        bounds = region.boundingRect()
+        first = bisect_right(self.rows, scrolled + bounds.top(), key=lambda row: row.top + row.height)
+        end = bisect_right(self.rows, scrolled + bounds.bottom(), key=lambda row: row.top)
+        for number, row in enumerate(self.rows[first:end], first):
+            area = QRect(0, row.top - scrolled, self._view.width(), row.height)
+            if region.intersects(area):
+                painter.save()
+                # Stacked accents can overflow a card, and a whole story draws only what is within the clip.
+                painter.setClipRect(region.intersected(area).boundingRect())
+                self._paint_row(painter, number, area.y())
+                painter.restore()
+
+    def _paint_row(self, painter: QPainter, number: int, top: int) -> None:
+        row = self.rows[number]
         colours, now = self._context.theme.colours, self._context.library.clock.now()
-        area: QRect = option.rect  # type: ignore[attr-defined, unused-ignore]
-        rect = QRect(self.left, area.y() + row.card_top, self.width, row.card.height)
-        painter.save()
-        # Stacked accents can overflow a card.
-        painter.setClipRect(area & self.exposed, Qt.ClipOperation.IntersectClip)
+        rect = QRect(self.left, top + row.card_top, self.width, row.card.height)
         if row.heading:
             painter.setFont(self._layout.small.strong.font)
             painter.setPen(QColor(colours.muted))
             baseline = rect.y() - self._layout.heading_height // 4 - 1
             painter.drawText(self.left + INSET, baseline, self._layout.heading(row.day, now))
-        selected = self._view.selectionModel().isSelected(index)
+        selected = self._view.selectionModel().isRowSelected(number)
         if selected and not self._layout.tinted:
             ring = self.focus_ring and self._view.hasFocus()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -154,14 +164,13 @@ class RiverDelegate(QStyledItemDelegate):
             painter.setPen(QPen(QColor(colours.accent), 1) if ring else QPen(Qt.PenStyle.NoPen))
             painter.setBrush(QColor(colours.selected if selected else colours.panel))
             painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
-        elif self._layout.ruled and not self._is_above_highlight(index.row()):
+        elif self._layout.ruled and not self._is_above_highlight(number):
             painter.fillRect(
                 rect.x() + INSET, rect.bottom(), rect.width() - 2 * INSET, 1, QColor(colours.rule)
             )
         hovered_link = self.hovered_link if row.card.story.id == self.hovered else None
         painter.translate(rect.topLeft())
         row.card.paint(painter, Painting(colours, now, selected, hovered_link))
-        painter.restore()
 
     def helpEvent(
         self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index

@@ -223,10 +223,11 @@ class StoryList(QListView):
             self.doItemsLayout()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        # QListView would paint every row in the region's bounding rectangle. While scrolling, that reaches
+        # from the row under the pointer to the edge of the screen.
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), QColor(self._theme.colours.page))
-        self._delegate.exposed = event.rect()
-        super().paintEvent(event)
+            self._delegate.paint_rows(painter, event.region(), self._bar.value())
 
     def repaint_cards(self) -> None:
         self.viewport().update()

@@ -27,6 +27,7 @@ class Context(QObject):
     told = Signal(str, object)  # a message for the user, and an Undo or None
     changed = Signal(Change)  # may come in bursts of thousands, which Reloader throttles
     preferences_changed = Signal()
+    sync_wanted = Signal()
     restore_wanted = Signal(object)  # a backup's Path, or None to rebuild a damaged library
 
     def __init__(

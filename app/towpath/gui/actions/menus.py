@@ -26,11 +26,13 @@ from towpath.gui.dialogs.help.search_tips import SearchTipsDialog
 from towpath.gui.dialogs.help.shortcuts import show_shortcuts
 from towpath.gui.dialogs.imports.import_dialog import import_opml
 from towpath.gui.dialogs.preferences.dialog import show_preferences
+from towpath.gui.dialogs.sync_review import review_sync
 from towpath.gui.river.layouts.choice import LayoutKind
 from towpath.gui.river.pane import RiverPane
 from towpath.gui.river.story_list import StoryList
 from towpath.gui.view_names import FAVOURITES, MUTED, RIVER, STARRED
 from towpath.gui.widgets.toast import Toast
+from towpath.model.status import SyncState
 from towpath.model.translation import _
 
 Standard = QKeySequence.StandardKey
@@ -52,6 +54,8 @@ def add_file_menu(
     commands.add(starred, "bookmarks", _("As &bookmarks…"), lambda: export(as_json=False))
     commands.add(starred, "json", _("As &JSON…"), lambda: export(as_json=True))
     menu.addSeparator()
+    sync = add("sync", _("S&ync…"), lambda: context.run(_show_sync(context, parent), parent))
+    context.sync_wanted.connect(sync.trigger)
     add("backup", _("&Back up…"), lambda: choose_and_back_up(context, parent))
     add("restore", _("&Restore from a backup…"), lambda: choose_and_restore(context, parent))
     menu.addSeparator()
@@ -248,6 +252,14 @@ def add_help_menu(commands: Commands, context: Context, parent: QWidget) -> None
     add("about", _("&About Towpath"), lambda: AboutDialog(context, parent).present()).setMenuRole(
         Role.AboutRole
     )
+
+
+async def _show_sync(context: Context, parent: QWidget) -> None:
+    """Open the review if a sync waits for the user, and otherwise the account's page."""
+    if (await context.library.sync.status()).state in (SyncState.NEW, SyncState.ASKING):
+        review_sync(context, parent)
+    else:
+        show_preferences(context, parent, "sync")
 
 
 async def _rebuild_index(context: Context) -> None:

@@ -32,7 +32,6 @@ def starters() -> list[ListedFeed]:
 
 class Welcome(QScrollArea):
     import_wanted = Signal()
-    sync_wanted = Signal()
     feed_wanted = Signal(str)  # the address that was typed
 
     def __init__(self, context: Context) -> None:
@@ -41,7 +40,7 @@ class Welcome(QScrollArea):
         self._context = context
         self.setAccessibleName(_("Welcome"))
         self.import_button = button(_("Import OPML…"), lambda: self.import_wanted.emit())
-        self.sync_button = button(_("Sign in…"), lambda: self.sync_wanted.emit())
+        self.sync_button = button(_("Sign in…"), lambda: context.sync_wanted.emit())
         self.address = QLineEdit()
         self.address.setPlaceholderText(_("A site or a feed"))
         self.address.setAccessibleName(_("Address of a site or a feed"))

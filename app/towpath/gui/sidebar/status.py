@@ -50,7 +50,6 @@ def _sync_line(status: SyncStatus, now: datetime) -> tuple[str, Tone]:
 
 class Status(QWidget):
     health_wanted = Signal()
-    sync_wanted = Signal()
 
     def __init__(self, context: Context, catalogue: Catalogue) -> None:
         super().__init__()
@@ -64,8 +63,8 @@ class Status(QWidget):
         self.attention = button("", self.health_wanted.emit, "quiet")
         self.attention.setFont(font(12))
         set_tone(self.attention, "warning")
-        self.sync_status = SyncStatus(SyncState.OFF)
-        self.sync = button("", self.sync_wanted.emit, "quiet")
+        self._sync_status = SyncStatus(SyncState.OFF)
+        self.sync = button("", lambda: context.sync_wanted.emit(), "quiet")
         self.sync.setFont(font(12))
         self.sync_error = Label(tone="muted", size=12, wrap=True)
         self.sync_error.setContentsMargins(8, 0, 0, 0)
@@ -137,11 +136,11 @@ class Status(QWidget):
 
     async def _load_sync(self) -> None:
         await self._context.launched.wait()
-        self.sync_status = await self._library.sync.status()
+        self._sync_status = await self._library.sync.status()
         self._show_sync()
 
     def _show_sync(self) -> None:
-        status = self.sync_status
+        status = self._sync_status
         text, tone = _sync_line(status, self._library.clock.now())
         self.sync.setText(text)
         set_tone(self.sync, tone)

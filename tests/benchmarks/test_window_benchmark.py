@@ -8,8 +8,8 @@ from tests.benchmarks import window
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a Linux desktop")
 def test_it_runs(tmp_path):
     sizes = (
-        "--stories 150 --feeds 2 --launches 1 --repeats 1 --frames 5 --brisk-cards 2 --cards 20"
-    sizes += " --cycles 2 --settle 0 --idle 0.1"
+        "--stories 150 --feeds 2 --launches 1 --repeats 1 --frames 5 --brisk-cards 2 --cards 20 --cycles 2"
+        " --settle 0 --idle 0.1"
     )
     results = window.main([str(tmp_path / "library"), *sizes.split()])
     assert results.keys() == window.MEASURES.keys()

@@ -2,6 +2,7 @@ import subprocess
 
 from tests.support.phone import Phone
 from tests.support.synced import serve_feed
+from tests.support.waiting import eventually
 
 
 def connect(towpath, account, password):
@@ -37,3 +38,16 @@ def test_a_wrong_password_says_what_to_do(towpath, freshrss):
     status, messages = connect(towpath, freshrss, "mistyped")
     assert status == 1 and "API password" in messages
     assert not (towpath.profile / "sync.json").exists()
+
+
+async def test_watch_syncs_by_itself(towpath, account, phone, publisher, clock):
+    towpath("add", serve_feed(publisher, clock, "Harbour", "Low tide"))
+    connect(towpath, account, account.password)
+    towpath("sync", "--yes")
+    (story,) = towpath.records("river")
+    towpath("mark", "starred", str(story["id"]))
+    with towpath.start("watch") as watching:
+        try:
+            await eventually(lambda: phone.items()["Low tide"].starred)
+        finally:
+            watching.terminate()

@@ -68,6 +68,18 @@ async def test_items_are_listed_read_and_marked_in_pages(http, account, phone, p
     await client.mark([first.id], ItemState.READ, True)
 
 
+@pytest.mark.parametrize("per_page", [2, 10])
+async def test_more_ids_than_the_limit_are_refused(http, freshrss, publisher, monkeypatch, per_page):
+    monkeypatch.setattr(client_module, "IDS_PER_PAGE", per_page)
+    client = await client_for(http, freshrss)
+    await client.subscribe(publisher.serve("/feed", rss(*(item(f"Tide {n}") for n in range(5)))))
+    monkeypatch.setattr(client_module, "MOST_IDS", 5)
+    assert len(await client.all_ids()) == 5
+    monkeypatch.setattr(client_module, "MOST_IDS", 4)
+    with pytest.raises(TowpathError, match="limit of 4 items"):
+        await client.all_ids()
+
+
 async def test_a_refused_token_is_replaced_once(http, account):
     stale, sessions = Session(account.api_url, account.user, "stale/0"), []
 

@@ -104,18 +104,19 @@ class ReaderClient:
         ids: dict[str, None] = {}
         query = [*filters, ("n", str(IDS_PER_PAGE))]
         position: Fields = []
-        while len(ids) <= MOST_IDS:
+        while True:
             body = await self._call("stream/items/ids", query=[*query, *position])
             page, continuation = await asyncio.to_thread(google_reader.read_item_ids, body)
             count_before = len(ids)
             ids.update(dict.fromkeys(page))
+            if len(ids) > MOST_IDS:
+                words = _("The sync server lists more than the limit of {count:,} items.")
+                raise TowpathError(ErrorKind.TOO_LARGE, words.format(count=MOST_IDS))
             if continuation is None or not page:
                 return list(ids)
             if len(ids) == count_before:  # the server ignores continuations
                 raise google_reader.unexpected_answer()
             position = [("c", continuation)]
-        words = _("The sync server lists more than the limit of {count:,} items.")
-        raise TowpathError(ErrorKind.TOO_LARGE, words.format(count=MOST_IDS))
 
     async def _edit(self, feed_id: str, *changes: tuple[str, str]) -> None:
         await self._change("subscription/edit", [("ac", "edit"), ("s", feed_id), *changes])

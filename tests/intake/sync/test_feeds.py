@@ -169,6 +169,31 @@ async def test_one_removal_is_followed_and_a_mass_removal_is_a_question(desk, ph
     assert set(await desk.feeds()) == set(urls[2:]) and set(on(phone)) == {urls[2], *urls[4:]}
 
 
+@pytest.mark.parametrize("again_on", ["phone", "desk"])
+async def test_a_feed_that_the_server_drops_keeps_its_stories(desk, phone, publisher, urls, clock, again_on):
+    await follow(desk.library, *urls[:2])
+    await desk.sync()
+    phone.unsubscribe(urls[0])
+    await desk.sync()
+    publisher.serve("/0", rss(item("Later"), title="Feed 0"))
+    clock.advance(hours=25)
+    await desk.purge()
+    assert await titles(desk.library) == ["Story 1"]
+
+    if again_on == "phone":
+        phone.subscribe(urls[0])
+    else:
+        await subscribe(desk.library, urls[0])
+    await desk.sync()
+    assert "Story 0" in await titles(desk.library) and urls[0] in on(phone)
+
+    await desk.unsubscribe(urls[0])
+    clock.advance(hours=25)
+    await desk.purge()
+    await follow(desk.library, urls[0])
+    assert set(await titles(desk.library)) == {"Later", "Story 1"}
+
+
 @pytest.mark.parametrize("added_again", [[], [2, 1], [5, 0, 1]])
 async def test_a_rebuilt_server_removes_and_unfiles_nothing(desk, phone, account, urls, added_again):
     account.rebuild()

@@ -40,7 +40,7 @@ def store_merge(
     for feed_id, label in merge.labels_here.items():
         feed_settings.change(db, [feed_id], folder_id=folders.ensure(db, path(label)))
     for feed in merge.remove_here:
-        feeds.set_removed(db, [feed.id], now)
+        feeds.set_removed(db, [feed.id], now, by_sync=True)
         reading_lists.block_readding(db, feed.id)
     paired_before = feed_pairs.feed_ids(db).items()
     feed_pairs.replace_all(db, [*merge.pairs, *added], merge.pending)

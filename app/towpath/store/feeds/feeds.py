@@ -115,7 +115,7 @@ def add(
                trusted = excluded.trusted, next_check = excluded.next_check, reason = 'new',
                list_id = NULL, removed_at = NULL, checked_at = NULL, fetched_at = NULL, safety_check = NULL,
                trouble = NULL, error = NULL, failures = 0, login = NULL, has_older = 0,
-               kind = 'feed', filter = NULL, backlog_before = NULL, backlog_batch = NULL
+               kind = 'feed', filter = NULL, backlog_before = NULL, backlog_batch = NULL, removed_by_sync = 0
            RETURNING id""",
         (
             feed.url,
@@ -144,11 +144,13 @@ def set_reading_list(db: Connection, feed_id: int, list_id: int | None) -> None:
     db.execute("UPDATE feeds SET list_id = ? WHERE id = ?", (list_id, feed_id))
 
 
-def set_removed(db: Connection, feed_ids: Iterable[int], at: datetime | None) -> None:
-    """Unsubscribe from the feeds, or undo that with None."""
+def set_removed(
+    db: Connection, feed_ids: Iterable[int], at: datetime | None, *, by_sync: bool = False
+) -> None:
+    """Unsubscribe from the feeds, or undo that with None. With `by_sync`, they are never purged."""
     db.execute(
-        "UPDATE feeds SET removed_at = ? WHERE id IN (SELECT value FROM json_each(?))",
-        (millis(at), listed(feed_ids)),
+        "UPDATE feeds SET removed_at = ?, removed_by_sync = ? WHERE id IN (SELECT value FROM json_each(?))",
+        (millis(at), by_sync, listed(feed_ids)),
     )
 
 

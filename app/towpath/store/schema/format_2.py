@@ -235,6 +235,9 @@ CREATE TABLE sync_pending_feeds (
     server_id TEXT,
     retry_at INTEGER
 );
+
+-- It was unsubscribed because the sync server dropped it, so its stories are never purged.
+ALTER TABLE feeds ADD COLUMN removed_by_sync INTEGER NOT NULL DEFAULT 0;
 """
 
 

@@ -81,9 +81,9 @@ def prune_some(db: Connection, feed_id: int, now: datetime) -> int:
 
 
 def feeds_to_purge(db: Connection, before: datetime) -> list[int]:
-    """The feeds that were unsubscribed before then, except those that have only kept stories left."""
+    """The feeds that the user unsubscribed from before then, except those with only kept stories left."""
     rows = db.execute(
-        f"""SELECT id FROM feeds WHERE removed_at < ? AND (
+        f"""SELECT id FROM feeds WHERE removed_at < ? AND NOT removed_by_sync AND (
                NOT EXISTS (SELECT 1 FROM identities WHERE feed_id = feeds.id)
                OR EXISTS (SELECT 1 FROM identities
                           WHERE feed_id = feeds.id AND NOT {kept_condition("identities.id")}))""",
@@ -95,7 +95,8 @@ def feeds_to_purge(db: Connection, before: datetime) -> list[int]:
 def purge_some(db: Connection, feed_id: int, before: datetime) -> int:
     """Delete a batch of an unsubscribed feed's stories, and the feed itself once it has none."""
     if not db.execute(
-        "SELECT 1 FROM feeds WHERE id = ? AND removed_at < ?", (feed_id, to_millis(before))
+        "SELECT 1 FROM feeds WHERE id = ? AND removed_at < ? AND NOT removed_by_sync",
+        (feed_id, to_millis(before)),
     ).fetchone():
         return 0
     rows = db.execute(

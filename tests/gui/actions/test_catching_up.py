@@ -115,6 +115,41 @@ async def test_n_skips_what_is_seen_reaches_far_stories_and_then_those_above(ope
     await finds_no_more(ui)
 
 
+async def test_oldest_first_n_space_and_marking_follow_the_order_on_screen(open_window, site, library):
+    await site.start(library, 9, apart=DAY)
+    await leave_unseen(library, *numbered(2, 3, 5, 7, 8, 9))
+    await library.settings.change(scrolling_marks_seen=False)
+    ui = await open_window()
+    ui.command("View", "Oldest first")
+    await eventually(lambda: ui.river.view.oldest_first and ui.river.ready)
+    await opens(ui, "N", "Story 2")
+    await opens(ui, "Space", "Story 3")
+    ui.press("Esc", "J", "J", "J", "J")
+    await ui.settle()
+    assert ui.cards.current.title == "Story 7"
+    ui.press("Shift+K")
+    assert await unseen(ui) == numbered(9, 8, 7)
+    ui.press("Ctrl+Z", "Shift+J")
+    assert await unseen(ui) == numbered(7, 5)
+
+
+@pytest.mark.parametrize("far", ["Story 170", "Story 5", "Other 1"])
+async def test_one_step_back_undoes_a_long_move_by_n(open_window, site, library, publisher, clock, far):
+    await site.start(library, 200, apart=HOUR)
+    await Site(publisher, clock, "Other", "Other").start(library, 1)
+    await leave_unseen(library, "Story 200", "Story 199", far)
+    ui = await open_window()
+    await ui.choose("Harbour Notes")
+    await opens(ui, "N", "Story 200")
+    await opens(ui, "N", "Story 199")
+    top = ui.top
+    await opens(ui, "N", far)
+    await opens(ui, "Alt+Left", "Story 199")
+    assert ui.top == top
+    ui.press("Alt+Left")  # the short move to "Story 199" was no jump
+    assert ui.window.header.title.text() == "River"
+
+
 async def test_quick_presses_each_open_one_story_also_inside_a_fold(open_window, site, library, publisher):
     await site.start(library, 25, apart=SECOND)
     await follow(library, publisher.serve("/other", rss(item("Other", START - DAY), title="Other")))

@@ -64,8 +64,16 @@ class History(QObject):
     def one_jump(self) -> Iterator[None]:
         """Count all that happens inside as a single jump."""
         self._record()
-        with self._not_recording():
+        with self.not_recording():
             yield
+
+    @contextmanager
+    def not_recording(self) -> Iterator[None]:
+        before, self._recording = self._recording, False
+        try:
+            yield
+        finally:
+            self._recording = before
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if watched is self._window:
@@ -118,7 +126,7 @@ class History(QObject):
                 self._stories.open(story)
 
         context, story = self._window.context, self._stories.story
-        with self._not_recording():
+        with self.not_recording():
             if story and story.id != visit.open_story:
                 self._stories.close()
             self._navigation.restore(visit.choice)
@@ -126,11 +134,3 @@ class History(QObject):
                 self._window.river.go_to_position(visit.position)
         if visit.open_story is not None and self._stories.story is None:
             self._reopening = visit.open_story, context.run(reopen(visit.open_story), self)
-
-    @contextmanager
-    def _not_recording(self) -> Iterator[None]:
-        before, self._recording = self._recording, False
-        try:
-            yield
-        finally:
-            self._recording = before

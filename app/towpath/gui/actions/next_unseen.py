@@ -3,7 +3,9 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import nullcontext
 
+from towpath.gui.actions.history import History
 from towpath.gui.actions.navigation import Navigation
 from towpath.gui.actions.story_actions import StoryActions
 from towpath.gui.catalogue import Catalogue
@@ -20,6 +22,7 @@ class NextUnseen:
         context: Context,
         catalogue: Catalogue,
         navigation: Navigation,
+        history: History,
         stories: StoryActions,
         river: RiverPane,
     ) -> None:
@@ -27,6 +30,7 @@ class NextUnseen:
         self._library = context.library
         self._catalogue = catalogue
         self._navigation = navigation
+        self._history = history
         self._stories = stories
         self._river = river
         self._opening = asyncio.Lock()  # quick presses take turns, so that each opens one story
@@ -60,13 +64,15 @@ class NextUnseen:
             if story is None:
                 self._context.tell(_("No more unseen stories."))
             elif self._river.view == view:
-                self._go_to_and_open(story)
+                with self._history.not_recording() if following else nullcontext():  # showing it was the jump
+                    self._go_to_and_open(story)
 
     def _go_to_and_open(self, story: Story) -> None:
-        """Scroll to a card that is near. Otherwise jump, so that no card in between counts as seen."""
+        """Scroll to a card on this screen or the next. Otherwise jump, which Back can take back."""
         river, cards = self._river, self._river.cards
         row = cards.loaded.row_of(story) if river.ready else None
-        if row is not None and row >= cards.rows_on_screen().start:
+        shown = cards.rows_on_screen()
+        if row is not None and shown.start <= row <= shown.stop + len(shown):
             self._stories.open(story)
             cards.select(row)
             cards.reveal(row)

@@ -45,7 +45,7 @@ class WindowActions(QObject):
     def _add_menus(self, window: MainWindow) -> None:
         commands, context, navigation = self.commands, window.context, self.navigation
         stories, feeds, rules = self.story_actions, self.feed_actions, self.rule_actions
-        unseen = NextUnseen(context, window.catalogue, navigation, stories, window.river)
+        unseen = NextUnseen(context, window.catalogue, navigation, self.history, stories, window.river)
         marking = BulkMarking(context, navigation, stories, window.river)
         menus.add_file_menu(commands, context, window, feeds, window.quit_wanted.emit)
         menus.add_edit_menu(commands, context, window, navigation, rules, window.toast)

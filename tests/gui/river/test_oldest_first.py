@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QScrollBar
 
 from tests.gui.window_driver import Site
@@ -78,6 +79,16 @@ async def test_arrivals_wait_below_behind_the_pill(open_window, site, library):
     await eventually(lambda: ui.cards.on_screen()[-1].title == "Story 110" and ui.pill is None)
     ui.press("Home")
     await eventually(lambda: ui.top[0] == "Story 1")
+
+
+async def test_a_toast_does_not_cover_the_pill(open_window, site, library):
+    await site.start(library, 80)
+    ui = await turn_over(await open_window(width=700))
+    await site.publish(library, 3)
+    await eventually(lambda: ui.pill)
+    ui.press("Shift+A")
+    await eventually(lambda: ui.toast)
+    assert ui.window.toast.geometry().bottom() < ui.river.pill.mapTo(ui.window, QPoint()).y()
 
 
 async def test_every_story_passes_once_in_each_direction(open_window, site, library):

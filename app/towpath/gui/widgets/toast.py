@@ -13,6 +13,7 @@ from towpath.library.undo import Undo
 from towpath.model.translation import _
 
 MAX_WIDTH = 560
+BOTTOM_MARGIN = 56  # leaves the pill at the foot of the river uncovered
 MAX_UNDOS = 30
 LONGEST_MESSAGE = 600
 
@@ -82,5 +83,5 @@ class Toast(QFrame):
         width = min(wanted, MAX_WIDTH, self._parent.width() - 24)
         height = self.heightForWidth(width)
         self.setGeometry(
-            (self._parent.width() - width) // 2, self._parent.height() - height - 20, width, height
+            (self._parent.width() - width) // 2, self._parent.height() - height - BOTTOM_MARGIN, width, height
         )

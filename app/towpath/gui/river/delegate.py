@@ -73,7 +73,6 @@ class RiverDelegate(QStyledItemDelegate):
         self.rows: list[RiverRow] = []
         self.stop: Stop | None = None
         self.left = GUTTER
-        self.room: int | None = None  # if set, rows are centred within this much of the view's width
         self.hovered: int | None = None  # a story's id
         self.hovered_link: Link | None = None
         self.searched: Query = ()
@@ -99,7 +98,6 @@ class RiverDelegate(QStyledItemDelegate):
 
     def arrange(self, loaded: LoadedRange) -> None:
         preferences, room = self._context.preferences, self._view.width()
-        room = min(room, self.room or room)
         # The scroll bar is the right-hand gutter.
         width = min(layout_class(self.kind).widest, room - 2 * GUTTER)
         self.left = (room - width) // 2

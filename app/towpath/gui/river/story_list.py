@@ -134,13 +134,6 @@ class StoryList(QListView):
             return None
         return QRect(delegate.left, row.top - self._bar.value(), delegate.width, delegate.stop_line_height)
 
-    def set_room(self, room: int | None) -> None:
-        """Centre the cards within the first `room` pixels of the list's width. None is all of it."""
-        if room != self._delegate.room:
-            self._delegate.room = room
-            self.doItemsLayout()
-            self.repaint_cards()
-
     def global_centre(self, row: int) -> QPoint:
         return self.viewport().mapToGlobal(self.card_rect(row).center())
 

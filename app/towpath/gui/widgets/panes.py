@@ -9,8 +9,7 @@ SIDEBAR_WIDTH = 232
 SIDEBAR_AND_RIVER = 720
 RIVER_AND_ARTICLE = 900
 ALL_THREE = 1400
-WIDE = 1800  # from here on, the river's column keeps clear of where an article opens
-LEAST_COLUMN = 720  # which is then never narrower than this
+WIDE = 1800  # from here on, a placeholder keeps the article's room, so that opening a story moves nothing
 LEAST_BESIDE_SIDEBAR = 340  # with less room beside it, the sidebar fills the window
 
 
@@ -22,7 +21,6 @@ class Panes(QSplitter):
         self.setChildrenCollapsible(False)
         self.setHandleWidth(1)
         self.reading = False
-        self.river_room: int | None = None  # in a wide window, the width within which cards are centred
         self._article: QWidget | None = None
         self._sidebar_width = SIDEBAR_WIDTH
         self._river_share = 0.46  # its fraction of the width that it shares with the article
@@ -45,14 +43,15 @@ class Panes(QSplitter):
         self._sidebar_wanted = sidebar_wanted
         self._arrange()
 
-    def add_sidebar_and_river(self, sidebar: QWidget, river: QWidget) -> None:
-        self._sidebar, self._river = sidebar, river
-        self.addWidget(sidebar)
-        self.addWidget(river)
+    def add_panes(self, sidebar: QWidget, river: QWidget, placeholder: QWidget) -> None:
+        self._sidebar, self._river, self._placeholder = sidebar, river, placeholder
+        placeholder.hide()
+        for pane in (sidebar, river, placeholder):
+            self.addWidget(pane)
 
     def add_article(self, article: QWidget) -> None:
         self._article = article
-        self.addWidget(article)
+        self.insertWidget(self.indexOf(self._placeholder), article)
         self._arrange()
 
     def set_reading(self, reading: bool) -> None:
@@ -89,14 +88,18 @@ class Panes(QSplitter):
             sidebar = self.width()
         rest = max(0, self.width() - sidebar - with_sidebar)
         beside_article = round(rest * self._river_share) if rest >= RIVER_AND_ARTICLE else 0
-        river = beside_article if self.reading else rest
-        self.river_room = max(beside_article, LEAST_COLUMN) if self.width() >= WIDE else None
+        with_placeholder = not self.reading and self.width() >= WIDE and beside_article > 0
+        river = beside_article if self.reading or with_placeholder else rest
         self._sidebar.setVisible(with_sidebar)
         self._river.setVisible(river > 0 or not (self.reading or self._sidebar_forced))
         if self._article:
             self._article.setVisible(self.reading and (rest > 0 or not self._sidebar_forced))
+        self._placeholder.setVisible(with_placeholder)
         article = max(0, rest - river - (self.handleWidth() if river else 0))
-        self.setSizes([sidebar, river, article][: self.count()])
+        widths: dict[QWidget | None, int] = {self._sidebar: sidebar, self._river: river}
+        widths[self._article if self._article and self.reading else self._placeholder] = article
+        self.refresh()  # or the handle of a pane that was just hidden would still take a pixel
+        self.setSizes([widths.get(self.widget(index), 0) for index in range(self.count())])
         self.arranged.emit()
 
     def _note_widths(self) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QVBoxLayout, QWidget
 from towpath.gui.catalogue import Catalogue
 from towpath.gui.context import Context
 from towpath.gui.image_loader import ImageLoader
+from towpath.gui.river.empty import EmptyMessage, EmptyRiver
 from towpath.gui.river.header import Header
 from towpath.gui.river.pane import RiverPane
 from towpath.gui.river.search_bar import SearchBar
@@ -39,7 +40,10 @@ class MainWindow(QMainWindow):
         self.sidebar = Sidebar(context, images, catalogue, panes)
         middle = QWidget(panes)
         middle.setMinimumWidth(300)
-        panes.add_sidebar_and_river(self.sidebar, middle)
+        self.placeholder = EmptyRiver(context.theme)
+        advice = _("Click a story, or press N for the next unseen one.")
+        self.placeholder.show_notice(EmptyMessage("text", _("No story is open"), advice))
+        panes.add_panes(self.sidebar, middle, self.placeholder)
         self.header = Header(context, middle)
         self.banner = Banner(context, middle)
         self.search_bar = SearchBar(context, middle)
@@ -71,7 +75,6 @@ class MainWindow(QMainWindow):
         panes.arranged.connect(
             lambda: self.header.show_sidebar_button(self.sidebar.isHidden() or panes.crowded)
         )
-        panes.arranged.connect(lambda: river.cards.set_room(panes.river_room))
         self.closed.connect(images.release)
 
         self.setAcceptDrops(True)

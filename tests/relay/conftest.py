@@ -9,6 +9,7 @@ import trustme
 from tests.relay.harness import Relay, websub
 from tests.support.hubs import Cloud, Hub
 from tests.support.postgres import Cluster
+from towpath.relay.leases import lease_store
 
 
 @pytest.fixture(scope="session")
@@ -91,3 +92,11 @@ async def subscriber(relay, client, hub):
     await client.follow(websub(hub))
     await relay.answered(1)
     return hub.subscribers[websub(hub).topic]
+
+
+@pytest.fixture
+def named(monkeypatch):
+    """Every address that reaches the relay."""
+    heard, url_error = set(), lease_store.url_error
+    monkeypatch.setattr(lease_store, "url_error", lambda address: heard.add(address) or url_error(address))
+    return heard

@@ -14,7 +14,6 @@ from towpath.intake.push import pairing
 from towpath.logic.privacy.secret_feeds import why_secret
 from towpath.model.feeds import Privacy, PushState, ScheduleReason, Secrecy
 from towpath.model.pairing_link import Pairing, make_link
-from towpath.relay.leases import lease_store
 from towpath.store.db.migrations import lay_out, migrate
 from towpath.store.schema import MIGRATIONS
 
@@ -24,14 +23,6 @@ KEY = "k7d2m9x4q1w8z5r3"
 @pytest.fixture
 async def relay(start_relay, tmp_path):
     return await start_relay(tmp_path / "data", share_copies=True)
-
-
-@pytest.fixture
-def named(monkeypatch):
-    """Every address that reaches the relay."""
-    heard, url_error = set(), lease_store.url_error
-    monkeypatch.setattr(lease_store, "url_error", lambda address: heard.add(address) or url_error(address))
-    return heard
 
 
 async def pair(library, relay):

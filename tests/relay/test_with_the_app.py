@@ -19,7 +19,6 @@ from towpath.model.feeds import Privacy, PushState, ScheduleReason
 from towpath.model.pairing_link import Pairing, make_link
 from towpath.model.status import Change
 from towpath.model.stories import from_millis
-from towpath.relay.leases import lease_store
 from towpath.store.feeds import push
 
 FEED, NEWER = rss(item("A")), rss(item("B"), item("A"))
@@ -28,14 +27,6 @@ FEED, NEWER = rss(item("A")), rss(item("B"), item("A"))
 @pytest.fixture
 async def relay(start_relay, tmp_path):
     return await start_relay(tmp_path / "data", share_copies=True)
-
-
-@pytest.fixture
-def named(monkeypatch):
-    """Every address that reaches the relay."""
-    heard, url_error = set(), lease_store.url_error
-    monkeypatch.setattr(lease_store, "url_error", lambda address: heard.add(address) or url_error(address))
-    return heard
 
 
 async def pair(library, relay, share=True):

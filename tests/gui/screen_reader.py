@@ -1,12 +1,13 @@
 """Starts Towpath, presses j twice and Enter, and prints what AT-SPI said. Run by the system's Python.
 
-Arguments: the path of at-spi-bus-launcher, then the command that starts Towpath.
+Its arguments are the command that starts Towpath. It needs a desktop with an accessibility bus.
 """
 
 import json
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 CONTROLS = {"push button", "toggle button", "check box", "text", "list", "list item", "tree", "table cell"}
 CONTROLS |= {"menu item", "combo box", "progress bar"}
@@ -16,11 +17,13 @@ def wait(condition):
     from gi.repository import GLib
 
     deadline = time.monotonic() + 40
-    while not (value := condition()):
+    while True:
+        with suppress(GLib.Error):  # a widget was deleted while it was being read
+            if value := condition():
+                return value
         assert time.monotonic() < deadline, "AT-SPI never said it"
         GLib.MainContext.default().iteration(False)
         time.sleep(0.01)
-    return value
 
 
 def walk(node):
@@ -29,32 +32,39 @@ def walk(node):
         yield from walk(child)
 
 
-def listen(start):
+def showing():
+    """The role and name of everything on the screen."""
     import pyatspi
 
-    focused = []
-    pyatspi.Registry.registerEventListener(
-        lambda event: event.detail1 and focused.append(event.source.name), "object:state-changed:focused"
-    )
-    start(sys.argv[2:])
+    nodes = walk(pyatspi.Registry.getDesktop(0))
+    return [
+        (node.getRoleName(), node.name) for node in nodes if node.getState().contains(pyatspi.STATE_SHOWING)
+    ]
 
-    def showing():
-        nodes = walk(pyatspi.Registry.getDesktop(0))
-        return [node for node in nodes if node.getState().contains(pyatspi.STATE_SHOWING)]
 
-    def press(key):
-        subprocess.run(["xdotool", "key", key], check=True)
+def wait_for_name(wanted):
+    """Returns everything on the screen, once something there has this name."""
 
-    cards = wait(lambda: [node.name for node in showing() if node.getRoleName() == "list item"])
-    wait(lambda: any(node.getState().contains(pyatspi.STATE_ACTIVE) for node in showing()))
-    wait(lambda: any(node.name == "Local" for node in showing()))
-    controls = [(node.getRoleName(), node.name) for node in showing()]
+    def read():
+        controls = showing()
+        return any(name == wanted for _role, name in controls) and controls
+
+    return wait(read)
+
+
+def xdotool(*arguments):
+    subprocess.run(["xdotool", *arguments], check=True, timeout=40)
+
+
+def listen(focused):
+    cards = wait(lambda: [name for role, name in showing() if role == "list item"])
+    xdotool("search", "--sync", "--onlyvisible", "--name", "Towpath", "windowactivate", "--sync")
+    controls = wait_for_name("Local")
     for card in cards:
-        press("j")
+        xdotool("key", "j")
         wait(lambda card=card: card in focused)
-    press("Return")
-    wait(lambda: any(node.name == "Back" for node in showing()))
-    controls += [(node.getRoleName(), node.name) for node in showing()]
+    xdotool("key", "Return")
+    controls += wait_for_name("Back")
     return {
         "cards": cards,
         "focused": focused,
@@ -64,19 +74,17 @@ def listen(start):
 
 
 def main():
-    started = []
+    import pyatspi
 
-    def start(command):
-        started.append(subprocess.Popen(command, stdout=subprocess.DEVNULL))
-
-    try:
-        start([sys.argv[1], "--launch-immediately"])
-        start(["openbox"])
-        print(json.dumps(listen(start)))
-    finally:
-        for process in reversed(started):
-            process.terminate()
-            process.wait()
+    focused = []
+    pyatspi.Registry.registerEventListener(
+        lambda event: event.detail1 and focused.append(event.source.name), "object:state-changed:focused"
+    )
+    with subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL) as towpath:
+        try:
+            print(json.dumps(listen(focused)))
+        finally:
+            towpath.terminate()
 
 
 if __name__ == "__main__":

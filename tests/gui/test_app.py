@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.desktop_session import desktop_session
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow, subscribe
 from tests.support.programs import require
@@ -122,10 +123,6 @@ async def test_garbage_made_on_another_thread_is_collected_on_this_one():
 
 
 async def test_a_screen_reader_hears_the_cards_and_a_name_for_every_control(library, publisher, tmp_path):
-    programs = [
-        require(name)
-        for name in ("xvfb-run", "dbus-run-session", "xdotool", "openbox", "at-spi-bus-launcher")
-    ]
     if subprocess.run(["/usr/bin/python3", "-c", "import pyatspi"], check=False).returncode:  # noqa: ASYNC221
         require("python3-pyatspi")
     stories = (
@@ -135,16 +132,11 @@ async def test_a_screen_reader_hears_the_cards_and_a_name_for_every_control(libr
     await follow(library, publisher.serve("/feed", rss(*stories)), folder=("Local",))
     await library.settings.change(load_pictures=False)
     listener = Path(__file__).with_name("screen_reader.py")
-    command = [programs[0], "-a", programs[1], "--", "/usr/bin/python3", listener, programs[4]]
-    environment = os.environ | {
-        "QT_QPA_PLATFORM": "xcb",
-        "QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1",
-        "XDG_RUNTIME_DIR": str(tmp_path),
-    }
-    with running(
-        *command, *towpath(library.profile.data), stdout=subprocess.PIPE, env=environment
-    ) as process:
-        said, complaints = process.communicate(timeout=120)
+    with desktop_session(tmp_path / "desktop") as session:
+        session.start_accessibility()
+        command = ("/usr/bin/python3", listener, *towpath(library.profile.data))
+        with running(*command, stdout=subprocess.PIPE, env=session.environment) as process:
+            said, complaints = process.communicate(timeout=100)
     assert process.returncode == 0, complaints
     heard = json.loads(said.splitlines()[-1])
     assert [name.rsplit(", ", 2)[0] for name in heard["cards"]] == [

@@ -76,6 +76,12 @@ class Session(ExitStack):
         # Openbox names its desktops before it listens, and can sit on a window that comes in between.
         wait_for(lambda: self.run("xdotool", "set_num_desktops", 1, "get_num_desktops").strip() == "1")
 
+    def start_accessibility(self):
+        """Starts the bus on which programs talk to a screen reader."""
+        self.start("at-spi-bus-launcher", "--launch-immediately")
+        wait_for(lambda: self._ask(message_bus.NameHasOwner("org.a11y.Bus"))[0])
+        self.environment["QT_LINUX_ACCESSIBILITY_ALWAYS_ON"] = "1"
+
     def start_tray(self, colour="0x202428"):
         looks = ("--edge", "top", "--height", "24", "--transparent", "true", "--alpha", "0", "--tint", colour)
         tray = self.start("trayer", *looks, "--align", "right", stderr=subprocess.DEVNULL)

@@ -190,7 +190,7 @@ async def test_a_command_that_only_fetches_takes_the_days_backup_once(open_libra
 
 LATER = """
 CREATE TABLE lists (id INTEGER PRIMARY KEY, "order" TEXT); INSERT INTO lists VALUES (1, 'kept');
-CREATE TABLE notes (about REFERENCES stories); INSERT INTO notes SELECT id FROM stories;
+CREATE TABLE remarks (about REFERENCES stories); INSERT INTO remarks SELECT id FROM stories;
 """
 
 
@@ -203,13 +203,13 @@ async def test_a_later_schema_is_backed_up_first_and_needs_no_word_to_the_backup
     await db.long_read(add, profile, BackupKind.DAILY, START + timedelta(days=2))
     await db.close()
     daily, before, _earlier = await backups.kept(profile)
-    assert look(daily.file, "SELECT * FROM lists, (SELECT count(*) FROM notes)") == [(1, "kept", 1)]
+    assert look(daily.file, "SELECT * FROM lists, (SELECT count(*) FROM remarks)") == [(1, "kept", 1)]
     assert before.kind is BackupKind.BEFORE_UPGRADE
     assert look(before.file, "SELECT count(*), user_version FROM stories, pragma_user_version") == [
         (5, len(schema.MIGRATIONS))
     ]
     await backups.restore(profile, before.file, START)
-    assert look(profile.database, "SELECT count(*) FROM notes") == [(5,)]
+    assert look(profile.database, "SELECT count(*) FROM remarks") == [(5,)]
 
 
 async def test_there_is_no_upgrade_without_its_backup(tmp_path):

@@ -14,7 +14,9 @@ from towpath.intake import clock_check
 from towpath.intake.services import Services
 from towpath.library.backups import Backups
 from towpath.library.folders import Folders
+from towpath.library.labels import Labels
 from towpath.library.maintenance import Maintenance
+from towpath.library.notes import Notes
 from towpath.library.opml import Opml
 from towpath.library.rebuilds import Rebuilds
 from towpath.library.retention import Retention
@@ -54,6 +56,8 @@ class Library:
         self.subscriptions = Subscriptions(services)
         self.folders = Folders(services, self.subscriptions)
         self.rules = Rules(services)
+        self.labels = Labels(services)
+        self.notes = Notes(services)
         self.starred = StarredStories(services)
         self.opml = Opml(services)
         self.backups = Backups(services)

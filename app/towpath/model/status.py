@@ -21,8 +21,9 @@ class Change(Enum):
     STORE = 8  # the library has stopped taking writes, or takes them again
     LAUNCHED = 9  # Towpath was started again, and has left a message for the window
     INDEX = 10  # a rebuild of the search index has started or ended
-    STARS = 11
+    STARS = 11  # and the other reasons to keep a story: its labels and its note
     SYNC = 12  # the account, or how its last sync went
+    LABELS = 13  # the list of labels, or how many stories have one
 
 
 @dataclass(frozen=True, slots=True)

@@ -122,12 +122,19 @@ class Story:
     seen: bool = False
     opened: bool = False
     starred: bool = False
+    starred_at: datetime | None = None
+    labels: tuple[str, ...] = ()  # the user's, in alphabetical order
+    note: str = ""  # the user's, as plain text
     favourite: bool = False  # its feed is a favourite
     duplicates: tuple[Duplicate, ...] = ()
     muted_by: str | None = None  # the rule's name, in the Muted view only
     mute_id: int | None = None  # that rule's id
     fold: Fold | None = None
     passage: str = ""  # in a search, the words around a match that the summary does not show
+
+    @property
+    def kept(self) -> bool:
+        return bool(self.starred or self.labels or self.note)
 
     @property
     def first_copy(self) -> Duplicate:

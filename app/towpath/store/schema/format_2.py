@@ -240,6 +240,24 @@ CREATE TABLE sync_pending_feeds (
 ALTER TABLE feeds ADD COLUMN removed_by_sync INTEGER NOT NULL DEFAULT 0;
 """
 
+_LABELS_AND_NOTES = """
+CREATE TABLE labels (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    key TEXT NOT NULL UNIQUE  -- the name without case
+);
+CREATE TABLE story_labels (
+    story_id INTEGER NOT NULL REFERENCES stories ON DELETE CASCADE,
+    label_id INTEGER NOT NULL REFERENCES labels ON DELETE CASCADE,
+    UNIQUE (story_id, label_id)
+);
+CREATE INDEX story_labels_by_label ON story_labels (label_id, story_id);
+
+CREATE TABLE notes (story_id INTEGER PRIMARY KEY REFERENCES stories ON DELETE CASCADE, text TEXT NOT NULL);
+
+CREATE INDEX stories_by_star_time ON stories (starred_at, dated) WHERE starred;
+"""
+
 
 def _copy_markup_hashes(db: Connection) -> None:
     """Format 1 had the markup hash of each entry that a feed last listed in the feed's poll state."""
@@ -270,4 +288,5 @@ STEPS: Migration = (
     _QUOTAS_AND_ANNOUNCEMENTS,
     _SYNCED_MARKS,
     _SYNC_FEEDS,
+    _LABELS_AND_NOTES,
 )

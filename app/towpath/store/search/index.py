@@ -5,6 +5,7 @@ with the code that indexed it, so every write first empties an index that anothe
 the rebuild's cursor are not in the index, but retain their term hits.
 """
 
+import html
 import json
 from collections.abc import Iterable
 from sqlite3 import Connection
@@ -77,14 +78,18 @@ def _insert(db: Connection, stories: Unindexed) -> None:
 
 def _stored(db: Connection, story_ids: list[int]) -> Unindexed:
     rows = db.execute(
-        """SELECT id, title, author, categories, bodies.html, full_texts.html FROM stories
-           LEFT JOIN bodies USING (id) LEFT JOIN full_texts USING (id)
+        """SELECT id, title, author, categories, notes.text, bodies.html, full_texts.html FROM stories
+           LEFT JOIN bodies USING (id) LEFT JOIN full_texts USING (id) LEFT JOIN notes ON story_id = id
            WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id""",
         (listed(story_ids),),
     )
     return {
         story_id: search_text.indexed(
-            title, author, json.loads(categories or "[]"), *(decompress(body) for body in bodies if body)
+            title,
+            author,
+            json.loads(categories or "[]"),
+            *(decompress(body) for body in bodies if body),
+            *([html.escape(note)] if note else []),
         )
-        for story_id, title, author, categories, *bodies in rows
+        for story_id, title, author, categories, note, *bodies in rows
     }

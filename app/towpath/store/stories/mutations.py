@@ -14,7 +14,7 @@ from towpath.model.translation import _
 from towpath.model.versions import Version
 from towpath.store.db.columns import listed
 from towpath.store.search import index
-from towpath.store.stories import content, duplicates, full_texts, identities, versions
+from towpath.store.stories import content, duplicates, full_texts, identities, labels, notes, versions
 from towpath.store.stories.kept import is_kept, kept_condition
 
 
@@ -119,7 +119,7 @@ def move_to_feed(db: Connection, story_id: int, feed_id: int) -> None:
 
 
 def merge_into(db: Connection, survivor_id: int, duplicate_id: int) -> None:
-    """Delete a duplicate, and give its marks, versions and full text to the survivor."""
+    """Delete a duplicate, and give its marks, labels, note, versions and full text to the survivor."""
     versions.merge(db, survivor_id, duplicate_id)
     texts = full_texts.of(db, [survivor_id, duplicate_id])
     only_duplicate_is_kept = is_kept(db, duplicate_id) and not is_kept(db, survivor_id)
@@ -135,6 +135,8 @@ def merge_into(db: Connection, survivor_id: int, duplicate_id: int) -> None:
            FROM stories AS duplicate WHERE stories.id = ? AND duplicate.id = ?""",
         (survivor_id, duplicate_id),
     )
+    labels.add(db, survivor_id, labels.of(db, [duplicate_id]).get(duplicate_id, ()))
+    notes.append(db, survivor_id, notes.of(db, [duplicate_id]).get(duplicate_id, ""))
     forget(db, [duplicate_id])
 
 

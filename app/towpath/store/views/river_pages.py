@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 from towpath.logic.compression import decompress
 from towpath.logic.identity.fullest import fullest
 from towpath.model.stories import Duplicate, Place, Story, View, from_millis
-from towpath.store.db.columns import listed
+from towpath.store.db.columns import listed, moment
 from towpath.store.feeds import feeds
 from towpath.store.search import mutes
-from towpath.store.stories import content
+from towpath.store.stories import content, labels, notes
 from towpath.store.views.selection import Selection
 
 _FEED = "f.url AS feed_url, ifnull(f.custom_title, f.publisher_title) AS feed_title"
@@ -49,7 +49,14 @@ def by_ids(db: Connection, story_ids: Iterable[int]) -> list[Story]:
     ).fetchall()
     favourites = feeds.favourites(db) if rows else set()
     duplicates = _duplicates(db, {row["twin_of"] for row in rows} - {None})
-    stories = [_story(row, favourites, duplicates[row["twin_of"]]) for row in rows]
+    ids = [row["id"] for row in rows]
+    names, texts = labels.of(db, ids), notes.of(db, ids)
+    stories = [
+        _story(
+            row, favourites, duplicates[row["twin_of"]], names.get(row["id"], ()), texts.get(row["id"], "")
+        )
+        for row in rows
+    ]
     return sorted(stories, key=lambda story: story.place, reverse=True)
 
 
@@ -132,7 +139,9 @@ def _feed_title(row: Row) -> str:
     return str(row["feed_title"] or urlsplit(row["feed_url"]).hostname or row["feed_url"])
 
 
-def _story(row: Row, favourites: set[int], duplicates: list[Duplicate]) -> Story:
+def _story(
+    row: Row, favourites: set[int], duplicates: list[Duplicate], names: tuple[str, ...], note: str
+) -> Story:
     return Story(
         **content.fields_in(row),
         id=row["id"],
@@ -146,6 +155,9 @@ def _story(row: Row, favourites: set[int], duplicates: list[Duplicate]) -> Story
         seen=bool(row["seen"]),
         opened=bool(row["opened"]),
         starred=bool(row["starred"]),
+        starred_at=moment(row["starred_at"]),
+        labels=names,
+        note=note,
         favourite=row["feed_id"] in favourites,
         duplicates=tuple(
             each._replace(favourite=each.feed_id in favourites)

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 
 from towpath.intake.services import Services
 from towpath.intake.sync.client import ITEMS_PER_CALL, ReaderClient
-from towpath.logic.sync import pairing
+from towpath.logic.identity import pairing
 from towpath.model.sync import ServerItem
 from towpath.model.sync_marks import ListedItems
 from towpath.store.db.columns import millis

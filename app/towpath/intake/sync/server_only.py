@@ -8,14 +8,14 @@ from towpath.intake.services import Services
 from towpath.intake.sync import jobs
 from towpath.intake.sync.items import ServerItems
 from towpath.logic import placement
+from towpath.logic.identity import pairing
 from towpath.logic.prepared_entries import PreparedEntry
-from towpath.logic.sync import pairing
 from towpath.model.status import Change
 from towpath.model.sync import ServerItem
 from towpath.model.sync_marks import Mark
 from towpath.store.db.database import Connection
-from towpath.store.stories import retention
-from towpath.store.sync import agreed_marks, items, server_stories, story_keys
+from towpath.store.stories import retention, story_keys
+from towpath.store.sync import agreed_marks, items, server_stories
 from towpath.store.views import marks
 
 _Cleaned = tuple[ServerItem, PreparedEntry]

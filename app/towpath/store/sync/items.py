@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from towpath.logic.sync import pairing
-from towpath.logic.sync.pairing import Keys
+from towpath.logic.identity import pairing
+from towpath.logic.identity.pairing import Keys
 from towpath.model.stories import from_millis, to_millis
 from towpath.model.sync_marks import ListedItems
 from towpath.store.db import settings
 from towpath.store.db.columns import listed, moment
-from towpath.store.sync import story_keys
+from towpath.store.stories import story_keys
 
 FIRST_SYNC_SPAN = timedelta(days=30)  # older items are read only where they are unread, starred or needed
 _MISSING_KEPT = timedelta(days=30)

@@ -6,14 +6,13 @@ from datetime import datetime
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from towpath.logic.identity import pairing
 from towpath.logic.placement import Position
 from towpath.logic.prepared_entries import PreparedEntry
-from towpath.logic.sync import pairing
 from towpath.model.stories import from_millis
 from towpath.store.db.columns import listed, moment
-from towpath.store.stories import identities, mutations
+from towpath.store.stories import identities, mutations, story_keys
 from towpath.store.stories.kept import is_kept
-from towpath.store.sync import story_keys
 
 
 class Destination(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from sqlite3 import Connection
 
-from towpath.logic.sync.pairing import NEAR_SECONDS, Keys, title_key
+from towpath.logic.identity.pairing import NEAR_SECONDS, Keys, title_key
 from towpath.store.db.columns import listed
 
 

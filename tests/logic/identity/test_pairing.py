@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.clock import START
-from towpath.logic.sync.pairing import absent, is_same_item, keys_of, pair
+from towpath.logic.identity.pairing import absent, is_same_item, keys_of, pair
 
 POST = "https://site.invalid/2026/low-tide"
 HOME = "https://site.invalid/"

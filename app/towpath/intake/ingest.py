@@ -20,8 +20,7 @@ from towpath.model.stories import to_millis
 from towpath.store.db.columns import moment
 from towpath.store.db.database import Connection
 from towpath.store.search.index import Unindexed
-from towpath.store.stories import identities, mutations, versions
-from towpath.store.sync import server_stories
+from towpath.store.stories import identities, mutations, provisional, versions
 from towpath.store.views import backlog, marks
 
 
@@ -66,7 +65,7 @@ def ingest(
     listed = _current_entries(db, feed.id, _in_order(document, unparsed or {}, skipped))
     known, matches = _recognise(db, feed.id, listed, skipped, now)
     parsed = {index: each.entry for index, each in enumerate(listed) if each.entry}
-    claimed = server_stories.claim(db, feed.id, parsed, matches)
+    claimed = provisional.claim(db, feed.id, parsed, matches)
     matches = [claimed.get(index, story_id) for index, story_id in enumerate(matches)]
     changed += len(claimed)
     dates = [each.known.fingerprint.date for each in listed]

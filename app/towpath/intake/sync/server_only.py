@@ -14,8 +14,8 @@ from towpath.model.status import Change
 from towpath.model.sync import ServerItem
 from towpath.model.sync_marks import Mark
 from towpath.store.db.database import Connection
-from towpath.store.stories import retention, story_keys
-from towpath.store.sync import agreed_marks, items, server_stories
+from towpath.store.stories import provisional, retention, story_keys
+from towpath.store.sync import agreed_marks, destinations, items
 from towpath.store.views import marks
 
 _Cleaned = tuple[ServerItem, PreparedEntry]
@@ -33,7 +33,7 @@ async def store_server_only(
         for item in batch:
             by_stream[item.feed_id].append(item)
         for stream, its_items in by_stream.items():
-            if stream in feed_ids and (feed := await db.read(server_stories.destination, feed_ids[stream])):
+            if stream in feed_ids and (feed := await db.read(destinations.destination, feed_ids[stream])):
                 entries = await services.workers.run(jobs.read_server_items, its_items, feed.url)
                 cleaned = list(zip(its_items, entries, strict=True))
                 stored += await db.write(_store, stream, feed.id, cleaned, now)
@@ -48,7 +48,7 @@ def _wanted(
     wanted = list(agreed_marks.starred_but_pruned(db, starred_ids).values())
     cutoffs = retention.cutoffs(db, now, retention.overall_days(db))
     for stream in items.streams_with_unpaired(db) & feed_ids.keys():
-        if (feed := server_stories.destination(db, feed_ids[stream])) is None:
+        if (feed := destinations.destination(db, feed_ids[stream])) is None:
             continue
         unpaired = items.unpaired(db, stream)
         earliest = cutoffs.get(feed.id, 0) // 1000
@@ -67,14 +67,14 @@ def _absent(db: Connection, feed_id: int, keys: Mapping[str, pairing.Keys]) -> l
 
 def _store(db: Connection, stream: str, feed_id: int, cleaned: Sequence[_Cleaned], now: datetime) -> int:
     """Store those that are still absent: a check of the feed may have brought some meanwhile."""
-    if (feed := server_stories.destination(db, feed_id)) is None:
+    if (feed := destinations.destination(db, feed_id)) is None:
         return 0
     by_id = {item.id: (item, entry) for item, entry in cleaned}
     story_ids = {}
     starred_ids = [item.id for item, _entry in cleaned if item.starred]
     for story_id, item_id in agreed_marks.starred_but_pruned(db, starred_ids).items():
         entry = by_id[item_id][1]
-        story_ids[item_id] = server_stories.revive(db, story_id, entry, _position(db, entry, None, now), now)
+        story_ids[item_id] = provisional.revive(db, story_id, entry, _position(db, entry, None, now), now)
     unpaired = items.unpaired(db, stream)
     new = _absent(db, feed_id, {item_id: each.keys for item_id, each in unpaired.items() if item_id in by_id})
     news_since = max(items.started_at(db) or now, feed.added_at)
@@ -82,7 +82,7 @@ def _store(db: Connection, stream: str, feed_id: int, cleaned: Sequence[_Cleaned
         (entry, _position(db, entry, feed if _is_news(item, news_since) else None, now))
         for item, entry in map(by_id.__getitem__, new)
     ]
-    story_ids |= zip(new, server_stories.insert(db, feed_id, placed, now), strict=True)
+    story_ids |= zip(new, provisional.insert(db, feed_id, placed, now), strict=True)
     items.add_pairs(db, story_ids)
     seen = [item_id for item_id in story_ids if by_id[item_id][0].read]
     marks.set_seen(db, [story_ids[each] for each in seen], True)
@@ -98,7 +98,7 @@ def _is_news(item: ServerItem, since: datetime) -> bool:
 
 
 def _position(
-    db: Connection, entry: PreparedEntry, news_of: server_stories.Destination | None, now: datetime
+    db: Connection, entry: PreparedEntry, news_of: destinations.Destination | None, now: datetime
 ) -> placement.Position:
     """Place the entry as news of that feed, or else as history."""
     last_fetch = news_of.fetched_at if news_of else None

@@ -37,6 +37,12 @@ def loses_much(old: Version, new: Version) -> bool:
     return many_words or bool(_file_names(old) - _file_names(new))
 
 
+def covers(new: Version, old: Version) -> bool:
+    """Whether `new` has every word of `old`'s text, and as many images. Other readers rewrite their URLs."""
+    lost_words = Counter(words_of(_text(old))) - Counter(words_of(_text(new)))
+    return not lost_words and len(_images(new)) >= len(_images(old))
+
+
 def word_count(version: Version) -> int:
     return len(words_of(_text(version)))
 

@@ -1,7 +1,8 @@
-"""Pairing a sync server's items with the stories of the same feed.
+"""Pairing items, which are another program's copies of entries, with the stories of the same feed.
 
-An item has no guid, so only its link, title and date are compared. A false pair would hide a story, so an
-item that might be either of two stories is left unpaired.
+That program, a sync server or a reader that is imported from, has rewritten the text and may have dropped
+the guid, so the rules in `matching` are not enough. A false pair would hide a story, so an item that might be
+either of two stories is left unpaired.
 """
 
 import html
@@ -14,6 +15,7 @@ from towpath.logic.identity.canonical_links import canonical_link, without_volat
 from towpath.logic.identity.fingerprints import digest, id_hash
 from towpath.logic.identity.matching import SAME_DAY
 from towpath.logic.search.search_text import words_of
+from towpath.model.documents import Entry
 
 ItemId = TypeVar("ItemId")
 
@@ -31,6 +33,7 @@ class Keys(NamedTuple):
     date: int | None  # in seconds
     specific_link: bool = False  # it names one story, unlike /news; known only for an item
     date_is_arrival: bool = False  # a server gives that where it finds no date, or cannot read it
+    guid: int | None = None  # the `digest` of the raw id, which is also the start of Miniflux's hash
 
     @property
     def may_be_undated(self) -> bool:
@@ -38,7 +41,12 @@ class Keys(NamedTuple):
 
 
 def keys_of(
-    link: str | None, title: str | None, date: datetime | None, arrived: datetime | None = None
+    link: str | None,
+    title: str | None,
+    date: datetime | None,
+    arrived: datetime | None = None,
+    *,
+    raw_id: str | None = None,
 ) -> Keys:
     canonical = canonical_link(link)
     return Keys(
@@ -48,7 +56,12 @@ def keys_of(
         int(date.timestamp()) if date else None,
         canonical is not None and canonical.names_one_story,
         date is not None and arrived is not None and abs(arrived - date) < _SAME_MOMENT,
+        digest(raw_id) if raw_id else None,
     )
+
+
+def of_entry(entry: Entry) -> Keys:
+    return keys_of(entry.link, entry.title, entry.date, raw_id=entry.raw_id)
 
 
 def title_key(title: str | None) -> int | None:
@@ -56,8 +69,19 @@ def title_key(title: str | None) -> int | None:
     return digest(" ".join(words)) if words else None
 
 
+def _guid_holds(item: Keys, story: Keys) -> bool:
+    """Whether something besides the guid agrees, or nothing can be compared. Publishers reuse guids too."""
+    parts = [(item.title, story.title), (item.date, story.date)]
+    if item.specific_link or item.stable_link != story.stable_link:
+        parts.append((item.stable_link, story.stable_link))
+    agreements = [ours == theirs for ours, theirs in parts if None not in (ours, theirs)]
+    return any(agreements) or not agreements
+
+
 def _link_holds(item: Keys, story: Keys) -> bool:
     """Whether something besides the link agrees, since publishers use a link again for another story."""
+    if None not in (item.guid, story.guid) and item.guid != story.guid and not _are_near(item, story):
+        return False
     if item.specific_link and (item.title == story.title or story.title is None):
         return True
     if item.may_be_undated or story.date is None:
@@ -82,6 +106,7 @@ class _Rule(NamedTuple):
 
 
 _RULES = (
+    _Rule(("guid",), _guid_holds),
     _Rule(("link", "title", "date"), allows_repeats=True),
     _Rule(("stable_link", "title", "date"), allows_repeats=True),
     _Rule(("link", "date")),
@@ -120,6 +145,26 @@ def pair(
                 found[item_id] = story_id
                 taken.add(story_id)
                 del waiting[item_id]
+    return found
+
+
+def pair_across_feeds(
+    items: Mapping[ItemId, Keys], stories: Mapping[int, Keys], feed_ids: Mapping[int, int]
+) -> dict[ItemId, int]:
+    """Pair items with stories that have the same link. The feeds are tried in the order of `feed_ids`.
+
+    `feed_ids` has each story's feed. A link is all that a bookmark has, so a short one counts as specific.
+    """
+    by_link: dict[int | None, dict[ItemId, Keys]] = defaultdict(dict)
+    for item_id, item in items.items():
+        by_link[item.stable_link][item_id] = item._replace(specific_link=True)
+    groups: dict[tuple[int, int | None], dict[int, Keys]] = defaultdict(dict)
+    for story_id, feed_id in feed_ids.items():
+        groups[feed_id, stories[story_id].stable_link][story_id] = stories[story_id]
+    found: dict[ItemId, int] = {}
+    for (_feed_id, link), group in groups.items():
+        for item_id, story_id in pair(by_link[link], group, {}).items():
+            found.setdefault(item_id, story_id)
     return found
 
 

@@ -209,9 +209,25 @@ CREATE INDEX sync_items_by_stream ON sync_items (stream);
 
 -- How far back the items that the first sync skipped have been read.
 CREATE TABLE sync_look_backs (stream TEXT PRIMARY KEY, since INTEGER NOT NULL) WITHOUT ROWID;
+"""
 
--- Stories made from the server's text, until their publisher's entry claims them.
-CREATE TABLE server_stories (story_id INTEGER PRIMARY KEY REFERENCES identities ON DELETE CASCADE);
+_IMPORTS = """
+-- Stories made from a sync server's or an import's text, until their publisher's entry claims them.
+CREATE TABLE provisional_stories (
+    story_id INTEGER PRIMARY KEY REFERENCES identities ON DELETE CASCADE,
+    imported INTEGER NOT NULL DEFAULT 0,
+    guid INTEGER,  -- as in pairing's keys, since an import may have only the hash
+    link INTEGER  -- its stable link, if its feed was not followed; any feed may then claim it
+);
+CREATE INDEX provisional_stories_by_link ON provisional_stories (link) WHERE link IS NOT NULL;
+
+-- What imports have brought, so that the same file adds nothing the second time.
+CREATE TABLE imported_stories (
+    key INTEGER PRIMARY KEY,  -- a hash of the story as the file had it
+    story_id INTEGER REFERENCES identities ON DELETE SET NULL,
+    marks TEXT NOT NULL  -- JSON: hashes of its marks, labels and notes
+);
+CREATE INDEX imported_stories_by_story ON imported_stories (story_id);
 """
 
 _SYNC_FEEDS = """
@@ -289,4 +305,5 @@ STEPS: Migration = (
     _SYNCED_MARKS,
     _SYNC_FEEDS,
     _LABELS_AND_NOTES,
+    _IMPORTS,
 )

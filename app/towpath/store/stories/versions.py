@@ -77,6 +77,18 @@ def apply_edit(db: Connection, story_id: int, entry: PreparedEntry, *, reparsed:
         _set_current(db, story_id, new)
 
 
+def replace_imported(db: Connection, story_id: int, entry: PreparedEntry) -> None:
+    """Give an imported story its publisher's version, which is no edit. A kept story loses no text by it."""
+    if (stored := of(db, story_id)) is None:
+        return
+    current = stored.current
+    new = edits.with_gaps_filled(content.from_entry(entry, decompress(entry.packed)), current)
+    if current.html and is_kept(db, story_id) and not edits.covers(new, current):
+        text = ("html", "summary", "hidden_summary", "content_warning", "images")
+        new = replace(new, **{name: getattr(current, name) for name in text})
+    _set_current(db, story_id, replace(new, enclosures=new.enclosures or current.enclosures))
+
+
 def make_current(db: Connection, story_id: int, version: Version) -> None:
     """Have the story show `version`, which need not be stored. The one that it replaces stays beside it."""
     stored = of(db, story_id)

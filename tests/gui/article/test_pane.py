@@ -128,6 +128,7 @@ async def test_the_toolbar(pane, show, opened, library, publisher):
     assert {each.text().strip(): each.isEnabled() for each in visible} == {
         "Back": True,
         "Star": True,
+        "Note": True,
         "Full text": False,
         "Open in browser": False,
         "Share": False,
@@ -140,7 +141,17 @@ async def test_every_control_has_a_name_even_as_an_icon(pane, show):
     controls = [pane.view, *(each for each in pane.findChildren(QAbstractButton) if each.isVisible())]
     names = {QAccessible.queryAccessibleInterface(each).text(QAccessible.Text.Name) for each in controls}
     assert pane.toolbar.share.text() == ""
-    assert names == {"Story", "Back", "Star", "Full text", "Open in browser", "Share", "Play", "Download"}
+    assert names == {
+        "Story",
+        "Back",
+        "Star",
+        "Note",
+        "Full text",
+        "Open in browser",
+        "Share",
+        "Play",
+        "Download",
+    }
 
 
 async def test_a_bare_link_shows_its_preview_when_it_comes(pane, show, publisher):

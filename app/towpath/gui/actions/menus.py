@@ -197,6 +197,8 @@ def add_story_menu(commands: Commands, stories: StoryActions, marking: BulkMarki
     )
     menu.addSeparator()
     add("star", _("&Star or unstar"), stories.toggle_star, "S", repeats=False)
+    add("note", _("Write a no&te"), stories.write_note, "Shift+N", repeats=False)
+    add("quote", _("&Quote in the note"), stories.quote, "Q", repeats=False)
     add("seen", _("&Mark seen or unseen"), stories.toggle_seen, "M", repeats=False)
     add("above_seen", _("Mark abo&ve as seen"), marking.mark_above, "Shift+K", repeats=False)
     add("below_seen", _("Mark be&low as seen"), marking.mark_below, "Shift+J", repeats=False)

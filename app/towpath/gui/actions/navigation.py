@@ -107,8 +107,7 @@ class Navigation(QObject):
     def close_or_clear(self) -> None:
         search, filter_box = self._header.search, self._sidebar.filter
         article = self._stories.article
-        if article and article.find_bar.isVisible() and not (search.hasFocus() or filter_box.hasFocus()):
-            article.find_bar.dismiss()
+        if article and not (search.hasFocus() or filter_box.hasFocus()) and article.step_back():
             return
         if filter_box.hasFocus():
             filter_box.clear()

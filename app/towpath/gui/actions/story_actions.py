@@ -106,6 +106,18 @@ class StoryActions(QObject):
             if self.article:
                 self.article.texts.switch(to_full_text=not was_open)
 
+    def write_note(self) -> None:
+        if story := self.target():
+            self.open(story)
+            if self.article:
+                self.article.note.begin()
+
+    def quote(self) -> None:
+        if self.story and self.article:
+            self.article.quote()
+        else:
+            self._context.tell(_("Open a story first, and select the passage to quote."))
+
     def view_images(self) -> None:
         if self.story and self.article and not self.article.view.image_clicks.open_viewer():
             self._context.tell(_("This story has no pictures to view."))

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from towpath.formats.article.blocks import Article
 from towpath.gui.article.find.bar import FindBar
+from towpath.gui.article.note import passage
+from towpath.gui.article.note.panel import NotePanel
 from towpath.gui.article.position_keeper import PositionKeeper
 from towpath.gui.article.share_menu import add_item, delete_on_close, open_link, share_menu
 from towpath.gui.article.text_choice import TextChoice
@@ -25,6 +27,7 @@ from towpath.library.media.media import LONG_ARTICLE
 from towpath.model.status import Change
 from towpath.model.stories import Story
 from towpath.model.translation import _
+from towpath.model.versions import Version
 
 
 class ArticlePane(QWidget):
@@ -43,17 +46,20 @@ class ArticlePane(QWidget):
         self.view = ArticleView(context, images)
         self.find_bar = FindBar(context.theme, self.view)
         self.texts = TextChoice(context, self)
+        self.note = NotePanel(context, self._version_to_keep)
         self._position = PositionKeeper(context, self.view)
         self.setAccessibleName(_("Article"))
         self.setFocusProxy(self.view)
         self.setMinimumWidth(280)
         self._notices = column(self.version_bar, self.notice, gap=8)
-        self.setLayout(
-            column(self.toolbar, self._notices, self.find_bar, self.view, gap=0, stretch=[0, 0, 0, 1])
-        )
+        parts = (self.toolbar, self._notices, self.find_bar, self.view, self.note)
+        self.setLayout(column(*parts, gap=0, stretch=[0, 0, 0, 1]))
         self.toolbar.hide()
         self.toolbar.back.clicked.connect(self.back)
         self.toolbar.star.clicked.connect(self._star)
+        self.toolbar.note.clicked.connect(self.note.begin)
+        self.note.quote_wanted.connect(self.quote)
+        self.note.left.connect(self.view.setFocus)
         self.toolbar.full_text.clicked.connect(lambda: self.texts.switch())
         self.texts.chosen.connect(self._show_text)
         self.texts.changed.connect(self._show_fetch_status)
@@ -77,6 +83,8 @@ class ArticlePane(QWidget):
         if self.story is None or self.story.id != story.id:
             self._stop_parsing()
             self.find_bar.dismiss()
+            passage.hide_caret(self.view)
+            self.note.show_story(story)
             self.texts.open(story.id)
         self._describe(story)
         self.toolbar.show()
@@ -85,6 +93,7 @@ class ArticlePane(QWidget):
     def clear(self) -> None:
         self._stop_parsing()
         self.find_bar.dismiss()
+        self.note.show_story(None)
         self.texts.close()
         self.story = None
         self.toolbar.hide()
@@ -103,6 +112,27 @@ class ArticlePane(QWidget):
         else:
             await stories.star(story_id, starred)
 
+    def quote(self) -> None:
+        """Quote the selection in the note. With none, let the user make one with the keyboard."""
+        if words := passage.selected(self.view):
+            passage.hide_caret(self.view)
+            self.note.quote(words)
+        else:
+            passage.show_caret(self.view)
+            self._context.tell(_("Select a passage, by dragging or with Shift and the arrows. Then press Q."))
+
+    def step_back(self) -> bool:
+        """Leave the note, the find bar or the caret, as Esc does. Return False if none was in use."""
+        if self.note.isAncestorOf(self.window().focusWidget() or self):
+            self.note.finish()
+        elif self.find_bar.isVisible():
+            self.find_bar.dismiss()
+        elif self.isVisible() and self.view.has_caret:
+            passage.hide_caret(self.view)
+        else:
+            return False
+        return True
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_to_width()
 
@@ -115,6 +145,7 @@ class ArticlePane(QWidget):
         margin = max(0, (self.width() - measure) // 2)
         self.version_bar.fit_to(measure)
         self.find_bar.fit_to(margin)
+        self.note.fit_to(margin, self.height())
         is_empty = self.version_bar.isHidden() and not self.notice.text()
         self._notices.setContentsMargins(margin, 0, margin, 0 if is_empty else 6)
 
@@ -138,6 +169,10 @@ class ArticlePane(QWidget):
             self.texts.prefer_feed_text()  # the stored full text belongs to the replaced version
             self.view.setFocus()  # the focused button is about to be hidden
             self._context.save(self._context.library.stories.keep_version(self.story.id, self.texts.version))
+
+    def _version_to_keep(self) -> Version | None:
+        """A first note keeps the version that is on screen, as a star does."""
+        return None if self.story is None or self.story.kept else self.texts.version
 
     def _show_text(self, html: str) -> None:
         self._stop_parsing()
@@ -211,6 +246,8 @@ class ArticlePane(QWidget):
             menu.popup(under.mapToGlobal(QPoint(under.width() - menu.sizeHint().width(), under.height() + 4)))
 
     def _add_story_items(self, menu: QMenu) -> None:
+        if self.view.textCursor().hasSelection():
+            add_item(menu, _("Quote in the note"), self.quote)
         if self.story and self.story.link:
             menu.addSeparator()
             add_item(menu, _("Open story in browser"), self._open_page)

@@ -34,6 +34,7 @@ class ArticleToolbar(QWidget):
         # Many stories have no comments. As the first of its group, that button leaves no hole.
         self.comments = self._add("comments", _("Comments"))
         self.star = self._add("star", _("Star"))
+        self.note = self._add("note", _("Note"))
         self.full_text = self._add("text", _("Full text"))
         self.browser = self._add("external", _("Open in browser"))
         self.share = self._add("share", _("Share"))
@@ -58,6 +59,7 @@ class ArticleToolbar(QWidget):
         self.star.setChecked(story.starred)
         self.star.setAccessibleName(_("Starred") if story.starred else _("Star"))
         self._theme.set_icon(self.star, *(("star-filled", "accent") if story.starred else ("star", "muted")))
+        self._theme.set_icon(self.note, "note", "accent" if story.note else "muted")
         self.comments.setVisible(story.comments_link is not None)
         for needs_link in (self.full_text, self.browser, self.share):
             needs_link.setEnabled(story.link is not None)
@@ -86,7 +88,13 @@ class ArticleToolbar(QWidget):
 
     def _label(self) -> None:
         needed = sum(each.fontMetrics().horizontalAdvance(name) + 44 for each, name in self._names.items())
+        bare: set[QPushButton] = set()
+        # The buttons whose icons are easiest to recognise lose their words first.
+        for buttons in ([self.comments], [self.share], [self.star, self.note], self._names):
+            if needed > self._measure:
+                needed -= sum(each.fontMetrics().horizontalAdvance(self._names[each]) + 8 for each in buttons)
+                bare.update(buttons)
         for each, name in self._names.items():
-            worded = needed <= self._measure or each is self.back
+            worded = each not in bare or each is self.back
             each.setText(f"\u2009{name}" if worded else "")
             each.setToolTip("" if worded else plain_tooltip(each.accessibleName()))

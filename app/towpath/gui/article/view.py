@@ -91,6 +91,10 @@ class ArticleView(TextBrowser):
         return self.finished and bar.value() >= bar.maximum() - self.typography.em(3)  # only margin is left
 
     @property
+    def has_caret(self) -> bool:
+        return Qt.TextInteractionFlag.TextSelectableByKeyboard in self.textInteractionFlags()
+
+    @property
     def seeking(self) -> bool:
         """Whether the view is about to scroll to a place that is not laid out yet."""
         return bool(self._awaited or self._pending_anchor)
@@ -198,7 +202,7 @@ class ArticleView(TextBrowser):
             super().wheelEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if direction := _SIDEWAYS_KEYS.get(event.key()):
+        if not self.has_caret and (direction := _SIDEWAYS_KEYS.get(event.key())):
             self._wide.step(direction)
         else:
             super().keyPressEvent(event)

@@ -34,7 +34,7 @@ _KNOWN_TAGS = INLINE_TAGS | BLOCK_TAGS | _HIDDEN_TAGS | _OTHER_TAGS
 
 def printable(text: str) -> str:
     """Remove control characters and lone surrogates. Line breaks and tabs stay."""
-    return _CONTROLS.sub("", text)
+    return text if text.isprintable() else _CONTROLS.sub("", text)
 
 
 def one_line(text: str | None) -> str | None:
@@ -61,7 +61,9 @@ def strip_markup(text: str | None) -> str | None:
 
     "A <em>short</em> post" loses its tags, while "Vec<u8>" and "the <details> element" keep theirs.
     """
-    text = _CDATA_WRAPPER.sub(r"\1", (text or "")[: 20 * _LINE_LENGTH])
+    if not text:
+        return None
+    text = _CDATA_WRAPPER.sub(r"\1", text[: 20 * _LINE_LENGTH])
     text = _SCRIPT.sub(
         lambda found: as_script(decode_references(found[2]), raised="p" in found[1].lower()), text
     )

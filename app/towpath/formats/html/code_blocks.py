@@ -12,7 +12,7 @@ _WRAPPERS = 3  # Jekyll and Sphinx name the language on a <div> this far outside
 def tidy_code_blocks(root: Element) -> None:
     """Leave each <pre> with no class but "language-NAME"."""
     if holds(root, "pre", "code", "td"):
-        for element in root.xpath("//*[self::span or self::a or self::div or self::td][@class or @style]"):
+        for element in list(root.iter("span", "a", "div", "td")):
             if _is_line_number(element):
                 remove(element)
     for block, language in [(block, _language(block)) for block in root.iter("pre")]:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from lxml import etree
 
-from towpath.formats.html.elements import holds, replace_with
+from towpath.formats.html.elements import holds, replace_with, with_attribute
 from towpath.formats.html.embeds import EMBED_TAGS
 from towpath.formats.html.generators import ELEMENT_ALIASES, EMBEDDING_SCRIPT, EMBEDS_BY_ID
 from towpath.formats.text import printable
@@ -18,22 +18,23 @@ _EQUIVALENTS = {"image": "img", "xmp": "pre", "listing": "pre", "menu": "ul"}
 _EQUIVALENTS |= dict.fromkeys(("nav", "form", "fieldset", "legend", "hgroup", "dialog", "search"), "div")
 _NAMED_AS_IMAGE = re.compile(r"(?:^|-)(?:img|image|picture|photo)(?:-|$)")
 _BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;(]{0,80}url\(\s*["']?([^"')]+)""", re.IGNORECASE)
+_custom_elements = etree.XPath("descendant::*[contains(name(), '-')]", regexp=False)
 
 
 def replace_custom_elements(root: Element, own_page: str | None) -> None:
     """An embed becomes an <iframe>, which `replace_embed` then turns into a link."""
     for element in list(root.iter(*_EQUIVALENTS)):
         element.tag = _EQUIVALENTS[str(element.tag)]
-    for element in root.xpath("//*[contains(name(), '-')]"):
+    for element in _custom_elements(root):
         _replace_custom(element)
     for script in list(root.iter("script")):
         if found := EMBEDDING_SCRIPT.match(script.get("src", "")):
             replace_with(script, "iframe", src=found[1])
-    for element in root.findall(".//div[@data-attrs]"):
-        if _is_empty(element):
+    for element in with_attribute(root, "data-attrs"):
+        if element.tag == "div" and _is_empty(element):
             _replace_described(element, own_page)
-    for element in root.xpath("//*[contains(@style, 'url(')]"):
-        if _is_empty(element) and (found := _BACKGROUND.search(element.get("style"))):
+    for element in with_attribute(root, "style", containing="url("):
+        if _is_empty(element) and (found := _BACKGROUND.search(element.get("style", ""))):
             etree.SubElement(element, "img", src=printable(found[1]))
 
 

@@ -12,6 +12,7 @@ from towpath.formats.html.elements import (
     remove,
     replace_with,
     style_of,
+    with_attribute,
 )
 from towpath.formats.html.embeds import EMBED_TAGS
 from towpath.formats.html.generators import DEBRIS_CLASSES, HEADING_ANCHOR_CLASSES
@@ -29,19 +30,21 @@ _CSS_NAME = re.compile(r"[.#][\w-]+")
 
 def remove_hidden(root: Element, spared: Container[Element] = ()) -> None:
     hidden_names = _hidden_by_style_sheets(root)
-    for element in root.iterfind(".//*[@class]"):
+    for element in with_attribute(root, "class"):
         classes = classes_of(element)
         is_debris = not DEBRIS_CLASSES.isdisjoint(classes) and not holds(element, "video", "audio")
         if is_debris or (hidden_names and any(f".{name}" in hidden_names for name in classes)):
             element.set("hidden", "")
-    for element in root.iterfind(".//*[@id]") if hidden_names else ():
+    for element in with_attribute(root, "id") if hidden_names else ():
         if f"#{element.get('id', '').lower()}" in hidden_names:
             element.set("hidden", "")
-    for element in root.iterfind(".//*[@style]"):
+    for element in with_attribute(root, "style"):
         # A lazy image is hidden only until it loads, so images are judged by `image_url`.
         if element.tag != "img" and _hides(style_of(element)):
             element.set("hidden", "")
-    for element in root.xpath("//*[@hidden and @hidden != 'until-found'] | //dialog[not(@open)]"):
+    hidden = [each for each in with_attribute(root, "hidden") if each.get("hidden") != "until-found"]
+    closed = [dialog for dialog in root.iter("dialog") if dialog.get("open") is None]
+    for element in hidden + closed:
         # A player with its own controls hides the <audio> that it plays.
         if element.tag not in ("audio", "video") and element not in spared:
             remove(element)

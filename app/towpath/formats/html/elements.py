@@ -1,6 +1,7 @@
 """Parses a fragment of HTML, and makes small changes to its elements."""
 
 import re
+from functools import cache
 
 from lxml import etree
 
@@ -44,6 +45,17 @@ def replace_with(element: Element, tag: str, text: str | None = None, **attribut
 def remove(element: Element) -> None:
     """Remove the element and its content, but not the text after it."""
     replace_with(element, UNWRAPPED)
+
+
+def with_attribute(root: Element, name: str, containing: str = "") -> list[Element]:
+    """Return the elements below `root` that have the attribute, in document order."""
+    return [value.getparent() for value in _values_of(name)(root) if containing in value]
+
+
+@cache
+def _values_of(attribute: str) -> etree.XPath:
+    # Selecting the attributes is several times faster than testing each element with a predicate.
+    return etree.XPath(f"descendant::*/@{attribute}", regexp=False)
 
 
 def is_inside(element: Element, *tags: str) -> bool:

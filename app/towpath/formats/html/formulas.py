@@ -21,6 +21,10 @@ _ATTRIBUTES = (
 MATHML_TAGS = frozenset(_TAGS.split())
 MATHML_ATTRIBUTES = frozenset(_ATTRIBUTES.split())
 _NOT_PROSE = ("math", *CODE_TAGS)
+_prefixed_elements = etree.XPath(
+    "descendant::*[contains(name(), ':')][contains(name(), ':m') or contains(name(), ':annotation')]",
+    regexp=False,
+)
 
 
 def keep_one_copy(root: Element) -> None:
@@ -28,7 +32,7 @@ def keep_one_copy(root: Element) -> None:
     for script in list(root.iter("script")):
         if (kind := script.get("type", "")).startswith("math/tex"):
             _unwrap_script(script, is_display="display" in kind)
-    for element in root.xpath("//*[contains(name(), ':m') or contains(name(), ':annotation')]"):
+    for element in _prefixed_elements(root):
         if local_name(element) in (*MATHML_TAGS, "annotation", "annotation-xml"):
             element.tag = local_name(element)
     for math in list(root.iter("math")):

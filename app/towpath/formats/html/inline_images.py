@@ -48,7 +48,7 @@ def data_image_url(written: str) -> str | None:
 
 def replace_svgs(root: Element) -> None:
     """Turn each drawing into an <img>, and remove icons."""
-    for svg in root.xpath("//svg[not(ancestor::svg)]"):
+    for svg in [each for each in root.iter("svg") if not is_inside(each, "svg")]:
         label = one_line(svg.get("aria-label") or svg.findtext("title") or svg.findtext("desc"))
         width, height = (_pixels(svg.get(side)) for side in ("width", "height"))
         if _is_icon(svg, label, max(width or 0, height or 0)):

@@ -5,7 +5,7 @@ from html import escape
 
 from lxml import etree
 
-from towpath.formats.html.elements import CODE_TAGS, holds, is_inside, style_of
+from towpath.formats.html.elements import CODE_TAGS, holds, is_inside, style_of, with_attribute
 from towpath.formats.text import BLOCK_TAGS, decode_references, has_markup, printable
 from towpath.formats.urls import absolute
 from towpath.formats.xml.tree import Element
@@ -45,7 +45,7 @@ def restore_line_breaks(root: Element) -> None:
     for body in root:
         if _is_plain_lines(body):
             _break_lines(body, is_exact=False)
-    for styled in root.xpath("//*[contains(@style, 'white-space')]"):
+    for styled in with_attribute(root, "style", containing="white-space"):
         is_code = styled.tag in CODE_TAGS or is_inside(styled, *CODE_TAGS)
         if style_of(styled).get("white-space", "").startswith("pre") and not is_code:
             _break_lines(styled, is_exact=True)
@@ -68,7 +68,8 @@ def _linked(paragraph: str) -> str:
 def _is_plain_lines(body: Element) -> bool:
     """Whether its author ended lines with the Return key, and not with tags."""
     texts = [body.text or "", *(child.tail or "" for child in body)]
-    if not any(text.strip() for text in texts):
+    own_text = "".join(texts)
+    if "\n" not in own_text or own_text.isspace():
         return False
     if any((line_break.tail or "").startswith("\n") for line_break in body.iterchildren("br")):
         return False

@@ -11,7 +11,14 @@ from towpath.formats.errors import MOST_PARTS, too_many_parts
 from towpath.formats.html.code_blocks import tidy_code_blocks
 from towpath.formats.html.custom_elements import replace_custom_elements
 from towpath.formats.html.debris import remove_heading_anchors, remove_hidden, replace_controls
-from towpath.formats.html.elements import UNWRAPPED, holds, parse_fragment, remove, replace_with
+from towpath.formats.html.elements import (
+    UNWRAPPED,
+    holds,
+    parse_fragment,
+    remove,
+    replace_with,
+    with_attribute,
+)
 from towpath.formats.html.embeds import EMBED_TAGS, is_invisible, replace_embed
 from towpath.formats.html.formulas import (
     MATHML_ATTRIBUTES,
@@ -124,7 +131,7 @@ def _visible_tree(prose: Prose, own_page: str | None) -> Element:
     etree.strip_elements(root, *_HIDDEN_TAGS, with_tail=False)
     remove_heading_anchors(root)
     tidy_code_blocks(root)
-    if may_have_tex("".join(root.itertext())):
+    if may_have_tex(etree.tostring(root, method="text", encoding="unicode")):
         mark_tex(root)
     restore_line_breaks(root)
     for element in list(root.iter(*EMBED_TAGS)):
@@ -190,7 +197,7 @@ def _resolve_links(root: Element, base: str, own_page: str | None) -> None:
         url = reference if reference[:7].lower() == "mailto:" else link_url(base, reference)
         if "#" in reference:
             if targets is None:
-                targets = {element.attrib["id"]: element for element in root.iterfind(".//*[@id]")}
+                targets = {element.attrib["id"]: element for element in with_attribute(root, "id")}
             before, _hash, fragment = reference.partition("#")
             target = targets.get(fragment, targets.get(unquote(fragment)))
             if target is not None and (not before or _same_page(url or "", page)):

@@ -88,7 +88,7 @@ def first_text(elements: list[Element]) -> str | None:
 
 
 def text_of(element: Element) -> str:
-    return "".join(element.itertext()).strip()
+    return ("".join(element.itertext()) if len(element) else element.text or "").strip()
 
 
 def base_of(element: Element, outer: str) -> str:

@@ -9,21 +9,27 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from sqlite3 import Connection
+from urllib.parse import quote
 
 BUSY_SECONDS = 60
 NAME_STAMP = "%Y-%m-%d-%H%M%S"
 
 
 def connect(file: Path, options: str = "mode=rw") -> Connection:
-    # The URI has an empty authority, so that a Windows share stays part of the path.
-    uri = "file://" + file.absolute().as_uri().removeprefix("file:").replace("///", "/", 1)
-    db = sqlite3.connect(
-        f"{uri}?{options}", BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
-    )
+    uri = f"{sqlite_uri(file.absolute())}?{options}"
+    db = sqlite3.connect(uri, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
     db.row_factory = sqlite3.Row
     return db
+
+
+def sqlite_uri(file: PurePath) -> str:
+    """The URI of an absolute path. Its authority is empty, as SQLite requires even for a Windows share.
+
+    `Path.as_uri` would put the share there, and since Python 3.14 it imports all of `urllib.request`.
+    """
+    return "file:///" + quote(os.fsencode(file.as_posix().removeprefix("/")), safe="/:")
 
 
 def connect_to_read(file: Path) -> Connection:

@@ -7,6 +7,7 @@ from math import inf
 
 import truststore
 
+SYSTEM_VERIFIES = sys.platform in ("win32", "darwin")  # elsewhere OpenSSL verifies certificates
 FRESH_SECONDS = 10  # so that an authority which the user has just installed needs no restart
 
 
@@ -18,7 +19,7 @@ class SystemTls:
 
     async def context(self) -> ssl.SSLContext:
         """Return a client context that checks the certificate and the host name."""
-        if sys.platform in ("win32", "darwin"):  # the system itself checks each certificate
+        if SYSTEM_VERIFIES:
             return self._context
         async with self._reading:
             now = asyncio.get_running_loop().time()

@@ -12,9 +12,11 @@ from typing import NamedTuple
 import anyio
 import httpcore
 import httpx
+import truststore
 
 from towpath.net import connection_errors
 from towpath.net.ssrf_guard import Address, Resolver, blocked, forbidden, is_blocked, not_private
+from towpath.net.threaded_handshakes import ThreadedHandshakes
 from towpath.net.tls import SystemTls
 
 # This imports anyio's backend. Otherwise the first connection would, and stall the event loop.
@@ -48,8 +50,9 @@ _PoolKey = tuple[Route, ssl.SSLContext | None]
 class _GuardedBackend(httpcore.AsyncNetworkBackend):
     """Resolves once and connects to the checked address, which defeats DNS rebinding."""
 
-    def __init__(self, resolver: Resolver, route: Route) -> None:
+    def __init__(self, resolver: Resolver, route: Route, tls: ssl.SSLContext | None) -> None:
         self._resolver = resolver
+        self._system_verifies = isinstance(tls, truststore.SSLContext)
         self._allow_private = route.allow_private or route.proxy is not None
         self._allow_public = route.allow_public
         self._peers: set[Address] = set()
@@ -83,7 +86,7 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
         attempts = [partial(connect, address.ip, address.port or port) for address in allowed[:MAX_ADDRESSES]]
         index, stream = (0, await attempts[0]()) if len(attempts) == 1 else await _first_to_connect(attempts)
         self._peers.add(allowed[index])
-        return stream
+        return ThreadedHandshakes(stream) if self._system_verifies else stream
 
 
 def _interleaved(addresses: list[Address]) -> list[Address]:
@@ -137,7 +140,7 @@ class _Pool(httpx.AsyncBaseTransport):
     """Replaces httpx 0.29's transport, which takes no network backend. Raises httpcore's exceptions."""
 
     def __init__(self, route: Route, tls: ssl.SSLContext | None, resolver: Resolver) -> None:
-        self.backend = _GuardedBackend(resolver, route)
+        self.backend = _GuardedBackend(resolver, route, tls)
         self._connections = httpcore.AsyncConnectionPool(
             network_backend=self.backend,
             ssl_context=tls,

@@ -7,6 +7,7 @@ qasync's version is capped and the tests check both.
 """
 
 import heapq
+import os
 from asyncio import Handle, TimerHandle
 from collections import deque
 from collections.abc import Callable
@@ -14,10 +15,17 @@ from contextvars import Context
 from math import ceil
 from typing import Any
 
-import qasync
 from PySide6.QtCore import QCoreApplication, Qt
 
 from towpath.gui.runtime.timers import once
+
+# qasync 0.28 uses the binding that QT_API names, and without it the one that is already imported. The user
+# has set the variable for other programs, which may be started from here, so it is put back.
+_users_binding = os.environ.pop("QT_API", None)
+import qasync  # noqa: E402
+
+if _users_binding is not None:
+    os.environ["QT_API"] = _users_binding
 
 BATCH_SECONDS = 0.003
 _LONGEST_TIMER_SECONDS = 86_400  # Qt counts milliseconds in 32 bits

@@ -20,7 +20,7 @@ from towpath.model.stories import Story
 from towpath.model.translation import _
 from towpath.system.instance import Instance, Launch
 
-if sys.platform not in ("win32", "darwin"):
+if sys.platform != "win32" and sys.platform != "darwin":
     from towpath.gui.desktop.dbus_notifications import DBusNotifications
     from towpath.gui.desktop.tray_watch import until_gone
 
@@ -53,10 +53,11 @@ class DesktopIntegration(QObject):
         self.tray.show()
 
     async def show(self, message: Message) -> bool:
-        if self._service is None and sys.platform in ("win32", "darwin"):
+        if sys.platform != "win32" and sys.platform != "darwin":
+            self._service = self._service or DBusNotifications(self._context)
+        if self._service is None:
             self.tray.show_message(message)  # Qt hands it to the system's own notification centre
             return True
-        self._service = self._service or DBusNotifications(self._context)
         return await self._service.show(message)
 
     async def stay_hidden(self, seconds: float = PANEL_SECONDS) -> None:
@@ -126,6 +127,8 @@ class DesktopIntegration(QObject):
 
     def _watch_tray(self) -> None:
         """Show the hidden window if the tray disappears. On Windows and macOS the tray always comes back."""
+        if sys.platform == "win32" or sys.platform == "darwin":
+            return
 
         async def show_when_gone() -> None:
             if not self._ending.is_set():
@@ -133,7 +136,7 @@ class DesktopIntegration(QObject):
             if not self._ending.is_set():
                 self._window.setVisible(True)
 
-        if sys.platform not in ("win32", "darwin") and (self._watching is None or self._watching.done()):
+        if self._watching is None or self._watching.done():
             self._watching = self._context.run(show_when_gone(), self)
 
     async def _explain_tray_once(self) -> None:

@@ -92,6 +92,7 @@ def _qt_files(platform: str) -> list[Path]:
 
 def _missing(files: list[Path]) -> list[str]:
     """The libraries that `files` need and cannot find. Loading is cheap, as Qt is about to do it anyway."""
+    assert sys.platform != "win32"
     missing = set()
     for file in files:
         try:
@@ -129,6 +130,7 @@ def _can_reach_display(platform: str) -> bool:
 
 
 def _installation_advice(libraries: list[str]) -> _Problem:
+    assert sys.platform != "win32"
     message = _("Towpath’s window needs system libraries that are missing: {libraries}.")
     message = message.format(libraries=", ".join(libraries))
     for installer, options in _INSTALLERS.items():

@@ -137,9 +137,9 @@ class _RowDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, colours = self._rows.rows[index.row()], self._theme.colours
-        whole: QRect = option.rect  # type: ignore[attr-defined]
+        whole: QRect = option.rect  # type: ignore[attr-defined, unused-ignore]
         painter.save()
-        self._paint_background(painter, whole, option.state)  # type: ignore[attr-defined]
+        self._paint_background(painter, whole, option.state)  # type: ignore[attr-defined, unused-ignore]
         paint_badge(painter, QRect(whole.left() + 12, whole.top() + 9, _BADGE, _BADGE), row.title)
         line = QRect(whole.left() + 20 + _BADGE, whole.top() + 8, whole.width() - 32 - _BADGE, 20)
         _draw_text(painter, line.translated(0, 19), row.detail, self._small, getattr(colours, row.tone))

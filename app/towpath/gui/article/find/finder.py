@@ -153,5 +153,5 @@ class Finder(QObject):
         look.setForeground(QColor(colour))
         look.setBackground(QColor(background))
         made = QTextEdit.ExtraSelection()
-        made.cursor, made.format = cursor, look  # type: ignore[attr-defined]
+        made.cursor, made.format = cursor, look  # type: ignore[attr-defined, unused-ignore]
         return made

@@ -55,8 +55,8 @@ class CodeLines:
 
     def _range(self, token: Token) -> QTextLayout.FormatRange:
         made = QTextLayout.FormatRange()
-        made.start, made.length = token.start, token.length  # type: ignore[attr-defined]
-        made.format = self._style.syntax_format(token.syntax)  # type: ignore[attr-defined]
+        made.start, made.length = token.start, token.length  # type: ignore[attr-defined, unused-ignore]
+        made.format = self._style.syntax_format(token.syntax)  # type: ignore[attr-defined, unused-ignore]
         return made
 
     def _lines(self) -> Iterator[QTextBlock]:

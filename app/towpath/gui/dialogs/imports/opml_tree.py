@@ -100,8 +100,8 @@ class OpmlTree(QTreeWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # The tick box is in the first column, whichever was clicked last.
-        if event.key() == Qt.Key.Key_Space and self.currentColumn() > 0:
-            self.setCurrentItem(self.currentItem(), 0)
+        if event.key() == Qt.Key.Key_Space and self.currentColumn() > 0 and (item := self.currentItem()):
+            self.setCurrentItem(item, 0)
         super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -128,7 +128,7 @@ class _MutedDelegate(QStyledItemDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        palette: QPalette = option.palette  # type: ignore[attr-defined]
+        palette: QPalette = option.palette  # type: ignore[attr-defined, unused-ignore]
         palette.setColor(QPalette.ColorRole.Text, QColor(self._theme.colours.muted))
 
 

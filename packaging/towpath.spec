@@ -10,6 +10,9 @@ import notices
 import trimming
 from linux import libraries
 from macos import disk_image
+from windows import version_resource
+
+from towpath import APP_ID
 
 here, work = Path(SPECPATH), Path(workpath)
 own_modules = collect_submodules("towpath", lambda name: not name.startswith("towpath.relay"))
@@ -38,7 +41,16 @@ if sys.platform == "win32":
     # File names there ignore case, so the pair is named as Python's own is.
     icon = str(app_icons.write_ico(work / "towpath.ico"))
     programs = [
-        EXE(modules, scripts, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)
+        EXE(
+            modules,
+            scripts,
+            exclude_binaries=True,
+            name=name,
+            console=console,
+            icon=icon,
+            version=str(version_resource.write(work, name)),
+            upx=False,
+        )
         for name, console in (("towpath", True), ("towpathw", False))
     ]
 else:
@@ -51,6 +63,6 @@ if sys.platform == "darwin":
         folder,
         name="Towpath.app",
         icon=str(app_icons.write_icns(work / "towpath.icns")),
-        bundle_identifier=disk_image.IDENTIFIER,
+        bundle_identifier=APP_ID,
         info_plist=disk_image.INFO,
     )

@@ -25,7 +25,8 @@ def collect_less_often() -> None:
 
 def tune_for_window() -> None:
     # The GUI thread may wait for the GIL many times in a frame, and by default each wait can last 5 ms.
-    sys.setswitchinterval(0.0005)
+    # Windows waits in whole milliseconds, so there a shorter interval would be no wait at all.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0005)
     # By default glibc gives each thread its own heap, and `malloc_trim` does not shrink those heaps.
     _call_glibc("mallopt", _M_ARENA_MAX, 1)
 

@@ -14,7 +14,7 @@
     </p>
     <p>It reads RSS, Atom and JSON Feed, and imports and exports OPML.</p>
   </description>
-  <launchable type="desktop-id">towpath.desktop</launchable>
+  <launchable type="desktop-id">org.example.Towpath.desktop</launchable>
   <url type="homepage">https://example.org/</url>
   <provides>
     <binary>towpath</binary>

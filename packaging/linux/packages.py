@@ -10,12 +10,12 @@ import app_icons
 import notices
 
 from linux import libraries
-from towpath import __version__
+from towpath import APP_ID, __version__
 from towpath.system import desktop_entry
 
 TOOLS = ("objdump", "strip", "tar", "dpkg-deb")
 HERE = Path(__file__).resolve().parent
-METAINFO = HERE / "org.example.Towpath.metainfo.xml"
+METAINFO = HERE / f"{APP_ID}.metainfo.xml"
 
 # dpkg insists on a maintainer. example.org is reserved, so it is nobody's.
 CONTROL = """\
@@ -61,7 +61,8 @@ def _write_desktop_files(share: Path) -> None:
         (share / name).parent.mkdir(parents=True, exist_ok=True)
         return share / name
 
-    place("applications/towpath.desktop").write_text(desktop_entry.launcher(["towpath"]), encoding="utf-8")
+    launcher = place(f"applications/{desktop_entry.LAUNCHER}")
+    launcher.write_text(desktop_entry.launcher(["towpath"]), encoding="utf-8")
     shutil.copy(METAINFO, place(f"metainfo/{METAINFO.name}"))
     shutil.copy(app_icons.DRAWING, place("icons/hicolor/scalable/apps/towpath.svg"))
     for size in app_icons.SIZES:

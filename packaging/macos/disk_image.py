@@ -7,7 +7,6 @@ from pathlib import Path
 from towpath import __version__
 
 TOOLS = ("ditto", "hdiutil")
-IDENTIFIER = "org.example.Towpath"  # it has to name a domain, and this one is reserved
 OPML = "org.opml.opml"
 
 INFO = {

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import app_icons
 
-from towpath import __version__
+from towpath import APP_ID, __version__
+from windows import version_resource
 
 TOOLS = ("makensis",)
 SCRIPT = Path(__file__).resolve().with_name("towpath.nsi")
@@ -14,7 +15,15 @@ SCRIPT = Path(__file__).resolve().with_name("towpath.nsi")
 def build(work: Path, into: Path) -> list[Path]:
     file = into / f"Towpath-{__version__}-windows-setup.exe"
     icon = app_icons.write_ico(work / "towpath.ico")
-    given = {"VERSION": __version__, "BUNDLE": work / "towpath", "ICON": icon, "OUTPUT": file}
+    given = {
+        "APP_ID": APP_ID,
+        "VERSION": __version__,
+        "NUMBERS": ".".join(map(str, version_resource.numbers(__version__))),
+        "COPYRIGHT": version_resource.COPYRIGHT,
+        "BUNDLE": work / "towpath",
+        "ICON": icon,
+        "OUTPUT": file,
+    }
     definitions = [f"-D{name}={value}" for name, value in given.items()]
     subprocess.run(["makensis", "-V2", "-WX", *definitions, SCRIPT], check=True)
     return [file]

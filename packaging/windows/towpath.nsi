@@ -1,4 +1,4 @@
-; Installs for one user, so it needs no administrator. installer.py gives VERSION, BUNDLE, ICON and OUTPUT.
+; Installs for one user, so it needs no administrator. installer.py defines the names that are not defined here.
 Unicode true
 ManifestDPIAware true
 RequestExecutionLevel user
@@ -7,10 +7,20 @@ Name "Towpath"
 OutFile "${OUTPUT}"
 InstallDir "$LOCALAPPDATA\Programs\Towpath"
 
+VIProductVersion "${NUMBERS}"
+VIAddVersionKey /LANG=1033 "ProductName" "Towpath"
+VIAddVersionKey /LANG=1033 "FileDescription" "Towpath installer"
+VIAddVersionKey /LANG=1033 "ProductVersion" "${VERSION}"
+VIAddVersionKey /LANG=1033 "FileVersion" "${VERSION}"
+VIAddVersionKey /LANG=1033 "LegalCopyright" "${COPYRIGHT}"
+
 !include LogicLib.nsh
 !include MUI2.nsh
+!include Win\COM.nsh
+!include Win\Propkey.nsh
 
 !define WINDOW "$INSTDIR\towpathw.exe"
+!define SHORTCUT "$SMPROGRAMS\Towpath.lnk"
 !define CLASSES "Software\Classes"
 !define WINDOWS "Software\Microsoft\Windows\CurrentVersion"
 !define LISTING "${WINDOWS}\Uninstall\Towpath"
@@ -57,13 +67,33 @@ InstallDir "$LOCALAPPDATA\Programs\Towpath"
   System::Call 'shell32::SHChangeNotify(i 0x08000000, i 0, p 0, p 0)'
 !macroend
 
+; The window sets the same AppUserModelID. Windows then pins it, and names its notifications, by this shortcut.
+Function SetShortcutAppId
+  ; 2 is GPS_READWRITE.
+  System::Call 'shell32::SHGetPropertyStoreFromParsingName(w "${SHORTCUT}", p 0, i 2, g "${IID_IPropertyStore}", *p .r0) i .r1'
+  ${If} $1 <> 0
+    DetailPrint "The shortcut could not be given its AppUserModelID (error $1)."
+    Return
+  ${EndIf}
+  System::Call 'shlwapi::SHStrDupW(w "${APP_ID}", *p .r1)'
+  System::Call '*${SYSSTRUCT_PROPERTYKEY}(${PKEY_AppUserModel_ID}) p .r2'
+  System::Call '*${SYSSTRUCT_PROPVARIANT}(${VT_LPWSTR},, p r1) p .r3'
+  ${IPropertyStore::SetValue} $0 '($2, $3)'
+  ${IPropertyStore::Commit} $0 ""
+  ${IUnknown::Release} $0 ""
+  System::Call 'ole32::CoTaskMemFree(p r1)'
+  System::Free $2
+  System::Free $3
+FunctionEnd
+
 Section
   !insertmacro RemoveProgram
   SetOutPath "$INSTDIR"
   File /r "${BUNDLE}\*"
   File "path.ps1"
   WriteUninstaller "$INSTDIR\uninstall.exe"
-  CreateShortcut "$SMPROGRAMS\Towpath.lnk" "${WINDOW}"
+  CreateShortcut "${SHORTCUT}" "${WINDOW}"
+  Call SetShortcutAppId
   !insertmacro ChangePath ""
 
   ; Offered in "Open with" and in Default apps. What the user has chosen there stays.
@@ -93,7 +123,7 @@ Section Uninstall
   Delete "$INSTDIR\path.ps1"
   Delete "$INSTDIR\uninstall.exe"
   RMDir "$INSTDIR"
-  Delete "$SMPROGRAMS\Towpath.lnk"
+  Delete "${SHORTCUT}"
   DeleteRegValue HKCU "${WINDOWS}\Run" "towpath"
   DeleteRegValue HKCU "${CLASSES}\.opml\OpenWithProgids" "Towpath.opml"
   DeleteRegValue HKCU "Software\RegisteredApplications" "Towpath"

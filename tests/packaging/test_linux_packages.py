@@ -58,7 +58,9 @@ def test_each_is_at_most_80_mb():
 
 
 def test_the_desktop_files_are_valid(usr):
-    assert output(require("desktop-file-validate"), usr / "share/applications/towpath.desktop") == ""
+    assert (
+        output(require("desktop-file-validate"), usr / "share/applications/org.example.Towpath.desktop") == ""
+    )
     output(require("appstreamcli"), "validate-tree", "--no-net", usr.parent)
 
 
@@ -95,7 +97,10 @@ def test_the_archive_runs_where_it_is_unpacked(tmp_path):
     alone = {"HOME": str(tmp_path), "PATH": "/nowhere", "QT_QPA_PLATFORM": "offscreen"}
     output(sys.executable, ROOT / "packaging/smoke.py", program, env=alone)
     output(program, "desktop-install", env=alone)
-    assert f'Exec="{program}" %u' in (tmp_path / ".local/share/applications/towpath.desktop").read_text()
+    assert (
+        f'Exec="{program}" %u'
+        in (tmp_path / ".local/share/applications/org.example.Towpath.desktop").read_text()
+    )
     del alone["QT_QPA_PLATFORM"]
     assert "no display" in subprocess.run([program], env=alone, capture_output=True, text=True).stderr
     shutil.rmtree(tmp_path / "My programs")
@@ -164,7 +169,12 @@ def test_a_day_on_a_real_desktop(usr, tmp_path):
         data = session.home / ".local/share/towpath"
 
         def launch(offered):
-            command = [require("gio"), "launch", usr / "share/applications/towpath.desktop", offered]
+            command = [
+                require("gio"),
+                "launch",
+                usr / "share/applications/org.example.Towpath.desktop",
+                offered,
+            ]
             subprocess.run(command, env=no_python, check=True)
 
         def stored(query):

@@ -41,20 +41,36 @@ def desktop_install(*options):
 def test_desktop_install_adds_the_launcher_and_associations_and_takes_them_away(home):
     def handlers():
         kinds = (desktop_entry.OPML_TYPE, "x-scheme-handler/feed")
-        return ["towpath.desktop" in output(require("gio"), "mime", kind) for kind in kinds]
+        return ["org.example.Towpath.desktop" in output(require("gio"), "mime", kind) for kind in kinds]
 
-    if Path("/usr/share/applications/towpath.desktop").exists():
+    if Path("/usr/share/applications/org.example.Towpath.desktop").exists():
         pytest.skip("Towpath is installed for every user here")
     validate = require("desktop-file-validate")
     assert desktop_install().returncode == 0
-    assert output(validate, home / ".local/share/applications/towpath.desktop") == ""
+    assert output(validate, home / ".local/share/applications/org.example.Towpath.desktop") == ""
     assert handlers() == [True, True]
     autostart_for(Profile.at(None)).set_enabled(True)
 
     assert "removed" in desktop_install("--remove").stderr
     assert handlers() == [False, False]
-    assert not list(home.rglob("towpath*"))
+    assert not list(home.rglob("*[tT]owpath*"))
     assert "no launcher" in desktop_install("--remove").stderr
+
+
+@on_linux
+@pytest.mark.parametrize(("options", "left"), [([], [desktop_entry.LAUNCHER]), (["--remove"], [])])
+def test_the_launcher_that_0_1_0_wrote_is_replaced_or_removed(home, options, left):
+    (folder := home / ".local/share/applications").mkdir(parents=True)
+    (folder / "towpath.desktop").write_text(desktop_entry.launcher(["towpath"]))
+    assert "no launcher" not in desktop_install(*options).stderr
+    assert [file.name for file in folder.glob("*.desktop")] == left
+
+
+@on_linux
+def test_starting_at_login_keeps_the_name_that_0_1_0_gave_it(home):
+    (folder := home / ".config/autostart").mkdir(parents=True)
+    (folder / "towpath.desktop").write_text(desktop_entry.at_login(["towpath", "--hidden"]))
+    assert autostart_for(Profile.at(None)).is_enabled()
 
 
 @on_linux

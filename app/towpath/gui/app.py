@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import signal
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,7 +13,7 @@ from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
 from PySide6.QtGui import QSessionManager
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
-from towpath import __version__
+from towpath import APP_ID, __version__
 from towpath.gui.context import Context
 from towpath.gui.desktop.exit_deadline import TIDYING_SECONDS, enforce_exit_deadline, exit_within
 from towpath.gui.desktop.launch_forwarding import forwarding_launches
@@ -22,6 +21,7 @@ from towpath.gui.desktop.macos_launches import MacLaunches
 from towpath.gui.desktop.window_geometry import WindowGeometry
 from towpath.gui.runtime.event_loop import EventLoop
 from towpath.gui.runtime.memory import collected_on_this_thread
+from towpath.gui.runtime.quit_signals import on_quit_signals
 from towpath.gui.startup.upgrade_window import UpgradeWindow
 from towpath.gui.theme.icons import icon_pixmap, tinted_icon
 from towpath.gui.theme.theme import Theme
@@ -34,7 +34,7 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.translation import _
 from towpath.model.upgrades import UpgradeProgress
 from towpath.profile.paths import Profile
-from towpath.system import desktop_entry
+from towpath.system import windows_shell
 from towpath.system.instance import Instance, Launch
 
 # These bring in the dialogs, so they are imported only when needed: never ahead of a normal first frame.
@@ -55,13 +55,10 @@ def run(profile: Path | None, launch: Launch, instance: Instance) -> int:
         Qt.ConnectionType.DirectConnection,
     )
     system = MacLaunches(app) if sys.platform == "darwin" else None
-    with collected_on_this_thread(), EventLoop(app) as loop:
+    ending = asyncio.Event()
+    with collected_on_this_thread(), EventLoop(app) as loop, on_quit_signals(ending.set):
         asyncio.set_event_loop(loop)
-        ending = asyncio.Event()
         app.aboutToQuit.connect(ending.set)
-        if sys.platform != "win32":
-            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-                loop.add_signal_handler(number, ending.set)
         main: asyncio.Task[int] = loop.create_task(_main(app, profile, launch, instance, system, ending))
         deadline = loop.create_task(enforce_exit_deadline(ending))
         main.add_done_callback(lambda _task: deadline.cancel())
@@ -73,9 +70,10 @@ def run(profile: Path | None, launch: Launch, instance: Instance) -> int:
 
 
 def make_application() -> QApplication:
+    windows_shell.set_app_id()
     app = QApplication(["towpath", "-style", "Fusion"])
     app.setApplicationName("Towpath")
-    app.setDesktopFileName(desktop_entry.NAME)
+    app.setDesktopFileName(APP_ID)
     app.setApplicationVersion(__version__)
     app.setWindowIcon(tinted_icon("towpath", "", (16, 32, 64, 128)))
     app.setQuitOnLastWindowClosed(False)

@@ -5,7 +5,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-NAME = "towpath"  # of the launcher's file and of its icon
+from towpath import APP_ID
+
+LAUNCHER = f"{APP_ID}.desktop"  # desktops match it to the window's app id, and to the AppStream id
+NAME = "towpath"  # of the icon, and of the entry that starts Towpath at login
 OPML_TYPE = "text/x-opml+xml"
 
 _PLAIN_WORD = re.compile(r"[\w/.+%-]+")

@@ -17,6 +17,7 @@ from towpath.model.status import Change
 from towpath.model.translation import _
 from towpath.profile.change_bus import ChangeBus
 from towpath.profile.paths import Profile
+from towpath.system import windows_shell
 
 TIMEOUT_SECONDS = 30.0
 
@@ -68,6 +69,7 @@ class Instance:
         return True
 
     def _forward(self, launch: Launch, deadline: float) -> bool:
+        windows_shell.allow_foreground()
         draft = self._profile.run / f"{time.time_ns()}-{os.getpid()}.draft"
         draft.write_text(json.dumps(launch._asdict()), encoding="ascii")
         request, bus = draft.replace(draft.with_suffix(".launch")), ChangeBus(self._profile.run)

@@ -14,6 +14,8 @@ from towpath.system.os_errors import reporting_os_errors
 from towpath.system.program import window_command
 from towpath_resources import resource
 
+_FORMER_LAUNCHER = "towpath.desktop"  # written by 0.1.0
+
 
 def install(profile: Profile) -> Path:
     """Write the launcher and its icon, and return the launcher's path."""
@@ -24,6 +26,7 @@ def install(profile: Profile) -> Path:
         shutil.copyfile(resource("icons", "towpath.svg"), icon)
         # The icon is given by path, because a running desktop does not rescan its icon theme.
         entry.write_text(desktop_entry.launcher(window_command(profile), str(icon)), encoding="utf-8")
+        entry.with_name(_FORMER_LAUNCHER).unlink(missing_ok=True)
     _update_associations(entry.parent)
     return entry
 
@@ -31,10 +34,11 @@ def install(profile: Profile) -> Path:
 def remove(profile: Profile) -> bool:
     """Remove the launcher and the autostart entry. Returns False if there was no launcher."""
     entry, icon = _files()
-    was_there = entry.exists()
+    launchers = (entry, entry.with_name(_FORMER_LAUNCHER))
+    was_there = any(file.exists() for file in launchers)
     with reporting_os_errors(entry):
-        entry.unlink(missing_ok=True)
-        icon.unlink(missing_ok=True)
+        for file in (*launchers, icon):
+            file.unlink(missing_ok=True)
     autostart_for(profile).set_enabled(False)
     if was_there:
         _update_associations(entry.parent)
@@ -46,7 +50,7 @@ def _files() -> tuple[Path, Path]:
         words = _("This command is for Linux desktops. On Windows and macOS, use Towpath’s installer.")
         raise TowpathError(ErrorKind.NOT_POSSIBLE, words)
     share, name = desktop_entry.user_folder("XDG_DATA_HOME", ".local/share"), desktop_entry.NAME
-    return share / f"applications/{name}.desktop", share / f"icons/hicolor/scalable/apps/{name}.svg"
+    return share / "applications" / desktop_entry.LAUNCHER, share / f"icons/hicolor/scalable/apps/{name}.svg"
 
 
 def _update_associations(folder: Path) -> None:

@@ -12,11 +12,11 @@ from jeepney.io.asyncio import DBusRouter, open_dbus_router
 from jeepney.io.common import RouterClosed
 from jeepney.wrappers import unwrap_msg
 
+from towpath import APP_ID
 from towpath.gui.context import Context
 from towpath.gui.desktop.activation import permit_activation
 from towpath.gui.desktop.notification_text import Message
 from towpath.model.translation import _
-from towpath.system import desktop_entry
 from towpath_resources import resource
 
 log = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ class DBusNotifications:
         elif "body-markup" in capabilities:
             body = html.escape(body, quote=False)
         icon = str(resource("icons", "towpath.png"))
-        hints = {"desktop-entry": ("s", desktop_entry.NAME), "urgency": ("y", 1)}
+        hints = {"desktop-entry": ("s", APP_ID), "urgency": ("y", 1)}
         replaced = self._last_id if message.replaces else 0
         arguments = ("Towpath", replaced, icon, title, body, ["default", _("Open")], hints, -1)
         sender, self._last_id = await _call(router, "Notify", "susssasa{sv}i", arguments)

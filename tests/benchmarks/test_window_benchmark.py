@@ -2,10 +2,12 @@ import sys
 
 import pytest
 
+if sys.platform != "linux":
+    pytest.skip("needs a Linux desktop", allow_module_level=True)
+
 from tests.benchmarks import window
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs a Linux desktop")
 def test_it_runs(tmp_path):
     sizes = (
         "--stories 150 --feeds 2 --launches 1 --repeats 1 --frames 5 --brisk-cards 2 --cards 20 --cycles 2"

@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -111,6 +110,7 @@ def test_a_feed_cannot_steer_the_terminal(towpath, publisher):
     assert not set("\x1b\x9b\u202e") & set(printed)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 def test_watch_prints_what_any_process_stores_and_ends_cleanly(towpath, publisher, tmp_path):
     towpath("add", publisher.serve("/before", rss(item("Before"))))
     with towpath.start("watch", "--json") as watch:
@@ -127,7 +127,7 @@ def test_watch_prints_what_any_process_stores_and_ends_cleanly(towpath, publishe
 def test_refresh_shows_a_bar_on_a_terminal(towpath, publisher):
     towpath("add", publisher.serve("/", rss()))
     towpath.environment["TERM"] = "xterm"
-    screen, terminal = pty.openpty()
+    screen, terminal = pytest.importorskip("pty").openpty()
     with towpath.start("refresh", "--force", stderr=terminal), os.fdopen(screen, "rb", 0) as shown:
         os.close(terminal)
         seen = b""

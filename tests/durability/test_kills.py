@@ -11,6 +11,7 @@ from tests.support.programs import require
 from tests.support.stores import furnish
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
 @pytest.mark.parametrize("work", [*WORKS, "restore"])
 async def test_a_kill_loses_nothing(tmp_path, work):
     await kill_during(work, 3 if work in WORKS else 1, tmp_path, seed=0)

@@ -14,7 +14,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.desktop_session import desktop_session
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow, subscribe
 from tests.support.programs import require
@@ -122,7 +121,10 @@ async def test_garbage_made_on_another_thread_is_collected_on_this_one():
     assert kept and collected_on == [threading.main_thread()]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a Linux desktop")
 async def test_a_screen_reader_hears_the_cards_and_a_name_for_every_control(library, publisher, tmp_path):
+    from tests.support.desktop_session import desktop_session
+
     if subprocess.run(["/usr/bin/python3", "-c", "import pyatspi"], check=False).returncode:  # noqa: ASYNC221
         require("python3-pyatspi")
     stories = (

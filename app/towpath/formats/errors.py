@@ -31,3 +31,8 @@ def too_many_parts() -> TowpathError:
 def too_many_entries() -> TowpathError:
     message = _("The feed has more entries than the limit of {count:,}.")
     return TowpathError(ErrorKind.TOO_LARGE, message.format(count=limits.DOCUMENT_ENTRIES))
+
+
+def too_many_feeds() -> TowpathError:
+    message = _("The list has more feeds than the limit of {count:,}.").format(count=limits.OPML_FEEDS)
+    return TowpathError(ErrorKind.TOO_LARGE, message)

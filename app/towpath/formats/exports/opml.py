@@ -7,13 +7,14 @@ from email.utils import format_datetime
 
 from lxml import etree
 
+from towpath.formats.errors import too_many_feeds
 from towpath.formats.sniffing import DocumentKind, not_opml, recognise
 from towpath.formats.text import one_line, printable
 from towpath.formats.urls import absolute, for_display, split_credentials, web_url
 from towpath.formats.xml.tree import Element, name_of, read_tree
 from towpath.model import limits
 from towpath.model.documents import FollowedList, Include, ListedFeed, OpmlList, Skipped
-from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.errors import TowpathError
 from towpath.model.feeds import Privacy
 from towpath.model.translation import _
 
@@ -26,6 +27,7 @@ _PRIVATE, _PUBLIC, _FILTER = (f"{{{_NAMESPACE}}}{name}" for name in ("private", 
 _FOLLOWS, _DECLINED, _FROM_LIST = (f"{{{_NAMESPACE}}}{name}" for name in ("follows", "declined", "listed"))
 _FEED_TYPES = ("rss", "atom", "pie", "json", "feed")
 _SEARCH_TYPES = ("vfolder", "newsbin")
+_PODCAST_APP_TYPES = ("podcast-episode", "podcast-playlist")
 
 
 def read_opml(
@@ -36,7 +38,8 @@ def read_opml(
     if document.kind is not DocumentKind.OPML:
         raise not_opml(document.kind)
     document = replace(document, text=_SEAM.sub("", document.text))
-    reader, root = _Reader(url, including), read_tree(document, _refuse_too_many)
+    root = read_tree(document, _refuse_too_many)
+    reader = _Reader(url, including, marks_subscribed=root.find(".//*[@overcastId][@subscribed]") is not None)
     reader.read(root, (), commented=False)
     return OpmlList(
         tuple(reader.feeds),
@@ -89,6 +92,7 @@ def write_opml(feeds: OpmlList, created: datetime) -> bytes:
 class _Reader:
     base: str
     including: bool
+    marks_subscribed: bool  # Overcast's full export, where a show without the mark is one that was dropped
     includes: list[Include] = field(default_factory=list)
     following: list[FollowedList] = field(default_factory=list)
     feeds: list[ListedFeed] = field(default_factory=list)
@@ -110,7 +114,11 @@ class _Reader:
             if kind in _SEARCH_TYPES:
                 self._skip(outline, _("It is a search folder, not a feed."))
                 continue
-            if written and is_comment:
+            if kind in _PODCAST_APP_TYPES:
+                continue
+            if written and self._is_unsubscribed(outline):
+                self._skip(outline, _("The podcast app marks it as unsubscribed."))
+            elif written and is_comment:
                 self._skip(outline, _("It is commented out."))
             elif written:
                 self._add(outline, written, folder)
@@ -118,13 +126,17 @@ class _Reader:
                 self._include(outline, folder)
             elif points_somewhere and not len(element):
                 self._skip(outline, _("It has no feed address."))
-            elif not is_comment and (name := _name(outline)):
+            elif not (is_comment or _is_podcast_section(element)) and (name := _name(outline)):
                 inner = (*folder, name)
                 self._add_folder(inner)
                 if followed := _without_password(outline.get(_FOLLOWS)):
                     declined = tuple(outline.get(_DECLINED, "").splitlines())
                     self.following.append(FollowedList(inner, followed, declined))
             self.read(element, inner, commented=is_comment)
+
+    def _is_unsubscribed(self, outline: dict[str, str]) -> bool:
+        unstated = "0" if self.marks_subscribed and "overcastid" in outline else "1"
+        return outline.get("subscribed", unstated).lower() in ("0", "false", "no")
 
     def _add(self, outline: dict[str, str], written: str, folder: _Path) -> None:
         try:
@@ -133,7 +145,7 @@ class _Reader:
             self._skip(outline, str(error))
             return
         if len(self.feeds) == limits.OPML_FEEDS:
-            raise _too_many()
+            raise too_many_feeds()
         folder = folder or _category_path(outline.get("category", ""))
         self._add_folder(folder)
         title = _name(outline)
@@ -174,6 +186,13 @@ def _name(outline: dict[str, str]) -> str | None:
     return one_line(outline.get("text")) or one_line(outline.get("title"))
 
 
+def _is_podcast_section(element: Element) -> bool:
+    """Whether it is one of the two outlines that Overcast puts around everything, which are no folders."""
+    return element.get("text") in ("feeds", "playlists") and any(
+        child.get("overcastId") or child.get("type") in _PODCAST_APP_TYPES for child in element
+    )
+
+
 def _comparable(written: str) -> str:
     """Normalise a URL for comparison. The scheme stays, so that a title like "example.org" differs."""
     return split_credentials(written)[0].lower().replace("https://", "http://", 1).rstrip("/")
@@ -199,9 +218,4 @@ def _is_include(kind: str, url: str) -> bool:
 
 def _refuse_too_many(_element: Element, count: int) -> None:
     if count > 2 * limits.OPML_FEEDS:  # room for a folder each
-        raise _too_many()
-
-
-def _too_many() -> TowpathError:
-    message = _("The list has more feeds than the limit of {count:,}.").format(count=limits.OPML_FEEDS)
-    return TowpathError(ErrorKind.TOO_LARGE, message)
+        raise too_many_feeds()

@@ -1,0 +1,136 @@
+"""Reads a list with a URL on each line. Newsboat's `urls` is such a list, with tags after the URLs."""
+
+import re
+from dataclasses import dataclass, field
+
+from towpath.formats.errors import MOST_PARTS, too_many_feeds, too_many_parts
+from towpath.formats.text import one_line
+from towpath.formats.urls import for_display, link_url, web_url
+from towpath.model import limits
+from towpath.model.documents import ListedFeed, OpmlList, Skipped
+from towpath.model.errors import ErrorKind, TowpathError
+from towpath.model.translation import _
+
+_LONGEST_LINE = 20_000
+_PADDING = " \t\xa0\u3000\u200b\ufeff\0\x1a,;"  # with the empty cells that a spreadsheet adds
+_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"')
+_BULLET = re.compile(r"\A(?:[-*•]|\d{1,5}[.)])\s+")
+_WORD = re.compile(r'"(?P<quoted>(?:[^"\\]|\\.)*+)"?|(?P<comment>#.*)|\S+')
+_SCHEME = re.compile(r"\W?(?:https?://|feeds?:)", re.IGNORECASE)
+_HOST_AND_PATH = re.compile(r"(?:[\w-]++\.)++[a-z]{2,}(?::\d+)?/", re.IGNORECASE)
+_VIDEO = re.compile(r"https?://(?:(?:\w+\.)?youtube\.com/(?:watch|shorts/)|youtu\.be/)")
+_SENTENCE_END = re.compile(r"\w[.!?,](?:\s|\Z)")
+# A URL can hold commas and semicolons too, so one that follows it must lead to something like a title.
+_CELLS = re.compile(
+    r"""(?:"?https?://[^\s",;]++"?[,;](?:\ ?"|\ ?[A-Z][a-z]|\ ?[^\x00-\x7f]|https?://)
+    | (?!"?https?://)[^=]*[,;\t]\ ?"?https?://)""",
+    re.VERBOSE,
+)
+
+
+def read_url_list(text: str) -> OpmlList:
+    """Raises TowpathError if the text is a table, or if most of its lines do not start with a URL."""
+    if max(text.count("\n"), text.count("\r")) > MOST_PARTS:
+        raise too_many_parts()
+    lines = [line for written in text.splitlines() if (line := _content(written))]
+    if _is_table(lines):
+        message = _(
+            "This is a table, but not YouTube’s list of subscriptions. "
+            "If one column has the addresses of feeds, save that column alone."
+        )
+        raise TowpathError(ErrorKind.WRONG_FORMAT, message)
+    reader = _Reader()
+    for line in lines:
+        reader.read(line)
+    if reader.entries <= reader.sentences or reader.entries < reader.others:
+        message = _("This is text, but not a list of feeds: such a list has an address on each line.")
+        raise TowpathError(ErrorKind.WRONG_FORMAT, message)
+    folders = dict.fromkeys(feed.folder for feed in reader.feeds if feed.folder)
+    return OpmlList(tuple(reader.feeds), tuple(folders), tuple(reader.skipped))
+
+
+@dataclass
+class _Reader:
+    feeds: list[ListedFeed] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    entries: int = 0  # lines that belong in a list
+    others: int = 0  # lines that do not, such as headings
+    sentences: int = 0  # lines that read as prose
+
+    def read(self, line: str) -> None:
+        first, *tags = _words(line) or [""]
+        is_sentence = _is_sentence(line)
+        self.sentences += is_sentence
+        if reason := _newsboat_only(first):
+            self.entries += 1
+            self.skipped.append(Skipped(for_display(_title(tags) or first), reason))
+            return
+        try:
+            url = _url(first)
+        except TowpathError as error:
+            self.others += 1
+            self.skipped.append(Skipped(for_display(line), str(error)))
+            return
+        self.entries += not is_sentence
+        names = (one_line(tag) for tag in tags if not (tag.startswith(("~", "!")) or _SCHEME.match(tag)))
+        folder = next((name for name in names if name and name not in "-–—|:"), None)
+        self.feeds.append(ListedFeed(url, _title(tags), folder=(folder,) if folder else ()))
+        for tag in filter(_SCHEME.match, tags):
+            self.read(tag.split()[0])
+        if len(self.feeds) > limits.OPML_FEEDS:
+            raise too_many_feeds()
+
+
+def _content(written: str) -> str:
+    """Return a line without what a spreadsheet or an editor put around it, or "" for a comment."""
+    line = written[:_LONGEST_LINE].strip(_PADDING)
+    cell = _QUOTED_CELL.fullmatch(line)
+    if cell and not _newsboat_only(cell[1]):
+        line = cell[1].replace('""', '"').strip(_PADDING)
+    return "" if line.startswith("#") or line.lower() in ("sep=", "sep=|") else _BULLET.sub("", line)
+
+
+def _is_table(lines: list[str]) -> bool:
+    rows = [line for line in lines if "://" in line]
+    if 2 * sum(1 for row in rows if _CELLS.match(row)) > len(rows):
+        return True
+    header = lines[0] if rows and "://" not in lines[0] and not _newsboat_only(lines[0].lstrip('"')) else ""
+    return any(mark in header and all(mark in row for row in rows) for mark in ",;\t")
+
+
+def _words(line: str) -> list[str]:
+    """Split as Newsboat does: at spaces, but not in double quotes, and up to a comment."""
+    return [
+        word[0] if word["quoted"] is None else re.sub(r"\\(.)", r"\1", word["quoted"])
+        for word in _WORD.finditer(line)
+        if not word["comment"]
+    ]
+
+
+def _is_sentence(line: str) -> bool:
+    words = [word[0] for word in _WORD.finditer(line) if word.lastgroup is None and "://" not in word[0]]
+    return len(words) > 10 or (len(words) > 2 and bool(_SENTENCE_END.search(" ".join(words))))
+
+
+def _url(word: str) -> str:
+    """Without a scheme, accept only what cannot be a file's name or a word with a dot in it."""
+    word = word.rstrip(",;")
+    if not (_SCHEME.match(word) or _HOST_AND_PATH.match(word) or ("//" not in word and link_url("", word))):
+        raise TowpathError(ErrorKind.BAD_URL, _("The line does not start with a web address."))
+    url = web_url(word)
+    if _VIDEO.match(url):
+        raise TowpathError(ErrorKind.BAD_URL, _("It is a video, not a feed."))
+    return url
+
+
+def _title(tags: list[str]) -> str | None:
+    return next((one_line(tag[1:]) for tag in tags if tag.startswith("~")), None)
+
+
+def _newsboat_only(word: str) -> str | None:
+    """Return why an entry that only Newsboat can use is skipped."""
+    if word.startswith(("exec:", "filter:")):
+        return _("It runs a program, which Towpath never does.")
+    if word.startswith("query:"):
+        return _("It is a search folder, not a feed.")
+    return _("It is a file, not a web address.") if word.startswith("file:") else None

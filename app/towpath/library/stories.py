@@ -114,6 +114,18 @@ class Stories:
         await self._db.write_durably(marks.set_starred, ids, starred, self._clock.now())
         self._changes.announce(Change.STARS, ids=ids)
 
+    async def unstar(self, story_id: int) -> Undo:
+        """Take off a star. Undoing that gives the star its old time, and so its old place in Starred."""
+
+        async def undo() -> None:
+            if starred_at:
+                await self._db.write_durably(marks.set_starred, [story_id], True, starred_at)
+                self._changes.announce(Change.STARS, ids=[story_id])
+
+        starred_at = await self._db.write_durably(marks.unstar, story_id)
+        self._changes.announce(Change.STARS, ids=[story_id])
+        return undo
+
     async def star_version(self, story_id: int, version: Version) -> None:
         """Do `keep_version` and `star` in one transaction, so that no edit comes between them."""
         await self._db.write_durably(marks.star_version, story_id, version, self._clock.now())

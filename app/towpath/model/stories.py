@@ -137,6 +137,11 @@ class Story:
         return bool(self.starred or self.labels or self.note)
 
     @property
+    def star_place(self) -> Place:
+        """Its place in Starred, which is in the order of starring."""
+        return Place(to_millis(self.starred_at or self.arrived), 0, self.place.dated, self.id)
+
+    @property
     def first_copy(self) -> Duplicate:
         """The copy whose place this story has, and whose feed it folds with. Usually the story itself."""
         first = (each for each in self.duplicates if each.story_id == self.place.story_id)
@@ -174,7 +179,8 @@ class View:
     feed_id: int | None = None
     folder_id: int | None = None  # with its subfolders
     river_id: int | None = None  # a saved river's rule
-    starred: bool = False
+    label_id: int | None = None
+    starred: bool = False  # with the latest star first
     favourites: bool = False  # the unseen stories of favourite feeds
     muted: bool = False  # what mutes hide from the other views
     only_unseen: bool = False
@@ -183,12 +189,17 @@ class View:
     oldest_first: bool = False  # the order of the cards on screen
 
     @property
+    def lists_kept(self) -> bool:
+        """Starred and a label show all their stories: seen, muted, duplicated or from a former feed."""
+        return self.starred or self.label_id is not None
+
+    @property
     def merges_duplicates(self) -> bool:
-        return not (self.with_duplicates or self.starred or self.feed_id)
+        return not (self.with_duplicates or self.lists_kept or self.feed_id)
 
     @property
     def folds(self) -> bool:
         """Floods fold in the main river and in folders. Elsewhere the user has asked for every story."""
         return not (
-            self.feed_id or self.river_id or self.starred or self.favourites or self.muted or self.query
+            self.feed_id or self.river_id or self.lists_kept or self.favourites or self.muted or self.query
         )

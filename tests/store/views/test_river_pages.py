@@ -57,7 +57,7 @@ async def test_a_page_is_a_search_of_an_index_and_is_never_sorted(library, views
         return [
             " / ".join(row["detail"] for row in db.execute(f"EXPLAIN QUERY PLAN {statement}"))
             for statement in statements
-            if "ORDER BY s.at" in statement
+            if "ORDER BY s.at" in statement or "ORDER BY s.starred_at" in statement
         ]
 
     for view in views:

@@ -44,7 +44,7 @@ async def read_around(
     found = await stories.around(view, place, above + 1, below + 1, session.unfolded)
     row = _row(view, found, place)
     more_above, more_below = row > above, len(found) - row > below
-    if view.only_unseen or view.favourites or view.starred:
+    if view.only_unseen or view.favourites or view.lists_kept:
         ends = found[0].place if more_above else top(view), found[-1].place if more_below else bottom(view)
         read = PlaceRange(max(ends), min(ends))
         places = {story.place for story in found}
@@ -53,7 +53,10 @@ async def read_around(
             for story in previous.stories
             if read.holds(story.place) and story.place not in places
         }
-        found += await _just_left(stories, view, gone, subscribed)
+        left = await _just_left(stories, view, gone, subscribed)
+        # A story that was unstarred and starred again has a new place, which it takes at the next visit.
+        left_ids = {story.id for story in left}
+        found = [story for story in found if story.id not in left_ids] + left
         found.sort(key=lambda story: story.place, reverse=not view.oldest_first)
         found = _folded_as_before(found, previous, session.folds.opened)
         row = _row(view, found, place)
@@ -79,11 +82,11 @@ async def _with_passages(
 async def _just_left(
     stories: Stories, view: View, gone: dict[int, Place], subscribed: Container[int]
 ) -> list[Story]:
-    """Stories that left the view by being seen or unstarred. They stay, so that no card moves."""
+    """Stories that left the view by being seen, unstarred or unlabelled. They stay, so that no card moves."""
     return [
         replace(story, place=gone[story.id])  # a fuller duplicate has another's place
         for story in await stories.by_ids(gone)
-        if (not story.starred if view.starred else story.seen and story.feed_id in subscribed)
+        if view.lists_kept or (story.seen and story.feed_id in subscribed)
     ]
 
 

@@ -37,8 +37,8 @@ class ViewSession:
     def __init__(self, context: Context, view: View) -> None:
         oldest_first = not view.query and context.library.settings.remembered(order_setting(view), False)
         self.view = view = replace(view, oldest_first=oldest_first)
-        # Searches, Starred and Muted have no "You stopped here" line and no count of new stories.
-        self.tracks_new = not (view.query or view.starred or view.muted)
+        # Searches, Starred, labels and Muted have no "You stopped here" line and no count of new stories.
+        self.tracks_new = not (view.query or view.lists_kept or view.muted)
         self.anchor: Anchor | None = None
         self.newest: Place | None = None  # of the stories that have been on screen
         self.stop: Stop | None = None
@@ -119,7 +119,8 @@ class ViewSession:
         if self.newest and place <= self.newest and not place.at <= future < self.newest.at:
             return False
         self.newest = place
-        self._context.save(self._context.library.stories.note_shown(place))
+        if not self.view.starred:  # there, a place is the time of a star and says nothing of the river
+            self._context.save(self._context.library.stories.note_shown(place))
         return True
 
     def note_passed(self, stories: Iterable[Story]) -> None:

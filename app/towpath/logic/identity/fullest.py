@@ -12,8 +12,8 @@ _CHARACTERS_LONGER = 100
 
 
 def fullest(copies: list[Story], bodies: Mapping[int, str]) -> Story:
-    """The copy with the most text, or the first of those about as full. A starred copy always wins."""
-    copies = [copy for copy in copies if copy.starred] or copies
+    """The copy with the most text, or the first of those about as full. A kept copy always wins."""
+    copies = [copy for copy in copies if copy.kept] or copies
     best, most = copies[0], _text_length(copies[0], bodies)
     for copy in copies[1:]:
         length = _text_length(copy, bodies)

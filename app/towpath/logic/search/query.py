@@ -26,6 +26,7 @@ class Field(StrEnum):
     TAG = "tag"
     FEED = "feed"
     FOLDER = "folder"
+    LABEL = "label"
     IS = "is"
     HAS = "has"
     AFTER = "after"
@@ -34,7 +35,10 @@ class Field(StrEnum):
 
 
 INDEXED = (Field.TEXT, Field.TITLE, Field.AUTHOR, Field.TAG)
-_CHOICES = {Field.IS: ("starred", "unseen", "seen"), Field.HAS: ("audio", "video", "picture")}
+_CHOICES = {
+    Field.IS: ("starred", "unseen", "seen"),
+    Field.HAS: ("audio", "video", "picture", "label", "note"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,7 +185,8 @@ def _named(term: Term, name: str) -> Term | None:
         return None
     if field in INDEXED:
         return replace(term, field=field) if words_of(term.value) else None
-    value = term.value.strip().rstrip("*")
+    # A label is matched by its whole name, which may end in an asterisk.
+    value = term.value.strip() if field is Field.LABEL else term.value.strip().rstrip("*")
     if field in _CHOICES:
         value = value.lower()
         valid = value in _CHOICES[field]

@@ -160,4 +160,9 @@ def _repair(db: Connection, lost_stories: list[_Hole]) -> None:
     )
     db.execute("UPDATE identities SET revision = 0 WHERE id NOT IN (SELECT id FROM bodies)")
     db.execute("INSERT OR IGNORE INTO bodies (id, html) SELECT id, x'' FROM stories")
+    if introspection.columns(db, "labels"):
+        # A label that has lost its name gets its number, so that its stories stay kept.
+        db.execute(
+            "INSERT OR IGNORE INTO labels SELECT label_id, '#' || label_id, '#' || label_id FROM story_labels"
+        )
     remove_orphans(db)

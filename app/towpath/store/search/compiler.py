@@ -29,12 +29,16 @@ _FLAGS = {
     "audio": "{s}.media & 1",
     "video": "{s}.media & 2",
     "picture": "{s}.picture IS NOT NULL",
+    "label": "EXISTS (SELECT 1 FROM story_labels WHERE story_id = {s}.id)",
+    "note": "EXISTS (SELECT 1 FROM notes WHERE story_id = {s}.id)",
 }
 _FLAG_CANDIDATES = {
     "starred": "SELECT id FROM stories INDEXED BY stories_starred WHERE starred",
     "unseen": "SELECT id FROM stories INDEXED BY stories_unseen WHERE seen = 0",
     "audio": "SELECT id FROM stories INDEXED BY stories_with_media WHERE media AND media & 1",
     "video": "SELECT id FROM stories INDEXED BY stories_with_media WHERE media AND media & 2",
+    "label": "SELECT story_id FROM story_labels",
+    "note": "SELECT story_id FROM notes",
 }
 
 
@@ -131,8 +135,14 @@ class Compiler:
             f"{{s}}.{test}", (f"SELECT id FROM stories INDEXED BY stories_in_feed WHERE {test}",)
         )
 
+    def with_labels(self, label_ids: Iterable[int]) -> Condition:
+        select = f"SELECT story_id FROM story_labels WHERE label_id IN ({id_list(label_ids)})"
+        return Condition(f"EXISTS ({select} AND story_id = {{s}}.id)", (select,))
+
     def named(self, term: Term) -> list[int]:
-        """Return the ids of the feeds a feed: term names, or the folders that a folder: term does."""
+        """Return the ids of the feeds, folders or labels that a feed:, folder: or label: term names."""
+        if term.field is Field.LABEL:
+            return self._label_names.find(term.value)
         return (self._feed_names if term.field is Field.FEED else self._folder_names).find(term.value)
 
     def feeds_of(self, terms: Iterable[Term]) -> set[int]:
@@ -201,6 +211,8 @@ class Compiler:
         match term.field:
             case Field.FEED | Field.FOLDER:
                 return self.in_feeds(self.feeds_of([term]))
+            case Field.LABEL:
+                return self.with_labels(self.named(term))
             case Field.AFTER | Field.BEFORE:
                 start = start_of(term.value)
                 assert start is not None
@@ -224,6 +236,10 @@ class Compiler:
     @cached_property
     def _feed_names(self) -> feed_names.Names:
         return feed_names.of_feeds(self._db)
+
+    @cached_property
+    def _label_names(self) -> feed_names.LabelNames:
+        return feed_names.of_labels(self._db)
 
     @cached_property
     def _folder_names(self) -> feed_names.Names:

@@ -24,6 +24,11 @@ def merging_feeds(db: Connection, survivor_id: int, other_id: int) -> AbstractCo
     return _updating_queries(db, Field.FEED, {survivor_id}, {other_id: survivor_id})
 
 
+def renaming_label(db: Connection, label_id: int, survivor_id: int) -> AbstractContextManager[None]:
+    """Wrap a label's renaming, or its merge into another. The survivor is the label that gets the name."""
+    return _updating_queries(db, Field.LABEL, {survivor_id}, {label_id: survivor_id})
+
+
 def relocate_folder(db: Connection, folder_id: int, parent_id: int | None, name: str) -> None:
     with _updating_queries(db, Field.FOLDER, set(folders.with_descendants(db, folder_id)), {}):
         folders.relocate(db, folder_id, parent_id, name)
@@ -33,7 +38,7 @@ def relocate_folder(db: Connection, folder_id: int, parent_id: int | None, name:
 def _updating_queries(
     db: Connection, field: Field, renamed: set[int], merged: Mapping[int, int]
 ) -> Iterator[None]:
-    """Rewrite each term that would name other feeds or folders after the wrapped change than before it."""
+    """Rewrite each term that would name other feeds, folders or labels after the change than before it."""
     rows = db.execute("SELECT query FROM rules UNION SELECT filter FROM feeds WHERE kind = 'firehose'")
     terms = {term for row in rows for clause in query.parse(row[0]) for term in clause if term.field is field}
     before = Compiler(db)
@@ -79,6 +84,8 @@ def _value_for(db: Connection, compiler: Compiler, field: Field, named_id: int, 
         name, in_full = db.execute(
             "SELECT coalesce(custom_title, publisher_title, url), url FROM feeds WHERE id = ?", (named_id,)
         ).fetchone()
+    elif field is Field.LABEL:
+        name = in_full = db.execute("SELECT name FROM labels WHERE id = ?", (named_id,)).fetchone()[0]
     else:
         path = next(each.path for each in folders.all_folders(db) if each.id == named_id)
         name, in_full = path[-1], "/".join(path)

@@ -3,9 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from towpath.model.labels import Label, label_key, label_name
 from towpath.store.db.columns import listed
+from towpath.store.stories.kept import kept_condition
+
+
+class Deleted(NamedTuple):
+    id: int
+    name: str
+    story_ids: list[int]
+    no_longer_kept: int  # how many of those stories have no star, note or other label
 
 
 def all_labels(db: Connection) -> list[Label]:
@@ -60,3 +69,39 @@ def attach(db: Connection, label_id: int, story_ids: Iterable[int]) -> int:
 
 def remove(db: Connection, story_id: int, name: str) -> None:
     db.execute("DELETE FROM story_labels WHERE story_id = ? AND label_id = ?", (story_id, find(db, name)))
+
+
+def rename(db: Connection, label_id: int, name: str) -> None:
+    """If another label has the name, that one gets this one's stories, and this one is deleted."""
+    survivor_id = find(db, name) or label_id
+    if survivor_id == label_id:
+        db.execute(
+            "UPDATE labels SET name = ?, key = ? WHERE id = ?", (label_name(name), label_key(name), label_id)
+        )
+    else:
+        attach(db, survivor_id, _story_ids(db, label_id))
+        db.execute("DELETE FROM labels WHERE id = ?", (label_id,))
+
+
+def delete(db: Connection, label_id: int) -> Deleted | None:
+    """Delete a label and take it off its stories. Return None if it was already gone."""
+    story_ids = _story_ids(db, label_id)
+    for (name,) in db.execute("DELETE FROM labels WHERE id = ? RETURNING name", (label_id,)).fetchall():
+        (no_longer_kept,) = db.execute(
+            f"SELECT count(*) FROM json_each(?) AS had WHERE NOT {kept_condition('had.value')}",
+            (listed(story_ids),),
+        ).fetchone()
+        return Deleted(label_id, name, story_ids, no_longer_kept)
+    return None
+
+
+def restore(db: Connection, deleted: Deleted) -> None:
+    """Undo `delete`. If a label of that name has been made since, it gets the stories."""
+    db.execute(
+        "INSERT OR IGNORE INTO labels VALUES (?, ?, ?)", (deleted.id, deleted.name, label_key(deleted.name))
+    )
+    attach(db, ensure(db, deleted.name), deleted.story_ids)
+
+
+def _story_ids(db: Connection, label_id: int) -> list[int]:
+    return [row[0] for row in db.execute("SELECT story_id FROM story_labels WHERE label_id = ?", (label_id,))]

@@ -15,9 +15,6 @@ from towpath.store.feeds import feeds
 from towpath.store.views import river_pages
 from towpath.store.views.selection import Selection
 
-_PLACE = "s.at, s.lift, s.dated, s.id"
-_WITHIN = f"({_PLACE}) <= (:n0, :n1, :n2, :n3) AND ({_PLACE}) >= (:o0, :o1, :o2, :o3)"
-
 
 def around(
     db: Connection,
@@ -104,12 +101,14 @@ class _ViewReader:
             )), NULL, s.feed_id)"""
 
     def lines(self, span: PlaceRange, down: bool) -> Iterator[Line]:
-        rows = self._select(f"{_PLACE}, {self._feed}", span, _order(down))
+        rows = self._select(f"{self._chosen.place}, {self._feed}", span, self._order(down))
         return (Line(Place(*row[:4]), row[4]) for row in rows)
 
     def first_other(self, feed_id: int, span: PlaceRange, down: bool) -> Place | None:
         other = f"{self._feed} IS NOT :feed"
-        row = self._select(_PLACE, span, f"{_order(down)} LIMIT 1", other, feed_id).fetchone()
+        row = self._select(
+            self._chosen.place, span, f"{self._order(down)} LIMIT 1", other, feed_id
+        ).fetchone()
         return Place(*row) if row else None
 
     def count(self, span: PlaceRange) -> int:
@@ -123,11 +122,11 @@ class _ViewReader:
         ends = {
             f"{name}{n}": part for name, end in zip("no", span, strict=True) for n, part in enumerate(end)
         }
+        within = f"({chosen.place}) <= (:n0, :n1, :n2, :n3) AND ({chosen.place}) >= (:o0, :o1, :o2, :o3)"
         return self._db.execute(
-            f"SELECT {columns} FROM {chosen.table} WHERE {_WITHIN} AND {test} AND {chosen.where} {ending}",
+            f"SELECT {columns} FROM {chosen.table} WHERE {within} AND {test} AND {chosen.where} {ending}",
             {**chosen.parameters, **ends, "feed": feed},
         )
 
-
-def _order(down: bool) -> str:
-    return "ORDER BY " + ", ".join(f"{column} {'DESC' if down else 'ASC'}" for column in _PLACE.split(", "))
+    def _order(self, down: bool) -> str:
+        return f"ORDER BY {self._chosen.order('DESC' if down else 'ASC')}"

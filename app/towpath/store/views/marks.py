@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from towpath.model.stories import WHOLE_RIVER, Place, PlaceRange, View, to_millis
 from towpath.model.versions import Version
 from towpath.store.db import settings
-from towpath.store.db.columns import listed
+from towpath.store.db.columns import listed, moment
 from towpath.store.search.compiler import Compiler, id_list
 from towpath.store.search.mutes import muted
 from towpath.store.stories import versions
@@ -45,6 +45,13 @@ def set_starred(db: Connection, story_ids: Iterable[int], starred: bool, now: da
            WHERE starred != :starred AND id IN (SELECT value FROM json_each(:ids))""",
         {"starred": starred, "now": to_millis(now), "ids": listed(story_ids)},
     )
+
+
+def unstar(db: Connection, story_id: int) -> datetime | None:
+    """Return when the story had been starred, if it was."""
+    row = db.execute("SELECT starred_at FROM stories WHERE id = ?", (story_id,)).fetchone()
+    db.execute("UPDATE stories SET starred = 0, starred_at = NULL WHERE id = ?", (story_id,))
+    return moment(row[0]) if row else None
 
 
 def star_version(db: Connection, story_id: int, version: Version, now: datetime) -> None:

@@ -1,5 +1,6 @@
-"""The passage where a search matched, from the feed's text or else in the full text."""
+"""The passage where a search matched, from the feed's text, the full text or the user's note."""
 
+import html
 from collections.abc import Sequence
 from sqlite3 import Connection
 
@@ -21,7 +22,9 @@ def of(db: Connection, query: Query, stories: Sequence[Story]) -> dict[int, str]
            WHERE id IN (SELECT value FROM json_each(?))""",
         (listed(wanted),),
     )
+    in_notes = {story.id: passage(query, html.escape(story.note)) for story in stories if story.note}
     return {
         story_id: next(filter(None, (passage(query, decompress(body)) for body in bodies if body)), "")
+        or in_notes.get(story_id, "")
         for story_id, *bodies in rows
     }

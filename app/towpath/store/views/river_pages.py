@@ -64,8 +64,12 @@ def as_shown(db: Connection, view: View, now: datetime, story_ids: Iterable[int]
     """Like `by_ids`, but a story gives way to its fullest duplicate in the view.
 
     That duplicate takes the story's place and marks, so a fuller copy that arrives later moves no card.
+    In Starred, a story's place is that of its star.
     """
     stories = by_ids(db, story_ids)
+    if view.starred:
+        stories = [replace(story, place=story.star_place) for story in stories]
+        return sorted(stories, key=lambda story: story.place, reverse=True)
     others = {each.story_id for story in stories for each in story.duplicates}
     if not (others and view.merges_duplicates):
         return stories
@@ -107,7 +111,7 @@ def bodies(db: Connection, story_ids: Iterable[int]) -> dict[int, str]:
 def _page(
     db: Connection, view: View, now: datetime, chosen: Selection, direction: str, limit: int
 ) -> list[Story]:
-    order = ", ".join(f"s.{column} {direction}" for column in ("at", "lift", "dated", "id"))
+    order = chosen.order(direction)
     rows = db.execute(
         f"SELECT s.id FROM {chosen.table} WHERE {chosen.where} ORDER BY {order} LIMIT {chosen.bind(limit)}",
         chosen.parameters,

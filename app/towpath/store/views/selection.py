@@ -12,12 +12,16 @@ from towpath.store.feeds import feeds
 from towpath.store.search import rules
 from towpath.store.search.compiler import FEW, Compiler, Condition, all_of, any_of, negation
 from towpath.store.search.mutes import muted
+from towpath.store.stories.kept import kept_condition
 
 NEAR = 15_000  # how many stories next to a page a search tries first
+# The parts of a Place. Those of Starred match `Story.star_place`.
+_PLACE = ("s.at", "s.lift", "s.dated", "s.id")
+_STAR_PLACE = ("s.starred_at", "0", "s.dated", "s.id")
 
 
 class Selection:
-    """The `table`, `where` and `parameters` that select a view's stories.
+    """The `table`, `where` and `parameters` that select a view's stories, and the columns of their `place`.
 
     SQLite cannot estimate how many stories a search matches, so the plan is chosen here: a condition with few
     candidates is looked up by id, and otherwise an index is walked in the river's order.
@@ -34,6 +38,8 @@ class Selection:
     ) -> None:
         compiler = Compiler(db, cache(partial(_ids_near, db, below, above)))
         self.parameters, self.bind = compiler.parameters, compiler.bind
+        self._place_parts = _STAR_PLACE if view.starred else _PLACE
+        self.place = ", ".join(self._place_parts)
         wanted = all_of(_conditions(db, compiler, view, now))
         conditions = [wanted.sql.format(s="s")]
         if view.merges_duplicates:
@@ -47,15 +53,20 @@ class Selection:
             )
         for place, sign in ((below, "<"), (above, ">")):
             if place:
-                conditions.append(
-                    f"(s.at, s.lift, s.dated, s.id) {sign} ({', '.join(map(compiler.bind, place))})"
-                )
-        index = index or _index(view)
+                conditions.append(f"({self.place}) {sign} ({', '.join(map(compiler.bind, place))})")
+        index = "stories_by_star_time" if view.starred else index or _index(view)
         few = next((each for each in wanted.candidates if compiler.count(each, FEW) < FEW), None)
+        if view.label_id is not None and not few:
+            # A label's stories may all be old, and walking the river would then read the whole of it.
+            few = compiler.with_labels([view.label_id]).candidates[0]
         if few:
             conditions.insert(0, f"s.id IN ({few})")
         self.table = f"stories AS s {'NOT INDEXED' if few else f'INDEXED BY {index}'}"
         self.where = " AND ".join(conditions)
+
+    def order(self, direction: str) -> str:
+        """The terms of ORDER BY for the view's order. `direction` is ASC or DESC."""
+        return ", ".join(f"{part} {direction}" for part in self._place_parts if part != "0")
 
 
 def _conditions(db: Connection, compiler: Compiler, view: View, now: datetime) -> list[Condition]:
@@ -72,17 +83,19 @@ def _conditions(db: Connection, compiler: Compiler, view: View, now: datetime) -
         conditions.append(compiler.in_feeds(feeds.favourites(db)))
     if view.starred:
         conditions.append(Condition("{s}.starred"))
-    else:
+    if view.label_id is not None:
+        conditions.append(compiler.with_labels([view.label_id]))
+    if not view.lists_kept:
         is_main = not (view.feed_id or view.folder_id or view.favourites or view.muted or searched)
         if left_out := feeds.left_out(db, apart_too=is_main):
-            # A search still finds the starred stories of a feed that has been unsubscribed.
-            spared = [Condition("{s}.starred")] if searched else []
+            # A search still finds the kept stories of a feed that has been unsubscribed.
+            spared = [Condition(kept_condition("{s}.id"))] if searched else []
             conditions.append(any_of([negation(compiler.in_feeds(left_out)), *spared]))
     if view.only_unseen or view.favourites:
         conditions.append(Condition("{s}.seen = 0"))
     if searched:
         conditions.append(compiler.search(searched))
-    if not view.starred:
+    if not view.lists_kept:
         hidden = muted(db, compiler, now)
         conditions.append(hidden if view.muted else negation(hidden))
     return conditions
@@ -91,8 +104,6 @@ def _conditions(db: Connection, compiler: Compiler, view: View, now: datetime) -
 def _index(view: View) -> str:
     if view.feed_id is not None:
         return "stories_in_feed"
-    if view.starred:
-        return "stories_starred"
     return "stories_unseen" if view.only_unseen or view.favourites else "stories_in_river"
 
 

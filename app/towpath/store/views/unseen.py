@@ -27,7 +27,7 @@ def first(db: Connection, view: View, now: datetime, after: Place | None) -> Sto
     """Return the first unseen story after `after`, or from the start, in the order on screen."""
     below, above, direction = (None, after, "ASC") if view.oldest_first else (after, None, "DESC")
     chosen = Selection(db, view, now, below, above, index="stories_unseen" if view.feed_id is None else None)
-    order = ", ".join(f"s.{column} {direction}" for column in ("at", "lift", "dated", "id"))
+    order = chosen.order(direction)
     row = db.execute(
         f"SELECT s.id FROM {chosen.table} WHERE s.seen = 0 AND {chosen.where} ORDER BY {order} LIMIT 1",
         chosen.parameters,

@@ -138,8 +138,8 @@ class Story:
 
     @property
     def star_place(self) -> Place:
-        """Its place in Starred, which is in the order of starring."""
-        return Place(to_millis(self.starred_at or self.arrived), 0, self.place.dated, self.id)
+        """Its place in Starred, which is in the order of starring and then of date."""
+        return Place(to_millis(self.starred_at or self.arrived), self.place.dated, 0, self.id)
 
     @property
     def first_copy(self) -> Duplicate:

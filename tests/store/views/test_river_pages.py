@@ -63,5 +63,6 @@ async def test_a_page_is_a_search_of_an_index_and_is_never_sorted(library, views
     for view in views:
         down, up = await read_stored(library, plans, view)
         for plan in (down, up):
-            assert re.search(r"SEARCH s USING (COVERING )?INDEX stories_\w+ \(.*\(at,lift,dated", plan)
+            key = "starred_at,dated" if view.starred else "at,lift,dated"
+            assert re.search(rf"SEARCH s USING (COVERING )?INDEX stories_\w+ \(.*\({key}", plan)
             assert "TEMP B-TREE" not in plan

@@ -17,7 +17,7 @@ from towpath.store.stories.kept import kept_condition
 NEAR = 15_000  # how many stories next to a page a search tries first
 # The parts of a Place. Those of Starred match `Story.star_place`.
 _PLACE = ("s.at", "s.lift", "s.dated", "s.id")
-_STAR_PLACE = ("s.starred_at", "0", "s.dated", "s.id")
+_STAR_PLACE = ("s.starred_at", "s.dated", "0", "s.id")
 
 
 class Selection:

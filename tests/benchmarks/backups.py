@@ -1,10 +1,12 @@
-"""Backups and retention in a large library: python -m tests.benchmarks.backups FOLDER [--stories N]
+"""Backups and retention in a large library: python -m tests.benchmarks.backups FOLDER [--removal-only]
 
-The library in FOLDER is only read. The rest is done to a restored copy.
+The library in FOLDER is only read. The rest is done to a copy, in the temporary folder.
 """
 
 import argparse
 import asyncio
+import os
+import shutil
 import statistics
 import tempfile
 import time
@@ -26,15 +28,32 @@ async def timed(name, work, file=None):
     return result
 
 
-async def measure(folder, scratch):
-    library, file, copy = await Library.open(folder), scratch / "backup", Profile.at(scratch / "copy")
+async def copy_by_backup(folder, copy, file):
+    library = await Library.open(folder)
     await timed("Whole backup", library.backups.write(file), lambda: file)
     await library.close()
-    restored = await timed("Restore", backups.restore(copy, file, library.clock.now()), lambda: copy.database)
+    await timed("Restore", backups.restore(copy, file, library.clock.now()), lambda: copy.database)
     file.unlink()
 
-    library, stories = await Library.open(copy.data), restored.contents.stories
-    starring = f"UPDATE stories SET starred = 1 WHERE id % {max(2, stories // STARS)} = 0"
+
+def copy_files(folder, copy):
+    shutil.copytree(folder, copy.data, ignore=shutil.ignore_patterns("backups"))
+    with copy.database.open("rb+") as file:
+        os.fsync(file.fileno())  # or the first timed commit would sync the whole copy
+
+
+async def measure(folder, scratch, *, removal_only=False):
+    copy = Profile.at(scratch / "copy")
+    if removal_only:
+        copy_files(folder, copy)
+    else:
+        await copy_by_backup(folder, copy, scratch / "backup")
+
+    library = await Library.open(copy.data)
+    stories = await library.stories.last_stored()
+    starring = (
+        f"UPDATE stories SET starred = 1, starred_at = arrived WHERE id % {max(2, stories // STARS)} = 0"
+    )
     await library._services.db.write_durably(lambda db: db.execute(starring))
     await timed("Daily backup", library.backups.ensure_daily(), lambda: next(copy.backups.iterdir()))
     await timed("Daily tidying, with nothing to do", library.tidy())
@@ -43,13 +62,17 @@ async def measure(folder, scratch):
     removing = asyncio.create_task(
         timed("Removing it", library.retention.choose(days), lambda: copy.database)
     )
-    waits = []
+    waits, cpu = [], time.process_time()
     while not removing.done():
         started = time.perf_counter()
-        await library.stories.star(stories)
+        await library.stories.star(stories, len(waits) % 2 == 1)  # a star that changes nothing is not synced
         waits.append(1000 * (time.perf_counter() - started))
         await asyncio.wait([removing], timeout=0.2)
-    print(f"A star meanwhile: median {statistics.median(waits):.0f} ms, worst {max(waits):.0f} ms")
+    print(f"CPU for removing {removing.result():,} stories: {time.process_time() - cpu:.1f} s")
+    print(
+        f"A star meanwhile: median {statistics.median(waits):.0f} ms, worst {max(waits):.0f} ms,",
+        f"{sum(wait > 100 for wait in waits)} of {len(waits)} over 100 ms",
+    )
     await library.close()
     return removing.result()
 
@@ -58,6 +81,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the library is, or is to be built")
     parser.add_argument("--stories", type=int, default=1_000_000)
+    parser.add_argument("--removal-only", action="store_true", help="skip the whole backup and the restore")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(measure(large_library.build(options.folder, options.stories), Path(scratch)))
+        folder = large_library.build(options.folder, options.stories)
+        asyncio.run(measure(folder, Path(scratch), removal_only=options.removal_only))

@@ -1,8 +1,12 @@
 import asyncio
 
+import pytest
+
 from tests.benchmarks import backups, large_library
 
 
-def test_it_runs(tmp_path, monkeypatch):
+@pytest.mark.parametrize("removal_only", [False, True])
+def test_it_runs(tmp_path, monkeypatch, removal_only):
     monkeypatch.setattr(large_library, "STORIES_A_DAY", 10)
-    assert asyncio.run(backups.measure(large_library.build(tmp_path / "library", 100, 5), tmp_path)) > 0
+    folder = large_library.build(tmp_path / "library", 100, 5)
+    assert asyncio.run(backups.measure(folder, tmp_path, removal_only=removal_only)) > 0

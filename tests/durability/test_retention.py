@@ -1,13 +1,14 @@
 import asyncio
 
 from tests.support.feeds import item, rss
-from tests.support.libraries import follow, stories, titles
+from tests.support.libraries import follow, stories, titles, write_stored
 from tests.support.stores import assert_sound, daily_items, furnish, look
 from tests.support.waiting import eventually
 from towpath.library.maintenance import BACKUP_DEBOUNCE
 from towpath.model.backups import FOREVER
 from towpath.model.stories import View
-from towpath.store.stories import retention
+from towpath.store.feeds import feed_settings
+from towpath.store.stories import labels, retention
 
 
 async def test_by_default_nothing_is_ever_deleted(library, publisher, clock):
@@ -55,6 +56,40 @@ async def test_a_feeds_own_setting_wins(library, publisher):
     assert (await library.retention.preview(4)).stories == await library.retention.choose(4) == 5
     assert [await library.stories.count(View(feed_id=each.id)) for each in (short, long, usual)] == [2, 10, 5]
     assert (await library.retention.preview(None, long.id)).stories == 5
+
+
+async def test_what_changes_after_stories_are_listed_for_removal_spares_them(library, publisher, clock):
+    lengthened, unsubscribed, usual = [
+        await follow(library, publisher.serve(f"/{name}", rss(*daily_items(6, name)))) for name in "ABC"
+    ]
+    await write_stored(library, feed_settings.change, [lengthened.id, unsubscribed.id, usual.id], keep_days=2)
+    [batch] = await write_stored(library, retention.expired, clock.now())
+
+    await write_stored(library, feed_settings.change, [lengthened.id], keep_days=30)
+    undo = await library.subscriptions.unsubscribe([unsubscribed.id])
+    *_newer, starred, labelled = await stories(library, View(feed_id=usual.id))
+    await library.stories.star(starred.id)
+    await write_stored(library, labels.add, labelled.id, ["Locks"])
+    assert await write_stored(library, retention.prune, batch, clock.now()) == 1
+    await undo()
+    assert await titles(library, View(feed_id=usual.id)) == ["C 0", "C 1", "C 2", "C 4", "C 5"]
+    assert len(await stories(library)) == 17
+    assert_sound(library.profile.database)
+
+
+async def test_a_sweep_drops_the_keys_of_every_removed_story(library, publisher, clock):
+    short, _long, gone = [
+        await follow(library, publisher.serve(f"/{name}", rss(*daily_items(10, name)))) for name in "ABC"
+    ]
+    file, left_over = library.profile.database, "SELECT story_id FROM twin_keys EXCEPT SELECT id FROM stories"
+    await write_stored(library, feed_settings.change, [short.id], keep_days=1)
+    assert await library.retention.choose(7) == 12
+    assert not look(file, left_over)
+    await library.subscriptions.unsubscribe([gone.id])
+    clock.advance(days=2)
+    await library.tidy()
+    assert not look(file, f"SELECT id FROM stories WHERE feed_id = {gone.id}")
+    assert not look(file, left_over)
 
 
 async def test_an_undated_story_ages_from_its_arrival_and_a_running_library_prunes(library, publisher, clock):

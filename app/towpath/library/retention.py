@@ -59,8 +59,8 @@ class Retention:
                 purged += await self._repeat(
                     partial(retention.purge_some, feed_id=feed_id, before=now - UNDO_UNSUBSCRIBE)
                 )
-            for feed_id in await self._db.read(retention.feeds_to_prune, now):
-                pruned += await self._repeat(partial(retention.prune_some, feed_id=feed_id, now=now))
+            for batch in await self._db.read(retention.expired, now):
+                pruned += await self._step(partial(retention.prune, batch=batch, now=now))
             if pruned:
                 self._services.changes.announce(Change.STORIES)
             if await self._db.read(retention.needs_sweeping):

@@ -82,7 +82,8 @@ class Desktop:
 
     async def prune_here(self):
         await write_stored(self.library, feed_settings.change, [self.feed.id], keep_days=5)
-        assert await write_stored(self.library, retention.prune_some, self.feed.id, NOW)
+        [batch] = await write_stored(self.library, retention.expired, NOW)
+        assert await write_stored(self.library, retention.prune, batch, NOW)
 
 
 @pytest.fixture

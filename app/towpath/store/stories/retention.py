@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from towpath.model.backups import Removal
 from towpath.model.stories import to_millis
@@ -17,16 +18,26 @@ from towpath.store.stories.kept import KEPT_IDS, kept_condition
 
 STORIES_AT_ONCE = 100
 PAGES_AT_ONCE = 500
+INDEX_PAGES_AT_ONCE = 150
 KEYS_AT_ONCE = 5000
 # A sweep reads the whole index, so it waits until this share of the stories has been removed.
 WORTH_SWEEPING = 0.05
 
-_UNSWEPT = "retention.unswept"
+_UNSWEPT = "retention.unswept"  # how many stories have been removed since the last sweep
+_UNSWEPT_BEFORE = "retention.unswept_before"  # they are all dated before this
+_ANY_DATE = 2**62
 # An undated story sorts last however new it is, so its arrival time counts instead.
 # After :reliable the clock may have been slow, so there only a story's own date can make it expire.
-_IS_EXPIRED = """feed_id = :feed AND at < :before
-    AND ((at > 0 AND (at < :reliable OR published <= arrived)) OR arrived < :reliable)"""
-_EXPIRED = f"FROM stories INDEXED BY stories_in_feed WHERE {_IS_EXPIRED}"
+_IS_EXPIRED = (
+    "at < :before AND ((at > 0 AND (at < :reliable OR published <= arrived)) OR arrived < :reliable)"
+)
+_EXPIRED_IN_FEED = f"FROM stories INDEXED BY stories_in_feed WHERE feed_id = :feed AND {_IS_EXPIRED}"
+_KEEPS_FOR_DAYS = "removed_at IS NULL AND ifnull(keep_days, :overall) = :days"  # of a feed
+
+
+class Batch(NamedTuple):
+    days: int  # for how long their feeds retain stories
+    story_ids: str  # as JSON, which takes little memory
 
 
 def cutoffs(db: Connection, now: datetime, overall: int | None) -> dict[int, int]:
@@ -52,9 +63,9 @@ def estimate(db: Connection, cutoff_times: Mapping[int, int]) -> Removal:
     count = 0
     for feed_id, before in cutoff_times.items():
         count += db.execute(
-            f"""SELECT (SELECT count(*) {_EXPIRED}) - count(*) FROM stories NOT INDEXED
+            f"""SELECT (SELECT count(*) {_EXPIRED_IN_FEED}) - count(*) FROM stories NOT INDEXED
                 WHERE id IN (SELECT value FROM json_each(:kept)) AND {_IS_EXPIRED}""",
-            _expiry_values(db, feed_id, before) | {"kept": listed(kept[feed_id])},
+            _expiry_values(db, before) | {"feed": feed_id, "kept": listed(kept[feed_id])},
         ).fetchone()[0]
     # Each table and index takes a page however empty it is.
     fixed = db.execute("SELECT count(*) FROM sqlite_schema WHERE rootpage").fetchone()[0]
@@ -62,22 +73,42 @@ def estimate(db: Connection, cutoff_times: Mapping[int, int]) -> Removal:
     return Removal(count, count and size * count // _stories(db))
 
 
-def feeds_to_prune(db: Connection, now: datetime) -> list[int]:
-    times = cutoffs(db, now, overall_days(db))
-    return [feed_id for feed_id, before in times.items() if _expired(db, feed_id, before)]
+def expired(db: Connection, now: datetime) -> list[Batch]:
+    """List the expired stories in order of id, so that deleting a batch rewrites few pages."""
+    overall = overall_days(db)
+    periods = db.execute(
+        "SELECT DISTINCT ifnull(keep_days, ?) AS days FROM feeds WHERE removed_at IS NULL AND days",
+        (overall,),
+    )
+    batches = []
+    for (days,) in periods.fetchall():
+        rows = db.execute(
+            f"""SELECT id FROM stories INDEXED BY stories_in_feed
+                WHERE feed_id IN (SELECT id FROM feeds WHERE {_KEEPS_FOR_DAYS}) AND {_IS_EXPIRED}
+                AND id NOT IN ({KEPT_IDS}) ORDER BY id""",
+            _expiry_values(db, cutoff(now, days)) | {"overall": overall, "days": days},
+        )
+        while some := rows.fetchmany(STORIES_AT_ONCE):
+            batches.append(Batch(days, listed(row[0] for row in some)))
+    return batches
 
 
-def prune_some(db: Connection, feed_id: int, now: datetime) -> int:
+def prune(db: Connection, batch: Batch, now: datetime) -> int:
     """Delete a batch of expired stories. Their identities stay, so that they never return as new."""
-    # The setting is read for each batch, as the user may change it meanwhile.
-    row = db.execute(
-        "SELECT ifnull(keep_days, ?) FROM feeds WHERE id = ? AND removed_at IS NULL",
-        (overall_days(db), feed_id),
-    ).fetchone()
-    story_ids = _expired(db, feed_id, cutoff(now, row[0])) if row and row[0] else []
+    # Each is tested again, as the user may have kept it or changed the setting since it was listed.
+    before = cutoff(now, batch.days)
+    rows = db.execute(
+        f"""SELECT id FROM stories NOT INDEXED
+            WHERE id IN (SELECT value FROM json_each(:ids)) AND {_IS_EXPIRED}
+            AND EXISTS (SELECT 1 FROM feeds WHERE id = feed_id AND {_KEEPS_FOR_DAYS})
+            AND NOT {kept_condition("stories.id")}""",
+        _expiry_values(db, before)
+        | {"overall": overall_days(db), "days": batch.days, "ids": batch.story_ids},
+    )
+    story_ids = [row[0] for row in rows]
     index.remove(db, story_ids)
     db.execute("DELETE FROM stories WHERE id IN (SELECT value FROM json_each(?))", (listed(story_ids),))
-    return _count_removed(db, story_ids)
+    return _count_removed(db, story_ids, before)
 
 
 def feeds_to_purge(db: Connection, before: datetime) -> list[int]:
@@ -112,7 +143,7 @@ def purge_some(db: Connection, feed_id: int, before: datetime) -> int:
            AND NOT EXISTS (SELECT 1 FROM sync_feeds WHERE feed_id = ?1)""",
         (feed_id,),
     )
-    return _count_removed(db, story_ids)
+    return _count_removed(db, story_ids, _ANY_DATE)
 
 
 def needs_sweeping(db: Connection) -> bool:
@@ -127,25 +158,29 @@ def sweep_some_keys(db: Connection, first: int) -> int | None:
     )
     last: int = (row.fetchone() or [2**63 - 1])[0]
     db.execute(
-        """DELETE FROM twin_keys WHERE key BETWEEN ? AND ?
+        """DELETE FROM twin_keys WHERE key BETWEEN ? AND ? AND dated < ?
            AND NOT EXISTS (SELECT 1 FROM stories WHERE id = story_id)""",
-        (first, last),
+        (first, last, settings.get(db, _UNSWEPT_BEFORE) or _ANY_DATE),
     )
     return last + 1 if last < 2**63 - 1 else None
 
 
 def merge_some_index(db: Connection, *, starting: bool) -> bool:
-    """Merge some FTS5 segments, which frees the space of deleted stories. Returns False when done."""
+    """Merge some FTS5 segments, which frees the space of deleted stories. Returns False when done.
+
+    FTS5 stops only between words, so a step that meets one of the commonest words takes longer.
+    """
     before = db.total_changes
     db.execute(
         "INSERT INTO search (search, rank) VALUES ('merge', ?)",
-        (-PAGES_AT_ONCE if starting else PAGES_AT_ONCE,),
+        (-INDEX_PAGES_AT_ONCE if starting else INDEX_PAGES_AT_ONCE,),
     )
     return db.total_changes - before > 1
 
 
 def note_swept(db: Connection) -> None:
     settings.put(db, _UNSWEPT, None)
+    settings.put(db, _UNSWEPT_BEFORE, None)
 
 
 def is_slack(db: Connection) -> bool:
@@ -160,23 +195,16 @@ def release_some_pages(db: Connection) -> int:
     return free - _pragma(db, "freelist_count")
 
 
-def _expiry_values(db: Connection, feed_id: int, before: int) -> dict[str, object]:
+def _expiry_values(db: Connection, before: int) -> dict[str, object]:
     clock = clock_record.stored_record(db)
     reliable = min(before, clock.jumped_from) if clock and clock.jumped_to >= before else before
-    return {"feed": feed_id, "before": before, "reliable": reliable}
+    return {"before": before, "reliable": reliable}
 
 
-def _expired(db: Connection, feed_id: int, before: int) -> list[int]:
-    rows = db.execute(
-        f"SELECT id {_EXPIRED} AND NOT {kept_condition('stories.id')} LIMIT {STORIES_AT_ONCE}",
-        _expiry_values(db, feed_id, before),
-    )
-    return [row[0] for row in rows]
-
-
-def _count_removed(db: Connection, story_ids: list[int]) -> int:
+def _count_removed(db: Connection, story_ids: list[int], dated_before: int) -> int:
     if story_ids:
         settings.put(db, _UNSWEPT, (settings.get(db, _UNSWEPT) or 0) + len(story_ids))
+        settings.put(db, _UNSWEPT_BEFORE, max(settings.get(db, _UNSWEPT_BEFORE) or 0, dated_before))
     return len(story_ids)
 
 

@@ -84,8 +84,8 @@ def _text(value: Any) -> str:
     return str(value or "").encode(errors="replace").decode()
 
 
-def _title(value: Any) -> str:
-    """FreshRSS 1.25 writes these three characters in their full-width forms."""
+def server_title(value: Any) -> str:
+    """Restore the three characters that FreshRSS 1.25 writes in their full-width forms."""
     return _text(value).translate(str.maketrans("＆＜＞", "&<>"))
 
 
@@ -95,13 +95,13 @@ def _feed_id(value: Any) -> str:
 
 def _feed(feed: Any) -> ServerFeed:
     labels = [
-        _title(each.get("label") or each["id"].partition("/label/")[2])
+        server_title(each.get("label") or each["id"].partition("/label/")[2])
         for each in feed.get("categories") or []
     ]
     return ServerFeed(
         id=_feed_id(feed["id"]),
         url=_text(feed.get("url") or feed["id"].removeprefix("feed/")),  # BazQux has the URL only in the id
-        title=_title(feed.get("title")),
+        title=server_title(feed.get("title")),
         label=min((label for label in labels if label not in DEFAULT_LABELS), default=""),
         site_url=_text(feed.get("htmlUrl")) or None,
     )
@@ -114,9 +114,9 @@ def _item(item: Any) -> ServerItem:
     return ServerItem(
         id=item_id(str(item["id"])),
         feed_id=_feed_id(item["origin"]["streamId"]),
-        title=_title(item.get("title")),
+        title=server_title(item.get("title")),
         link=_text(next(filter(None, links), None)) or None,
-        author=_title(item.get("author")) or None,
+        author=server_title(item.get("author")) or None,
         published=_moment(item.get("published"), per_second=1),
         crawled=_moment(item.get("crawlTimeMsec"), per_second=1000),
         html=_text(next(filter(None, texts), None)),

@@ -13,6 +13,7 @@ SHARED = Path(__file__).resolve().parents[3] / "shared"
 CORPUS = SHARED / "corpus"
 CASES = SHARED / "cases"
 REPORTED = SHARED / "reported"
+EXPORTS = SHARED / "exports"
 
 
 def _needs(folder):
@@ -22,7 +23,7 @@ def _needs(folder):
     return pytest.mark.skipif(not folder.is_dir(), reason=reason)
 
 
-needs_corpus, needs_cases, needs_reported = map(_needs, (CORPUS, CASES, REPORTED))
+needs_corpus, needs_cases, needs_reported, needs_exports = map(_needs, (CORPUS, CASES, REPORTED, EXPORTS))
 
 
 def corpus_files(folder):

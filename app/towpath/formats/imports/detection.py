@@ -22,7 +22,8 @@ class Format(Enum):
 _OFFICE_SIGNATURES = (b"\xd0\xcf\x11\xe0", b"{\\rtf")
 _OTHER_ARCHIVE = re.compile(rb"Rar!\x1a|BZh\d1AY|\x28\xb5\x2f\xfd|.{257}ustar[\0 ]", re.DOTALL)
 _BOOKMARKS = re.compile(r"<!doctype\s+netscape-bookmark|<a\s[^<>]{0,9000}?\s(?:add_date|time_added)=", re.I)
-_URL_IN_BRACKETS = re.compile(r"<\w+://")
+_URL_IN_BRACKETS = re.compile(rb"\W*<\w+://")
+_CONTROLS = re.compile(r"[\0-\x08\x0e-\x1f]")
 
 
 def detect(opening: bytes) -> Format:
@@ -35,19 +36,19 @@ def detect(opening: bytes) -> Format:
         raise office_document()
     if _OTHER_ARCHIVE.match(opening):
         raise other_kind(DocumentKind.ARCHIVE)
-    text = html_to_unicode(None, opening)[1].lstrip()
-    if _URL_IN_BRACKETS.match(text):
+    if _URL_IN_BRACKETS.match(opening[:100].replace(b"\0", b"")):
         return Format.TEXT
-    match kind := recognise(opening, None).kind:
-        case DocumentKind.OPML:
-            return Format.OPML
-        case DocumentKind.JSON:
-            return Format.JSON
-        case DocumentKind.WEB_PAGE if _BOOKMARKS.search(text):
+    kind = recognise(opening, None).kind
+    if kind is DocumentKind.OPML:
+        return Format.OPML
+    if kind is DocumentKind.JSON:
+        return Format.JSON
+    if kind in (DocumentKind.WEB_PAGE, DocumentKind.UNKNOWN):
+        text = html_to_unicode(None, opening)[1].strip("\ufeff\0 \t\r\n")
+        if _BOOKMARKS.search(text):
             return Format.BOOKMARKS
-        case DocumentKind.WEB_PAGE if not text.startswith("<"):
-            return Format.TEXT  # a tag in a title or a comment
-        case DocumentKind.UNKNOWN if "\0" not in text.rstrip("\0"):
+        # A list may have a tag in a title, or a stray control character.
+        if not text.startswith("<") and len(_CONTROLS.findall(text)) <= len(text) // 20:
             return Format.TEXT
     raise other_kind(kind)
 

@@ -75,7 +75,7 @@ def zip_members(path: Path, scratch: Path, allowance: Allowance) -> Iterator[lis
             infos = [info for info in archive.infolist() if not _is_debris(info.filename)]
             for info in infos:
                 _check_readable(info)
-            unpack = partial(_unpack, archive, scratch, allowance)
+            unpack = partial(_unpack, archive, {info.filename: info for info in infos}, scratch, allowance)
             yield [
                 Member(info.filename, info.file_size, partial(archive.open, info), partial(unpack, info))
                 for info in infos
@@ -84,18 +84,17 @@ def zip_members(path: Path, scratch: Path, allowance: Allowance) -> Iterator[lis
         raise _damaged() from error
 
 
-def _unpack(archive: ZipFile, scratch: Path, allowance: Allowance, info: ZipInfo) -> Path:
+def _unpack(
+    archive: ZipFile, infos: dict[str, ZipInfo], scratch: Path, allowance: Allowance, info: ZipInfo
+) -> Path:
     """The archive's own names are never used as paths."""
     folder, parent = Path(mkdtemp(dir=scratch)), info.filename[: info.filename.rfind("/") + 1]
     companions = {f"{info.filename}-wal": "member-wal"} | {
         parent + name: name for name in _DATABASE_COMPANIONS
     }
-    copies = {"member": info} | {
-        companions[each.filename]: each for each in archive.infolist() if each.filename in companions
-    }
+    copies = {"member": info} | {copy: infos[name] for name, copy in companions.items() if name in infos}
     allowance.use(size=sum(each.file_size for each in copies.values()) - info.file_size)
     for name, each in copies.items():
-        _check_readable(each)
         with archive.open(each) as source, (folder / name).open("wb") as copy:
             shutil.copyfileobj(source, copy)
     return folder / "member"

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 
 from towpath.formats.errors import MOST_PARTS, too_many_feeds, too_many_parts
 from towpath.formats.text import one_line
@@ -12,6 +13,7 @@ from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.translation import _
 
 _LONGEST_LINE = 20_000
+_OPENING_LINES = 500  # by which a list is told from other text
 _PADDING = " \t\xa0\u3000\u200b\ufeff\0\x1a,;"  # with the empty cells that a spreadsheet adds
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"')
 _BULLET = re.compile(r"\A(?:[-*•]|\d{1,5}[.)])\s+")
@@ -20,10 +22,12 @@ _SCHEME = re.compile(r"\W?(?:https?://|feeds?:)", re.IGNORECASE)
 _HOST_AND_PATH = re.compile(r"(?:[\w-]++\.)++[a-z]{2,}(?::\d+)?/", re.IGNORECASE)
 _VIDEO = re.compile(r"https?://(?:(?:\w+\.)?youtube\.com/(?:watch|shorts/)|youtu\.be/)")
 _SENTENCE_END = re.compile(r"\w[.!?,](?:\s|\Z)")
+_FIRST_CELL = re.compile(r'[^\s",;]++[,;]')
+_TWO_CELLS = re.compile(r'[^\s",;]++[,;]\S')
 # A URL can hold commas and semicolons too, so one that follows it must lead to something like a title.
 _CELLS = re.compile(
     r"""(?:"?https?://[^\s",;]++"?[,;](?:\ ?"|\ ?[A-Z][a-z]|\ ?[^\x00-\x7f]|https?://)
-    | (?!"?https?://)[^=]*[,;\t]\ ?"?https?://)""",
+    | (?!"?https?://)[^=]*[,;\t]"?https?://)""",
     re.VERBOSE,
 )
 
@@ -32,19 +36,18 @@ def read_url_list(text: str) -> OpmlList:
     """Raises TowpathError if the text is a table, or if most of its lines do not start with a URL."""
     if max(text.count("\n"), text.count("\r")) > MOST_PARTS:
         raise too_many_parts()
-    lines = [line for written in text.splitlines() if (line := _content(written))]
-    if _is_table(lines):
+    lines = text.splitlines()
+    opening = list(islice(filter(_content, lines), _OPENING_LINES))
+    if _is_table(opening):
         message = _(
-            "This is a table, but not YouTube’s list of subscriptions. "
-            "If one column has the addresses of feeds, save that column alone."
+            "This is a table, but not YouTube’s list of subscriptions. If one column has the addresses of "
+            "feeds, save that column alone. An address with a comma or a semicolon needs double quotes."
         )
         raise TowpathError(ErrorKind.WRONG_FORMAT, message)
-    reader = _Reader()
-    for line in lines:
-        reader.read(line)
-    if reader.entries <= reader.sentences or reader.entries < reader.others:
+    if not _Reader.of(opening).is_list():
         message = _("This is text, but not a list of feeds: such a list has an address on each line.")
         raise TowpathError(ErrorKind.WRONG_FORMAT, message)
+    reader = _Reader.of(lines)
     folders = dict.fromkeys(feed.folder for feed in reader.feeds if feed.folder)
     return OpmlList(tuple(reader.feeds), tuple(folders), tuple(reader.skipped))
 
@@ -56,6 +59,16 @@ class _Reader:
     entries: int = 0  # lines that belong in a list
     others: int = 0  # lines that do not, such as headings
     sentences: int = 0  # lines that read as prose
+
+    @classmethod
+    def of(cls, lines: list[str]) -> "_Reader":
+        reader = cls()
+        for line in filter(None, map(_content, lines)):
+            reader.read(line)
+        return reader
+
+    def is_list(self) -> bool:
+        return self.entries > self.sentences and self.entries >= self.others
 
     def read(self, line: str) -> None:
         first, *tags = _words(line) or [""]
@@ -72,8 +85,10 @@ class _Reader:
             self.skipped.append(Skipped(for_display(line), str(error)))
             return
         self.entries += not is_sentence
+        if tags and tags[0] in ("-", "–", "—", "|") and not any(map(_SCHEME.match, tags)):
+            tags = ["~" + " ".join(tags[1:])]
         names = (one_line(tag) for tag in tags if not (tag.startswith(("~", "!")) or _SCHEME.match(tag)))
-        folder = next((name for name in names if name and name not in "-–—|:"), None)
+        folder = next(filter(None, names), None)
         self.feeds.append(ListedFeed(url, _title(tags), folder=(folder,) if folder else ()))
         for tag in filter(_SCHEME.match, tags):
             self.read(tag.split()[0])
@@ -91,11 +106,16 @@ def _content(written: str) -> str:
 
 
 def _is_table(lines: list[str]) -> bool:
-    rows = [line for line in lines if "://" in line]
+    """Whether the lines with URLs have other cells beside them."""
+    written = [line.strip() for line in lines if "://" in line]
+    rows = list(map(_content, written))
     if 2 * sum(1 for row in rows if _CELLS.match(row)) > len(rows):
         return True
-    header = lines[0] if rows and "://" not in lines[0] and not _newsboat_only(lines[0].lstrip('"')) else ""
-    return any(mark in header and all(mark in row for row in rows) for mark in ",;\t")
+    first = _content(lines[0]) if rows else ""
+    header = "" if "://" in first or _newsboat_only(first.lstrip('"')) else first
+    if any(mark in header and all(mark in row for row in rows) for mark in ",;\t"):
+        return True
+    return len(rows) > 1 and all(map(_FIRST_CELL.match, written)) and any(map(_TWO_CELLS.match, rows))
 
 
 def _words(line: str) -> list[str]:

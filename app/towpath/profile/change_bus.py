@@ -113,8 +113,8 @@ class ChangeBus:
 
     def _send(self, datagram: bytes) -> None:
         own = self._receiver[1].lock_file if self._receiver else None
-        for file in self._folder.iterdir():
-            if file.suffix != ".listener" or str(file) == own or not file.stem.isdecimal():
+        for file in self._folder.glob("*.listener"):
+            if str(file) == own or not file.stem.isdecimal():
                 continue
             if not is_held(file):
                 file.unlink(missing_ok=True)

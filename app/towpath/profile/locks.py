@@ -27,7 +27,8 @@ class ProcessLock:
     """A lock between processes, which this process's tasks share. The system frees it after a crash."""
 
     def __init__(self, path: Path, retry_seconds: float) -> None:
-        self._file = FileLock(path, blocking=False, thread_local=False)
+        # For a file that others may write, filelock 4.7 first tests the folder with a second file.
+        self._file = FileLock(path, mode=0o600, blocking=False, thread_local=False)
         self._retry_seconds = retry_seconds
 
     def try_enter(self) -> bool:

@@ -10,10 +10,8 @@ from towpath.logic.search import search_text
 from towpath.model.documents import Document, Entry
 from towpath.model.stories import to_millis
 
-_ENTRY_FIELDS = [field.name for field in fields(Entry)]
 
-
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class PreparedEntry(Entry):
     """An entry ready to store. Its `content_html` is empty, and the body is compressed in `packed`."""
 
@@ -35,7 +33,7 @@ def prepare(document: Document) -> PreparedDocument:
 
 
 def _prepare_entry(entry: Entry) -> PreparedEntry:
-    values: dict[str, Any] = {name: getattr(entry, name) for name in _ENTRY_FIELDS} | {"content_html": ""}
+    values: dict[str, Any] = vars(entry) | {"content_html": ""}
     summary = entry.summary if entry.hidden_summary is None else entry.hidden_summary
     return PreparedEntry(
         **values,

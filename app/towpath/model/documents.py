@@ -8,7 +8,8 @@ from towpath.model.feeds import Privacy
 from towpath.model.stories import StoryImage
 
 
-@dataclass(frozen=True, slots=True)
+# No slots: entries are pickled to leave a worker, which a frozen class with slots does field by field.
+@dataclass(frozen=True)
 class Entry:
     """One item of a feed. Text is plain, URLs are absolute http(s), and times are UTC. See also `Story`."""
 

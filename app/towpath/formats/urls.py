@@ -69,8 +69,8 @@ def for_display(text: str) -> str:
 
 def absolute(base: str, *references: str | None) -> str | None:
     """Return the first of the references that resolves against `base` to a valid http(s) URL."""
-    for written in references:
-        reference = _UNPRINTABLE.sub("", written or "").strip()
+    for written in filter(None, references):
+        reference = _UNPRINTABLE.sub("", written).strip()
         if not reference or len(reference) > _LONGEST:
             continue
         try:
@@ -84,14 +84,17 @@ def absolute(base: str, *references: str | None) -> str | None:
 
 def link_url(base: str, *references: str | None) -> str | None:
     """Like `absolute`, but take "www.example.org/page" for a URL whose scheme was left out, not a path."""
+    for reference in filter(None, references):
+        if url := absolute(base, _completed(reference.strip(), base)):
+            return url
+    return None
 
-    def completed(reference: str) -> str:
-        host = _LEADING_HOST.match(reference)
-        if host and host[1].lower().removeprefix("www.") == site_name(base):
-            return f"//{reference}"
-        return f"https://{reference}" if host and _UNMISTAKABLE_HOST.fullmatch(host[1]) else reference
 
-    return absolute(base, *(completed((reference or "").strip()) for reference in references))
+def _completed(reference: str, base: str) -> str:
+    host = _LEADING_HOST.match(reference)
+    if host and host[1].lower().removeprefix("www.") == site_name(base):
+        return f"//{reference}"
+    return f"https://{reference}" if host and _UNMISTAKABLE_HOST.fullmatch(host[1]) else reference
 
 
 def site_name(url: str) -> str:

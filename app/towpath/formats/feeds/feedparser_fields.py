@@ -64,7 +64,8 @@ def _item(children: Children, base: str, is_atom: bool) -> str:
     def first(*names: str) -> list[tuple[str, Element]]:
         return [(n, e) for n in names for e in children.get(n, ()) if len(e) or (e.text or "").strip()][:1]
 
-    prose = first(*_TITLES) + first(*_SUMMARIES) + [found for name in _CONTENTS for found in first(name)]
+    contents = [found for name in _CONTENTS if name in children for found in first(name)]
+    prose = first(*_TITLES) + first(*_SUMMARIES) + contents
     values = [(name, element) for name in _LISTS for element in children.get(name, ())[:MOST_OF_A_KIND]]
     fields = [_prose(*found, is_atom) for found in prose] + [_value(*found) for found in values]
     # feedparser needs the entry's base URL only to resolve a field's own xml:base against it.

@@ -12,7 +12,7 @@ from towpath.formats.xml.tree import Element, text_of
 _BREAK, _LINE_END, _PARAGRAPH_END = "\x01", "\x02", "\x03"
 _ENDS = dict.fromkeys(BLOCK_TAGS, _LINE_END) | {"br": _BREAK, "td": " ", "th": " "}
 _ENDS |= dict.fromkeys(("p", "blockquote", "pre", "hr", "h1", "h2", "h3", "h4", "h5", "h6"), _PARAGRAPH_END)
-_GAP = re.compile(r"[\s\x01-\x03]+")
+_GAP = re.compile(r"[\s\x01-\x03](?:[\s\x01-\x03]+|(?<! ))")  # any but a single space, which can stay
 # Newsletters pad their opening line with these, to keep other text out of an inbox's preview.
 _PADDING = re.compile(r"[\u034f\u200b\u200c\xad]\s++[\u034f\u200b\u200c\xad][\s\u034f\u200b\u200c\xad]*+")
 

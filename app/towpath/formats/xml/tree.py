@@ -84,7 +84,10 @@ def attributes_of(element: Element) -> dict[str, str]:
 
 
 def first_text(elements: list[Element]) -> str | None:
-    return next(filter(None, map(text_of, elements)), None)
+    for element in elements:
+        if text := text_of(element):
+            return text
+    return None
 
 
 def text_of(element: Element) -> str:

@@ -79,7 +79,8 @@ def without_volatile_parts(url: str) -> str:
     """The URL without tracking parameters, session ids and tokens, which can differ at every request."""
     rest, _hash, fragment = _SESSION_IN_PATH.sub("", url).partition("#")
     page, _separator, query = rest.partition("?")
-    stable = "&".join(part for part in re.split("&(?:amp;)?", query) if not _is_volatile(part.lower()))
+    parameters = re.split("&(?:amp;)?", query) if query else []
+    stable = "&".join(each for each in parameters if not _is_volatile(each.lower()))
     is_tracking = "=" in fragment and _IGNORED_FRAGMENT.fullmatch(fragment)
     return page + (f"?{stable}" if stable else "") + (f"#{fragment}" if fragment and not is_tracking else "")
 

@@ -63,7 +63,8 @@ def fingerprint(entry: Entry) -> Fingerprint:
     enclosures = [enclosure.url for enclosure in entry.enclosures]
     # Relative URLs were resolved against wherever the feed was served, so hosts are no part of the body.
     body = _ORIGIN.sub("", entry.content_html + "".join(enclosures))
-    text = "".join(plain_text(entry.content_html).split())
+    # Removing the spaces first spares `split` a string for each word.
+    text = "".join(plain_text(entry.content_html).replace(" ", "").split())
     media = enclosures or (_IMAGE.findall(entry.content_html) if len(text) < _CAPTION_LENGTH else [])
     return Fingerprint(
         guid=id_hash(entry.raw_id) if entry.raw_id else None,

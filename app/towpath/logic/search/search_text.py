@@ -18,7 +18,7 @@ _ALONE = (
 _EMOJI = re.compile("[\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]")
 # Accents, Hebrew points, Arabic vowels, and invisible characters.
 _IGNORED = re.compile(
-    "[\xad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u200b-\u200f\ufe0f]+"
+    "[\xad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u200b-\u200f\ufe0f]"
 )
 _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 _STROKED_LETTER = re.compile(f"[{''.join(_STROKED)}]")
@@ -38,6 +38,7 @@ _SMALL_DIGITS = {
 }
 # A power is a word of its own, so that 2¹⁰ is not 210. H₂O stays one word.
 _POWER = re.compile("[⁰¹²³⁴-⁹]+|(?<=[0-9])[₀-₉]+")
+_SMALL_DIGIT = re.compile("[⁰¹²³⁴-⁹₀-₉]")
 _ASCII_WORD = re.compile("[a-z0-9]+")
 # These take milliseconds to compile, so that is left to their first use.
 _ALONE_RUN = f"[{_ALONE}]+"
@@ -58,7 +59,9 @@ def normalise(text: str) -> str:
     if text.isascii():  # the steps below change nothing else in ASCII, and take five times as long
         return text.lower()
     # The trade mark sign would decompose into letters, and join the word before it.
-    text = _POWER.sub(r" \g<0> ", text.replace("™", " "))
+    text = text.replace("™", " ")
+    if _SMALL_DIGIT.search(text):  # a plain set is far quicker to search for than `_POWER`
+        text = _POWER.sub(r" \g<0> ", text)
     text = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", _STROKED_LETTER.sub(lambda found: _STROKED[found[0]], text))
 

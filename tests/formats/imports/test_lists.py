@@ -168,7 +168,8 @@ def test_a_podcast_apps_dropped_shows_episodes_and_playlists_are_left_out(droppe
         <outline text="feeds">
         <outline overcastId="1" text="Kept" xmlUrl="https://a.test/" subscribed="1">
         <outline type="podcast-episode" title="One" url="https://a.test/1"/></outline>
-        <outline overcastId="2" text="Dropped" xmlUrl="https://b.test/" {dropped}/></outline></body></opml>""")
+        <outline overcastId="2" text="Dropped" xmlUrl="https://b.test/" {dropped}/></outline>
+        </body></opml>""")
     assert (found.urls, found.everything[1].folders) == (["https://a.test/"], ())
     assert [each.name for each in found.skipped] == ["Dropped"]
 

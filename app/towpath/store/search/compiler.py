@@ -16,6 +16,7 @@ FEW = 2000
 # Testing one story against the index costs as much as listing a hundred matches, so it is done only for a
 # word that is in at least this share of the stories.
 COMMON = 0.15
+_ENOUGH_NEARBY = 200  # matches near a page, of which enough are likely to be in the view
 _MOST_PHRASES_PER_STORY = 20  # testing one story looks up every phrase again
 # SQLite allows an expression a depth of 1,000, and each AND or OR adds one. A CASE is flat, but the query
 # planner cannot see into it, so this many conditions are joined by AND first.
@@ -180,8 +181,8 @@ class Compiler:
     def _matching(self, expression: str) -> Condition:
         select = f"SELECT rowid FROM search({self.bind(expression)})"
         by_list = f"{{s}}.id IN ({select})"
-        if "*" in expression:  # FTS5 expands a prefix again at each use, so it is used only once
-            return Condition(by_list)
+        if "*" in expression:
+            return self._matching_prefix(select)
         # How many of the latest stories it takes to find FEW matches, or None if there are fewer.
         reach = self._db.execute(
             f"""SELECT (SELECT max(id) FROM stories) - rowid + 1
@@ -197,6 +198,20 @@ class Compiler:
             span = f"BETWEEN {self.bind(near[0])} AND {self.bind(near[1])}"
             test = f"CASE WHEN {{s}}.id {span} THEN {{s}}.id IN ({select} WHERE rowid {span}) ELSE {test} END"
         return Condition(test)
+
+    def _matching_prefix(self, select: str) -> Condition:
+        """FTS5 reads all of a prefix's matches at each use, so a common prefix is used only once."""
+        by_list = f"{{s}}.id IN ({select})"
+        if not (near := self._near()):
+            return Condition(by_list)
+        span = f"BETWEEN {self.bind(near[0])} AND {self.bind(near[1])}"
+        count, nearby = self._db.execute(
+            f"SELECT count(*), json_group_array(rowid) FROM ({select} WHERE rowid {span})", self.parameters
+        ).fetchone()
+        if count < _ENOUGH_NEARBY:
+            return Condition(by_list, (select,))
+        is_listed = f"{{s}}.id IN (SELECT value FROM json_each({self.bind(nearby)}))"
+        return Condition(f"CASE WHEN {{s}}.id {span} THEN {is_listed} ELSE {by_list} END")
 
     def _watched_any(self, terms: Sequence[Term]) -> Condition:
         test = f"term_id IN ({id_list(self.term_ids(terms))})"

@@ -44,6 +44,8 @@ SEARCHES = {
     "-bridge": "Weir Templates 天気",
     "ferry OR weir": "Ferry Weir",
     "bridge café OR plain": "Bridge Pointers",
+    "bri*": "Bridge Ferry Pointers",
+    "swi* -caf*": "Ferry",
     "templ* OR has:audio": "Weir Templates",
     "cafe": "Bridge",
     "soren": "Ferry",
@@ -96,11 +98,16 @@ async def test_every_way_of_searching_finds_the_same(library, town, monkeypatch,
     for name, value in {
         "views.selection.FEW": few,
         "search.compiler.FEW": few,
+        "search.compiler.ENOUGH_NEARBY": few,
         "search.compiler.COMMON": common,
         "views.selection.NEAR": near,
     }.items():
         monkeypatch.setattr(f"towpath.store.{name}", value)
     assert {query: await found(library, query) for query in SEARCHES} == SEARCHES
+    for query, matching in SEARCHES.items():
+        view, expected = View(query=query), matching.split()
+        assert await library.stories.count(view) == len(expected)
+        assert await library.stories.count_unseen(view) == len(set(expected) - {"Ferry"})
 
 
 async def test_a_mute_hides_just_what_its_query_finds(library, town):

@@ -16,7 +16,7 @@ FEW = 2000
 # Testing one story against the index costs as much as listing a hundred matches, so it is done only for a
 # word that is in at least this share of the stories.
 COMMON = 0.15
-_ENOUGH_NEARBY = 200  # matches near a page, of which enough are likely to be in the view
+ENOUGH_NEARBY = 200  # matches near a page, of which enough are likely to be in the view
 _MOST_PHRASES_PER_STORY = 20  # testing one story looks up every phrase again
 # SQLite allows an expression a depth of 1,000, and each AND or OR adds one. A CASE is flat, but the query
 # planner cannot see into it, so this many conditions are joined by AND first.
@@ -208,7 +208,7 @@ class Compiler:
         count, nearby = self._db.execute(
             f"SELECT count(*), json_group_array(rowid) FROM ({select} WHERE rowid {span})", self.parameters
         ).fetchone()
-        if count < _ENOUGH_NEARBY:
+        if count < ENOUGH_NEARBY:
             return Condition(by_list, (select,))
         is_listed = f"{{s}}.id IN (SELECT value FROM json_each({self.bind(nearby)}))"
         return Condition(f"CASE WHEN {{s}}.id {span} THEN {is_listed} ELSE {by_list} END")

@@ -35,8 +35,11 @@ def count(
     db: Connection, view: View, now: datetime, above: Place | None, most: int, below: Place | None = None
 ) -> int:
     chosen = Selection(db, view, now, below, above)
+    order = chosen.order("ASC" if above else "DESC")  # a search tries the stories next to the place first
     found: int = db.execute(
-        f"SELECT count(*) FROM (SELECT 1 FROM {chosen.table} WHERE {chosen.where} LIMIT {chosen.bind(most)})",
+        f"""SELECT count(*) FROM (
+                SELECT 1 FROM {chosen.table} WHERE {chosen.where} ORDER BY {order} LIMIT {chosen.bind(most)}
+            )""",
         chosen.parameters,
     ).fetchone()[0]
     return found

@@ -14,9 +14,11 @@ from towpath.store.views.selection import Selection
 def count(db: Connection, view: View, now: datetime, most: int) -> int:
     index = "stories_unseen" if view.feed_id is None else "stories_unseen_in_feed"
     chosen = Selection(db, view, now, index=index)
+    order = chosen.order("DESC") if view.feed_id is None else "s.id DESC"  # a search tries the newest first
     found: int = db.execute(
         f"""SELECT count(*) FROM (
-                SELECT 1 FROM {chosen.table} WHERE s.seen = 0 AND {chosen.where} LIMIT {chosen.bind(most)}
+                SELECT 1 FROM {chosen.table} WHERE s.seen = 0 AND {chosen.where}
+                ORDER BY {order} LIMIT {chosen.bind(most)}
             )""",
         chosen.parameters,
     ).fetchone()[0]

@@ -79,14 +79,14 @@ def parse_date(text: str | None, language: str | None = None) -> datetime | None
     text = " ".join(_TAG.sub(" ", text).split())[:100]
     try:
         if unix := _UNIX_TIME.fullmatch(text):
-            return _plausible(datetime.fromtimestamp(int(unix[1]), UTC))
+            return plausible(datetime.fromtimestamp(int(unix[1]), UTC))
         found = _find_day(text, language)
-        return found and _plausible(found[0] + _time_in_utc(found[1]))
+        return found and plausible(found[0] + _time_in_utc(found[1]))
     except (ValueError, OverflowError):
         return None
 
 
-def _plausible(moment: datetime) -> datetime | None:
+def plausible(moment: datetime) -> datetime | None:
     """Return None for the placeholders that mean "no date": year 1, 1900, the epoch in any zone, 9999."""
     near_epoch = moment.year <= 1970 and abs(moment - datetime(1970, 1, 1, tzinfo=UTC)) <= timedelta(days=1)
     return moment if 1900 < moment.year < 2200 and not near_epoch else None

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from towpath.intake.push.relay_connection import RelayConnection
     from towpath.library.background import Background
     from towpath.library.discovery import Discovery
+    from towpath.library.imports.imports import Imports
     from towpath.library.media.media import Media
     from towpath.library.reading_lists import ReadingLists
     from towpath.library.sync.sync import Sync
@@ -121,6 +122,12 @@ class Library:
     @property
     def media(self) -> "Media":
         return self.background.media
+
+    @property
+    def imports(self) -> "Imports":
+        from towpath.library.imports.imports import Imports
+
+        return Imports(self._services, self.opml)
 
     @property
     def progress(self) -> Progress:

@@ -12,6 +12,7 @@ from towpath.library.backups import Backups
 from towpath.library.retention import Retention
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.status import Change
+from towpath.store.imports import workspace
 from towpath.store.search import rules
 
 log = logging.getLogger(__name__)
@@ -29,6 +30,8 @@ class Maintenance:
 
     async def tidy(self) -> None:
         self._tidied = self._services.clock.now().date()
+        with suppress(OSError):
+            await asyncio.to_thread(workspace.remove_abandoned, self._services.profile)
         with suppress(TowpathError):  # if the store is not writable, this waits until tomorrow
             await self._retention.apply()
             await self._services.db.write(rules.delete_expired, await clock_check.trusted_now(self._services))

@@ -1,6 +1,8 @@
 """Importing and exporting OPML."""
 
 import asyncio
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -30,7 +32,7 @@ class Opml:
     async def read(self, source: Path | str) -> OpmlList:
         """Parse the OPML in a file or at a URL, without subscribing to anything."""
         if not str(source).lower().startswith(("http://", "https://")):
-            body, may_reach_private_network = await asyncio.to_thread(_read_file, source), True
+            body, may_reach_private_network = await asyncio.to_thread(read_whole, source), True
             url, content_type = "", None
         else:
             url, credentials = split_credentials(str(source))
@@ -56,48 +58,43 @@ class Opml:
 
     async def subscribe(self, listed: OpmlList) -> ImportResult:
         """Subscribe to all the feeds in one transaction. They are due at once, but are not fetched here."""
+        async with self.subscribing(listed) as add_all:
+            result = await self._services.db.write_durably(add_all)
+        self._services.changes.announce(Change.FEEDS, Change.STORIES)
+        return result
+
+    @asynccontextmanager
+    async def subscribing(self, listed: OpmlList) -> AsyncIterator[Callable[[Connection], ImportResult]]:
+        """Store the list's passwords, and yield a function that subscribes in the caller's transaction.
+
+        Leaving with an exception deletes the passwords again.
+        """
         services, now = self._services, self._services.clock.now()
         await clock_check.check_clock(services)
         known = await self.already_there(listed)
-        logins, not_stored = {}, 0
-        for feed in listed.feeds:
-            url, credentials = split_credentials(feed.url)
-            if credentials and feed.url not in known and url not in logins:
-                logins[url], stored = await services.passwords.keep(url, credentials)
-                not_stored += not stored
+        logins: dict[str, str] = {}
+        not_stored = 0
 
-        def add_all(db: Connection) -> list[int]:
-            added, lists = [], _resume_following(db, listed, now)
-            for feed in listed.feeds:
-                url = split_credentials(feed.url)[0]
-                if _is_plain(feed) and moves.want_target(db, url):
-                    continue
-                feed_id, new = feeds.add(
-                    db,
-                    replace(feed, url=url),
-                    may_reach_private_network=listed.may_reach_private_network,
-                    now=now,
-                    due=now,
-                )
-                if new:
-                    added.append(feed_id)
-                if new and feed.from_list:
-                    ancestors = (feed.folder[:depth] for depth in range(len(feed.folder), 0, -1))
-                    feeds.set_reading_list(db, feed_id, next(filter(None, map(lists.get, ancestors)), None))
-                if new and url in logins:
-                    feeds.set_login(db, feed_id, logins[url])
+        def add_all(db: Connection) -> ImportResult:
+            added = _add_feeds(db, listed, logins, now)
             # A folder whose feeds are all subscribed may have been renamed since, so it is not recreated.
             used = {feed.folder[:depth] for feed in listed.feeds for depth in range(len(feed.folder) + 1)}
             for path in listed.folders:
                 if path not in used or not known:
                     folders.ensure(db, path)
-            return added
+            return ImportResult(len(added), len(listed.feeds) - len(added), listed.skipped, not_stored, added)
 
-        added = await services.db.write_durably(add_all)
-        services.changes.announce(Change.FEEDS, Change.STORIES)
-        return ImportResult(
-            len(added), len(listed.feeds) - len(added), listed.skipped, not_stored, tuple(added)
-        )
+        try:
+            for feed in listed.feeds:
+                url, credentials = split_credentials(feed.url)
+                if credentials and feed.url not in known and url not in logins:
+                    logins[url], stored = await services.passwords.keep(url, credentials)
+                    not_stored += not stored
+            yield add_all
+        except BaseException:
+            for login in logins.values():
+                await services.passwords.forget(login)
+            raise
 
     async def export(self) -> bytes:
         def write(db: Connection) -> bytes:
@@ -132,6 +129,30 @@ class Opml:
         await asyncio.to_thread(write_file, path, await self.export())
 
 
+def _add_feeds(db: Connection, listed: OpmlList, logins: Mapping[str, str], now: datetime) -> tuple[int, ...]:
+    """Return the ids of the feeds that were added. `logins` has the names of passwords by URL."""
+    added, lists = [], _resume_following(db, listed, now)
+    for feed in listed.feeds:
+        url = split_credentials(feed.url)[0]
+        if _is_plain(feed) and moves.want_target(db, url):
+            continue
+        feed_id, new = feeds.add(
+            db,
+            replace(feed, url=url),
+            may_reach_private_network=listed.may_reach_private_network,
+            now=now,
+            due=now,
+        )
+        if new:
+            added.append(feed_id)
+        if new and feed.from_list:
+            ancestors = (feed.folder[:depth] for depth in range(len(feed.folder), 0, -1))
+            feeds.set_reading_list(db, feed_id, next(filter(None, map(lists.get, ancestors)), None))
+        if new and url in logins:
+            feeds.set_login(db, feed_id, logins[url])
+    return tuple(added)
+
+
 def _is_plain(feed: ListedFeed) -> bool:
     """Return whether it has no password, privacy setting or filter, so a feed moving there can replace it."""
     return not split_credentials(feed.url)[1] and feed.privacy is Privacy.AUTOMATIC and feed.filter is None
@@ -153,7 +174,7 @@ def _resume_following(db: Connection, listed: OpmlList, now: datetime) -> dict[t
     return lists
 
 
-def _read_file(path: Path | str) -> bytes:
+def read_whole(path: Path | str) -> bytes:
     try:
         with Path(path).open("rb") as file:
             body = file.read(limits.DOCUMENT_BYTES + 1)

@@ -18,6 +18,7 @@ RESPONSE_SECONDS = 120.0  # from the request to the last byte
 SILENCE_SECONDS = 30.0
 REDIRECTS = 10
 PARSE_SECONDS = 120.0
+IMPORT_SECONDS = 900.0  # to read one imported file, before its stories are sanitised
 WORKER_BYTES = 2048 * MEGABYTE  # where the system can cap memory, as Linux can
 IMAGE_RETRY = timedelta(minutes=2)  # the shortest wait before a failed image is requested again
 UNDO_UNSUBSCRIBE = timedelta(days=1)  # the feed is then purged, and removed from a sync server

@@ -102,6 +102,35 @@ class Database:
         self.durable_writes += 1
         return result
 
+    async def write_cancellably(self, change: Callable[[Connection, Callable[[], None]], T]) -> T:
+        """Like `write_durably`, for a long change. It should often call its second argument, which may raise.
+
+        If this raises CancelledError, nothing is stored. A cancellation during the commit is ignored.
+        """
+        decided = threading.Lock()  # taken by the commit or by the cancellation, whichever comes first
+
+        def stop_if_cancelled() -> None:
+            if decided.locked() or self.closed:
+                raise asyncio.CancelledError
+
+        def unless_cancelled(db: Connection) -> T:
+            result = change(db, stop_if_cancelled)
+            if not decided.acquire(blocking=False):
+                raise asyncio.CancelledError
+            return result
+
+        writing = asyncio.ensure_future(self.write_durably(unless_cancelled))
+        while not writing.done():
+            try:
+                await asyncio.wait([writing])
+            except asyncio.CancelledError:
+                if decided.acquire(blocking=False):
+                    writing.cancel()
+                    raise
+                if task := asyncio.current_task():
+                    task.uncancel()
+        return writing.result()
+
     async def long_read(
         self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:

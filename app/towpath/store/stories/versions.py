@@ -17,6 +17,7 @@ from towpath.store.stories import content
 from towpath.store.stories.kept import is_kept
 
 MOST_GUTTED = 3  # for each story
+_TEASER_WORDS = 50
 
 
 class _Kind(StrEnum):
@@ -83,10 +84,31 @@ def replace_imported(db: Connection, story_id: int, entry: PreparedEntry) -> Non
         return
     current = stored.current
     new = edits.with_gaps_filled(content.from_entry(entry, decompress(entry.packed)), current)
-    if current.html and is_kept(db, story_id) and not edits.covers(new, current):
-        text = ("html", "summary", "hidden_summary", "content_warning", "images")
-        new = replace(new, **{name: getattr(current, name) for name in text})
-    _set_current(db, story_id, replace(new, enclosures=new.enclosures or current.enclosures))
+    new = replace(new, enclosures=new.enclosures or current.enclosures)
+    if not (current.html and is_kept(db, story_id)) or edits.covers(new, current):
+        _set_current(db, story_id, new)
+        return
+    kept = _with_text_of(current, new)
+    _set_current(db, story_id, kept)
+    # What was kept may be a teaser or a bookmark's description, which must not hide the article.
+    if edits.word_count(new) > 2 * edits.word_count(kept) + _TEASER_WORDS:
+        _set_newer(db, story_id, new, kept)
+
+
+def show_if_fuller(db: Connection, story_id: int, imported: PreparedEntry) -> None:
+    """Give a story the text that it was kept with elsewhere, if it has none or much less of it.
+
+    Call it before marking the story, since one that is kept already goes on showing its own text.
+    """
+    stored = of(db, story_id)
+    if stored is None or not imported.packed or (stored.current.html and is_kept(db, story_id)):
+        return
+    current = stored.current
+    fuller = _with_text_of(content.from_entry(imported, decompress(imported.packed)), current)
+    if not current.html:
+        _set_current(db, story_id, fuller)
+    elif edits.word_count(fuller) > edits.word_count(current) and edits.loses_much(fuller, current):
+        (_set_current if edits.covers(fuller, current) else make_current)(db, story_id, fuller)
 
 
 def make_current(db: Connection, story_id: int, version: Version) -> None:
@@ -118,6 +140,11 @@ def merge(db: Connection, survivor_id: int, duplicate_id: int) -> None:
             _set_newer(db, survivor_id, duplicate.newer, survivor.current)
         _drop_duplicates(db, survivor_id, survivor.current)
     _limit_gutted(db, survivor_id)
+
+
+def _with_text_of(source: Version, version: Version) -> Version:
+    names = ("html", "summary", "hidden_summary", "content_warning", "images", "previewed")
+    return replace(version, **{name: getattr(source, name) for name in names})
 
 
 def _save_losses(db: Connection, story_id: int, old: Version, new: Version) -> None:

@@ -1,0 +1,1 @@
+"""Turning what another program kept into stories."""

@@ -1,0 +1,1 @@
+"""Importing a file: reading it, previewing it and storing it."""

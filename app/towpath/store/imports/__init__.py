@@ -1,0 +1,1 @@
+"""An import's temporary files, and what the library remembers of it."""

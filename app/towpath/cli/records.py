@@ -39,6 +39,9 @@ def story_record(story: Story, content_html: str, full_text: FullText | None) ->
         "place_name": story.place_name,
         "seen": story.seen,
         "starred": story.starred,
+        "starred_at": story.starred_at,
+        "labels": story.labels,
+        "note": story.note or None,
         "also_in": [duplicate.story_id for duplicate in story.duplicates],
         "muted_by": story.muted_by,
     }
@@ -47,11 +50,13 @@ def story_record(story: Story, content_html: str, full_text: FullText | None) ->
 def story_lines(story: Story) -> list[str]:
     when = timestamp(story.published) if story.published else _("undated")
     muted_by = story.muted_by and _("Muted by: {rule}").format(rule=story.muted_by)
+    labels = story.labels and _("Labels: {names}").format(names=", ".join(story.labels))
+    note = story.note and _("Note: {text}").format(text=" ".join(story.note.split()))
     opening = story.summary_line
     headline = story.title or (opening if len(opening) <= 160 else f"{opening[:159]}…")
     return [
         f"{when}  {story.feed_title}",
-        *(f"  {line}" for line in (headline, story.link, muted_by) if line),
+        *(f"  {line}" for line in (headline, story.link, muted_by, labels, note) if line),
         "",
     ]
 

@@ -27,14 +27,25 @@ PAGE_SIZE = 200
     "--limit", type=click.IntRange(min=0), default=50, show_default=True, metavar="N", help="0 is all."
 )
 @click.option("--favourites", is_flag=True, help="Only the unseen stories of favourite feeds.")
+@click.option("--starred", is_flag=True, help="Only starred stories, with the latest star first.")
 @click.option("--muted", is_flag=True, help="Only what mutes hide.")
 @json_option
 @with_library
 async def river(
-    library: Library, query: tuple[str, ...], limit: int, favourites: bool, muted: bool, as_json: bool
+    library: Library,
+    query: tuple[str, ...],
+    limit: int,
+    favourites: bool,
+    starred: bool,
+    muted: bool,
+    as_json: bool,
 ) -> None:
     """Print the stories that match QUERY, or all, newest first."""
-    view = View(query=query_text(query), favourites=favourites, muted=muted, with_duplicates=True)
+    if starred and muted:
+        raise click.UsageError(_("--starred and --muted cannot go together."))
+    view = View(
+        query=query_text(query), favourites=favourites, starred=starred, muted=muted, with_duplicates=True
+    )
     shown = 0
     last: Place | None = None
     while stories := await library.stories.older(
@@ -45,7 +56,7 @@ async def river(
     if not (shown or as_json):
         tell(
             _("No story matches.")
-            if query or favourites or muted
+            if query or favourites or starred or muted
             else _("No stories yet. Try “towpath add” or “towpath refresh”.")
         )
 
@@ -103,14 +114,21 @@ async def mark(library: Library, state: str, story_ids: tuple[int, ...], as_json
 @click.option(
     "--format",
     "kind",
-    type=click.Choice(["html", "json"]),
-    help="Bookmarks, or a JSON Feed with the text. By default JSON for a .json file, and otherwise HTML.",
+    type=click.Choice(["html", "json", "markdown"]),
+    help="Bookmarks, a JSON Feed with the text, or Markdown files in the folder FILE. "
+    "By default Markdown for a folder, JSON for a .json file, and otherwise HTML.",
 )
 @with_library
 async def export_starred(library: Library, file: Path | None, kind: str | None) -> None:
-    """Write the starred stories, to standard output by default."""
+    """Write the stories that have a star, a label or a note, to standard output by default."""
+    file = None if file == Path("-") else file
+    is_folder = file is not None and await asyncio.to_thread(file.is_dir)
     as_json = kind == "json" if kind else file is not None and file.suffix.lower() == ".json"
-    if file is None or file == Path("-"):
+    if kind == "markdown" or (is_folder and not kind):
+        if file is None:
+            raise click.UsageError(_("A Markdown export needs a folder."))
+        export = await library.starred.export_markdown(file)
+    elif file is None:
         export = await library.starred.export(as_json=as_json)
         sys.stdout.buffer.write(export.content)
     else:

@@ -1,4 +1,4 @@
-"""Exporting the starred stories."""
+"""Exporting the kept stories: those with a star, a label or a note."""
 
 import asyncio
 from pathlib import Path
@@ -9,27 +9,35 @@ from towpath.intake.services import Services
 from towpath.library.opml import write_file
 from towpath.model.translation import _, ngettext
 from towpath.store.db.database import Connection
-from towpath.store.views import starred as stars
+from towpath.store.views import kept_stories
+
+STORIES_AT_ONCE = 50
 
 
 class Export(NamedTuple):
-    content: bytes
     stories: int
+    content: bytes = b""  # if the export is one file
     without_link: int = 0  # how many stories were left out because a bookmark needs a link
+    edited: int = 0  # how many were left out because the user has edited their Markdown files
 
     def in_words(self) -> str:
-        done = ngettext(
-            "Exported {count:,} starred story.", "Exported {count:,} starred stories.", self.stories
-        )
-        left = ngettext(
-            "{count:,} has no link, so only the JSON export can hold it.",
-            "{count:,} have no link, so only the JSON export can hold them.",
+        if not (self.stories or self.without_link or self.edited):
+            return _("No story has a star, a label or a note, so the export is empty.")
+        done = ngettext("Exported {count:,} kept story.", "Exported {count:,} kept stories.", self.stories)
+        without_link = ngettext(
+            "{count:,} has no link, so bookmarks cannot hold it.",
+            "{count:,} have no link, so bookmarks cannot hold them.",
             self.without_link,
         )
-        if not (self.stories or self.without_link):
-            return _("No story is starred, so the export is empty.")
-        done = done.format(count=self.stories)
-        return f"{done} {left.format(count=self.without_link)}" if self.without_link else done
+        edited = ngettext(
+            "{count:,} file has been edited since the last export, and is left as it is.",
+            "{count:,} files have been edited since the last export, and are left as they are.",
+            self.edited,
+        )
+        remarks = ((without_link, self.without_link), (edited, self.edited))
+        return " ".join(
+            [done.format(count=self.stories), *(text.format(count=count) for text, count in remarks if count)]
+        )
 
 
 class StarredStories:
@@ -38,11 +46,11 @@ class StarredStories:
 
     async def export(self, *, as_json: bool) -> Export:
         def write(db: Connection) -> Export:
-            starred = stars.with_texts(db)
+            kept = kept_stories.with_texts(db, kept_stories.all_ids(db))
             if as_json:
-                return Export(bookmarks.write_json_feed(starred), len(starred))
-            linked = [each.story for each in starred if each.story.link]
-            return Export(bookmarks.write_bookmarks(linked), len(linked), len(starred) - len(linked))
+                return Export(len(kept), bookmarks.write_json_feed(kept))
+            linked = [each for each in kept if each.story.link]
+            return Export(len(linked), bookmarks.write_bookmarks(linked), len(kept) - len(linked))
 
         return await self._db.read(write)
 
@@ -50,3 +58,15 @@ class StarredStories:
         export = await self.export(as_json=as_json)
         await asyncio.to_thread(write_file, path, export.content)
         return export
+
+    async def export_markdown(self, path: Path) -> Export:
+        """Write a file for each story into a folder, or bring an earlier export there up to date."""
+        from towpath.library.markdown_folder import MarkdownFolder  # slow to import, and seldom needed
+
+        folder, total = await asyncio.to_thread(MarkdownFolder, path), 0
+        story_ids = await self._db.read(kept_stories.all_ids)
+        for start in range(0, len(story_ids), STORIES_AT_ONCE):
+            kept = await self._db.read(kept_stories.with_texts, story_ids[start : start + STORIES_AT_ONCE])
+            await asyncio.to_thread(folder.write, kept)
+            total += len(kept)
+        return Export(total - folder.edited, edited=folder.edited)

@@ -166,10 +166,12 @@ class FullText:
 
 
 @dataclass(frozen=True, slots=True)
-class Starred:
+class KeptStory:
     story: Story
     html: str  # the feed's own text
     full_text: FullText | None
+    guid: str | None  # the publisher's id, as written
+    site_url: str | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -114,11 +114,11 @@ async def test_exporting_from_the_file_menu(open_window, library, publisher, tmp
     story = await story_with(library, publisher)
     await library.stories.star(story.id)
     ui = await open_window()
-    ui.command("File", "Export starred stories", label)
+    ui.command("File", "Export kept stories", label)
     chooser = await ui.dialog()
     chooser.focusWidget().setText(str(tmp_path / "stars"))
     chooser.accept()
-    await eventually(lambda: ui.toast == "Exported 1 starred story.")
+    await eventually(lambda: ui.toast == "Exported 1 kept story.")
     written = (tmp_path / f"stars.{suffix}").read_text(encoding="utf-8")
     assert (
         json.loads(written)["items"][0]["url"] == story.link

@@ -1,4 +1,4 @@
-"""Exports starred stories as a browser's bookmarks or as a JSON Feed."""
+"""Exports kept stories as a browser's bookmarks or as a JSON Feed."""
 
 import json
 from collections.abc import Sequence
@@ -8,13 +8,16 @@ from typing import Any
 
 from towpath.formats.text import shorten
 from towpath.formats.urls import split_credentials
-from towpath.model.stories import Starred, Story
+from towpath.model.stories import KeptStory
 from towpath.model.translation import _
 
 
-def write_bookmarks(stories: Sequence[Story]) -> bytes:
-    """The Netscape format, which browsers and bookmarking services import. Each story needs a link."""
-    title = escape(_("Starred in Towpath"))
+def write_bookmarks(stories: Sequence[KeptStory]) -> bytes:
+    """The Netscape format, which browsers and bookmarking services import. Each story needs a link.
+
+    Other programs read TAGS and the description. Towpath reads DATA-TOWPATH, which loses nothing.
+    """
+    title = escape(_("Kept in Towpath"))
     lines = [
         "<!DOCTYPE NETSCAPE-Bookmark-file-1>",
         '<META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">',
@@ -24,28 +27,32 @@ def write_bookmarks(stories: Sequence[Story]) -> bytes:
         f"    <DT><H3>{title}</H3>",
         "    <DL><p>",
     ]
-    for story in stories:
+    for kept in stories:
+        story = kept.story
         link = _without_password(story.link) or ""
         name = escape(story.title or shorten(story.summary_line, 100) or link)
-        added = max(0, int((story.published or story.arrived).timestamp()))
-        tags = escape(",".join(tag.replace(",", " ") for tag in story.categories))
-        lines.append(f'        <DT><A HREF="{escape(link)}" ADD_DATE="{added}" TAGS="{tags}">{name}</A>')
-        if story.summary:
-            lines.append(f"        <DD>{escape(story.summary_line)}")
+        added = max(0, int((story.starred_at or story.published or story.arrived).timestamp()))
+        distinct = dict.fromkeys(story.labels + story.categories)
+        tags = escape(",".join(tag.replace(",", " ") for tag in distinct))
+        own = json.dumps(_own_fields(kept) | _non_empty(date_published=_time(story.published)))
+        attributes = f'HREF="{escape(link)}" ADD_DATE="{added}" TAGS="{tags}" DATA-TOWPATH="{escape(own)}"'
+        lines.append(f"        <DT><A {attributes}>{name}</A>")
+        if description := story.note or story.summary_line:
+            lines.append(f"        <DD>{escape(description)}")
     return "\n".join([*lines, "    </DL><p>", "</DL><p>", ""]).encode()
 
 
-def write_json_feed(starred: Sequence[Starred]) -> bytes:
+def write_json_feed(stories: Sequence[KeptStory]) -> bytes:
     feed = {
         "version": "https://jsonfeed.org/version/1.1",
-        "title": _("Starred in Towpath"),
-        "items": [_item(each) for each in starred],
+        "title": _("Kept in Towpath"),
+        "items": [_item(each) for each in stories],
     }
     return (json.dumps(feed, ensure_ascii=False, indent=2) + "\n").encode()
 
 
-def _item(starred: Starred) -> dict[str, Any]:
-    story = starred.story
+def _item(kept: KeptStory) -> dict[str, Any]:
+    story = kept.story
     attachments = [
         _non_empty(
             url=_without_password(each.url),
@@ -68,14 +75,26 @@ def _item(starred: Starred) -> dict[str, Any]:
             tags=story.categories,
             attachments=attachments,
         ),
-        "content_html": starred.full_text.html if starred.full_text else starred.html,
-        "_towpath": _non_empty(
-            feed_title=story.feed_title,
+        "content_html": kept.full_text.html if kept.full_text else kept.html,
+        "_towpath": _own_fields(kept)
+        | _non_empty(
             feed_url=story.feed_url,
-            feed_html=starred.full_text and starred.html,
+            site_url=_without_password(kept.site_url),
+            feed_html=kept.full_text and kept.html,
             comments_url=_without_password(story.comments_link),
         ),
     }
+
+
+def _own_fields(kept: KeptStory) -> dict[str, object]:
+    story = kept.story
+    return {"starred": story.starred, "seen": story.seen} | _non_empty(
+        starred_at=_time(story.starred_at, "milliseconds"),
+        labels=story.labels,
+        note=story.note,
+        guid=kept.guid,
+        feed_title=story.feed_title,
+    )
 
 
 def _non_empty(**values: object) -> dict[str, object]:
@@ -86,5 +105,5 @@ def _without_password(url: str | None) -> str | None:
     return url and split_credentials(url)[0]
 
 
-def _time(moment: datetime | None) -> str | None:
-    return moment.isoformat(timespec="seconds").replace("+00:00", "Z") if moment else None
+def _time(moment: datetime | None, precision: str = "seconds") -> str | None:
+    return moment.isoformat(timespec=precision).replace("+00:00", "Z") if moment else None

@@ -20,7 +20,7 @@ from towpath.gui.actions.rule_actions import RuleActions
 from towpath.gui.actions.story_actions import StoryActions
 from towpath.gui.context import Context
 from towpath.gui.dialogs.backups import choose_and_back_up, choose_and_restore
-from towpath.gui.dialogs.file_choosers import export_opml, export_starred
+from towpath.gui.dialogs.file_choosers import export_kept, export_markdown, export_opml
 from towpath.gui.dialogs.help.about import AboutDialog
 from towpath.gui.dialogs.help.search_tips import SearchTipsDialog
 from towpath.gui.dialogs.help.shortcuts import show_shortcuts
@@ -49,10 +49,11 @@ def add_file_menu(
     menu.addSeparator()
     add("import", _("&Import OPML…"), lambda: import_opml(context, parent), "Ctrl+O")
     add("export", _("&Export OPML…"), lambda: export_opml(context, parent))
-    starred = menu.addMenu(_("Export &starred stories"))
-    export = partial(export_starred, context, parent)
-    commands.add(starred, "bookmarks", _("As &bookmarks…"), lambda: export(as_json=False))
-    commands.add(starred, "json", _("As &JSON…"), lambda: export(as_json=True))
+    kept = menu.addMenu(_("Export &kept stories"))
+    export = partial(export_kept, context, parent)
+    commands.add(kept, "bookmarks", _("As &bookmarks…"), lambda: export(as_json=False))
+    commands.add(kept, "json", _("As &JSON…"), lambda: export(as_json=True))
+    commands.add(kept, "markdown", _("As &Markdown files…"), lambda: export_markdown(context, parent))
     menu.addSeparator()
     sync = add("sync", _("S&ync…"), lambda: context.run(_show_sync(context, parent), parent))
     context.sync_wanted.connect(sync.trigger)

@@ -41,13 +41,26 @@ def export_opml(context: Context, parent: QWidget | None) -> QFileDialog:
     return _ask_to_save(parent, _("Export feeds"), file_type, name, lambda path: context.save(write(path)))
 
 
-def export_starred(context: Context, parent: QWidget | None, *, as_json: bool) -> QFileDialog:
+def export_kept(context: Context, parent: QWidget | None, *, as_json: bool) -> QFileDialog:
     async def write(path: Path) -> None:
         context.tell((await context.library.starred.export_to(path, as_json=as_json)).in_words())
 
-    title, name = _("Export starred stories"), f"starred-{_today(context)}.{'json' if as_json else 'html'}"
+    title, name = _("Export kept stories"), f"kept-{_today(context)}.{'json' if as_json else 'html'}"
     file_type = _("JSON files (*.json)") if as_json else _("Bookmarks (*.html)")
     return _ask_to_save(parent, title, file_type, name, lambda path: context.save(write(path)))
+
+
+def export_markdown(context: Context, parent: QWidget | None) -> QFileDialog:
+    async def write(folder: Path) -> None:
+        context.tell(_("Exporting to {folder}…").format(folder=inline(folder.name)))
+        context.tell((await context.library.starred.export_markdown(folder)).in_words())
+
+    title, start = _("Export kept stories to a folder"), _standard_folder(_Location.DocumentsLocation)
+    chooser = _chooser(parent, title, start, lambda folder: context.run(write(folder)))
+    chooser.setFileMode(QFileDialog.FileMode.Directory)
+    chooser.setOption(QFileDialog.Option.ShowDirsOnly)
+    chooser.open()
+    return chooser
 
 
 def name_backup(context: Context, parent: QWidget | None, on_chosen: _OnChosen) -> QFileDialog:

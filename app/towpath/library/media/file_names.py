@@ -56,14 +56,14 @@ def file_name(title: str | None, url: str, *media_types: str | None) -> tuple[st
     ending = ending_of(url)
     if ending not in HARMLESS:
         ending = next((_BY_TYPE[kind] for kind in media_types if kind in _BY_TYPE), _UNKNOWN)
-    return _stem(title or "") or _stem(_path(url).stem) or "download", ending
+    return safe_stem(title or "") or safe_stem(_path(url).stem) or "download", ending
 
 
 def _path(url: str) -> PurePosixPath:
     return PurePosixPath(unquote(urlsplit(url).path))
 
 
-def _stem(text: str) -> str:
+def safe_stem(text: str) -> str:
     # Invisible characters include the bidirectional overrides, which can disguise the ending.
     visible = "".join(each for each in _PUNCTUATION.sub(" ", text) if unicodedata.category(each)[0] != "C")
     # Windows hides endings, and "Invoice.exe.dat" would look like a program.

@@ -1,4 +1,4 @@
-"""Storing the images of starred stories, so that they outlive the cache and the site."""
+"""Storing the images of kept stories, so that they outlive the cache and the site."""
 
 import asyncio
 import logging
@@ -15,9 +15,9 @@ from towpath.model.clock import is_pending
 from towpath.model.errors import TowpathError
 from towpath.model.limits import MEGABYTE
 from towpath.model.status import Change
-from towpath.model.stories import Starred, Story, from_millis, to_millis
+from towpath.model.stories import KeptStory, Story, from_millis, to_millis
 from towpath.profile.kept_images import ImageProgress, KeptImages
-from towpath.store.views import starred
+from towpath.store.views import kept_stories
 
 log = logging.getLogger(__name__)
 
@@ -68,11 +68,11 @@ class OfflineImages:
         return from_millis(due) if due is not None and self._fetcher.allowed else None
 
     async def _follow_stars(self, story_ids: set[int] | None) -> None:
-        # The folders are listed first, or a story that another process has just starred would be released.
+        # The folders are listed first, or a story that another process has just kept would be released.
         candidates = story_ids
         if candidates is None:
             candidates = self._fingerprints.keys() | await asyncio.to_thread(self._kept.stories)
-        kept = await self._services.db.read(starred.fingerprints, story_ids)
+        kept = await self._services.db.read(kept_stories.fingerprints, story_ids)
         for story_id in candidates - kept.keys():
             await asyncio.to_thread(self._kept.release, story_id)
             self._fingerprints.pop(story_id, None)
@@ -84,7 +84,7 @@ class OfflineImages:
 
     async def _attempt(self, story_id: int, progress: ImageProgress) -> ImageProgress:
         complete = True
-        for kept in await self._services.db.read(starred.with_texts, [story_id]):
+        for kept in await self._services.db.read(kept_stories.with_texts, [story_id]):
             complete = await self._keep(kept)
         now = self._services.clock.now()
         if complete:
@@ -95,7 +95,7 @@ class OfflineImages:
         await asyncio.to_thread(self._kept.write_progress, story_id, progress)
         return progress
 
-    async def _keep(self, kept: Starred) -> bool:
+    async def _keep(self, kept: KeptStory) -> bool:
         """Return False if an image failed with a temporary error."""
         complete, size = True, 0
         for story, url in (await self._wanted(kept))[:MOST_IMAGES]:
@@ -107,7 +107,7 @@ class OfflineImages:
                 break
         return complete
 
-    async def _wanted(self, kept: Starred) -> list[tuple[Story, str]]:
+    async def _wanted(self, kept: KeptStory) -> list[tuple[Story, str]]:
         story, whole = kept.story, kept.full_text
         attached = [each.url for each in story.enclosures if (each.media_type or "").startswith("image/")]
         texts = [(story, kept.html), *([(whole.as_source(story), whole.html)] if whole else [])]

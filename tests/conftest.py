@@ -1,4 +1,6 @@
 import os
+import sys
+from multiprocessing import forkserver
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -7,6 +9,7 @@ from tests.support import tls
 from tests.support.clock import ManualClock
 from tests.support.publisher import Publisher
 from tests.support.resolver import StandInResolver
+from towpath import workers
 from towpath.library.library import Library
 from towpath.net.ssrf_guard import Address
 
@@ -24,6 +27,29 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+PRELOADED = [
+    "towpath.workers",
+    "towpath.intake.jobs",
+    "towpath.library.media.jobs",
+    "towpath.formats.feeds.parse",
+    "towpath.formats.article.build",
+    "towpath.formats.images.decode",
+]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def forked_workers():
+    """Forks workers from a process that has imported the parsers, which saves a third of the suite's time.
+
+    They do not see a test's environment variables. Programs that tests start use Towpath's own method.
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        if sys.platform == "linux":
+            patch.setattr(workers, "START_METHOD", "forkserver")
+            forkserver.set_forkserver_preload(PRELOADED)
+            forkserver.ensure_running()
+        yield
 
 
 @pytest.fixture

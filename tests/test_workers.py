@@ -11,6 +11,13 @@ from towpath import workers
 from towpath.intake import jobs
 from towpath.model.errors import ErrorKind
 
+START_METHOD = workers.START_METHOD
+
+
+@pytest.fixture(autouse=True)
+def started_as_in_the_program(monkeypatch):
+    monkeypatch.setattr(workers, "START_METHOD", START_METHOD)
+
 
 @pytest.fixture
 async def pool():

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from traceback import format_exc
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Final, ParamSpec, TypeVar
 
 from towpath.interpreter_tuning import collect_less_often
 from towpath.model import limits
@@ -24,6 +24,7 @@ if sys.platform == "linux":
 P = ParamSpec("P")
 T = TypeVar("T")
 
+START_METHOD: Final = "spawn"  # forking a process that has threads is unsafe
 IDLE_SECONDS = 20.0
 NICENESS = 5  # gives the window priority when every core is busy
 # At least two, so that one slow document never holds up the rest.
@@ -100,7 +101,7 @@ class Workers:
 
 class _Worker:
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
+        context = multiprocessing.get_context(START_METHOD)
         self._pipe, child_pipe = context.Pipe()
         self._process = context.Process(target=_serve, args=(child_pipe,), name="towpath-worker", daemon=True)
         self._process.start()

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from tests.formats.samples import URL, atom, json_feed, rss
 from tests.formats.storable import assert_storable
 from tests.fuzz.damage import AWKWARD, JSON, MARKUP, real, retyped, spoilt
+from tests.fuzz.databases import import_databases
 from tests.fuzz.imports import IMPORT_TARGETS
 from tests.support.clock import START
 from tests.support.queries import SYNTAX
@@ -288,5 +289,5 @@ def relay_messages(stream, size, message, link):
 
 TARGETS = {
     target.__name__: target
-    for target in (opml, json_feeds, relay_messages, queries, xml_feeds, *IMPORT_TARGETS)
+    for target in (opml, json_feeds, relay_messages, queries, xml_feeds, *IMPORT_TARGETS, import_databases)
 }

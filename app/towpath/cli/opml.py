@@ -1,54 +1,17 @@
-"""The commands for OPML files and reading lists: `import`, `export`, `lists` and `unfollow`."""
+"""The commands for OPML files and reading lists: `export`, `lists` and `unfollow`."""
 
 import sys
 from pathlib import Path
 
 import click
 
-from towpath.cli.arguments import find_folder, folder_path, json_option
-from towpath.cli.output import show, show_json, tell, timestamp, warn_of_no_keyring
+from towpath.cli.arguments import find_folder, json_option
+from towpath.cli.output import show, show_json, tell, timestamp
 from towpath.cli.runner import with_library
-from towpath.formats.urls import for_display, split_credentials
+from towpath.formats.urls import for_display
 from towpath.library.library import Library
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.translation import _
-
-
-@click.command("import")
-@click.argument("source", metavar="FILE_OR_URL")
-@click.option("--follow", is_flag=True, help="Have a folder follow the list at URL as it changes.")
-@click.option(
-    "--folder", metavar="F", help="With --follow, that folder; by default it is named after the list."
-)
-@click.option("--old-as-seen", is_flag=True, help="Count the new feeds' stories older than a day as seen.")
-@with_library
-async def import_(library: Library, source: str, follow: bool, folder: str | None, old_as_seen: bool) -> None:
-    """Subscribe to an OPML file's feeds. Fetches none of them."""
-    if follow and not source.lower().startswith(("http://", "https://")):
-        raise click.UsageError(_("--follow needs an http or https address, not a file."))
-    if folder and not follow:
-        raise click.UsageError(_("--folder goes with --follow."))
-    if follow:
-        path = await folder_path(library, folder or "")
-        home, result = await library.reading_lists.follow(source, path)
-        following = [(home.path, split_credentials(source)[0])]
-    else:
-        listed = await library.opml.read(source)
-        result = await library.opml.subscribe(listed)
-        following = [(each.folder, each.url) for each in listed.following]
-    if old_as_seen:
-        await library.stories.skip_backlog(result.added_ids)
-    for path, url in following:
-        tell(_("The folder “{folder}” follows <{url}>.").format(folder="/".join(path), url=url))
-    tell(
-        _("{added} added, {already_there} already there, {skipped} skipped.").format(
-            added=result.added, already_there=result.already_there, skipped=len(result.skipped)
-        )
-    )
-    for skipped in result.skipped:
-        tell(_("Skipped “{name}”: {reason}").format(name=skipped.name, reason=skipped.reason))
-    if result.passwords_not_kept:
-        warn_of_no_keyring(result.passwords_not_kept)
 
 
 @click.command()

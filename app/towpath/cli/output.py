@@ -59,10 +59,10 @@ def upgrade_progress() -> Iterator[Callable[[UpgradeProgress], None]]:
 
 
 @contextmanager
-def progress_bar(library: Library) -> Iterator[None]:
-    """Show the progress of a refresh, if standard error is a terminal."""
+def progress_bar(description: str) -> Iterator[Callable[[str, int, int | None], None]]:
+    """Yields a function of a description, a count and a total, which it shows if on a terminal."""
     if not sys.stderr.isatty():
-        yield
+        yield lambda description, done, total: None
         return
 
     # rich takes 30 ms to import, which every command and every launch of the window would pay.
@@ -71,11 +71,20 @@ def progress_bar(library: Library) -> Iterator[None]:
 
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(_("Checking feeds"), total=None)
+        task = bar.add_task(description, total=None)
+        yield lambda description, done, total: bar.update(
+            task, description=description, completed=done, total=total
+        )
+
+
+@contextmanager
+def refresh_progress(library: Library) -> Iterator[None]:
+    description = _("Checking feeds")
+    with progress_bar(description) as update:
 
         def follow(change: Change) -> None:
             if change is Change.PROGRESS and (progress := library.poller.progress).total:
-                bar.update(task, completed=progress.done, total=progress.total)
+                update(description, progress.done, progress.total)
 
         stop = library.changes.listen(follow)
         try:

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import click
 
-from towpath.cli.output import progress_bar, tell
+from towpath.cli.output import refresh_progress, tell
 from towpath.cli.runner import with_library
 from towpath.library.library import Library
 from towpath.library.reading_lists import checked_in_words
@@ -26,7 +26,7 @@ async def refresh(library: Library, urls: tuple[str, ...], force: bool) -> None:
     for checked in [] if urls else await library.reading_lists.check(force=force):
         if checked.error or checked.added or checked.left:
             tell(f"<{checked.url}>: {checked_in_words(checked)}")
-    with progress_bar(library):
+    with refresh_progress(library):
         await library.relay.catch_up()
         result = await library.poller.refresh(force=force, feed_ids=feed_ids or None, patience=PATIENCE)
         if result.checked:

@@ -8,7 +8,7 @@ from hashlib import sha256
 from towpath.logic.identity import duplicates
 from towpath.logic.search import search_text
 
-INDEXED = {1: "771c7903e2548b9c", 2: "61268fc5df7cfa7e"}
+INDEXED = {1: "771c7903e2548b9c", 2: "61268fc5df7cfa7e", 3: "d68016883135b41c"}
 KEYS = {1: "5ef965add15c95d8"}
 
 # Only characters that Unicode 14 has, which is that of the oldest Python that we support.
@@ -78,7 +78,10 @@ def digest(results):
 
 def test_the_search_words_change_only_with_words_version():
     results = (
-        (*search_text.indexed(text, text, [text, "x"], text, "y"), search_text.words_of(text))
+        (
+            *search_text.indexed(text, text, [text, "x"], text, "y", summary=f"{text} :-)..."),
+            search_text.words_of(text),
+        )
         for text in TEXTS
     )
     assert digest(results) == INDEXED[search_text.VERSION]

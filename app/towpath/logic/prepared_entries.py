@@ -39,6 +39,8 @@ def _prepare_entry(entry: Entry) -> PreparedEntry:
         **values,
         known=Known(fingerprint(entry), revision(entry), to_millis(entry.updated) if entry.updated else None),
         packed=compress(entry.content_html),
-        indexed=search_text.indexed(entry.title, entry.author, entry.categories, entry.content_html),
+        indexed=search_text.indexed(
+            entry.title, entry.author, entry.categories, entry.content_html, summary=entry.summary
+        ),
         duplicate_keys=duplicates.keys(duplicates.StoryText(entry.title, entry.link, summary, 0)),
     )

@@ -31,7 +31,7 @@ class Field(StrEnum):
     HAS = "has"
     AFTER = "after"
     BEFORE = "before"
-    SIGNS = "signs"  # punctuation alone, which the index does not hold
+    SIGNS = "signs"  # punctuation alone, which is looked for in the title and the summary
 
 
 INDEXED = (Field.TEXT, Field.TITLE, Field.AUTHOR, Field.TAG)

@@ -4,10 +4,11 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 # Raise this with any change to what `indexed` or `words_of` returns. Each library then rebuilds its index.
-VERSION = 2
+VERSION = 3
 
 # Scripts written without spaces, Korean with its joined particles, and emoji. Each character is a word of its
 # own, and a search for several is a phrase, so that a two-character word is found inside a sentence.
@@ -39,6 +40,9 @@ _SMALL_DIGITS = {
 # A power is a word of its own, so that 2¹⁰ is not 210. H₂O stays one word.
 _POWER = re.compile("[⁰¹²³⁴-⁹]+|(?<=[0-9])[₀-₉]+")
 _SMALL_DIGIT = re.compile("[⁰¹²³⁴-⁹₀-₉]")
+# A run of punctuation. Python's re finds it sooner in this form than with a plus.
+_PUNCTUATION = re.compile(r"[^\w\s][^\w\s]*")
+_LONGEST_PUNCTUATION = 4  # the most characters of a run that one word of the index stands for
 _ASCII_WORD = re.compile("[a-z0-9]+")
 # These take milliseconds to compile, so that is left to their first use.
 _ALONE_RUN = f"[{_ALONE}]+"
@@ -48,7 +52,7 @@ _WORD = rf"[{_ALONE}]|(?:[^\W_{_ALONE}]|[\u0900-\u0963\u0966-\u0dff\ue000-\ue002
 class Indexed(NamedTuple):
     """The columns of the search index."""
 
-    title: str
+    title: str  # followed by the `punctuation_words` of the title and the summary
     author: str
     tag: str
     body: str
@@ -92,10 +96,28 @@ def _words_in_place(element: re.Match[str]) -> str:
     return element["text"].replace("<", "&lt;").replace(">", "&gt;")
 
 
-def indexed(title: str | None, author: str | None, tags: Sequence[str], *bodies: str) -> Indexed:
+def punctuation_words(text: str) -> list[str]:
+    """Return a word for every short part of each run of punctuation, since the tokenizer drops punctuation.
+
+    A text that contains another has all of that one's words. No typed word is the same as any of them.
+    """
+    runs = set(_PUNCTUATION.findall(text.replace("_", "\0")))  # re takes an underscore for a letter
+    return sorted({word for run in runs for word in _words_of_run(run)})
+
+
+@lru_cache(maxsize=1000)
+def _words_of_run(run: str) -> frozenset[str]:
+    parts = (run[at : at + size] for at in range(len(run)) for size in range(1, _LONGEST_PUNCTUATION + 1))
+    return frozenset(f"\ue003{part.encode().hex()}" for part in parts)
+
+
+def indexed(
+    title: str | None, author: str | None, tags: Sequence[str], *bodies: str, summary: str
+) -> Indexed:
     """`bodies` are sanitised HTML."""
     body = without_tags(" ".join(bodies))
-    return Indexed(*map(searchable, (title or "", author or "", " ".join(tags), body)))
+    title_words = " ".join([searchable(title or ""), *punctuation_words(f"{title or ''} {summary}")])
+    return Indexed(title_words, *map(searchable, (author or "", " ".join(tags), body)))
 
 
 def located_words(text: str) -> Iterator[tuple[str, int, int]]:

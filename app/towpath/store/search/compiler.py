@@ -7,9 +7,10 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from towpath.logic.search.query import INDEXED, Clause, Field, Query, Term, start_of
+from towpath.logic.search.search_text import punctuation_words
 from towpath.model.stories import to_millis
 from towpath.store.feeds import feeds
-from towpath.store.search import feed_names, term_hits
+from towpath.store.search import feed_names, index, term_hits
 
 # Up to this many candidates are fetched and sorted. With more, scanning in river order soon fills a page.
 FEW = 2000
@@ -21,6 +22,7 @@ _MOST_PHRASES_PER_STORY = 20  # testing one story looks up every phrase again
 # SQLite allows an expression a depth of 1,000, and each AND or OR adds one. A CASE is flat, but the query
 # planner cannot see into it, so this many conditions are joined by AND first.
 _MOST_ANDS = 32
+_MOST_PUNCTUATION_WORDS = 3  # of one term. The longest are the rarest
 _MOST_UNIONS = 200  # SQLite allows 500
 
 _FLAGS = {
@@ -83,6 +85,17 @@ def _any_expression(terms: Sequence[Term]) -> str:
     return " OR ".join(map(term_hits.expression, terms))
 
 
+def _punctuation_expression(query: Query) -> str:
+    """Return an FTS5 query that every story with the query's punctuation matches, or "" if there is none."""
+
+    def required(term: Term) -> str:
+        words = punctuation_words(term.value) if term.field is Field.SIGNS and not term.negated else []
+        return " AND ".join(f'"{word}"' for word in sorted(words, key=len)[-_MOST_PUNCTUATION_WORDS:])
+
+    clauses = (dict.fromkeys(map(required, clause)) for clause in query)
+    return " AND ".join(dict.fromkeys(f"({' OR '.join(clause)})" for clause in clauses if all(clause)))
+
+
 class Compiler:
     def __init__(self, db: Connection, near: Callable[[], tuple[int, int] | None] = lambda: None) -> None:
         """`near` estimates the lowest and highest id among the stories that will be tested first."""
@@ -108,6 +121,9 @@ class Compiler:
             each for each in query if all(term.field in INDEXED and not term.negated for term in each)
         )
         others = self._query(tuple(each for each in query if each not in word_clauses), self._matching_any)
+        # The index only narrows a search for punctuation. While it is incomplete, every story is tested.
+        if (punctuation := _punctuation_expression(query)) and index.INDEX.is_complete(self._db):
+            others = all_of([self._matching(punctuation), others])
         if not word_clauses:
             return others
         joined = " AND ".join(f"({_any_expression(clause)})" for clause in word_clauses)

@@ -78,9 +78,9 @@ def _insert(db: Connection, stories: Unindexed) -> None:
 
 def _stored(db: Connection, story_ids: list[int]) -> Unindexed:
     rows = db.execute(
-        """SELECT id, title, author, categories, notes.text, bodies.html, full_texts.html FROM stories
-           LEFT JOIN bodies USING (id) LEFT JOIN full_texts USING (id) LEFT JOIN notes ON story_id = id
-           WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id""",
+        """SELECT id, title, summary, author, categories, notes.text, bodies.html, full_texts.html
+           FROM stories LEFT JOIN bodies USING (id) LEFT JOIN full_texts USING (id)
+           LEFT JOIN notes ON story_id = id WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id""",
         (listed(story_ids),),
     )
     return {
@@ -90,6 +90,7 @@ def _stored(db: Connection, story_ids: list[int]) -> Unindexed:
             json.loads(categories or "[]"),
             *(decompress(body) for body in bodies if body),
             *([html.escape(note)] if note else []),
+            summary=summary,
         )
-        for story_id, title, author, categories, note, *bodies in rows
+        for story_id, title, summary, author, categories, note, *bodies in rows
     }

@@ -9,6 +9,7 @@ from towpath.model.stories import WHOLE_RIVER, Place, PlaceRange, View, to_milli
 from towpath.model.versions import Version
 from towpath.store.db import settings
 from towpath.store.db.columns import listed, moment
+from towpath.store.search import index
 from towpath.store.search.compiler import Compiler, id_list
 from towpath.store.search.mutes import muted
 from towpath.store.stories import versions
@@ -124,8 +125,10 @@ def set_newest_shown(db: Connection, place: Place | None) -> None:
 
 def save_preview(db: Connection, story_id: int, summary: str, image: str | None) -> None:
     """An empty summary leaves the stored one. The feed's own image is never replaced."""
+    index.remove(db, [story_id])
     db.execute(
         """UPDATE stories SET previewed = 1, picture = ifnull(picture, :picture),
                summary = iif(:summary = '', summary, :summary) WHERE id = :id""",
         {"id": story_id, "summary": summary, "picture": image},
     )
+    index.add(db, story_id)

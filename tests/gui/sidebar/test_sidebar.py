@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QTextDocumentFragment
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QTextDocumentFragment
 
+from tests.gui.dragging import drag_and_drop
 from tests.support.feeds import item, rss
 from tests.support.libraries import follow, stories
 from tests.support.waiting import eventually
@@ -39,12 +39,7 @@ def middle_of(ui, title):
 
 
 def drop_on(ui, viewport, point):
-    data = ui.sidebar.feeds.dragged()
-    for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(
-            point, Qt.DropAction.MoveAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-        )
-        QApplication.sendEvent(viewport, event)
+    drag_and_drop(viewport, point, ui.sidebar.feeds.dragged(), Qt.DropAction.MoveAction)
 
 
 def description(ui, title):

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
 
+from tests.gui.dragging import drag_and_drop
 from tests.support.feeds import item, link, opml, rss
 from tests.support.hubs import Hub
 from tests.support.libraries import follow, titles
@@ -28,19 +28,8 @@ def open_title(ui):
 
 
 def drop(ui, data):
-    events = [
-        kind(
-            QPoint(600, 300),
-            Qt.DropAction.CopyAction | Qt.DropAction.MoveAction,
-            data,
-            Qt.MouseButton.LeftButton,
-            Qt.KeyboardModifier.ShiftModifier,
-        )
-        for kind in (QDragEnterEvent, QDropEvent)
-    ]
-    for event in events:
-        QApplication.sendEvent(ui.window, event)
-    return events[-1].dropAction()
+    actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+    return drag_and_drop(ui.window, QPoint(600, 300), data, actions, Qt.KeyboardModifier.ShiftModifier)
 
 
 async def confirm(ui, label):

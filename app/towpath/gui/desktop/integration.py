@@ -126,18 +126,15 @@ class DesktopIntegration(QObject):
         self._watch_tray()
 
     def _watch_tray(self) -> None:
-        """Show the hidden window if the tray disappears. On Windows and macOS the tray always comes back."""
-        if sys.platform == "win32" or sys.platform == "darwin":
-            return
+        if self._watching is None or self._watching.done():
+            self._watching = self._context.run(self._show_when_tray_goes(), self)
 
-        async def show_when_gone() -> None:
+    async def _show_when_tray_goes(self) -> None:
+        if sys.platform != "win32" and sys.platform != "darwin":  # there the tray always comes back
             if not self._ending.is_set():
                 await until_gone(self._has_tray)
             if not self._ending.is_set():
                 self._window.setVisible(True)
-
-        if self._watching is None or self._watching.done():
-            self._watching = self._context.run(show_when_gone(), self)
 
     async def _explain_tray_once(self) -> None:
         settings = self._context.library.settings

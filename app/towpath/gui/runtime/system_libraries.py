@@ -92,7 +92,8 @@ def _qt_files(platform: str) -> list[Path]:
 
 def _missing(files: list[Path]) -> list[str]:
     """The libraries that `files` need and cannot find. Loading is cheap, as Qt is about to do it anyway."""
-    assert sys.platform != "win32"
+    if sys.platform != "linux":
+        return []
     missing = set()
     for file in files:
         try:
@@ -130,7 +131,6 @@ def _can_reach_display(platform: str) -> bool:
 
 
 def _installation_advice(libraries: list[str]) -> _Problem:
-    assert sys.platform != "win32"
     message = _("Towpath’s window needs system libraries that are missing: {libraries}.")
     message = message.format(libraries=", ".join(libraries))
     for installer, options in _INSTALLERS.items():
@@ -138,7 +138,8 @@ def _installation_advice(libraries: list[str]) -> _Problem:
             {name for library, name in system_packages(installer).items() if library in libraries}
         )
         if packages and shutil.which(installer):
-            command = (*(("sudo",) if os.geteuid() else ()), installer, *options, *packages)
+            needs_sudo = sys.platform == "linux" and os.geteuid() != 0
+            command = (*(("sudo",) if needs_sudo else ()), installer, *options, *packages)
             advice = _("This command installs them:")
             runnable = command if shutil.which(command[0]) else ()
             return _Problem(f"{message}\n{advice}\n\n    {shlex.join(command)}\n", runnable)

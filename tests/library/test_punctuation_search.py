@@ -85,7 +85,7 @@ async def test_it_finds_everything_while_the_index_is_outdated_or_being_rebuilt(
     assert await titles(library, View(query="?!")) == ["Weir?!"]
 
 
-@pytest.mark.parametrize("query", ["(", "_", ".,", "....", '"( )"', "¿ OR ▶"])
+@pytest.mark.parametrize("query", ["(", "_", ".,", "....", '", ."', "¿ OR ▶"])
 async def test_punctuation_that_no_story_has_reads_no_story(library, publisher, query):
     await follow(
         library, publisher.serve("/", rss(*(item(f"Yes, {n}...", START, text="No") for n in range(20))))

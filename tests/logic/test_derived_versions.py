@@ -8,7 +8,7 @@ from hashlib import sha256
 from towpath.logic.identity import duplicates
 from towpath.logic.search import search_text
 
-INDEXED = {1: "771c7903e2548b9c", 2: "61268fc5df7cfa7e", 3: "d68016883135b41c"}
+INDEXED = {1: "771c7903e2548b9c", 2: "61268fc5df7cfa7e", 3: "fbb2312f304df8cc"}
 KEYS = {1: "5ef965add15c95d8"}
 
 # Only characters that Unicode 14 has, which is that of the oldest Python that we support.

@@ -40,8 +40,7 @@ _SMALL_DIGITS = {
 # A power is a word of its own, so that 2¹⁰ is not 210. H₂O stays one word.
 _POWER = re.compile("[⁰¹²³⁴-⁹]+|(?<=[0-9])[₀-₉]+")
 _SMALL_DIGIT = re.compile("[⁰¹²³⁴-⁹₀-₉]")
-# A run of punctuation. Python's re finds it sooner in this form than with a plus.
-_PUNCTUATION = re.compile(r"[^\w\s][^\w\s]*")
+_PUNCTUATION = re.compile(r"[^\w\s]\W*")  # a run of it, which may have spaces inside
 _LONGEST_PUNCTUATION = 4  # the most characters of a run that one word of the index stands for
 _ASCII_WORD = re.compile("[a-z0-9]+")
 # These take milliseconds to compile, so that is left to their first use.
@@ -108,7 +107,7 @@ def punctuation_words(text: str) -> list[str]:
 @lru_cache(maxsize=1000)
 def _words_of_run(run: str) -> frozenset[str]:
     parts = (run[at : at + size] for at in range(len(run)) for size in range(1, _LONGEST_PUNCTUATION + 1))
-    return frozenset(f"\ue003{part.encode().hex()}" for part in parts)
+    return frozenset(f"\ue003{part.encode().hex()}" for part in parts if part == part.strip())
 
 
 def indexed(

@@ -8,7 +8,7 @@ from tests.support.waiting import eventually
 from towpath.gui.catalogue import Catalogue
 from towpath.model.rules import RuleKind
 from towpath.model.stories import View
-from towpath.store.views import marks, starred
+from towpath.store.views import kept_stories, marks
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ async def ids_in(library, feed):
 async def test_a_seen_mark_recounts_one_feed_and_rereads_no_star(library, feeds, catalogue, record):
     await library.stories.star_all(await ids_in(library, feeds[0]))
     await library.media.offline.catch_up()
-    counted, kept = record(marks, "unseen_counts"), record(starred, "fingerprints")
+    counted, kept = record(marks, "unseen_counts"), record(kept_stories, "fingerprints")
     await library.stories.mark_seen(await ids_in(library, feeds[0]))
     await eventually(lambda: counts(catalogue, feeds) == [0, 1])
     await library.media.offline.catch_up()
@@ -65,7 +65,7 @@ async def test_a_star_rereads_only_itself_and_its_feeds_count(library, feeds, ca
     first, second = await ids_in(library, feeds[0])
     await library.stories.star(first)
     await library.media.offline.catch_up()
-    counted, kept = record(marks, "unseen_counts"), record(starred, "fingerprints")
+    counted, kept = record(marks, "unseen_counts"), record(kept_stories, "fingerprints")
     await library.stories.star(second)
     await library.media.offline.catch_up()
     await eventually(lambda: counted)

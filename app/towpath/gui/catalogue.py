@@ -1,4 +1,4 @@
-"""The feeds, folders, rules and unseen counts, held in memory for painting."""
+"""The feeds, folders, rules, labels and unseen counts, held in memory for painting."""
 
 from collections import Counter
 
@@ -8,6 +8,7 @@ from towpath.gui.context import Context
 from towpath.gui.runtime.reloader import Reloader
 from towpath.library.stories import COUNT_UP_TO
 from towpath.model.feeds import Feed, Folder
+from towpath.model.labels import Label
 from towpath.model.rules import Rule, RuleKind
 from towpath.model.status import Change
 from towpath.model.stories import View
@@ -25,15 +26,15 @@ class Catalogue(QObject):
         self.feeds: dict[int, Feed] = {}  # by title
         self.folders: dict[int, Folder] = {}  # by name, each after its parent
         self.rules: dict[int, Rule] = {}  # oldest first
+        self.labels: dict[int, Label] = {}  # by name
         self.favourites: set[int] = set()  # ids of feeds that are favourites or in a favourite folder
         self._library = context.library
         self._launched = context.launched
         self._unseen: dict[int, int] = {}
         self._unseen_in_folders: Counter[int] = Counter()
         self._counted_for = self.feeds
-        self._loader = Reloader(
-            context, self, self._reload, Change.FEEDS, Change.RULES, rest=REST_SECONDS, busy_rest=1.1
-        )
+        listed = (Change.FEEDS, Change.RULES, Change.LABELS)
+        self._loader = Reloader(context, self, self._reload, *listed, rest=REST_SECONDS, busy_rest=1.1)
         # A star can change a count too, since a mute may say `is:starred`.
         counted = (Change.STORIES, Change.SEEN, Change.STARS, Change.PREFERENCES)
         self._uncounted = self._library.changes.watch(*counted)
@@ -44,7 +45,9 @@ class Catalogue(QObject):
 
     async def load(self) -> None:
         feeds, folders = await self._library.subscriptions.all(), await self._library.folders.all()
+        labels = await self._library.labels.all()
         self.rules = {rule.id: rule for rule in await self._library.rules.all()}
+        self.labels = {label.id: label for label in labels}
         self.feeds = {feed.id: feed for feed in feeds}
         self.folders = {folder.id: folder for folder in folders}
         favoured = {folder.id for folder in folders if folder.favourite or self.favourite_around(folder)}
@@ -62,6 +65,9 @@ class Catalogue(QObject):
     def saved_river(self, view: View) -> Rule | None:
         return None if view.river_id is None else self.rules.get(view.river_id)
 
+    def label(self, view: View) -> Label | None:
+        return None if view.label_id is None else self.labels.get(view.label_id)
+
     def rules_of(self, kind: RuleKind) -> list[Rule]:
         return [rule for rule in self.rules.values() if rule.kind is kind]
 
@@ -76,6 +82,8 @@ class Catalogue(QObject):
     def has(self, view: View) -> bool:
         if view.river_id is not None:
             return view.river_id in self.rules
+        if view.label_id is not None:
+            return view.label_id in self.labels
         return (view.feed_id is None and view.folder_id is None) or self.subject(view) is not None
 
     def folder_id_of(self, view: View | None) -> int | None:
@@ -106,7 +114,7 @@ class Catalogue(QObject):
             return self._unseen.get(view.feed_id, 0)
         if view.folder_id is not None:
             return self._unseen_in_folders[view.folder_id]
-        if view.starred or view.muted or view.river_id:
+        if view.lists_kept or view.muted or view.river_id:
             return 0
         if view.favourites:
             return sum(self._unseen.get(feed_id, 0) for feed_id in self.favourites)

@@ -8,6 +8,7 @@ from towpath.library.settings import Settings
 from towpath.logic.search.combine import both
 from towpath.logic.search.query import Field, quoted
 from towpath.model.feeds import Feed, Folder
+from towpath.model.labels import Label
 from towpath.model.rules import Rule
 from towpath.model.stories import View
 from towpath.model.translation import _
@@ -30,6 +31,8 @@ def key_of(view: View) -> str:
         return f"folder:{view.folder_id}"
     if view.river_id is not None:
         return f"saved:{view.river_id}"
+    if view.label_id is not None:
+        return f"label:{view.label_id}"
     return _KEYS[replace(view, query="", only_unseen=False, oldest_first=False)]
 
 
@@ -46,12 +49,14 @@ def view_of(key: str) -> View:
             return View(folder_id=int(number))
         case ["saved", number]:
             return View(river_id=int(number))
+        case ["label", number]:
+            return View(label_id=int(number))
     return _FIXED.get(key, RIVER)
 
 
 def title_of(view: View, catalogue: Catalogue) -> str:
-    match catalogue.subject(view) or catalogue.saved_river(view):
-        case Feed(title=name) | Folder(name=name) | Rule(name=name):
+    match catalogue.subject(view) or catalogue.saved_river(view) or catalogue.label(view):
+        case Feed(title=name) | Folder(name=name) | Rule(name=name) | Label(name=name):
             return name
     names = {"river": _("River"), "favourites": _("Favourites"), "starred": _("Starred"), "muted": _("Muted")}
     return names.get(key_of(view), "")
@@ -63,12 +68,14 @@ def feed_term(feed: Feed) -> str:
 
 
 def query_of(view: View, catalogue: Catalogue) -> str:
-    """Return the search as a query that includes its feed, folder or saved river."""
-    match catalogue.subject(view) or catalogue.saved_river(view):
+    """Return the search as a query that includes its feed, folder, label or saved river."""
+    match catalogue.subject(view) or catalogue.saved_river(view) or catalogue.label(view):
         case Feed() as feed:
             scope = feed_term(feed)
         case Folder(path=path):
             scope = quoted(Field.FOLDER, "/".join(path))
+        case Label(name=name):
+            scope = quoted(Field.LABEL, name)
         case Rule(query=scope):
             pass
         case _ if view.starred:
@@ -84,6 +91,6 @@ def last_view(settings: Settings) -> View:
 
 
 def filtered(base: View, query: str, only_unseen: bool) -> View:
-    # Starred, muted and searched-for stories are wanted even if seen, and Favourites is always unseen only.
-    applies = not (base.starred or base.favourites or base.muted or query)
+    # Kept, muted and searched-for stories are wanted even if seen, and Favourites is always unseen only.
+    applies = not (base.lists_kept or base.favourites or base.muted or query)
     return replace(base, query=query, only_unseen=only_unseen and applies)

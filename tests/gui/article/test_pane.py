@@ -128,6 +128,7 @@ async def test_the_toolbar(pane, show, opened, library, publisher):
     assert {each.text().strip(): each.isEnabled() for each in visible} == {
         "Back": True,
         "Star": True,
+        "Label": True,
         "Note": True,
         "Full text": False,
         "Open in browser": False,

@@ -44,7 +44,7 @@ class ContextMenus:
             "all_seen check site",
             "favourite apart",
             "rename edit_saved move settings list",
-            "remove delete_saved",
+            "remove delete_saved delete_label",
             "add folder",
         )
         if self.navigation.base_view.muted:
@@ -69,6 +69,7 @@ class ContextMenus:
         )
         menu.addSeparator()
         self.commands.add_reworded(menu, "star", _("Un&star") if story.starred else _("&Star"))
+        menu.addAction(self.commands.actions["labels"])
         self.commands.add_reworded(menu, "note", _("Edit the no&te") if story.note else _("Write a no&te"))
         self.commands.add_reworded(menu, "seen", _("&Mark as unseen") if story.seen else _("&Mark as seen"))
         menu.addActions([self.commands.actions[name] for name in ("above_seen", "below_seen")])

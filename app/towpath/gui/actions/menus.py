@@ -14,6 +14,7 @@ from towpath.gui.actions.bulk_marking import BulkMarking
 from towpath.gui.actions.command_registry import Commands
 from towpath.gui.actions.feed_actions import FeedActions
 from towpath.gui.actions.history import History
+from towpath.gui.actions.label_actions import LabelActions
 from towpath.gui.actions.navigation import Navigation
 from towpath.gui.actions.next_unseen import NextUnseen
 from towpath.gui.actions.rule_actions import RuleActions
@@ -70,6 +71,7 @@ def add_edit_menu(
     parent: QWidget,
     navigation: Navigation,
     rules: RuleActions,
+    labels: LabelActions,
     toast: Toast,
 ) -> None:
     menu = commands.menus["edit"]
@@ -85,6 +87,7 @@ def add_edit_menu(
     add("rules", _("&Rules…"), rules.manage)
     add("edit_saved", _("&Edit saved river…"), rules.edit_saved_river, enabled=rules.saved_river)
     add("delete_saved", _("&Delete saved river"), rules.delete_saved_river, enabled=rules.saved_river)
+    add("delete_label", _("Delete &label"), labels.delete, enabled=labels.selected)
     add("reindex", _("Re&build search index"), lambda: context.run(_rebuild_index(context)))
     menu.addSeparator()
     preferences = add("preferences", _("&Preferences…"), lambda: show_preferences(context, parent), "Ctrl+,")
@@ -198,11 +201,12 @@ def add_story_menu(commands: Commands, stories: StoryActions, marking: BulkMarki
     )
     menu.addSeparator()
     add("star", _("&Star or unstar"), stories.toggle_star, "S", repeats=False)
+    add("labels", _("&Labels…"), stories.choose_labels, "L", repeats=False)
     add("note", _("Write a no&te"), stories.write_note, "Shift+N", repeats=False)
     add("quote", _("&Quote in the note"), stories.quote, "Q", repeats=False)
     add("seen", _("&Mark seen or unseen"), stories.toggle_seen, "M", repeats=False)
     add("above_seen", _("Mark abo&ve as seen"), marking.mark_above, "Shift+K", repeats=False)
-    add("below_seen", _("Mark be&low as seen"), marking.mark_below, "Shift+J", repeats=False)
+    add("below_seen", _("Ma&rk below as seen"), marking.mark_below, "Shift+J", repeats=False)
     add("all_seen", _("Mark &all seen"), marking.mark_all, "Shift+A", repeats=False)
     for name, text, days in (
         ("day_seen", _("Mark older than a &day"), 1),
@@ -212,7 +216,12 @@ def add_story_menu(commands: Commands, stories: StoryActions, marking: BulkMarki
         add(name, text, partial(marking.mark_older, timedelta(days=days)))
 
 
-def add_feeds_menu(commands: Commands, feeds: FeedActions, river: RiverPane, tree: QWidget) -> None:
+def add_feeds_menu(
+    commands: Commands, feeds: FeedActions, labels: LabelActions, river: RiverPane, tree: QWidget
+) -> None:
+    def rename() -> None:
+        (labels if labels.selected() else feeds).rename()
+
     menu = commands.menus["feeds"]
     add, switch = partial(commands.add, menu), partial(commands.add_switch, menu)
     add("refresh", _("&Refresh"), feeds.refresh, "R", Standard.Refresh, repeats=False)
@@ -235,7 +244,7 @@ def add_feeds_menu(commands: Commands, feeds: FeedActions, river: RiverPane, tre
         checked=lambda: {each.effective.apart for each in feeds.selected()} == {True},
         enabled=feeds.selected,
     )
-    add("rename", _("Re&name…"), feeds.rename, "F2", enabled=feeds.single)
+    add("rename", _("Re&name…"), rename, "F2", enabled=lambda: feeds.single() or labels.selected())
     move = menu.addMenu(_("&Move to"))
     move.aboutToShow.connect(lambda: feeds.fill_move_menu(move))
     commands.actions["move"] = move.menuAction()

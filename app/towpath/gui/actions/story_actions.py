@@ -1,4 +1,4 @@
-"""Opening, stepping through, sharing, starring and marking stories."""
+"""Opening, stepping through, sharing, starring, labelling and marking stories."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from towpath.gui.article.pane import ArticlePane
 from towpath.gui.article.share_menu import share_menu
 from towpath.gui.context import Context
+from towpath.gui.dialogs.labels import LabelsDialog
 from towpath.gui.image_loader import ImageLoader
 from towpath.gui.river.pane import RiverPane
 from towpath.gui.widgets.panes import Panes
@@ -145,8 +146,21 @@ class StoryActions(QObject):
             self._river.toggle_fold(card)
 
     def toggle_star(self) -> None:
-        star = self.article.set_starred if self.article else self._stories.star
-        self._toggle(lambda story: star(story.id, not story.starred))
+        async def toggle(story: Story) -> None:
+            if self.article:
+                await self.article.set_starred(story.id, not story.starred)
+            elif story.starred:
+                self._context.tell(_("Unstarred."), await self._stories.unstar(story.id))
+            else:
+                await self._stories.star(story.id)
+
+        self._toggle(toggle)
+
+    def choose_labels(self, story: Story | None = None) -> None:
+        if story := story or self.target():
+            is_open = self.story is not None and self.story.id == story.id
+            version = self.article.version_to_keep() if self.article and is_open else None
+            LabelsDialog(self._context, self._panes.window(), story, version).present()
 
     def toggle_seen(self) -> None:
         async def toggle(story: Story) -> None:
@@ -180,5 +194,6 @@ class StoryActions(QObject):
     def _make_article(self) -> ArticlePane:
         article = ArticlePane(self._context, self._images)
         article.back.connect(self.close)
+        article.toolbar.labels.clicked.connect(lambda: self.choose_labels(article.story))
         self._panes.add_article(article)
         return article

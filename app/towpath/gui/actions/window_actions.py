@@ -12,6 +12,7 @@ from towpath.gui.actions.command_registry import Commands
 from towpath.gui.actions.context_menus import ContextMenus
 from towpath.gui.actions.feed_actions import FeedActions
 from towpath.gui.actions.history import History
+from towpath.gui.actions.label_actions import LabelActions
 from towpath.gui.actions.navigation import Navigation
 from towpath.gui.actions.next_unseen import NextUnseen
 from towpath.gui.actions.rule_actions import RuleActions
@@ -35,6 +36,7 @@ class WindowActions(QObject):
         self.history = History(window, self.navigation, self.story_actions)
         self.feed_actions = FeedActions(context, catalogue, self.navigation, window)
         self.rule_actions = RuleActions(context, catalogue, self.navigation, river)
+        self.label_actions = LabelActions(context, catalogue, self.navigation, window)
         self.commands = Commands(window, window.menus)
         self._add_menus(window)
         self._connect_panes(window)
@@ -48,12 +50,12 @@ class WindowActions(QObject):
         unseen = NextUnseen(context, window.catalogue, navigation, self.history, stories, window.river)
         marking = BulkMarking(context, navigation, stories, window.river)
         menus.add_file_menu(commands, context, window, feeds, window.quit_wanted.emit)
-        menus.add_edit_menu(commands, context, window, navigation, rules, window.toast)
+        menus.add_edit_menu(commands, context, window, navigation, rules, self.label_actions, window.toast)
         menus.add_layouts_to_view_menu(commands, window.river)
         menus.add_view_menu(commands, context, navigation, stories)
         menus.add_go_menu(commands, navigation, self.history, stories, unseen, window.river)
         menus.add_story_menu(commands, stories, marking, window.river.cards)
-        menus.add_feeds_menu(commands, feeds, window.river, window.sidebar.feeds)
+        menus.add_feeds_menu(commands, feeds, self.label_actions, window.river, window.sidebar.feeds)
         menus.add_help_menu(commands, context, window)
         self._context_menus = ContextMenus(commands, window.catalogue, navigation, stories, feeds, rules)
 
@@ -76,9 +78,13 @@ class WindowActions(QObject):
         sidebar.dropped.connect(self.feed_actions.move)
         for box in (header.search, sidebar.filter):
             _shortcut_within(box, "Down").activated.connect(box.returnPressed)
-        delete = _shortcut_within(sidebar.saved, "Del")
-        delete.setAutoRepeat(False)
-        delete.activated.connect(self.rule_actions.delete_saved_river)
+        for tree, run in (
+            (sidebar.saved, self.rule_actions.delete_saved_river),
+            (sidebar.labels, self.label_actions.delete),
+        ):
+            delete = _shortcut_within(tree, "Del")
+            delete.setAutoRepeat(False)
+            delete.activated.connect(run)
 
     def _connect_commands(self, window: MainWindow) -> None:
         for changed in (

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from towpath.formats.article.blocks import Article
 from towpath.gui.article.find.bar import FindBar
+from towpath.gui.article.label_line import LabelLine
 from towpath.gui.article.note import passage
 from towpath.gui.article.note.panel import NotePanel
 from towpath.gui.article.position_keeper import PositionKeeper
@@ -43,15 +44,16 @@ class ArticlePane(QWidget):
         self.toolbar = ArticleToolbar(context.theme)
         self.notice = Notice(context.theme)
         self.version_bar = VersionBar()
+        self.label_line = LabelLine(context.theme)
         self.view = ArticleView(context, images)
         self.find_bar = FindBar(context.theme, self.view)
         self.texts = TextChoice(context, self)
-        self.note = NotePanel(context, self._version_to_keep)
+        self.note = NotePanel(context, self.version_to_keep)
         self._position = PositionKeeper(context, self.view)
         self.setAccessibleName(_("Article"))
         self.setFocusProxy(self.view)
         self.setMinimumWidth(280)
-        self._notices = column(self.version_bar, self.notice, gap=8)
+        self._notices = column(self.label_line, self.version_bar, self.notice, gap=8)
         parts = (self.toolbar, self._notices, self.find_bar, self.view, self.note)
         self.setLayout(column(*parts, gap=0, stretch=[0, 0, 0, 1]))
         self.toolbar.hide()
@@ -97,6 +99,7 @@ class ArticlePane(QWidget):
         self.texts.close()
         self.story = None
         self.toolbar.hide()
+        self.label_line.hide()
         self.view.forget()
 
     def page_down(self) -> bool:
@@ -107,10 +110,12 @@ class ArticlePane(QWidget):
     async def set_starred(self, story_id: int, starred: bool) -> None:
         """Star or unstar a story. Starring the open story keeps the version that is on screen."""
         stories, version = self._context.library.stories, self.texts.version
-        if starred and version and self.story and self.story.id == story_id:
+        if not starred:
+            self._context.tell(_("Unstarred."), await stories.unstar(story_id))
+        elif version and self.story and self.story.id == story_id:
             await stories.star_version(story_id, version)
         else:
-            await stories.star(story_id, starred)
+            await stories.star(story_id)
 
     def quote(self) -> None:
         """Quote the selection in the note. With none, let the user make one with the keyboard."""
@@ -146,7 +151,7 @@ class ArticlePane(QWidget):
         self.version_bar.fit_to(measure)
         self.find_bar.fit_to(margin)
         self.note.fit_to(margin, self.height())
-        is_empty = self.version_bar.isHidden() and not self.notice.text()
+        is_empty = self.label_line.isHidden() and self.version_bar.isHidden() and not self.notice.text()
         self._notices.setContentsMargins(margin, 0, margin, 0 if is_empty else 6)
 
     def _show_fetch_status(self) -> None:
@@ -170,8 +175,8 @@ class ArticlePane(QWidget):
             self.view.setFocus()  # the focused button is about to be hidden
             self._context.save(self._context.library.stories.keep_version(self.story.id, self.texts.version))
 
-    def _version_to_keep(self) -> Version | None:
-        """A first note keeps the version that is on screen, as a star does."""
+    def version_to_keep(self) -> Version | None:
+        """A first note or label keeps the version that is on screen, as a star does."""
         return None if self.story is None or self.story.kept else self.texts.version
 
     def _show_text(self, html: str) -> None:
@@ -221,9 +226,12 @@ class ArticlePane(QWidget):
     def _describe(self, story: Story) -> None:
         if self.texts.versions and self.texts.version:
             story = self.texts.version.applied_to(story)
-            self.version_bar.describe(self.texts.versions, self.texts.version, starred=story.starred)
+            self.version_bar.describe(self.texts.versions, self.texts.version, story)
         before, self.story = self.story, story
         self.toolbar.describe(story)
+        if before is None or before.labels != story.labels:
+            self.label_line.show_labels(story.labels)
+            self._fit_to_width()
         if before and self._article is not None and _displayed_fields(before) != _displayed_fields(story):
             self._display(story, self._article)
 

@@ -16,6 +16,7 @@ from towpath.model.translation import _
 HEIGHT = 48
 _PADDING = 8  # inside a button
 _ICON = 16
+_ALL_BUTTONS = 320  # with narrower text, only the key and the menus offer labels
 
 
 class ArticleToolbar(QWidget):
@@ -34,6 +35,7 @@ class ArticleToolbar(QWidget):
         # Many stories have no comments. As the first of its group, that button leaves no hole.
         self.comments = self._add("comments", _("Comments"))
         self.star = self._add("star", _("Star"))
+        self.labels = self._add("label", _("Label"))
         self.note = self._add("note", _("Note"))
         self.full_text = self._add("text", _("Full text"))
         self.browser = self._add("external", _("Open in browser"))
@@ -59,6 +61,7 @@ class ArticleToolbar(QWidget):
         self.star.setChecked(story.starred)
         self.star.setAccessibleName(_("Starred") if story.starred else _("Star"))
         self._theme.set_icon(self.star, *(("star-filled", "accent") if story.starred else ("star", "muted")))
+        self._theme.set_icon(self.labels, "label", "accent" if story.labels else "muted")
         self._theme.set_icon(self.note, "note", "accent" if story.note else "muted")
         self.comments.setVisible(story.comments_link is not None)
         for needs_link in (self.full_text, self.browser, self.share):
@@ -73,6 +76,7 @@ class ArticleToolbar(QWidget):
         margin = max(0, (pane_width - measure) // 2 - _PADDING)
         self._row.setContentsMargins(margin, 0, margin, 0)
         self._measure = measure
+        self.labels.setVisible(measure >= _ALL_BUTTONS)
         self._label()
         self._row.activate()
 
@@ -90,7 +94,7 @@ class ArticleToolbar(QWidget):
         needed = sum(each.fontMetrics().horizontalAdvance(name) + 44 for each, name in self._names.items())
         bare: set[QPushButton] = set()
         # The buttons whose icons are easiest to recognise lose their words first.
-        for buttons in ([self.comments], [self.share], [self.star, self.note], self._names):
+        for buttons in ([self.comments], [self.share], [self.star, self.labels, self.note], self._names):
             if needed > self._measure:
                 needed -= sum(each.fontMetrics().horizontalAdvance(self._names[each]) + 8 for each in buttons)
                 bare.update(buttons)

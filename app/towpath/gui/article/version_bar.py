@@ -11,6 +11,7 @@ from towpath.gui.widgets.basic import button
 from towpath.gui.widgets.layouts import row
 from towpath.gui.widgets.text import Paragraph
 from towpath.logic.identity.edits import word_count
+from towpath.model.stories import Story
 from towpath.model.translation import _, ngettext
 from towpath.model.versions import Version, Versions
 
@@ -44,13 +45,13 @@ class VersionBar(QFrame):
         self._box.setAlignment(self._buttons, Qt.AlignmentFlag.AlignLeading)
         self.hide()
 
-    def describe(self, versions: Versions, shown: Version, *, starred: bool) -> None:
+    def describe(self, versions: Versions, shown: Version, story: Story) -> None:
         """Show the state of `versions`, or hide the bar if there is only one."""
-        self._others = [(_name(versions, each, starred), each) for each in versions.all if each is not shown]
+        self._others = [(_name(versions, each, story), each) for each in versions.all if each is not shown]
         self.setVisible(len(versions.all) > 1)
-        self.words.setText(_sentence(versions, shown, starred))
-        # An earlier version of an unstarred story is kept by starring it.
-        self.keep.setVisible(shown is versions.newer or (starred and shown is not versions.current))
+        self.words.setText(_sentence(versions, shown, story))
+        # An earlier version of any other story is kept by giving it a star, a label or a note.
+        self.keep.setVisible(shown is versions.newer or (story.kept and shown is not versions.current))
         self.switch.setText(self._others[0][0] if len(self._others) == 1 else _("Other versions"))
         self.fit_to(self._measure)
 
@@ -75,21 +76,23 @@ class VersionBar(QFrame):
         menu.popup(self.switch.mapToGlobal(QPoint(0, self.switch.height() + 4)))
 
 
-def _name(versions: Versions, version: Version, starred: bool) -> str:
+def _name(versions: Versions, version: Version, story: Story) -> str:
     if version is versions.newer:
         return _("Read the newer version")
     if version is not versions.current:
         return _("Read an earlier version")
-    if starred:
+    if story.starred:
         return _("Read the starred version")
     return _("Read the saved version") if versions.newer else _("Read the current version")
 
 
-def _sentence(versions: Versions, shown: Version, starred: bool) -> str:
+def _sentence(versions: Versions, shown: Version, story: Story) -> str:
     if shown is versions.newer:
         return _("This is the newer version.")
     if shown is not versions.current:
         return _("This is an earlier version.")
-    if versions.newer and starred:
+    if versions.newer and story.starred:
         return _("This story has changed since you starred it.")
+    if versions.newer and story.kept:
+        return _("This story has changed since you kept it.")
     return _("The publisher has changed this story.")

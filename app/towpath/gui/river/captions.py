@@ -37,6 +37,7 @@ class CardBadge(NamedTuple):
     text: str
     link: Link | None = None
     quiet: bool = False  # in the muted colour
+    spoken: str = ""  # for a screen reader, where the text would be unclear without the icon
 
     @property
     def symbol(self) -> str:
@@ -63,8 +64,8 @@ def site_of(url: str | None) -> str:
 
 
 def badge_lines(story: Story) -> list[list[CardBadge]]:
-    """Up to two lines of badges: a link post's links and facts about the story, then its fold or its mute."""
-    return [line for line in (links(story) + facts(story), hidden(story)) if line]
+    """Up to three lines: a link post's links and facts about the story; its note; its fold or its mute."""
+    return [line for line in (links(story) + facts(story), note(story), hidden(story)) if line]
 
 
 def links(story: Story) -> list[CardBadge]:
@@ -93,6 +94,14 @@ def medium_badge(story: Story) -> CardBadge | None:
     return CardBadge("video", _("Video")) if is_video_page(story.link) else None
 
 
+def note(story: Story) -> list[CardBadge]:
+    """The badge with the start of the story's note."""
+    if not story.note:
+        return []
+    text = shorten(" ".join(story.note.lstrip()[:1000].split()))
+    return [CardBadge("note", text, spoken=_("Note: {text}").format(text=text))]
+
+
 def hidden(story: Story) -> list[CardBadge]:
     """The badges for the story's mute or fold."""
     if story.muted_by:
@@ -111,6 +120,9 @@ def facts(story: Story) -> list[CardBadge]:
     found = [medium] if (medium := medium_badge(story)) else []
     if story.starred:
         found.append(CardBadge("star-filled", _("Starred")))
+    if story.labels:
+        names = ", ".join(story.labels)
+        found.append(CardBadge("label", names, spoken=_("Labels: {names}").format(names=names)))
     if story.duplicates:
         first, *others = duplicates(story)
         text = _("Also in {feed}")
@@ -139,7 +151,10 @@ def spoken(story: Story, now: datetime) -> str:
     moment = _moment(story)
     when = formatting.ago(moment, now) if moment else _("Undated")
     states = [
-        badge.text for line in badge_lines(story) for badge in line if badge.link is not CardLink.UNMUTE
+        badge.spoken or badge.text
+        for line in badge_lines(story)
+        for badge in line
+        if badge.link is not CardLink.UNMUTE
     ]
     if story.favourite or any(duplicate.favourite for duplicate in story.duplicates):
         states.insert(0, _("Favourite"))

@@ -28,6 +28,7 @@ from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import plain_tooltip
 from towpath.logic.search.query import Query
 from towpath.model.stories import Place, Story
+from towpath.model.translation import _
 
 GUTTER = 12
 FOOTER_HEIGHT = 84
@@ -76,6 +77,7 @@ class RiverDelegate(QStyledItemDelegate):
         self.hovered: int | None = None  # a story's id
         self.hovered_link: Link | None = None
         self.searched: Query = ()
+        self.by_star_time = False  # whether the day headings say when the stories were starred
         self.focus_ring = False
         self.kind = LayoutKind.CARDS
         self._context = context
@@ -148,7 +150,9 @@ class RiverDelegate(QStyledItemDelegate):
             painter.setFont(self._layout.small.strong.font)
             painter.setPen(QColor(colours.muted))
             baseline = rect.y() - self._layout.heading_height // 4 - 1
-            painter.drawText(self.left + INSET, baseline, self._layout.heading(row.day, now))
+            heading = self._layout.heading(row.day, now)
+            heading = _("Starred · {day}").format(day=heading) if self.by_star_time else heading
+            painter.drawText(self.left + INSET, baseline, heading)
         selected = self._view.selectionModel().isRowSelected(number)
         if selected and not self._layout.tinted:
             ring = self.focus_ring and self._view.hasFocus()

@@ -58,6 +58,11 @@ def explain(view: View, feeds: Sequence[Feed], progress: Progress) -> EmptyMessa
         return EmptyMessage(
             "star", _("Nothing starred yet"), advice, _("Go to the river"), EmptyAction.GO_TO_RIVER
         )
+    if view.label_id is not None:
+        advice = _("Press L on a story to give it this label. A labelled story is kept, like a starred one.")
+        return EmptyMessage(
+            "label", _("No story has this label"), advice, _("Go to the river"), EmptyAction.GO_TO_RIVER
+        )
     if view.muted:
         advice = _("Stories that a mute hides are listed here. To make one, right-click a story.")
         return EmptyMessage(

@@ -315,6 +315,7 @@ class RiverPane(QWidget):
         if self.scroll_bar.isHidden():
             self._landmark_loader.request()
         self.cards.passes_upwards = not self.view.oldest_first  # oldest first, that is only looking back
+        self.cards.set_by_star_time(self.view.starred)
         jumped, self._state = not self.ready, RiverState.READY
         self.cards.set_loaded(loaded, anchor, self.session.stop, parse(self.view.query), self.layout_kind)
         self.session.folds.pinned &= {story.place for story in loaded.stories}

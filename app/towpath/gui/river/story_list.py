@@ -160,6 +160,11 @@ class StoryList(QListView):
 
     # Replacing the stories
 
+    def set_by_star_time(self, by_star_time: bool) -> None:
+        if by_star_time != self._delegate.by_star_time:
+            self._delegate.by_star_time = by_star_time
+            self.viewport().update()
+
     def set_loaded(
         self, loaded: LoadedRange, anchor: Anchor | None, stop: Stop | None, searched: Query, kind: LayoutKind
     ) -> None:

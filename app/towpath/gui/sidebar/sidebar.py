@@ -1,4 +1,4 @@
-"""The sidebar: the fixed views, saved rivers, folders and feeds, and the status line."""
+"""The sidebar: the fixed views, saved rivers, labels, folders and feeds, and the status line."""
 
 import asyncio
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ from towpath.model.translation import _, ngettext
 
 FILTER_FROM = 12  # the number of feeds from which the filter box is shown
 ROWS_AT_ONCE = 100
-MOST_SAVED_ROWS = 5  # with more saved rivers than this, their list scrolls
+MOST_SAVED_ROWS = 5  # with more saved rivers or labels than this, their list scrolls
 OPEN_FOLDERS = "open-folders"
 
 
@@ -51,15 +51,16 @@ class Sidebar(QFrame):
 
         self.fixed = Tree(_("Views"), SidebarDelegate(context, images, catalogue))
         self.saved = Tree(_("Saved rivers"), SidebarDelegate(context, images, catalogue))
+        self.labels = Tree(_("Labels"), SidebarDelegate(context, images, catalogue))
         self.feeds = Tree(_("Feeds"), SidebarDelegate(context, images, catalogue))
         self.feeds.setSelectionMode(Tree.SelectionMode.ExtendedSelection)
         self.feeds.setDragEnabled(True)
         self.feeds.setDropIndicatorShown(False)
         self.feeds.itemExpanded.connect(self._remember_expansion)
         self.feeds.itemCollapsed.connect(self._remember_expansion)
-        self.trees = (self.fixed, self.saved, self.feeds)
+        self.trees = (self.fixed, self.saved, self.labels, self.feeds)
         for tree in self.trees:
-            tree.setAcceptDrops(tree is not self.saved)
+            tree.setAcceptDrops(tree in (self.fixed, self.feeds))
             tree.end_passed.connect(lambda step, tree=tree: self._move_to_next_tree(tree, step))
             tree.itemSelectionChanged.connect(lambda tree=tree: self._selected_in(tree))
             tree.river_wanted.connect(self.river_wanted)
@@ -67,6 +68,7 @@ class Sidebar(QFrame):
             tree.menu_wanted.connect(self.menu_wanted)
             tree.dropped.connect(self._dropped)
         self._saved_heading, self._heading = _heading(_("Saved rivers")), _heading(_("Feeds"))
+        self._labels_heading = _heading(_("Labels"))
         self.filter = QLineEdit()
         self.filter.setPlaceholderText(_("Filter feeds"))
         self.filter.setClearButtonEnabled(True)
@@ -97,6 +99,8 @@ class Sidebar(QFrame):
         column.addWidget(self.fixed)
         column.addWidget(self._saved_heading)
         column.addWidget(self.saved)
+        column.addWidget(self._labels_heading)
+        column.addWidget(self.labels)
         column.addWidget(self._heading)
         column.addLayout(around_filter)
         column.addWidget(self.no_match)
@@ -115,8 +119,9 @@ class Sidebar(QFrame):
         self._list_views()
         with self._ignoring_signals():
             self._select([key])
-        if item := self.feeds.items.get(key):
-            self.feeds.scrollToItem(item)
+        for tree in (self.labels, self.feeds):
+            if item := tree.items.get(key):
+                tree.scrollToItem(item)
 
     def focus_views(self) -> None:
         holding = next((tree for tree in self.trees if self._shown in tree.items), self.fixed)
@@ -159,7 +164,9 @@ class Sidebar(QFrame):
         if catalogue.rules_of(RuleKind.MUTE) or self._shown == key_of(MUTED):
             fixed.append(MUTED)
         rivers = sorted(catalogue.rules_of(RuleKind.RIVER), key=lambda rule: rule.name.casefold())
-        for tree, views in ((self.fixed, fixed), (self.saved, [View(river_id=rule.id) for rule in rivers])):
+        saved = [View(river_id=rule.id) for rule in rivers]
+        labels = [View(label_id=label_id) for label_id in catalogue.labels]
+        for tree, views in ((self.fixed, fixed), (self.saved, saved), (self.labels, labels)):
             with self._ignoring_signals():
                 changed = tree.set_rows(
                     [SidebarRow(key_of(view), title_of(view, catalogue)) for view in views]
@@ -169,6 +176,9 @@ class Sidebar(QFrame):
             tree.setFixedHeight(ROW_HEIGHT * min(len(views), MOST_SAVED_ROWS))
         for part in (self._saved_heading, self.saved):
             part.setVisible(bool(rivers))
+        for part in (self._labels_heading, self.labels):
+            part.setVisible(bool(labels))
+        self.labels.setMinimumHeight(ROW_HEIGHT * bool(labels))  # it gives way in a low window
 
     def _rebuild(self) -> None:
         self._list_views()

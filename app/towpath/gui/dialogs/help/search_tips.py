@@ -38,8 +38,10 @@ def _examples() -> list[tuple[str, str]]:
         ("harb*", _("Words that begin so")),
         ("title:ferry", _("In the title; also author: and tag:")),
         ('feed:"Town Wire"', _("From this feed; also folder:")),
+        ('label:"to read"', _("With this label")),
+        ("has:note", _("With a note, whose words are searched too")),
         ("is:starred", _("Also is:unseen and is:seen")),
-        ("has:audio", _("Also has:video and has:picture")),
+        ("has:audio", _("Also has:video, has:picture and has:label")),
         ("after:2026-01-31", _("On that day or later")),
         ("before:2026-02", _("Before that day, month or year")),
     ]

@@ -121,10 +121,15 @@ class _Shaped:
         right = layout.right - max(self._age.width, 36) - GAP // 2
         self._facts = []
         warning = [CardBadge("warning", story.summary, CardLink.REVEAL)] if story.content_warning else []
-        for fact in reversed([*warning, *captions.links(story), *captions.facts(story)]):
+        facts = [*warning, *captions.links(story), *captions.facts(story), *captions.note(story)]
+        for fact in reversed(facts):
             if fact.symbol:
                 right -= BADGE_ICON + 4
                 self._facts.append((fact, QRect(right, SMALL_TOP + 2, BADGE_ICON, BADGE_ICON)))
+        # The labels' names go before the icons, except in a narrow river.
+        names = small.medium.elided(", ".join(story.labels), layout.name_width) if story.labels else ""
+        self._labels = Lines([names] if names else [], small.medium)
+        self._labels_left = right = right - (self._labels.width and self._labels.width + GAP // 2)
         self._room = right - GAP // 2 - layout.title_left
         self._text = " ".join(formatting.headline(story).split())[:MOST_CHARACTERS]
         style = layout.title if story.seen else layout.unseen_title
@@ -140,14 +145,16 @@ class _Shaped:
         self._second_line = Badges([captions.hidden(story)], small, second_line)
 
     def _shape_passage(self) -> tuple[Lines, int]:
-        """In a search, the words that matched go in the room that the title leaves."""
+        """The room that the title leaves goes to the words that matched a search, or else to the note."""
         story, layout = self._story, self._layout
         room = self._room - self._title.width - GAP
         text = " ".join((story.passage or (story.summary if story.title else "")).split())
         spans = highlights(layout.searched, text) if layout.searched and room >= LEAST_PASSAGE else []
         if not spans:
-            return Lines([], layout.passage), 0
-        if start := text.rfind(" ", 0, max(0, spans[0][0] - 8)) + 1:
+            if room < LEAST_PASSAGE or not (note := captions.note(story)):
+                return Lines([], layout.passage), 0
+            text = note[0].text
+        elif start := text.rfind(" ", 0, max(0, spans[0][0] - 8)) + 1:
             text = "…" + text[start:]
         passage = Lines([layout.passage.elided(text, room)], layout.passage, room)
         passage.match(text, highlights(layout.searched, text))
@@ -162,6 +169,7 @@ class _Shaped:
         colour = colours.muted if painting.dims(story) else colours.text
         self._title.paint(painter, layout.title_left, 0, colour, colours)
         self._passage.paint(painter, self._passage_left, 0, colours.muted, colours)
+        self._labels.paint(painter, self._labels_left, SMALL_TOP, colours.accent)
         for fact, rect in self._facts:
             paint_icon(painter, rect, fact.symbol, colours.accent)
         self._age.paint(painter, layout.right - self._age.width, SMALL_TOP, colours.muted)
@@ -179,5 +187,5 @@ class _Shaped:
     def tooltip_at(self, point: QPoint) -> str:
         for fact, rect in self._facts:
             if rect.left() - 2 <= point.x() <= rect.right() + 2:
-                return fact.text
+                return fact.spoken or fact.text
         return self._text if self._cut else ""

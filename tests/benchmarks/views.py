@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import time
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -13,6 +14,7 @@ from towpath.model.rules import RuleKind
 from towpath.model.stories import Place, View
 
 PAGE = 100
+KEPT = 300  # stories with a star, a label and a note, from all over the library
 
 
 def mutes():
@@ -35,11 +37,25 @@ async def timed(page, repeats):
         started = time.perf_counter()
         found = await page()
         times.append((time.perf_counter() - started) * 1000)
-    return f"{median(times):7.1f} ms  (first {times[0]:7.1f})  {len(found):4} rows"
+    rows = found if isinstance(found, int) else len(found)
+    return f"{median(times):7.1f} ms  (first {times[0]:7.1f})  {rows:4} rows"
+
+
+async def keep_some(library):
+    last = await library.stories.last_stored()
+    story_ids = range(1, last, max(10, last // KEPT))
+    await library.stories.star_all(story_ids)
+    for story_id in story_ids:
+        await library.labels.add(story_id, "Benchmark")
+        await library.notes.save(story_id, "A note")
+    return story_ids
 
 
 async def measure(folder, repeats):
     library, words = await Library.open(folder), workload.vocabulary()[0]
+    unmuted_counts = await timed(library.stories.unseen_counts, repeats)
+    kept = await keep_some(library)
+    [label] = await library.labels.all()
     rules = [await library.rules.add(RuleKind.MUTE, query) for query in mutes()]
     subscribed, folders = await library.subscriptions.all(), await library.folders.all()
     quiet, loud = max(subscribed, key=lambda feed: feed.id), min(subscribed, key=lambda feed: feed.id)
@@ -53,6 +69,7 @@ async def measure(folder, repeats):
         "quiet folder": View(folder_id=quiet.folder_id),
         "favourites": View(favourites=True),
         "starred": View(starred=True),
+        "a label": View(label_id=label.id),
         "muted": View(muted=True),
     }
     searches = {
@@ -68,9 +85,14 @@ async def measure(folder, repeats):
         "without a common word": f"-{words[200]}",
         "a prefix": f"{words[3100][:6]}*",
         "a short prefix": f"{words[3100][:3]}*",
+        "a common word's prefix": f"{words[1][:3]}*",
+        "no such prefix": "zzz*",
         "a word in a quiet feed": f'feed:"{quiet.title}" {words[200]}',
         "audio": "has:audio",
+        "notes": "has:note",
         "punctuation alone": "(",
+        "common punctuation": ",",
+        "an unusual run of it": ".,",
     }
     try:
         for name, view in (views | {name: View(query=query) for name, query in searches.items()}).items():
@@ -81,7 +103,15 @@ async def measure(folder, repeats):
         print(f"{'go to date':28}", await timed(lambda: library.stories.older(View(), date, PAGE), repeats))
         print(f"{'sidebar dots':28}", await timed(lambda: library.stories.unseen_counts(most=1), repeats))
         print(f"{'sidebar counts':28}", await timed(library.stories.unseen_counts, repeats))
+        print(f"{'sidebar counts, no mutes':28}", unmuted_counts)
+        for name in ("river", "loud feed", "quiet folder"):
+            count = partial(library.stories.count_unseen, views[name])
+            print(f"{'header count, ' + name:28}", await timed(count, repeats))
     finally:
+        await library.stories.star_all(kept, False)
+        await library.labels.delete(label.id)
+        for story_id in kept:
+            await library.notes.save(story_id, "")
         for rule in rules:
             await library.rules.delete(rule)
         await library.close()

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from datetime import datetime
+from functools import cache
 from sqlite3 import Connection
 
 from towpath.logic import placement
@@ -53,7 +54,7 @@ def matching(query: Query, arrived: Sequence[PreparedEntry], now: datetime) -> l
     placed = [(entry, positions[index]) for index, entry in enumerate(arrived)]
     with closing(sqlite3.connect(":memory:")) as db:
         db.row_factory = sqlite3.Row
-        migrate(db, MIGRATIONS)
+        db.deserialize(_empty_library())
         ids = mutations.insert(db, 0, placed, now)
         compiler = Compiler(db)
         test = compiler.search(query).sql.format(s="s")
@@ -61,3 +62,11 @@ def matching(query: Query, arrived: Sequence[PreparedEntry], now: datetime) -> l
             row[0] for row in db.execute(f"SELECT id FROM stories AS s WHERE {test}", compiler.parameters)
         }
     return [entry for story_id, entry in zip(ids, arrived, strict=True) if story_id in found]
+
+
+@cache
+def _empty_library() -> bytes:
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.row_factory = sqlite3.Row
+        migrate(db, MIGRATIONS)
+        return db.serialize()

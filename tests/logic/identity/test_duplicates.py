@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.support.libraries import follow, stories
 from tests.support.shared import CORPUS, needs_corpus
 from towpath.logic.identity.duplicates import LINK_SPAN, StoryText, keys, same_story
@@ -33,6 +35,22 @@ def test_nearly_nine_in_ten_copies_are_found():
 def test_a_link_that_comes_round_again_much_later_is_news():
     story = StoryText("The bridge turns", "https://paper.test/2026/bridge", "", 0)
     assert not same_story(story, story._replace(time=(LINK_SPAN.days + 1) * 24 * HOUR))
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "The post The bridge turns appeared first on The Paper.",
+        "Continue reading at The Paper",
+        "Read more at The Paper",
+        "whi… More",
+        "whi [...]",
+    ],
+)
+def test_a_teaser_is_a_duplicate_of_its_whole_text_however_it_ends(ending):
+    opening = "The swing bridge turned again on Monday after nine long years of rust,"
+    whole = StoryText("The old swing bridge turns", "https://paper.test/1", f"{opening} while bells rang.", 0)
+    assert same_story(whole, whole._replace(link="https://other.test/2", text=f"{opening} {ending}"))
 
 
 @needs_corpus

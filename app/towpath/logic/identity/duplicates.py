@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -31,6 +32,7 @@ _TEASER_END = re.compile(
     r"\b(?:Continue reading|Read more)\b(?! (?!(?:at|on|of|about|from|here)\b)[a-z])\S*(?: \S+){0,20}$|"
     r"\S{0,30} ?(?:\[(?:…|\.\.\.)\].*|(?:…|\.\.\.)(?: \S+){0,2})$"
 )
+_TEASER_SIGNS = ("appeared first on", "Continue reading", "Read more", "…", "...")
 _BLOCKQUOTE = re.compile(r"<blockquote\b.*?(?:</blockquote>|$)", re.DOTALL)
 _QUOTATION = re.compile(r'“[^“”]{40,}”|(?<!\S)"[^"]{40,}"')
 
@@ -77,8 +79,8 @@ def belongs(story: StoryText, group: Sequence[StoryText]) -> bool:
     if not any(same_story(story, member) for member in group):
         return False
     # A member with no text matches both an article and an essay about it, and must not join the two.
-    with_text = [member for member in group if _own_texts(member)]
-    return not with_text or any(not texts_differ(story, member) for member in with_text)
+    agrees = any(_own_texts(member) and not texts_differ(story, member) for member in group)
+    return agrees or not any(map(_own_texts, group))
 
 
 def texts_differ(one: StoryText, other: StoryText) -> bool:
@@ -112,15 +114,24 @@ def _comments_on(story: StoryText, other: StoryText) -> bool:
 
 def _own_texts(story: StoryText) -> list[list[str]]:
     """The words of the body and of the summary, without quotations. Empty for a bare link."""
-    html = story.html[:_COMPARED_HTML]
+    return _own_words(story.title, story.text, story.html[:_COMPARED_HTML])
+
+
+@lru_cache(maxsize=8)  # one decision asks for each story's words several times
+def _own_words(title: str | None, summary: str, html: str) -> list[list[str]]:
     texts = [without_tags(_BLOCKQUOTE.sub(" ", html))]
     # A summary is plain text, so only the body shows whether it was made from a quotation.
-    summary = " ".join(words_of(story.text))
+    summary_words = " ".join(words_of(summary))
     openings = (words_of(without_tags(quote))[:_DISTINCTIVE_TITLE] for quote in _BLOCKQUOTE.findall(html))
-    if not any(opening and " ".join(opening) in summary for opening in openings):
-        texts.append(story.text)
-    own = (_TEASER_END.sub("", " ".join(_QUOTATION.sub(" ", text).split())) for text in texts)
-    return [words_of(text) for text in own if not is_link_only(text, story.title)]
+    if not any(opening and " ".join(opening) in summary_words for opening in openings):
+        texts.append(summary)
+    own = (_without_teaser_end(" ".join(_QUOTATION.sub(" ", text).split())) for text in texts)
+    return [words_of(text) for text in own if not is_link_only(text, title)]
+
+
+def _without_teaser_end(text: str) -> str:
+    # The pattern is tried at every character, which takes a millisecond for a long text.
+    return _TEASER_END.sub("", text) if any(sign in text for sign in _TEASER_SIGNS) else text
 
 
 def _open_alike(words: list[str], other_words: list[str]) -> bool:
@@ -220,7 +231,7 @@ def _joined(parts: list[list[str]]) -> list[str]:
 
 def _same_text(one: StoryText, other: StoryText) -> bool:
     """Whether they are word for word the same, apart from a dateline and where they are cut off."""
-    words, other_words = (words_of(_TEASER_END.sub("", story.text)) for story in (one, other))
+    words, other_words = (words_of(_without_teaser_end(story.text)) for story in (one, other))
     run = SequenceMatcher(None, words, other_words, autojunk=False).find_longest_match()
     before = sorted((run.a, run.b))
     reaches_an_end = run.a + run.size == len(words) or run.b + run.size == len(other_words)

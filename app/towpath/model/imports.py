@@ -30,6 +30,7 @@ class ImportedStory:
     html: str = ""
     published: datetime | None = None
     updated: datetime | None = None
+    arrived: datetime | None = None  # when the program fetched it, for a story with no date of its own
     categories: tuple[str, ...] = ()  # the publisher's
     enclosures: tuple[Enclosure, ...] = ()
     comments_link: str | None = None

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.clock import START
-from towpath.logic.identity.pairing import absent, is_same_item, keys_of, pair
+from towpath.logic.identity.pairing import Keys, absent, is_same_item, keys_of, pair
 
 POST = "https://site.invalid/2026/low-tide"
 HOME = "https://site.invalid/"
@@ -90,3 +90,11 @@ def test_an_edit_is_the_same_item_but_another_story_is_not():
     assert is_same_item(keys(), keys(POST + "-moved"))
     assert not is_same_item(keys(), keys(POST + "-2", "High tide"))
     assert not is_same_item(keys(HOME), keys(HOME, "High tide", 1))
+
+
+def test_the_same_text_pairs_across_dates_unless_the_guid_title_or_link_differs():
+    story = Keys(link=1, stable_link=1, title=2, date=0, guid=3, text=4)
+    item = story._replace(date=10**9, guid=None)
+    assert pair({"item": item}, {7: story}, {}) == {"item": 7}
+    for part in ("guid", "title", "stable_link", "text"):
+        assert pair({"item": item._replace(**{part: 9})}, {7: story}, {}) == {}

@@ -104,13 +104,14 @@ def _prepared(story: ImportedStory, skipped: Counter[str]) -> Prepared | None:
     if not (entry.link or entry.title or entry.content_html or entry.enclosures):
         skipped[_("It has no title, text or web address.")] += 1
         return None
-    keys = pairing.of_entry(entry)
+    prepared = prepare(Document(entries=(entry,))).entries[0]
+    keys = pairing.of_entry(entry, prepared.known.fingerprint.text, story.arrived)
     if keys.guid is None and story.guid_sha256:
         with suppress(ValueError):
             keys = keys._replace(guid=int.from_bytes(bytes.fromhex(story.guid_sha256)[:8], signed=True))
     if not story.feed_url and canonical_link(entry.link) is None:
         keys = keys._replace(stable_link=None)  # a site's front page is no story of any feed
-    return Prepared(prepare(Document(entries=(entry,))).entries[0], keys)
+    return Prepared(prepared, keys)
 
 
 def _cleaned(story: ImportedStory, skipped: Counter[str]) -> Entry:

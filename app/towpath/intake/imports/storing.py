@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import islice
 from typing import NamedTuple
 
@@ -167,8 +167,10 @@ class _Writer:
         self.added["noted"] += sum(notes.append(db, story_id, note) for note in given.notes) > 0
 
     def _position(self, story: _Story) -> placement.Position:
-        """As history. A story without a date goes by the time of its star, or else at the river's foot."""
-        listed = placement.ListedEntry(story.entry.date or story.marks.starred_at, new=True)
+        """As history. A story without a date goes by its arrival or its star, or else at the river's foot."""
+        seconds = story.staged.keys.date
+        arrived = None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+        listed = placement.ListedEntry(story.entry.date or arrived or story.marks.starred_at, new=True)
         return placement.place([listed], now=self._now, newest_shown=None, last_fetch=None)[0]
 
 

@@ -34,6 +34,7 @@ class Keys(NamedTuple):
     specific_link: bool = False  # it names one story, unlike /news; known only for an item
     date_is_arrival: bool = False  # a server gives that where it finds no date, or cannot read it
     guid: int | None = None  # the `digest` of the raw id, which is also the start of Miniflux's hash
+    text: int | None = None  # as in a `Fingerprint`
 
     @property
     def may_be_undated(self) -> bool:
@@ -60,8 +61,10 @@ def keys_of(
     )
 
 
-def of_entry(entry: Entry) -> Keys:
-    return keys_of(entry.link, entry.title, entry.date, raw_id=entry.raw_id)
+def of_entry(entry: Entry, text: int | None, arrived: datetime | None = None) -> Keys:
+    """`arrived` stands in for a missing date."""
+    date, arrived = (entry.date, None) if entry.date else (arrived, arrived)
+    return keys_of(entry.link, entry.title, date, arrived, raw_id=entry.raw_id)._replace(text=text)
 
 
 def title_key(title: str | None) -> int | None:
@@ -87,6 +90,12 @@ def _link_holds(item: Keys, story: Keys) -> bool:
     if item.may_be_undated or story.date is None:
         return item.specific_link or item.title == story.title
     return item.specific_link and _are_near(item, story)
+
+
+def _text_holds(item: Keys, story: Keys) -> bool:
+    """Whether only the date differs. Some readers put the time of the fetch there, with no sign of it."""
+    has_other_guid = None not in (item.guid, story.guid) and item.guid != story.guid
+    return (item.stable_link, item.title) == (story.stable_link, story.title) and not has_other_guid
 
 
 def _are_near(item: Keys, story: Keys) -> bool:
@@ -115,6 +124,7 @@ _RULES = (
     _Rule(("stable_link",), _link_holds),
     _Rule(("title", "date")),
     _Rule(("stable_link", "title"), _are_near),
+    _Rule(("text",), _text_holds),
 )
 
 

@@ -44,7 +44,7 @@ def read(db: DatabaseCopy) -> Iterator[Imported]:
         yield replace(
             feeds.get(row.text("feedurl"), ImportedStory()),
             guid=_guid(row),
-            link=row.text("url") or None,
+            link=_link(row),
             title=row.line("title"),
             author=row.line("author"),
             html=as_html(body, is_html=False) if row.text("content_mime_type") == "text/plain" else body,
@@ -64,6 +64,12 @@ def _with_cached_names(listed: OpmlList, cached: Subscriptions) -> OpmlList:
     pairs = ((feed, by_url.get(feed.url, feed)) for feed in listed.feeds)
     feeds = (replace(feed, title=feed.title or known.title, site_url=known.site_url) for feed, known in pairs)
     return replace(listed, feeds=tuple(feeds))
+
+
+def _link(row: Row) -> str | None:
+    """Newsboat 2.21 puts a link's host in lower case, but not in the id that it makes of the link."""
+    guid, link = row.text("guid"), row.text("url")
+    return (guid if guid.lower() == link.lower() else link) or None
 
 
 def _guid(row: Row) -> str | None:

@@ -9,6 +9,7 @@ from towpath.model.enclosures import Enclosure
 from towpath.model.imports import FileKind, Imported, ImportedStory
 from towpath.model.translation import _
 from towpath.store.other_readers.copies import DatabaseCopy
+from towpath.store.other_readers.made_up import without_made_up_parts
 from towpath.store.other_readers.subscriptions import Folder, Subscriptions, deleted, folder_path
 
 
@@ -46,7 +47,7 @@ def read(db: DatabaseCopy) -> Iterator[Imported]:
             yield deleted(row.line("title"))
             continue
         url, size = row.text("enclosure_url"), whole_number(row.text("enclosure_length"))
-        yield replace(
+        story = replace(
             feeds.get(row.text("feedId"), ImportedStory()),
             guid=row.text("guid") or None,
             link=row.text("link_href") or row.text("link_alternate") or None,
@@ -60,3 +61,5 @@ def read(db: DatabaseCopy) -> Iterator[Imported]:
             starred=row.is_set("starred"),
             labels=distinct(map(labels.get, row.text("label").split(","))),
         )
+        # Only the time of the fetch is written with a zone.
+        yield without_made_up_parts(story, date_is_arrival=row.text("published").endswith("Z"))

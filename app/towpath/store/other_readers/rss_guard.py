@@ -17,6 +17,7 @@ from towpath.model.enclosures import Enclosure
 from towpath.model.imports import FileKind, Imported, ImportedStory
 from towpath.model.translation import _
 from towpath.store.other_readers.copies import DatabaseCopy
+from towpath.store.other_readers.made_up import without_made_up_parts
 from towpath.store.other_readers.rows import Row
 from towpath.store.other_readers.subscriptions import Folder, Subscriptions, deleted, feed_url, folder_path
 
@@ -41,7 +42,7 @@ def read(db: DatabaseCopy) -> Iterator[Imported]:
     local = {row.text("id") for row in db.rows("SELECT id FROM Accounts WHERE type = ?", _LOCAL_ACCOUNT)}
     listed, feeds = _feeds(db, local)
     yield listed
-    labels_of = _labels(db)
+    labels_of, is_4_0 = _labels(db), not db.has("Feeds", "ordr")
     for row in db.rows("SELECT * FROM Messages"):
         if row.is_set("is_deleted") or row.is_set("is_pdeleted"):
             yield deleted(row.line("title"))
@@ -49,7 +50,7 @@ def read(db: DatabaseCopy) -> Iterator[Imported]:
         # A synced account has the server's ids, and an entry without an id is given its row's number.
         is_local = row.text("account_id") in local
         has_guid = is_local and row.text("custom_id") not in ("", row.text("id"))
-        yield replace(
+        story = replace(
             feeds.get(_key(row, "feed"), ImportedStory()),
             guid=row.text("custom_id") if has_guid else None,
             link=row.text("url") or None,
@@ -62,6 +63,10 @@ def read(db: DatabaseCopy) -> Iterator[Imported]:
             starred=row.is_set("is_important"),
             labels=labels_of(row),
         )
+        # The time of the fetch is known by its milliseconds. After 4.0 a feed's own dates can have those
+        # too, so a story that has a guid to identify it keeps its date.
+        is_arrival = not row.text("date_created").endswith("000") and (is_4_0 or not has_guid)
+        yield without_made_up_parts(story, date_is_arrival=is_local and is_arrival)
 
 
 def _feeds(db: DatabaseCopy, local: set[str]) -> tuple[OpmlList, dict[_Key, ImportedStory]]:

@@ -53,7 +53,7 @@ def claim(
     """
     if not (entries and db.execute("SELECT 1 FROM provisional_stories").fetchone()):
         return {}
-    keys = {at: pairing.of_entry(entry) for at, entry in entries.items()}
+    keys = {at: pairing.of_entry(entry, entry.known.fingerprint.text) for at, entry in entries.items()}
     paired = {at: story_id for at, story_id in enumerate(matches) if story_id}
     if any(at not in paired for at in entries) and _has_any(db, feed_id):
         paired |= pairing.pair(keys, story_keys.resembling(db, feed_id, keys.values()), paired)

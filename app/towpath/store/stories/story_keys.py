@@ -33,12 +33,15 @@ def by_ids(db: Connection, story_ids: Iterable[int]) -> dict[int, Keys]:
 def _where(db: Connection, condition: str, **values: object) -> dict[int, Keys]:
     """A pruned story has no title left."""
     rows = db.execute(
-        f"""SELECT id, i.link, ifnull(i.stable_link, i.link), stories.title, i.date / 1000, raw_id, p.guid
+        f"""SELECT id, i.link, ifnull(i.stable_link, i.link), stories.title, i.date / 1000, raw_id, p.guid,
+                   i.text
             FROM identities AS i LEFT JOIN stories USING (id)
             LEFT JOIN provisional_stories AS p ON story_id = id WHERE {condition}""",
         values,
     )
     return {
-        story_id: Keys(link, stable_link, title_key(title), date, guid=digest(raw_id) if raw_id else guid)
-        for story_id, link, stable_link, title, date, raw_id, guid in rows
+        story_id: Keys(
+            link, stable_link, title_key(title), date, guid=digest(raw_id) if raw_id else guid, text=text
+        )
+        for story_id, link, stable_link, title, date, raw_id, guid, text in rows
     }

@@ -22,7 +22,7 @@ def test_both_forms_of_an_id_give_the_same_digits(short, digits):
 def test_a_feed_may_have_its_url_only_in_its_id():
     feed = {"id": "feed/https://site.invalid/rss", "categories": [{"id": "user/7/label/Air"}]}
     assert read_feeds(json.dumps({"subscriptions": [feed]}).encode()) == [
-        ServerFeed("feed/https://site.invalid/rss", "https://site.invalid/rss", label="Air")
+        ServerFeed("feed/https://site.invalid/rss", "https://site.invalid/rss", folder_name="Air")
     ]
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from towpath.model.enclosures import Enclosure
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.model.sync import DEFAULT_LABELS, ServerFeed, ServerItem
+from towpath.model.sync import DEFAULT_FOLDERS, ServerFeed, ServerItem
 from towpath.model.translation import _
 
 LONG_ID_PREFIX = "tag:google.com,2005:reader/item/"
@@ -94,7 +94,7 @@ def _feed_id(value: Any) -> str:
 
 
 def _feed(feed: Any) -> ServerFeed:
-    labels = [
+    folder_names = [
         server_title(each.get("label") or each["id"].partition("/label/")[2])
         for each in feed.get("categories") or []
     ]
@@ -102,7 +102,7 @@ def _feed(feed: Any) -> ServerFeed:
         id=_feed_id(feed["id"]),
         url=_text(feed.get("url") or feed["id"].removeprefix("feed/")),  # BazQux has the URL only in the id
         title=server_title(feed.get("title")),
-        label=min((label for label in labels if label not in DEFAULT_LABELS), default=""),
+        folder_name=min((name for name in folder_names if name not in DEFAULT_FOLDERS), default=""),
         site_url=_text(feed.get("htmlUrl")) or None,
     )
 

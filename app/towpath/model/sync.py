@@ -6,8 +6,8 @@ from enum import StrEnum
 
 from towpath.model.enclosures import Enclosure
 
-MINIFLUX_DEFAULT_LABEL = "All"
-DEFAULT_LABELS = (MINIFLUX_DEFAULT_LABEL, "Uncategorized")
+MINIFLUX_DEFAULT_FOLDER = "All"
+DEFAULT_FOLDERS = (MINIFLUX_DEFAULT_FOLDER, "Uncategorized")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class ServerFeed:
     id: str  # "feed/…"
     url: str
     title: str = ""
-    label: str = ""  # empty for the server's default folder
+    folder_name: str = ""  # empty for the server's default folder
     site_url: str | None = None
 
 

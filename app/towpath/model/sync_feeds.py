@@ -41,7 +41,7 @@ class FeedAnswers:
 
 
 class Agreed(NamedTuple):
-    """A title or a label, as each side had it when they last agreed."""
+    """A title or a folder name, as each side had it when they last agreed."""
 
     ours: str
     theirs: str
@@ -54,7 +54,7 @@ class FeedPair:
     server_url: str
     feed_id: int
     title: Agreed
-    label: Agreed
+    folder_name: Agreed
 
 
 class PendingReason(StrEnum):

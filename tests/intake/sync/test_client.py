@@ -24,7 +24,7 @@ async def test_feeds_are_added_renamed_moved_and_removed(http, account, phone, p
     await client.rename(feed_id, "Locks & weirs")
     await client.move(ServerFeed(feed_id, url), "Water › Canals & co/op")
     (feed,) = await client.feeds()
-    assert (feed.id, feed.url, feed.title, feed.label) == (
+    assert (feed.id, feed.url, feed.title, feed.folder_name) == (
         feed_id,
         url,
         "Locks & weirs",

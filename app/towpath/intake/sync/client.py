@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from towpath.formats import google_reader
 from towpath.intake.sync.sign_in import Fields, api_request, new_token, raise_for_api_status
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.model.sync import MINIFLUX_DEFAULT_LABEL, ItemState, ServerFeed, ServerItem, Session
+from towpath.model.sync import MINIFLUX_DEFAULT_FOLDER, ItemState, ServerFeed, ServerItem, Session
 from towpath.model.translation import _
 from towpath.net.client import HttpClient
 from towpath.net.messages import Response
@@ -21,7 +21,7 @@ IDS_PER_PAGE = 10_000
 MOST_IDS = 2_000_000
 
 _STATE = "user/-/state/com.google/"
-_LABEL = "user/-/label/"
+_FOLDER = "user/-/label/"  # the API calls a folder a label
 
 
 class ReaderClient:
@@ -62,14 +62,14 @@ class ReaderClient:
     async def rename(self, feed_id: str, title: str) -> None:
         await self._edit(feed_id, ("t", title))
 
-    async def move(self, feed: ServerFeed, label: str) -> None:
-        """Put the feed in another folder. The empty label is the server's default folder."""
-        add = [("a", _LABEL + label)] if label else []
-        remove = [("r", _LABEL + feed.label)] if feed.label else []
+    async def move(self, feed: ServerFeed, folder_name: str) -> None:
+        """Put the feed in another folder. The empty name is the server's default folder."""
+        add = [("a", _FOLDER + folder_name)] if folder_name else []
+        remove = [("r", _FOLDER + feed.folder_name)] if feed.folder_name else []
         await self._edit(feed.id, *add, *remove)
-        # Miniflux 2.2 ignores the removal of a label.
-        if not label and any(each.id == feed.id and each.label for each in await self.feeds()):
-            await self._edit(feed.id, ("a", _LABEL + MINIFLUX_DEFAULT_LABEL))
+        # Miniflux 2.2 ignores the removal of a folder.
+        if not folder_name and any(each.id == feed.id and each.folder_name for each in await self.feeds()):
+            await self._edit(feed.id, ("a", _FOLDER + MINIFLUX_DEFAULT_FOLDER))
 
     async def all_ids(self, since: datetime | None = None) -> list[str]:
         """Servers compare `since` with either publication or arrival, so it cannot serve as a cursor."""

@@ -133,7 +133,7 @@ class _FeedSync:
             return merge
 
         merge = await self._db.write(merge_and_store)
-        if merge.add_here or merge.remove_here or merge.titles_here or merge.labels_here:
+        if merge.add_here or merge.remove_here or merge.titles_here or merge.folders_here:
             services.changes.announce(Change.FEEDS, Change.STORIES, Change.RULES)
         for feed in merge.remove_here:
             await services.passwords.forget(feed.login)
@@ -158,24 +158,24 @@ class _FeedSync:
         (self.added if server_id else self.refused).append(feed_id)
 
     def unsent(self, merge: FeedMerge) -> list[FeedPair]:
-        """Return the pairs that have a title or a label to send."""
+        """Return the pairs that have a title or a folder name to send."""
         return [
             pair
             for pair in merge.pairs
-            if (pair.title.sending, pair.label.sending) != (None, None)
+            if (pair.title.sending, pair.folder_name.sending) != (None, None)
             and self._ours[pair.feed_id].removed_at is None
         ]
 
     async def change_there(self, pair: FeedPair) -> None:
-        """Send a pair's title and label."""
+        """Send a pair's title and folder name."""
         try:
             if pair.title.sending is not None:
                 await self._client.rename(pair.server_id, pair.title.sending)
                 pair = replace(pair, title=Agreed(pair.title.ours, pair.title.sending))
                 await self._db.write(feed_pairs.save, pair)
-            if pair.label.sending is not None:
-                await self._client.move(self._theirs[pair.server_id], pair.label.sending)
-                pair = replace(pair, label=Agreed(pair.label.ours, pair.label.sending))
+            if pair.folder_name.sending is not None:
+                await self._client.move(self._theirs[pair.server_id], pair.folder_name.sending)
+                pair = replace(pair, folder_name=Agreed(pair.folder_name.ours, pair.folder_name.sending))
                 await self._db.write(feed_pairs.save, pair)
         except TowpathError as error:
             if error.kind not in (ErrorKind.REFUSED, ErrorKind.NOT_FOUND):
@@ -188,7 +188,7 @@ class _FeedSync:
         return FeedPlan(
             add_here=tuple(feed.title or feed.url for feed in merge.add_here),
             add_there=tuple(feed.title for feed in merge.add_there),
-            change_here=self.titles([*merge.titles_here, *merge.labels_here]),
+            change_here=self.titles([*merge.titles_here, *merge.folders_here]),
             change_there=self.titles(pair.feed_id for pair in self.unsent(merge)),
             remove_here=tuple(feed.title for feed in merge.remove_here),
             remove_there=self.titles(feed_id for key, feed_id in due.items() if feed_ids.get(key) == feed_id),

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from towpath.model.sync import DEFAULT_LABELS, ServerFeed
+from towpath.model.sync import DEFAULT_FOLDERS, ServerFeed
 from towpath.model.sync_feeds import Agreed, FeedPair, LocalFeed
 
-LABEL_SEPARATOR = " › "  # not "/", at which RSS Guard cuts a label
+FOLDER_SEPARATOR = " › "  # not "/", at which RSS Guard cuts a folder name
 
 
 class Merged(NamedTuple):
@@ -13,12 +13,12 @@ class Merged(NamedTuple):
     take: bool = False  # ours is to become `agreed.ours`
 
 
-def label_of(path: tuple[str, ...]) -> str:
-    return LABEL_SEPARATOR.join(path)
+def folder_name_of(path: tuple[str, ...]) -> str:
+    return FOLDER_SEPARATOR.join(path)
 
 
-def path_of(label: str) -> tuple[str, ...]:
-    return tuple(filter(None, (" ".join(name.split()) for name in label.split(LABEL_SEPARATOR))))
+def path_of(folder_name: str) -> tuple[str, ...]:
+    return tuple(filter(None, (" ".join(name.split()) for name in folder_name.split(FOLDER_SEPARATOR))))
 
 
 def merge_title(local: LocalFeed, server: ServerFeed, pair: FeedPair | None) -> Merged:
@@ -32,13 +32,13 @@ def merge_title(local: LocalFeed, server: ServerFeed, pair: FeedPair | None) -> 
     return _merge(agreed, ours, theirs, as_sent, as_taken)
 
 
-def merge_label(local: LocalFeed, server: ServerFeed, pair: FeedPair | None) -> Merged:
-    ours, theirs = label_of(local.folder), server.label
-    as_sent = "" if ours in DEFAULT_LABELS else ours
+def merge_folder(local: LocalFeed, server: ServerFeed, pair: FeedPair | None) -> Merged:
+    ours, theirs = folder_name_of(local.folder), server.folder_name
+    as_sent = "" if ours in DEFAULT_FOLDERS else ours
     # Miniflux puts a new feed in the first of its folders, which nobody chose.
     just_added = bool(local.pending and local.pending.server_id == server.id)
-    agreed = pair.label if pair else _first_agreement(ours, theirs, ours_wins=bool(ours) or just_added)
-    return _merge(agreed, ours, theirs, as_sent, as_taken=label_of(path_of(theirs)))
+    agreed = pair.folder_name if pair else _first_agreement(ours, theirs, ours_wins=bool(ours) or just_added)
+    return _merge(agreed, ours, theirs, as_sent, as_taken=folder_name_of(path_of(theirs)))
 
 
 def _first_agreement(ours: str, theirs: str, *, ours_wins: bool) -> Agreed:

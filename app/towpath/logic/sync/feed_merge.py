@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from towpath.logic.privacy.secret_feeds import why_secret
-from towpath.logic.sync.feed_fields import merge_label, merge_title
+from towpath.logic.sync.feed_fields import merge_folder, merge_title
 from towpath.logic.sync.feed_pairing import Match, pair_feeds
 from towpath.model.feeds import Feed, ScheduleReason, Secrecy
 from towpath.model.sync import ServerFeed
@@ -16,11 +16,11 @@ MASS_REMOVAL = 5  # feeds gone in one sync; two are enough if they are half of a
 
 @dataclass(slots=True)
 class FeedMerge:
-    pairs: list[FeedPair] = field(default_factory=list)  # all of them, with the titles and labels to send
+    pairs: list[FeedPair] = field(default_factory=list)  # all of them, with the titles and folders to send
     pending: dict[int, PendingFeed] = field(default_factory=dict)  # all of them
     add_here: list[ServerFeed] = field(default_factory=list)
     titles_here: dict[int, str] = field(default_factory=dict)
-    labels_here: dict[int, str] = field(default_factory=dict)
+    folders_here: dict[int, str] = field(default_factory=dict)
     remove_here: list[Feed] = field(default_factory=list)
     add_there: list[Feed] = field(default_factory=list)
     refused: list[Feed] = field(default_factory=list)
@@ -74,12 +74,12 @@ def _merge_match(merge: FeedMerge, match: Match) -> None:
     if pair and local.removed_at:
         merge.pairs.append(pair)
         return
-    title, label = merge_title(local, server, pair), merge_label(local, server, pair)
-    merge.pairs.append(FeedPair(server.id, server.url, local.feed.id, title.agreed, label.agreed))
+    title, folder_name = merge_title(local, server, pair), merge_folder(local, server, pair)
+    merge.pairs.append(FeedPair(server.id, server.url, local.feed.id, title.agreed, folder_name.agreed))
     if title.take:
         merge.titles_here[local.feed.id] = title.agreed.ours
-    if label.take:
-        merge.labels_here[local.feed.id] = label.agreed.ours
+    if folder_name.take:
+        merge.folders_here[local.feed.id] = folder_name.agreed.ours
 
 
 def _doubt(gone: int, paired: int, *, was_reset: bool) -> PendingReason | None:

@@ -231,7 +231,7 @@ CREATE INDEX imported_stories_by_story ON imported_stories (story_id);
 """
 
 _SYNC_FEEDS = """
--- Each of the sync server's feeds, with the title and label that each side had when they last agreed.
+-- Each of the sync server's feeds, with the title and folder that each side had when they last agreed.
 CREATE TABLE sync_feeds (
     server_id TEXT PRIMARY KEY,
     server_url TEXT NOT NULL,
@@ -239,9 +239,9 @@ CREATE TABLE sync_feeds (
     our_title TEXT NOT NULL,
     their_title TEXT NOT NULL,
     sending_title TEXT,
-    our_label TEXT NOT NULL,
-    their_label TEXT NOT NULL,
-    sending_label TEXT
+    our_folder TEXT NOT NULL,
+    their_folder TEXT NOT NULL,
+    sending_folder TEXT
 );
 CREATE INDEX sync_feeds_by_feed ON sync_feeds (feed_id);
 

@@ -28,7 +28,7 @@ def all_pairs(db: Connection) -> list[FeedPair]:
             row["server_url"],
             row["feed_id"],
             Agreed(row["our_title"], row["their_title"], row["sending_title"]),
-            Agreed(row["our_label"], row["their_label"], row["sending_label"]),
+            Agreed(row["our_folder"], row["their_folder"], row["sending_folder"]),
         )
         for row in db.execute("SELECT * FROM sync_feeds")
     ]
@@ -38,7 +38,7 @@ def save(db: Connection, pair: FeedPair) -> None:
     """Store a pair, unless its feed has been merged into another meanwhile."""
     db.execute(
         "REPLACE INTO sync_feeds SELECT ?, ?, id, ?, ?, ?, ?, ?, ? FROM feeds WHERE id = ?",
-        (pair.server_id, pair.server_url, *pair.title, *pair.label, pair.feed_id),
+        (pair.server_id, pair.server_url, *pair.title, *pair.folder_name, pair.feed_id),
     )
 
 

@@ -23,8 +23,8 @@ def with_cookies(request: Request) -> Request:
     for url, set_cookie in request.cookies:
         headers = Message()
         headers["Set-Cookie"] = set_cookie
-        response = cast(HTTPResponse, addinfourl(BytesIO(), headers, url))
-        jar.extract_cookies(response, urllib.request.Request(url))
+        with addinfourl(BytesIO(), headers, url) as response:
+            jar.extract_cookies(cast(HTTPResponse, response), urllib.request.Request(url))
     outgoing = urllib.request.Request(request.url)
     jar.add_cookie_header(outgoing)
     cookie = outgoing.get_header("Cookie")

@@ -28,6 +28,7 @@ class Context(QObject):
     changed = Signal(Change)  # may come in bursts of thousands, which Reloader throttles
     preferences_changed = Signal()
     sync_wanted = Signal()
+    view_wanted = Signal(object)  # a View that a dialog leads to
     restore_wanted = Signal(object)  # a backup's Path, or None to rebuild a damaged library
 
     def __init__(

@@ -119,3 +119,14 @@ async def test_a_note_that_cannot_be_saved_stays_on_screen_with_the_cause(ui, li
     ui.press("Shift+N", *["Backspace"] * 5, "Esc")
     await eventually(lambda: not pane.note.error.text())
     assert await notes(library) == {"Newer": "Too"}
+
+
+async def test_a_note_changed_elsewhere_is_shown_and_can_be_added_to(ui, library):
+    pane = await begin_note(ui)
+    await library.notes.save(pane.story.id, "10\N{NO-BREAK SPACE}km\n<b>")
+    await eventually(lambda: "km" in pane.note.box.toPlainText())
+    ui.press("Ctrl+End")
+    ui.type(" more")
+    ui.press("Esc")
+    await ui.context.saved()
+    assert await notes(library) == {"Newer": "10\N{NO-BREAK SPACE}km\n<b> more"}

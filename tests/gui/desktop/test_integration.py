@@ -111,7 +111,7 @@ async def test_a_later_launch_raises_the_window_and_offers_its_file(move_in, lib
     (file := tmp_path / "list.opml").write_bytes(opml("https://a.invalid/feed"))
     assert not await asyncio.to_thread(Instance(library.profile).claim, Launch(file.as_uri()))
     assert home.window.isVisible()
-    assert (await home.ui.dialog()).windowTitle() == "Import feeds"
+    assert (await home.ui.dialog()).windowTitle() == "Import"
 
 
 async def test_what_macos_sends_before_there_is_a_window_is_offered(move_in, library, publisher, qapp):

@@ -20,6 +20,7 @@ from tests.gui.dialogs.driving import (
     showing,
 )
 from tests.support.feeds import item, opml, rss
+from tests.support.imports import archive, kept, own_export
 from tests.support.libraries import check, subscribe
 from tests.support.waiting import eventually
 from towpath.gui.dialogs.feeds.add_feed import AddFeedDialog
@@ -30,7 +31,7 @@ from towpath.gui.dialogs.go_to_date import DateDialog
 from towpath.gui.dialogs.help.about import AboutDialog
 from towpath.gui.dialogs.help.search_tips import SearchTipsDialog
 from towpath.gui.dialogs.help.shortcuts import show_shortcuts
-from towpath.gui.dialogs.imports.import_dialog import import_opml
+from towpath.gui.dialogs.imports.import_dialog import start_import
 from towpath.gui.dialogs.preferences.dialog import show_preferences
 from towpath.gui.dialogs.rules.edit_rule import RuleDialog
 from towpath.gui.dialogs.rules.manage_rules import show_rules
@@ -49,7 +50,8 @@ EVERY = {
     "add": (lambda c, p, s: AddFeedDialog(c, p, s["url"]).present(), "Recent stories"),
     "add, signing in": (lambda c, p, s: AddFeedDialog(c, p, s["locked"]).present(), "401"),
     "add, mistyped": (lambda c, p, s: AddFeedDialog(c, p, AWKWARD).present(), "not a web address"),
-    "import": (lambda c, p, s: import_opml(c, p, s["list"]), "new feed"),
+    "import": (lambda c, p, s: start_import(c, p, s["list"]), "new feed"),
+    "import, stories": (lambda c, p, s: start_import(c, p, s["archive"]), "Labelled"),
     "health": (lambda c, p, s: show_health(c, p), "went well"),
     "settings": (lambda c, p, s: FeedSettingsDialog(c, p, s["feed"]).present(), "went well"),
     "folder": (
@@ -73,7 +75,7 @@ EVERY = {
 
 
 @pytest.fixture(params=EVERY)
-async def dialog(request, context, parent, library, publisher):
+async def dialog(request, context, parent, library, publisher, tmp_path):
     body = rss(item("W" * 300), title=AWKWARD.replace("<", "&lt;"))
     feed = await subscribe(library, publisher.serve("/known", body), folder=(AWKWARD,))
     if request.param in ("health", "settings"):
@@ -83,6 +85,11 @@ async def dialog(request, context, parent, library, publisher):
     )
     scene = {
         "feed": feed,
+        "archive": archive(
+            tmp_path / f"{'W' * 200}.zip",
+            own_export(kept("A star", labels=["Boats"], note="Mine")),
+            feeds=[f"https://new.test/{number}" for number in range(20)],
+        ),
         "url": publisher.serve("/feed", body),
         "locked": publisher.serve("/locked", locked(body)),
         "list": publisher.serve("/" + "W" * 300, opml("https://new.test/feed")),

@@ -11,7 +11,7 @@ from tests.support.hubs import Hub
 from tests.support.libraries import follow, titles
 from tests.support.relay import RelayProcess
 from tests.support.waiting import eventually
-from towpath.gui.window.drops import as_opml
+from towpath.gui.window.drops import as_import
 from towpath.model.clock import SystemClock
 from towpath.model.stories import View
 
@@ -230,6 +230,8 @@ async def test_a_dropped_link_is_offered_and_then_shown(ui, publisher):
     [
         ("missing.OPML", Path("missing.OPML")),
         ("feeds.xml", Path("feeds.xml")),
+        ("starred.json", Path("starred.json")),
+        ("https://site.test/feed.json", None),
         ("file:///tmp/my%20feeds.opml", Path("/tmp/my feeds.opml")),
         ("https://site.test/list.opml?x=1", "https://site.test/list.opml?x=1"),
         ("https://site.test/feed.xml", None),
@@ -240,7 +242,7 @@ async def test_a_dropped_link_is_offered_and_then_shown(ui, publisher):
     ids=lambda value: str(value)[:40],
 )
 def test_telling_a_list_from_an_address(offered, source):
-    assert as_opml(offered) == source
+    assert as_import(offered) == source
 
 
 async def test_a_pushed_story_becomes_a_card_and_the_foot_says_live(open_window, open_library, tmp_path):

@@ -25,7 +25,7 @@ from towpath.gui.dialogs.file_choosers import export_kept, export_markdown, expo
 from towpath.gui.dialogs.help.about import AboutDialog
 from towpath.gui.dialogs.help.search_tips import SearchTipsDialog
 from towpath.gui.dialogs.help.shortcuts import show_shortcuts
-from towpath.gui.dialogs.imports.import_dialog import import_opml
+from towpath.gui.dialogs.imports.import_dialog import start_import
 from towpath.gui.dialogs.preferences.dialog import show_preferences
 from towpath.gui.dialogs.sync_review import review_sync
 from towpath.gui.river.layouts.choice import LayoutKind
@@ -48,7 +48,7 @@ def add_file_menu(
     add("add", _("&Add a feed…"), feeds.add_feed, "Ctrl+N", "A")
     add("folder", _("New &folder…"), feeds.new_folder, "Ctrl+Shift+N")
     menu.addSeparator()
-    add("import", _("&Import OPML…"), lambda: import_opml(context, parent), "Ctrl+O")
+    add("import", _("&Import…"), lambda: start_import(context, parent), "Ctrl+O")
     add("export", _("&Export OPML…"), lambda: export_opml(context, parent))
     kept = menu.addMenu(_("Export &kept stories"))
     export = partial(export_kept, context, parent)

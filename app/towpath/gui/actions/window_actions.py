@@ -19,7 +19,7 @@ from towpath.gui.actions.rule_actions import RuleActions
 from towpath.gui.actions.story_actions import StoryActions
 from towpath.gui.dialogs.feeds.add_feed import AddFeedDialog
 from towpath.gui.dialogs.help.search_tips import SearchTipsDialog
-from towpath.gui.dialogs.imports.import_dialog import import_opml
+from towpath.gui.dialogs.imports.import_dialog import start_import
 from towpath.gui.river.empty import EmptyAction
 from towpath.gui.view_names import RIVER
 from towpath.gui.window import drops
@@ -66,7 +66,8 @@ class WindowActions(QObject):
         window.river.empty.action_chosen.connect(self._run_empty_action)
         window.search_bar.rule_wanted.connect(self.rule_actions.add_from_search)
         window.search_bar.tips_wanted.connect(lambda: SearchTipsDialog(window.context, window).present())
-        window.river.import_wanted.connect(lambda: import_opml(window.context, window))
+        window.river.import_wanted.connect(lambda path: start_import(window.context, window, path))
+        window.context.view_wanted.connect(self.navigation.go_to)
         window.river.feed_wanted.connect(lambda url: AddFeedDialog(window.context, window, url).present())
         window.dropped.connect(self.offer)
         header.unseen.follow(window.river)
@@ -108,9 +109,9 @@ class WindowActions(QObject):
             clicked.connect(self.commands.actions[name].trigger)
 
     def offer(self, offered: str) -> None:
-        """Offer to import an OPML file, or to subscribe to a URL."""
-        if source := drops.as_opml(offered):
-            import_opml(self.window.context, self.window, source)
+        """Offer to import a file, or to subscribe to a URL."""
+        if source := drops.as_import(offered):
+            start_import(self.window.context, self.window, source)
         else:
             self.feed_actions.add_feed(offered)
 

@@ -1,4 +1,4 @@
-"""The system's file chooser, set up for OPML, exports, backups and images."""
+"""The system's file chooser, set up for imports, exports, backups and images."""
 
 from collections.abc import Callable
 from datetime import date
@@ -18,16 +18,17 @@ _Location = QStandardPaths.StandardLocation
 _OnChosen = Callable[[Path], object]
 
 
-def choose_opml(parent: QWidget | None, on_chosen: _OnChosen) -> QFileDialog:
+def choose_import(parent: QWidget | None, on_chosen: _OnChosen) -> QFileDialog:
+    """Offer every file, since imports are told apart by content, and Newsboat's `urls` has no suffix."""
     folder = _standard_folder(_Location.DownloadLocation)
-    return _ask_to_open(parent, _("Import feeds"), _("OPML files (*.opml *.xml)"), folder, on_chosen)
+    return _ask_to_open(parent, _("Import"), [], folder, on_chosen)
 
 
 def choose_backup(parent: QWidget | None, profile: Profile, on_chosen: _OnChosen) -> QFileDialog:
     # The profile's backups folder is hard to find by hand, so the chooser starts there.
     folder = profile.backups if profile.backups.is_dir() else _standard_folder(_Location.DocumentsLocation)
     title, file_type = _("Restore from a backup"), _("Towpath backups (*.towpath)")
-    return _ask_to_open(parent, title, file_type, folder, on_chosen)
+    return _ask_to_open(parent, title, [file_type], folder, on_chosen)
 
 
 def export_opml(context: Context, parent: QWidget | None) -> QFileDialog:
@@ -74,11 +75,11 @@ def name_image(parent: QWidget | None, name: str, on_chosen: _OnChosen) -> QFile
 
 
 def _ask_to_open(
-    parent: QWidget | None, title: str, file_type: str, folder: Path, on_chosen: _OnChosen
+    parent: QWidget | None, title: str, file_types: list[str], folder: Path, on_chosen: _OnChosen
 ) -> QFileDialog:
     chooser = _chooser(parent, title, folder, on_chosen)
     chooser.setFileMode(QFileDialog.FileMode.ExistingFile)
-    chooser.setNameFilters([file_type, _("All files (*)")])
+    chooser.setNameFilters([*file_types, _("All files (*)")])
     chooser.open()
     return chooser
 

@@ -48,7 +48,7 @@ class RiverPane(QWidget):
     filled = Signal()  # a load has been shown
     jumping = Signal()  # the user is about to leave this place for another in the same view
     layout_changed = Signal(object)  # the new LayoutKind
-    import_wanted = Signal()
+    import_wanted = Signal(object)  # a Path, or None to choose one
     feed_wanted = Signal(str)
 
     def __init__(

@@ -1,6 +1,7 @@
 """The page that an empty profile shows. It makes no request until the user chooses something."""
 
 import tomllib
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
@@ -19,9 +20,12 @@ from towpath.gui.context import Context
 from towpath.gui.theme.fonts import BOLD, SEMIBOLD
 from towpath.gui.theme.icons import icon_pixmap
 from towpath.gui.widgets.basic import Label, button, frame, no_mnemonic, plain_tooltip
+from towpath.gui.widgets.layouts import row, tab_in_reading_order
 from towpath.model.documents import ListedFeed, OpmlList
 from towpath.model.translation import _
 from towpath_resources import resource
+
+_BUTTON_WIDTH = 124  # so that the buttons of one card line up
 
 
 def starters() -> list[ListedFeed]:
@@ -31,7 +35,7 @@ def starters() -> list[ListedFeed]:
 
 
 class Welcome(QScrollArea):
-    import_wanted = Signal()
+    import_wanted = Signal(object)  # the Path of a library that was found, or None to choose a file
     feed_wanted = Signal(str)  # the address that was typed
 
     def __init__(self, context: Context) -> None:
@@ -39,7 +43,7 @@ class Welcome(QScrollArea):
         self.setWidgetResizable(True)
         self._context = context
         self.setAccessibleName(_("Welcome"))
-        self.import_button = button(_("Import OPML…"), lambda: self.import_wanted.emit())
+        self.import_button = button(_("Import a file…"), lambda: self.import_wanted.emit(None))
         self.sync_button = button(_("Sign in…"), lambda: context.sync_wanted.emit())
         self.address = QLineEdit()
         self.address.setPlaceholderText(_("A site or a feed"))
@@ -48,16 +52,11 @@ class Welcome(QScrollArea):
         self.ticks = {QCheckBox(no_mnemonic(feed.title or "")): feed for feed in starters()}
         self.follow_button = button(_("Follow these"), self._follow, "primary")
 
-        sources = QGridLayout()
-        sources.setHorizontalSpacing(14)
-        sources.setColumnStretch(0, 1)
-        importing = _("Export an OPML file from your old reader, then choose it or drop it here.")
+        self._sources = sources = QVBoxLayout()
+        importing = _("Choose or drop what your old reader exported: OPML, stars or a whole library.")
         syncing = _("Or sync with FreshRSS, Miniflux or the like.")
-        for number, (advice, action) in enumerate(
-            ((importing, self.import_button), (syncing, self.sync_button))
-        ):
-            sources.addWidget(Label(advice, tone="muted", wrap=True), number, 0)
-            sources.addWidget(action, number, 1)
+        sources.addLayout(_source(Label(importing, tone="muted", wrap=True), self.import_button))
+        sources.addLayout(_source(Label(syncing, tone="muted", wrap=True), self.sync_button))
         url_row = QHBoxLayout()
         url_row.addWidget(self.address, 1)
         url_row.addWidget(button(_("Find feed"), self._find))
@@ -86,13 +85,35 @@ class Welcome(QScrollArea):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
             column.addWidget(label)
         column.addSpacing(10)
-        column.addWidget(_card(_("Bring your feeds"), sources))
+        column.addWidget(_card(_("Bring your feeds and stars"), sources))
         column.addWidget(_card(_("Paste an address"), url_row))
         column.addWidget(_card(_("Or start with a few of these"), grid))
         column.addStretch(3)
         page = QWidget()
         QHBoxLayout(page).addWidget(middle)
         self.setWidget(page)
+        context.run(self._offer_libraries(), self)
+
+    async def _offer_libraries(self) -> None:
+        await self._context.launched.wait()
+        from towpath.library.imports.found import find_libraries  # the first frame does not need it
+
+        libraries = await find_libraries()
+        programs = [each.program for each in libraries]
+        for number, found in enumerate(libraries):
+            words = (
+                _("{program} has a library on this computer.")
+                if programs.count(found.program) == 1
+                else _("{program} has a library in {folder}.")
+            )
+            advice = Label(words.format(program=found.program, folder=found.path.parent), wrap=True)
+            action = button(_("Import it…"), partial(self.import_wanted.emit, found.path))
+            action.setAccessibleName(_("Import from {program}").format(program=found.program))
+            action.setAccessibleDescription(str(found.path))
+            action.setToolTip(plain_tooltip(str(found.path)))
+            self._sources.insertLayout(number, _source(advice, action))
+        if libraries:
+            tab_in_reading_order(self)
 
     def _find(self) -> None:
         self.feed_wanted.emit(self.address.text().strip())
@@ -106,6 +127,11 @@ class Welcome(QScrollArea):
         self._context.save(
             self._context.library.opml.subscribe(OpmlList(chosen, may_reach_private_network=False))
         )
+
+
+def _source(advice: QWidget, action: QWidget) -> QLayout:
+    action.setMinimumWidth(_BUTTON_WIDTH)
+    return row(advice, action, gap=14, stretch=[1])
 
 
 def _card(title: str, controls: QLayout) -> QWidget:

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QUrl
 
 SCHEMES = ("http", "https", "feed")
+FILE_SUFFIXES = (".xml", ".json", ".csv", ".txt", ".html", ".htm", ".zip", ".db", ".sqlite3")
 
 
 def dropped(data: QMimeData) -> str | None:
@@ -18,8 +19,8 @@ def dropped(data: QMimeData) -> str | None:
     return None
 
 
-def as_opml(offered: str) -> Path | str | None:
-    """The OPML file or URL that `offered` names, or None if it is a URL to subscribe to."""
+def as_import(offered: str) -> Path | str | None:
+    """The file or the OPML URL that `offered` names, or None if it is a URL to subscribe to."""
     url = QUrl(offered)
     if url.isLocalFile():
         return Path(url.toLocalFile())
@@ -28,5 +29,5 @@ def as_opml(offered: str) -> Path | str | None:
     path = Path(offered)
     # A missing file counts as a file, so that its name is reported and not sent to a server.
     named_as_file = path.is_absolute() or offered.startswith(".") or path.suffix.lower() == ".opml"
-    bare_name = len(path.parts) == 1 and path.suffix.lower() == ".xml"
+    bare_name = len(path.parts) == 1 and path.suffix.lower() in FILE_SUFFIXES
     return path if named_as_file or bare_name or os.path.exists(offered) else None  # noqa: PTH110 (never raises)

@@ -99,6 +99,10 @@ class MainWindow(QMainWindow):
             event.setDropAction(Qt.DropAction.CopyAction)  # after a move, a file manager deletes the file
             event.accept()
             self.dropped.emit(offered)
+            if sum(url.isLocalFile() for url in event.mimeData().urls()) > 1:
+                self.context.tell(
+                    _("Only the first file is read. To import them all, drop a folder of them.")
+                )
 
     def show_title(self, view: View) -> None:
         self._titled = view

@@ -19,7 +19,7 @@ from tests.support.libraries import subscribe
 from tests.support.shared import corpus_files
 from tests.support.waiting import eventually
 from towpath.gui.dialogs.file_choosers import export_opml
-from towpath.gui.dialogs.imports.import_dialog import import_opml
+from towpath.gui.dialogs.imports.import_dialog import start_import
 
 LIST = """<opml version="2.0"><body>
 <outline text="Local">
@@ -65,7 +65,7 @@ def toggle(dialog, name, column=0):
 
 async def test_the_preview_and_the_result_account_for_every_feed(context, parent, library, listed):
     await subscribe(library, "https://known.test/feed")
-    dialog = import_opml(context, parent, listed())
+    dialog = start_import(context, parent, listed())
     await says(dialog, "feeds.opml has 3 new feeds")
     shown = items(dialog)
     assert shown["Wire"].parent().parent().text(0) == "Local"
@@ -81,7 +81,7 @@ async def test_the_preview_and_the_result_account_for_every_feed(context, parent
 
 
 async def test_an_unticked_folder_is_left_out_whole(context, parent, library, listed):
-    dialog = import_opml(context, parent, listed())
+    dialog = start_import(context, parent, listed())
     await says(dialog, "4 new feeds")
     toggle(dialog, "Local", column=1)
     await press(dialog, "Import 2 feeds")
@@ -91,7 +91,7 @@ async def test_an_unticked_folder_is_left_out_whole(context, parent, library, li
 
 
 async def test_none_and_then_one_can_be_ticked(context, parent, library, listed):
-    dialog = import_opml(context, parent, listed())
+    dialog = start_import(context, parent, listed())
     await press(dialog, "Tick none")
     assert not (await eventually(lambda: control(dialog, "Import"))).isEnabled()
     control(dialog, "Feeds in the list").setFocus()
@@ -109,7 +109,7 @@ async def test_no_password_is_shown(context, parent, publisher):
         '<outline xmlUrl="ftp://ann:hunter2@c.test/feed"/></body></opml>'
     )
     url = publisher.serve("/list", locked(body, "ann:hunter2")).replace("//", "//ann:hunter2@")
-    dialog = import_opml(context, parent, url)
+    dialog = start_import(context, parent, url)
     assert "hunter2" not in text_of(dialog)
     await says(dialog, "2 new feeds")
     cells = [each.text(0) + each.text(1) + each.toolTip(1) for each in items(dialog).values()]
@@ -120,7 +120,7 @@ async def test_no_password_is_shown(context, parent, publisher):
 
 async def test_a_list_from_a_public_server_stays_untrusted(context, parent, library, publisher):
     url = publisher.serve("/list", opml(publisher.url("/feed")), host="lists.test")
-    dialog = import_opml(context, parent, url)
+    dialog = start_import(context, parent, url)
     await press(dialog, "Import 1 feed")
     await says(dialog, "Feeds imported")
     assert [feed.may_reach_private_network for feed in await library.subscriptions.all()] == [False]
@@ -139,7 +139,7 @@ async def test_with_nothing_to_import_another_file_is_offered(
     context, parent, library, listed, content, words
 ):
     await subscribe(library, "https://known.test/feed")
-    dialog = import_opml(context, parent, listed(content))
+    dialog = start_import(context, parent, listed(content))
     await says(dialog, words)
     assert not control(dialog, "Import").isEnabled()
     await press(dialog, "Choose another file…")
@@ -153,7 +153,7 @@ async def test_real_lists_come_out_as_they_do_without_the_dialog(
 ):
     direct = await open_library("direct")
     await direct.opml.subscribe(await library.opml.read(path))
-    dialog = import_opml(context, parent, path)
+    dialog = start_import(context, parent, path)
     await says(dialog, "new feed")
     key(dialog, "Return")
     await says(dialog, "Feeds imported")
@@ -171,5 +171,5 @@ async def test_an_export_can_be_chosen_for_import(context, parent, library, tmp_
     await eventually(lambda: told)
     assert plain(told[0][0]) == "Exported 1 feed to mine.opml."
     await library.subscriptions.unsubscribe([feed.id])
-    choose(import_opml(context, parent), tmp_path / "mine.opml")
+    choose(start_import(context, parent), tmp_path / "mine.opml")
     await says(await opened_over(parent), "mine.opml has 1 new feed.")

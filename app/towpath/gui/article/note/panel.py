@@ -1,4 +1,4 @@
-"""The note under the open article. It shows while the story has a note, or while one is being begun."""
+"""The note under the open article. It is hidden until the story has a note, or the user begins one."""
 
 from collections.abc import Callable
 
@@ -70,7 +70,7 @@ class NotePanel(QFrame):
     def finish(self) -> None:
         self.left.emit()
         self._drafts.flush()
-        self.setVisible(bool(self.box.toPlainText().strip()))
+        self.setVisible(bool(self._text()))
 
     def quote(self, passage: str) -> None:
         """Add `passage` to the end of the note, marked as in mail and Markdown, with room to write below."""
@@ -89,6 +89,9 @@ class NotePanel(QFrame):
     def hideEvent(self, event: QHideEvent) -> None:
         self._drafts.flush()  # the app may be about to quit
 
+    def _text(self) -> str:
+        return note_text(self.box.document().toRawText())  # `toPlainText` would lose no-break spaces
+
     def _show_text(self, text: str) -> None:
         story, self._story = self._story, None  # so that this does not count as an edit
         self.box.setPlainText(text)
@@ -97,19 +100,19 @@ class NotePanel(QFrame):
 
     def _edited(self) -> None:
         if self._story:
-            self._drafts.edit(self._story.id, self.box.toPlainText(), self._version_to_keep())
+            self._drafts.edit(self._story.id, self._text(), self._version_to_keep())
             self.status.clear()
 
     async def _reload(self) -> None:
         story = self._story
         if story and await self._drafts.reload(story.id) and self._story is story:
             stored = self._drafts.text_of(story)
-            if stored != note_text(self.box.toPlainText()):
+            if stored != self._text():
                 self._show_text(stored)
 
     def _settled(self, story_id: int) -> None:
         if self._story and self._story.id == story_id:
-            is_saved = self._drafts.is_saved(story_id) and self.box.toPlainText().strip()
+            is_saved = self._drafts.is_saved(story_id) and self._text()
             self.status.setText(_("Saved") if is_saved else "")
             self._show_error()
         elif cause := self._drafts.errors.get(story_id):

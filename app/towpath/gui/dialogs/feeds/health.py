@@ -112,7 +112,7 @@ class HealthDialog(Dialog):
         self._empty.setText(
             _("No feed matches. Try fewer words.")
             if self._report
-            else _("Add a feed or import an OPML file, and you will see here how each feed is doing.")
+            else _("Add or import some feeds, and you will see here how each feed is doing.")
         )
         self._split.setVisible(bool(rows))
         self._empty_panel.setVisible(not rows)

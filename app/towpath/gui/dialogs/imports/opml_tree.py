@@ -1,11 +1,17 @@
-"""The feeds of an OPML file, with a tick box for each that is new."""
+"""The feeds of an imported file, with a tick box for each that is new, and what was skipped."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPalette, QResizeEvent
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import (
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QTreeWidgetItemIterator,
+)
 
 from towpath.formats.urls import for_display, site_name, split_credentials
 from towpath.gui.runtime.timers import once
@@ -15,7 +21,7 @@ from towpath.gui.widgets import formatting
 from towpath.gui.widgets.basic import plain_tooltip
 from towpath.gui.widgets.row_list import Index
 from towpath.model.documents import ListedFeed, OpmlList, Skipped
-from towpath.model.translation import _
+from towpath.model.translation import _, ngettext
 
 EXPAND_UP_TO = 5  # a larger group starts collapsed, so that it does not hide the new feeds
 
@@ -42,7 +48,13 @@ class OpmlTree(QTreeWidget):
         debounce = once(self, 0, self.ticked.emit)
         self.itemChanged.connect(lambda: debounce.start())
 
-    def show_list(self, listed: OpmlList, subscribed: set[str], unticked: Container[str] = ()) -> None:
+    def show_list(
+        self,
+        listed: OpmlList,
+        subscribed: Container[str],
+        unticked: Container[str],
+        skipped_stories: Mapping[str, int],
+    ) -> None:
         self._listed, self._known, self._boxes = listed, [], []
         folders: dict[_Path, QTreeWidgetItem] = {(): QTreeWidgetItem()}
         urls: set[str] = set()
@@ -63,14 +75,22 @@ class OpmlTree(QTreeWidget):
         self._outermost = folders[()].takeChildren()
         self.addTopLevelItems(self._outermost)
         self.expandAll()
-        self._add_group(_("Already there ({count})"), known_items, EXPAND_UP_TO)
-        self._add_skipped(listed.skipped, EXPAND_UP_TO)
+        self._add_group(_("Already there ({count})"), len(known_items), known_items)
+        self._add_skipped(listed.skipped, skipped_stories)
         self.setCurrentIndex(self.model().index(0, 0))
 
-    def show_skipped(self, skipped: Sequence[Skipped]) -> None:
+    def show_skipped(self, feeds: Sequence[Skipped], stories: Mapping[str, int]) -> None:
         self._boxes, self._outermost = [], []
         self.clear()
-        self._add_skipped(skipped, len(skipped))
+        self._add_skipped(feeds, stories)
+
+    def row_count(self, most: int) -> int:
+        """Count the rows up to `most`, including those of collapsed groups."""
+        rows, count = QTreeWidgetItemIterator(self), 0
+        while count < most and rows.value():
+            rows += 1
+            count += 1
+        return count
 
     def tick_all(self, ticked: bool) -> None:
         for item in self._outermost:  # Qt applies a folder's state to its children
@@ -108,17 +128,21 @@ class OpmlTree(QTreeWidget):
         super().resizeEvent(event)
         self.setColumnWidth(0, self.viewport().width() * 45 // 100)
 
-    def _add_skipped(self, skipped: Sequence[Skipped], expand_up_to: int) -> None:
-        items = [_item(each.name, each.reason) for each in skipped]
-        self._add_group(_("Skipped ({count})"), items, expand_up_to)
+    def _add_skipped(self, feeds: Sequence[Skipped], stories: Mapping[str, int]) -> None:
+        """`stories` has a count for each reason."""
+        items = [_item(each.name, each.reason) for each in feeds]
+        for reason, count in stories.items():
+            name = ngettext("{count} item", "{count} items", count)
+            items.append(_item(name.format(count=formatting.number(count)), reason))
+        self._add_group(_("Skipped ({count})"), len(feeds) + sum(stories.values()), items)
 
-    def _add_group(self, name: str, items: list[QTreeWidgetItem], expand_up_to: int) -> None:
+    def _add_group(self, name: str, count: int, items: list[QTreeWidgetItem]) -> None:
         if items:
-            heading = QTreeWidgetItem([name.format(count=formatting.number(len(items)))])
+            heading = QTreeWidgetItem([name.format(count=formatting.number(count))])
             heading.setFont(0, font(13, SEMIBOLD))
             heading.addChildren(items)
             self.insertTopLevelItem(0, heading)
-            heading.setExpanded(len(items) <= expand_up_to or not self._boxes)
+            heading.setExpanded(len(items) <= EXPAND_UP_TO or not self._boxes)
 
 
 class _MutedDelegate(QStyledItemDelegate):

@@ -42,6 +42,7 @@ def read_entries(
     """
     entries = [(children_of(element), base_of(element, base)) for _source, element in elements]
     parsed = read_fields(entries, is_atom=is_atom)
+    without_text = []
     for (source, element), (children, own_base), fields in zip(elements, entries, parsed, strict=True):
         gather_media(children)
         identifier = raw_id(
@@ -67,7 +68,10 @@ def read_entries(
             images=attached_images(children, own_base),
             place_name=strip_markup(first_text(children["georss:featurename"])),
         )
-        yield _with_text(entry, fields, children, own_base, guessed=None if has_base else base)
+        without_text.append((entry, fields, children, own_base))
+    # The bodies have a loop of their own, because each loop's code then stays in the CPU's cache.
+    for each in without_text:
+        yield _with_text(*each, guessed=None if has_base else base)
 
 
 def title_in(fields: Fields) -> str | None:

@@ -1,6 +1,7 @@
 """Timing a program, and weighing it with its children. Linux only."""
 
 import compileall
+import os
 import subprocess
 import time
 from contextlib import suppress
@@ -39,14 +40,15 @@ def megabytes(pid):
     return kilobytes / 1024
 
 
-def run(command, *, weigh=False):
+def run(command, *, weigh=False, environment=None, statuses=(0,)):
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     started, peak = time.perf_counter(), 0
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, env=os.environ | (environment or {}), **quiet) as process:
         while weigh and process.poll() is None:
             peak = max(peak, megabytes(process.pid))
             time.sleep(0.5)
     seconds = time.perf_counter() - started
-    assert process.returncode == 0, command
+    assert process.returncode in statuses, command
     return Run(seconds, peak)
 
 

@@ -89,6 +89,9 @@ def write_feeds(folder, feeds):
 
 
 class Server:
+    tolerance = 0
+    environment = None
+
     def __init__(self, process, feeds):
         self._process = process
         port = int(process.stdout.readline())
@@ -97,6 +100,9 @@ class Server:
     def publish(self, edition):
         print(edition, file=self._process.stdin, flush=True)
         self._process.stdout.readline()
+
+    def stories(self, edition):
+        return len(self.urls) * (ENTRIES + edition)
 
 
 @contextmanager

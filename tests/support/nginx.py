@@ -10,18 +10,19 @@ from tests.support.programs import require
 
 
 @contextmanager
-def nginx(server_block, port=None, beside=""):
+def nginx(server_block, port=None, beside="", modules=()):
     """Serve the directives of one `server { }`, less its `listen`. Yields `http://127.0.0.1:PORT`.
 
-    `beside` goes next to that block, as an `upstream` has to.
+    `beside` goes next to that block, as an `upstream` has to. `modules` are the paths of those to load.
     """
     program, port = require("nginx"), port or free_port()
     with tempfile.TemporaryDirectory(prefix="nginx-") as folder:
         uses = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         temporary = "".join(f"{use}_temp_path {use};" for use in uses)
         configuration = Path(folder, "nginx.conf")
+        loaded = "".join(f"load_module {module};" for module in modules)
         configuration.write_text(
-            "daemon off; master_process off; pid nginx.pid; events {}\n"
+            f"{loaded} daemon off; master_process off; pid nginx.pid; events {{}}\n"
             f"http {{ access_log off; {temporary} {beside}\n"
             f"server {{ listen 127.0.0.1:{port};\n{server_block}\n}} }}\n"
         )

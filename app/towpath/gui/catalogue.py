@@ -1,6 +1,7 @@
 """The feeds, folders, rules, labels and unseen counts, held in memory for painting."""
 
 from collections import Counter
+from typing import Literal
 
 from PySide6.QtCore import QObject, Signal
 
@@ -14,6 +15,8 @@ from towpath.model.status import Change
 from towpath.model.stories import View
 
 REST_SECONDS = 0.4
+
+_Total = int | Literal["all", "favourites"]  # a view of several feeds. A number is a folder's id
 
 
 class Catalogue(QObject):
@@ -31,7 +34,8 @@ class Catalogue(QObject):
         self._library = context.library
         self._launched = context.launched
         self._unseen: dict[int, int] = {}
-        self._unseen_in_folders: Counter[int] = Counter()
+        self._unseen_duplicates: Counter[frozenset[int]] = Counter()
+        self._totals: Counter[_Total] = Counter()
         self._counted_for = self.feeds
         listed = (Change.FEEDS, Change.RULES, Change.LABELS)
         self._loader = Reloader(context, self, self._reload, *listed, rest=REST_SECONDS, busy_rest=1.1)
@@ -52,6 +56,7 @@ class Catalogue(QObject):
         self.folders = {folder.id: folder for folder in folders}
         favoured = {folder.id for folder in folders if folder.favourite or self.favourite_around(folder)}
         self.favourites = {feed.id for feed in feeds if feed.favourite or feed.folder_id in favoured}
+        self._add_up()
         self.loaded = True
         self.changed.emit()
         self._uncounted.add()
@@ -113,16 +118,10 @@ class Catalogue(QObject):
         if view.feed_id is not None:
             return self._unseen.get(view.feed_id, 0)
         if view.folder_id is not None:
-            return self._unseen_in_folders[view.folder_id]
+            return self._totals[view.folder_id]
         if view.lists_kept or view.muted or view.river_id:
             return 0
-        if view.favourites:
-            return sum(self._unseen.get(feed_id, 0) for feed_id in self.favourites)
-        return sum(
-            count
-            for each, count in self._unseen.items()
-            if each in self.feeds and not self.feeds[each].effective.apart
-        )
+        return self._totals["favourites" if view.favourites else "all"]
 
     async def _reload(self) -> None:
         await self._launched.wait()  # a thousand feeds take longer to list than the cards take to paint
@@ -130,19 +129,37 @@ class Catalogue(QObject):
 
     async def _count(self) -> None:
         most = COUNT_UP_TO if self._library.settings.preferences.show_counts else 1
+        duplicates = await self._library.stories.unseen_duplicates() if most > 1 else Counter()
         with self._uncounted.take_ids() as story_ids:
             unseen = await self._library.stories.unseen_counts(most, story_ids)
         if story_ids is not None:
             unseen = {feed_id: count for feed_id, count in (self._unseen | unseen).items() if count}
-        if unseen == self._unseen and self._counted_for is self.feeds:
+        if (unseen, duplicates) == (
+            self._unseen,
+            self._unseen_duplicates,
+        ) and self._counted_for is self.feeds:
             return
-        self._unseen, self._counted_for = unseen, self.feeds
-        self._unseen_in_folders.clear()
-        directly: Counter[int | None] = Counter()
-        for feed_id, count in self._unseen.items():
-            if feed := self.feeds.get(feed_id):
-                directly[feed.folder_id] += count
-        for inner, count in directly.items():
-            for folder_id in self.lineage(inner):
-                self._unseen_in_folders[folder_id] += count
+        self._unseen, self._unseen_duplicates, self._counted_for = unseen, duplicates, self.feeds
+        self._add_up()
         self.counted.emit()
+
+    def _add_up(self) -> None:
+        """Add the feeds' counts up for the views of several feeds, where duplicates count once."""
+        totals_of = {each: self._totals_of(self.feeds[each]) for each in self._unseen if each in self.feeds}
+        self._totals.clear()
+        for feed_id, totals in totals_of.items():
+            for total in totals:
+                self._totals[total] += self._unseen[feed_id]
+        # A count that stopped at its limit may not include the duplicates, so none is taken off it.
+        exact = {feed_id for feed_id in totals_of if self._unseen[feed_id] < COUNT_UP_TO}
+        for feed_ids, stories in self._unseen_duplicates.items():
+            for total, copies in Counter(t for each in feed_ids & exact for t in totals_of[each]).items():
+                self._totals[total] -= (copies - 1) * stories
+
+    def _totals_of(self, feed: Feed) -> list[_Total]:
+        totals: list[_Total] = [*self.lineage(feed.folder_id)]
+        if not feed.effective.apart:
+            totals.append("all")
+        if feed.id in self.favourites:
+            totals.append("favourites")
+        return totals

@@ -1,5 +1,6 @@
 """Reading the river and marking its stories."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 
@@ -93,6 +94,10 @@ class Stories:
     ) -> dict[int, int]:
         """Count unseen stories by feed id, for all feeds that have any or for those of `story_ids`."""
         return await self._db.read(marks.unseen_counts, self._clock.now(), most, story_ids)
+
+    async def unseen_duplicates(self) -> Counter[frozenset[int]]:
+        """Count the stories that `unseen_counts` has in several feeds, by the ids of those feeds."""
+        return await self._db.read(unseen.duplicates, self._clock.now())
 
     async def note_shown(self, place: Place) -> None:
         """Record that this place has been on screen, so that late arrivals are placed above it."""

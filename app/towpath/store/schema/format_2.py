@@ -274,6 +274,10 @@ CREATE TABLE notes (story_id INTEGER PRIMARY KEY REFERENCES stories ON DELETE CA
 CREATE INDEX stories_by_star_time ON stories (starred_at, dated) WHERE starred;
 """
 
+_UNSEEN_TWINS = """
+CREATE INDEX stories_unseen_twins ON stories (twin_of, feed_id) WHERE seen = 0 AND twin_of IS NOT NULL;
+"""
+
 
 def _copy_markup_hashes(db: Connection) -> None:
     """Format 1 had the markup hash of each entry that a feed last listed in the feed's poll state."""
@@ -304,6 +308,7 @@ STEPS: Migration = (
     _QUOTAS_AND_ANNOUNCEMENTS,
     _SYNCED_MARKS,
     _SYNC_FEEDS,
+    _UNSEEN_TWINS,
     _LABELS_AND_NOTES,
     _IMPORTS,
 )

@@ -1,9 +1,13 @@
 """Counting and finding the unseen stories that a view shows, folded ones included."""
 
+import json
+from collections import Counter
 from datetime import datetime
 from sqlite3 import Connection
 
 from towpath.model.stories import Place, Story, View
+from towpath.store.search.compiler import Compiler
+from towpath.store.search.mutes import muted
 from towpath.store.views import river_pages
 from towpath.store.views.selection import Selection
 
@@ -35,3 +39,15 @@ def first(db: Connection, view: View, now: datetime, after: Place | None) -> Sto
         chosen.parameters,
     ).fetchone()
     return river_pages.as_shown(db, view, now, [row[0]])[0] if row else None
+
+
+def duplicates(db: Connection, now: datetime) -> Counter[frozenset[int]]:
+    """Count the stories that are unseen and not muted in several feeds, by the ids of those feeds."""
+    compiler = Compiler(db)
+    rows = db.execute(
+        f"""SELECT json_group_array(feed_id) FROM stories AS s INDEXED BY stories_unseen_twins
+            WHERE seen = 0 AND twin_of IS NOT NULL AND NOT ({muted(db, compiler, now).sql.format(s="s")})
+            GROUP BY twin_of HAVING count(*) > 1""",
+        compiler.parameters,
+    )
+    return Counter(frozenset(json.loads(row[0])) for row in rows)

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.clock import START
-from tests.support.disks import files_limited_to
+from tests.support.disks import files_limited_to, small_disk
 from tests.support.errors import raises
 from tests.support.feeds import item, rss
 from tests.support.imports import archive, bookmarks, kept, own_export
@@ -209,9 +209,12 @@ async def test_another_process_reads_meanwhile_and_its_writes_wait(
 
 async def test_cancelling_the_reading_leaves_nothing(library, tmp_path):
     file = archive(tmp_path / "a.zip", own_export(kept("One")))
-    task = asyncio.create_task(library.imports.read(file))
-    await eventually(lambda: leftovers(library))
-    task.cancel()
+
+    def cancel_when_prepared(progress):
+        if progress.stage is Stage.PREPARING:
+            task.cancel()
+
+    task = asyncio.create_task(library.imports.read(file, cancel_when_prepared))
     with pytest.raises(asyncio.CancelledError):
         await task
     assert leftovers(library) == []
@@ -237,8 +240,26 @@ async def test_a_disk_that_fills_up_keeps_neither_feeds_nor_stories(library, rea
     assert (await pending.store()).added.stories == 500
 
 
-async def test_a_disk_that_fills_up_while_reading_is_named(library, tmp_path):
-    file = archive(tmp_path / "a.zip", own_export(kept("Long", text="word " * 100_000)))
-    with files_limited_to(100_000), raises(ErrorKind.FILE, "temporary files cannot be saved"):
-        await library.imports.read(file)
-    assert (leftovers(library), library.write_error) == ([], None)
+async def test_a_disk_that_fills_up_while_reading_is_named(open_library, tmp_path):
+    file = archive(tmp_path / "a.zip", own_export(kept("Long", text="word " * 400_000)))
+    with small_disk(tmp_path / "small") as disk:
+        library = await open_library("small")
+        disk.fill(leaving=500_000)
+        with raises(ErrorKind.FILE, "temporary files cannot be saved"):
+            await library.imports.read(file)
+        assert (leftovers(library), library.write_error) == ([], None)
+        await library.close()
+
+
+async def test_copies_in_two_feeds_are_one_card_despite_a_standard_opening(library, read):
+    other, opening = (
+        "https://other.invalid/feed",
+        "This newsletter is brought to you by the friends of the canal.",
+    )
+    export = own_export(
+        *(kept(f"Issue {n}", ago(1), feed=FEED, text=opening) for n in range(20)),
+        kept("Issue 7", ago(1), feed=other, text=opening),
+    )
+    await (await read(export, feeds=[FEED, other])).store()
+
+    assert [each.title for each in await stories(library, View()) if each.duplicates] == ["Issue 7"]

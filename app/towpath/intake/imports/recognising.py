@@ -65,6 +65,8 @@ class Recogniser:
         ]
         known = identities.resembling(self._db, feed_id, fingerprints + hashed)
         stored = {story_id: each.fingerprint for story_id, each in known.items() if story_id not in taken}
+        if not stored:
+            return {}
         matches = zip(stories, matching.match(fingerprints, stored), strict=True)
         matched = {at: story_id for at, story_id in matches if story_id}
         keys = {at: story.keys for at, story in stories.items()}

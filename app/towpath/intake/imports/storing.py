@@ -20,7 +20,7 @@ from towpath.store.imports import lookups, records
 from towpath.store.imports.lookups import Home, StoredMarks
 from towpath.store.imports.records import Record
 from towpath.store.imports.staging import StagedFeed, StagedStory, Staging
-from towpath.store.stories import labels, mutations, notes, provisional, versions
+from towpath.store.stories import duplicates, labels, mutations, notes, provisional, versions
 from towpath.store.views import marks
 
 _UNMARKED = StoredMarks(seen=False, starred=False)
@@ -120,7 +120,8 @@ class _Writer:
         return lookups.add_unfollowed(self._db, feed.url, one_line(feed.title), site_url, self._now)
 
     def _insert(self, stories: Sequence[_Story], feed_id: int, *, followed: bool) -> None:
-        placed = [(story.entry, self._position(story)) for story in stories]
+        entries = _without_common_keys([story.entry for story in stories])
+        placed = list(zip(entries, map(self._position, stories), strict=True))
         new = dict(zip(provisional.insert(self._db, feed_id, placed, self._now), stories, strict=True))
         keys = {story_id: story.staged.keys for story_id, story in new.items()}
         provisional.set_imported(self._db, keys, followed=followed)
@@ -172,6 +173,21 @@ class _Writer:
         arrived = None if seconds is None else datetime.fromtimestamp(seconds, UTC)
         listed = placement.ListedEntry(story.entry.date or arrived or story.marks.starred_at, new=True)
         return placement.place([listed], now=self._now, newest_shown=None, last_fetch=None)[0]
+
+
+def _without_common_keys(entries: Sequence[PreparedEntry]) -> list[PreparedEntry]:
+    """Drop the duplicate keys that many stories of one feed share, such as those of a standard opening.
+
+    They point to no duplicate, and comparing each story with the others would take most of an import's time.
+    """
+    counts = Counter(key for entry in entries for key in entry.duplicate_keys)
+    common = {key for key, count in counts.items() if count > duplicates.CANDIDATES}
+    return [
+        replace(entry, duplicate_keys=entry.duplicate_keys - common)
+        if entry.duplicate_keys & common
+        else entry
+        for entry in entries
+    ]
 
 
 def _record(story: _Story, story_id: int) -> Record:

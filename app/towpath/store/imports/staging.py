@@ -37,7 +37,8 @@ CREATE TABLE stories (
     identity BLOB
 );
 CREATE INDEX stories_in_order ON stories (feed, sort, id DESC);
-CREATE TABLE contents (id INTEGER PRIMARY KEY, value BLOB NOT NULL);  -- as read, and later as prepared
+CREATE TABLE as_read (id INTEGER PRIMARY KEY, value BLOB NOT NULL);
+CREATE TABLE entries (id INTEGER PRIMARY KEY, value BLOB NOT NULL);
 """
 # Ids break ties in the river, so the file's last story goes in first.
 _OF_FEED = "WHERE feed = ? ORDER BY sort, id DESC"
@@ -94,7 +95,7 @@ class Staging:
                     "INSERT INTO stories (key, feed, marks, kept) VALUES (?, ?, ?, ?)",
                     (key, feed, pickle.dumps(marks), marks.keep),
                 )
-                db.execute("INSERT INTO contents VALUES (?, ?)", (row.lastrowid, pickle.dumps(story)))
+                db.execute("INSERT INTO as_read VALUES (?, ?)", (row.lastrowid, pickle.dumps(story)))
 
     def last_number(self) -> int:
         """Stories are numbered from 1, in the order in which they were added."""
@@ -107,7 +108,7 @@ class Staging:
         stories, size = {}, 0
         with self._explaining():
             rows = self._db.execute(
-                "SELECT * FROM contents WHERE id >= ? AND id < ?", (numbers.start, numbers.stop)
+                "SELECT * FROM as_read WHERE id >= ? AND id < ?", (numbers.start, numbers.stop)
             )
             for number, value in rows:
                 stories[number] = pickle.loads(value)
@@ -120,6 +121,7 @@ class Staging:
         """None removes the story."""
         with self._writing() as db:
             for number, story in stories.items():
+                db.execute("DELETE FROM as_read WHERE id = ?", (number,))
                 if story is None:
                     db.execute("DELETE FROM stories WHERE id = ?", (number,))
                     continue
@@ -130,7 +132,7 @@ class Staging:
                        WHERE id = ?4""",
                     (keys.stable_link, keys.date, pickle.dumps((entry.known.fingerprint, keys)), number),
                 )
-                db.execute("UPDATE contents SET value = ? WHERE id = ?", (pickle.dumps(entry), number))
+                db.execute("INSERT INTO entries VALUES (?, ?)", (number, pickle.dumps(entry)))
 
     def feeds(self) -> list[StagedFeed]:
         with self._explaining():
@@ -152,7 +154,7 @@ class Staging:
         batch, size = [], 0
         with self._explaining():
             for *row, value in self._db.execute(
-                f"SELECT key, marks, identity, value FROM stories CROSS JOIN contents USING (id) {_OF_FEED}",
+                f"SELECT key, marks, identity, value FROM stories CROSS JOIN entries USING (id) {_OF_FEED}",
                 (feed.url,),
             ):
                 batch.append((_staged(*row), pickle.loads(value)))

@@ -50,7 +50,7 @@ class _CommandOrUrl(click.Group):
 @click.group(
     cls=_CommandOrUrl,
     invoke_without_command=True,
-    subcommand_metavar="[FILE.opml | URL | COMMAND [ARGS]...]",
+    subcommand_metavar="[FILE | URL | COMMAND [ARGS]...]",
     context_settings={"help_option_names": ["-h", "--help"]},
     commands=[
         backups.backup,

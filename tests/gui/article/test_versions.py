@@ -1,3 +1,5 @@
+import pytest
+
 from tests.gui.article.helpers import choose, items, open_menu
 from tests.support.editing import AUDIO, TEXT, Edited
 from tests.support.waiting import eventually
@@ -59,7 +61,10 @@ async def test_a_menu_leads_to_earlier_versions_and_the_star_keeps_one(pane, lib
     assert not bar.isVisible()
 
 
-async def test_the_star_key_keeps_the_text_on_the_page_after_an_edit(open_window, library, publisher):
+@pytest.mark.parametrize("keys", [["S"], ["Shift+N", "X", "Esc"]], ids=["star", "note"])
+async def test_a_star_or_a_note_keeps_the_text_on_the_page_after_an_edit(
+    open_window, library, publisher, keys
+):
     post = await Edited.follow(library, publisher)
     ui = await open_window()
     ui.press("Return")
@@ -69,6 +74,6 @@ async def test_the_star_key_keeps_the_text_on_the_page_after_an_edit(open_window
     await eventually(lambda: "Updated." in pane.texts.versions.current.html)
     assert not pane.version_bar.isVisible()
 
-    ui.press("S")
+    ui.press(*keys)
     await eventually(pane.version_bar.isVisible)
     assert await post.texts() == ([], TEXT, f"{TEXT} Updated.")

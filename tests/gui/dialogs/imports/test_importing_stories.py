@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QApplication, QDialog, QProgressBar
 
 from tests.gui.dialogs.driving import closes, control, key, pick, press, says, showing, text_of
 from tests.gui.dialogs.imports.test_import_dialog import figures, items
-from tests.support.imports import import_file
+from tests.support.imports import import_file, kept, own_export
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
 from towpath.gui.dialogs.imports.import_dialog import start_import
+from towpath.library.imports.pending import PendingImport
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import View
 
 FEED = "https://harbour.test/feed"
@@ -123,6 +125,28 @@ async def test_a_damaged_file_is_refused_with_its_cause(context, parent, library
     assert "Cannot import starred.json" in text_of(dialog) and "cut off" in dialog.notice.text()
     assert not showing(dialog, QProgressBar) and not dialog.primary.isEnabled()
     assert await starred(library) == []
+
+
+async def test_stories_that_are_all_left_out_are_not_called_known(context, parent, tmp_path):
+    path = tmp_path / "read.json"
+    path.write_text(own_export(kept("Only read", feed=FEED, starred=False, seen=True)))
+    dialog = start_import(context, parent, path)
+    await press(dialog, "Import")
+    await says(dialog, "Nothing was added.")
+
+
+async def test_after_a_failure_to_store_it_can_be_tried_again(context, parent, library, stars, monkeypatch):
+    async def fail(pending, **options):
+        raise TowpathError(ErrorKind.UNWRITABLE, "The disk is full.")
+
+    dialog = start_import(context, parent, stars)
+    with monkeypatch.context() as patch:
+        patch.setattr(PendingImport, "store", fail)
+        await press(dialog, "Import")
+        await says(dialog, "Nothing was imported. The disk is full.")
+    await press(dialog, "Import")
+    await says(dialog, "The stars are in Starred.")
+    assert len(await starred(library)) == 3 and "disk" not in text_of(dialog)
 
 
 def temporary_files(library):

@@ -37,9 +37,10 @@ def of_found_stories(preview: ImportPreview) -> str:
 
 def of_outcome(outcome: ImportOutcome) -> str:
     """Say where things went."""
+    if added_nothing(outcome):
+        return _("Nothing was added.") if outcome.left_out else _("Your library already had all of it.")
     added = outcome.added
     return _sentences(
-        _("Your library already had all of it.") if added_nothing(outcome) else "",
         _("Towpath is fetching the new feeds. Their stories appear as they arrive.")
         if outcome.feeds.added
         else "",

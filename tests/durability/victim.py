@@ -65,9 +65,9 @@ async def refresh(library):
 
 async def import_(library, *files):
     for file in files:
-        listed = await library.opml.read(file)
-        await library.opml.subscribe(listed)
-        for feed in listed.feeds:
+        with await library.imports.read(file) as pending:
+            await pending.store()
+        for feed in pending.preview.listed.feeds:
             say("subscribed", feed.url)
     await star_some(library)
 

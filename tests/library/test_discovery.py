@@ -5,6 +5,7 @@ import pytest
 from tests.support import tls
 from tests.support.errors import raises
 from tests.support.feeds import item, rss
+from tests.support.imports import import_file
 from tests.support.libraries import follow, titles
 from towpath.model.errors import ErrorKind, HttpsFailed, TowpathError
 
@@ -101,7 +102,7 @@ async def test_a_private_feed_that_never_loaded_is_found_again(library, publishe
     site = f'htmlUrl="{publisher.url(host=site_host)}"' if site_host else ""
     file = tmp_path / "feeds.opml"
     file.write_text(f'<opml><body><outline xmlUrl="{publisher.url("/old")}" {site}/></body></opml>')
-    await library.opml.subscribe(await library.opml.read(file))
+    await import_file(library, file)
     await library.poller.refresh(force=True)
     [feed] = await library.subscriptions.all()
     [again] = await library.discovery.find_again(feed)

@@ -5,13 +5,14 @@ import pytest
 
 from tests.support.errors import raises
 from tests.support.feeds import opml, rss
+from tests.support.imports import import_file
 from tests.support.libraries import follow, subscribe
 from tests.support.shared import CASES, cases, corpus_files
 from towpath.model.errors import ErrorKind
 
 
 async def import_(library, source):
-    return await library.opml.subscribe(await library.opml.read(source))
+    return (await import_file(library, source)).feeds
 
 
 async def contents(library):

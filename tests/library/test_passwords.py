@@ -82,7 +82,7 @@ async def test_nor_is_a_socks_proxys_password_stored(library):
 async def test_a_mistyped_password_is_not_taken_for_an_address_or_shown(library):
     for attempt in (
         library.discovery.find("http://ann:2024#sesame@news.test/"),
-        library.opml.read("ann:sesame@a.test/l"),
+        library.imports.read("ann:sesame@a.test/l"),
     ):
         with pytest.raises(TowpathError) as caught:
             await attempt

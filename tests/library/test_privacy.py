@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.commands import Towpath
 from tests.support.feeds import item, rss
+from tests.support.imports import import_file
 from tests.support.libraries import follow
 from towpath.logic.privacy.secret_feeds import privacy_after_move, why_secret
 from towpath.model.errors import ErrorKind
@@ -71,7 +72,7 @@ async def test_only_the_users_own_file_can_call_a_feed_public(
     if way == "list":
         await other.reading_lists.follow(served, ())
     else:
-        await other.opml.subscribe(await other.opml.read(file if way == "file" else served))
+        await import_file(other, file if way == "file" else served)
     assert [(await other.subscriptions.at(url)).privacy for url in urls] == [AUTOMATIC, PRIVATE, expected]
 
 

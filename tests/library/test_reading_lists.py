@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.feeds import item, rss
+from tests.support.imports import import_file
 from tests.support.libraries import check, follow, subscribe, titles
 from tests.support.lists import Curator, include, listing, outline
 from tests.support.moves import refresh_daily
@@ -260,7 +261,7 @@ async def test_it_survives_export_and_import(open_library, curator, tmp_path):
     await first.reading_lists.follow(curator.lists("a", "b", "own", "no"), ["Theirs"], [curator.feed("no")])
     await first.opml.export_to(tmp_path / "mine.opml")
     for _twice in range(2):
-        await second.opml.subscribe(await second.opml.read(tmp_path / "mine.opml"))
+        await import_file(second, tmp_path / "mine.opml")
     curator.lists("b", "c", "no")
     await second.reading_lists.check()
     assert await filed(second) == ["Theirs/b", "Theirs/c", "Theirs/own"]

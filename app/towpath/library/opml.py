@@ -1,4 +1,4 @@
-"""Importing and exporting OPML."""
+"""Subscribing to a list of feeds, and exporting the subscriptions as OPML."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -8,18 +8,15 @@ from datetime import datetime
 from pathlib import Path
 from secrets import token_hex
 
-from towpath.formats.urls import for_display, split_credentials
-from towpath.intake import clock_check, jobs
+from towpath.formats.urls import split_credentials
+from towpath.intake import clock_check
 from towpath.intake.services import Services
-from towpath.model import limits
 from towpath.model.documents import FollowedList, ListedFeed, OpmlList
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Privacy
 from towpath.model.status import Change
 from towpath.model.subscribing import ImportResult
 from towpath.model.translation import _
-from towpath.net.messages import Request
-from towpath.net.status_errors import raise_for_status
 from towpath.store.db import files
 from towpath.store.db.database import Connection
 from towpath.store.feeds import feeds, folders, moves, reading_lists
@@ -28,22 +25,6 @@ from towpath.store.feeds import feeds, folders, moves, reading_lists
 class Opml:
     def __init__(self, services: Services) -> None:
         self._services = services
-
-    async def read(self, source: Path | str) -> OpmlList:
-        """Parse the OPML in a file or at a URL, without subscribing to anything."""
-        if not str(source).lower().startswith(("http://", "https://")):
-            body, may_reach_private_network = await asyncio.to_thread(read_whole, source), True
-            url, content_type = "", None
-        else:
-            url, credentials = split_credentials(str(source))
-            response = await self._services.client.fetch(
-                Request(url, allow_private=True, credentials=credentials)
-            )
-            raise_for_status(response)
-            body, url, content_type = response.body, response.head.url, response.head.content_type
-            may_reach_private_network = response.head.on_private_network
-        listed = await self._services.workers.run(jobs.read_opml, body, url, content_type)
-        return replace(listed, may_reach_private_network=may_reach_private_network)
 
     async def already_there(self, listed: OpmlList) -> set[str]:
         """Return the listed URLs that are subscribed, or that a subscription is moving to."""
@@ -172,22 +153,6 @@ def _resume_following(db: Connection, listed: OpmlList, now: datetime) -> dict[t
             )
             reading_lists.record_urls(db, lists[each.folder], each.declined, complete=False)
     return lists
-
-
-def read_whole(path: Path | str) -> bytes:
-    try:
-        with Path(path).open("rb") as file:
-            body = file.read(limits.DOCUMENT_BYTES + 1)
-    except OSError as error:
-        words = _("{file} cannot be read: {cause}.")
-        shown = for_display(str(path)) if "@" in str(path) else path  # it may be a URL with a password
-        raise TowpathError(ErrorKind.FILE, words.format(file=shown, cause=error.strerror)) from error
-    if len(body) > limits.DOCUMENT_BYTES:
-        words = _("{file} is larger than the limit of {size} MB.")
-        raise TowpathError(
-            ErrorKind.TOO_LARGE, words.format(file=path, size=limits.DOCUMENT_BYTES // limits.MEGABYTE)
-        )
-    return body
 
 
 def write_file(path: Path, content: bytes) -> None:

@@ -7,15 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from towpath.formats.urls import split_credentials
+from towpath.formats.urls import for_display, split_credentials
 from towpath.intake.imports import jobs
 from towpath.intake.imports.counting import Counted, count_stories
 from towpath.intake.services import Services
 from towpath.library.imports.pending import PendingImport
-from towpath.library.opml import Opml, read_whole
+from towpath.library.opml import Opml
 from towpath.model import limits
 from towpath.model.documents import OpmlList
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.imports import ImportPreview, OnProgress, Progress, Stage
+from towpath.model.translation import _
 from towpath.net.messages import Request
 from towpath.net.status_errors import raise_for_status
 from towpath.store.db.database import Connection
@@ -98,8 +100,24 @@ def _local_path(source: Path | str, workspace: Workspace) -> Path:
     with suppress(OSError):  # reading it names the cause
         if path.is_file() or path.is_dir():
             return path.resolve()  # /dev/stdin would be another file in a worker
-    workspace.download.write_bytes(read_whole(source))
+    workspace.download.write_bytes(_read_whole(source))
     return workspace.download
+
+
+def _read_whole(path: Path | str) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            body = file.read(limits.DOCUMENT_BYTES + 1)
+    except OSError as error:
+        words = _("{file} cannot be read: {cause}.")
+        shown = for_display(str(path)) if "@" in str(path) else path  # it may be a URL with a password
+        raise TowpathError(ErrorKind.FILE, words.format(file=shown, cause=error.strerror)) from error
+    if len(body) > limits.DOCUMENT_BYTES:
+        words = _("{file} is larger than the limit of {size} MB.")
+        raise TowpathError(
+            ErrorKind.TOO_LARGE, words.format(file=path, size=limits.DOCUMENT_BYTES // limits.MEGABYTE)
+        )
+    return body
 
 
 async def _stage(

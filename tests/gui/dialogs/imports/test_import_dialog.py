@@ -15,6 +15,7 @@ from tests.gui.dialogs.driving import (
     text_of,
 )
 from tests.support.feeds import opml
+from tests.support.imports import import_file
 from tests.support.libraries import subscribe
 from tests.support.shared import corpus_files
 from tests.support.waiting import eventually
@@ -152,7 +153,7 @@ async def test_real_lists_come_out_as_they_do_without_the_dialog(
     context, parent, library, open_library, path, _expected
 ):
     direct = await open_library("direct")
-    await direct.opml.subscribe(await library.opml.read(path))
+    await import_file(direct, path)
     dialog = start_import(context, parent, path)
     await says(dialog, "new feed")
     key(dialog, "Return")

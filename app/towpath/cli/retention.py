@@ -20,7 +20,7 @@ from towpath.model.translation import _, ngettext
 @click.option("--yes", is_flag=True, help="Remove stories without asking.")
 @with_library
 async def retention(library: Library, days: str | None, url: str | None, yes: bool) -> None:
-    """Show or set how long stories are kept. Starred ones always stay."""
+    """Show or set how long stories are kept. Those with a star, a label or a note always stay."""
     feed = await library.subscriptions.at(url) if url else None
     if days is None:
         _show_retention(library, [feed] if feed else await library.subscriptions.all())

@@ -65,7 +65,7 @@ async def add(
 @click.argument("url")
 @with_library
 async def remove(library: Library, url: str) -> None:
-    """Unsubscribe from a feed. Its starred stories stay."""
+    """Unsubscribe from a feed. Stories with a star, a label or a note stay."""
     feed = await library.subscriptions.at(url)
     await library.subscriptions.unsubscribe([feed.id])
     tell(_("Removed {title} <{url}>").format(title=feed.title, url=feed.url))

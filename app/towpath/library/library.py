@@ -22,7 +22,7 @@ from towpath.library.rebuilds import Rebuilds
 from towpath.library.retention import Retention
 from towpath.library.rules import Rules
 from towpath.library.settings import Settings
-from towpath.library.starred import StarredStories
+from towpath.library.starred import KeptExports
 from towpath.library.stories import Stories
 from towpath.library.subscriptions import Subscriptions
 from towpath.model.clock import Clock, SystemClock
@@ -59,7 +59,7 @@ class Library:
         self.rules = Rules(services)
         self.labels = Labels(services)
         self.notes = Notes(services)
-        self.starred = StarredStories(services)
+        self.starred = KeptExports(services)
         self.opml = Opml(services)
         self.backups = Backups(services)
         self.retention = Retention(services, self.settings)

@@ -58,9 +58,9 @@ def move_in_words(move: Move, shown: Callable[[str], str] = str) -> str:
 
 def merge_in_words() -> str:
     return _(
-        "They become one subscription at the new address, with the stories and stars of both. Rules that "
-        "name either will apply to it. It is private if you marked either so, and keeps stories for "
-        "the longer of their two times. This cannot be undone."
+        "They become one subscription at the new address, with the stories, stars, labels and notes of both. "
+        "Rules that name either will apply to it. It is private if you marked either so, and keeps stories "
+        "for the longer of their two times. This cannot be undone."
     )
 
 

@@ -93,7 +93,9 @@ def removal_in_words(removal: Removal) -> str:
     if not removal.stories:
         return _("No story is removed now.")
     return ngettext(
-        "This removes {count:,} story for good, and frees about {size:,.1f} MB. Starred stories stay.",
-        "This removes {count:,} stories for good, and frees about {size:,.1f} MB. Starred stories stay.",
+        "This removes {count:,} story for good, and frees about {size:,.1f} MB. "
+        "Stories with a star, a label or a note stay.",
+        "This removes {count:,} stories for good, and frees about {size:,.1f} MB. "
+        "Stories with a star, a label or a note stay.",
         removal.stories,
     ).format(count=removal.stories, size=max(0.1, removal.size / MEGABYTE))

@@ -40,7 +40,7 @@ class Export(NamedTuple):
         )
 
 
-class StarredStories:
+class KeptExports:
     def __init__(self, services: Services) -> None:
         self._db = services.db
 

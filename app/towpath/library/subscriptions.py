@@ -111,7 +111,7 @@ class Subscriptions:
         return stored
 
     async def unsubscribe(self, feed_ids: Iterable[int]) -> Undo:
-        """Remove the feeds' stories from the river and forget their passwords. Starred stories stay."""
+        """Remove the feeds' stories from the river and forget their passwords. Kept stories stay."""
         feed_ids, passwords = list(feed_ids), self._services.passwords
         leaving = await self._db.read(feeds.by_ids, feed_ids)
         await self._set_removed(feed_ids, self._services.clock.now())

@@ -1,4 +1,4 @@
-"""The images of starred stories: a folder for each story, from which nothing is evicted.
+"""The images of kept stories: a folder for each story, from which nothing is evicted.
 
 The calls block.
 """

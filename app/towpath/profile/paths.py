@@ -31,7 +31,7 @@ class Profile:
 
     @property
     def starred(self) -> Path:
-        """The images of starred stories."""
+        """The images of kept stories."""
         return self.data / "starred"
 
     @property

@@ -120,7 +120,7 @@ async def test_every_layout_shows_and_speaks_labels_and_the_note(open_window, li
         return ui.cards.viewport().grab(ui.cards.card_rect(1)).toImage() != before
 
     assert await redrawn_after(library.notes.save(ids[1], "Ask\nJo"), "Note: Ask Jo")
-    assert await redrawn_after(library.notes.save(ids[1], "Ask Al"), "Note: Ask Al")
+    assert await redrawn_after(library.notes.save(ids[1], "> A\n> cog\n\nWhy?"), "Note: “A cog” · Why?")
     assert await redrawn_after(library.labels.remove(ids[1], "Boats"), "Labels: Steamboats")
 
 

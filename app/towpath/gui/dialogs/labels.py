@@ -69,6 +69,7 @@ class LabelsDialog(Sheet):
         self.arrange(420, title, column(self.name, self.list, gap=8))
         self.cancel.setText(_("Close"))
         self.name.setFocus()
+        self._show_action()
         self._loading = context.run(self._load(), self)
 
     async def confirm(self) -> None:
@@ -112,6 +113,7 @@ class LabelsDialog(Sheet):
     def _show_action(self) -> None:
         choice = self._selected()
         self.primary.setText((_("Remove") if choice.ticked else _("Add")) if choice else _("Done"))
+        self.cancel.setVisible(choice is not None)
         if choice and self.name.hasFocus():
             screen_reader.announce(self.name, f"{self.primary.text()} {choice.name}")
 

@@ -1,5 +1,6 @@
 """What a card says about its story."""
 
+import re
 from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from PySide6.QtCore import QUrl
 
 from towpath.formats.sites.video_pages import is_video_page
 from towpath.formats.text import shorten
+from towpath.gui.river.text_lines import MOST_CHARACTERS
 from towpath.gui.widgets import formatting
 from towpath.logic.link_only_stories import is_link_only
 from towpath.model.enclosures import Medium
@@ -98,8 +100,9 @@ def note(story: Story) -> list[CardBadge]:
     """The badge with the start of the story's note."""
     if not story.note:
         return []
-    text = shorten(" ".join(story.note.lstrip()[:1000].split()))
-    return [CardBadge("note", text, spoken=_("Note: {text}").format(text=text))]
+    paragraphs = re.split(r"\n\s*\n", story.note.lstrip()[:MOST_CHARACTERS].rstrip())
+    text = shorten(" · ".join(map(_on_one_line, paragraphs)))
+    return [CardBadge("note", text, quiet=True, spoken=_("Note: {text}").format(text=text))]
 
 
 def hidden(story: Story) -> list[CardBadge]:
@@ -175,6 +178,13 @@ def described(story: Story, body: str = "") -> str:
     reveal = _("W shows what the warning hides.") if story.content_warning else ""
     text = (story.passage or own_text(story)) if story.title else ""
     return " ".join(filter(None, (hint, text, reveal, *(image.description for image in story.images))))
+
+
+def _on_one_line(paragraph: str) -> str:
+    """A paragraph of a note. A quoted one gets quotation marks in place of each line's ">"."""
+    if not paragraph.startswith(">"):
+        return " ".join(paragraph.split())
+    return _("“{words}”").format(words=" ".join(re.sub(r"(?m)^>", "", paragraph).split()))
 
 
 def _moment(story: Story) -> datetime | None:

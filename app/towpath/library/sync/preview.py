@@ -117,8 +117,10 @@ def _questions(feeds: FeedPlan, unstars_held: int) -> list[Question]:
     questions = []
     if missing := feeds.missing:
         text = ngettext(
-            "The server no longer has {count:,} feed: {names}. Starred stories stay either way.",
-            "The server no longer has {count:,} feeds: {names}. Starred stories stay either way.",
+            "The server no longer has {count:,} feed: {names}. "
+            "Stories with a star, a label or a note stay either way.",
+            "The server no longer has {count:,} feeds: {names}. "
+            "Stories with a star, a label or a note stay either way.",
             len(missing),
         ).format(count=len(missing), names=_names([feed.title for feed in missing]))
         feed_ids = frozenset(feed.id for feed in missing)

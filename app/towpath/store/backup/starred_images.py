@@ -1,4 +1,4 @@
-"""Moving the images of starred stories between their files and a table, `luggage`, in a full backup."""
+"""Moving the images of kept stories between their files and a table, `luggage`, in a full backup."""
 
 import re
 from contextlib import suppress
@@ -16,7 +16,7 @@ def pack(backup: Connection, profile: Profile) -> None:
         backup.execute("CREATE TABLE luggage (name TEXT NOT NULL, content BLOB NOT NULL)")
         for file in profile.starred.glob("*/*"):
             if _NAME.fullmatch(name := f"{file.parent.name}/{file.name}"):
-                with suppress(FileNotFoundError):  # the story has just been unstarred
+                with suppress(FileNotFoundError):  # the story has just ceased to be kept
                     backup.execute("INSERT INTO luggage VALUES (?, ?)", (name, file.read_bytes()))
 
 

@@ -47,7 +47,7 @@ def owed(profile: Profile) -> Path:
 
 
 def write_whole(db: Connection, profile: Profile, file: Path) -> None:
-    """Write a full backup, starred images included. An existing file is replaced atomically."""
+    """Write a full backup, with kept stories' images. An existing file is replaced atomically."""
 
     def fill(db: Connection, draft: Path) -> None:
         _copy_all(db, draft)

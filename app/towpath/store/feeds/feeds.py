@@ -106,7 +106,7 @@ def add(
     if existing := by_url(db, feed.url):
         return existing.id, False
     forget_former_url(db, feed.url)
-    # An unsubscribed feed gets its row and stars back, but its next check counts as its first.
+    # An unsubscribed feed gets its row and kept stories back, but its next check counts as its first.
     feed_id = db.execute(
         """INSERT INTO feeds (url, custom_title, site_url, folder_id, trusted, added_at, next_check)
            VALUES (?, ?, ?, ?, ?, ?, ?)
@@ -193,7 +193,7 @@ def other_at(db: Connection, feed_id: int, url: str) -> int | None:
 
 
 def any_known(db: Connection) -> bool:
-    """Return whether there is any feed. Unsubscribed ones count, since they may have starred stories."""
+    """Return whether there is any feed. Unsubscribed ones count, since they may have kept stories."""
     return db.execute("SELECT 1 FROM feeds LIMIT 1").fetchone() is not None
 
 

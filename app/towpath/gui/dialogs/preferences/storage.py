@@ -25,9 +25,11 @@ class StorageTab(PreferencesTab):
         self._retention = RetentionChooser(for_feed=False)
         self._retention.activated.connect(lambda: self.context.run(self._change(), self))
         self._latest = Paragraph(tone="muted", size=13)
-        about_retention = _("Starred stories always stay. A feed can have its own setting.")
+        about_retention = _(
+            "Stories with a star, a label or a note always stay. A feed can have its own setting."
+        )
         about_backups = _(
-            "Your subscriptions, stars, rules and settings are backed up each day. "
+            "Your subscriptions, stars, labels, notes, rules and settings are backed up each day. "
             "Back up by hand to keep every story, or to move to another computer."
         )
         self.arrange(

@@ -122,6 +122,7 @@ class _Shaped:
         self._facts = []
         warning = [CardBadge("warning", story.summary, CardLink.REVEAL)] if story.content_warning else []
         facts = [*warning, *captions.links(story), *captions.facts(story), *captions.note(story)]
+        facts.sort(key=lambda fact: fact.icon != "label")  # next to the labels' names
         for fact in reversed(facts):
             if fact.symbol:
                 right -= BADGE_ICON + 4

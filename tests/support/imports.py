@@ -55,8 +55,3 @@ def archive(file, *exports, feeds=()):
 async def import_file(library, source, **options):
     with await library.imports.read(source) as pending:
         return await pending.store(**options)
-
-
-async def listed_in(library, source):
-    with await library.imports.read(source) as pending:
-        return pending.preview.listed

@@ -157,3 +157,26 @@ async def test_stars_without_a_feed_join_a_library_that_is_imported_later(librar
     assert [(each.starred, each.seen, each.feed_url) for each in await stories(library)] == [
         (True, True, url)
     ] * 2
+
+
+async def test_a_link_to_a_front_page_needs_more_to_agree(library, publisher, read):
+    home = "https://site.invalid/"
+    await follow(library, publisher.serve("/feed", rss(item("Episode", ago(1), link=home))))
+
+    await (await read(own_export(kept("Episode", ago(1), link=home)), bookmarks(home))).store()
+
+    starred = await by_title(library, STARRED)
+    assert {title: story.feed_title for title, story in starred.items()} == {
+        "Episode": "Harbour Notes",
+        "Saved page": "Imported",
+    }
+
+
+async def test_the_preview_expects_the_listed_feeds_to_be_followed(library, publisher, read):
+    await follow(library, publisher.serve("/feed", rss(item("Locks", ago(1)))))
+    other = "https://other.invalid/feed"
+    episode = kept("", feed=other, link="", text="", guid="e1") | {"attachments": [{"url": f"{other}.mp3"}]}
+    pending = await read(own_export(kept("Locks", ago(1), feed=other), episode), feeds=[other])
+
+    outcome = await pending.store()
+    assert (pending.preview.already_there, outcome.already_there, outcome.added.stories) == (0, 0, 2)

@@ -36,7 +36,7 @@ def read_json_export(file: IO[bytes]) -> Iterator[Imported]:
     name, read_story = _choose_reader(first, stream.header)
     yield FileKind(name)
     for story in map(read_story, records):
-        if story.link or story.title or story.html:
+        if story.link or story.title or story.html or story.enclosures:
             yield story
         else:
             yield Skipped(_("Untitled"), _("It has no link, title or text."))

@@ -1,6 +1,7 @@
 """Counting a file's staged stories, for the preview."""
 
 from collections import Counter
+from collections.abc import Container
 from typing import NamedTuple
 
 from towpath.intake.imports.recognising import Recogniser
@@ -15,11 +16,13 @@ class Counted(NamedTuple):
     flags: dict[str, int]
 
 
-def count_stories(db: Connection, staging: Staging) -> Counted:
+def count_stories(db: Connection, staging: Staging, listed_urls: Container[str]) -> Counted:
+    """Count as if the listed feeds were followed, as they will be when the stories are stored."""
     found, flags, already_there = Counter[str](), Counter[str](), 0
     recogniser = Recogniser(db, staging)
     for feed, home in recogniser.feeds():
-        already_there += sum(story_id is not None for story_id in recogniser.story_ids(feed, home))
+        expected = home._replace(followed=home.followed or feed.url in listed_urls)
+        already_there += sum(story_id is not None for story_id in recogniser.story_ids(feed, expected))
         for marks in (story.marks for batch in staging.stories(feed) for story in batch):
             found["stories"] += 1
             found["seen"] += marks.seen

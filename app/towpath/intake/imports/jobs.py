@@ -9,7 +9,6 @@ from pathlib import Path
 from towpath.formats.dates import plausible
 from towpath.formats.urls import split_credentials, web_url
 from towpath.logic.identity import pairing
-from towpath.logic.identity.canonical_links import canonical_link
 from towpath.logic.prepared_entries import prepare
 from towpath.model import limits
 from towpath.model.documents import Document, Entry, OpmlList, Skipped
@@ -109,8 +108,6 @@ def _prepared(story: ImportedStory, skipped: Counter[str]) -> Prepared | None:
     if keys.guid is None and story.guid_sha256:
         with suppress(ValueError):
             keys = keys._replace(guid=int.from_bytes(bytes.fromhex(story.guid_sha256)[:8], signed=True))
-    if not story.feed_url and canonical_link(entry.link) is None:
-        keys = keys._replace(stable_link=None)  # a site's front page is no story of any feed
     return Prepared(prepared, keys)
 
 

@@ -67,10 +67,10 @@ class Imports:
             contents = await _stage(workers, source, workspace, on_progress)
             await asyncio.to_thread(workspace.remove_sources)
             skipped = contents.skipped + await _prepare(workers, workspace, on_progress)
-        counted = await self._services.db.read(_count, workspace)
         listed = replace(
             contents.listed or OpmlList(), may_reach_private_network=source.may_reach_private_network
         )
+        counted = await self._services.db.read(_count, workspace, listed)
         return ImportPreview(
             tuple(contents.kinds),
             listed,
@@ -170,6 +170,6 @@ def _last_number(workspace: Workspace) -> int:
         return staging.last_number()
 
 
-def _count(db: Connection, workspace: Workspace) -> Counted:
+def _count(db: Connection, workspace: Workspace, listed: OpmlList) -> Counted:
     with closing(Staging(workspace.staging)) as staging:
-        return count_stories(db, staging)
+        return count_stories(db, staging, {split_credentials(feed.url)[0] for feed in listed.feeds})

@@ -35,6 +35,7 @@ class Keys(NamedTuple):
     date_is_arrival: bool = False  # a server gives that where it finds no date, or cannot read it
     guid: int | None = None  # the `digest` of the raw id, which is also the start of Miniflux's hash
     text: int | None = None  # as in a `Fingerprint`
+    front_page: bool = False  # the link is only a site's; known only for an entry
 
     @property
     def may_be_undated(self) -> bool:
@@ -64,7 +65,8 @@ def keys_of(
 def of_entry(entry: Entry, text: int | None, arrived: datetime | None = None) -> Keys:
     """`arrived` stands in for a missing date."""
     date, arrived = (entry.date, None) if entry.date else (arrived, arrived)
-    return keys_of(entry.link, entry.title, date, arrived, raw_id=entry.raw_id)._replace(text=text)
+    keys = keys_of(entry.link, entry.title, date, arrived, raw_id=entry.raw_id)
+    return keys._replace(text=text, front_page=not keys.specific_link and canonical_link(entry.link) is None)
 
 
 def title_key(title: str | None) -> int | None:
@@ -167,7 +169,7 @@ def pair_across_feeds(
     """
     by_link: dict[int | None, dict[ItemId, Keys]] = defaultdict(dict)
     for item_id, item in items.items():
-        by_link[item.stable_link][item_id] = item._replace(specific_link=True)
+        by_link[item.stable_link][item_id] = item._replace(specific_link=not item.front_page)
     groups: dict[tuple[int, int | None], dict[int, Keys]] = defaultdict(dict)
     for story_id, feed_id in feed_ids.items():
         groups[feed_id, stories[story_id].stable_link][story_id] = stories[story_id]

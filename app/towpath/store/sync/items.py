@@ -17,7 +17,8 @@ FIRST_SYNC_SPAN = timedelta(days=30)  # older items are read only where they are
 _MISSING_KEPT = timedelta(days=30)
 _DATE_MARGIN = timedelta(days=1)
 _STARTED_AT = "sync_marks.started_at"
-_KEYS = ", ".join(Keys._fields[:-2])  # all but the guid and text, which a sync server does not tell
+_KEY_COUNT = Keys._fields.index("guid")  # only imports have the later ones
+_KEYS = ", ".join(Keys._fields[:_KEY_COUNT])
 _IS_UNPAIRED = "story_id IS NULL AND missing_since IS NULL"
 # The marks that are set here count as our own changes again, so the server's state cannot clear them.
 _UNAGREE = """seen = iif((SELECT seen FROM stories WHERE id = story_id), 0, seen),
@@ -111,7 +112,7 @@ def remember(db: Connection, items: Mapping[str, Described]) -> None:
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
             ON CONFLICT DO UPDATE SET (stream, crawled, {_KEYS}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9),
                 missing_since = NULL""",
-        [(item, each.stream, each.crawled, *each.keys[:-2]) for item, each in items.items()],
+        [(item, each.stream, each.crawled, *each.keys[:_KEY_COUNT]) for item, each in items.items()],
     )
 
 

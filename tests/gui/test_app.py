@@ -103,6 +103,7 @@ async def test_it_paints_before_loading_heavy_libraries_and_quits_when_the_deskt
     assert "PySide6.QtWidgets" in loaded
     assert not loaded & HEAVY_LIBRARIES
     assert not loaded & BACKGROUND_HALF
+    assert {name for name in loaded if name.startswith("towpath.cli.")} == {"towpath.cli.main"}
 
 
 async def test_garbage_made_on_another_thread_is_collected_on_this_one():

@@ -1,4 +1,4 @@
-"""The `towpath` command, which lists the subcommands and otherwise opens the window."""
+"""The `towpath` command, which runs a subcommand and otherwise opens the window."""
 
 import io
 import logging
@@ -9,21 +9,7 @@ from pathlib import Path
 import click
 
 from towpath import __version__
-from towpath.cli import (
-    backups,
-    desktop_install,
-    feed_settings,
-    imports,
-    labels,
-    opml,
-    refresh,
-    relay,
-    retention,
-    rules,
-    stories,
-    subscriptions,
-    sync,
-)
+from towpath.interpreter_tuning import importing_without_gc
 
 OpenWindow = Callable[[Path | None, str | None, bool], int]
 
@@ -38,13 +24,32 @@ def window(context: click.Context, offered: str | None) -> None:
 
 
 class _CommandOrUrl(click.Group):
+    """Imports the subcommands when one is asked for, since opening the window needs none of them."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        self._load_commands()
+        return super().list_commands(ctx)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        self._load_commands()
+        return super().get_command(ctx, cmd_name)
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         # A plain word that is not a command is taken as a typing mistake, not as a URL.
-        if args[0] not in self.commands and (set(args[0]) & set("./:\\") or Path(args[0]).is_file()):
+        word = args[0]
+        if set(word) & set("./:\\") or (Path(word).is_file() and not self.get_command(ctx, word)):
             return "window", window, args
         return super().resolve_command(ctx, args)
+
+    def _load_commands(self) -> None:
+        if not self.commands:
+            with importing_without_gc():
+                from towpath.cli.commands import COMMANDS
+
+            for command in COMMANDS:
+                self.add_command(command)
 
 
 @click.group(
@@ -52,34 +57,6 @@ class _CommandOrUrl(click.Group):
     invoke_without_command=True,
     subcommand_metavar="[FILE | URL | COMMAND [ARGS]...]",
     context_settings={"help_option_names": ["-h", "--help"]},
-    commands=[
-        backups.backup,
-        backups.restore,
-        desktop_install.desktop_install,
-        feed_settings.favourite,
-        feed_settings.folders,
-        feed_settings.set_,
-        imports.import_,
-        labels.label,
-        labels.note,
-        opml.export,
-        opml.lists,
-        opml.unfollow,
-        refresh.refresh,
-        relay.relay,
-        retention.retention,
-        rules.rules,
-        stories.export_starred,
-        stories.mark,
-        stories.reindex,
-        stories.river,
-        stories.watch,
-        subscriptions.add,
-        subscriptions.feeds,
-        subscriptions.move,
-        subscriptions.remove,
-        sync.sync,
-    ],
 )
 @click.option(
     "--profile",

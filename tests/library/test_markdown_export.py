@@ -21,6 +21,7 @@ AWKWARD = [
     "- [x](javascript:alert(1)) ![y](http://t.invalid/p.gif)",
     "<script>alert(1)</script> &amp; <b>",
     "null",
+    "__a__ a_b_ _a_b &#60;",
     "1. *one* _two_ `three` ~~four~~ | five",
     "---",
     "===",
@@ -80,6 +81,12 @@ def test_a_body_keeps_its_structure():
     assert " ".join(each.tag for each in page) == "h1 h2 blockquote p hr h2 p ul pre p"
     assert page.xpath("//a/@href") == ["https://a.invalid/a_%28b%29"]
     assert (page.findtext("pre/code"), page[-1].text) == ("if a < b:\n    pass\n", "x²")
+
+
+def test_a_bare_url_is_left_as_it_is():
+    url = "https://a.invalid/swing_bridge?a=1&utm_source=2"
+    story = Story(1, Place(1, 0, 1, 1), 1, "Notes", "https://site.invalid/feed", START, note=url)
+    assert url.encode() in write_markdown(KeptStory(story, "", None, None, None))
 
 
 async def test_the_deepest_body_that_a_feed_can_have_is_exported(library, publisher, tmp_path):

@@ -150,3 +150,14 @@ async def test_starred_has_the_latest_star_first_and_no_card_moves(open_window, 
     # Late arrivals go above the newest place shown, which must be one in the river.
     await ui.context.saved()
     assert await read_stored(library, marks.newest_shown) == (await stories(library))[0].place
+
+
+async def test_exporting_markdown_from_the_file_menu(open_window, ids, tmp_path):
+    (folder := tmp_path / "notes").mkdir()
+    ui = await open_window()
+    ui.command("File", "Export kept stories", "As Markdown files")
+    chooser = await ui.dialog()
+    chooser.focusWidget().setText(str(folder))
+    chooser.accept()
+    await eventually(lambda: ui.toast == "Exported 1 kept story.")
+    assert [file.name[11:] for file in folder.iterdir()] == ["Story 2.md"]

@@ -25,8 +25,9 @@ _OPENING = re.compile(rb'---\ntowpath_id: "\w+"\ntowpath_checksum: "(\w+)"\n')
 _FRONT_MATTER_END = re.compile(rb"\n---\r?\n")
 # JSON leaves these as they are, but YAML forbids them or reads them as line breaks.
 _NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-# Markdown's own signs, and those that notes programs add for tags, formulas and comments.
-_SIGN = re.compile(r"[\\`*_\[\]<>&~|#$]|!$|(?<==)=|(?<=%)%")
+# Markdown's own signs, and those that notes programs add for tags, formulas and comments. An underscore
+# within a word and an ampersand before "name=" mean nothing, and escaping them would spoil a bare URL.
+_SIGN = re.compile(r"[\\`*\[\]<>~|#$]|(?<![^\W_])_|_(?![^\W_])|&(?!\w+=)|!$|(?<==)=|(?<=%)%")
 _LINE_MARKER = re.compile(r"^( *(?:[0-9]{1,9}(?=[.)])|(?=[-+=])))(.)", re.MULTILINE)
 _URL_SIGNS = "%/:?#@!$&'*+,;="
 # A block of code cannot start on a line of its own inside these.

@@ -130,7 +130,7 @@ async def test_a_backup_never_lands_on_the_library(library, tmp_path):
 
 async def test_the_daily_backup_holds_what_cannot_be_fetched_again(library, open_library, publisher):
     await furnish(library, publisher)
-    (star,) = await stories(library, View(starred=True))
+    (star,) = await stories(library, View(query="is:starred"))
     await write_stored(library, mutations.save_full_text, star.id, "<p>Unabridged</p>")
     before = await everything(library)
     await library.close()

@@ -13,6 +13,7 @@ from towpath.net.client import HttpClient
 from towpath.net.messages import Request
 from towpath.net.proxies import proxy_for
 from towpath.net.ssrf_guard import Address, strict_resolver, system_resolver
+from towpath.net.transport import CONNECT_SECONDS
 
 
 @pytest.fixture
@@ -53,6 +54,24 @@ async def test_a_name_that_the_local_dns_blocks(dns, clock, publisher, typed):
     with raises(ErrorKind.NO_SUCH_HOST, "ads.test is blocked"):
         await HttpClient(clock).fetch(Request(publisher.url(host="ads.test"), allow_private=typed))
     assert publisher.requests == []
+
+
+@pytest.mark.parametrize(("silence", "allowed"), [(30, CONNECT_SECONDS), (2, 2)])
+async def test_a_host_that_is_switched_off_is_not_given_as_long_as_a_slow_one(
+    clock, monkeypatch, silence, allowed
+):
+    waited = []
+
+    async def switched_off(backend, host, port, **options):
+        waited.append(options["timeout"])
+        raise httpcore.ConnectTimeout
+
+    monkeypatch.setattr(httpcore.AnyIOBackend, "connect_tcp", switched_off)
+    with raises(ErrorKind.TIMED_OUT):
+        await HttpClient(clock).fetch(
+            Request("http://127.0.0.1/", allow_private=True, silence_seconds=silence)
+        )
+    assert waited == [allowed]
 
 
 async def test_ipv4_is_tried_second_however_many_ipv6_addresses_fail(clock, publisher, monkeypatch):

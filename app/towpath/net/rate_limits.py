@@ -1,8 +1,8 @@
 """Limits concurrent requests to each host, and honours the pauses that hosts ask for."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from datetime import datetime
 from urllib.parse import urlsplit
@@ -16,6 +16,8 @@ from towpath.net.messages import Head
 
 REQUESTS_OVERALL = 64
 REQUESTS_PER_HOST = 2
+
+Release = Callable[[], Awaitable[None]]
 
 _priority = ContextVar("priority", default=False)
 
@@ -55,12 +57,15 @@ class HostLimiter:
         self._hosts: WeakValueDictionary[tuple[str, bool], asyncio.Semaphore] = WeakValueDictionary()
 
     @asynccontextmanager
-    async def at(self, host: str) -> AsyncIterator[None]:
+    async def at(self, host: str) -> AsyncIterator[Release]:
+        """Hold a slot of the host's and an overall one. Yield a function that releases the first early."""
         urgent = _priority.get()
         at_host = self._hosts.setdefault((host, urgent), asyncio.Semaphore(REQUESTS_PER_HOST))
         # The host's slot is taken first, so that a queue at one slow host holds none of the overall slots.
-        async with at_host, self._overall[urgent]:
-            yield
+        async with AsyncExitStack() as host_slot:
+            await host_slot.enter_async_context(at_host)
+            async with self._overall[urgent]:
+                yield host_slot.aclose
 
 
 class HostPaused(TowpathError):

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequen
 from contextlib import asynccontextmanager
 from functools import partial
 from itertools import islice, zip_longest
+from math import inf
 from typing import NamedTuple
 
 import anyio
@@ -28,6 +29,9 @@ IDLE_CONNECTIONS = 20  # in each pool
 KEEP_ALIVE_SECONDS = 5.0
 MAX_ADDRESSES = 8
 HEAD_START_SECONDS = 0.3
+# Enough for the system to try four times. A host that is switched off would otherwise hold its slot for as
+# long as a slow server may be silent.
+CONNECT_SECONDS = 10.0
 
 
 class Route(NamedTuple):
@@ -82,7 +86,7 @@ class _GuardedBackend(httpcore.AsyncNetworkBackend):
         )
         if not allowed:
             raise forbidden(host) if self._allow_public else not_private(host)
-        connect = partial(httpcore.AnyIOBackend().connect_tcp, timeout=timeout)
+        connect = partial(httpcore.AnyIOBackend().connect_tcp, timeout=min(timeout or inf, CONNECT_SECONDS))
         attempts = [partial(connect, address.ip, address.port or port) for address in allowed[:MAX_ADDRESSES]]
         index, stream = (0, await attempts[0]()) if len(attempts) == 1 else await _first_to_connect(attempts)
         self._peers.add(allowed[index])

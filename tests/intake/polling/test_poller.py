@@ -7,6 +7,7 @@ from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, stories, subscribe, titles
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
+from towpath.intake.polling import batch_writer
 from towpath.model.errors import ErrorKind
 from towpath.model.feeds import ScheduleReason
 from towpath.model.stories import View
@@ -182,6 +183,32 @@ async def test_a_hanging_feed_holds_up_no_other(library, publisher):
     await eventually(lambda: titles(library))
     await eventually(lambda: library.poller.progress.done)
     assert (library.poller.progress.done, library.poller.progress.total) == (1, 101)
+
+
+async def test_a_hosts_next_feeds_are_fetched_while_others_wait_to_be_stored(library, publisher, monkeypatch):
+    def hang(asked):
+        publisher.closing.wait()
+        return Reply()
+
+    monkeypatch.setattr(batch_writer, "WAIT_SECONDS", 3600)  # The batch waits for the hanging feed.
+    urls = [publisher.serve(f"/{n}", rss(item("A"))) for n in range(8)]
+    await subscribe(library, publisher.serve("/hang", hang), *urls)
+    library.start()
+    await eventually(lambda: len(publisher.requests) == 9)
+
+
+async def test_a_feed_that_queues_at_a_hanging_host_can_be_refreshed_by_name(library, publisher):
+    def hang(asked):
+        publisher.closing.wait()
+        return Reply()
+
+    await subscribe(library, publisher.serve("/1", hang), publisher.serve("/2", hang))
+    queued = await subscribe(library, publisher.serve("/3", rss(item("A"))))
+    library.start()
+    await eventually(lambda: len(publisher.requests) == 2)
+    await check(library, queued)
+    assert await titles(library) == ["A"]
+    assert len(publisher.requests) == 3
 
 
 async def test_the_running_library_polls_on_schedule_and_catches_up_after_sleep(library, publisher, clock):

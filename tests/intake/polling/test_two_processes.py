@@ -87,10 +87,11 @@ async def test_a_lock_file_exists_only_during_a_check(library, publisher):
     counts = []
 
     def route(asked):
-        counts.append(len(list(library.profile.run.glob("feed-*"))))
+        counts.append((len(list(library.profile.run.glob("feed-*"))), len(publisher.requests)))
         return Reply(rss())
 
     await subscribe(library, *(publisher.serve(f"/{n}", route) for n in range(12)))
     await library.poller.refresh()
-    assert len(counts) == 12 and set(counts) <= {1, 2}
+    # The host's other request may be on its way.
+    assert len(counts) == 12 and all(1 <= locks <= requests + 1 for locks, requests in counts)
     assert not list(library.profile.run.glob("feed-*"))

@@ -18,7 +18,7 @@ from towpath.model.status import Change
 from towpath.model.translation import _
 from towpath.net.conditional import DELTA, NOT_MODIFIED
 from towpath.net.messages import Head, Response
-from towpath.net.rate_limits import same_site
+from towpath.net.rate_limits import Release, same_site
 from towpath.store.db.database import Connection
 from towpath.store.feeds import schedule
 
@@ -40,12 +40,20 @@ NO_SUCH_PAGE = (
 class FetchSession:
     """The caller holds the feed's lock. Only the event loop reads or changes the attributes."""
 
-    def __init__(self, services: Services, writer: BatchWriter, feed: Feed, state: PollState) -> None:
+    def __init__(
+        self,
+        services: Services,
+        writer: BatchWriter,
+        feed: Feed,
+        state: PollState,
+        release_host: Release | None,
+    ) -> None:
         self.services = services
         self.feed = feed
         self.state = state
         self.added = 0
         self._writer = writer
+        self._release_host = release_host
         self._read_urls = {feed.url}
         self._bytes = 0
 
@@ -67,6 +75,8 @@ class FetchSession:
             feed_request.ask, self.services, feed.url, feed.may_reach_private_network, credentials
         )
         response = cached or await fetch(validators)
+        if self._release_host:  # Its next feed can be fetched while this one is parsed and stored.
+            await self._release_host()
         if self._redirect_changed(response.head):
             # The validators and page links may be another feed's, and any URL can answer 304 to a date.
             validators = Validators()

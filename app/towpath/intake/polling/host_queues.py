@@ -1,13 +1,19 @@
-"""Checking many feeds with a fixed number of tasks, so that a refresh of any size takes the same memory."""
+"""Checking many feeds with a bounded number of tasks, so that a refresh of any size takes the same memory."""
 
 import asyncio
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
+from contextlib import AsyncExitStack
 
 from towpath.formats.sites.hosts import quota_host
 from towpath.net.rate_limits import REQUESTS_OVERALL, REQUESTS_PER_HOST, host_of
 from towpath.profile.locks import FeedBusy
+
+# This many tasks keep a host's requests going while its earlier feeds are parsed and stored.
+MOST_EXTRA_TASKS = 16
+
+# Takes a feed's id and URL, and one of its host's slots. Closing the stack early lets the next feed start.
+Check = Callable[[int, str, AsyncExitStack], Awaitable[object]]
 
 
 def queue_of(url: str) -> str:
@@ -15,29 +21,47 @@ def queue_of(url: str) -> str:
     return quota_host(host_of(url))
 
 
-async def check_by_host(
-    feeds: Iterable[tuple[int, str]],
-    check: Callable[[int, str], Awaitable[object]],
-    is_limited: Callable[[str], bool] = lambda host: False,
-) -> None:
-    """Call `check` with each feed's id and URL. A task finishes one host first, to reuse its connection.
+class _Queue:
+    def __init__(self) -> None:
+        self.feeds = deque[tuple[int, str]]()
+        self._slots = asyncio.Semaphore(REQUESTS_PER_HOST)
 
-    On FeedBusy the task leaves the host, since another process is working through that host's feeds.
+    async def work_through(self, check: Check) -> None:
+        while self.feeds:
+            async with AsyncExitStack() as slot:
+                await slot.enter_async_context(self._slots)
+                try:
+                    if self.feeds:  # Other tasks may have taken the last while this one waited.
+                        await check(*self.feeds.popleft(), slot)
+                except FeedBusy:
+                    self.feeds.clear()
+
+
+async def check_by_host(
+    feeds: Iterable[tuple[int, str]], check: Check, is_limited: Callable[[str], bool] = lambda host: False
+) -> None:
+    """Call `check` for each feed. A task finishes one host first, to reuse its connection.
+
+    On FeedBusy the host is left, since another process is working through that host's feeds.
     A limited host gets only one task, so that its feeds take their turns in order.
     """
-    by_host = defaultdict(list)
+    by_host = defaultdict[str, _Queue](_Queue)
     for feed_id, url in feeds:
-        by_host[queue_of(url)].append((feed_id, url))
-    # Each host's iterator is repeated, so that every host gets one task before any gets a second.
-    iterators = {host: iter(each) for host, each in by_host.items()}
-    shared = [each for host, each in iterators.items() if not is_limited(host)]
-    queues = [*iterators.values(), *shared * (REQUESTS_PER_HOST - 1)]
+        by_host[queue_of(url)].feeds.append((feed_id, url))
+    unlimited = [queue for host, queue in by_host.items() if not is_limited(host)]
+    # A queue is listed once for each task that it gets. Every host gets one before any gets a second.
+    queues = [*by_host.values(), *unlimited * (REQUESTS_PER_HOST - 1)]
     unclaimed = iter(queues)
+    # A host with many of the feeds also gets tasks of its own, or it would finish long after the rest.
+    total = sum(len(queue.feeds) for queue in by_host.values())
+    extra = [
+        queue.work_through(check)
+        for queue in unlimited
+        for _task in range(min(REQUESTS_OVERALL * len(queue.feeds) // total, MOST_EXTRA_TASKS))
+    ]
 
     async def work() -> None:
         for queue in unclaimed:
-            with suppress(FeedBusy):
-                for feed in queue:
-                    await check(*feed)
+            await queue.work_through(check)
 
-    await asyncio.gather(*(work() for _each in queues[:REQUESTS_OVERALL]))
+    await asyncio.gather(*extra, *(work() for _each in queues[:REQUESTS_OVERALL]))

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Collection, Iterable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -26,7 +26,7 @@ from towpath.model.feeds import Feed
 from towpath.model.polling import PollState
 from towpath.model.status import Change, Progress, Refreshed
 from towpath.model.translation import _
-from towpath.net.rate_limits import HostLimiter, HostPaused, host_of, priority
+from towpath.net.rate_limits import HostLimiter, HostPaused, Release, host_of, priority
 from towpath.profile.locks import FeedBusy, FeedLocks
 from towpath.store.db.database import Connection
 from towpath.store.feeds import feeds, push, schedule
@@ -68,7 +68,7 @@ class Poller:
         self._on_forced = on_forced
         self._cached_feeds = CachedFeeds(services)
         self._writer = BatchWriter(services)
-        # Held from request to commit, so that downloads cannot pile up in memory ahead of the parsers.
+        # An overall slot is held until the commit, so that downloads cannot pile up ahead of the parsers.
         self._limiter = HostLimiter()
         self._locks = FeedLocks(services.profile.run)
         self._claimed = Counter[int]()  # by feed id, how many of this process's refreshes include it
@@ -104,7 +104,9 @@ class Poller:
     async def take(self, feed_id: int, url: str, fetched: Fetched) -> None:
         """Check a feed whose document the caller has already fetched."""
         with priority():
-            await self._check(_Refresh(force=True, named=True, online=True), feed_id, url, fetched)
+            await self._check(
+                _Refresh(force=True, named=True, online=True), feed_id, url, AsyncExitStack(), fetched
+            )
         await clock_check.check_clock(self._services)
 
     async def load_older(self, feed_id: int) -> int:
@@ -164,7 +166,7 @@ class Poller:
             self._report(replace(self.progress, done=self.progress.done + len(feed_ids)))
             self.wake()
 
-        async def check(feed_id: int, url: str) -> None:
+        async def check(feed_id: int, url: str, slot: AsyncExitStack) -> None:
             host = queue_of(url)
             until = await self._pause_left(refresh, host)
             if feed_id not in unstarted[host]:
@@ -175,7 +177,7 @@ class Poller:
                     finish(*waiting)
                 return
             unstarted[host].remove(feed_id)
-            if await self._check(refresh, feed_id, url):
+            if await self._check(refresh, feed_id, url, slot):
                 finish(feed_id)
 
         if len(claimed) >= FEEDS_FOR_WARM_UP:
@@ -232,14 +234,23 @@ class Poller:
         self._services.changes.announce(Change.FEEDS)
         return True
 
-    async def _check(self, refresh: _Refresh, feed_id: int, url: str, fetched: Fetched | None = None) -> bool:
-        """Lock and check a feed. Return whether it is finished with. Raise FeedBusy unless forced."""
+    async def _check(
+        self, refresh: _Refresh, feed_id: int, url: str, slot: AsyncExitStack, fetched: Fetched | None = None
+    ) -> bool:
+        """Lock and check a feed. Return whether it is finished with. Raise FeedBusy unless forced.
+
+        `slot` is closed as soon as the host has answered.
+        """
         if self._services.db.write_error and not fetched:
             return False  # The result could not be stored.
         wait_seconds = None if refresh.named else OTHER_PROCESS_SECONDS
         try:
-            async with self._limiter.at(host_of(url)), self._locks.hold(feed_id, wait_seconds):
-                return await self._check_locked(refresh, feed_id, url, fetched)
+            async with (
+                self._limiter.at(host_of(url)) as release_host,
+                self._locks.hold(feed_id, wait_seconds),
+            ):
+                slot.push_async_callback(release_host)
+                return await self._check_locked(refresh, feed_id, url, fetched, slot.aclose)
         except FeedBusy:
             if refresh.force:
                 return False  # The host's other feeds may not be due, so no other process would check them.
@@ -247,10 +258,12 @@ class Poller:
         except TowpathError as error:
             return await self._record_failure(refresh, feed_id, url, error)
 
-    async def _check_locked(self, refresh: _Refresh, feed_id: int, url: str, fetched: Fetched | None) -> bool:
+    async def _check_locked(
+        self, refresh: _Refresh, feed_id: int, url: str, fetched: Fetched | None, release_host: Release
+    ) -> bool:
         """Check a feed and record any exception as its failure. Return whether it is finished with."""
         try:
-            async with self._session(feed_id) as (session, prompted):
+            async with self._session(feed_id, release_host) as (session, prompted):
                 due = session.feed.next_check
                 if not (refresh.force or (due and due <= self._services.clock.now())):
                     return True  # Another refresh has checked it since this one began.
@@ -341,7 +354,9 @@ class Poller:
         self.wake()
 
     @asynccontextmanager
-    async def _session(self, feed_id: int) -> AsyncIterator[tuple[FetchSession, bool]]:
+    async def _session(
+        self, feed_id: int, release_host: Release | None = None
+    ) -> AsyncIterator[tuple[FetchSession, bool]]:
         """Yield a session, and whether a push signal asked for the check. The caller holds the lock."""
 
         def load(db: Connection) -> tuple[Feed, PollState, bool]:
@@ -349,7 +364,7 @@ class Poller:
 
         feed, state, prompted = await self._services.db.read(load)
         with self._writer.expecting():
-            yield FetchSession(self._services, self._writer, feed, state), prompted
+            yield FetchSession(self._services, self._writer, feed, state, release_host), prompted
 
     def _report(self, progress: Progress) -> None:
         self.progress = progress

@@ -26,6 +26,7 @@ from PIL import Image
 
 from tests.benchmarks import large_library, measuring, workload
 from tests.support.desktop_session import desktop_session
+from tests.support.feeds import opml
 from towpath.gui.river.layouts.choice import LayoutKind
 
 PROGRAM = """
@@ -226,6 +227,17 @@ def stalls_when_empty(bench):
     return _stalls(bench, lambda: bench.small(0))
 
 
+def first_import(bench):
+    """From confirming an import of the standard workload into a new profile, to a full screen of stories."""
+    with workload.served(bench.options.feeds, bench.options.cache) as server:
+        listed = bench.scratch / "feeds.opml"
+        listed.write_bytes(opml(*server.urls))
+        bench.session.environment["LIST_TO_IMPORT"] = str(listed)
+        for repeat in range(bench.options.repeats):
+            with bench.window(bench.scratch / f"new-{repeat}", cards=False) as program:
+                yield program.ask("import_list")
+
+
 def _idle(program, options):
     time.sleep(options.settle)
     before = program.effort()
@@ -283,7 +295,7 @@ def cycles(bench):
 MEASURES = {
     "launch": launch,
     **{f"scrolling_{layout}": partial(scrolling, layout=layout) for layout in LayoutKind},
-    **{each.__name__: each for each in (stalls, stalls_when_empty, idle, long_scroll, cycles)},
+    **{each.__name__: each for each in (first_import, stalls, stalls_when_empty, idle, long_scroll, cycles)},
 }
 
 

@@ -10,6 +10,7 @@ from importlib.machinery import PathFinder
 
 FRAME_SECONDS = 1 / 60
 BEAT_MILLISECONDS = 4
+READING_SECONDS = 1  # for which the user looks at the preview of an import
 
 
 class AfterImport:
@@ -141,6 +142,38 @@ class Probe:
     async def refresh(self):
         done = await self._library.poller.refresh(force=True)
         return {"checked": done.checked, "added": done.new_stories, "failed": len(done.failed)}
+
+    async def import_list(self):
+        """Seconds from pressing Import until each thing is on screen. Done is pressed as soon as it shows."""
+        import asyncio
+        from pathlib import Path
+
+        from towpath.gui.dialogs.imports.import_dialog import start_import
+
+        async def until(condition):
+            while not condition():  # noqa: ASYNC110
+                await asyncio.sleep(BEAT_MILLISECONDS / 1000)
+            return time.perf_counter()
+
+        def is_full():
+            shown = cards.on_screen()
+            return cards.isVisible() and shown and shown[-1] is not cards.stories[-1]
+
+        cards = self._window.river.cards
+        dialog = start_import(self._window.context, self._window, Path(os.environ["LIST_TO_IMPORT"]))
+        await until(dialog.primary.isEnabled)
+        await asyncio.sleep(READING_SECONDS)
+        started, cpu = time.perf_counter(), time.thread_time()
+        dialog.primary.click()
+        stored = await until(dialog.cancel.isHidden)
+        dialog.primary.click()
+        await until(is_full)
+        cards.viewport().repaint()
+        return {
+            "feeds stored s": stored - started,
+            "full screen s": time.perf_counter() - started,
+            "GUI CPU s": time.thread_time() - cpu,
+        }
 
     async def stalls(self):
         """The gaps between the beats of a quick timer, during a refresh."""

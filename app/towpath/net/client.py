@@ -91,6 +91,10 @@ class HttpClient:
         except (OSError, UnicodeError, TowpathError):
             return None
 
+    async def warm_up(self) -> None:
+        """Load what the first request would have to wait for. Nothing is sent."""
+        await self._started()
+
     async def close_idle(self) -> None:
         """Close the connections that are not in use. The client can still be used."""
         if self._exchanges:

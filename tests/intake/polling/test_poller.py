@@ -8,6 +8,7 @@ from tests.support.libraries import check, follow, stories, subscribe, titles
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
 from towpath.intake.polling import batch_writer
+from towpath.intake.polling.poller import FEEDS_FOR_WARM_UP
 from towpath.model.errors import ErrorKind
 from towpath.model.feeds import ScheduleReason
 from towpath.model.stories import View
@@ -209,6 +210,13 @@ async def test_a_feed_that_queues_at_a_hanging_host_can_be_refreshed_by_name(lib
     await check(library, queued)
     assert await titles(library) == ["A"]
     assert len(publisher.requests) == 3
+
+
+async def test_warming_up_starts_parsers_and_sends_nothing(library, publisher):
+    await subscribe(library, publisher.serve("/", rss()))
+    library.poller.warm_up(FEEDS_FOR_WARM_UP)
+    await eventually(lambda: library._services.workers._idle and library._services.client._exchanges)
+    assert publisher.requests == []
 
 
 async def test_the_running_library_polls_on_schedule_and_catches_up_after_sleep(library, publisher, clock):

@@ -115,6 +115,13 @@ class Poller:
             await backfill.load_older(session)
             return session.added
 
+    def warm_up(self, feed_count: int) -> None:
+        """Start the HTTP client and the parsers, if so many feeds are about to be checked that it pays."""
+        if feed_count >= FEEDS_FOR_WARM_UP:
+            self._services.tasks.start(self._services.client.warm_up())
+            for _worker in range(2):
+                self._services.tasks.start(self._services.workers.run(jobs.warm_up))
+
     def wake(self) -> None:
         """Make the scheduler read the schedule again."""
         self._wake.set()
@@ -180,9 +187,7 @@ class Poller:
             if await self._check(refresh, feed_id, url, slot):
                 finish(feed_id)
 
-        if len(claimed) >= FEEDS_FOR_WARM_UP:
-            for _worker in range(2):
-                self._services.tasks.start(self._services.workers.run(jobs.warm_up))
+        self.warm_up(len(claimed))
         try:
             await self._services.quotas.load()
             await check_by_host(claimed, check, self._services.quotas.is_limited)

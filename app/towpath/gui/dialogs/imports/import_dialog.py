@@ -131,6 +131,7 @@ class ImportDialog(Sheet):
                     subscribed = frozenset(await self.library.opml.already_there(listed))
                     preview = replace(preview, listed=listed, subscribed=subscribed)
                 self._show_preview(preview, name, following_folder)
+                self.library.poller.warm_up(self._tree.offered())  # while the user reads the preview
                 await self._store_when_wanted(pending)
         except TowpathError as error:
             self._show_refusal(name, str(error))

@@ -31,8 +31,10 @@ def no_mnemonic(text: str) -> str:
 def set_tone(widget: QWidget, tone: Tone) -> None:
     if widget.property("tone") != tone:
         widget.setProperty("tone", tone)
-        widget.style().unpolish(widget)  # style sheets do not notice a changed property by themselves
-        widget.style().polish(widget)
+        # Once a style sheet has been applied, it does not notice a changed property by itself.
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            widget.style().unpolish(widget)
+            widget.style().polish(widget)
 
 
 class Label(QLabel):

@@ -26,6 +26,8 @@ def open_window(folder: Path | None, offered: str | None, hidden: bool) -> int:
         return 1
     start_logging(profile)
     with importing_without_gc():
+        # PySide6 6.8 reads the source of every module that is imported after it, so the library comes first.
+        import towpath.library.library  # noqa: F401
         from towpath.gui.app import run
 
     return run(folder, launch, instance)

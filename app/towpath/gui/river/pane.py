@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from enum import Enum, auto
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
@@ -22,7 +23,6 @@ from towpath.gui.river.pills import Pills
 from towpath.gui.river.scroll_bar import LANDMARKS, RiverScrollBar
 from towpath.gui.river.story_list import Anchor, StoryList
 from towpath.gui.river.view_session import Position, ViewSession, order_setting
-from towpath.gui.river.welcome import Welcome
 from towpath.gui.runtime.reloader import Reloader
 from towpath.gui.runtime.timers import each_minute, once
 from towpath.gui.view_names import key_of
@@ -32,6 +32,9 @@ from towpath.model.errors import TowpathError
 from towpath.model.status import Change
 from towpath.model.stories import Fold, Place, Story, View
 from towpath.model.translation import _, ngettext
+
+if TYPE_CHECKING:
+    from towpath.gui.river.welcome import Welcome
 
 SAVE_AFTER_MILLISECONDS = 1000
 
@@ -107,7 +110,9 @@ class RiverPane(QWidget):
         self._loader.request()
 
     @cached_property
-    def welcome(self) -> Welcome:
+    def welcome(self) -> "Welcome":
+        from towpath.gui.river.welcome import Welcome  # only an empty library shows it
+
         welcome = Welcome(self._context)
         welcome.import_wanted.connect(self.import_wanted)
         welcome.feed_wanted.connect(self.feed_wanted)

@@ -3,12 +3,14 @@
 import json
 import re
 from hashlib import sha256
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from towpath.logic.identity.canonical_links import without_volatile_parts
 from towpath.model import parser_version
-from towpath.model.documents import Entry
 from towpath.model.stories import to_millis
+
+if TYPE_CHECKING:
+    from towpath.model.documents import Entry
 
 _SCHEME = re.compile(r"^https?://(?:www\.)?", re.IGNORECASE)
 _ORIGIN = re.compile(r'https?://[^/"\s]*')
@@ -59,7 +61,7 @@ def id_hash(raw_id: str) -> int:
     return digest(_SCHEME.sub("//", raw_id))
 
 
-def fingerprint(entry: Entry) -> Fingerprint:
+def fingerprint(entry: "Entry") -> Fingerprint:
     enclosures = [enclosure.url for enclosure in entry.enclosures]
     # Relative URLs were resolved against wherever the feed was served, so hosts are no part of the body.
     body = _ORIGIN.sub("", entry.content_html + "".join(enclosures))
@@ -81,7 +83,7 @@ def fingerprint(entry: Entry) -> Fingerprint:
     )
 
 
-def revision(entry: Entry) -> int:
+def revision(entry: "Entry") -> int:
     """A hash of every field whose change should rewrite the story."""
     values: list[object] = [
         entry.raw_id,

@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 from datetime import datetime
 from sqlite3 import Connection, Row
+from typing import TYPE_CHECKING
 
 from towpath.logic.privacy.secret_feeds import privacy_after_move
-from towpath.model.documents import ListedFeed
 from towpath.model.errors import ErrorKind
 from towpath.model.feeds import Feed, FeedKind, Privacy, PushState, ScheduleReason
 from towpath.model.stories import to_millis
 from towpath.store.db.columns import listed, millis, moment
 from towpath.store.feeds import feed_settings, folders, inheritance
+
+if TYPE_CHECKING:
+    from towpath.model.documents import ListedFeed
 
 # True for a feed whose push subscription has been live since its last fetch, give or take two minutes.
 COVERED_BY_PUSH = """(
@@ -100,7 +103,7 @@ def left_out(db: Connection, *, apart_too: bool) -> list[int]:
 
 
 def add(
-    db: Connection, feed: ListedFeed, *, may_reach_private_network: bool, now: datetime, due: datetime
+    db: Connection, feed: "ListedFeed", *, may_reach_private_network: bool, now: datetime, due: datetime
 ) -> tuple[int, bool]:
     """Return the feed's id, and whether it was added. An existing subscription is left unchanged."""
     if existing := by_url(db, feed.url):

@@ -2,15 +2,17 @@
 
 import json
 from sqlite3 import Row
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from towpath.formats.sites.video_pages import is_video_page
 from towpath.logic.compression import decompress
-from towpath.logic.prepared_entries import PreparedEntry
 from towpath.model.enclosures import Enclosure, Medium
 from towpath.model.stories import StoryImage
 from towpath.model.versions import Version
 from towpath.store.db.columns import millis, moment
+
+if TYPE_CHECKING:
+    from towpath.logic.prepared_entries import PreparedEntry
 
 _UNCONVERTED = (
     "title",
@@ -52,7 +54,7 @@ def values(version: Version) -> tuple[object, ...]:
     )
 
 
-def from_entry(entry: PreparedEntry, html: str = "") -> Version:
+def from_entry(entry: "PreparedEntry", html: str = "") -> Version:
     names = (*_UNCONVERTED, "image", "images", "updated", "categories", "enclosures")
     same = {name: getattr(entry, name) for name in names}
     return Version(**same, published=entry.date, html=html)

@@ -7,14 +7,17 @@ A story's current version is in `stories` and `bodies`, so nothing else needs to
 from dataclasses import replace
 from enum import StrEnum
 from sqlite3 import Connection
+from typing import TYPE_CHECKING
 
 from towpath.logic.compression import compress, decompress
 from towpath.logic.identity import edits
-from towpath.logic.prepared_entries import PreparedEntry
 from towpath.model.versions import Version, Versions
 from towpath.store.search import index
 from towpath.store.stories import content
 from towpath.store.stories.kept import is_kept
+
+if TYPE_CHECKING:
+    from towpath.logic.prepared_entries import PreparedEntry
 
 MOST_GUTTED = 3  # for each story
 _TEASER_WORDS = 50
@@ -45,7 +48,7 @@ def latest(db: Connection, story_id: int) -> Version | None:
     return (stored.newer or stored.current) if stored else None
 
 
-def apply_edit(db: Connection, story_id: int, entry: PreparedEntry, *, reparsed: bool = False) -> None:
+def apply_edit(db: Connection, story_id: int, entry: "PreparedEntry", *, reparsed: bool = False) -> None:
     """Store the edit as the newer version of a kept story, and as the current version of any other.
 
     `reparsed` says that the markup is unchanged, and the difference comes from a newer parser.
@@ -78,7 +81,7 @@ def apply_edit(db: Connection, story_id: int, entry: PreparedEntry, *, reparsed:
         _set_current(db, story_id, new)
 
 
-def replace_imported(db: Connection, story_id: int, entry: PreparedEntry) -> None:
+def replace_imported(db: Connection, story_id: int, entry: "PreparedEntry") -> None:
     """Give an imported story its publisher's version, which is no edit. A kept story loses no text by it."""
     if (stored := of(db, story_id)) is None:
         return
@@ -95,7 +98,7 @@ def replace_imported(db: Connection, story_id: int, entry: PreparedEntry) -> Non
         _set_newer(db, story_id, new, kept)
 
 
-def show_if_fuller(db: Connection, story_id: int, imported: PreparedEntry) -> None:
+def show_if_fuller(db: Connection, story_id: int, imported: "PreparedEntry") -> None:
     """Give a story the text that it was kept with elsewhere, if it has none or much less of it.
 
     Call it before marking the story, since one that is kept already goes on showing its own text.

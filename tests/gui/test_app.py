@@ -90,7 +90,24 @@ AfterImport("towpath.gui.app", lambda app: watch(sys.modules["towpath.gui.river.
 main()
 """
 HEAVY_LIBRARIES = {"httpx", "lxml", "PIL", "trafilatura", "feedparser", "keyring"}
-BACKGROUND_HALF = {"PySide6.QtNetwork", "towpath.gui.actions", "towpath.gui.article", "towpath.gui.dialogs"}
+BACKGROUND_HALF = {
+    "PySide6.QtNetwork",
+    "email",
+    "multiprocessing",
+    "tomllib",
+    "urllib.request",
+    "towpath.gui.actions",
+    "towpath.gui.article",
+    "towpath.gui.dialogs",
+    "towpath.intake.network",
+    "towpath.intake.polling",
+    "towpath.library.management",
+    "towpath.library.subscriptions",
+    "towpath.logic.prepared_entries",
+    "towpath.model.documents",
+    "towpath.net.messages",
+    "towpath.wire",
+}
 
 
 async def test_it_paints_before_loading_heavy_libraries_and_quits_when_the_desktop_asks(library, site):

@@ -25,7 +25,7 @@ from towpath.gui.runtime.quit_signals import on_quit_signals
 from towpath.gui.startup.upgrade_window import UpgradeWindow
 from towpath.gui.theme.icons import icon_pixmap, tinted_icon
 from towpath.gui.theme.theme import Theme
-from towpath.gui.window.first_frame import paint_first_frame
+from towpath.gui.window.first_frame import first_frame_painted
 from towpath.gui.window.main_window import MainWindow
 from towpath.interpreter_tuning import tune_for_window
 from towpath.library.library import Library
@@ -172,7 +172,8 @@ async def _run_window(
         WindowGeometry(window)
         background = cache(lambda: _build_background(window, ending))
         if not hidden:
-            await paint_first_frame(window, before_input=background)
+            async with first_frame_painted(window, before_input=background):
+                await library.build_the_rest()
         async with background().running(pending, instance, system):
             if message:
                 context.tell(message)

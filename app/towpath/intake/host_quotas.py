@@ -44,7 +44,11 @@ class HostQuotas(HostPauses):
 
     async def load(self, host: str | None = None) -> None:
         """Read what other processes have stored, about every host or about one."""
-        for name, stored in (await self._db.read(host_pauses.quotas, self._clock.now(), host)).items():
+        self.merge(await self._db.read(host_pauses.quotas, self._clock.now(), host))
+
+    def merge(self, quotas: dict[str, HostQuota]) -> None:
+        """Take each stored quota, unless the one in memory lasts longer."""
+        for name, stored in quotas.items():
             known = self._quota(name)
             if self._is_plausible(stored) and (known is None or known.until <= stored.until):
                 self._remember(name, stored)

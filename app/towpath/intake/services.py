@@ -4,18 +4,23 @@ import asyncio
 import logging
 from collections.abc import Coroutine
 from ssl import SSLContext
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from towpath.intake.host_quotas import HostQuotas
 from towpath.model.clock import Clock
 from towpath.model.errors import ErrorKind, TowpathError
-from towpath.net.client import HttpClient
+from towpath.model.quotas import HostQuota
 from towpath.net.ssrf_guard import Resolver
 from towpath.profile.change_bus import ChangeBus
-from towpath.profile.passwords import Passwords
 from towpath.profile.paths import Profile
 from towpath.store.db.database import Database
-from towpath.workers import Workers
+from towpath.store.feeds import host_pauses
+
+if TYPE_CHECKING:
+    from towpath.intake.host_quotas import HostQuotas
+    from towpath.intake.network import Network
+    from towpath.net.client import HttpClient
+    from towpath.profile.passwords import Passwords
+    from towpath.workers import Workers
 
 log = logging.getLogger(__name__)
 
@@ -57,15 +62,53 @@ class Services:
         self.clock = clock
         self.db = db
         self.changes = ChangeBus(profile.run)
-        self.passwords = Passwords()
         self.tasks = Tasks()
-        self.quotas = HostQuotas(clock, db, profile.run, self.tasks.start)
-        self.client = HttpClient(clock, resolver, tls, self.quotas)
-        self.workers = Workers()
+        self._resolver = resolver
+        self._tls = tls
+        self._proxy: str | None = None
+        self._stored_quotas: dict[str, HostQuota] = {}
+        self._network: Network | None = None
+
+    async def load(self) -> None:
+        """Read the hosts' quotas, which must apply from the first request."""
+        self._stored_quotas = await self.db.read(host_pauses.quotas, self.clock.now(), None)
+
+    def use_proxy(self, proxy: str | None) -> None:
+        """Send requests through `proxy`, or follow the system if it is None."""
+        self._proxy = proxy
+        if self._network:
+            self._network.client.proxy = proxy
+
+    @property
+    def network(self) -> "Network":
+        if self._network is None:
+            from towpath.intake.network import Network
+
+            network = Network(self.profile, self.clock, self.db, self._resolver, self._tls, self.tasks.start)
+            network.client.proxy = self._proxy
+            network.quotas.merge(self._stored_quotas)
+            self._network = network
+        return self._network
+
+    @property
+    def passwords(self) -> "Passwords":
+        return self.network.passwords
+
+    @property
+    def quotas(self) -> "HostQuotas":
+        return self.network.quotas
+
+    @property
+    def client(self) -> "HttpClient":
+        return self.network.client
+
+    @property
+    def workers(self) -> "Workers":
+        return self.network.workers
 
     async def close(self) -> None:
         """Close everything except the database, which the library still needs for a last backup."""
         await self.tasks.close()
         await self.changes.close()
-        await self.client.close_idle()
-        self.workers.close()
+        if self._network:
+            await self._network.close()

@@ -1,30 +1,21 @@
 """What the window and the command line call. Every failure that can be foreseen is a TowpathError.
 
-Opening a library builds what works on stored data alone. What uses the network is in `Background`, which is
-built on first use: in the window, that is after the first frame.
+Opening a library builds only what the window's first frame needs: the settings and the stories. The rest is
+built on first use, in two parts so that a command pays for the network only if it uses it: `Management`
+works on stored data alone, and `Background` uses the network.
 """
 
+import asyncio
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from towpath.intake import clock_check
 from towpath.intake.services import Services
-from towpath.library.backups import Backups
-from towpath.library.folders import Folders
-from towpath.library.labels import Labels
-from towpath.library.maintenance import Maintenance
-from towpath.library.notes import Notes
-from towpath.library.opml import Opml
-from towpath.library.rebuilds import Rebuilds
-from towpath.library.retention import Retention
-from towpath.library.rules import Rules
 from towpath.library.settings import Settings
-from towpath.library.starred import KeptExports
 from towpath.library.stories import Stories
-from towpath.library.subscriptions import Subscriptions
 from towpath.model.clock import Clock, SystemClock
 from towpath.model.errors import TowpathError
 from towpath.model.status import Change, Progress, RelayConnectionState
@@ -39,10 +30,21 @@ if TYPE_CHECKING:
     from towpath.intake.polling.poller import Poller
     from towpath.intake.push.relay_connection import RelayConnection
     from towpath.library.background import Background
+    from towpath.library.backups import Backups
     from towpath.library.discovery import Discovery
+    from towpath.library.folders import Folders
     from towpath.library.imports.imports import Imports
+    from towpath.library.labels import Labels
+    from towpath.library.management import Management
     from towpath.library.media.media import Media
+    from towpath.library.notes import Notes
+    from towpath.library.opml import Opml
     from towpath.library.reading_lists import ReadingLists
+    from towpath.library.rebuilds import Rebuilds
+    from towpath.library.retention import Retention
+    from towpath.library.rules import Rules
+    from towpath.library.starred import KeptExports
+    from towpath.library.subscriptions import Subscriptions
     from towpath.library.sync.sync import Sync
 
 
@@ -54,17 +56,6 @@ class Library:
         self.changes = services.changes
         self.settings = Settings(services)
         self.stories = Stories(services)
-        self.subscriptions = Subscriptions(services)
-        self.folders = Folders(services, self.subscriptions)
-        self.rules = Rules(services)
-        self.labels = Labels(services)
-        self.notes = Notes(services)
-        self.starred = KeptExports(services)
-        self.opml = Opml(services)
-        self.backups = Backups(services)
-        self.retention = Retention(services, self.settings)
-        self.rebuilds = Rebuilds(services)
-        self._maintenance = Maintenance(services, self.backups, self.retention)
         self._background: Background | None = None
         services.db.on_write_error = lambda: self.changes.announce_here(Change.STORE)
 
@@ -83,13 +74,59 @@ class Library:
         library = cls(Services(profile, clock, db, resolver, tls))
         try:
             await library.settings.load()
-            await library._services.quotas.load()
+            await library._services.load()
             if await db.read(settings.get, "relay.connection") == RelayConnectionState.CONNECTED:
                 await library.relay.clear_stale_connection()
         except BaseException:
             await library.close()
             raise
         return library
+
+    @cached_property
+    def _management(self) -> "Management":
+        from towpath.library.management import Management
+
+        return Management(self._services, self.settings)
+
+    @property
+    def subscriptions(self) -> "Subscriptions":
+        return self._management.subscriptions
+
+    @property
+    def folders(self) -> "Folders":
+        return self._management.folders
+
+    @property
+    def rules(self) -> "Rules":
+        return self._management.rules
+
+    @property
+    def labels(self) -> "Labels":
+        return self._management.labels
+
+    @property
+    def notes(self) -> "Notes":
+        return self._management.notes
+
+    @property
+    def starred(self) -> "KeptExports":
+        return self._management.starred
+
+    @property
+    def opml(self) -> "Opml":
+        return self._management.opml
+
+    @property
+    def backups(self) -> "Backups":
+        return self._management.backups
+
+    @property
+    def retention(self) -> "Retention":
+        return self._management.retention
+
+    @property
+    def rebuilds(self) -> "Rebuilds":
+        return self._management.rebuilds
 
     @property
     def background(self) -> "Background":
@@ -139,6 +176,12 @@ class Library:
         """The error that prevents writes, if there is one. Change.STORE announces its start and its end."""
         return self._services.db.write_error
 
+    async def build_the_rest(self) -> None:
+        """Build what `open` left out, a part at a time, so that a window can paint between the parts."""
+        for build in (lambda: self._services.network, lambda: self._management, lambda: self.background):
+            build()
+            await asyncio.sleep(0)
+
     def start(self) -> None:
         """Start the background work: scheduled checks, pushes, maintenance, and other processes' changes."""
         self.changes.hear_others(self._changed_elsewhere)
@@ -147,8 +190,8 @@ class Library:
             self.rebuilds.run_forever(),
             self.rules.announce_expiries(),
             *self.background.jobs(),
-            self._maintenance.run_daily(),
-            self._maintenance.retry_writes(self._resume),
+            self._management.maintenance.run_daily(),
+            self._management.maintenance.retry_writes(self._resume),
         ):
             self._services.tasks.start(work)
 
@@ -158,7 +201,7 @@ class Library:
 
     async def tidy(self) -> None:
         """Do the maintenance that is due, for a process that does not call `start`."""
-        await self._maintenance.tidy()
+        await self._management.maintenance.tidy()
         with suppress(TowpathError):  # the rebuild can wait until the database is writable
             await self.rebuilds.finish()
         await self.reading_lists.forget_stopped()
@@ -171,12 +214,8 @@ class Library:
         services = self._services
         await services.close()
         try:
-            if services.db.durable_writes and not services.db.closed:
-                # Times stored under a fast clock can be corrected later only if its reading is recorded.
-                with suppress(TowpathError):
-                    await clock_check.check_clock(services)
             if services.db.writes or services.db.durable_writes:
-                await self.backups.ensure_daily()
+                await self._management.before_closing()
         finally:
             await services.db.close()
 

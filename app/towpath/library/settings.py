@@ -6,7 +6,7 @@ from typing import Any
 from towpath.intake.services import Services
 from towpath.model.preferences import Preferences, ShareService
 from towpath.model.status import Change
-from towpath.net.proxies import checked_proxy, with_credentials, without_credentials
+from towpath.net.proxy_urls import checked_proxy, with_credentials, without_credentials
 from towpath.store.db import settings
 
 _PREFERENCE = "preference."
@@ -66,5 +66,7 @@ class Settings:
     async def _apply(self, preferences: Preferences) -> None:
         self.preferences = preferences
         proxy = preferences.proxy
-        credentials = await self._services.passwords.credentials(self._proxy_login, proxy) if proxy else None
-        self._services.client.proxy = with_credentials(proxy, credentials) if proxy and credentials else proxy
+        if proxy and self._proxy_login:
+            credentials = await self._services.passwords.credentials(self._proxy_login, proxy)
+            proxy = with_credentials(proxy, credentials) if credentials else proxy
+        self._services.use_proxy(proxy)

@@ -24,9 +24,9 @@ async def test_the_first_frame_is_full_of_cards_and_more_follow(context, site, l
     )
     context.launched.clear()
     window = MainWindow(context)
-    await first_frame.paint_first_frame(window, lambda: None)
+    async with first_frame.first_frame_painted(window, lambda: None):
+        first = (await eventually(lambda: frames))[0]
     cards = window.river.cards
-    first = (await eventually(lambda: frames))[0]
     assert cards.card_rect(len(first) - 1).bottom() >= cards.viewport().height() - 50
 
     context.launched.set()
@@ -45,7 +45,12 @@ async def test_a_key_pressed_before_the_first_frame_is_obeyed(context, monkeypat
     monkeypatch.setattr(context.library.stories, "around", slowly)
     window = MainWindow(context)
     actions = cache(lambda: WindowActions(window))
-    painting = asyncio.create_task(first_frame.paint_first_frame(window, actions))
+
+    async def paint():
+        async with first_frame.first_frame_painted(window, actions):
+            pass
+
+    painting = asyncio.create_task(paint())
     await eventually(window.isVisible)
     window.activateWindow()
     await eventually(window.isActiveWindow)
@@ -53,3 +58,13 @@ async def test_a_key_pressed_before_the_first_frame_is_obeyed(context, monkeypat
     await eventually(lambda: window.river.view.only_unseen)
     disk.set()
     await painting
+
+
+async def test_so_is_one_pressed_while_the_rest_of_the_library_is_built(context):
+    window = MainWindow(context)
+    async with first_frame.first_frame_painted(window, cache(lambda: WindowActions(window))):
+        await context.library.build_the_rest()
+        window.activateWindow()
+        await eventually(window.isActiveWindow)
+        QTimer.singleShot(0, lambda: QTest.keyClick(window.windowHandle(), Qt.Key.Key_U))
+        await eventually(lambda: window.river.view.only_unseen)

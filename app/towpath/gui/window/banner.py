@@ -56,6 +56,7 @@ class Banner(QFrame):
             self.setAccessibleName(self.indexing.text())
 
     async def _check_index(self) -> None:
+        await self._context.launched.wait()
         was_indexing = self._is_indexing
         self._is_indexing = not await self._context.library.rebuilds.index_is_complete()
         if self._is_indexing != was_indexing:

@@ -1,8 +1,8 @@
 """Showing a new window so that its first frame already has stories in it."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 
@@ -12,8 +12,9 @@ STORIES_SECONDS = 0.2  # on a slower disk, the window is painted without the sto
 EXPOSE_SECONDS = 1.0
 
 
-async def paint_first_frame(window: MainWindow, before_input: Callable[[], object]) -> None:
-    """`before_input` is called if a key or a click comes first, in time to set up what handles it."""
+@asynccontextmanager
+async def first_frame_painted(window: MainWindow, before_input: Callable[[], object]) -> AsyncIterator[None]:
+    """Until the block ends, a key or a click calls `before_input`, in time to set up what handles it."""
     filled, watch = asyncio.Event(), _WindowWatch(window, before_input)
     window.river.filled.connect(lambda: filled.set(), Qt.ConnectionType.SingleShotConnection)
     await asyncio.sleep(0)  # starts the query, which then runs while the desktop places the window
@@ -26,6 +27,7 @@ async def paint_first_frame(window: MainWindow, before_input: Callable[[], objec
         await _wait(watch.exposed, EXPOSE_SECONDS)
     QCoreApplication.sendPostedEvents(window, QEvent.Type.UpdateRequest)
     await asyncio.sleep(0)  # lets Qt flush the frame and handle any waiting input
+    yield
     watch.deleteLater()
 
 

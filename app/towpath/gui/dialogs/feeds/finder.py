@@ -19,7 +19,7 @@ from towpath.model.documents import Entry
 from towpath.model.errors import ErrorKind, HttpsFailed, TowpathError
 from towpath.model.subscribing import FoundFeed
 from towpath.model.translation import _
-from towpath.net.proxies import with_credentials
+from towpath.net.proxy_urls import with_credentials
 
 CHOICES_IN_VIEW = 2.6  # a partly visible row shows that the list scrolls
 PREVIEWED = 4

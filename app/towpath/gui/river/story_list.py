@@ -71,6 +71,8 @@ class StoryList(QListView):
         self._restoring_anchor = False
         self._pressed: Story | None = None
         self._footer = footer
+        # To wrap the viewport that Qt made, PySide6 6.8 would load many classes, which slows the launch.
+        self.setViewport(QWidget())
         footer.setParent(self.viewport())
         self.setProperty("kind", "bare")
         self.setAccessibleName(_("Stories"))

@@ -1,3 +1,5 @@
+import errno
+import io
 import json
 import shutil
 
@@ -7,11 +9,14 @@ from lxml import etree
 from tests.support.articles import page
 from tests.support.feeds import rss
 from tests.support.images import BLUE, RED, colour_at, drawn, is_near, story_with
-from tests.support.libraries import follow, stories
+from tests.support.libraries import export_of, follow, stories
+from tests.support.stores import daily_items
 from tests.support.waiting import eventually
 from towpath.formats.feeds.parse import parse_feed
+from towpath.library import starred
 from towpath.library.media.offline_images import RETRIES
 from towpath.model.errors import TowpathError
+from towpath.store.views import kept_stories
 
 
 async def test_pictures_outlive_the_cache_and_the_site_until_unstarred(open_library, publisher):
@@ -76,13 +81,41 @@ async def test_the_exports(library, publisher):
     for story in await stories(library):
         await library.stories.star(story.id, story.title != "Not starred")
 
-    bookmarks = await library.starred.export(as_json=False)
-    [mark] = etree.HTML(bookmarks.content).iter("a")
+    bookmarks = await library.starred.export(output := io.BytesIO(), as_json=False)
+    [mark] = etree.HTML(output.getvalue()).iter("a")
     assert (mark.text, mark.get("href"), mark.get("tags")) == (first.title, first.link, "Sea  sky")
     assert "1 has no link" in bookmarks.in_words()
 
-    content = (await library.starred.export(as_json=True)).content
+    content = await export_of(library, as_json=True)
     entries = {each.title: each for each in parse_feed(content, "http://x.test/", None).entries}
     assert "pinion" in entries[first.title].content_html
     assert entries[None].content_html == "<p>Swifts.</p>"
     assert ["feed_html" in each["_towpath"] for each in json.loads(content)["items"]].count(True) == 1
+
+
+@pytest.mark.parametrize("as_json", [True, False])
+async def test_an_export_writes_each_batch_before_it_reads_the_next(library, publisher, monkeypatch, as_json):
+    await follow(library, publisher.serve("/days", rss(*daily_items(5))))
+    await library.stories.star_all(story.id for story in await stories(library))
+    whole = await export_of(library, as_json=as_json)
+    output, written, with_texts = io.BytesIO(), [], kept_stories.with_texts
+
+    def noting_progress(db, story_ids):
+        written.append(output.tell())
+        return with_texts(db, story_ids)
+
+    monkeypatch.setattr(starred, "STORIES_AT_ONCE", 2)
+    monkeypatch.setattr(kept_stories, "with_texts", noting_progress)
+    assert (await library.starred.export(output, as_json=as_json)).stories == 5
+    assert output.getvalue() == whole
+    assert len(written) == 3 and written[0] < written[1] < written[2]
+
+
+async def test_a_full_output_is_no_fault_of_the_library(library):
+    class Full(io.BytesIO):
+        def writelines(self, lines):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(OSError, match="No space"):
+        await library.starred.export(Full(), as_json=True)
+    assert json.loads(await export_of(library, as_json=True))["items"] == []

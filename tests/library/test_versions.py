@@ -12,7 +12,7 @@ from tests.support.clock import START
 from tests.support.editing import AUDIO, TEXT, Edited
 from tests.support.errors import raises
 from tests.support.feeds import item, rss
-from tests.support.libraries import check, follow, stories, titles, write_stored
+from tests.support.libraries import check, export_of, follow, stories, titles, write_stored
 from tests.support.stores import assert_sound, look, overwrite, place_of
 from towpath.library import backups
 from towpath.logic.prepared_entries import prepare
@@ -36,7 +36,7 @@ async def test_a_star_keeps_everything_that_was_starred(library, post):
     assert await post.texts() == ([], TEXT, "[removed]")
     assert await titles(library, View(query="pinion")) == ["Swing bridge"]
     assert await titles(library, View(query="removed")) == []
-    [exported] = json.loads((await library.starred.export(as_json=True)).content)["items"]
+    [exported] = json.loads(await export_of(library, as_json=True))["items"]
     assert (exported["title"], exported["content_html"]) == ("Swing bridge", f"<p>{TEXT}</p>")
     assert len(exported["attachments"]) == 1
 

@@ -1,5 +1,6 @@
 """Short ways to set up and look into a real library."""
 
+import io
 from contextlib import asynccontextmanager
 
 from towpath.model.documents import ListedFeed, OpmlList
@@ -32,6 +33,12 @@ async def stories(library, view=None):
 
 async def titles(library, view=None):
     return [story.title for story in await stories(library, view)]
+
+
+async def export_of(library, *, as_json):
+    """The kept stories as a JSON Feed or as bookmarks."""
+    await library.starred.export(output := io.BytesIO(), as_json=as_json)
+    return output.getvalue()
 
 
 async def read_stored(library, query, *arguments, **options):

@@ -129,8 +129,7 @@ async def export_starred(library: Library, file: Path | None, kind: str | None) 
             raise click.UsageError(_("A Markdown export needs a folder."))
         export = await library.starred.export_markdown(file)
     elif file is None:
-        export = await library.starred.export(as_json=as_json)
-        sys.stdout.buffer.write(export.content)
+        export = await library.starred.export(sys.stdout.buffer, as_json=as_json)
     else:
         export = await library.starred.export_to(file, as_json=as_json)
     tell(export.in_words())

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from towpath.formats.exports import markdown
 from towpath.library.media.file_names import safe_stem
-from towpath.library.opml import write_file
+from towpath.library.output_files import write_file
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import KeptStory, Story
 from towpath.model.translation import _

@@ -6,18 +6,15 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from secrets import token_hex
 
 from towpath.formats.urls import split_credentials
 from towpath.intake import clock_check
 from towpath.intake.services import Services
+from towpath.library.output_files import write_file
 from towpath.model.documents import FollowedList, ListedFeed, OpmlList
-from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.feeds import Privacy
 from towpath.model.status import Change
 from towpath.model.subscribing import ImportResult
-from towpath.model.translation import _
-from towpath.store.db import files
 from towpath.store.db.database import Connection
 from towpath.store.feeds import feeds, folders, moves, reading_lists
 
@@ -153,20 +150,3 @@ def _resume_following(db: Connection, listed: OpmlList, now: datetime) -> dict[t
             )
             reading_lists.record_urls(db, lists[each.folder], each.declined, complete=False)
     return lists
-
-
-def write_file(path: Path, content: bytes) -> None:
-    """Write a file atomically, so that a failure leaves an existing file intact."""
-    try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(content)  # a pipe or a device
-            return
-        file = path.resolve()
-        with files.draft_at(file.with_name(f".{token_hex(8)}.part"), mode=0o666) as draft:
-            if file.exists():
-                draft.chmod(file.stat().st_mode)
-            draft.write_bytes(content)
-            files.publish(draft, file)
-    except OSError as error:
-        words = _("{file} cannot be written: {cause}.")
-        raise TowpathError(ErrorKind.FILE, words.format(file=path, cause=error.strerror)) from error

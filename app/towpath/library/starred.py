@@ -1,12 +1,14 @@
 """Exporting the kept stories: those with a star, a label or a note."""
 
 import asyncio
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from towpath.formats.exports import bookmarks
 from towpath.intake.services import Services
-from towpath.library.opml import write_file
+from towpath.library.output_files import writing
+from towpath.model.stories import KeptStory
 from towpath.model.translation import _, ngettext
 from towpath.store.db.database import Connection
 from towpath.store.views import kept_stories
@@ -16,7 +18,6 @@ STORIES_AT_ONCE = 50
 
 class Export(NamedTuple):
     stories: int
-    content: bytes = b""  # if the export is one file
     without_link: int = 0  # how many stories were left out because a bookmark needs a link
     edited: int = 0  # how many were left out because the user has edited their Markdown files
 
@@ -44,20 +45,25 @@ class KeptExports:
     def __init__(self, services: Services) -> None:
         self._db = services.db
 
-    async def export(self, *, as_json: bool) -> Export:
-        def write(db: Connection) -> Export:
-            kept = kept_stories.with_texts(db, kept_stories.all_ids(db))
-            if as_json:
-                return Export(len(kept), bookmarks.write_json_feed(kept))
-            linked = [each for each in kept if each.story.link]
-            return Export(len(linked), bookmarks.write_bookmarks(linked), len(kept) - len(linked))
+    async def export(self, output: BinaryIO, *, as_json: bool) -> Export:
+        """Write bookmarks or a JSON Feed to an open file, such as standard output."""
 
-        return await self._db.read(write)
+        def write(db: Connection) -> Export | OSError:
+            try:
+                return _write(db, output, as_json=as_json)
+            except OSError as error:  # raised here, it would be reported as a fault of the library
+                return error
+
+        if isinstance(outcome := await self._db.long_read(write), OSError):
+            raise outcome
+        return outcome
 
     async def export_to(self, path: Path, *, as_json: bool) -> Export:
-        export = await self.export(as_json=as_json)
-        await asyncio.to_thread(write_file, path, export.content)
-        return export
+        def write(db: Connection) -> Export:
+            with writing(path) as output:
+                return _write(db, output, as_json=as_json)
+
+        return await self._db.long_read(write)
 
     async def export_markdown(self, path: Path) -> Export:
         """Write a file for each story into a folder, or bring an earlier export there up to date."""
@@ -70,3 +76,24 @@ class KeptExports:
             await asyncio.to_thread(folder.write, kept)
             total += len(kept)
         return Export(total - folder.edited, edited=folder.edited)
+
+
+def _write(db: Connection, output: BinaryIO, *, as_json: bool) -> Export:
+    """Only a few stories are in memory at a time."""
+    written = without_link = 0
+
+    def stories() -> Iterator[KeptStory]:
+        nonlocal written, without_link
+        story_ids = kept_stories.all_ids(db)
+        for start in range(0, len(story_ids), STORIES_AT_ONCE):
+            for kept in kept_stories.with_texts(db, story_ids[start : start + STORIES_AT_ONCE]):
+                if as_json or kept.story.link:
+                    written += 1
+                    yield kept
+                else:
+                    without_link += 1
+
+    db.execute("BEGIN")  # so that the export shows the library at one moment
+    with db:
+        output.writelines((bookmarks.write_json_feed if as_json else bookmarks.write_bookmarks)(stories()))
+    return Export(written, without_link)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.formats.imports.samples import read
 from tests.support.feeds import rss
-from tests.support.libraries import follow, stories
+from tests.support.libraries import export_of, follow, stories
 
 NOTE = '> A "quote" & <b>more</b>\n\n  東京\ttab'
 ITEMS = [
@@ -32,7 +32,7 @@ async def test_marks_labels_and_notes_come_back(library, publisher, clock, as_js
     await library.labels.add(labelled.id, "Nuts, bolts")
     await library.notes.save(noted.id, NOTE)
 
-    found = read((await library.starred.export(as_json=as_json)).content).stories
+    found = read(await export_of(library, as_json=as_json)).stories
 
     assert set(map(what_the_user_kept, found)) == set(map(what_the_user_kept, await stories(library)))
     by_guid = {story.guid: story for story in found}

@@ -1,7 +1,7 @@
-"""Exports kept stories as a browser's bookmarks or as a JSON Feed."""
+"""Exports kept stories as a browser's bookmarks or as a JSON Feed, one story at a time."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from html import escape
 from typing import Any
@@ -12,43 +12,44 @@ from towpath.model.stories import KeptStory
 from towpath.model.translation import _
 
 
-def write_bookmarks(stories: Sequence[KeptStory]) -> bytes:
+def write_bookmarks(stories: Iterable[KeptStory]) -> Iterator[bytes]:
     """The Netscape format, which browsers and bookmarking services import. Each story needs a link.
 
     Other programs read TAGS and the description. Towpath reads DATA-TOWPATH, which loses nothing.
     """
     title = escape(_("Kept in Towpath"))
-    lines = [
-        "<!DOCTYPE NETSCAPE-Bookmark-file-1>",
-        '<META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">',
-        f"<TITLE>{title}</TITLE>",
-        f"<H1>{title}</H1>",
-        "<DL><p>",
-        f"    <DT><H3>{title}</H3>",
-        "    <DL><p>",
-    ]
+    yield (
+        "<!DOCTYPE NETSCAPE-Bookmark-file-1>\n"
+        '<META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">\n'
+        f"<TITLE>{title}</TITLE>\n<H1>{title}</H1>\n"
+        f"<DL><p>\n    <DT><H3>{title}</H3>\n    <DL><p>\n"
+    ).encode()
     for kept in stories:
-        story = kept.story
-        link = _without_password(story.link) or ""
-        name = escape(story.title or shorten(story.summary_line, 100) or link)
-        added = max(0, int((story.starred_at or story.published or story.arrived).timestamp()))
-        distinct = dict.fromkeys(story.labels + story.categories)
-        tags = escape(",".join(tag.replace(",", " ") for tag in distinct))
-        own = json.dumps(_own_fields(kept) | _non_empty(date_published=_time(story.published)))
-        attributes = f'HREF="{escape(link)}" ADD_DATE="{added}" TAGS="{tags}" DATA-TOWPATH="{escape(own)}"'
-        lines.append(f"        <DT><A {attributes}>{name}</A>")
-        if description := story.note or story.summary_line:
-            lines.append(f"        <DD>{escape(description)}")
-    return "\n".join([*lines, "    </DL><p>", "</DL><p>", ""]).encode()
+        yield _bookmark(kept).encode()
+    yield b"    </DL><p>\n</DL><p>\n"
 
 
-def write_json_feed(stories: Sequence[KeptStory]) -> bytes:
-    feed = {
-        "version": "https://jsonfeed.org/version/1.1",
-        "title": _("Kept in Towpath"),
-        "items": [_item(each) for each in stories],
-    }
-    return (json.dumps(feed, ensure_ascii=False, indent=2) + "\n").encode()
+def write_json_feed(stories: Iterable[KeptStory]) -> Iterator[bytes]:
+    title = json.dumps(_("Kept in Towpath"), ensure_ascii=False)
+    yield f'{{\n  "version": "https://jsonfeed.org/version/1.1",\n  "title": {title},\n  "items": ['.encode()
+    for number, kept in enumerate(stories):
+        item = ("," if number else "") + "\n" + json.dumps(_item(kept), ensure_ascii=False, indent=2)
+        yield item.replace("\n", "\n    ").encode()
+    yield b"\n  ]\n}\n"
+
+
+def _bookmark(kept: KeptStory) -> str:
+    story = kept.story
+    link = _without_password(story.link) or ""
+    name = escape(story.title or shorten(story.summary_line, 100) or link)
+    added = max(0, int((story.starred_at or story.published or story.arrived).timestamp()))
+    distinct = dict.fromkeys(story.labels + story.categories)
+    tags = escape(",".join(tag.replace(",", " ") for tag in distinct))
+    own = json.dumps(_own_fields(kept) | _non_empty(date_published=_time(story.published)))
+    attributes = f'HREF="{escape(link)}" ADD_DATE="{added}" TAGS="{tags}" DATA-TOWPATH="{escape(own)}"'
+    line = f"        <DT><A {attributes}>{name}</A>\n"
+    description = story.note or story.summary_line
+    return f"{line}        <DD>{escape(description)}\n" if description else line
 
 
 def _item(kept: KeptStory) -> dict[str, Any]:

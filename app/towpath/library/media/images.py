@@ -13,7 +13,7 @@ from towpath.library.media import jobs
 from towpath.library.media.fetcher import Fetcher, request_for
 from towpath.library.media.recent_failures import RecentFailures
 from towpath.library.media.worker_pool import MediaWorkers
-from towpath.library.opml import write_file
+from towpath.library.output_files import write_file
 from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import Story
 from towpath.model.translation import _

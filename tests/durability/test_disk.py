@@ -163,7 +163,9 @@ def permit(mode):
         file.chmod(mode | 0o100 * file.is_dir())
 
 async def main():
-    await (await Library.open(folder)).close()  # it loads what is needed, while it still may
+    library = await Library.open(folder)
+    await library.build_the_rest()  # imports every part now, since the other user may not read Python's files
+    await library.close()
     if os.getuid() == 0:
         for file in (folder, *folder.rglob("*")):
             os.chown(file, 65534, 65534)

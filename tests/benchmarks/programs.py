@@ -112,9 +112,10 @@ class Miniflux(Program):
         measuring.run([*self._command, "-migrate"])
         admin = {"CREATE_ADMIN": "1", "ADMIN_USERNAME": "admin", "ADMIN_PASSWORD": "test-only"}
         measuring.run([*self._command, "-refresh-feeds"], environment=admin)
+        # Given a site, Miniflux would also look for its icon, which the other commands do not.
         self._sql(
             """INSERT INTO feeds (user_id, category_id, title, feed_url, site_url)
-               SELECT user_id, id, url, url, url FROM categories, unnest(%s::text[]) AS url""",
+               SELECT user_id, id, url, url, '' FROM categories, unnest(%s::text[]) AS url""",
             urls,
         )
 

@@ -131,7 +131,7 @@ async def _serve(folder):
                     head += "\r\nContent-Encoding: gzip" * zipped
                 await asyncio.sleep(DELAY)
                 writer.write(f"HTTP/1.1 {head}\r\n\r\n".encode() + body)
-        except (asyncio.IncompleteReadError, ConnectionError):
+        except (asyncio.IncompleteReadError, ConnectionError, ValueError):  # the last if it is no feed
             writer.close()
 
     with socket.create_server((HOSTS[0], 0)) as probe:

@@ -74,6 +74,8 @@ async def test_offline_images(library, publisher, keep):
 async def test_the_daily_backup(library, open_library, feed, keep):
     await library.close()
     [daily] = await backups.kept(library.profile)
+    described = backups.in_words(await backups.describe(daily.file))
+    assert described == "1 feed and 1 story (0 starred, and 1 more with a label or a note)"
     await backups.restore(library.profile, daily.file, START)
     restored = await open_library()
     assert await titles(restored) == await titles(restored, View(query=keep.query)) == ["Day 3"]

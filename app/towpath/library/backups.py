@@ -73,12 +73,18 @@ async def restore(profile: Profile, file: Path | None, now: datetime) -> Restore
 
 
 def in_words(contents: BackupContents) -> str:
-    return _("{feeds} and {stories} ({stars:,} starred)").format(
+    words = (
+        _("{feeds} and {stories} ({stars:,} starred, and {others:,} more with a label or a note)")
+        if contents.other_kept
+        else _("{feeds} and {stories} ({stars:,} starred)")
+    )
+    return words.format(
         feeds=ngettext("{count:,} feed", "{count:,} feeds", contents.feeds).format(count=contents.feeds),
         stories=ngettext("{count:,} story", "{count:,} stories", contents.stories).format(
             count=contents.stories
         ),
         stars=contents.stars,
+        others=contents.other_kept,
     )
 
 

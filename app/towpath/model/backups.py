@@ -28,6 +28,7 @@ class BackupContents:
     feeds: int
     stories: int
     stars: int
+    other_kept: int  # the stories with a label or a note, and no star
     partial: bool  # it holds only the kept stories
 
 

@@ -18,6 +18,7 @@ from towpath.store.db.migrations import checked_version, migrate
 from towpath.store.feeds import push
 from towpath.store.schema import MIGRATIONS
 from towpath.store.search import index, rules
+from towpath.store.stories.kept import KEPT_IDS
 
 
 def describe(file: Path) -> BackupContents:
@@ -182,7 +183,11 @@ def _contents(db: Connection) -> BackupContents:
         """SELECT (SELECT count(*) FROM feeds WHERE removed_at IS NULL), (SELECT count(*) FROM stories),
                   (SELECT count(*) FROM stories WHERE starred)"""
     ).fetchone()
-    return BackupContents(feeds, stories, stars, partial=bool(settings.get(db, write_backups.PARTIAL)))
+    kept = stars
+    if introspection.columns(db, "notes"):  # format 1 has only stars
+        (kept,) = db.execute(f"SELECT count(DISTINCT story_id) FROM ({KEPT_IDS})").fetchone()
+    partial = bool(settings.get(db, write_backups.PARTIAL))
+    return BackupContents(feeds, stories, stars, kept - stars, partial)
 
 
 def _not_a_backup(file: Path) -> TowpathError:

@@ -94,14 +94,14 @@ async def test_a_notes_words_are_searched_until_it_changes(library, days):
     assert_sound(library.profile.database)
 
 
-async def test_mutes_follow_labels_and_notes_but_hide_nothing_from_a_label(library, days):
+async def test_mutes_follow_labels_but_not_notes_and_hide_nothing_from_a_label(library, days):
     await library.rules.add(RuleKind.MUTE, "label:done")
     await library.rules.add(RuleKind.MUTE, "boring")
     await library.labels.add(days[0], "Done")
     await library.notes.save(days[1], "Boring")
-    assert await found(library, "") == [2, 3, 4]
+    assert await found(library, "") == [1, 2, 3, 4]
     assert await titles(library, View(label_id=await label_id(library, "Done"))) == ["Day 0"]
-    await library.notes.save(days[1], "Better than I thought")
+    await library.notes.save(days[1], "")
     assert await found(library, "") == [1, 2, 3, 4]
 
 
@@ -133,7 +133,7 @@ async def test_renaming_to_another_labels_name_merges_them(library, days):
         await library.labels.add(days[day], name)
     await library.rules.add(RuleKind.RIVER, "label:boats")
     barges = await label_id(library, "Barges")
-    assert await library.labels.rename(await label_id(library, "boats"), "barges") == barges
+    assert (await library.labels.rename(await label_id(library, "boats"), "barges"))[0] == barges
     assert await counts(library) == {"Barges": 3}
     assert [rule.query for rule in await library.rules.all()] == ['label:"Barges"']
 
@@ -151,3 +151,48 @@ async def test_deleting_counts_what_is_no_longer_kept_and_can_be_undone(library,
         await library.labels.add(days[4], "boats")
     await undo()
     assert await counts(library) == {"boats": 4 + made_again, "locks": 1}
+
+
+async def test_undoing_a_merge_restores_both_labels_and_the_rules_not_edited_since(library, days):
+    for day, name in ((0, "boats"), (1, "boats"), (1, "Barges"), (2, "Barges")):
+        await library.labels.add(days[day], name)
+    await library.rules.add(RuleKind.RIVER, "label:boats")
+    removed = await library.rules.add(RuleKind.ALERT, "label:boats day")
+    before = [story.labels for story in await stories(library)]
+    _survivor, undo = await library.labels.rename(await label_id(library, "boats"), "barges")
+    await library.rules.delete(removed)
+    await undo()
+    assert [story.labels for story in await stories(library)] == before
+    assert [(rule.name, rule.query) for rule in await library.rules.all()] == [("label:boats",) * 2]
+
+
+async def test_invisible_characters_make_no_other_label(library, days):
+    for name in ("to read", "to\x0bread", "\u202eto read\u200b", "\u2067to read"):
+        await library.labels.add(days[0], name)
+    assert await counts(library) == {"to read": 1}
+    with raises(ErrorKind.NOT_POSSIBLE):
+        await library.labels.add(days[0], "\u200b")
+
+
+async def test_a_story_with_a_note_is_never_muted(library, days):
+    await library.rules.add(RuleKind.MUTE, "football")
+    await library.rules.add(RuleKind.MUTE, '"Day 4"')
+    await library.notes.save(days[0], "For once, not about football")
+    assert await titles(library, View(query="has:note")) == ["Day 0"]
+    assert await titles(library, View(muted=True)) == ["Day 4"]
+
+
+@pytest.mark.parametrize(
+    ("elsewhere", "expected"),
+    [
+        ("Old", "Mine"),
+        ("", "Mine"),
+        ("Mine", "Mine"),
+        ("Older", "Mine\n\nOlder"),
+        ("Old\n\nAdded", "Mine\n\nAdded"),
+    ],
+)
+async def test_an_edit_keeps_what_was_written_elsewhere_meanwhile(library, days, elsewhere, expected):
+    await library.notes.save(days[0], elsewhere)
+    await library.notes.save(days[0], "Mine", original="Old")
+    assert (await stories(library))[0].note == expected

@@ -15,10 +15,13 @@ class Notes:
         self._db = services.db
         self._changes = services.changes
 
-    async def save(self, story_id: int, text: str, version: Version | None = None) -> None:
+    async def save(
+        self, story_id: int, text: str, version: Version | None = None, *, original: str | None = None
+    ) -> None:
         """Replace a story's note. Blank text removes it.
 
         `version` is the text that the user is reading. It is kept even if an edit has replaced it since.
+        `original` is the note that the user edited. If it has changed since, both texts are kept.
         """
         if len(text) > limits.NOTE_CHARACTERS:
             words = _("A note can have at most {n:,} characters.")
@@ -29,7 +32,10 @@ class Notes:
                 raise TowpathError(ErrorKind.NOT_POSSIBLE, _("The story has been removed."))
             if version:
                 versions.make_current(db, story_id, version)
-            notes.save(db, story_id, text)
+            if original is None:
+                notes.save(db, story_id, text)
+            else:
+                notes.save_edit(db, story_id, text, original)
 
         await self._db.write_durably(write)
         self._changes.announce(Change.STARS, *([Change.STORIES] if version else []), ids=[story_id])

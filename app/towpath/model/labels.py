@@ -5,7 +5,9 @@ import unicodedata
 from typing import NamedTuple
 
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
-_LINE_END = re.compile("\r\n?|[\u2028\u2029]")
+_LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+# A zero-width space would tell two equal names apart, and the others would reorder the text around a name.
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
 
 
 class Label(NamedTuple):
@@ -16,7 +18,7 @@ class Label(NamedTuple):
 
 def label_name(text: str) -> str:
     """The name on one line, without control characters. It is empty if nothing is left."""
-    return unicodedata.normalize("NFC", " ".join(_CONTROLS.sub("", text).split()))
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", note_text(text)).split()))
 
 
 def label_key(name: str) -> str:

@@ -130,3 +130,23 @@ async def test_a_note_changed_elsewhere_is_shown_and_can_be_added_to(ui, library
     ui.press("Esc")
     await ui.context.saved()
     assert await notes(library) == {"Newer": "10\N{NO-BREAK SPACE}km\n<b> more"}
+
+
+async def test_a_note_written_elsewhere_while_typing_is_kept_and_the_caret_stays(ui, library):
+    pane = await begin_note(ui)
+    ui.type("Mine")
+    await library.notes.save(pane.story.id, "From a script")  # queued before the draft is
+    await eventually(lambda: "script" in pane.note.box.toPlainText())
+    assert pane.note.box.toPlainText() == "Mine\n\nFrom a script"
+    ui.type(" too")
+    ui.press("Esc")
+    await ui.context.saved()
+    assert await notes(library) == {"Newer": "Mine too\n\nFrom a script"}
+
+
+async def test_the_hint_for_quoting_covers_nothing_and_goes_with_the_caret(ui):
+    pane = await begin_note(ui)
+    ui.press("Esc", "Q")
+    assert pane.note.hint.isVisible() and ui.toast is None
+    ui.press("Esc")
+    assert pane.isVisible() and not pane.note.isVisible()

@@ -28,8 +28,10 @@ class LabelActions:
     def rename(self) -> None:
         async def rename(name: str) -> None:
             assert label is not None
-            survivor_id = await self._labels.rename(label.id, name)
-            if survivor_id != label.id:
+            survivor_id, undo_merge = await self._labels.rename(label.id, name)
+            if undo_merge:
+                told = _("Merged “{old}” into “{new}”.").format(old=inline(label.name), new=inline(name))
+                self._context.tell(told, undo_merge)
                 self._navigation.show_view(View(label_id=survivor_id))
 
         if label := self.selected():

@@ -124,7 +124,7 @@ class ArticlePane(QWidget):
             self.note.quote(words)
         else:
             passage.show_caret(self.view)
-            self._context.tell(_("Select a passage, by dragging or with Shift and the arrows. Then press Q."))
+            self.note.ask_for_passage()
 
     def step_back(self) -> bool:
         """Leave the note, the find bar or the caret, as Esc does. Return False if none was in use."""
@@ -134,6 +134,7 @@ class ArticlePane(QWidget):
             self.find_bar.dismiss()
         elif self.isVisible() and self.view.has_caret:
             passage.hide_caret(self.view)
+            self.note.finish()
         else:
             return False
         return True

@@ -17,6 +17,12 @@ class Deleted(NamedTuple):
     no_longer_kept: int  # how many of those stories have no star, note or other label
 
 
+class Merged(NamedTuple):
+    deleted: Deleted
+    survivor_id: int
+    gained: set[int]  # the stories that did not have the survivor before
+
+
 def all_labels(db: Connection) -> list[Label]:
     """Return the labels in alphabetical order."""
     rows = db.execute(
@@ -72,15 +78,26 @@ def remove(db: Connection, story_id: int, name: str) -> None:
 
 
 def rename(db: Connection, label_id: int, name: str) -> None:
-    """If another label has the name, that one gets this one's stories, and this one is deleted."""
-    survivor_id = find(db, name) or label_id
-    if survivor_id == label_id:
-        db.execute(
-            "UPDATE labels SET name = ?, key = ? WHERE id = ?", (label_name(name), label_key(name), label_id)
-        )
-    else:
-        attach(db, survivor_id, _story_ids(db, label_id))
-        db.execute("DELETE FROM labels WHERE id = ?", (label_id,))
+    """No other label may have the name."""
+    db.execute(
+        "UPDATE labels SET name = ?, key = ? WHERE id = ?", (label_name(name), label_key(name), label_id)
+    )
+
+
+def merge(db: Connection, label_id: int, survivor_id: int) -> Merged | None:
+    """Give a label's stories to the survivor, and delete it. Return None if it was already gone."""
+    gained = set(_story_ids(db, label_id)).difference(_story_ids(db, survivor_id))
+    attach(db, survivor_id, gained)
+    deleted = delete(db, label_id)
+    return deleted and Merged(deleted, survivor_id, gained)
+
+
+def unmerge(db: Connection, merged: Merged) -> None:
+    db.execute(
+        "DELETE FROM story_labels WHERE label_id = ? AND story_id IN (SELECT value FROM json_each(?))",
+        (merged.survivor_id, listed(merged.gained)),
+    )
+    restore(db, merged.deleted)
 
 
 def delete(db: Connection, label_id: int) -> Deleted | None:

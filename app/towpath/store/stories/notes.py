@@ -29,6 +29,14 @@ def save(db: Connection, story_id: int, text: str) -> None:
     index.add(db, story_id)
 
 
+def save_edit(db: Connection, story_id: int, text: str, original: str) -> None:
+    """Save `text`, an edit of `original`. Whatever was written elsewhere in the meantime goes below it."""
+    stored = of(db, [story_id]).get(story_id, "")
+    save(db, story_id, text)
+    if stored != original:
+        append(db, story_id, stored.removeprefix(f"{original.rstrip()}\n").lstrip("\n"))
+
+
 def append(db: Connection, story_id: int, text: str) -> bool:
     """Add text to a story's note as a new paragraph, unless the note has it. Return whether it was added."""
     old, new = of(db, [story_id]).get(story_id, ""), note_text(text)

@@ -1,5 +1,6 @@
 """Saves notes as they are typed, and holds on to any that could not be saved."""
 
+import asyncio
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
@@ -23,9 +24,11 @@ class Drafts(QObject):
 
     def __init__(self, context: Context, parent: QObject) -> None:
         super().__init__(parent)
-        self.errors: dict[int, str] = {}  # by story id, as are the next two
+        self.errors: dict[int, str] = {}  # by story id, as are the next three
         self._unsaved: dict[int, _Draft] = {}
         self._latest: dict[int, str] = {}
+        self._originals: dict[int, str] = {}  # the stored note that each draft is an edit of
+        self._saving = asyncio.Lock()  # each save needs the original that the one before it leaves
         self._context = context
         self._timer = once(self, _SAVE_DELAY, self._save_while_typing)
 
@@ -36,8 +39,10 @@ class Drafts(QObject):
     def is_saved(self, story_id: int) -> bool:
         return story_id not in self._unsaved
 
-    def edit(self, story_id: int, text: str, version: Version | None) -> None:
-        self._unsaved[story_id], self._latest[story_id] = _Draft(text, version), text
+    def edit(self, story: Story, text: str, version: Version | None) -> None:
+        if self.is_saved(story.id):
+            self._originals[story.id] = self.text_of(story)
+        self._unsaved[story.id], self._latest[story.id] = _Draft(text, version), text
         if not self._timer.isActive():  # not restarted, so that steady typing is saved too
             self._timer.start()
 
@@ -66,7 +71,12 @@ class Drafts(QObject):
 
     async def _save(self, story_id: int, draft: _Draft) -> None:
         try:
-            await self._context.library.notes.save(story_id, draft.text, draft.version)
+            async with self._saving:
+                if self._unsaved.get(story_id) is not draft:
+                    return  # it is saved already, or a newer draft will be
+                notes, original = self._context.library.notes, self._originals[story_id]
+                await notes.save(story_id, draft.text, draft.version, original=original)
+                self._originals[story_id] = draft.text
         except TowpathError as error:
             if self.errors.get(story_id) == str(error):
                 return  # the user has been told

@@ -47,10 +47,11 @@ class NotePanel(QFrame):
         self.box.document().documentLayout().documentSizeChanged.connect(self._fit_height)
         self.status = Label(tone="muted", size=12)
         self.error = Notice(context.theme)
+        self.hint = Notice(context.theme)  # not a toast, which would cover the note
         self.quote_button = button(_("Quote a passage"), self.quote_wanted.emit, "link")
         self.quote_button.setFont(font(12))
         heading = row(caption(_("Note")), self.status, STRETCH, self.quote_button)
-        self.setLayout(column(heading, self.box, self.error, gap=4, margins=(0, 6, 0, 14)))
+        self.setLayout(column(heading, self.hint, self.box, self.error, gap=4, margins=(0, 6, 0, 14)))
         self.setProperty("kind", "note")
         self.hide()
 
@@ -59,15 +60,22 @@ class NotePanel(QFrame):
         self._story = story
         self._show_text(self._drafts.text_of(story) if story else "")
         self.status.clear()
+        self.hint.clear()
         self._show_error()
         self._reloader.request()
 
+    def ask_for_passage(self) -> None:
+        self.show()
+        self.hint.say(_("Select a passage, by dragging or with Shift and the arrows. Then press Q."))
+
     def begin(self) -> None:
+        self.hint.clear()
         self.show()
         self.box.setFocus()
         self.box.moveCursor(QTextCursor.MoveOperation.End)
 
     def finish(self) -> None:
+        self.hint.clear()
         self.left.emit()
         self._drafts.flush()
         self.setVisible(bool(self._text()))
@@ -100,7 +108,7 @@ class NotePanel(QFrame):
 
     def _edited(self) -> None:
         if self._story:
-            self._drafts.edit(self._story.id, self._text(), self._version_to_keep())
+            self._drafts.edit(self._story, self._text(), self._version_to_keep())
             self.status.clear()
 
     async def _reload(self) -> None:
@@ -108,12 +116,21 @@ class NotePanel(QFrame):
         if story and await self._drafts.reload(story.id) and self._story is story:
             stored = self._drafts.text_of(story)
             if stored != self._text():
+                cursor, scrolled = self.box.textCursor().position(), self.box.verticalScrollBar().value()
                 self._show_text(stored)
+                self._return_to(cursor, scrolled)
+
+    def _return_to(self, position: int, scrolled: int) -> None:
+        cursor = self.box.textCursor()
+        cursor.setPosition(min(position, self.box.document().characterCount() - 1))
+        self.box.setTextCursor(cursor)
+        self.box.verticalScrollBar().setValue(scrolled)
 
     def _settled(self, story_id: int) -> None:
         if self._story and self._story.id == story_id:
             is_saved = self._drafts.is_saved(story_id) and self._text()
             self.status.setText(_("Saved") if is_saved else "")
+            self._reloader.request()  # saving may have added what was written elsewhere
             self._show_error()
         elif cause := self._drafts.errors.get(story_id):
             self._context.tell(_("A note could not be saved. {cause}").format(cause=cause))

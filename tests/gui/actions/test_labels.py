@@ -2,11 +2,13 @@
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextLayout, QTextOption
 
 from tests.support.editing import TEXT, Edited
 from tests.support.libraries import read_stored, stories, titles
 from tests.support.waiting import eventually
 from towpath.gui.river.layouts.choice import LayoutKind
+from towpath.gui.widgets.text import comma_separated
 from towpath.model.stories import View
 from towpath.store.views import marks
 
@@ -161,3 +163,26 @@ async def test_exporting_markdown_from_the_file_menu(open_window, ids, tmp_path)
     chooser.accept()
     await eventually(lambda: ui.toast == "Exported 1 kept story.")
     assert [file.name[11:] for file in folder.iterdir()] == ["Story 2.md"]
+
+
+async def test_labels_take_the_sidebar_s_spare_room_and_have_tooltips(open_window, library, ids):
+    for number in range(8):
+        await library.labels.add(ids[0], f"<b>Label {number}")
+    ui = await open_window()
+    tree, row = await eventually(lambda: ui.row("<b>Label 7"))
+    await eventually(lambda: tree.viewport().rect().contains(tree.visualItemRect(row).center()))
+    assert "&lt;b&gt;Label" in row.toolTip(0)
+    await ui.resize(1200, 420)
+    await eventually(lambda: tree.height() <= 5 * tree.visualItemRect(row).height())
+
+
+async def test_a_label_reads_forwards_beside_a_right_to_left_one(open_window):
+    text = comma_separated(["C++", "לקריאה"])
+    layout = QTextLayout(text)
+    option = QTextOption()
+    option.setTextDirection(Qt.LayoutDirection.RightToLeft)
+    layout.setTextOption(option)
+    layout.beginLayout()
+    line = layout.createLine()
+    layout.endLayout()
+    assert line.cursorToX(text.index("+"))[0] < line.cursorToX(text.rindex("+"))[0]

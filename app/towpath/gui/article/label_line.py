@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 from towpath.formats.text import shorten
 from towpath.gui.theme.icons import icon_pixmap
 from towpath.gui.theme.theme import Theme
-from towpath.gui.widgets.text import Paragraph
+from towpath.gui.widgets.text import Paragraph, comma_separated
 from towpath.model.translation import _
 
 _ICON = 16
@@ -30,7 +30,7 @@ class LabelLine(QWidget):
         self.hide()
 
     def show_labels(self, labels: Sequence[str]) -> None:
-        names = ", ".join(labels)
+        names = comma_separated(labels)
         self.names.setText(shorten(names))
         self.names.setAccessibleName(_("Labels: {names}").format(names=names))
         self.setVisible(bool(labels))

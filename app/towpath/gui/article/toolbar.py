@@ -94,7 +94,8 @@ class ArticleToolbar(QWidget):
         needed = sum(each.fontMetrics().horizontalAdvance(name) + 44 for each, name in self._names.items())
         bare: set[QPushButton] = set()
         # The buttons whose icons are easiest to recognise lose their words first.
-        for buttons in ([self.comments], [self.share], [self.star, self.labels, self.note], self._names):
+        marks = [self.star, self.labels, self.note]
+        for buttons in ([self.comments], [self.share], [self.browser], marks, self._names):
             if needed > self._measure:
                 needed -= sum(each.fontMetrics().horizontalAdvance(self._names[each]) + 8 for each in buttons)
                 bare.update(buttons)

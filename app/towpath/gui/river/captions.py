@@ -11,6 +11,7 @@ from towpath.formats.sites.video_pages import is_video_page
 from towpath.formats.text import shorten
 from towpath.gui.river.text_lines import MOST_CHARACTERS
 from towpath.gui.widgets import formatting
+from towpath.gui.widgets.text import comma_separated
 from towpath.logic.link_only_stories import is_link_only
 from towpath.model.enclosures import Medium
 from towpath.model.stories import Duplicate, Story
@@ -124,7 +125,7 @@ def facts(story: Story) -> list[CardBadge]:
     if story.starred:
         found.append(CardBadge("star-filled", _("Starred")))
     if story.labels:
-        names = ", ".join(story.labels)
+        names = comma_separated(story.labels)
         found.append(CardBadge("label", names, spoken=_("Labels: {names}").format(names=names)))
     if story.duplicates:
         first, *others = duplicates(story)

@@ -1,10 +1,13 @@
 """The page that an empty profile shows. It makes no request until the user chooses something."""
 
 import tomllib
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QCheckBox,
     QGridLayout,
     QHBoxLayout,
@@ -26,6 +29,7 @@ from towpath.model.translation import _
 from towpath_resources import resource
 
 _BUTTON_WIDTH = 124  # so that the buttons of one card line up
+_NARROW = 460  # below this width, each way to import has its button under its words
 
 
 def starters() -> list[ListedFeed]:
@@ -90,9 +94,22 @@ class Welcome(QScrollArea):
         column.addWidget(_card(_("Or start with a few of these"), grid))
         column.addStretch(3)
         page = QWidget()
-        QHBoxLayout(page).addWidget(middle)
+        page.setLayout(row(middle, margins=(0, 9, 0, 9)))
         self.setWidget(page)
         context.run(self._offer_libraries(), self)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_to_width()
+
+    def _fit_to_width(self) -> None:
+        narrow = self.width() < _NARROW
+        self._sources.setSpacing(14 if narrow else 8)
+        direction = QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight
+        rows: Iterable[QBoxLayout] = self._sources.findChildren(QBoxLayout)
+        for source in rows:
+            source.setDirection(direction)
+            source.setSpacing(6 if narrow else 14)
 
     async def _offer_libraries(self) -> None:
         await self._context.launched.wait()
@@ -113,6 +130,7 @@ class Welcome(QScrollArea):
             action.setToolTip(plain_tooltip(str(found.path)))
             self._sources.insertLayout(number, _source(advice, action))
         if libraries:
+            self._fit_to_width()
             tab_in_reading_order(self)
 
     def _find(self) -> None:
@@ -131,7 +149,7 @@ class Welcome(QScrollArea):
 
 def _source(advice: QWidget, action: QWidget) -> QLayout:
     action.setMinimumWidth(_BUTTON_WIDTH)
-    return row(advice, action, gap=14, stretch=[1])
+    return row(advice, action, stretch=[1])
 
 
 def _card(title: str, controls: QLayout) -> QWidget:

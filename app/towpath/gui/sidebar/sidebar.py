@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QItemSelectionModel, QPoint, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from towpath.gui.catalogue import Catalogue
@@ -25,7 +26,8 @@ from towpath.model.translation import _, ngettext
 
 FILTER_FROM = 12  # the number of feeds from which the filter box is shown
 ROWS_AT_ONCE = 100
-MOST_SAVED_ROWS = 5  # with more saved rivers or labels than this, their list scrolls
+MOST_SAVED_ROWS = 5  # with more saved rivers or labels than this, their list may scroll
+OTHER_ROWS = 6  # the headings, the filter box and the status, as a number of rows
 OPEN_FOLDERS = "open-folders"
 
 
@@ -100,12 +102,15 @@ class Sidebar(QFrame):
         column.addWidget(self._saved_heading)
         column.addWidget(self.saved)
         column.addWidget(self._labels_heading)
-        column.addWidget(self.labels)
+        column.addWidget(self.labels, 100)  # before the feeds, up to the height that `_fit_labels` allows
         column.addWidget(self._heading)
         column.addLayout(around_filter)
         column.addWidget(self.no_match)
         column.addWidget(self.feeds, 1)
         column.addWidget(self.status)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_labels()
 
     def selection(self) -> list[View]:
         """The selected feeds and folders, or else the view that is shown."""
@@ -178,7 +183,17 @@ class Sidebar(QFrame):
             part.setVisible(bool(rivers))
         for part in (self._labels_heading, self.labels):
             part.setVisible(bool(labels))
-        self.labels.setMinimumHeight(ROW_HEIGHT * bool(labels))  # it gives way in a low window
+        for item in self.labels.items.values():
+            item.setToolTip(0, plain_tooltip(item.text(0)))
+        self._fit_labels()
+
+    def _fit_labels(self) -> None:
+        """The labels take the room that the feeds do not need, and give way in a low window."""
+        others = len(self._catalogue.feeds) + len(self._catalogue.folders) + OTHER_ROWS
+        room = (self.height() - self.fixed.height() - self.saved.height()) // ROW_HEIGHT - others
+        rows = min(len(self.labels.items), max(MOST_SAVED_ROWS, room))
+        self.labels.setMinimumHeight(ROW_HEIGHT * bool(rows))
+        self.labels.setMaximumHeight(ROW_HEIGHT * rows)
 
     def _rebuild(self) -> None:
         self._list_views()

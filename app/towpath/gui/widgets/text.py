@@ -1,9 +1,12 @@
 """Shows text from feeds and servers, which may be of any length and direction."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QTextLayout, QTextOption
 from PySide6.QtWidgets import QSizePolicy
 
+from towpath.formats.text_direction import reads_right_to_left
 from towpath.gui.theme.fonts import REGULAR
 from towpath.gui.widgets.basic import Label, Tone
 from towpath.model.translation import _
@@ -15,7 +18,16 @@ LONGEST_NAME = 60
 def inline(name: str) -> str:
     """Shorten a name for use in a sentence, and isolate it so that it cannot reorder the sentence."""
     short = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
-    return f"\N{FIRST STRONG ISOLATE}{short}\N{POP DIRECTIONAL ISOLATE}"
+    return _isolated(short)
+
+
+def comma_separated(names: Sequence[str]) -> str:
+    """Among right-to-left names each is isolated, or “C++” would be drawn as “++C”."""
+    return ", ".join(map(_isolated, names) if any(map(reads_right_to_left, names)) else names)
+
+
+def _isolated(name: str) -> str:
+    return f"\N{FIRST STRONG ISOLATE}{name}\N{POP DIRECTIONAL ISOLATE}"
 
 
 def no_keyring() -> str:

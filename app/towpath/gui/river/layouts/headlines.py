@@ -19,6 +19,7 @@ from towpath.gui.river.text_lines import MOST_CHARACTERS, Lines, TextStyle
 from towpath.gui.theme.fonts import SEMIBOLD, font
 from towpath.gui.theme.icons import paint_icon
 from towpath.gui.widgets import formatting
+from towpath.gui.widgets.text import comma_separated
 from towpath.logic.search.query import highlights
 from towpath.model.stories import Story
 from towpath.model.translation import _
@@ -128,7 +129,7 @@ class _Shaped:
                 right -= BADGE_ICON + 4
                 self._facts.append((fact, QRect(right, SMALL_TOP + 2, BADGE_ICON, BADGE_ICON)))
         # The labels' names go before the icons, except in a narrow river.
-        names = small.medium.elided(", ".join(story.labels), layout.name_width) if story.labels else ""
+        names = small.medium.elided(comma_separated(story.labels), layout.name_width) if story.labels else ""
         self._labels = Lines([names] if names else [], small.medium)
         self._labels_left = right = right - (self._labels.width and self._labels.width + GAP // 2)
         self._room = right - GAP // 2 - layout.title_left

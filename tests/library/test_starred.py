@@ -116,6 +116,6 @@ async def test_a_full_output_is_no_fault_of_the_library(library):
         def writelines(self, lines):
             raise OSError(errno.ENOSPC, "No space left on device")
 
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(TowpathError, match="export cannot be written: No space"):
         await library.starred.export(Full(), as_json=True)
     assert json.loads(await export_of(library, as_json=True))["items"] == []

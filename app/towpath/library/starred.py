@@ -8,6 +8,7 @@ from typing import BinaryIO, NamedTuple
 from towpath.formats.exports import bookmarks
 from towpath.intake.services import Services
 from towpath.library.output_files import writing
+from towpath.model.errors import ErrorKind, TowpathError
 from towpath.model.stories import KeptStory
 from towpath.model.translation import _, ngettext
 from towpath.store.db.database import Connection
@@ -48,15 +49,14 @@ class KeptExports:
     async def export(self, output: BinaryIO, *, as_json: bool) -> Export:
         """Write bookmarks or a JSON Feed to an open file, such as standard output."""
 
-        def write(db: Connection) -> Export | OSError:
+        def write(db: Connection) -> Export:
             try:
                 return _write(db, output, as_json=as_json)
-            except OSError as error:  # raised here, it would be reported as a fault of the library
-                return error
+            except OSError as error:  # or it would be reported as a fault of the library
+                words = _("The export cannot be written: {cause}.")
+                raise TowpathError(ErrorKind.FILE, words.format(cause=error.strerror)) from error
 
-        if isinstance(outcome := await self._db.long_read(write), OSError):
-            raise outcome
-        return outcome
+        return await self._db.long_read(write)
 
     async def export_to(self, path: Path, *, as_json: bool) -> Export:
         def write(db: Connection) -> Export:
@@ -96,4 +96,5 @@ def _write(db: Connection, output: BinaryIO, *, as_json: bool) -> Export:
     db.execute("BEGIN")  # so that the export shows the library at one moment
     with db:
         output.writelines((bookmarks.write_json_feed if as_json else bookmarks.write_bookmarks)(stories()))
+    output.flush()
     return Export(written, without_link)

@@ -306,7 +306,8 @@ class ImportDialog(Sheet):
             return
         if found.stories:
             title = _("Nothing new") if summaries.added_nothing(outcome) else _("Imported")
-            figures = {_("Feeds"): feeds.added} if self._preview.listed.feeds else {}
+            name = ngettext("Feed", "Feeds", feeds.added)
+            figures = {name: feeds.added} if self._preview.listed.feeds else {}
             figures |= summaries.story_figures(outcome.added)
         else:
             title = _("Feeds imported")

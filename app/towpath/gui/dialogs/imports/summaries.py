@@ -64,8 +64,9 @@ def of_stories_not_added(outcome: ImportOutcome) -> str:
 
 
 def story_figures(counts: StoryCounts) -> dict[str, int]:
-    figures = {_("Stories"): counts.stories, _("Read"): counts.seen, _("Starred"): counts.starred}
-    rarer = {_("Labelled"): counts.labelled, _("Notes"): counts.noted}
+    stories, notes = ngettext("Story", "Stories", counts.stories), ngettext("Note", "Notes", counts.noted)
+    figures = {stories: counts.stories, _("Read"): counts.seen, _("Starred"): counts.starred}
+    rarer = {_("Labelled"): counts.labelled, notes: counts.noted}
     return figures | {name: count for name, count in rarer.items() if count}
 
 

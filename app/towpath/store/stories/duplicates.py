@@ -1,6 +1,8 @@
 """Grouping stories with their duplicates. Each new story costs a few look-ups, however large the library."""
 
-from collections.abc import Mapping
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from itertools import combinations
 from sqlite3 import Connection, Row
 
@@ -12,6 +14,7 @@ from towpath.store.feeds import feeds
 from towpath.store.search.derived_versions import Batch, Derived
 
 CANDIDATES = 12
+FULLEST = 4  # how many members' texts stand for those of a larger group
 
 KEYS = Derived("twin_keys", duplicates.KEYS_VERSION)
 GROUPS = Derived("twin_groups", duplicates.RULES_VERSION)
@@ -42,15 +45,22 @@ def link_new(db: Connection, feed_id: int, keys_by_story: Mapping[int, set[int]]
             )) AS others FROM ({_NEW_KEYS}) AS new WHERE others != '[]'""",
         {"pairs": pairs, "span": duplicates.LINK_SPAN // MILLISECOND},
     ).fetchall()
+    candidates = defaultdict[int, list[int]](list)
     for story_id, others in found:
-        _join_group(db, feed_id, story_id, others)
+        candidates[story_id] += json.loads(others)
+    for story_id, other_ids in candidates.items():
+        _join_group(db, feed_id, story_id, other_ids)
     db.execute(f"INSERT OR IGNORE INTO twin_keys {_NEW_KEYS}", {"pairs": pairs})
 
 
 def recheck(db: Connection, story_id: int) -> None:
     """Split an edited story's group if its texts no longer agree."""
     row = db.execute("SELECT twin_of FROM stories WHERE id = ?", (story_id,)).fetchone()
-    if row and row[0] is not None:
+    if row is None or row[0] is None:
+        return
+    texts = {member["id"]: _story_text(member) for member in _sample(db, row[0], [story_id])}
+    edited = texts.pop(story_id)
+    if any(duplicates.texts_differ(edited, other) for other in texts.values()):
         _split(db, row[0])
 
 
@@ -77,19 +87,20 @@ def rebuild_some(db: Connection) -> bool:
     return batch is not None
 
 
-def _join_group(db: Connection, feed_id: int, story_id: int, other_ids: str) -> None:
+def _join_group(db: Connection, feed_id: int, story_id: int, other_ids: list[int]) -> None:
     story = db.execute(f"{_STORY_TEXT} WHERE s.id = ?", (story_id,)).fetchone()
     if story["twin_of"] is not None:
         return
-    others = db.execute(
-        """SELECT DISTINCT ifnull(twin_of, id) FROM stories
-           WHERE id IN (SELECT value FROM json_each(?)) AND +feed_id != ?""",
-        (other_ids, feed_id),
+    groups = db.execute(
+        """SELECT DISTINCT ifnull(twin_of, id) FROM stories AS s
+           WHERE id IN (SELECT value FROM json_each(?1)) AND +feed_id != ?2
+           AND NOT EXISTS (SELECT 1 FROM stories WHERE twin_of = s.twin_of AND +feed_id = ?2)""",
+        (listed(other_ids), feed_id),
     )
-    for (group,) in others.fetchall():
-        members = _members(db, group)
+    for (group,) in groups.fetchall():
+        members = _sample(db, group, other_ids)
         if _may_join(story, members):
-            _link(db, group, [story, *members])
+            db.execute("UPDATE stories SET twin_of = ?1 WHERE id IN (?1, ?2)", (group, story_id))
             # A favourite's story waits in Favourites, though a duplicate was seen before it came.
             if members[0]["seen"] and feed_id not in feeds.favourites(db):
                 db.execute(
@@ -126,6 +137,19 @@ def _add_keys(db: Connection, batch: Batch) -> None:
 def _members(db: Connection, group: int) -> list[Row]:
     """A group has the id of its first story, which may have no duplicate yet, or may have been pruned."""
     return db.execute(f"{_STORY_TEXT} WHERE s.twin_of = ?1 OR s.id = ?1 ORDER BY s.id", (group,)).fetchall()
+
+
+def _sample(db: Connection, group: int, story_ids: Iterable[int]) -> list[Row]:
+    """The group's first member, its fullest, and those among `story_ids`. It may have hundreds more."""
+    return db.execute(
+        f"""{_STORY_TEXT} WHERE (s.twin_of = ?1 OR s.id = ?1) AND (
+                +s.id = ?1 OR +s.id IN (SELECT value FROM json_each(?2)) OR +s.id IN (
+                    SELECT id FROM stories LEFT JOIN bodies USING (id) WHERE twin_of = ?1
+                    ORDER BY length(html) DESC, length(summary) DESC LIMIT {FULLEST}
+                )
+            ) ORDER BY s.id""",
+        (group, listed(story_ids)),
+    ).fetchall()
 
 
 def _may_join(story: Row, members: list[Row]) -> bool:

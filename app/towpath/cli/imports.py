@@ -7,6 +7,7 @@ from dataclasses import asdict
 
 import click
 
+from towpath.cli import prompts
 from towpath.cli.arguments import folder_path, json_option
 from towpath.cli.output import progress_bar, show_json, tell, warn_of_no_keyring
 from towpath.cli.runner import with_library
@@ -89,7 +90,7 @@ def _star_flags(preview: ImportPreview, option: str | None) -> str:
     if preview.flags and option is None:
         if sys.stdin.isatty():
             question = _("Which flags stand for a star? The others become labels")
-            letters = click.prompt(question, default="", show_default=False, err=True)
+            letters = prompts.ask(question, optional=True)
         else:
             tell(_("To make stars of a flag, import the file again with --star-flag LETTER."))
     if others := [flag for flag in preview.flags if flag not in letters]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import click
 
+from towpath.cli import prompts
 from towpath.cli.output import show, tell
 from towpath.cli.runner import with_library
 from towpath.library.library import Library
@@ -31,7 +32,7 @@ async def retention(library: Library, days: str | None, url: str | None, yes: bo
     if removal.stories and not yes:
         if not sys.stdin.isatty():
             raise click.ClickException(_("Nothing has been changed. Add --yes to go ahead."))
-        click.confirm(_("Go ahead?"), abort=True, err=True)
+        prompts.confirm(_("Go ahead?"), abort=True)
     removed = await library.retention.choose(wanted, feed_id)
     if removed:
         tell(ngettext("Removed {n:,} story.", "Removed {n:,} stories.", removed).format(n=removed))

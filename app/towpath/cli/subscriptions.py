@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from towpath.cli import records
+from towpath.cli import prompts, records
 from towpath.cli.arguments import PRIVATE_HELP, PUBLIC_HELP, chosen_privacy, folder_path, json_option
 from towpath.cli.output import show, show_json, tell, warn_of_no_keyring
 from towpath.cli.runner import with_library
@@ -130,7 +130,7 @@ async def _find(library: Library, url: str) -> list[FoundFeed]:
             hint = _("If the site has only http, which is not encrypted, add {url} instead.")
             raise TowpathError(error.kind, f"{error} {hint.format(url=error.http_url)}") from error
         tell(str(error))
-        click.confirm(_("Try http, which is not encrypted?"), abort=True, err=True)
+        prompts.confirm(_("Try http, which is not encrypted?"), abort=True)
         return await _find(library, error.http_url)
     except TowpathError as error:
         if error.kind is not ErrorKind.NEEDS_PASSWORD:
@@ -139,7 +139,5 @@ async def _find(library: Library, url: str) -> list[FoundFeed]:
             hint = _("Give them in the address, as https://name:password@host/…")
             raise TowpathError(error.kind, f"{error} {hint}") from error
         tell(str(error))
-    name = click.prompt(_("Name"), err=True)
-    return await library.discovery.find(
-        url, Credentials(name, click.prompt(_("Password"), hide_input=True, err=True))
-    )
+    name = prompts.ask(_("Name"))
+    return await library.discovery.find(url, Credentials(name, prompts.ask(_("Password"), secret=True)))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from towpath.cli import prompts
 from towpath.cli.arguments import json_option
 from towpath.cli.output import plain, show, show_json, tell, timestamp
 from towpath.cli.runner import with_library
@@ -56,7 +57,7 @@ async def connect(library: Library, url: str, user: str, password_stdin: bool, a
     if password_stdin:
         password = sys.stdin.readline().rstrip("\r\n")
     elif sys.stdin.isatty():
-        password = click.prompt(_("Password"), hide_input=True, err=True)
+        password = prompts.ask(_("Password"), secret=True)
     else:
         raise click.UsageError(_("There is no terminal to ask for the password. Use --password-stdin."))
     if not await library.sync.connect(url, user, password):
@@ -98,7 +99,7 @@ async def _feed_id(library: Library, url: str) -> int:
 
 def _ask(question: str) -> bool:
     if sys.stdin.isatty():
-        return click.confirm(plain(question), err=True)
+        return prompts.confirm(plain(question))
     words = _("{question} Answer in a terminal or in the window, or agree with --yes.")
     raise TowpathError(ErrorKind.NOT_POSSIBLE, words.format(question=question))
 

@@ -13,9 +13,10 @@ def cut_off() -> TowpathError:
     return TowpathError(ErrorKind.TRUNCATED, _("The document is incomplete: it is cut off before its end."))
 
 
-def too_large() -> TowpathError:
+def too_large(most_bytes: int | None = None) -> TowpathError:
     message = _("The document is larger than the limit of {size} MB.")
-    return TowpathError(ErrorKind.TOO_LARGE, message.format(size=limits.DOCUMENT_BYTES // limits.MEGABYTE))
+    size = (most_bytes or limits.DOCUMENT_BYTES) // limits.MEGABYTE
+    return TowpathError(ErrorKind.TOO_LARGE, message.format(size=size))
 
 
 def too_deep() -> TowpathError:

@@ -11,6 +11,7 @@ OPML_FEEDS = 50_000
 LABEL_CHARACTERS = 200
 NOTE_CHARACTERS = 1_000_000
 NESTING_DEPTH = 200
+BOOKMARKS_BYTES = 200 * MEGABYTE  # Towpath's own take about 700 bytes each
 ARCHIVE_MEMBERS = 50_000  # the files of an imported zip or folder
 ARCHIVE_BYTES = 4096 * MEGABYTE  # unpacked, of the members that may be exports
 ARCHIVE_DEPTH = 3  # zips inside zips, counting the outermost

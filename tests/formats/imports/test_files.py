@@ -16,6 +16,7 @@ from tests.formats.imports.samples import (
     refusal,
     zipped,
 )
+from tests.support.imports import bookmarks
 from towpath.model import limits
 from towpath.model.imports import FileKind
 
@@ -152,3 +153,11 @@ def test_the_limit_on_a_list(monkeypatch):
     assert "limit of 1 MB" in refusal(long)
     assert "limit of 1 MB" in refusal(zipped({"list": long, "picture": PICTURE}))
     assert [each.name for each in read(zipped({"log": long, "feeds": OPML})).skipped] == ["log"]
+
+
+def test_bookmarks_have_a_limit_of_their_own(monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_BYTES", limits.MEGABYTE)
+    monkeypatch.setattr(limits, "BOOKMARKS_BYTES", 2 * limits.MEGABYTE)
+    saved = bookmarks("https://a.test/page") + " " * limits.MEGABYTE
+    assert len(read(saved).stories) == 1
+    assert "limit of 2 MB" in refusal(saved + " " * limits.MEGABYTE)

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from tests.formats.imports.samples import CHANNELS, NEWPIPE, OPML, URLS, A, B, read, refusal
+from tests.formats.imports.samples import CHANNELS, NEWPIPE, OPML, URLS, A, B, read, refusal, zipped
 from tests.support.shared import REPORTED, reported
 from towpath.formats.exports.opml import read_opml
 from towpath.model import limits
@@ -45,7 +45,9 @@ def test_newsboats_urls_give_titles_and_folders_and_no_commands():
         ("https://weirs.test/rss?tags=a,b", None, ("water",)),
         ("https://quay.test/atom#all", None, ()),
     ]
-    assert [each.reason.split()[1:3] for each in found.skipped] == [["runs", "a"], ["runs", "a"], ["is", "a"]]
+    *lines, tags = found.skipped
+    assert [each.reason.split()[1:3] for each in lines] == [["runs", "a"], ["runs", "a"], ["is", "a"]]
+    assert "1 feed has more tags" in tags.reason
     assert found.skipped[0].name == "Scraper"
 
 
@@ -79,6 +81,13 @@ def test_how_text_was_saved_makes_no_difference(clean, way):
 )
 def test_takeout_saved_again_by_a_spreadsheet(saved):
     assert read(saved) == read(CHANNELS)
+
+
+def test_takeout_without_its_column_of_ids():
+    found = read(table([row[1:] for row in ROWS]))
+    assert [(feed.url, feed.title) for feed in found.feeds] == [
+        (feed.url, feed.title) for feed in read(CHANNELS).feeds
+    ]
 
 
 def test_a_row_without_a_channel_is_reported():
@@ -140,15 +149,68 @@ def test_other_text_is_no_list(text):
     "text",
     [
         "name,url,username,password\nBank,https://bank.test/,ann,secret\n",
-        "url;title\nhttps://a.test/feed;locks\n",
-        "url\ttitle\nhttps://a.test/feed\tlocks\n",
-        "https://a.test/feed,Lock notes\n",
-        "https://a.test/feed,locks\nhttps://b.test/feed,\n",
-        "Locks\thttps://a.test/feed\n",
+        "Title,Note,URL\nThe Swan,,https://maps.test/swan\n",
+        "https://a.test/,https://a.test/feed\n",
+        "https://a.test/feed,Nuts, Bolts\n",
+        "https://a.test/rss?tags=Locks,Weirs\nhttps://b.test/rss/0,1.xml\n",
+        'https://a.test/feed,"Locks\nhttps://b.test/feed,Weirs\n',
     ],
 )
 def test_another_table_is_refused_and_not_misread(text):
     assert "a table" in refusal(text)
+
+
+TITLED = [["https://a.test/feed", 'Locks, weirs; "more"'], ["https://b.test/rss?x=1,2", "Café notes"]]
+
+
+@pytest.mark.parametrize("header", [[], [["Adresse", "Titel"]], [["My feeds", ""], [], ["URL", "Name"]]])
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_column_of_titles_beside_the_addresses(header, delimiter, order):
+    saved = table([row[::order] for row in header + TITLED], delimiter=delimiter)
+    found = read(saved)
+    assert read(zipped({"feeds.csv": saved})) == found
+    assert [[feed.url, feed.title] for feed in found.feeds] == TITLED
+    assert found.skipped == []
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "folder"),
+    [
+        ("https://a.test/feed,locks\nhttps://b.test/feed,\n", "locks", ()),
+        ("https://a.test/feed, lock notes\nhttps://b.test/feed, weirs\n", "lock notes", ()),
+        ("Category,URL\nWater,https://a.test/feed\n,https://b.test/feed\n", None, ("Water",)),
+        (
+            "Site,Name,Feed,Folder,Remark\nhttps://a.test/,Locks,https://a.test/feed,Water,Good\n"
+            ",,https://b.test/feed\nhttps://c.test/,Has no feed\n",
+            "Locks",
+            ("Water",),
+        ),
+        ("https://a.test/feed\tWater Boats\nhttps://b.test/feed\tWater Boats\n", None, ("Water",)),
+    ],
+)
+def test_what_stands_beside_an_address(text, title, folder):
+    first, second = read(text).feeds
+    assert (first.url, first.title, first.folder) == ("https://a.test/feed", title, folder)
+    assert second.url == "https://b.test/feed"
+
+
+def test_liferea_accounts_and_filtered_feeds_are_not_subscribed_to():
+    found = read("""<opml><body>
+        <outline text="Server" type="source" xmlUrl="https://server.test/"/>
+        <outline text="Planet" type="source" xmlUrl="https://planet.test/opml">
+        <outline text="Ann" type="rss" xmlUrl="https://a.test/feed"/></outline>
+        <outline text="Scraped" type="rss" xmlUrl="https://b.test/page" filtercmd="scrape.py"/>
+        </body></opml>""")
+    assert [(feed.url, feed.folder) for feed in found.feeds] == [("https://a.test/feed", ("Planet",))]
+    assert [each.name for each in found.skipped] == ["Server", "Scraped"]
+
+
+def test_a_backup_copy_in_an_archive_brings_back_no_dropped_feed():
+    backup = {"feedlist.opml.backup": "https://dropped.test/feed"}
+    found = read(zipped({"feedlist.opml": OPML} | backup))
+    assert (found.urls, [each.name for each in found.skipped]) == (read(OPML).urls, [*backup])
+    assert read(zipped(backup)).urls == ["https://dropped.test/feed"]
 
 
 def test_newpipe_gives_its_youtube_channels():

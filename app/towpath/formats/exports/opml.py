@@ -27,6 +27,7 @@ _PRIVATE, _PUBLIC, _FILTER = (f"{{{_NAMESPACE}}}{name}" for name in ("private", 
 _FOLLOWS, _DECLINED, _FROM_LIST = (f"{{{_NAMESPACE}}}{name}" for name in ("follows", "declined", "listed"))
 _FEED_TYPES = ("rss", "atom", "pie", "json", "feed")
 _SEARCH_TYPES = ("vfolder", "newsbin")
+_ACCOUNT_TYPE = "source"  # in Liferea's lists, with the address of the server
 _PODCAST_APP_TYPES = ("podcast-episode", "podcast-playlist")
 
 
@@ -108,6 +109,8 @@ class _Reader:
             kind = outline.get("type", "").lower()
             is_comment = commented or outline.get("iscomment", "").lower() == "true"
             written = outline.get("xmlurl") or (outline.get("url") if kind in _FEED_TYPES else None)
+            if kind == _ACCOUNT_TYPE and len(element):
+                written = None
             # Some exporters give folders a feed's attributes, left empty.
             points_somewhere = kind in _FEED_TYPES or outline.get("url") or outline.get("htmlurl")
             inner = folder
@@ -116,7 +119,11 @@ class _Reader:
                 continue
             if kind in _PODCAST_APP_TYPES:
                 continue
-            if written and self._is_unsubscribed(outline):
+            if written and kind == _ACCOUNT_TYPE:
+                self._skip(outline, _("It is an account or a list in Liferea, not a feed."))
+            elif written and outline.get("filtercmd"):
+                self._skip(outline, _("It runs a program, which Towpath never does."))
+            elif written and self._is_unsubscribed(outline):
                 self._skip(outline, _("The podcast app marks it as unsubscribed."))
             elif written and is_comment:
                 self._skip(outline, _("It is commented out."))

@@ -28,6 +28,7 @@ from towpath.model.translation import _
 DatabaseReader = Callable[[Path, Path], Iterator[Imported]]  # given the file and an empty scratch folder
 
 _OTHER_KINDS = (ErrorKind.WRONG_FORMAT, ErrorKind.WEB_PAGE, ErrorKind.EMPTY)
+_BACKUP_ENDINGS = (".backup", ".bak", ".old", "~")
 
 _PassedOver = list[tuple[Member, TowpathError]]
 
@@ -84,6 +85,11 @@ class _Reader:
         """A file of another kind is reported as skipped. A damaged export fails the whole import."""
         passed_over: _PassedOver = []
         listed: set[str] = set()
+        # A program's backups list feeds and stars that the user has dropped since.
+        backups = [member for member in members if member.name.lower().endswith(_BACKUP_ENDINGS)]
+        if len(backups) < len(members):
+            members = [member for member in members if not member.name.lower().endswith(_BACKUP_ENDINGS)]
+            yield from (Skipped(_name(member), _("It is a backup copy of a file.")) for member in backups)
         for member, found in self._candidates(members, passed_over):
             with _passing_over(member, passed_over):
                 for each in self.read(member, found, depth):
@@ -113,9 +119,10 @@ class _Reader:
         return sorted(readable, key=lambda each: each[1] is not Format.OPML)
 
     def _read_whole(self, file: IO[bytes], found: Format) -> Iterator[Imported]:
-        body = file.read(limits.DOCUMENT_BYTES + 1)
-        if len(body) > limits.DOCUMENT_BYTES:
-            raise too_large()
+        most_bytes = limits.BOOKMARKS_BYTES if found is Format.BOOKMARKS else limits.DOCUMENT_BYTES
+        body = file.read(most_bytes + 1)
+        if len(body) > most_bytes:
+            raise too_large(most_bytes)
         if found is Format.OPML:
             yield from (FileKind(_("OPML list")), read_opml(body, self.url, self.content_type))
             return
@@ -125,7 +132,8 @@ class _Reader:
         elif channels := read_takeout_csv(text):
             yield from (FileKind(_("YouTube subscriptions")), channels)
         else:
-            yield from (FileKind(_("List of addresses")), read_url_list(text))
+            listed = read_url_list(text, in_archive=self.allowance.members > 0)
+            yield from (FileKind(_("List of addresses")), listed)
 
 
 def _format_of(member: Member) -> Format:

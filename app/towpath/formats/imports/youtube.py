@@ -50,6 +50,12 @@ def read_newpipe(records: Iterable[Record]) -> OpmlList:
     return _as_list(map(_newpipe_feed, records))
 
 
+def channel_feed(url: str) -> str | None:
+    """Return the URL of the feed, if `url` is the page of a channel and has its id."""
+    page = _CHANNEL_PAGE.fullmatch(url)
+    return youtube_channel_feed(page[1]) if page else None
+
+
 def _channels_in_opening(text: str, delimiter: str) -> int:
     rows = filter(None, _rows(text[: csv.field_size_limit()], delimiter))
     return sum(1 for row in islice(rows, _OPENING_ROWS) if _channel_id(row))

@@ -4,6 +4,8 @@ import re
 from datetime import timedelta
 from typing import NamedTuple
 
+from towpath.model.errors import ErrorKind, TowpathError
+
 
 class KnownQuota(NamedTuple):
     host: str  # the name under which all of the site's hosts are counted
@@ -46,6 +48,11 @@ def quota_host(host: str) -> str:
 def site_with_outages(feed_url: str) -> str | None:
     """Return the name of the feed's site, if all of its feeds are known to go missing at times."""
     return next((name for pattern, name in _OUTAGES.items() if re.match(pattern, feed_url)), None)
+
+
+def may_be_outage(feed_url: str, error: TowpathError) -> bool:
+    """Whether the feed's site is known to answer like this for all of its feeds at times."""
+    return error.kind in (ErrorKind.NOT_FOUND, ErrorKind.SERVER_ERROR) and bool(site_with_outages(feed_url))
 
 
 def is_well_formed(feed_url: str) -> bool:

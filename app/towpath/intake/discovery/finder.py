@@ -9,7 +9,6 @@ from towpath.formats.sites import feed_urls, hosts, lookups
 from towpath.formats.urls import split_credentials
 from towpath.intake import feed_request, jobs
 from towpath.intake.feed_request import Fetched
-from towpath.intake.polling.outcomes import may_be_outage
 from towpath.intake.services import Services
 from towpath.intake.sources import kind_of
 from towpath.logic.polling import redirects
@@ -188,7 +187,7 @@ class _Search:
         """Offer a feed without having read it, if the error is its host's and will pass."""
         if isinstance(error, HostPaused):
             cause = str(error)
-        elif may_be_outage(link.url, error) and hosts.is_well_formed(link.url):
+        elif hosts.may_be_outage(link.url, error) and hosts.is_well_formed(link.url):
             cause = _("{site}’s feeds seem to be down.").format(site=hosts.site_with_outages(link.url))
         else:
             return None

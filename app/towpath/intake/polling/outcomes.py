@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from towpath.formats.sites.hosts import site_with_outages
 from towpath.logic.polling.schedule import DAY, RHYTHM_STORIES, ScheduleInputs, first_allowed, next_check
 from towpath.model.background import backoff
 from towpath.model.errors import ErrorKind, TowpathError
@@ -61,11 +60,6 @@ def put_off(db: Connection, feed_ids: Collection[int], until: datetime) -> None:
     for feed_id, hints in schedule.skip_hints(db, feed_ids).items():
         if (allowed := first_allowed(until, hints, random.random())) != until:
             checks.put_off(db, [feed_id], allowed, ScheduleReason.SKIP)
-
-
-def may_be_outage(feed_url: str, error: TowpathError) -> bool:
-    """Whether the feed's site is known to answer like this for all of its feeds at times."""
-    return error.kind in (ErrorKind.NOT_FOUND, ErrorKind.SERVER_ERROR) and bool(site_with_outages(feed_url))
 
 
 def record_outage(db: Connection, feed_id: int, now: datetime) -> bool:

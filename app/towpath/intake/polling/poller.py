@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import partial
 
+from towpath.formats.sites.hosts import may_be_outage
 from towpath.intake import clock_check, jobs
 from towpath.intake.feed_request import Fetched
 from towpath.intake.polling import backfill, outcomes
@@ -18,6 +19,7 @@ from towpath.intake.polling.connectivity import Outage, is_online, loop_time, ma
 from towpath.intake.polling.feed_update import Unsubscribed, current_feed
 from towpath.intake.polling.fetch_session import FetchSession
 from towpath.intake.polling.host_queues import check_by_host, queue_of
+from towpath.intake.polling.site_addresses import move_to_feed_of_site
 from towpath.intake.push.cached_feeds import CachedFeeds
 from towpath.intake.services import Services
 from towpath.model.background import repeat
@@ -288,6 +290,8 @@ class Poller:
         else:
             refresh.checked += 1
             return True
+        if failure.kind is ErrorKind.WEB_PAGE and await move_to_feed_of_site(self._services, feed_id):
+            return await self._check_locked(refresh, feed_id, url, None, release_host)
         return await self._record_failure(refresh, feed_id, url, failure)
 
     async def _record_failure(self, refresh: _Refresh, feed_id: int, url: str, error: TowpathError) -> bool:
@@ -308,9 +312,7 @@ class Poller:
             if isinstance(error, HostPaused):
                 refresh.paused += 1
                 await services.db.write(outcomes.record_wait, feed_id, error, now)
-            elif outcomes.may_be_outage(url, error) and await services.db.write(
-                outcomes.record_outage, feed_id, now
-            ):
+            elif may_be_outage(url, error) and await services.db.write(outcomes.record_outage, feed_id, now):
                 refresh.site_down += 1
             else:
                 refresh.checked += 1

@@ -92,7 +92,8 @@ def _feeds(db: DatabaseCopy, local: set[str]) -> tuple[OpmlList, dict[_Key, Impo
         feeds[_key(row, "id")] = feeds[_key(row, "custom_id")] = template
     if only_sites:
         reason = _(
-            "RSS Guard stores only their sites’ addresses. Feed health can find each feed from its site."
+            "RSS Guard stores only their sites’ addresses. Towpath looks for each feed on its site, "
+            "and lists any that it does not find in Feed health."
         )
         subscriptions.skipped.append(Skipped(_("The addresses of a synced account’s feeds"), reason))
     return subscriptions.as_list(), feeds

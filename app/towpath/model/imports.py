@@ -28,6 +28,8 @@ class ImportedStory:
     title: str | None = None  # plain text
     author: str | None = None
     html: str = ""
+    summary: str | None = None  # plain text
+    image: str | None = None  # the URL of its lead image
     published: datetime | None = None
     updated: datetime | None = None
     arrived: datetime | None = None  # when the program fetched it, for a story with no date of its own

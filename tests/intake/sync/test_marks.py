@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.feeds import item, rss
 from tests.support.freshrss import FIRST_ITEM_ID
+from tests.support.imports import archive, import_file, kept, own_export
 from tests.support.libraries import check, follow, stories, titles, write_stored
 from tests.support.lossy_proxy import LossyProxy
 from tests.support.publisher import Reply
@@ -381,3 +382,17 @@ async def test_after_a_restore_the_marks_of_both_sides_are_united(desk, open_lib
     desk.library = await open_library()
     await desk.library.sync.run(yes=True)
     assert await desk.here() == desk.there() == ({"Two"}, {"One", "Two"})
+
+
+@only_freshrss
+async def test_the_first_sync_after_an_import_sends_its_marks_and_loses_none(desk, tmp_path):
+    await desk.start(posts=[post("Two")], on_server=[post("One"), post("Two")])
+    link, when = "https://site.invalid/2023/one", NOW - timedelta(days=1)
+    export = own_export(
+        kept("One", when, feed=desk.url, link=link, seen=True), kept("Gone", when, feed=desk.url)
+    )
+    await import_file(desk.library, archive(tmp_path / "stars.zip", export))
+    for _sync in range(2):
+        await desk.sync()
+    assert sorted(await titles(desk.library)) == ["Gone", "One", "Two"]
+    assert (await desk.here(), desk.there()) == (({"One"}, {"One", "Gone"}), ({"One"}, {"One"}))

@@ -41,8 +41,10 @@ def read_imported_story(story: ImportedStory) -> Entry:
             if (url := link_url(base, each.url))
         ),
         comments_link=link_url(base, story.comments_link),
+        image=absolute(base, story.image),
     )
-    return with_body(entry, [Prose(story.html, True, base_for_body(link, base))], None)
+    summary = Prose(story.summary, False, base) if story.summary else None
+    return with_body(entry, [Prose(story.html, True, base_for_body(link, base))], summary)
 
 
 def _in_utc(moment: datetime | None) -> datetime | None:

@@ -85,6 +85,7 @@ def _google_reader_story(item: Record, *, is_freshrss: bool, in_starred: bool) -
         html=item.record("content").text("content") or item.record("summary").text("content") or "",
         published=item.date("published"),
         updated=item.date("updated"),
+        arrived=item.date("crawlTimeMsec"),
         categories=tuple(each for each in categories if not each.startswith("user/")),
         enclosures=tuple(
             Enclosure(url, each.text("type"), each.number("length"))
@@ -132,6 +133,7 @@ def _miniflux_story(entry: Record) -> ImportedStory:
         author=entry.text("author"),
         html=entry.text("content") or "",
         published=entry.date("published_at"),
+        arrived=entry.date("created_at"),
         categories=entry.texts("tags"),
         enclosures=tuple(
             Enclosure(url, each.text("mime_type"), each.number("size"))
@@ -151,6 +153,8 @@ def _towpath_story(item: Record) -> ImportedStory:
         title=item.text("title"),
         author=next((author.text("name") for author in item.records("authors")), None),
         html=item.text("content_html") or escape(item.text("summary") or ""),
+        summary=item.text("summary"),
+        image=item.text("image"),
         published=item.date("date_published"),
         updated=item.date("date_modified"),
         categories=item.texts("tags"),

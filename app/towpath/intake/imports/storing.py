@@ -40,6 +40,12 @@ class _Story(NamedTuple):
     before: Record
 
     @property
+    def date(self) -> datetime | None:
+        """Its own, or else when the other program fetched it."""
+        seconds = self.staged.keys.date
+        return self.entry.date or (None if seconds is None else datetime.fromtimestamp(seconds, UTC))
+
+    @property
     def new_marks(self) -> Marks:
         """Those that no earlier import brought. The user may have taken the others off since."""
         return self.marks.without(self.before.marks)
@@ -161,7 +167,7 @@ class _Writer:
             marks.set_seen(db, [story_id], True)
             self.added["seen"] += 1
         if given.starred and not stored.starred:
-            starred_at = given.starred_at or story.entry.date or self._now
+            starred_at = given.starred_at or story.date or self._now
             marks.set_starred(db, [story_id], True, min(starred_at, self._now))
             self.added["starred"] += 1
         self.added["labelled"] += labels.add(db, story_id, given.labels) > 0
@@ -169,9 +175,7 @@ class _Writer:
 
     def _position(self, story: _Story) -> placement.Position:
         """As history. A story without a date goes by its arrival or its star, or else at the river's foot."""
-        seconds = story.staged.keys.date
-        arrived = None if seconds is None else datetime.fromtimestamp(seconds, UTC)
-        listed = placement.ListedEntry(story.entry.date or arrived or story.marks.starred_at, new=True)
+        listed = placement.ListedEntry(story.date or story.marks.starred_at, new=True)
         return placement.place([listed], now=self._now, newest_shown=None, last_fetch=None)[0]
 
 

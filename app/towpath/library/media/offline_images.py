@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 MOST_IMAGES = 300  # for one story
 MOST_BYTES = 200 * MEGABYTE
+MOST_IMPORTED = 1000  # stories; all the images of years of stars could fill the disk
 RETRIES = tuple(timedelta(hours=hours) for hours in (0.1, 1, 6, 24, 72, 168))
 REST_SECONDS = 0.25  # a refresh changes stories by the hundred
 
@@ -38,7 +39,9 @@ class OfflineImages:
         self._kept = kept
         self._progress: dict[int, ImageProgress] = {}
         self._fingerprints: dict[int, str] = {}
+        self._older_imports: set[int] = set()
         self._changed = services.changes.watch(Change.STARS, Change.STORIES, Change.PREFERENCES)
+        self._starred = services.changes.watch(Change.STARS)
         self._ignore_waits = False
 
     def retry_now(self) -> None:
@@ -51,21 +54,37 @@ class OfflineImages:
     async def catch_up(self) -> datetime | None:
         """Store the images that kept stories lack, and release the others'. Returns when to try again."""
         ignore_waits, self._ignore_waits = self._ignore_waits, False
-        with self._changed.take_ids() as story_ids:
-            await self._follow_stars(story_ids)
-        for story_id, fingerprint in sorted(self._fingerprints.items(), reverse=True):
+        await self._follow_changes()
+        waiting = sorted(self._fingerprints.keys() - self._older_imports)
+        while waiting:
             if not self._fetcher.allowed:
                 return None
-            progress = self._progress.get(story_id) or await asyncio.to_thread(self._kept.progress, story_id)
-            if progress is None or progress.fingerprint != fingerprint:
-                progress = ImageProgress(fingerprint)
-            if progress.due is not None and (ignore_waits or not self._is_waiting(progress)):
-                progress = await self._attempt(story_id, progress)
-            self._progress[story_id] = progress
+            if (story_id := waiting.pop()) in self._fingerprints:
+                await self._update(story_id, ignore_waits=ignore_waits)
+            # A story that the user keeps now must not wait for the hundreds of an import.
+            if self._starred.is_set():
+                waiting += await self._follow_changes()
         due = min(
             (progress.due for progress in self._progress.values() if progress.due is not None), default=None
         )
         return from_millis(due) if due is not None and self._fetcher.allowed else None
+
+    async def _update(self, story_id: int, *, ignore_waits: bool) -> None:
+        fingerprint = self._fingerprints[story_id]
+        progress = self._progress.get(story_id) or await asyncio.to_thread(self._kept.progress, story_id)
+        if progress is None or progress.fingerprint != fingerprint:
+            progress = ImageProgress(fingerprint)
+        if progress.due is not None and (ignore_waits or not self._is_waiting(progress)):
+            progress = await self._attempt(story_id, progress)
+        self._progress[story_id] = progress
+
+    async def _follow_changes(self) -> list[int]:
+        """Return the stories that have come to be kept."""
+        before = set(self._fingerprints)
+        self._starred.clear()
+        with self._changed.take_ids() as story_ids:
+            await self._follow_stars(story_ids)
+        return sorted(self._fingerprints.keys() - before - self._older_imports)
 
     async def _follow_stars(self, story_ids: set[int] | None) -> None:
         # The folders are listed first, or a story that another process has just kept would be released.
@@ -78,6 +97,10 @@ class OfflineImages:
             self._fingerprints.pop(story_id, None)
             self._progress.pop(story_id, None)
         self._fingerprints |= kept
+        if story_ids is None:
+            self._older_imports = await self._services.db.read(kept_stories.older_imports, MOST_IMPORTED)
+        for story_id in self._older_imports:
+            self._progress.pop(story_id, None)  # or its retry would stay due
 
     def _is_waiting(self, progress: ImageProgress) -> bool:
         return is_pending(from_millis(progress.due or 0), self._services.clock.now(), max(RETRIES))

@@ -24,6 +24,17 @@ def fingerprints(db: Connection, story_ids: Iterable[int] | None) -> dict[int, s
     return {row[0]: repr(row[1:]) for row in rows}
 
 
+def older_imports(db: Connection, latest: int) -> set[int]:
+    """Return the kept stories that came from an import and that no feed has listed, except the `latest`."""
+    rows = db.execute(
+        f"""SELECT id FROM stories CROSS JOIN provisional_stories ON story_id = id
+            WHERE id IN ({KEPT_IDS}) AND imported
+            ORDER BY ifnull(starred_at, dated) DESC, id DESC LIMIT -1 OFFSET ?""",
+        (latest,),
+    )
+    return {row[0] for row in rows}
+
+
 def all_ids(db: Connection) -> list[int]:
     """Return the starred stories, latest star first, and then the other kept ones, newest first."""
     rows = db.execute(

@@ -96,8 +96,13 @@ def as_shown(db: Connection, view: View, now: datetime, story_ids: Iterable[int]
 
 
 def stored_after(db: Connection, story_id: int, limit: int) -> list[Story]:
-    """Return later stories in the order in which they were stored."""
-    rows = db.execute("SELECT id FROM stories WHERE id > ? ORDER BY id LIMIT ?", (story_id, limit))
+    """Return later stories in the order in which they were stored, without those that an import brought."""
+    rows = db.execute(
+        """SELECT id FROM stories WHERE id > ?
+           AND NOT (history AND EXISTS (SELECT 1 FROM imported_stories WHERE story_id = stories.id))
+           ORDER BY id LIMIT ?""",
+        (story_id, limit),
+    )
     return sorted(by_ids(db, [row[0] for row in rows]), key=lambda story: story.id)
 
 

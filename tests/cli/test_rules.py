@@ -39,3 +39,14 @@ def test_favourites_and_settings(towpath, publisher):
         "next_check_reason": "chosen",
     }
     assert feed == feed | wanted
+
+
+def test_the_preview_of_a_mute_leaves_out_a_story_with_a_note(towpath, publisher):
+    towpath("add", publisher.serve("/", rss(item("Harbour news"), item("Football news"))))
+    [noted] = towpath.records("river", "harbour")
+    towpath("note", str(noted["id"]), "Ask about this")
+    mute = towpath("rules", "add", "mute", "news", "--dry-run")
+    assert "Football" in mute.stdout
+    assert "Harbour news" not in mute.stdout
+    assert "1 story matches" in mute.stderr
+    assert "Harbour news" in towpath("rules", "add", "alert", "news", "--dry-run").stdout

@@ -56,11 +56,10 @@ async def add(
     """Save QUERY as a river, a mute or an alert."""
     text = query_text(query)
     if dry_run:
-        for story in await library.stories.older(
-            View(query=text, with_duplicates=True), limit=DRY_RUN_STORIES
-        ):
+        view = View(query=text, with_duplicates=True, without_notes=kind == RuleKind.MUTE)
+        for story in await library.stories.older(view, limit=DRY_RUN_STORIES):
             show(*records.story_lines(story))
-        count = await library.stories.count(View(query=text, with_duplicates=True))
+        count = await library.stories.count(view)
         shown = f"{count}+" if count == COUNT_UP_TO else count
         tell(ngettext("{n} story matches.", "{n} stories match.", count).format(n=shown))
     else:

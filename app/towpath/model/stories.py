@@ -187,6 +187,7 @@ class View:
     muted: bool = False  # what mutes hide from the other views
     only_unseen: bool = False
     with_duplicates: bool = False  # show duplicates too
+    without_notes: bool = False  # for the preview of a mute, which hides no story that has a note
     query: str = ""  # what the user typed into the search box
     oldest_first: bool = False  # the order of the cards on screen
 

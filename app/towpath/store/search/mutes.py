@@ -10,14 +10,14 @@ from towpath.model.rules import Rule, RuleKind
 from towpath.store.search import rules
 from towpath.store.search.compiler import Compiler, Condition, all_of, any_of, id_list
 
-_HAS_NO_NOTE = Condition("NOT EXISTS (SELECT 1 FROM notes WHERE story_id = {s}.id)")
+HAS_NO_NOTE = Condition("NOT EXISTS (SELECT 1 FROM notes WHERE story_id = {s}.id)")
 
 
 def muted(db: Connection, compiler: Compiler, now: datetime) -> Condition:
     """A story with a note is never muted, or the user's own words could hide it."""
     if not (mutes := rules.current(db, now, RuleKind.MUTE)):
         return Condition("0")
-    return all_of([_any_matches(compiler, mutes), _HAS_NO_NOTE])
+    return all_of([_any_matches(compiler, mutes), HAS_NO_NOTE])
 
 
 def first_matching(db: Connection, story_ids: Iterable[int], now: datetime) -> dict[int, Rule]:

@@ -11,7 +11,7 @@ from towpath.model.stories import Place, View
 from towpath.store.feeds import feeds
 from towpath.store.search import rules
 from towpath.store.search.compiler import FEW, Compiler, Condition, all_of, any_of, negation
-from towpath.store.search.mutes import muted
+from towpath.store.search.mutes import HAS_NO_NOTE, muted
 from towpath.store.stories.kept import kept_condition
 
 NEAR = 15_000  # how many stories next to a page a search tries first
@@ -93,6 +93,8 @@ def _conditions(db: Connection, compiler: Compiler, view: View, now: datetime) -
             conditions.append(any_of([negation(compiler.in_feeds(left_out)), *spared]))
     if view.only_unseen or view.favourites:
         conditions.append(Condition("{s}.seen = 0"))
+    if view.without_notes:
+        conditions.append(HAS_NO_NOTE)
     if searched:
         conditions.append(compiler.search(searched))
     if not view.lists_kept:

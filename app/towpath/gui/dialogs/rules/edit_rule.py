@@ -77,7 +77,8 @@ class RuleDialog(Sheet):
             self._preview.show_stories(_("Type something to see what it matches."), [])
             return
         # A search leaves out muted stories, and the mute being edited may be what hides them.
-        views = [View(query=query, muted=muted, with_duplicates=muting) for muted in {False, muting}]
+        matching = View(query=query, with_duplicates=muting, without_notes=muting)
+        views = [replace(matching, muted=muted) for muted in {False, muting}]
         count, found = 0, []
         for view in views:
             count += await self.library.stories.count(view)

@@ -10,6 +10,7 @@ _LINE_LENGTH = 1000
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|(\w{2,32}));")
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]*+)((?:[\s/][^<>]*+)?)>")
+_PREFIXED_MATH_END = re.compile(r"</\w++:math>")
 _CDATA_WRAPPER = re.compile(r"\A\s*+<!\[CDATA\[(.*)\]\]>\s*\Z", re.DOTALL)
 _WHOLE_NUMBER = re.compile(r"\s*([0-9]{1,18})(?:\.[0-9]*)?\s*")
 
@@ -91,6 +92,7 @@ def has_markup(text: str) -> bool:
     return (
         any(_is_markup(tag) or (tag[2].lower() == "p" and not tag[3]) for tag in _TAG.finditer(text))
         or "<!--" in text
+        or _PREFIXED_MATH_END.search(text) is not None
     )
 
 

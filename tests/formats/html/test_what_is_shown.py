@@ -1,6 +1,7 @@
 """What a browser shows of a body is kept or linked, and what it hides is removed."""
 
 import json
+import re
 from base64 import b64decode, b64encode
 from html import escape
 from io import BytesIO
@@ -130,6 +131,16 @@ def test_a_power_reads_as_one_on_the_card_and_in_search(markup):
 def test_other_raised_and_lowered_text():
     markup = 'H<sub>2</sub>O, 1<sup>st</sup>, 2<sup>k+1</sup>, so<a href="#n"><sup>3</sup></a><i id="n"></i>'
     assert body(markup).summary == "H₂O, 1st, 2^(k+1), so"
+
+
+def test_mathml_with_a_prefix_is_the_same_as_without():
+    carbon_14 = (
+        "<math><semantics><mmultiscripts><mi>C</mi><mprescripts/><none/><mn>14</mn></mmultiscripts>"
+        '<annotation encoding="application/x-tex">{}^{14}C</annotation></semantics></math>'
+    )
+    prefixed = re.sub("<(/?)", r"<\1mml:", carbon_14)
+    assert found(prefixed, "//mmultiscripts/none")
+    assert body(prefixed).html == body(carbon_14).html
 
 
 def test_formulas_keep_their_source():

@@ -20,11 +20,9 @@ _ATTRIBUTES = (
 )
 MATHML_TAGS = frozenset(_TAGS.split())
 MATHML_ATTRIBUTES = frozenset(_ATTRIBUTES.split())
+_UNPREFIXED_TAGS = MATHML_TAGS | {"semantics", "annotation", "annotation-xml"}
 _NOT_PROSE = ("math", *CODE_TAGS)
-_prefixed_elements = etree.XPath(
-    "descendant::*[contains(name(), ':')][contains(name(), ':m') or contains(name(), ':annotation')]",
-    regexp=False,
-)
+_prefixed_elements = etree.XPath("descendant::*[contains(name(), ':')]", regexp=False)
 
 
 def keep_one_copy(root: Element) -> None:
@@ -33,7 +31,7 @@ def keep_one_copy(root: Element) -> None:
         if (kind := script.get("type", "")).startswith("math/tex"):
             _unwrap_script(script, is_display="display" in kind)
     for element in _prefixed_elements(root):
-        if local_name(element) in (*MATHML_TAGS, "annotation", "annotation-xml"):
+        if local_name(element) in _UNPREFIXED_TAGS:
             element.tag = local_name(element)
     for math in list(root.iter("math")):
         if sources := math.xpath(".//annotation[contains(@encoding, 'tex')]/text()"):

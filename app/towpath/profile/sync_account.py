@@ -3,10 +3,8 @@
 import json
 from dataclasses import dataclass, field
 
-from towpath.model.errors import ErrorKind, TowpathError
-from towpath.model.translation import _
+from towpath.profile import private_files
 from towpath.profile.paths import Profile
-from towpath.profile.private_files import write_json
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +38,8 @@ def save(profile: Profile, account: Account) -> None:
         "token": account.token,
         "login": account.login,
     }
-    try:
-        write_json(profile.sync_account, stored)
-    except OSError as error:
-        words = _("The sync account cannot be saved: {cause}.")
-        raise TowpathError(ErrorKind.FILE, words.format(cause=error.strerror)) from error
+    private_files.write_json(profile.sync_account, stored)
 
 
 def forget(profile: Profile) -> None:
-    profile.sync_account.unlink(missing_ok=True)
+    private_files.delete(profile.sync_account)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import machineid
 
+from towpath.profile import private_files
 from towpath.profile.paths import Profile
-from towpath.profile.private_files import write_json
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +65,8 @@ def save(profile: Profile, paired: Paired) -> None:
         "private": paired.on_private_network,
         "share_copies": paired.share_copies,
     }
-    write_json(_file(profile), stored)
+    private_files.write_json(_file(profile), stored)
 
 
 def forget(profile: Profile) -> None:
-    _file(profile).unlink(missing_ok=True)
+    private_files.delete(_file(profile))

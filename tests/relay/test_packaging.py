@@ -28,6 +28,7 @@ def test_the_relay_imports_nothing_that_the_list_leaves_out():
     program = (
         f"import sys; sys.modules.update(dict.fromkeys({blocked!r}));"
         "import towpath.relay.cli, towpath.relay.db.postgres, towpath.net.exchange,"
-        "towpath.formats.feeds.parse"
+        "towpath.formats.feeds.parse, towpath.formats.month_names as names;"
+        "assert names.month_named('février', '', None) == 2"  # which imports dateparser
     )
     subprocess.run([sys.executable, "-c", program], check=True)

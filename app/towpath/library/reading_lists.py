@@ -196,7 +196,8 @@ class ReadingLists:
                     db, placed, may_reach_private_network=may_reach_private_network, now=now, due=now
                 )
                 feeds.set_reading_list(db, feed_id, list_id)
-                feeds.set_login(db, feed_id, logins.get(url))
+                if url in logins:
+                    feeds.set_login(db, feed_id, logins[url])
             complete = fetched.error is None
             reading_lists.record_urls(db, list_id, fetched.addresses, complete=complete)
             left = (

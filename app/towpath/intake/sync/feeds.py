@@ -135,8 +135,6 @@ class _FeedSync:
         merge = await self._db.write(merge_and_store)
         if merge.add_here or merge.remove_here or merge.titles_here or merge.folders_here:
             services.changes.announce(Change.FEEDS, Change.STORIES, Change.RULES)
-        for feed in merge.remove_here:
-            await services.passwords.forget(feed.login)
         return merge
 
     async def add_there(self, feed_id: int) -> None:

@@ -110,6 +110,7 @@ def add(
         return existing.id, False
     forget_former_url(db, feed.url)
     # An unsubscribed feed gets its row and kept stories back, but its next check counts as its first.
+    # One that a sync server dropped also gets its password back, since the user may not have asked for that.
     feed_id = db.execute(
         """INSERT INTO feeds (url, custom_title, site_url, folder_id, trusted, added_at, next_check)
            VALUES (?, ?, ?, ?, ?, ?, ?)
@@ -117,7 +118,8 @@ def add(
                custom_title = excluded.custom_title, folder_id = excluded.folder_id,
                trusted = excluded.trusted, next_check = excluded.next_check, reason = 'new',
                list_id = NULL, removed_at = NULL, checked_at = NULL, fetched_at = NULL, safety_check = NULL,
-               trouble = NULL, error = NULL, failures = 0, login = NULL, has_older = 0,
+               trouble = NULL, error = NULL, failures = 0, has_older = 0,
+               login = CASE WHEN removed_by_sync THEN login END,
                kind = 'feed', filter = NULL, backlog_before = NULL, backlog_batch = NULL, removed_by_sync = 0
            RETURNING id""",
         (

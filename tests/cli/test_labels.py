@@ -27,6 +27,15 @@ def test_labels_and_notes(towpath, ids):
     assert towpath.records("note", ids[1], "") == [{"id": int(ids[1]), "labels": [], "note": None}]
 
 
+def test_text_in_another_encoding_replaces_no_note(towpath, ids):
+    towpath("note", ids[0], "Mine")
+    undecodable = "Привет".encode("cp1251").decode(errors="surrogateescape")
+    for command in ("note", "label"):
+        assert "text encoding" in towpath(command, ids[0], undecodable, status=2).stderr
+    story = towpath.records("river")[0]
+    assert (story["labels"], story["note"]) == ([], "Mine")
+
+
 def test_wrong_calls(towpath):
     assert "No story has the id 7." in towpath("label", "7", "boats", "--remove", status=1).stderr
     assert "No story has the id" in towpath("note", "9" * 30, "Hello", status=1).stderr

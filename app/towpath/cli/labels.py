@@ -11,9 +11,18 @@ from towpath.model.stories import Story
 from towpath.model.translation import _
 
 
+def _whole_text(_context: click.Context, _parameter: click.Parameter, text: str) -> str:
+    """Refuse an argument with bytes that Python could not decode, since storing it would drop them."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise click.BadParameter(_("It is not in this system’s text encoding.")) from None
+    return text
+
+
 @click.command()
 @click.argument("story_id", type=int, metavar="ID")
-@click.argument("name")
+@click.argument("name", callback=_whole_text)
 @click.option("--remove", is_flag=True, help="Take the label off the story.")
 @json_option
 @with_library
@@ -30,7 +39,7 @@ async def label(library: Library, story_id: int, name: str, remove: bool, as_jso
 # A note may start with a dash, as a list does.
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("story_id", type=int, metavar="ID")
-@click.argument("text")
+@click.argument("text", callback=_whole_text)
 @json_option
 @with_library
 async def note(library: Library, story_id: int, text: str, as_json: bool) -> None:

@@ -250,3 +250,10 @@ def test_netnewswire_without_its_list_and_with_authors_as_json(read, tmp_path):
     found = read(database)
     assert feeds_of(found) == [(URL, None, ())]
     assert (found.stories[0].author, found.stories[0].updated.timestamp()) == ("Ann, Bo", PUBLISHED + 9)
+
+
+def test_netnewswire_gives_a_storys_arrival_and_lead_image(read, tmp_path):
+    change = """ALTER TABLE statuses ADD COLUMN dateArrived DATE DEFAULT 1650000000.25;
+                ALTER TABLE articles ADD COLUMN imageURL TEXT DEFAULT 'https://canal.test/lock.png'"""
+    story = read(run(netnewswire(tmp_path), change)).stories[0]
+    assert (story.arrived.timestamp(), story.image) == (1650000000, "https://canal.test/lock.png")

@@ -59,6 +59,8 @@ def read(db: DatabaseCopy) -> Iterator[Imported]:
             or row.text("summary"),
             published=row.time("datePublished"),
             updated=row.time("dateModified"),
+            arrived=row.time("dateArrived"),
+            image=row.text("imageURL") or None,
             seen=row.is_set("read"),
             starred=row.is_set("starred"),
         )

@@ -157,7 +157,7 @@ def publish(site: Path, site_url: str) -> list[ListedFeed]:
 
 
 async def read_a_little(library: Library) -> None:
-    """Add the marks, rules and reading position of a user who was here this morning."""
+    """Add the marks, label, rules and reading position of a user who was here this morning."""
     harbour = next(feed for feed in await library.subscriptions.all() if feed.title == "Harbour Notes")
     await library.subscriptions.configure([harbour.id], favourite=True)
     await library.rules.add(RuleKind.RIVER, "ferry OR boat", "Ferries")
@@ -165,6 +165,7 @@ async def read_a_little(library: Library) -> None:
     stories = (await library.stories.older(View()))[-4:]
     await library.stories.mark_seen(story.id for story in stories)
     await library.stories.star(stories[0].id)
+    await library.labels.add(stories[0].id, "To hear")
     await library.stories.mark_opened(stories[1].id)
     left = {"anchor": None, "newest": stories[0].place, "when": to_millis(NOW - timedelta(minutes=185))}
     await library.settings.remember("place.river", left)

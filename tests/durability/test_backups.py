@@ -135,7 +135,9 @@ async def test_the_daily_backup_holds_what_cannot_be_fetched_again(library, open
     before = await everything(library)
     await library.close()
     (daily,) = await backups.kept(library.profile)
-    assert await backups.describe(daily.file) == BackupContents(feeds=1, stories=1, stars=1, partial=True)
+    assert await backups.describe(daily.file) == BackupContents(
+        feeds=1, stories=1, stars=1, other_kept=0, partial=True
+    )
 
     await backups.restore(library.profile, daily.file, START)
     restored = await open_library()

@@ -1,4 +1,5 @@
 import asyncio
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -47,7 +48,7 @@ async def test_the_users_changes_survive_a_power_cut(open_library, publisher, tm
         (tmp_path / name / "library.sqlite").write_bytes(library.profile.database.read_bytes())
         (tmp_path / f"{name}-live").mkdir()
         (tmp_path / f"{name}-live/library.sqlite").write_bytes(library.profile.database.read_bytes())
-        environment = {"LD_PRELOAD": str(shim), "PLATTER": str(tmp_path / name)}
+        environment = os.environ | {"LD_PRELOAD": str(shim), "PLATTER": str(tmp_path / name)}
         command = [sys.executable, "-c", LAST_MOMENTS, tmp_path / f"{name}-live", change]
         await asyncio.to_thread(subprocess.run, command, env=environment, check=True)
         survivor = await open_library(name)

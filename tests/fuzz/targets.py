@@ -119,9 +119,9 @@ OPERATORS = [
 
 @cache
 def _empty_library():
-    db = sqlite3.connect(":memory:")
-    migrate(db, MIGRATIONS)
-    return db.serialize()
+    with closing(sqlite3.connect(":memory:")) as db:
+        migrate(db, MIGRATIONS)
+        return db.serialize()
 
 
 def library():

@@ -64,7 +64,7 @@ def dev(checkout, *arguments, failing="", before=""):
         capture_output=True,
         text=True,
         cwd=checkout.parent,
-        env={**os.environ, "PIP_NO_INDEX": "1", "FAILING": failing},
+        env={**os.environ, "PIP_NO_INDEX": "1", "PYTHONPATH": "", "FAILING": failing},
     )
 
 

@@ -144,7 +144,7 @@ async def test_an_undo_outlives_the_dialog(context, parent, library, told):
     dialog = await health_of(context, parent, 1)
     await press(dialog, "Unsubscribe")
     await says(dialog, "Unsubscribed from “harbour.test”.")
-    await says(dialog, "Add a feed or import")
+    await says(dialog, "Add or import some feeds")
     key(dialog, "Escape")
     [(_words, undo)] = told
     await undo()

@@ -4,11 +4,11 @@ from contextlib import closing
 
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QProgressBar
+from PySide6.QtWidgets import QDialog, QProgressBar
 
 from tests.gui.dialogs.driving import closes, control, key, pick, press, says, showing, text_of
 from tests.gui.dialogs.imports.test_import_dialog import figures, items
+from tests.gui.dragging import drag_and_drop
 from tests.support.imports import import_file, kept, own_export
 from tests.support.publisher import Reply
 from tests.support.waiting import eventually
@@ -62,9 +62,7 @@ async def starred(library):
 def drop(window, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
-    how = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
-    for event in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(window, event(QPoint(500, 300), *how))
+    drag_and_drop(window, QPoint(500, 300), data, Qt.DropAction.CopyAction)
 
 
 async def test_a_dropped_file_of_stars_is_previewed_and_leads_to_starred(open_window, library, stars):

@@ -22,12 +22,15 @@ def open_window(folder: Path | None, offered: str | None, hidden: bool) -> int:
     except NotAnswering as error:
         print(error, file=sys.stderr)
         return 1
+    # The library is imported before Qt's files are loaded. They bring in the system's libstdc++, which can be
+    # too old for a conda Python's sqlite3. And PySide6 6.8 reads the source of each module imported later.
+    with importing_without_gc():
+        import towpath.library.library  # noqa: F401
+
     if not ready_to_start():
         return 1
     start_logging(profile)
     with importing_without_gc():
-        # PySide6 6.8 reads the source of every module that is imported after it, so the library comes first.
-        import towpath.library.library  # noqa: F401
         from towpath.gui.app import run
 
     return run(folder, launch, instance)

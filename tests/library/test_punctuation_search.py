@@ -11,6 +11,7 @@ from tests.support.feeds import item, rss
 from tests.support.libraries import check, follow, read_stored, stories, titles, write_stored
 from tests.support.stores import assert_sound, look
 from towpath.logic.search.query import Field, parse
+from towpath.model.rules import RuleKind
 from towpath.model.stories import View
 from towpath.store.search import index
 from towpath.store.views import river_pages
@@ -98,3 +99,10 @@ async def test_punctuation_that_no_story_has_reads_no_story(library, publisher, 
         return found, [text for text in tested if text.startswith("Yes")]
 
     assert await read_stored(library, stories_read) == ([], [])
+
+
+@pytest.mark.parametrize(("saved", "typed"), [("€", "ferry"), ("ferry", "€")])
+async def test_it_holds_within_a_saved_river(library, publisher, saved, typed):
+    await follow(library, publisher.serve("/", rss(*map(item, ["Ferry €3", "Ferry free", "Bus €2"]))))
+    river = await library.rules.add(RuleKind.RIVER, saved, name="Fares")
+    assert await titles(library, View(river_id=river.id, query=typed)) == ["Ferry €3"]

@@ -72,9 +72,10 @@ class Selection:
 def _conditions(db: Connection, compiler: Compiler, view: View, now: datetime) -> list[Condition]:
     conditions = []
     rivers = rules.current(db, now, RuleKind.RIVER) if view.river_id else []
-    text = both(next((rule.query for rule in rivers if rule.id == view.river_id), ""), view.query)
-    query.refuse_if_too_long(text)
-    searched = query.parse(text)
+    saved = next((rule.query for rule in rivers if rule.id == view.river_id), "")
+    query.refuse_if_too_long(both(saved, view.query))
+    # They are parsed apart, because punctuation is searched for only where it stands alone.
+    searched = query.parse(saved) + query.parse(view.query)
     if view.feed_id is not None:
         conditions.append(Condition(f"{{s}}.feed_id = {compiler.bind(view.feed_id)}"))
     if view.folder_id is not None:

@@ -13,7 +13,7 @@ UNUSED_MODULES = [
     "towpath.relay",
     # What our dependencies import if it happens to be installed, or for commands of their own.
     *("_pytest", "pytest", "hypothesis", "mypy", "setuptools", "pkg_resources", "_distutils_hack"),
-    *("uvloop", "trio", "bs4", "html5lib", "requests", "cssselect", "attr", "numpy", "IPython"),
+    *("uvloop", "trio", "html5lib", "requests", "cssselect", "attr", "numpy", "IPython"),
     *("httpx._main", "markdown_it", "lxml.objectify", "lxml.isoschematron"),
     *("PIL.ImageTk", "PIL.ImageQt", "PIL._imagingtk", "PIL._imagingft"),
     *("tkinter", "curses", "readline", "unittest", "doctest", "pdb", "pydoc", "pydoc_data", "lib2to3"),

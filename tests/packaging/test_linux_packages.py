@@ -121,6 +121,9 @@ for kind in ("JPEG", "PNG", "WEBP", "AVIF", "ICO"):
     Image.new("RGB", (32, 32)).save(file := io.BytesIO(), kind)
     Image.open(file).load()
 
+import ijson, markdownify
+assert markdownify.markdownify("<b>Lock</b>") == "**Lock**" and ijson.backend == "yajl2_c"
+
 import trafilatura
 page = "<html><body><p class='date'>3. März 2024</p><article>" + "<p>The bridge turns again.</p>" * 30
 assert "The bridge turns" in trafilatura.extract(page, output_format="html", with_metadata=True)
